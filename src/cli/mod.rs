@@ -1,0 +1,1 @@
+//! The `jess` command: arguments and printing.

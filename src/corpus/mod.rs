@@ -1,0 +1,1 @@
+//! Runs a folder of `.jsl` test cases.

@@ -1,0 +1,1 @@
+//! Runs a plan: allocations, pipelines, readback and timing.

@@ -1,0 +1,1 @@
+//! What the viewer, the commands and embedders share: loading, caching and reloading.

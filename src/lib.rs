@@ -1,0 +1,34 @@
+//! A render technique host: shaders and render graphs written in Luau, run through wgpu.
+//!
+//! ```text
+//! .jsl --lua--> Technique --compile--> Plan --gpu--> pixels
+//! ```
+//!
+//! [`source`], [`render`], [`shader`] and [`technique`] need only `std`. The features `lua`, `gpu`,
+//! `viewer` and `cli` add the other layers.
+
+#![warn(missing_docs)]
+
+pub mod render;
+pub mod shader;
+pub mod source;
+pub mod technique;
+
+#[cfg(feature = "lua")]
+pub mod lua;
+
+#[cfg(feature = "gpu")]
+pub mod gpu;
+#[cfg(feature = "gpu")]
+pub mod host;
+#[cfg(feature = "gpu")]
+pub mod scene;
+
+#[cfg(feature = "viewer")]
+pub mod viewer;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+pub mod corpus;

@@ -1,0 +1,1 @@
+//! Runs scripts: the VM, its sandbox, `require`, call sites and the bindings.

@@ -1,0 +1,5 @@
+//! Lowers a validated program to WGSL.
+
+mod module;
+
+pub use module::*;

@@ -1,0 +1,149 @@
+//! What a lowering reports: all that a renderer has to match.
+
+use crate::shader::{Element, Sampler, Semantic, TextureType, Type};
+
+/// The name of the vertex entry point.
+pub const VERTEX_ENTRY: &str = "vertex_main";
+/// The name of the fragment entry point.
+pub const FRAGMENT_ENTRY: &str = "fragment_main";
+/// The name of the compute entry point.
+pub const COMPUTE_ENTRY: &str = "compute_main";
+
+/// The bytes of one element of the object array. It holds `model` (Mat4f) at 0, `previousModel`
+/// (Mat4f) at 64, `normalMatrix` (Mat3f, columns padded) at 128 and `objectId` (UInt) at 176.
+pub const OBJECT_STRIDE: u32 = 192;
+
+/// One WGSL module, with its interface.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct WgslModule {
+    /// The text.
+    pub source: String,
+    /// The entry points that it has. A program with no vertex stage of its own gets one that
+    /// covers the target with three vertices.
+    pub stages: Stages,
+    /// The bindings that it uses, by group and then binding. A group may be empty.
+    pub bindings: Vec<Binding>,
+    /// The vertex inputs that it reads.
+    pub attributes: Vec<Attribute>,
+    /// With an object array, the location of the per-instance UInt input that indexes it.
+    pub object_location: Option<u32>,
+    /// The type of each colour output.
+    pub outputs: Vec<Type>,
+    /// How many locations pass from the vertex stage to the fragment stage.
+    pub varyings: u32,
+    /// The workgroup's size, for a compute program.
+    pub workgroup: Option<[u32; 3]>,
+    /// The bytes of workgroup memory.
+    pub workgroup_bytes: u32,
+}
+
+/// A set of shader stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Stages {
+    pub vertex: bool,
+    pub fragment: bool,
+    pub compute: bool,
+}
+
+/// One binding. Group 0 has the semantics block and the pass inputs; group 1 the parameter block,
+/// textures, samplers and buffers; group 2 the object array; group 3 what changes for each draw.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Binding {
+    /// The bind group.
+    pub group: u32,
+    /// The number within the group.
+    pub binding: u32,
+    /// The name it was declared with, or the block's or semantic's.
+    pub name: String,
+    /// The tag it was declared with, by which the program's builder knows what belongs here.
+    pub tag: Option<u32>,
+    /// The stages that use it.
+    pub stages: Stages,
+    /// What it takes.
+    pub kind: BindingKind,
+}
+
+/// What a binding takes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// A uniform buffer.
+    Uniforms(UniformBlock),
+    /// A sampled texture.
+    Texture(TextureType),
+    /// A storage texture.
+    StorageTexture {
+        /// Its dimension and texel type. A cube is stored to as an array of six layers.
+        ty: TextureType,
+        /// The WGSL texel format.
+        format: String,
+        /// Whether it is loaded as well as stored to.
+        reads: bool,
+    },
+    /// A sampler.
+    Sampler {
+        /// What the program asked for. `None` leaves it to the texture: a material's own, or
+        /// else the default.
+        state: Option<Sampler>,
+        /// The bindings, as group and number, of the textures that it samples.
+        textures: Vec<(u32, u32)>,
+    },
+    /// A storage buffer.
+    Buffer {
+        /// What it holds at each index.
+        element: Element,
+        /// Whether it is stored to.
+        writes: bool,
+    },
+    /// The read-only object array. See [`OBJECT_STRIDE`].
+    Objects,
+}
+
+/// The layout of a uniform buffer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct UniformBlock {
+    /// Its size in bytes.
+    pub size: u32,
+    /// Its members, by offset.
+    pub members: Vec<UniformMember>,
+}
+
+/// One member of a uniform buffer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct UniformMember {
+    /// The parameter's or semantic's name.
+    pub name: String,
+    /// The semantic, unless it is a parameter.
+    pub semantic: Option<Semantic>,
+    /// Its type.
+    pub ty: Type,
+    /// Bytes from the start of the block.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+}
+
+/// One vertex input.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Attribute {
+    /// The name it was declared with.
+    pub name: String,
+    /// Its location.
+    pub location: u32,
+    /// A numeric scalar or vector.
+    pub ty: Type,
+}

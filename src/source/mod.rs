@@ -1,0 +1,9 @@
+//! Where things were written, and what to tell their author.
+
+mod diagnostic;
+mod origin;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
+pub use origin::{SourceFile, SourceOrigin};
+pub(crate) use suggest::{did_you_mean, find_by_tail, has_tail};

@@ -1,0 +1,86 @@
+use std::fmt;
+use std::sync::Arc;
+
+/// A file that origins point into.
+#[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct SourceFile {
+    /// The package or subsystem that the file belongs to.
+    pub owner: String,
+    /// The path as messages print it.
+    pub name: String,
+    /// The text that ran, kept so that a message quotes it even after the file has changed.
+    #[cfg_attr(feature = "gpu", serde(skip))]
+    pub text: Option<String>,
+}
+
+impl SourceFile {
+    /// A file to share between its origins.
+    pub fn new(owner: impl Into<String>, name: impl Into<String>, text: Option<String>) -> Arc<Self> {
+        Arc::new(Self { owner: owner.into(), name: name.into(), text })
+    }
+}
+
+/// The place where something was declared. It prints as `file:line:column (owner)`.
+#[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct SourceOrigin {
+    /// The file, with its owner.
+    pub file: Arc<SourceFile>,
+    /// Counts from 1.
+    pub line: u32,
+    /// Counts characters from 1. It is 0 where only the line is known.
+    pub column: u32,
+    /// The call that led here, where that helps an author find their own part in it.
+    pub caller: Option<Arc<SourceOrigin>>,
+}
+
+impl SourceOrigin {
+    /// An origin in a file whose text is not at hand.
+    pub fn new(owner: impl Into<String>, file: impl Into<String>, line: u32, column: u32) -> Self {
+        Self::in_file(SourceFile::new(owner, file, None), line, column)
+    }
+
+    /// An origin in a shared file.
+    pub fn in_file(file: Arc<SourceFile>, line: u32, column: u32) -> Self {
+        Self { file, line, column, caller: None }
+    }
+
+    /// The same place, reached from `caller`.
+    #[must_use]
+    pub fn called_from(mut self, caller: impl Into<Arc<SourceOrigin>>) -> Self {
+        self.caller = Some(caller.into());
+        self
+    }
+
+    /// The calls that led here, innermost first.
+    pub fn callers(&self) -> impl Iterator<Item = &SourceOrigin> {
+        std::iter::successors(self.caller.as_deref(), |origin| origin.caller.as_deref())
+    }
+
+    /// The text of the origin's line, without its ending.
+    pub fn source_line(&self) -> Option<&str> {
+        self.file.text.as_deref()?.lines().nth(self.line.checked_sub(1)? as usize)
+    }
+}
+
+impl fmt::Display for SourceOrigin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let SourceFile { owner, name, .. } = &*self.file;
+        write!(f, "{name}:{}:{} ({owner})", self.line, self.column.max(1))
+    }
+}
+
+impl fmt::Debug for SourceOrigin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.owner)
+    }
+}

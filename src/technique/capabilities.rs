@@ -1,0 +1,109 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::render::TargetFormat;
+
+/// What a device can do with a format.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FormatSupport {
+    /// It can be an attachment.
+    pub render: bool,
+    /// It can be blended into.
+    pub blend: bool,
+    /// It can be sampled with a linear filter.
+    pub filter: bool,
+    /// It can be stored to.
+    pub store: bool,
+    /// It can be loaded and stored to in one pass.
+    pub load_and_store: bool,
+    /// A multisampled attachment can resolve into it.
+    pub resolve: bool,
+    /// The sample counts above 1 that it can have.
+    pub samples: Vec<u32>,
+}
+
+/// What a device can do, as plain data, so that a technique is checked with no GPU.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// Optional features by their WebGPU names, and `polygon-mode-line` for wireframes.
+    pub features: BTreeSet<String>,
+    /// Support for every format.
+    pub formats: BTreeMap<TargetFormat, FormatSupport>,
+    /// The longest side of a 2D texture.
+    pub texture_size: u32,
+    /// The longest side of a 3D texture.
+    pub volume_size: u32,
+    /// The most layers of a texture.
+    pub layers: u32,
+    /// The most bytes of a storage buffer.
+    pub buffer_bytes: u64,
+    /// The most bytes of a uniform block.
+    pub uniform_bytes: u64,
+    /// The most colour attachments of a pass.
+    pub color_attachments: u32,
+    /// The most bytes a sample that a pass's colour attachments take together.
+    pub color_attachment_bytes: u32,
+    /// The most sampled textures in a stage.
+    pub sampled_textures: u32,
+    /// The most samplers in a stage.
+    pub samplers: u32,
+    /// The most storage textures in a stage.
+    pub storage_textures: u32,
+    /// The most storage buffers in a stage.
+    pub storage_buffers: u32,
+    /// The most vertex inputs, each of which is a buffer.
+    pub vertex_inputs: u32,
+    /// The most varyings.
+    pub varyings: u32,
+    /// The longest sides of a workgroup.
+    pub workgroup_size: [u32; 3],
+    /// The most threads in a workgroup.
+    pub workgroup_threads: u32,
+    /// The most bytes of workgroup memory.
+    pub workgroup_bytes: u32,
+    /// The most workgroups on one axis of a pass.
+    pub workgroups: u32,
+}
+
+impl Default for Capabilities {
+    /// What every WebGPU device can do.
+    fn default() -> Self {
+        use TargetFormat::*;
+        let support = |format: TargetFormat| {
+            let wide = matches!(format, R32Float | Rg32Float | Rgba32Float) || format.is_uint();
+            let render = format != Rg11b10Ufloat;
+            let blend = render && !wide && !format.is_depth();
+            FormatSupport {
+                render,
+                blend,
+                filter: !wide && !format.is_depth(),
+                store: wide || matches!(format, Rgba8Unorm | Rgba16Float),
+                load_and_store: matches!(format, R32Float | R32Uint),
+                resolve: blend,
+                samples: if blend || format.is_depth() || format == R32Float { vec![4] } else { Vec::new() },
+            }
+        };
+        Self {
+            features: BTreeSet::new(),
+            formats: TargetFormat::ALL.iter().map(|&format| (format, support(format))).collect(),
+            texture_size: 8192,
+            volume_size: 2048,
+            layers: 256,
+            buffer_bytes: 128 << 20,
+            uniform_bytes: 64 << 10,
+            color_attachments: 8,
+            color_attachment_bytes: 32,
+            sampled_textures: 16,
+            samplers: 16,
+            storage_textures: 4,
+            storage_buffers: 8,
+            vertex_inputs: 8,
+            varyings: 16,
+            workgroup_size: [256, 256, 64],
+            workgroup_threads: 256,
+            workgroup_bytes: 16384,
+            workgroups: 65535,
+        }
+    }
+}

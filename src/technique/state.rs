@@ -1,0 +1,172 @@
+//! The fixed-function choices of a raster pass.
+
+use crate::shader::{Compare, Formula};
+
+/// How a fragment's colour joins what its target holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Blend {
+    /// Over, by the fragment's alpha.
+    Alpha,
+    /// Over, for a colour already multiplied by its alpha.
+    Premultiplied,
+    /// The sum, in all four channels.
+    Add,
+    /// The product, in all four channels.
+    Multiply,
+}
+
+/// Which faces are dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Cull {
+    /// Back faces, unless the material is double-sided. Outside mesh passes, none.
+    #[default]
+    Material,
+    /// Back faces.
+    Back,
+    /// Front faces.
+    Front,
+    /// None.
+    None,
+}
+
+/// Which of the scene's objects a mesh pass draws.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum DrawSet {
+    /// Those with opaque and masked materials.
+    #[default]
+    Opaque,
+    /// Those with blended materials, back to front.
+    Blend,
+    /// The selected ones.
+    Selected,
+    /// The opaque ones, then the blended ones.
+    All,
+}
+
+/// How vertices join into primitives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Topology {
+    #[default]
+    Triangles,
+    TriangleStrip,
+    Lines,
+    LineStrip,
+    Points,
+}
+
+/// What happens to a stencil value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum StencilOp {
+    #[default]
+    Keep,
+    Zero,
+    Replace,
+    Invert,
+    Increment,
+    Decrement,
+    IncrementWrap,
+    DecrementWrap,
+}
+
+/// The stencil test and its updates, for both faces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Stencil {
+    /// Tests `reference` against the stored value.
+    pub compare: Compare,
+    /// What is compared, and what `Replace` writes.
+    pub reference: u8,
+    /// When both tests pass.
+    pub pass: StencilOp,
+    /// When the stencil test fails.
+    pub fail: StencilOp,
+    /// When only the depth test fails.
+    pub depth_fail: StencilOp,
+    /// The bits compared.
+    pub read_mask: u8,
+    /// The bits written.
+    pub write_mask: u8,
+}
+
+impl Default for Stencil {
+    fn default() -> Self {
+        let keep = StencilOp::Keep;
+        Self {
+            compare: Compare::Always,
+            reference: 0,
+            pass: keep,
+            fail: keep,
+            depth_fail: keep,
+            read_mask: 255,
+            write_mask: 255,
+        }
+    }
+}
+
+impl Stencil {
+    /// Whether it can change a stored value.
+    pub fn writes(&self) -> bool {
+        self.write_mask != 0 && [self.pass, self.fail, self.depth_fail] != [StencilOp::Keep; 3]
+    }
+}
+
+/// What a raster pass chooses beside its attachments.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct RasterState {
+    /// Which faces are dropped.
+    pub cull: Cull,
+    /// Whether fragments that pass the depth test write their depth.
+    pub depth_write: bool,
+    /// The depth test.
+    pub depth_compare: Compare,
+    /// Added to depth, in units of the format's precision.
+    pub depth_bias: i32,
+    /// Added to depth, times the triangle's slope.
+    pub depth_slope_bias: f32,
+    /// The stencil test, for a depth target that has stencil bits.
+    pub stencil: Option<Stencil>,
+    /// Whether the first output's alpha decides how many samples are covered.
+    pub alpha_to_coverage: bool,
+    /// Whether triangles are drawn as their edges.
+    pub wireframe: bool,
+}
+
+impl Default for RasterState {
+    fn default() -> Self {
+        Self {
+            cull: Cull::Material,
+            depth_write: true,
+            depth_compare: Compare::LessEqual,
+            depth_bias: 0,
+            depth_slope_bias: 0.0,
+            stencil: None,
+            alpha_to_coverage: false,
+            wireframe: false,
+        }
+    }
+}
+
+/// A camera of a pass's own. The CPU evaluates it once a frame, so the pass is culled against it.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+pub struct PassCamera {
+    /// A Mat4f from world space to view space.
+    pub view: Formula,
+    /// A Mat4f from view space to clip space.
+    pub projection: Formula,
+}

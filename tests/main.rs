@@ -1,0 +1,23 @@
+//! The one integration binary. Each module tests the layer it is named after.
+
+mod render;
+mod shader;
+mod source;
+mod support;
+mod technique;
+
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod corpus;
+#[cfg(feature = "cli")]
+mod gpu;
+#[cfg(feature = "cli")]
+mod host;
+#[cfg(feature = "cli")]
+#[path = "script/mod.rs"]
+mod lua;
+#[cfg(feature = "cli")]
+mod scene;
+#[cfg(feature = "cli")]
+mod viewer;
