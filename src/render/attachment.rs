@@ -1,3 +1,7 @@
+use std::fmt;
+
+use super::TargetFormat;
+
 /// What an attachment is cleared to. It has to fit the target's format.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
@@ -9,6 +13,36 @@ pub enum ClearValue {
     Uint(u32),
     /// For depth formats, within `0.0..=1.0`. Stencil clears to zero with it.
     Depth(f32),
+}
+
+impl ClearValue {
+    /// Zero, or the far plane for a depth format.
+    pub fn default_for(format: TargetFormat) -> Self {
+        match format {
+            _ if format.is_depth() => Self::Depth(1.0),
+            _ if format.is_uint() => Self::Uint(0),
+            _ => Self::Color([0.0; 4]),
+        }
+    }
+
+    /// Whether a target of that format can be cleared to it.
+    pub fn fits(self, format: TargetFormat) -> bool {
+        match self {
+            Self::Color(color) => !format.is_depth() && !format.is_uint() && color.iter().all(|c| c.is_finite()),
+            Self::Uint(_) => format.is_uint(),
+            Self::Depth(depth) => format.is_depth() && (0.0..=1.0).contains(&depth),
+        }
+    }
+}
+
+impl fmt::Display for ClearValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Color([red, green, blue, alpha]) => write!(f, "the colour {red}, {green}, {blue}, {alpha}"),
+            Self::Uint(value) => write!(f, "the integer {value}"),
+            Self::Depth(depth) => write!(f, "the depth {depth}"),
+        }
+    }
 }
 
 /// What an attachment holds when its pass starts.

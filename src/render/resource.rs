@@ -1,205 +1,112 @@
-//! Descriptions of targets and buffers.
+//! The targets and buffers that a graph declares.
 
-use std::fmt;
+use super::{BufferDescription, Residency, ResourceId, TargetDescription, Usage};
+use crate::source::SourceOrigin;
 
-use super::TargetFormat;
-
-/// The width and height of a target.
+/// What a resource is. Only equal ones share memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum TargetSize {
-    /// The viewport times a scale.
-    Viewport(f32),
-    /// A width and a height in pixels.
-    Absolute(u32, u32),
+pub enum Storage {
+    /// A target that holds colours or integers.
+    RenderTarget(TargetDescription),
+    /// A target that holds depth, and perhaps stencil.
+    DepthTarget(TargetDescription),
+    /// A storage buffer.
+    Buffer(BufferDescription),
 }
 
-impl TargetSize {
-    /// The size in pixels: rounded to the nearest, and never below one.
-    pub fn resolve(self, viewport: [u32; 2]) -> [u32; 2] {
+impl Storage {
+    /// The description of a target of either kind.
+    pub fn target(&self) -> Option<&TargetDescription> {
         match self {
-            Self::Viewport(scale) => viewport.map(|side| ((f64::from(side) * f64::from(scale)).round() as u32).max(1)),
-            Self::Absolute(width, height) => [width, height],
+            Self::RenderTarget(description) | Self::DepthTarget(description) => Some(description),
+            Self::Buffer(_) => None,
         }
     }
-}
 
-impl fmt::Display for TargetSize {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Viewport(1.0) => f.pad("viewport"),
-            Self::Viewport(scale) => f.pad(&format!("viewport*{scale}")),
-            Self::Absolute(width, height) => f.pad(&format!("{width}x{height}")),
-        }
-    }
-}
-
-/// What a target has beyond width and height.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum TargetShape {
-    /// One image.
-    #[default]
-    Flat,
-    /// This many layers.
-    Array(u32),
-    /// Six square layers: +X, -X, +Y, -Y, +Z, -Z.
-    Cube,
-    /// A 3D texture this deep.
-    Volume(u32),
-}
-
-impl TargetShape {
-    /// The number of layers, or a volume's depth.
-    pub fn depth(self) -> u32 {
+    /// Its bytes at a viewport size.
+    pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
         match self {
-            Self::Flat => 1,
-            Self::Cube => 6,
-            Self::Array(depth) | Self::Volume(depth) => depth,
+            Self::RenderTarget(description) | Self::DepthTarget(description) => description.bytes(viewport),
+            Self::Buffer(description) => description.bytes(viewport),
+        }
+    }
+
+    /// What messages call it.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::RenderTarget(_) => "render target",
+            Self::DepthTarget(_) => "depth target",
+            Self::Buffer(_) => "buffer",
         }
     }
 }
 
-/// All that decides a target's memory. Only equal descriptions share it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+/// A target or buffer.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct TargetDescription {
-    /// The pixel format.
-    pub format: TargetFormat,
-    /// The size of mip 0.
-    pub size: TargetSize,
-    /// Layers, faces or depth.
-    pub shape: TargetShape,
-    /// The number of mips, from 1.
-    pub mips: u32,
-    /// Samples a pixel, from 1.
-    pub samples: u32,
+pub struct Resource {
+    /// Unique among the graph's resources.
+    pub name: String,
+    /// What it is.
+    pub storage: Storage,
+    /// Who owns it, and how long its contents last.
+    pub residency: Residency,
+    /// It shares memory only with resources of the same class.
+    pub alias_class: Option<String>,
+    /// The state that the host hands an import over in.
+    pub initial_usage: Option<Usage>,
+    /// The state that the host expects an import back in.
+    pub final_usage: Option<Usage>,
+    /// Where it was declared.
+    pub origin: Option<SourceOrigin>,
+    pub(super) history_of: Option<ResourceId>,
 }
 
-impl TargetDescription {
-    /// A flat target with one mip and one sample.
-    pub fn new(format: TargetFormat, size: TargetSize) -> Self {
-        Self { format, size, shape: TargetShape::Flat, mips: 1, samples: 1 }
-    }
-
-    /// Width, height and layers (or depth) of a mip. A target that follows the viewport never
-    /// shrinks below what its mips need.
-    pub fn extent(&self, viewport: [u32; 2], mip: u32) -> [u32; 3] {
-        let [mut width, height] = self.size.resolve(viewport);
-        let needed = 1u32.checked_shl(self.mips.saturating_sub(1)).unwrap_or(u32::MAX);
-        if matches!(self.size, TargetSize::Viewport(_)) && width.max(height) < needed {
-            width = needed;
-        }
-        let halve = |side: u32| side.checked_shr(mip).unwrap_or(0).max(1);
-        let depth = match self.shape {
-            TargetShape::Volume(depth) => halve(depth),
-            shape => shape.depth(),
-        };
-        [halve(width), halve(height), depth]
-    }
-
-    /// The bytes of all its texels.
-    pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
-        let texel = u64::from(self.format.bytes()) * u64::from(self.samples);
-        let mip = |mip| self.extent(viewport, mip).into_iter().map(u64::from).fold(texel, u64::saturating_mul);
-        (0..self.mips).map(mip).fold(0, u64::saturating_add)
-    }
-}
-
-/// How many elements a buffer has.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum BufferCount {
-    /// This many.
-    Fixed(u32),
-    /// A number of elements for each texel of a target.
-    PerTexel {
-        /// The target.
-        target: TargetDescription,
-        /// The mip whose texels count.
-        mip: u32,
-        /// Elements for each texel.
-        times: u32,
-    },
-}
-
-/// All that decides a buffer's memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct BufferDescription {
-    /// Bytes from one element to the next.
-    pub stride: u32,
-    /// The number of elements.
-    pub count: BufferCount,
-}
-
-impl BufferDescription {
-    /// A buffer of `count` elements, `stride` bytes apart.
-    pub fn new(stride: u32, count: BufferCount) -> Self {
-        Self { stride, count }
-    }
-
-    /// The number of elements at a viewport size.
-    pub fn elements(&self, viewport: [u32; 2]) -> u64 {
-        match self.count {
-            BufferCount::Fixed(count) => count.into(),
-            BufferCount::PerTexel { target, mip, times } => {
-                target.extent(viewport, mip).into_iter().map(u64::from).fold(times.into(), u64::saturating_mul)
-            }
+impl Resource {
+    /// A transient resource.
+    pub fn new(name: impl Into<String>, storage: Storage) -> Self {
+        Self {
+            name: name.into(),
+            storage,
+            residency: Residency::Transient,
+            alias_class: None,
+            initial_usage: None,
+            final_usage: None,
+            origin: None,
+            history_of: None,
         }
     }
 
-    /// The bytes of all its elements.
-    pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
-        self.elements(viewport).saturating_mul(self.stride.into())
+    /// A transient colour target.
+    pub fn render_target(name: impl Into<String>, description: TargetDescription) -> Self {
+        Self::new(name, Storage::RenderTarget(description))
     }
-}
 
-/// Who owns a resource's memory, and how long its contents last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Residency {
-    /// The graph's, from first write to last use in a frame. Only these share memory.
-    Transient,
-    /// The graph's, from frame to frame.
-    Persistent,
-    /// Last frame's contents of another resource.
-    History,
-    /// The host's, like the window's backbuffer.
-    Imported,
-}
+    /// A transient depth target.
+    pub fn depth_target(name: impl Into<String>, description: TargetDescription) -> Self {
+        Self::new(name, Storage::DepthTarget(description))
+    }
 
-/// A mip, a layer, or both, of a target. `None` means all of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-pub struct Part {
-    /// The mip, from 0.
-    pub mip: Option<u32>,
-    /// The layer, cube face or slice of a volume, from 0.
-    pub layer: Option<u32>,
-}
+    /// A transient buffer.
+    pub fn buffer(name: impl Into<String>, description: BufferDescription) -> Self {
+        Self::new(name, Storage::Buffer(description))
+    }
 
-/// The ways in which a piece of memory is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Usages {
-    /// Sampled or loaded as a texture.
-    pub sampled: bool,
-    /// A colour, depth or resolve attachment, or cleared.
-    pub attachment: bool,
-    /// A storage texture or buffer.
-    pub storage: bool,
-    /// The arguments of an indirect pass.
-    pub indirect: bool,
-    /// Copied from.
-    pub copy_source: bool,
-    /// Copied to.
-    pub copy_destination: bool,
+    /// The same resource with another owner or life span.
+    #[must_use]
+    pub fn with_residency(self, residency: Residency) -> Self {
+        Self { residency, ..self }
+    }
+
+    /// The same resource, declared at `origin`.
+    #[must_use]
+    pub fn at(self, origin: impl Into<Option<SourceOrigin>>) -> Self {
+        Self { origin: origin.into(), ..self }
+    }
+
+    /// The resource whose last frame this one holds.
+    pub fn history_of(&self) -> Option<ResourceId> {
+        self.history_of
+    }
 }

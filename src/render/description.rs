@@ -1,0 +1,262 @@
+//! Descriptions of targets and buffers.
+
+use std::fmt;
+
+use super::TargetFormat;
+
+/// The width and height of a target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum TargetSize {
+    /// The viewport times a scale.
+    Viewport(f32),
+    /// A width and a height in pixels.
+    Absolute(u32, u32),
+}
+
+impl TargetSize {
+    /// The size in pixels: rounded to the nearest, and never below one.
+    pub fn resolve(self, viewport: [u32; 2]) -> [u32; 2] {
+        match self {
+            // One f32 product, so that a shader can work out the same size from the viewport's.
+            Self::Viewport(scale) => viewport.map(|side| ((side as f32 * scale).round() as u32).max(1)),
+            Self::Absolute(width, height) => [width, height],
+        }
+    }
+}
+
+impl fmt::Display for TargetSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Viewport(1.0) => f.pad("viewport"),
+            Self::Viewport(scale) => f.pad(&format!("viewport*{scale}")),
+            Self::Absolute(width, height) => f.pad(&format!("{width}x{height}")),
+        }
+    }
+}
+
+/// What a target has beyond width and height.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum TargetShape {
+    /// One image.
+    #[default]
+    Flat,
+    /// This many layers.
+    Array(u32),
+    /// Six square layers: +X, -X, +Y, -Y, +Z, -Z.
+    Cube,
+    /// A 3D texture this deep.
+    Volume(u32),
+}
+
+impl TargetShape {
+    /// The number of layers, or a volume's depth.
+    pub fn depth(self) -> u32 {
+        match self {
+            Self::Flat => 1,
+            Self::Cube => 6,
+            Self::Array(depth) | Self::Volume(depth) => depth,
+        }
+    }
+}
+
+/// All that decides a target's memory. Only equal descriptions share it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct TargetDescription {
+    /// The pixel format.
+    pub format: TargetFormat,
+    /// The size of mip 0.
+    pub size: TargetSize,
+    /// Layers, faces or depth.
+    pub shape: TargetShape,
+    /// The number of mips, from 1.
+    pub mips: u32,
+    /// Samples a pixel, from 1.
+    pub samples: u32,
+    /// The most mips of any target that is attached beside it, whose least size it has to share.
+    pub(crate) neighbor_mips: u32,
+}
+
+impl TargetDescription {
+    /// A flat target with one mip and one sample.
+    pub fn new(format: TargetFormat, size: TargetSize) -> Self {
+        Self { format, size, shape: TargetShape::Flat, mips: 1, samples: 1, neighbor_mips: 1 }
+    }
+
+    /// Width, height and layers (or depth) of a mip. A target that follows the viewport never
+    /// shrinks below what its mips need.
+    pub fn extent(&self, viewport: [u32; 2], mip: u32) -> [u32; 3] {
+        let [mut width, height] = self.size.resolve(viewport);
+        let needed = self.least_side();
+        if matches!(self.size, TargetSize::Viewport(_)) && width.max(height) < needed {
+            width = needed;
+        }
+        let halve = |side: u32| side.checked_shr(mip).unwrap_or(0).max(1);
+        let depth = match self.shape {
+            TargetShape::Volume(depth) => halve(depth),
+            shape => shape.depth(),
+        };
+        [halve(width), halve(height), depth]
+    }
+
+    /// The least that the longer side shrinks to, if it follows the viewport.
+    pub(crate) fn least_side(&self) -> u32 {
+        1u32.checked_shl(self.mips.max(self.neighbor_mips).saturating_sub(1)).unwrap_or(u32::MAX)
+    }
+
+    /// The number of layers, or of a volume's slices, in a mip.
+    pub fn layers(&self, mip: u32) -> u32 {
+        self.extent([1, 1], mip)[2]
+    }
+
+    /// Whether it has that mip and layer.
+    pub fn contains(&self, part: Part) -> bool {
+        let mip = part.mip.unwrap_or(0);
+        mip < self.mips && part.layer.is_none_or(|layer| layer < self.layers(mip))
+    }
+
+    /// Whether its mip is as wide and high as another target's, at every viewport that has room
+    /// for their mips.
+    pub(crate) fn matches_size(&self, mip: u32, other: &Self, other_mip: u32) -> bool {
+        match (self.size, other.size) {
+            (TargetSize::Absolute(..), TargetSize::Absolute(..)) => {
+                self.extent([1, 1], mip)[..2] == other.extent([1, 1], other_mip)[..2]
+            }
+            (size, other_size) => size == other_size && mip == other_mip,
+        }
+    }
+
+    /// The bytes of all its texels.
+    pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
+        let texel = u64::from(self.format.bytes()) * u64::from(self.samples);
+        let mip = |mip| self.extent(viewport, mip).into_iter().map(u64::from).fold(texel, u64::saturating_mul);
+        (0..self.mips).map(mip).fold(0, u64::saturating_add)
+    }
+}
+
+/// How many elements a buffer has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum BufferCount {
+    /// This many.
+    Fixed(u32),
+    /// A number of elements for each texel of a target.
+    PerTexel {
+        /// The target.
+        target: TargetDescription,
+        /// The mip whose texels count.
+        mip: u32,
+        /// Elements for each texel.
+        times: u32,
+    },
+}
+
+/// All that decides a buffer's memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct BufferDescription {
+    /// Bytes from one element to the next.
+    pub stride: u32,
+    /// The number of elements.
+    pub count: BufferCount,
+}
+
+impl BufferDescription {
+    /// A buffer of `count` elements, `stride` bytes apart.
+    pub fn new(stride: u32, count: BufferCount) -> Self {
+        Self { stride, count }
+    }
+
+    /// The number of elements at a viewport size.
+    pub fn elements(&self, viewport: [u32; 2]) -> u64 {
+        match self.count {
+            BufferCount::Fixed(count) => count.into(),
+            BufferCount::PerTexel { target, mip, times } => {
+                target.extent(viewport, mip).into_iter().map(u64::from).fold(times.into(), u64::saturating_mul)
+            }
+        }
+    }
+
+    /// The bytes of all its elements.
+    pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
+        self.elements(viewport).saturating_mul(self.stride.into())
+    }
+}
+
+/// Who owns a resource's memory, and how long its contents last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Residency {
+    /// The graph's, from first write to last use in a frame. Only these share memory.
+    Transient,
+    /// The graph's, from frame to frame.
+    Persistent,
+    /// Last frame's contents of another resource.
+    History,
+    /// The host's, like the window's backbuffer.
+    Imported,
+}
+
+impl fmt::Display for Residency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Transient => "transient",
+            Self::Persistent => "persistent",
+            Self::History => "history",
+            Self::Imported => "imported",
+        })
+    }
+}
+
+/// A mip, a layer, or both, of a target. `None` means all of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+pub struct Part {
+    /// The mip, from 0.
+    pub mip: Option<u32>,
+    /// The layer, cube face or slice of a volume, from 0.
+    pub layer: Option<u32>,
+}
+
+impl Part {
+    /// Whether some mip and layer lies in both.
+    pub fn overlaps(self, other: Self) -> bool {
+        let meet = |a: Option<u32>, b: Option<u32>| a.zip(b).is_none_or(|(a, b)| a == b);
+        meet(self.mip, other.mip) && meet(self.layer, other.layer)
+    }
+}
+
+/// As a script narrows a target: `:mip(1):layer(2)`, or nothing for the whole.
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.mip.map_or(Ok(()), |mip| write!(f, ":mip({mip})"))?;
+        self.layer.map_or(Ok(()), |layer| write!(f, ":layer({layer})"))
+    }
+}
+
+/// The ways in which a piece of memory is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Usages {
+    /// Sampled or loaded as a texture.
+    pub sampled: bool,
+    /// A colour, depth or resolve attachment, or cleared.
+    pub attachment: bool,
+    /// A storage texture or buffer.
+    pub storage: bool,
+    /// The arguments of an indirect pass.
+    pub indirect: bool,
+    /// Copied from.
+    pub copy_source: bool,
+    /// Copied to.
+    pub copy_destination: bool,
+}
