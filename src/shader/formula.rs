@@ -1,4 +1,11 @@
-use super::{Constant, Semantic};
+//! Values that stand outside any program.
+
+use super::semantic::Supply;
+use super::{
+    Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Semantic, Type,
+    evaluate, typing,
+};
+use crate::source::SourceOrigin;
 
 /// The values that a [`Formula`] may read.
 pub trait Uniforms {
@@ -8,25 +15,164 @@ pub trait Uniforms {
     fn semantic(&self, semantic: Semantic) -> Constant;
 }
 
-/// A value computed from constants, parameters and semantics alone, so the CPU can evaluate it.
+/// A value made outside any stage, with all that it reads. It can fill a parameter of any program,
+/// and if it is [uniform](Formula::is_uniform) the CPU can evaluate it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-pub struct Formula(Constant);
+pub struct Formula {
+    /// The last is the value.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+enum Step {
+    Read(Declaration),
+    /// The operands are positions of earlier steps.
+    Compute {
+        kind: ExpressionKind,
+        operands: Vec<usize>,
+        ty: Type,
+    },
+}
 
 impl From<Constant> for Formula {
     fn from(constant: Constant) -> Self {
-        Self(constant)
+        Self {
+            steps: vec![Step::Compute {
+                kind: ExpressionKind::Literal(constant),
+                operands: Vec::new(),
+                ty: constant.ty(),
+            }],
+        }
     }
 }
 
 impl Formula {
-    /// Its value now.
-    pub fn evaluate(&self, _uniforms: &dyn Uniforms) -> Constant {
-        self.0
+    /// The formula of a node. It is `None` if the node is wrong, was made inside a stage, or calls
+    /// a function.
+    pub fn of(program: &Program, value: ExpressionId) -> Option<Self> {
+        program.ty(value).filter(|ty| ty.is_value())?;
+        if let Some(constant) = program.constant(value) {
+            return Some(constant.into());
+        }
+        let nodes = program.reach([value], true);
+        let step = |&id: &ExpressionId| {
+            let Expression { kind, operands } = &program[id];
+            let operands = operands.iter().map(|operand| nodes.binary_search(operand).ok()).collect::<Option<_>>()?;
+            let step = match program.declared(id) {
+                Some(declaration) => Step::Read(declaration.clone()),
+                None => Step::Compute { kind: kind.clone(), operands, ty: program.ty(id)? },
+            };
+            program.scope(id).is_none().then_some(step)
+        };
+        Some(Self { steps: nodes.iter().map(step).collect::<Option<_>>()? })
+    }
+
+    /// Its type.
+    pub fn ty(&self) -> Type {
+        match self.steps.last() {
+            Some(Step::Read(declaration)) => declaration.ty(),
+            Some(Step::Compute { ty, .. }) => *ty,
+            None => Type::Void,
+        }
+    }
+
+    /// Its value, if it reads nothing.
+    pub fn constant(&self) -> Option<Constant> {
+        match self.steps[..] {
+            [Step::Compute { kind: ExpressionKind::Literal(constant), .. }] => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// Whether it is arithmetic on constants, parameters and the frame's semantics alone.
+    pub fn is_uniform(&self) -> bool {
+        self.steps.iter().all(|step| match step {
+            Step::Read(declaration) => {
+                matches!(declaration.kind, DeclarationKind::Parameter { .. }) && !declaration.per_draw
+            }
+            Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => semantic.supply() == Supply::Frame,
+            Step::Compute { kind, .. } => kind.is_arithmetic() || kind.is_leaf(),
+        })
+    }
+
+    /// The parameters that it reads.
+    pub fn parameters(&self) -> impl Iterator<Item = &Declaration> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Read(declaration @ Declaration { kind: DeclarationKind::Parameter { .. }, .. }) => Some(declaration),
+            _ => None,
+        })
     }
 
     /// The semantics that it reads.
     pub fn semantics(&self) -> impl Iterator<Item = Semantic> {
-        std::iter::empty()
+        self.steps.iter().filter_map(|step| match step {
+            Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(*semantic),
+            _ => None,
+        })
     }
+
+    /// Its value now, or zero if it is not uniform.
+    pub fn evaluate(&self, uniforms: &dyn Uniforms) -> Constant {
+        self.try_evaluate(uniforms).unwrap_or(Constant::zero(self.ty()))
+    }
+
+    /// Types are checked again on the way, since the formula may come from a damaged file.
+    fn try_evaluate(&self, uniforms: &dyn Uniforms) -> Option<Constant> {
+        // An array has no value of its own: indexing it picks one of its parts.
+        let mut values: Vec<Option<Constant>> = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            let value = |at: usize| *values.get(at)?;
+            let next = match step {
+                Step::Read(Declaration { name, kind: DeclarationKind::Parameter { default, .. }, .. }) => {
+                    Some(uniforms.parameter(name).unwrap_or(*default))
+                }
+                Step::Read(_) => None,
+                Step::Compute { kind: ExpressionKind::Literal(constant), .. } => Some(*constant),
+                Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(uniforms.semantic(*semantic)),
+                Step::Compute { kind, operands, .. } => match (kind, self.array_parts(operands)) {
+                    (ExpressionKind::Index, Some(parts)) => {
+                        let index = *value(*operands.get(1)?)?.bits().first()? as usize;
+                        value(*parts.get(index).or(parts.last())?)
+                    }
+                    _ => operands
+                        .iter()
+                        .map(|&at| value(at))
+                        .collect::<Option<Vec<_>>>()
+                        .and_then(|operands| compute(kind, &operands)),
+                },
+            };
+            values.push(next);
+        }
+        values.pop()?
+    }
+
+    fn array_parts(&self, operands: &[usize]) -> Option<&[usize]> {
+        match self.steps.get(*operands.first()?)? {
+            Step::Compute { kind: ExpressionKind::Construct(Type::Array { .. }), operands, .. } => Some(operands),
+            _ => None,
+        }
+    }
+
+    /// Adds it to a program, outside any stage.
+    pub(crate) fn push_onto(&self, program: &mut Program, origin: Option<SourceOrigin>) -> ExpressionId {
+        let mut ids: Vec<ExpressionId> = Vec::new();
+        for step in &self.steps {
+            let expression = match step {
+                Step::Read(declaration) => program.declare_once(declaration).into(),
+                Step::Compute { kind, operands, .. } => {
+                    Expression::new(kind.clone(), operands.iter().map(|&at| ids[at]).collect::<Vec<_>>())
+                }
+            };
+            ids.push(program.insert(expression, None, origin.clone()));
+        }
+        ids[ids.len() - 1]
+    }
+}
+
+fn compute(kind: &ExpressionKind, operands: &[Constant]) -> Option<Constant> {
+    let types: Vec<_> = operands.iter().map(Constant::ty).collect();
+    let ty = typing::arithmetic(kind, &types).ok()?;
+    types.iter().chain([&ty]).all(|ty| ty.shape().is_some()).then(|| evaluate::unchecked(kind, operands, ty))
 }

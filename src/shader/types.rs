@@ -164,6 +164,15 @@ impl Type {
         self.shape().is_some() || matches!(self, Self::Array { .. })
     }
 
+    /// The name of its constructor in scripts, such as `uvec3`.
+    pub(crate) fn constructor(self) -> String {
+        match self {
+            Self::Vector(scalar, width) => format!("{}vec{width}", ["b", "i", "u", ""][scalar as usize]),
+            Self::Matrix(width) => format!("mat{width}"),
+            _ => self.to_string().to_lowercase(),
+        }
+    }
+
     /// Its alignment and size in a buffer, by WGSL's rules. Bools have none.
     pub fn layout(self) -> Option<(u32, u32)> {
         let (_, rows, columns) = self.shape().filter(|shape| shape.0 != Scalar::Bool)?;

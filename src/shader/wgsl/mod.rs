@@ -1,5 +1,47 @@
-//! Lowers a validated program to WGSL.
+//! Lowers a validated program to WGSL. The same program always gives the same bytes.
+//!
+//! | What | Its name |
+//! | --- | --- |
+//! | A parameter | `parameters.p_NAME`, or `draw.p_NAME` if it changes for each draw |
+//! | A texture, sampler, buffer, workgroup memory | `t_NAME`, `s_NAME`, `b_NAME`, `w_NAME` |
+//! | A vertex input, a varying | `input.a_NAME`, `input.v_NAME` |
+//! | A semantic | `semantics.snake_case` |
+//! | A function, a field | `f_NAME`, `m_NAME` |
+//! | A colour output | `color0`, `color1`... |
+//! | Any other value | `e0`, `e1`... in each function |
 
+mod access;
+mod bindings;
+mod body;
+mod entry;
 mod module;
+mod text;
 
 pub use module::*;
+
+use super::ValidProgram;
+use bindings::Bindings;
+
+/// The choices that a renderer has in a lowering.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Reads `model`, `previousModel`, `normalMatrix` and `objectId` from an array in group 2, which
+    /// a per-instance vertex input indexes, and makes the clip position invariant.
+    pub objects: bool,
+}
+
+/// Lowers exactly what it is given, with every semantic in one uniform block.
+pub fn lower(program: &ValidProgram) -> WgslModule {
+    lower_with(program, &Options::default())
+}
+
+/// Lowers exactly what it is given.
+pub fn lower_with(valid: &ValidProgram, options: &Options) -> WgslModule {
+    let bindings = Bindings::assign(valid, options);
+    let interface = entry::Interface::assign(valid, options, &bindings);
+    let mut writer = body::Writer::new(valid, &bindings);
+    let functions: Vec<_> = valid.usage.units.iter().map(|unit| interface.write(&mut writer, unit)).collect();
+    let sections = [bindings.text.clone(), interface.text.clone(), writer.globals(), functions].concat();
+    interface.report(sections.join("\n\n") + "\n")
+}

@@ -1,0 +1,84 @@
+//! Constant folding, identities, and computing each pure value once.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use super::{Expression, ExpressionId, ExpressionKind, Operation, Program, Usage, ValidationError};
+
+impl Program {
+    /// Turns arithmetic on constants into literals, in place. Readers of `x * 1`, `x / 1`, `x + 0`
+    /// and `x - 0` read `x` instead, and readers of a repeated pure expression read its first
+    /// occurrence. Ids stay valid. An invalid program is left as it is.
+    pub fn fold_constants(&mut self) -> Result<(), Vec<ValidationError>> {
+        let usage = self.validate()?.usage;
+        let live = self.live();
+        let mut replacements = vec![None; self.len()];
+        let mut known = HashMap::<Expression, ExpressionId>::with_capacity(live.len());
+        for id in live {
+            let node = &mut self.nodes[id.index()];
+            if let Some(value) = node.value.take() {
+                node.expression = Expression::literal(*value);
+            }
+            for operand in &mut node.expression.operands {
+                *operand = replacements[operand.index()].unwrap_or(*operand);
+            }
+            replacements[id.index()] = self.identity_of(id).or_else(|| self.earlier_twin(id, &usage, &mut known));
+        }
+        Ok(())
+    }
+
+    /// The operand that an operation gives back unchanged.
+    fn identity_of(&self, id: ExpressionId) -> Option<ExpressionId> {
+        let Expression { kind: ExpressionKind::Apply(operation), operands } = &self[id] else { return None };
+        let (neutral, commutes) = match operation {
+            Operation::Add => (0.0, true),
+            Operation::Subtract => (0.0, false),
+            Operation::Multiply => (1.0, true),
+            Operation::Divide => (1.0, false),
+            _ => return None,
+        };
+        let keeps = |kept, other| {
+            let is_neutral = |constant: super::Constant| {
+                constant.ty().lanes().is_some() && constant.numbers().all(|number| number == neutral)
+            };
+            (self.ty(kept) == self.ty(id) && self.constant(other).is_some_and(is_neutral)).then_some(kept)
+        };
+        keeps(operands[0], operands[1]).or_else(|| keeps(operands[1], operands[0]).filter(|_| commutes))
+    }
+
+    /// An equal pure node that is computed wherever this one is.
+    fn earlier_twin(
+        &self,
+        id: ExpressionId,
+        usage: &Usage,
+        known: &mut HashMap<Expression, ExpressionId>,
+    ) -> Option<ExpressionId> {
+        let is_pure = match &self[id].kind {
+            ExpressionKind::Texture(..) | ExpressionKind::Load(_) => usage.store_to(self, id).is_none(),
+            ExpressionKind::Apply(_) | ExpressionKind::Count => true,
+            ExpressionKind::Argument(_) => false,
+            kind => kind.is_arithmetic() || kind.is_leaf(),
+        };
+        if !is_pure {
+            return None;
+        }
+        let reaches = |twin| self.scope(twin).is_none_or(|home| self.scopes(id).any(|scope| scope == home));
+        match known.entry(self[id].clone()) {
+            Entry::Occupied(twin) if reaches(*twin.get()) => return Some(*twin.get()),
+            entry => entry.insert_entry(id),
+        };
+        None
+    }
+
+    /// Drops the varyings that the fragment stage does not read, and so all that computes them.
+    pub(crate) fn prune_varyings(&mut self) {
+        let sources = self.usage().sources;
+        let mut varyings = self.varyings();
+        let written = varyings.len();
+        varyings.retain(|&(varying, _)| sources.contains_key(&super::Source::Declared(varying)));
+        if varyings.len() < written {
+            let position = self.reopen(super::Stage::Vertex)[0];
+            self.set_vertex(position, &varyings);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What a program's live code takes from outside, and does with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::wgsl::Stages;
+use super::{DeclarationId, ExpressionId, ExpressionKind, Program, Semantic, Stage, TextureOperation};
+
+/// Something that a leaf reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Source {
+    Semantic(Semantic),
+    Declared(DeclarationId),
+}
+
+/// How live code uses one source. A texture or buffer with no access is only measured.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Use {
+    pub stages: Stages,
+    /// The first leaf that names it.
+    pub leaf: Option<ExpressionId>,
+    /// The first sample or gather.
+    pub sampled: Option<ExpressionId>,
+    /// The first load or atomic.
+    pub loaded: Option<ExpressionId>,
+    /// The first store or atomic.
+    pub stored: Option<ExpressionId>,
+    /// The fields that atomics update.
+    pub atomic_fields: BTreeSet<usize>,
+    /// For a sampler, the textures that it samples.
+    pub textures: BTreeSet<Source>,
+}
+
+/// The code of one stage or function, without the functions that it calls.
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub finish: ExpressionId,
+    /// `None` for a function.
+    pub stage: Option<Stage>,
+    /// The stages that run it.
+    pub stages: Stages,
+    /// In the order to compute them: first those made outside any stage.
+    pub nodes: Vec<ExpressionId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Usage {
+    /// A function comes before its callers, and the stages come last, in pipeline order.
+    pub units: Vec<Unit>,
+    /// Semantics in their order, and then declarations in theirs.
+    pub sources: BTreeMap<Source, Use>,
+    pub discards: bool,
+    pub writes_depth: bool,
+    pub has_barrier: bool,
+}
+
+impl Stages {
+    pub(crate) fn of(stage: Stage) -> Self {
+        Self { vertex: stage == Stage::Vertex, fragment: stage == Stage::Fragment, compute: stage == Stage::Compute }
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.vertex |= other.vertex;
+        self.fragment |= other.fragment;
+        self.compute |= other.compute;
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Stage> {
+        let flags = [(self.vertex, Stage::Vertex), (self.fragment, Stage::Fragment), (self.compute, Stage::Compute)];
+        flags.into_iter().filter_map(|(has, stage)| has.then_some(stage))
+    }
+}
+
+impl Program {
+    /// What a leaf reads.
+    pub(crate) fn source(&self, id: ExpressionId) -> Option<Source> {
+        match self[id].kind {
+            ExpressionKind::Declared(declaration) => Some(Source::Declared(declaration)),
+            ExpressionKind::Semantic(semantic) => Some(Source::Semantic(semantic)),
+            _ => None,
+        }
+    }
+
+    /// A source's name, as its author wrote it.
+    pub(crate) fn source_name(&self, source: Source) -> &str {
+        match source {
+            Source::Semantic(semantic) => semantic.name(),
+            Source::Declared(declaration) => &self[declaration].name,
+        }
+    }
+
+    /// Surveys the live code, passing over whatever is wrong in it.
+    pub(crate) fn usage(&self) -> Usage {
+        let units = self.units();
+        let mut usage = Usage::default();
+        for unit in &units {
+            for &id in unit.nodes.iter().filter(|&&id| self.ty(id).is_some()) {
+                usage.note(self, id, unit.stages);
+            }
+        }
+        Usage { units, ..usage }
+    }
+
+    fn units(&self) -> Vec<Unit> {
+        let mut called = BTreeMap::<ExpressionId, Stages>::new();
+        let unit = |finish, stage, stages, called: &mut BTreeMap<ExpressionId, Stages>| {
+            let mut nodes = self.reach([finish], false);
+            nodes.sort_by_key(|&id| self.scope(id).is_some());
+            for &call in nodes.iter().filter(|&&id| self[id].kind == ExpressionKind::Call && self.ty(id).is_some()) {
+                called.entry(self[call].operands[0]).or_default().add(stages);
+            }
+            Unit { finish, stage, stages, nodes }
+        };
+        let stages: Vec<_> = self
+            .stages
+            .finishes()
+            .map(|(stage, finish)| unit(finish, Some(stage), Stages::of(stage), &mut called))
+            .collect();
+        let mut units = Vec::new();
+        // A function ends before any call to it, so the last one left has no caller still to come.
+        while let Some((finish, stages)) = called.pop_last() {
+            units.push(unit(finish, None, stages, &mut called));
+        }
+        units.reverse();
+        units.extend(stages);
+        units
+    }
+}
+
+impl Usage {
+    fn note(&mut self, program: &Program, id: ExpressionId, stages: Stages) {
+        let expression = &program[id];
+        if let Some(source) = program.source(id) {
+            let used = self.sources.entry(source).or_default();
+            used.stages.add(stages);
+            used.leaf.get_or_insert(id);
+        }
+        self.discards |= expression.kind == ExpressionKind::Discard;
+        self.writes_depth |= expression.kind == ExpressionKind::WriteDepth;
+        self.has_barrier |= expression.kind == ExpressionKind::Barrier;
+        if !matches!(
+            expression.kind,
+            ExpressionKind::Texture(..)
+                | ExpressionKind::Load(_)
+                | ExpressionKind::Store(_)
+                | ExpressionKind::Atomic(..)
+        ) {
+            return;
+        }
+        let Some(source) = program.source(expression.operands[0]) else { return };
+        let used = self.sources.entry(source).or_default();
+        let first = |slot: &mut Option<ExpressionId>| *slot = slot.or(Some(id));
+        match expression.kind {
+            ExpressionKind::Texture(TextureOperation::Sample | TextureOperation::Gather(_), _) => {
+                first(&mut used.sampled);
+                if let Some(sampler) = program.source(expression.operands[1]) {
+                    self.sources.entry(sampler).or_default().textures.insert(source);
+                }
+            }
+            ExpressionKind::Texture(TextureOperation::Load, _) | ExpressionKind::Load(_) => first(&mut used.loaded),
+            ExpressionKind::Texture(TextureOperation::Store, _) | ExpressionKind::Store(_) => first(&mut used.stored),
+            ExpressionKind::Atomic(_, field) => {
+                first(&mut used.loaded);
+                first(&mut used.stored);
+                used.atomic_fields.insert(field);
+            }
+            _ => {}
+        }
+    }
+
+    /// The first store to the texture or buffer that an access names.
+    pub fn store_to(&self, program: &Program, access: ExpressionId) -> Option<ExpressionId> {
+        self.sources.get(&program.source(*program[access].operands.first()?)?)?.stored
+    }
+}

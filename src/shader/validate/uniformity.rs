@@ -1,0 +1,164 @@
+//! Finds the derivatives and barriers that not every pixel or thread reaches together.
+//!
+//! Each node stands for its value, and a node that opens a body for whether the body runs. A graph
+//! says what each depends on, and whatever depends on a varying source varies. A variable counts as
+//! one value wherever it is set, and a function as one body whoever calls it, so this refuses a
+//! little more than WGSL does, never less.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Report;
+use crate::shader::semantic::Supply;
+use crate::shader::usage::Unit;
+use crate::shader::{DeclarationKind, ExpressionId, ExpressionKind, Program, Semantic, Usage, ValidationErrorKind};
+
+/// Returns the samples to take at level 0 instead.
+pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
+    let program = report.program;
+    let needs_uniform = |id: &&ExpressionId| program.ty(**id).is_some() && needs_uniform_control(&program[**id].kind);
+    let nested = |&(_, body): &(ExpressionId, ExpressionId)| program[body].kind != ExpressionKind::Stage;
+    let in_unit = |unit: &Unit| {
+        unit.nodes.iter().filter(needs_uniform).map(|&id| (id, body_of(program, unit, id))).collect::<Vec<_>>()
+    };
+    let demands: Vec<_> = usage.units.iter().flat_map(in_unit).filter(nested).collect();
+    let mut settled = HashSet::new();
+    if demands.is_empty() {
+        return settled;
+    }
+    let causes = Dependencies::of(program, usage).spread();
+    for (id, body) in demands {
+        if !causes.contains_key(&body) || !settled.insert(id) {
+            continue;
+        }
+        let kind = match &program[id].kind {
+            ExpressionKind::Barrier => ValidationErrorKind::VaryingBarrier,
+            ExpressionKind::Texture(..) if !has_mips(program, program[id].operands[0]) => continue,
+            other => ValidationErrorKind::VaryingDerivative { what: other.name() },
+        };
+        // The outermost body that varies is the one whose own condition, count or break does.
+        let opener =
+            std::iter::successors(Some(body), |body| causes[body].filter(|&cause| opens_body(&program[cause].kind)))
+                .last();
+        report.node(id, kind, opener);
+    }
+    settled
+}
+
+fn needs_uniform_control(kind: &ExpressionKind) -> bool {
+    match kind {
+        ExpressionKind::Apply(operation) => operation.is_derivative(),
+        ExpressionKind::Texture(operation, arguments) => operation.needs_derivatives(arguments),
+        _ => *kind == ExpressionKind::Barrier,
+    }
+}
+
+fn opens_body(kind: &ExpressionKind) -> bool {
+    matches!(
+        kind,
+        ExpressionKind::When | ExpressionKind::Otherwise | ExpressionKind::Loop | ExpressionKind::Function(..)
+    )
+}
+
+fn has_mips(program: &Program, texture: ExpressionId) -> bool {
+    program
+        .declared(texture)
+        .is_some_and(|texture| matches!(texture.kind, DeclarationKind::Texture { mipmapped: true, .. }))
+}
+
+/// The body that a node runs in: one made outside any stage runs at the top of its unit.
+fn body_of(program: &Program, unit: &Unit, id: ExpressionId) -> ExpressionId {
+    program.scope(id).or(program.scope(unit.finish)).unwrap_or(id)
+}
+
+#[derive(Default)]
+struct Dependencies {
+    dependents: HashMap<ExpressionId, Vec<ExpressionId>>,
+    sources: Vec<ExpressionId>,
+    /// By function and position.
+    arguments: HashMap<(ExpressionId, usize), ExpressionId>,
+}
+
+impl Dependencies {
+    fn of(program: &Program, usage: &Usage) -> Self {
+        let mut graph = Self::default();
+        for unit in &usage.units {
+            for &id in unit.nodes.iter().filter(|&&id| program.ty(id).is_some()) {
+                graph.add(program, id, body_of(program, unit, id));
+                if varies(program, usage, unit, id) {
+                    graph.sources.push(id);
+                }
+            }
+        }
+        graph
+    }
+
+    fn depend(&mut self, dependent: ExpressionId, on: impl IntoIterator<Item = ExpressionId>) {
+        on.into_iter().for_each(|cause| self.dependents.entry(cause).or_default().push(dependent));
+    }
+
+    fn add(&mut self, program: &Program, id: ExpressionId, body: ExpressionId) {
+        let operands = &program[id].operands;
+        let with_body = |operands: &[ExpressionId]| [operands, &[body]].concat();
+        match program[id].kind {
+            ExpressionKind::When | ExpressionKind::Otherwise | ExpressionKind::Loop | ExpressionKind::Variable => {
+                self.depend(id, with_body(operands))
+            }
+            ExpressionKind::Set => self.depend(operands[0], with_body(&operands[1..])),
+            ExpressionKind::Break | ExpressionKind::Continue => {
+                if let Some(innermost) = program.scopes(id).find(|&scope| program[scope].kind == ExpressionKind::Loop) {
+                    self.depend(innermost, [body]);
+                }
+            }
+            ExpressionKind::Argument(position) => drop(self.arguments.insert((body, position), id)),
+            ExpressionKind::Call => {
+                let Some(function) = program.scope(operands[0]) else { return };
+                self.depend(function, [body]);
+                for (position, &value) in operands[1..].iter().enumerate() {
+                    if let Some(&argument) = self.arguments.get(&(function, position)) {
+                        self.depend(argument, [value]);
+                    }
+                }
+            }
+            ExpressionKind::Result(position) => {
+                self.depend(id, [program.finished(program[operands[0]].operands[0]).0[position]])
+            }
+            ExpressionKind::Finish { .. } => {}
+            _ => self.depend(id, operands.iter().copied()),
+        }
+    }
+
+    /// Everything that varies, with what made it do so.
+    fn spread(mut self) -> HashMap<ExpressionId, Option<ExpressionId>> {
+        let mut causes: HashMap<_, _> = self.sources.iter().map(|&source| (source, None)).collect();
+        while let Some(cause) = self.sources.pop() {
+            for dependent in self.dependents.remove(&cause).unwrap_or_default() {
+                causes.entry(dependent).or_insert_with(|| {
+                    self.sources.push(dependent);
+                    Some(cause)
+                });
+            }
+        }
+        causes
+    }
+}
+
+/// Whether a node varies whatever its operands are.
+fn varies(program: &Program, usage: &Usage, unit: &Unit, id: ExpressionId) -> bool {
+    let is_shared =
+        |buffer| program.declared(buffer).is_some_and(|buffer| matches!(buffer.kind, DeclarationKind::Shared(..)));
+    match &program[id].kind {
+        // A function gets it through a private variable, which WGSL takes to vary.
+        ExpressionKind::Semantic(Semantic::WorkgroupId) => unit.stage.is_none(),
+        ExpressionKind::Semantic(semantic) => matches!(semantic.supply(), Supply::Builtin | Supply::Object),
+        ExpressionKind::Declared(declaration) => {
+            matches!(program[*declaration].kind, DeclarationKind::VertexInput(_) | DeclarationKind::Varying(_))
+        }
+        ExpressionKind::Load(_) if is_shared(program[id].operands[0]) => true,
+        ExpressionKind::Load(_) | ExpressionKind::Atomic(..) | ExpressionKind::Texture(..)
+            if usage.store_to(program, id).is_some() =>
+        {
+            !matches!(program[id].kind, ExpressionKind::Texture(crate::shader::TextureOperation::Size, _))
+        }
+        kind => needs_uniform_control(kind),
+    }
+}

@@ -1,0 +1,153 @@
+//! Writes accesses to textures, buffers and workgroup memory.
+
+use super::body::Writer;
+use super::{BindingKind, text};
+use crate::shader::{
+    Atomic, DeclarationKind, ExpressionId, ExpressionKind, SampleKind, Scalar, TextureArgument, TextureOperation, Type,
+};
+
+impl Writer<'_> {
+    pub(super) fn texture(
+        &mut self,
+        id: ExpressionId,
+        operation: TextureOperation,
+        arguments: &[TextureArgument],
+    ) -> String {
+        let operands = &self.program[id].operands;
+        let (fixed, optional) = operands.split_at(operands.len() - arguments.len());
+        let argument = |wanted| arguments.iter().position(|&argument| argument == wanted).map(|at| optional[at]);
+        let text = |wanted| argument(wanted).map(|id| self.value(id).to_owned());
+        let Type::Texture(ty) = self.ty(fixed[0]) else { return String::new() };
+        let is_depth = ty.kind == SampleKind::Depth;
+        let texture = self.value(fixed[0]).to_owned();
+        let mut list: Vec<_> = fixed.iter().map(|&operand| self.value(operand).to_owned()).collect();
+        if matches!(operation, TextureOperation::Load | TextureOperation::Store) {
+            list[1] = self.converted(fixed[1], Scalar::Int);
+        }
+        let stored = list.pop_if(|_| operation == TextureOperation::Store);
+        list.extend(text(TextureArgument::Layer).into_iter().chain(text(TextureArgument::Compare)));
+        let function = match operation {
+            TextureOperation::Sample if argument(TextureArgument::Compare).is_some() => "textureSampleCompareLevel",
+            TextureOperation::Sample => {
+                let level_type = if is_depth { Scalar::Int } else { Scalar::Float };
+                let zero = || if is_depth { "0i" } else { "0.0" }.to_owned();
+                let level = argument(TextureArgument::Level).map(|level| self.converted(level, level_type));
+                let level = level.or_else(|| self.valid.at_level_zero.contains(&id).then(zero));
+                let (function, extra) = match (level, text(TextureArgument::Bias), text(TextureArgument::Dx)) {
+                    (Some(level), ..) => ("textureSampleLevel", vec![level]),
+                    (_, Some(bias), _) => ("textureSampleBias", vec![bias]),
+                    (.., Some(dx)) => {
+                        ("textureSampleGrad", [dx].into_iter().chain(text(TextureArgument::Dy)).collect())
+                    }
+                    _ => ("textureSample", Vec::new()),
+                };
+                list.extend(extra);
+                function
+            }
+            TextureOperation::Gather(_) if argument(TextureArgument::Compare).is_some() => "textureGatherCompare",
+            TextureOperation::Gather(channel) => {
+                list.splice(..0, (!is_depth).then(|| channel.to_string()));
+                "textureGather"
+            }
+            TextureOperation::Load => {
+                let is_storage = self.valid.usage.store_to(self.program, id).is_some();
+                list.extend(
+                    text(TextureArgument::Sample)
+                        .or(text(TextureArgument::Level))
+                        .or((!is_storage).then(|| "0".into())),
+                );
+                "textureLoad"
+            }
+            TextureOperation::Store => {
+                let at = format!(
+                    "{}({})",
+                    Type::of(Scalar::UInt, ty.axes(operation)).wgsl(),
+                    self.define_if_literal(fixed[1], &list[1])
+                );
+                list.extend(stored.map(|value| text::widened(&value, self.ty(fixed[2]))));
+                self.line(&format!(
+                    "if all({at} < textureDimensions({texture})) {{ textureStore({}); }}",
+                    list.join(", ")
+                ));
+                return String::new();
+            }
+            TextureOperation::Size => {
+                list.extend(text(TextureArgument::Level));
+                return self.define("let", &format!("{}(textureDimensions({}))", self.ty(id).wgsl(), list.join(", ")));
+            }
+            TextureOperation::Layers => "textureNumLayers",
+            TextureOperation::Levels => "textureNumLevels",
+        };
+        self.define("let", &format!("{function}({})", list.join(", ")))
+    }
+
+    pub(super) fn memory(&mut self, id: ExpressionId) -> String {
+        let program = self.program;
+        let operands = &program[id].operands;
+        let Some(source) = program.source(operands[0]) else { return String::new() };
+        let buffer = self.value(operands[0]).to_owned();
+        let count = match program.declared(operands[0]).map(|declaration| &declaration.kind) {
+            Some(DeclarationKind::Shared(_, count)) => format!("{count}u"),
+            _ => format!("arrayLength(&{buffer})"),
+        };
+        let (ExpressionKind::Load(field) | ExpressionKind::Store(field) | ExpressionKind::Atomic(_, field)) =
+            program[id].kind
+        else {
+            return self.define("let", &count);
+        };
+        let index = self.value(operands[1]).to_owned();
+        let index = self.define_if_literal(operands[1], &index);
+        let in_range = format!(
+            "{} < {count}",
+            if self.ty(operands[1]) == Type::UINT { index.clone() } else { format!("u32({index})") }
+        );
+        let place = format!("{buffer}[{index}]{}", self.bindings.fields[&source][field]);
+        let is_atomic = self.valid.usage.sources[&source].atomic_fields.contains(&field);
+        let values: Vec<_> = operands[2..].iter().map(|&operand| self.value(operand).to_owned()).collect();
+        let is_store = matches!(program[id].kind, ExpressionKind::Store(_));
+        let name = if is_store { String::new() } else { self.define("var", &format!("{}()", self.ty(id).wgsl())) };
+        let statement = match program[id].kind {
+            // The weak exchange may fail for no reason, which the old value alone would not show.
+            ExpressionKind::Atomic(Atomic::CompareExchange, _) => format!(
+                "loop {{ let swap = atomicCompareExchangeWeak(&{place}, {}); {name} = swap.old_value; if swap.exchanged || {name} != {} {{ break; }} }}",
+                values.join(", "),
+                values[0]
+            ),
+            ExpressionKind::Atomic(atomic, _) => format!("{name} = {atomic}(&{place}, {});", values[0]),
+            _ if is_store && is_atomic => format!("atomicStore(&{place}, {});", values[0]),
+            _ if is_store => format!("{place} = {};", values[0]),
+            _ if is_atomic => format!("{name} = atomicLoad(&{place});"),
+            _ => format!("{name} = {place};"),
+        };
+        self.line(&format!("if {in_range} {{ {statement} }}"));
+        name
+    }
+
+    /// A barrier for each kind of memory that the program both writes and can read.
+    pub(super) fn barrier(&self) -> String {
+        let has = |test: fn(&BindingKind) -> bool| self.bindings.reported.iter().any(|binding| test(&binding.kind));
+        let buffers = has(|kind| matches!(kind, BindingKind::Buffer { writes: true, .. }));
+        let textures = has(|kind| matches!(kind, BindingKind::StorageTexture { reads: true, .. }));
+        let barriers =
+            [(buffers, "storageBarrier(); "), (textures, "textureBarrier(); "), (true, "workgroupBarrier();")];
+        barriers.into_iter().filter_map(|(needed, text)| needed.then_some(text)).collect()
+    }
+
+    fn converted(&self, id: ExpressionId, to: Scalar) -> String {
+        match self.ty(id).lanes() {
+            Some((from, width)) if from != to => match self.program.constant(id) {
+                Some(constant) => text::literal(&crate::shader::Constant::from_bits(
+                    Type::of(to, width),
+                    constant.numbers().map(|number| to.encode(number)),
+                )),
+                None => format!("{}({})", Type::of(to, width).wgsl(), self.value(id)),
+            },
+            _ => self.value(id).into(),
+        }
+    }
+
+    /// WGSL refuses a constant index that is out of range, even under a check that skips it.
+    fn define_if_literal(&mut self, id: ExpressionId, text: &str) -> String {
+        if self.program.constant(id).is_some() { self.define("let", text) } else { text.into() }
+    }
+}

@@ -1,0 +1,279 @@
+//! Writes the statements of a stage or function.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Stages;
+use super::bindings::{Access, Bindings};
+use super::text::{self, Names};
+use crate::shader::usage::Unit;
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Program, Source, Type, ValidProgram};
+
+pub struct Writer<'a> {
+    pub(super) valid: &'a ValidProgram<'a>,
+    pub(super) program: &'a Program,
+    pub(super) bindings: &'a Bindings,
+    /// The text that stands for each node written so far.
+    values: Vec<String>,
+    /// Functions that WGSL lacks.
+    helpers: BTreeSet<&'static str>,
+    /// What functions read that only entry points have: by its text there, a private variable
+    /// that carries it, and the stages that must set that.
+    carried: BTreeMap<String, (String, Type, Stages)>,
+    names: Names,
+    text: String,
+    /// The bodies open in `text`, within the unit's own.
+    open: Vec<ExpressionId>,
+    next_name: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(valid: &'a ValidProgram<'a>, bindings: &'a Bindings) -> Self {
+        Self {
+            valid,
+            program: valid.program,
+            bindings,
+            values: vec![String::new(); valid.program.len()],
+            helpers: BTreeSet::new(),
+            carried: BTreeMap::new(),
+            names: Names::default(),
+            text: String::new(),
+            open: Vec::new(),
+            next_name: 0,
+        }
+    }
+
+    /// The sections that the bodies turned out to need.
+    pub fn globals(self) -> Vec<String> {
+        let depth = self.valid.usage.writes_depth.then_some(("frag_depth", Type::FLOAT));
+        let private = self.carried.values().map(|(name, ty, _)| (name.as_str(), *ty)).chain(depth);
+        let lines: Vec<_> = private.map(|(name, ty)| format!("var<private> {name}: {};", ty.wgsl())).collect();
+        (!lines.is_empty())
+            .then(|| lines.join("\n"))
+            .into_iter()
+            .chain(self.helpers.into_iter().map(str::to_owned))
+            .collect()
+    }
+
+    pub fn function(&mut self, unit: &Unit) -> String {
+        let program = self.program;
+        let Some(ExpressionKind::Function(name, arguments)) =
+            program.scope(unit.finish).map(|opener| &program[opener].kind)
+        else {
+            return String::new();
+        };
+        let name = self.names.claim("f", name);
+        let arguments: Vec<_> = arguments.iter().enumerate().map(|(at, ty)| format!("a{at}: {}", ty.wgsl())).collect();
+        let types: Vec<_> = program.finished(unit.finish).0.iter().map(|&result| self.ty(result).wgsl()).collect();
+        let tuple = format!("Results_{name}");
+        let body = self.body(unit, Vec::new(), |results| match results {
+            [] => Vec::new(),
+            [one] => vec![format!("return {one};")],
+            _ => vec![format!("return {tuple}({});", results.join(", "))],
+        });
+        let header = format!("fn {name}({})", arguments.join(", "));
+        self.values[unit.finish.index()] = name;
+        match &types[..] {
+            [] => format!("{header} {body}"),
+            [one] => format!("{header} -> {one} {body}"),
+            _ => {
+                let members = types.iter().enumerate().map(|(at, ty)| format!("r{at}: {ty}"));
+                format!("{}\n\n{header} -> {tuple} {body}", text::structure(&tuple, members))
+            }
+        }
+    }
+
+    /// A unit between braces: the lines `first`, its nodes, then the lines that `last` makes of its results.
+    pub fn body(&mut self, unit: &Unit, mut first: Vec<String>, last: impl FnOnce(&[String]) -> Vec<String>) -> String {
+        (self.text, self.next_name) = ("{\n".into(), 0);
+        let needed = |stages: &Stages| stages.iter().any(|stage| Some(stage) == unit.stage);
+        first.extend(
+            self.carried
+                .iter()
+                .filter(|(_, carried)| needed(&carried.2))
+                .map(|(value, (name, ..))| format!("{name} = {value};")),
+        );
+        first.iter().for_each(|line| self.line(line));
+        for &id in &unit.nodes {
+            while self.open.last().is_some_and(|&open| Some(open) != self.program.scope(id)) {
+                self.open.pop();
+                self.line("}");
+            }
+            self.values[id.index()] = self.node(unit, id);
+        }
+        let results: Vec<_> =
+            self.program.finished(unit.finish).0.iter().map(|&result| self.value(result).to_owned()).collect();
+        last(&results).iter().for_each(|line| self.line(line));
+        std::mem::take(&mut self.text) + "}"
+    }
+
+    pub(super) fn line(&mut self, line: &str) {
+        self.text.extend(std::iter::repeat_n("    ", self.open.len() + 1).chain([line, "\n"]));
+    }
+
+    pub(super) fn value(&self, id: ExpressionId) -> &str {
+        &self.values[id.index()]
+    }
+
+    pub(super) fn ty(&self, id: ExpressionId) -> Type {
+        self.program.ty(id).unwrap_or(Type::Void)
+    }
+
+    pub(super) fn fresh_name(&mut self) -> String {
+        self.next_name += 1;
+        format!("e{}", self.next_name - 1)
+    }
+
+    /// Writes `let` or `var` with a new name, and returns the name.
+    pub(super) fn define(&mut self, keyword: &str, value: &str) -> String {
+        let name = self.fresh_name();
+        self.line(&format!("{keyword} {name} = {value};"));
+        name
+    }
+
+    /// Writes what a node needs, and returns the text that stands for it afterwards.
+    fn node(&mut self, unit: &Unit, id: ExpressionId) -> String {
+        let Expression { kind, operands } = &self.program[id];
+        let value = match kind {
+            ExpressionKind::Literal(constant) => return text::literal(constant),
+            ExpressionKind::Declared(declaration) => return self.read(unit, Source::Declared(*declaration)),
+            ExpressionKind::Semantic(semantic) => return self.read(unit, Source::Semantic(*semantic)),
+            ExpressionKind::Argument(position) => return format!("a{position}"),
+            ExpressionKind::Variable => return self.define("var", &self.list(operands)),
+            ExpressionKind::Get => self.place(operands),
+            ExpressionKind::Call => return self.call(operands),
+            ExpressionKind::Result(position) => {
+                let several = self.program.finished(self.program[operands[0]].operands[0]).0.len() > 1;
+                return self.value(operands[0]).to_owned()
+                    + &if several { format!(".r{position}") } else { String::new() };
+            }
+            ExpressionKind::Texture(operation, arguments) => return self.texture(id, *operation, arguments),
+            ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count => {
+                return self.memory(id);
+            }
+            ExpressionKind::Apply(_)
+            | ExpressionKind::Construct(_)
+            | ExpressionKind::Bitcast(_)
+            | ExpressionKind::Swizzle(_)
+            | ExpressionKind::Index => self.arithmetic(id),
+            _ => return self.statement(id),
+        };
+        self.define("let", &value)
+    }
+
+    fn read(&mut self, unit: &Unit, source: Source) -> String {
+        let mut carry = |text: &str, ty| {
+            if unit.stage.is_some() {
+                return text.to_owned();
+            }
+            let carried = self
+                .carried
+                .entry(text.into())
+                .or_insert_with(|| (self.names.claim("carried", text), ty, Stages::default()));
+            carried.2.add(unit.stages);
+            carried.0.clone()
+        };
+        match &self.bindings.access[&source] {
+            Access::Global(text) => text.clone(),
+            Access::Entry(text, ty) => carry(text, *ty),
+            Access::Object(member) => format!("objects[{}].{member}", carry("input.object", Type::UINT)),
+        }
+    }
+
+    fn list(&self, operands: &[ExpressionId]) -> String {
+        operands.iter().map(|&operand| self.value(operand)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A value or variable, with its index if there is one.
+    fn place(&self, operands: &[ExpressionId]) -> String {
+        self.value(operands[0]).to_owned()
+            + &operands.get(1).map_or_else(String::new, |&index| format!("[{}]", self.value(index)))
+    }
+
+    fn call(&mut self, operands: &[ExpressionId]) -> String {
+        let call = format!("{}({})", self.value(operands[0]), self.list(&operands[1..]));
+        if self.program.finished(operands[0]).0.is_empty() {
+            self.line(&(call + ";"));
+            return String::new();
+        }
+        self.define("let", &call)
+    }
+
+    fn arithmetic(&mut self, id: ExpressionId) -> String {
+        let program = self.program;
+        let Expression { kind, operands } = &program[id];
+        let ty = self.ty(id);
+        let mut values: Vec<_> = operands.iter().map(|&operand| self.value(operand).to_owned()).collect();
+        // WGSL computes on literals by other rules than the GPU's: with 64 bits, and without wrapping.
+        let is_literal = |operand: &ExpressionId| matches!(program[*operand].kind, ExpressionKind::Literal(_));
+        let only_joins = matches!(kind, ExpressionKind::Construct(_))
+            && (operands.len() != 1 || self.ty(operands[0]).scalar() == ty.scalar());
+        if !only_joins && operands.iter().all(is_literal) {
+            values[0] = self.define("let", &values[0]);
+        }
+        match kind {
+            ExpressionKind::Apply(operation) => {
+                let types: Vec<_> = operands.iter().map(|&operand| self.ty(operand)).collect();
+                let (text, helper) =
+                    operation.spell(&types, &values.iter().map(String::as_str).collect::<Vec<_>>(), ty);
+                self.helpers.extend(helper);
+                text
+            }
+            ExpressionKind::Bitcast(_) => format!("bitcast<{}>({})", ty.wgsl(), values[0]),
+            ExpressionKind::Swizzle(swizzle) => format!("{}.{swizzle}", values[0]),
+            ExpressionKind::Index => format!("{}[{}]", values[0], values[1]),
+            _ => construct(ty, operands.first().map(|&first| self.ty(first)), values),
+        }
+    }
+
+    fn statement(&mut self, id: ExpressionId) -> String {
+        let Expression { kind, operands } = &self.program[id];
+        let mut name = String::new();
+        let line = match kind {
+            ExpressionKind::Set => format!(
+                "{} = {};",
+                self.place(&operands[..operands.len() - 1]),
+                self.value(operands[operands.len() - 1])
+            ),
+            ExpressionKind::Break => "break;".into(),
+            ExpressionKind::Continue => "continue;".into(),
+            ExpressionKind::Discard => "discard;".into(),
+            ExpressionKind::WriteDepth => format!("frag_depth = {};", self.value(operands[0])),
+            ExpressionKind::Barrier => self.barrier(),
+            ExpressionKind::When => format!("if {} {{", self.value(operands[0])),
+            ExpressionKind::Otherwise => {
+                self.text.truncate(self.text.trim_end().trim_end_matches('}').trim_end_matches(' ').len());
+                "} else {".into()
+            }
+            ExpressionKind::Loop => {
+                name = self.fresh_name();
+                format!("for (var {name} = 0i; {name} < {}; {name}++) {{", self.as_int(operands[0]))
+            }
+            _ => return name,
+        };
+        self.line(&line);
+        self.open.extend(line.ends_with('{').then_some(id));
+        name
+    }
+
+    /// An Int, or a UInt read as one.
+    fn as_int(&self, id: ExpressionId) -> String {
+        match self.program.constant(id) {
+            _ if self.ty(id) == Type::INT => self.value(id).into(),
+            Some(count) => text::literal(&count.bits()[0].cast_signed().into()),
+            None => format!("i32({})", self.value(id)),
+        }
+    }
+}
+
+fn construct(ty: Type, first: Option<Type>, mut parts: Vec<String>) -> String {
+    match (ty, first) {
+        (Type::Vector(scalar, _), Some(Type::Scalar(from))) if from != scalar => {
+            parts[0] = format!("{}({})", Type::Scalar(scalar).wgsl(), parts[0])
+        }
+        (Type::Matrix(size), Some(Type::Matrix(from))) if from != size => {
+            parts = (0..size).map(|column| format!("{}[{column}].{}", parts[0], &"xyzw"[..size.into()])).collect();
+        }
+        _ => {}
+    }
+    format!("{}({})", ty.wgsl(), parts.join(", "))
+}

@@ -1,0 +1,87 @@
+//! How types, constants and names are spelled.
+
+use std::collections::HashSet;
+
+use crate::shader::{Constant, SampleKind, Scalar, TextureType, Type};
+
+impl Type {
+    pub(in crate::shader) fn wgsl(self) -> String {
+        let scalar = |scalar: Scalar| ["bool", "i32", "u32", "f32"][scalar as usize];
+        match self {
+            Self::Scalar(one) => scalar(one).into(),
+            Self::Vector(of, width) => format!("vec{width}<{}>", scalar(of)),
+            Self::Matrix(width) => format!("mat{width}x{width}<f32>"),
+            Self::Texture(texture) => sampled_texture(texture),
+            _ => self
+                .indexed()
+                .map_or_else(String::new, |(element, length)| format!("array<{}, {length}>", element.wgsl())),
+        }
+    }
+}
+
+pub fn dimension(texture: TextureType) -> &'static str {
+    ["2d", "2d_array", "cube", "3d"][texture.dimension as usize]
+}
+
+fn sampled_texture(texture: TextureType) -> String {
+    let shape = format!("{}{}", if texture.multisampled { "multisampled_" } else { "" }, dimension(texture));
+    match texture.kind {
+        SampleKind::Float => format!("texture_{shape}<f32>"),
+        SampleKind::UInt => format!("texture_{shape}<u32>"),
+        SampleKind::Depth => format!("texture_depth_{shape}"),
+    }
+}
+
+pub fn literal(constant: &Constant) -> String {
+    let ty = constant.ty();
+    let component = |number: f64| match ty.scalar() {
+        Some(Scalar::Bool) => (number != 0.0).to_string(),
+        Some(Scalar::UInt) => format!("{number}u"),
+        // A minus is an operator, and 2147483648i is out of range before it applies.
+        Some(Scalar::Int) if number == f64::from(i32::MIN) => format!("i32({number})"),
+        Some(Scalar::Int) => format!("{number}i"),
+        // The shortest digits for the largest Floats name a number just above them.
+        _ if number.abs() > 3.4e38 => format!("{number:e}"),
+        _ => format!("{:?}", number as f32),
+    };
+    let is_splat = ty.lanes().is_some() && constant.bits().windows(2).all(|pair| pair[0] == pair[1]);
+    let components: Vec<_> = constant.numbers().take(if is_splat { 1 } else { 16 }).map(component).collect();
+    if ty.components() == 1 { components.concat() } else { format!("{}({})", ty.wgsl(), components.join(", ")) }
+}
+
+/// Widens a value to the four channels that a target or storage texture takes.
+pub fn widened(value: &str, ty: Type) -> String {
+    let Some((scalar, width @ 1..=3)) = ty.lanes() else { return value.into() };
+    let rest = ["0", "0", "0", "1"][width.into()..].join(", ");
+    format!("{}({value}, {rest})", Type::of(scalar, 4).wgsl())
+}
+
+pub fn structure(name: &str, members: impl IntoIterator<Item = String>) -> String {
+    let members: String = members.into_iter().flat_map(|member| ["    ".into(), member, ",\n".into()]).collect();
+    format!("struct {name} {{\n{members}}}")
+}
+
+pub fn snake_case(name: &str) -> String {
+    name.chars()
+        .flat_map(|letter| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase()))
+        .collect()
+}
+
+/// Makes identifiers from authors' names. The prefix keeps them from WGSL's own words.
+#[derive(Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    /// A scope's prefix is dropped, so that an effect used twice gives the same text twice.
+    pub fn claim(&mut self, prefix: &str, name: &str) -> String {
+        let tail = name.rsplit('/').next().unwrap_or(name);
+        let plain: String =
+            tail.chars().take(64).map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect();
+        let mut identifier = format!("{prefix}_{plain}");
+        while self.0.contains(&identifier) {
+            identifier += &format!("_{}", self.0.len());
+        }
+        self.0.insert(identifier.clone());
+        identifier
+    }
+}
