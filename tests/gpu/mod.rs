@@ -1,1 +1,3 @@
 //! Tests of `jess::gpu`.
+
+pub mod device;

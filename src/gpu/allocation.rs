@@ -1,0 +1,240 @@
+//! Gives each allocation of a plan one real texture or buffer, at one viewport size.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::memory::{Memory, Request};
+use super::{Gpu, transfer};
+use crate::render::{Part, Residency, Usages};
+use crate::source::Diagnostic;
+use crate::technique::{Plan, PlanResource, ResourceKind};
+
+/// The most memory kept from earlier plans and sizes, in case one of them returns.
+const SPARE_BYTES: u64 = 256 << 20;
+/// How many earlier plans and sizes that memory comes from.
+const SPARE_GENERATIONS: u32 = 2;
+
+/// The GPU memory of a plan at its current size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// The transient targets and buffers, as they share memory.
+    pub transient_bytes: u64,
+    /// The same if each had memory of its own.
+    pub transient_bytes_unaliased: u64,
+    /// All targets and buffers, with the images and the scene.
+    pub total_bytes: u64,
+}
+
+impl MemoryUse {
+    /// That of the plan's resources alone.
+    pub(super) fn of_plan(plan: &Plan, viewport: [u32; 2]) -> Self {
+        let (mut memory, mut counted) = (Self::default(), vec![false; plan.resources.len()]);
+        for resource in &plan.resources {
+            let unaliased = resource.kind.size_in_bytes(viewport);
+            let bytes = if std::mem::replace(&mut counted[resource.allocation], true) { 0 } else { unaliased };
+            memory.total_bytes += bytes;
+            if resource.residency == Residency::Transient {
+                memory.transient_bytes += bytes;
+                memory.transient_bytes_unaliased += unaliased;
+            }
+        }
+        memory
+    }
+}
+
+/// One piece of memory for each allocation of a plan.
+pub(super) struct Allocation {
+    plan: Arc<Plan>,
+    viewport: [u32; 2],
+    slots: Vec<Slot>,
+}
+
+struct Slot {
+    /// The first resource that lives here.
+    resource: usize,
+    label: String,
+    request: Request,
+    /// An import has none until a frame goes without the caller's texture.
+    own: Option<Memory>,
+    /// The caller's texture, which hides `own`.
+    supplied: Option<Memory>,
+}
+
+/// What an allocation takes over from the one before it.
+#[derive(Clone, Copy)]
+pub(super) enum Inherit<'a> {
+    Nothing,
+    /// The lasting resources themselves.
+    Memory(&'a Allocation),
+    /// Copies of them, which leaves the other free to go on.
+    Copies(&'a Allocation),
+}
+
+impl Allocation {
+    /// Allocates and initialises. `spare` lends transient memory, and is left as it was.
+    pub fn new(
+        gpu: &Gpu,
+        plan: &Arc<Plan>,
+        viewport: [u32; 2],
+        inherit: Inherit<'_>,
+        spare: &Spare,
+    ) -> Result<Self, Diagnostic> {
+        let mut allocation = Self { plan: Arc::clone(plan), viewport, slots: slots(gpu, plan, viewport) };
+        let (earlier, takes_memory) = match inherit {
+            Inherit::Nothing => (HashMap::new(), false),
+            Inherit::Memory(earlier) => (earlier.lasting(), true),
+            Inherit::Copies(earlier) => (earlier.lasting(), false),
+        };
+        let mut unused = spare.by_request();
+        for slot in &mut allocation.slots {
+            let resource = &plan.resources[slot.resource];
+            let predecessor = earlier
+                .get(resource.name.as_str())
+                .filter(|(kind, request, _)| **kind == resource.kind && request.has_shape_of(&slot.request));
+            slot.own = match (resource.residency, predecessor) {
+                (Residency::Transient, _) => match unused.get_mut(&slot.request).and_then(Vec::pop) {
+                    Some(memory) => Some(memory.clone()),
+                    None => Some(slot.create(gpu, resource)?),
+                },
+                (_, Some((_, request, memory))) if takes_memory && **request == slot.request => Some((*memory).clone()),
+                (_, Some((_, _, memory))) => Some(slot.copy_of(gpu, resource, memory)?),
+                (Residency::Imported, None) => None,
+                (_, None) => Some(slot.initialised(gpu, resource)?),
+            };
+        }
+        Ok(allocation)
+    }
+
+    /// The resources whose contents outlast a frame, by name.
+    fn lasting(&self) -> HashMap<&str, (&ResourceKind, &Request, &Memory)> {
+        let owned =
+            self.slots.iter().filter_map(|slot| Some((&self.plan.resources[slot.resource], slot, slot.own.as_ref()?)));
+        let lasting = owned.filter(|(resource, ..)| resource.residency != Residency::Transient);
+        lasting
+            .map(|(resource, slot, memory)| (resource.name.as_str(), (&resource.kind, &slot.request, memory)))
+            .collect()
+    }
+
+    fn slot(&self, resource: usize) -> Option<&Slot> {
+        self.slots.get(self.plan.resources.get(resource)?.allocation)
+    }
+
+    /// Where a resource lives in this frame.
+    pub fn memory(&self, resource: usize) -> Option<&Memory> {
+        self.slot(resource).and_then(|slot| slot.supplied.as_ref().or(slot.own.as_ref()))
+    }
+
+    pub fn is_supplied(&self, resource: usize) -> bool {
+        self.slot(resource).is_some_and(|slot| slot.supplied.is_some())
+    }
+
+    /// Puts an import in the caller's texture or, with `None`, in one of ours.
+    pub fn supply(&mut self, gpu: &Gpu, resource: usize, memory: Option<Memory>) -> Result<(), Diagnostic> {
+        let resource = &self.plan.resources[resource];
+        let slot = &mut self.slots[resource.allocation];
+        if memory.is_none() && slot.own.is_none() {
+            slot.own = Some(slot.create(gpu, resource)?);
+        }
+        slot.supplied = memory;
+        Ok(())
+    }
+}
+
+fn slots(gpu: &Gpu, plan: &Plan, viewport: [u32; 2]) -> Vec<Slot> {
+    let count = plan.resources.iter().map(|resource| resource.allocation + 1).max().unwrap_or(0);
+    let mut tenants = vec![Vec::new(); count];
+    plan.resources.iter().enumerate().for_each(|(index, resource)| tenants[resource.allocation].push(index));
+    let slot = |tenants: &[usize]| {
+        let resources = || tenants.iter().map(|&tenant| &plan.resources[tenant]);
+        let first = resources().next()?;
+        let any = |usage: fn(&Usages) -> bool| resources().any(|resource| usage(&resource.usages));
+        // What lasts can be read back, and handed on to the next plan.
+        let lasts = first.residency != Residency::Transient;
+        let usages = Usages {
+            sampled: any(|usages| usages.sampled),
+            attachment: any(|usages| usages.attachment) || starts_cleared(first),
+            storage: any(|usages| usages.storage),
+            indirect: any(|usages| usages.indirect),
+            copy_source: lasts || any(|usages| usages.copy_source),
+            copy_destination: lasts || any(|usages| usages.copy_destination),
+        };
+        let label = resources().map(|resource| resource.name.as_str()).collect::<Vec<_>>().join(" | ");
+        let request = Request::new(gpu, &first.kind, usages, viewport);
+        Some(Slot { resource: tenants[0], label, request, own: None, supplied: None })
+    };
+    tenants.iter().filter_map(|tenants| slot(tenants)).collect()
+}
+
+/// Whether a target starts as something other than the zeros that wgpu gives.
+fn starts_cleared(resource: &PlanResource) -> bool {
+    resource.residency == Residency::Persistent
+        && matches!(resource.kind, ResourceKind::Target { clear, .. } if !transfer::is_zero(clear))
+}
+
+impl Slot {
+    fn create(&self, gpu: &Gpu, resource: &PlanResource) -> Result<Memory, Diagnostic> {
+        let create = || Memory::new(gpu, &self.label, &self.request);
+        gpu.guard(format_args!("\"{}\"", resource.name), create).map_err(|error| error.at(resource.origin.clone()))
+    }
+
+    fn copy_of(&self, gpu: &Gpu, resource: &PlanResource, source: &Memory) -> Result<Memory, Diagnostic> {
+        let memory = Memory { id: source.id, ..self.create(gpu, resource)? };
+        gpu.run(&self.label, |encoder| transfer::copy(encoder, source, &memory, Part::default()))?;
+        Ok(memory)
+    }
+
+    fn initialised(&self, gpu: &Gpu, resource: &PlanResource) -> Result<Memory, Diagnostic> {
+        let memory = self.create(gpu, resource)?;
+        match (&resource.kind, memory.target(), memory.buffer()) {
+            (ResourceKind::Target { clear, .. }, Some(target), _) if starts_cleared(resource) => {
+                gpu.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
+            }
+            (ResourceKind::Buffer { data, .. }, _, Some(buffer)) if resource.residency == Residency::Persistent => {
+                gpu.guard(&self.label, || gpu.write_buffer(buffer, 0, transfer::fitted(data, buffer)))?;
+            }
+            _ => {}
+        }
+        Ok(memory)
+    }
+}
+
+/// Transient memory of the current allocation and of a few before it. A reload, or going back to
+/// an earlier option or size, finds its textures here.
+#[derive(Default)]
+pub(super) struct Spare(Vec<SpareMemory>);
+
+struct SpareMemory {
+    request: Request,
+    memory: Memory,
+    bytes: u64,
+    /// Allocations since one used it.
+    age: u32,
+}
+
+impl Spare {
+    fn by_request(&self) -> HashMap<&Request, Vec<&Memory>> {
+        let mut memories = HashMap::<_, Vec<_>>::new();
+        self.0.iter().rev().for_each(|spare| memories.entry(&spare.request).or_default().push(&spare.memory));
+        memories
+    }
+
+    /// Notes that `current` is now in use, and frees what is too old or too much.
+    pub fn adopt(&mut self, current: &Allocation) {
+        let in_use = current.slots.iter().filter_map(|slot| {
+            let resource = &current.plan.resources[slot.resource];
+            let memory = slot.own.clone().filter(|_| resource.residency == Residency::Transient)?;
+            let bytes = resource.kind.size_in_bytes(current.viewport);
+            Some(SpareMemory { request: slot.request.clone(), memory, bytes, age: 0 })
+        });
+        let earlier = std::mem::replace(&mut self.0, in_use.collect());
+        let in_use: std::collections::HashSet<_> = self.0.iter().map(|spare| spare.memory.id).collect();
+        let mut kept = 0;
+        for spare in earlier.into_iter().filter(|spare| !in_use.contains(&spare.memory.id)) {
+            if spare.age < SPARE_GENERATIONS && kept + spare.bytes <= SPARE_BYTES {
+                kept += spare.bytes;
+                self.0.push(SpareMemory { age: spare.age + 1, ..spare });
+            }
+        }
+    }
+}

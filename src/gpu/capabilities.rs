@@ -1,0 +1,61 @@
+//! Describes a device as the plain data that techniques are checked against.
+
+use wgpu::{Features, TextureFormatFeatureFlags as Flags, TextureUsages};
+
+use super::texture_format;
+use crate::render::TargetFormat;
+use crate::technique::{Capabilities, FormatSupport};
+
+pub(super) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
+    let limits = device.limits();
+    let name = |(name, _): (&str, Features)| name.to_lowercase().replace('_', "-");
+    Capabilities {
+        features: device.features().iter_names().map(name).collect(),
+        formats: TargetFormat::ALL.iter().map(|&format| (format, support(adapter, device, format))).collect(),
+        texture_size: limits.max_texture_dimension_2d,
+        volume_size: limits.max_texture_dimension_3d,
+        layers: limits.max_texture_array_layers,
+        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        uniform_bytes: limits.max_uniform_buffer_binding_size,
+        color_attachments: limits.max_color_attachments,
+        color_attachment_bytes: limits.max_color_attachment_bytes_per_sample,
+        sampled_textures: limits.max_sampled_textures_per_shader_stage,
+        samplers: limits.max_samplers_per_shader_stage,
+        storage_textures: limits.max_storage_textures_per_shader_stage,
+        storage_buffers: limits.max_storage_buffers_per_shader_stage,
+        vertex_inputs: limits.max_vertex_buffers.min(limits.max_vertex_attributes),
+        varyings: limits.max_inter_stage_shader_variables,
+        workgroup_size: [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ],
+        workgroup_threads: limits.max_compute_invocations_per_workgroup,
+        workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        workgroups: limits.max_compute_workgroups_per_dimension,
+    }
+}
+
+fn support(adapter: &wgpu::Adapter, device: &wgpu::Device, format: TargetFormat) -> FormatSupport {
+    let features = device.features();
+    let wgpu::TextureFormatFeatures { allowed_usages, flags } =
+        if features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            adapter.get_texture_format_features(texture_format(format))
+        } else {
+            texture_format(format).guaranteed_format_features(features)
+        };
+    let render = allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT);
+    let clearable = render || features.contains(Features::CLEAR_TEXTURE);
+    let store = clearable && allowed_usages.contains(TextureUsages::STORAGE_BINDING) && format.storage_name().is_some();
+    let sample_type = texture_format(format).sample_type(None, Some(features));
+    FormatSupport {
+        render,
+        blend: render && flags.contains(Flags::BLENDABLE),
+        filter: flags.contains(Flags::FILTERABLE)
+            && sample_type == Some(wgpu::TextureSampleType::Float { filterable: true }),
+        store,
+        load_and_store: store && flags.contains(Flags::STORAGE_READ_WRITE),
+        resolve: render && flags.contains(Flags::MULTISAMPLE_RESOLVE) && !format.is_uint() && !format.is_depth(),
+        samples: flags.supported_sample_counts().into_iter().filter(|&count| render && count > 1).collect(),
+    }
+}

@@ -1,0 +1,111 @@
+//! Turns wgpu's errors into diagnostics, so that none of them panics.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::Gpu;
+use super::device::lock;
+use crate::source::Diagnostic;
+use crate::technique::PlanPass;
+
+/// What the device has reported outside any error scope.
+#[derive(Default)]
+pub(super) struct Failures {
+    lost: OnceLock<Diagnostic>,
+    stray: Mutex<Option<Diagnostic>>,
+}
+
+impl Gpu {
+    /// Why the device is lost, if it is. To go on, open another and prepare the plan again.
+    /// The loss of a [wrapped](Self::wrap) device is reported only to its owner.
+    pub fn lost(&self) -> Option<Diagnostic> {
+        self.0.failures.lost.get().cloned()
+    }
+
+    /// Blocks until all submitted work is done.
+    pub fn wait(&self) -> Result<(), Diagnostic> {
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
+        self.check_alive()?;
+        // wgpu panics when it is polling that finds the device lost.
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(how)));
+        self.check_alive()?;
+        match outcome {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => Err(Diagnostic::error(format!("the GPU did not finish its work: {error}"))),
+            Err(_) => Err(self.0.failures.lost.get_or_init(|| lost("it stopped answering")).clone()),
+        }
+    }
+
+    pub(super) fn watch_for_failures(&self) {
+        let failures = Arc::clone(&self.0.failures);
+        self.device().set_device_lost_callback(move |reason, message| {
+            let destroyed = reason == wgpu::DeviceLostReason::Destroyed;
+            failures.lost.get_or_init(|| lost(if destroyed { "it was destroyed" } else { &message }));
+        });
+        let failures = Arc::clone(&self.0.failures);
+        self.device().on_uncaptured_error(Arc::new(move |error| {
+            lock(&failures.stray).get_or_insert_with(|| describe(&error, "a command"));
+        }));
+    }
+
+    /// Reports, once, an error that arose outside [`Gpu::guard`].
+    pub(super) fn check_stray(&self) -> Result<(), Diagnostic> {
+        lock(&self.0.failures.stray).take().map_or(Ok(()), Err)
+    }
+
+    fn check_alive(&self) -> Result<(), Diagnostic> {
+        self.lost().map_or(Ok(()), Err)
+    }
+
+    /// Runs `work`, and reports the first error that it raises on this thread as one of `subject`.
+    pub(super) fn guard<T>(&self, subject: impl fmt::Display, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+        self.check_alive()?;
+        let validation = self.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let internal = self.device().push_error_scope(wgpu::ErrorFilter::Internal);
+        let memory = self.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let value = work();
+        // Exhausted memory comes first: it causes validation errors in whatever uses the result.
+        let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        self.check_alive()?;
+        errors.into_iter().flatten().next().map_or(Ok(value), |error| Err(describe(&error, subject)))
+    }
+
+    /// [`Gpu::guard`] for the work of one pass.
+    pub(super) fn guard_pass<T>(&self, pass: &PlanPass, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+        self.guard(format_args!("pass \"{}\"", pass.name), work).map_err(|error| error.at(pass.origin.clone()))
+    }
+
+    /// Submits the commands that `record` adds to an encoder of their own.
+    pub(super) fn run<T>(
+        &self,
+        subject: &str,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
+    ) -> Result<T, Diagnostic> {
+        self.guard(subject, || {
+            let mut encoder = self.encoder(subject);
+            let value = record(&mut encoder);
+            self.queue().submit([encoder.finish()]);
+            value
+        })
+    }
+}
+
+fn lost(reason: &str) -> Diagnostic {
+    Diagnostic::error(format!("the GPU device was lost: {reason}"))
+        .with_help("a driver resets the device when one pass runs for seconds; look for a very long loop")
+}
+
+fn describe(error: &wgpu::Error, subject: impl fmt::Display) -> Diagnostic {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => Diagnostic::error(format!("the GPU ran out of memory for {subject}"))
+            .with_help("use a smaller size, or close other programs that use the GPU"),
+        wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
+            let cause = description.split_once("Caused by:").map_or(description.as_str(), |(_, cause)| cause);
+            let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+            Diagnostic::error(format!("wgpu rejected {subject}, which is a bug in jess: {cause}"))
+        }
+    }
+}

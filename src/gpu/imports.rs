@@ -1,0 +1,113 @@
+//! Puts a caller's textures behind `output` and the other imported targets.
+
+use wgpu::TextureUsages;
+
+use super::allocation::Allocation;
+use super::memory::{Memory, Target, texture_usages};
+use super::utility::{Fill, Filler};
+use super::{Frame, Gpu, texture_format};
+use crate::render::{Part, Residency, TargetDescription, TargetShape};
+use crate::source::Diagnostic;
+use crate::technique::{Plan, PlanResource, ResourceKind};
+
+const OUTPUT: usize = 0;
+
+pub(super) struct Imports {
+    resources: Vec<usize>,
+    /// The caller's output, while it lacks a usage that the plan needs. The plan then draws to a
+    /// texture of ours, which is copied there.
+    indirect_output: Option<Target>,
+    present: Option<Fill>,
+}
+
+impl Imports {
+    pub fn new(plan: &Plan) -> Self {
+        let imported = plan.resources.iter().enumerate().filter(|(_, it)| it.residency == Residency::Imported);
+        Self { resources: imported.map(|(index, _)| index).collect(), indirect_output: None, present: None }
+    }
+
+    /// Takes a frame's textures, and calls `moved` with each resource that now lives elsewhere.
+    pub fn supply(
+        &mut self,
+        gpu: &Gpu,
+        plan: &Plan,
+        frame: &Frame<'_>,
+        allocation: &mut Allocation,
+        mut moved: impl FnMut(usize),
+    ) -> Result<(), Diagnostic> {
+        let last_output = self.indirect_output.take();
+        for &index in &self.resources {
+            let resource = &plan.resources[index];
+            let ResourceKind::Target { description, .. } = &resource.kind else { continue };
+            let format = texture_format(description.format);
+            let named = || frame.imports.iter().find(|(name, _)| *name == resource.name).map(|(_, texture)| *texture);
+            let mut texture = if index == OUTPUT { frame.output } else { named() };
+            if let Some(given) = texture {
+                let needed = texture_usages(resource.usages);
+                let is_indirect = index == OUTPUT && !given.usage().contains(needed);
+                let needed = if is_indirect { TextureUsages::RENDER_ATTACHMENT } else { needed };
+                check(resource, description, frame.size, given, needed)?;
+                if is_indirect {
+                    let known = last_output.clone().filter(|target| target.texture == *given);
+                    self.indirect_output = Some(known.unwrap_or_else(|| Target::new(given.clone(), format)));
+                    texture = None;
+                }
+            }
+            let current = allocation.memory(index).and_then(Memory::target).map(|target| &target.texture);
+            let is_in_place =
+                if allocation.is_supplied(index) { current == texture } else { texture.is_none() && current.is_some() };
+            if !is_in_place {
+                allocation.supply(gpu, index, texture.map(|texture| Memory::of_texture(texture.clone(), format)))?;
+                moved(index);
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the output to the caller's texture, if the plan could not draw there.
+    pub fn present(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, allocation: &Allocation) {
+        let (Some(output), Some(drawn)) = (&self.indirect_output, allocation.memory(OUTPUT).and_then(Memory::target))
+        else {
+            return;
+        };
+        let present = self.present.get_or_insert_with(|| {
+            let source = drawn.binding(Part::default(), wgpu::TextureViewDimension::D2, TextureUsages::TEXTURE_BINDING);
+            Fill::new(gpu, Filler::Copy { multisampled: false }, &source, output.format)
+        });
+        present.draw(encoder, "present", output.attachment(Part::default()).0);
+    }
+}
+
+fn check(
+    resource: &PlanResource,
+    description: &TargetDescription,
+    viewport: [u32; 2],
+    texture: &wgpu::Texture,
+    needed: TextureUsages,
+) -> Result<(), Diagnostic> {
+    let format = texture_format(description.format);
+    let [width, height, layers] = description.extent(viewport, 0);
+    let is_volume = matches!(description.shape, TargetShape::Volume(_));
+    // Programs ask a texture for its size, so one that is only sampled may have any.
+    let is_only_sampled = TextureUsages::TEXTURE_BINDING.contains(needed);
+    let (found, wanted) = if ![format, format.remove_srgb_suffix()].contains(&texture.format()) {
+        (format!("is {:?}", texture.format()), description.format.to_string())
+    } else if !texture.usage().contains(needed) {
+        let names = (needed - texture.usage()).iter_names().map(|(name, _)| name).collect::<Vec<_>>();
+        ("lacks a usage".to_owned(), names.join(" and "))
+    } else if !is_only_sampled && (texture.width(), texture.height()) != (width, height) {
+        (format!("is {}x{}", texture.width(), texture.height()), format!("{width}x{height}"))
+    } else if is_volume != (texture.dimension() == wgpu::TextureDimension::D3) {
+        (format!("is {:?}", texture.dimension()), if is_volume { "D3" } else { "D2" }.to_owned())
+    } else if texture.depth_or_array_layers() != layers {
+        (format!("has {} layers", texture.depth_or_array_layers()), layers.to_string())
+    } else if texture.mip_level_count() < description.mips {
+        (format!("has {} mips", texture.mip_level_count()), description.mips.to_string())
+    } else if texture.sample_count() != description.samples {
+        (format!("has {} samples", texture.sample_count()), description.samples.to_string())
+    } else {
+        return Ok(());
+    };
+    let message = format!("the texture given for \"{}\" {found}, and the technique needs {wanted}", resource.name);
+    Err(Diagnostic::error(message).at(resource.origin.clone()))
+}

@@ -1,0 +1,81 @@
+//! The layouts that a module's reported interface asks for.
+
+use std::num::NonZeroU64;
+
+use super::{convert, texture_format};
+use crate::render::TargetFormat;
+use crate::shader::wgsl::{Binding, BindingKind};
+use crate::shader::{Filter, SampleKind};
+use crate::technique::{Input, Shader};
+
+/// The group that changes from draw to draw.
+pub(super) const MATERIAL_GROUP: usize = 3;
+
+pub(super) type Entries = [Vec<wgpu::BindGroupLayoutEntry>; 4];
+
+/// The entries of each group.
+pub(super) fn entries(shader: &Shader) -> Entries {
+    let mut groups = Entries::default();
+    for (binding, input) in shader.module.bindings.iter().zip(&shader.inputs) {
+        groups[binding.group as usize].push(wgpu::BindGroupLayoutEntry {
+            binding: binding.binding,
+            visibility: convert::stages(binding.stages),
+            ty: binding_type(shader, binding, input),
+            count: None,
+        });
+    }
+    groups
+}
+
+fn binding_type(shader: &Shader, binding: &Binding, input: &Input) -> wgpu::BindingType {
+    // With a size here, wgpu checks it once for each bind group, and not for each draw.
+    let buffer = |ty, size: u32| wgpu::BindingType::Buffer {
+        ty,
+        has_dynamic_offset: false,
+        min_binding_size: NonZeroU64::new(size.into()),
+    };
+    let storage = |writes: bool| wgpu::BufferBindingType::Storage { read_only: !writes };
+    match &binding.kind {
+        BindingKind::Uniforms(block) => buffer(wgpu::BufferBindingType::Uniform, block.size.next_multiple_of(16)),
+        BindingKind::Buffer { element, writes } => buffer(storage(*writes), element.stride()),
+        BindingKind::Objects => buffer(storage(false), crate::shader::wgsl::OBJECT_STRIDE),
+        BindingKind::Texture(ty) => wgpu::BindingType::Texture {
+            sample_type: match ty.kind {
+                SampleKind::Float => wgpu::TextureSampleType::Float { filterable: is_filtered(shader, binding) },
+                SampleKind::Depth => wgpu::TextureSampleType::Depth,
+                SampleKind::UInt => wgpu::TextureSampleType::Uint,
+            },
+            view_dimension: convert::dimension(ty.dimension),
+            multisampled: ty.multisampled,
+        },
+        BindingKind::StorageTexture { ty, format, reads } => {
+            let format = TargetFormat::ALL.iter().find(|known| known.storage_name() == Some(format));
+            wgpu::BindingType::StorageTexture {
+                access: if *reads {
+                    wgpu::StorageTextureAccess::ReadWrite
+                } else {
+                    wgpu::StorageTextureAccess::WriteOnly
+                },
+                format: format.map_or(wgpu::TextureFormat::Rgba16Float, |&format| texture_format(format)),
+                view_dimension: convert::storage_dimension(ty.dimension),
+            }
+        }
+        BindingKind::Sampler { .. } => wgpu::BindingType::Sampler(sampler_type(input)),
+    }
+}
+
+fn sampler_type(input: &Input) -> wgpu::SamplerBindingType {
+    match input {
+        Input::Sampler(sampler) if sampler.compare.is_some() => wgpu::SamplerBindingType::Comparison,
+        Input::Sampler(sampler) if sampler.filter == Filter::Nearest => wgpu::SamplerBindingType::NonFiltering,
+        _ => wgpu::SamplerBindingType::Filtering,
+    }
+}
+
+/// Whether some sampler blends the texture's texels.
+fn is_filtered(shader: &Shader, texture: &Binding) -> bool {
+    shader.module.bindings.iter().zip(&shader.inputs).any(|(binding, input)| {
+        matches!(&binding.kind, BindingKind::Sampler { textures, .. } if textures.contains(&(texture.group, texture.binding)))
+            && sampler_type(input) == wgpu::SamplerBindingType::Filtering
+    })
+}

@@ -1,0 +1,232 @@
+//! Decides which `once` passes a frame has to run.
+//!
+//! A pass's *signature* hashes all that its result depends on: its program and state, its uniforms,
+//! and the *stamps* of what it reads, where a stamp hashes the signatures of the writers so far.
+//! A `once` pass runs when its signature was not among last frame's. Signatures hold no positions
+//! in the plan, so they carry across a reload.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::allocation::Allocation;
+use super::device::unique;
+use super::images::GpuImage;
+use super::uniforms::UniformBuffer;
+use crate::render::Residency;
+use crate::shader::wgsl::BindingKind;
+use crate::technique::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
+
+/// The `once` passes of a plan, with the work that they depend on, in order.
+#[derive(Default)]
+pub(super) struct OncePasses {
+    steps: Vec<Step>,
+    /// The lasting resources that every frame writes anew.
+    changing: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Step {
+    /// `None` for the transfers that start a frame.
+    pass: Option<usize>,
+    once: bool,
+    draws_scene: bool,
+    /// A hash of what is the same in every frame.
+    content: u64,
+    reads: Vec<usize>,
+    writes: Vec<usize>,
+}
+
+/// What a frame's signatures depend on.
+pub(super) struct Inputs<'a> {
+    pub plan: &'a Plan,
+    pub allocation: &'a Allocation,
+    pub uniforms: &'a UniformBuffer,
+    pub viewport: [u32; 2],
+    pub scene_revision: u64,
+}
+
+impl OncePasses {
+    pub fn new(plan: &Plan, images: &[Arc<GpuImage>]) -> Self {
+        if !plan.passes.iter().any(|pass| pass.once) {
+            return Self::default();
+        }
+        let passes = plan.passes.iter().enumerate().map(|(index, pass)| Step::of_pass(plan, index, pass, images));
+        let mut steps: Vec<_> = std::iter::once(Step::of_transfers(plan, &plan.start)).chain(passes).collect();
+        let finish = Step::of_transfers(plan, &plan.finish);
+        let written =
+            steps.iter().chain([&finish]).filter(|step| !step.once).flat_map(|step| step.writes.iter().copied());
+        let changing = written.filter(|&resource| plan.resources[resource].residency != Residency::Transient).collect();
+        keep_relevant(&mut steps, plan.resources.len());
+        Self { steps, changing }
+    }
+
+    /// Sets `runs` for each `once` pass. `done` holds last frame's signatures, and takes this one's.
+    pub fn schedule(&self, inputs: &Inputs<'_>, done: &mut HashSet<u64>, runs: &mut [bool]) {
+        let signatures = self.signatures(inputs);
+        let mut is_stale = false;
+        for (step, signature) in self.steps.iter().zip(&signatures) {
+            if let (true, Some(pass)) = (step.once, step.pass) {
+                runs[pass] = !done.contains(signature);
+                is_stale |= runs[pass];
+            }
+        }
+        if is_stale {
+            while self.spread(runs) {}
+        }
+        done.clear();
+        done.extend(self.steps.iter().zip(signatures).filter(|(step, _)| step.once).map(|(_, signature)| signature));
+    }
+
+    fn signatures(&self, inputs: &Inputs<'_>) -> Vec<u64> {
+        if self.steps.is_empty() {
+            return Vec::new();
+        }
+        // Nothing says whether a caller's texture has changed, so it counts as changed.
+        let is_supplied = |resource| inputs.allocation.is_supplied(resource);
+        let resources = 0..inputs.plan.resources.len();
+        let mut stamps: Vec<_> = resources.map(|resource| if is_supplied(resource) { unique() } else { 0 }).collect();
+        self.changing.iter().for_each(|&resource| stamps[resource] = unique());
+        let signature = |step: &Step| {
+            let mut hasher = DefaultHasher::new();
+            (step.content, step.draws_scene.then_some(inputs.scene_revision)).hash(&mut hasher);
+            step.pass.into_iter().flat_map(|pass| inputs.uniforms.contents(pass)).for_each(|block| hasher.write(block));
+            step.reads.iter().for_each(|&resource| hasher.write_u64(stamps[resource]));
+            for &resource in &step.writes {
+                let planned = &inputs.plan.resources[resource];
+                match planned.residency {
+                    Residency::Transient => hasher.write_u64(planned.kind.size_in_bytes(inputs.viewport)),
+                    _ => inputs.allocation.memory(resource).map(|memory| memory.id).hash(&mut hasher),
+                }
+            }
+            let signature = hasher.finish();
+            step.writes.iter().for_each(|&resource| stamps[resource] = stamps[resource].rotate_left(7) ^ signature);
+            signature
+        };
+        self.steps.iter().map(signature).collect()
+    }
+
+    /// Only a resource's last version persists. So where a pass that runs reads or continues an
+    /// earlier one, all the `once` passes that write the resource run. Says whether it added any.
+    fn spread(&self, runs: &mut [bool]) -> bool {
+        let once = || self.steps.iter().filter(|step| step.once).filter_map(|step| Some((step, step.pass?)));
+        let (mut rewritten, mut read) = (HashSet::<usize>::new(), HashSet::<usize>::new());
+        for (step, pass) in once() {
+            if runs[pass] {
+                read.extend(&step.reads);
+            }
+            rewritten.extend(step.writes.iter().filter(|resource| runs[pass] || read.contains(resource)));
+        }
+        let touched = once().filter(|(step, _)| step.writes.iter().any(|resource| rewritten.contains(resource)));
+        touched.fold(false, |added, (_, pass)| !std::mem::replace(&mut runs[pass], true) || added)
+    }
+}
+
+/// Drops the steps that no `once` pass depends on.
+fn keep_relevant(steps: &mut Vec<Step>, resources: usize) {
+    let mut is_needed = vec![false; resources];
+    steps.reverse();
+    steps.retain(|step| {
+        let is_relevant = step.once || step.writes.iter().any(|&resource| is_needed[resource]);
+        if is_relevant {
+            step.reads.iter().for_each(|&resource| is_needed[resource] = true);
+        }
+        is_relevant
+    });
+    steps.reverse();
+}
+
+impl Step {
+    fn of_transfers(plan: &Plan, transfers: &[Transfer]) -> Self {
+        let mut step = Self::default();
+        step.add_transfers(plan, transfers);
+        step
+    }
+
+    fn of_pass(plan: &Plan, index: usize, pass: &PlanPass, images: &[Arc<GpuImage>]) -> Self {
+        let mut step = Self { pass: Some(index), once: pass.once, ..Self::of_transfers(plan, &pass.before) };
+        for shader in pass.shaders() {
+            step.mix(&shader.module.source);
+            for (binding, input) in shader.module.bindings.iter().zip(&shader.inputs) {
+                step.add_input(&binding.kind, input, images);
+            }
+        }
+        step.add_work(&pass.work);
+        step.add_transfers(plan, &pass.after);
+        step
+    }
+
+    fn add_input(&mut self, kind: &BindingKind, input: &Input, images: &[Arc<GpuImage>]) {
+        match input {
+            Input::Resource(it) => {
+                let writes =
+                    matches!(kind, BindingKind::StorageTexture { .. } | BindingKind::Buffer { writes: true, .. });
+                if writes { &mut self.writes } else { &mut self.reads }.push(it.resource);
+                self.mix(it.part);
+            }
+            Input::Image(image) => self.mix(images[*image].id),
+            other => self.mix_printed(other),
+        }
+    }
+
+    fn add_work(&mut self, work: &Work) {
+        let raster = match work {
+            Work::Compute(Threads::Indirect(buffer)) => return self.reads.push(*buffer),
+            Work::Compute(threads) => return self.mix_printed(threads),
+            Work::Raster(raster) => raster,
+        };
+        self.mix_printed(raster.state);
+        match &raster.geometry {
+            Geometry::Mesh { draw, .. } => {
+                self.draws_scene = true;
+                self.mix(draw);
+            }
+            Geometry::Indirect { topology, buffer } => {
+                self.reads.push(*buffer);
+                self.mix(topology);
+            }
+            other => self.mix_printed(other),
+        }
+        for color in &raster.colors {
+            self.writes.extend([color.target].into_iter().chain(color.resolve).map(|target| target.resource));
+            self.mix_printed((color.target.part, color.load, color.blend, color.write_mask));
+        }
+        if let Some(depth) = raster.depth {
+            if depth.ops.is_some() { &mut self.writes } else { &mut self.reads }.push(depth.target.resource);
+            self.mix_printed((depth.target.part, depth.ops));
+        }
+    }
+
+    fn add_transfers(&mut self, plan: &Plan, transfers: &[Transfer]) {
+        for transfer in transfers {
+            match *transfer {
+                Transfer::Clear { target, value } => {
+                    self.writes.push(target.resource);
+                    self.mix_printed((target.part, value));
+                }
+                Transfer::Fill { buffer } => {
+                    self.writes.push(buffer);
+                    if let ResourceKind::Buffer { data, .. } = &plan.resources[buffer].kind {
+                        self.mix(data);
+                    }
+                }
+                Transfer::Copy { from, to, part } => {
+                    self.reads.extend(Some(from).filter(|from| !self.writes.contains(from)));
+                    self.writes.push(to);
+                    self.mix(part);
+                }
+            }
+        }
+    }
+
+    fn mix(&mut self, value: impl Hash) {
+        let mut hasher = DefaultHasher::new();
+        (self.content, value).hash(&mut hasher);
+        self.content = hasher.finish();
+    }
+
+    /// For values that hold floats, and so have no `Hash`.
+    fn mix_printed(&mut self, value: impl std::fmt::Debug) {
+        self.mix(format!("{value:?}"));
+    }
+}

@@ -1,0 +1,254 @@
+//! Draws frames of whichever plan is installed, and keeps what lasts from one to the next.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::allocation::{Inherit, Spare};
+use super::bind::Placeholders;
+use super::frame::Clock;
+use super::running::{self, Running};
+use super::scene::GpuScene;
+use super::semantics::{Camera, Semantics};
+use super::timing::Timer;
+use super::{Drawn, Frame, Gpu, MemoryUse, Pixels, Prepared, Timings};
+use crate::render::Part;
+use crate::scene::Scene;
+use crate::shader::Constant;
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::{Plan, ResourcePart};
+
+/// Draws one scene with one plan at a time. Use it on the thread that submits.
+pub struct Renderer {
+    gpu: Gpu,
+    running: Option<Running>,
+    /// Set until the next allocation, which then inherits nothing.
+    forgets_history: bool,
+    spare: Spare,
+    placeholders: Placeholders,
+    scene: GpuScene,
+    clock: Clock,
+    once_done: HashSet<u64>,
+    timer: Timer,
+    drawn: Drawn,
+}
+
+impl Renderer {
+    /// A renderer with no plan and an empty scene.
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            running: None,
+            forgets_history: false,
+            spare: Spare::default(),
+            placeholders: Placeholders::default(),
+            scene: GpuScene::default(),
+            clock: Clock::default(),
+            once_done: HashSet::new(),
+            timer: Timer::default(),
+            drawn: Drawn::default(),
+        }
+    }
+
+    /// The device that it draws with.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The installed plan.
+    pub fn plan(&self) -> Option<&Arc<Plan>> {
+        self.running.as_ref().map(|running| running.prepared.plan())
+    }
+
+    /// Swaps in a plan, allocated for a viewport of `size`. On an error the old plan stays whole.
+    ///
+    /// Persistent and history contents pass on wherever name, description and size are the same.
+    pub fn install(&mut self, prepared: &Prepared, size: [u32; 2]) -> Result<(), Diagnostics> {
+        let current = self.running.as_ref().filter(|_| !self.forgets_history);
+        if current.is_some_and(|current| Arc::ptr_eq(&current.prepared.0, &prepared.0) && current.size == size) {
+            return Ok(());
+        }
+        let inherit = current.map_or(Inherit::Nothing, |current| Inherit::Memory(&current.allocation));
+        let running = Running::new(&self.gpu, prepared, size, &self.scene, inherit, &self.spare)?;
+        self.spare.adopt(&running.allocation);
+        self.scene.serve(&prepared.0.needs);
+        self.clock.disturb();
+        self.placeholders.trim();
+        (self.running, self.forgets_history) = (Some(running), false);
+        Ok(())
+    }
+
+    /// A second renderer in this one's state, which runs another plan. What it draws leaves this
+    /// one's history alone, so it can capture or probe the next frame without changing it.
+    pub fn fork(&self, prepared: &Prepared) -> Result<Self, Diagnostics> {
+        let current = self.running()?;
+        let mut fork = Self { scene: self.scene.fork(), clock: self.clock.clone(), ..Self::new(&self.gpu) };
+        let inherit = if self.forgets_history { Inherit::Nothing } else { Inherit::Copies(&current.allocation) };
+        fork.running = Some(Running::new(&self.gpu, prepared, current.size, &self.scene, inherit, &fork.spare)?);
+        fork.scene.serve(&prepared.0.needs);
+        fork.once_done.clone_from(&self.once_done);
+        Ok(fork)
+    }
+
+    /// Takes the scene that frames draw from now on. Only what differs from the last is uploaded,
+    /// but finding that out reads every object: a still scene is best set once.
+    pub fn set_scene(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
+        self.scene.set(scene)
+    }
+
+    /// Makes the next frame a first one: history, persistent contents, `once` passes, the frame
+    /// counts and the previous matrices all start again.
+    pub fn reset_history(&mut self) {
+        self.forgets_history = true;
+        self.clock = Clock::default();
+        self.scene.forget_motion();
+    }
+
+    /// Records a frame, reallocating first if its size is new. Uniforms are written through the
+    /// queue, so submit each frame before recording the next. On an error nothing is recorded.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame<'_>) -> Result<(), Diagnostics> {
+        let started = Instant::now();
+        self.gpu.check_stray()?;
+        self.install(&self.running()?.prepared.clone(), frame.size)?;
+        let gpu = self.gpu.clone();
+        gpu.guard("a frame", || {
+            if let Some(mut running) = self.running.take() {
+                let ready = running.get_ready(&gpu, frame, &mut self.scene, &mut self.placeholders);
+                if ready.is_ok() {
+                    self.update(&mut running, frame);
+                    self.encode(&mut running, encoder, started);
+                }
+                self.running = Some(running);
+                return ready;
+            }
+            Ok(())
+        })?
+    }
+
+    fn update(&mut self, running: &mut Running, frame: &Frame<'_>) {
+        let (revision, same_parameters) = (self.scene.revision(), self.clock.has_parameters_of(frame));
+        let mut semantics = Semantics {
+            frame,
+            camera: &Camera::new(frame.view, self.clock.view.map(|last| last.projection * last.view)),
+            scene: self.scene.bounds(),
+            frame_index: self.clock.frame_index,
+            still_frames: self.clock.still_frames(frame, revision, same_parameters),
+            jitter: Constant::from([0.0; 2]),
+            target_size: frame.size,
+            thread_count: [0; 3],
+        };
+        if let Some(jitter) = &running.prepared.plan().jitter {
+            semantics.jitter = jitter.evaluate(&semantics);
+        }
+        running.update(&self.gpu, &semantics, same_parameters, &mut self.scene, &mut self.once_done);
+        self.clock.advance(frame, revision, same_parameters);
+    }
+
+    fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
+        let plan = running.prepared.plan();
+        let mut timed = self.timer.begin(&self.gpu, plan);
+        self.drawn = Drawn::default();
+        self.scene.encode_motion(&self.gpu, encoder);
+        running.fill_data.encode(encoder, "start", &plan.start, &running.allocation);
+        for pass in (0..plan.passes.len()).filter(|&pass| running.runs[pass]) {
+            let mut encode =
+                |queries: Option<super::timing::Queries<'_>>| running.encode_pass(encoder, pass, &self.scene, queries);
+            self.drawn += match &mut timed {
+                Some(timed) => timed.pass(pass, encode),
+                None => encode(None),
+            };
+        }
+        running.fill_data.encode(encoder, "finish", &plan.finish, &running.allocation);
+        running.imports.present(&self.gpu, encoder, &running.allocation);
+        if let Some(timed) = timed {
+            self.timer.end(timed, encoder, started);
+        }
+    }
+
+    /// Finishes and submits an encoder that a frame was recorded into, and names the pass if wgpu
+    /// rejects one.
+    pub fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), Diagnostics> {
+        let started = Instant::now();
+        let commands = self.gpu.guard("a frame", || encoder.finish()).map_err(|error| self.blame().unwrap_or(error))?;
+        self.gpu.guard("a frame", || self.gpu.queue().submit([commands]))?;
+        self.timer.add_submission(started.elapsed());
+        Ok(())
+    }
+
+    /// wgpu checks commands only when their encoder finishes, so this finishes each pass by itself.
+    fn blame(&self) -> Option<Diagnostic> {
+        let running = self.running.as_ref()?;
+        running.prepared.plan().passes.iter().enumerate().find_map(|(index, pass)| {
+            let mut encoder = self.gpu.encoder(&pass.name);
+            let finish = || {
+                running.encode_pass(&mut encoder, index, &self.scene, None);
+                encoder.finish()
+            };
+            self.gpu.guard_pass(pass, finish).err()
+        })
+    }
+
+    /// Records a frame into an encoder of its own, and submits it.
+    pub fn render(&mut self, frame: &Frame<'_>) -> Result<(), Diagnostics> {
+        let mut encoder = self.gpu.encoder("frame");
+        self.record(&mut encoder, frame)?;
+        self.submit(encoder)
+    }
+
+    fn running(&self) -> Result<&Running, Diagnostic> {
+        self.running.as_ref().ok_or_else(|| Diagnostic::error("no technique is installed"))
+    }
+
+    /// The texture of a position in [`Plan::resources`]. A transient one holds its last tenant.
+    pub fn texture(&self, resource: usize) -> Option<&wgpu::Texture> {
+        Some(&self.running.as_ref()?.target(resource)?.texture)
+    }
+
+    /// The buffer of a position in [`Plan::resources`]. A transient one holds its last tenant.
+    pub fn buffer(&self, resource: usize) -> Option<&wgpu::Buffer> {
+        self.running.as_ref()?.buffer(resource)
+    }
+
+    /// Reads back a target, such as one of [`Plan::captures`], as the last submitted frame left it.
+    pub fn read(&self, target: ResourcePart) -> Result<Pixels, Diagnostic> {
+        let missing = || Diagnostic::error("there is nothing to read: it is not a target, or no frame has drawn it");
+        self.gpu.read_texture(self.texture(target.resource).ok_or_else(missing)?, target.part)
+    }
+
+    /// Reads back `output`.
+    pub fn read_output(&self) -> Result<Pixels, Diagnostic> {
+        self.read(ResourcePart { resource: 0, part: Part::default() })
+    }
+
+    /// The memory of the installed plan at its size, with the scene.
+    pub fn memory(&self) -> MemoryUse {
+        self.running.as_ref().map(|it| running::memory_use(&it.prepared, it.size, &self.scene)).unwrap_or_default()
+    }
+
+    /// What the last frame's mesh passes drew.
+    pub fn drawn(&self) -> Drawn {
+        self.drawn
+    }
+
+    /// Turns the timing of passes on or off. It is off at first.
+    pub fn set_timing(&mut self, enabled: bool) {
+        self.timer.enabled = enabled;
+    }
+
+    /// The times of the latest frame whose queries have come back. It never blocks.
+    pub fn timings(&mut self) -> Option<&Timings> {
+        self.timer.latest(&self.gpu, wgpu::PollType::Poll)
+    }
+
+    /// Waits for the submitted frames, and gives the times of the last.
+    pub fn wait_for_timings(&mut self) -> Option<&Timings> {
+        self.timer.latest(&self.gpu, wgpu::PollType::wait_indefinitely())
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Renderer").field(&self.plan().map(|plan| &plan.name)).finish()
+    }
+}

@@ -1,0 +1,141 @@
+//! A prepared plan at one size: its memory, and all that is bound to that memory.
+
+use std::collections::HashSet;
+
+use super::allocation::{Allocation, Inherit, MemoryUse, Spare};
+use super::bind::{Binder, Groups, Placeholders};
+use super::images::image_bytes;
+use super::imports::Imports;
+use super::scene::{DrawLists, GpuScene};
+use super::semantics::Semantics;
+use super::transfer::FillData;
+use super::uniforms::UniformBuffer;
+use super::{Frame, Gpu, Prepared, limits, once};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::{Input, PlanPass};
+
+pub(super) struct Running {
+    pub prepared: Prepared,
+    pub size: [u32; 2],
+    pub allocation: Allocation,
+    pub imports: Imports,
+    pub fill_data: FillData,
+    pub lists: DrawLists,
+    /// For each pass, the groups of each shader. It is empty while the pass needs binding.
+    pub groups: Vec<Vec<Groups>>,
+    /// For each pass, whether this frame runs it.
+    pub runs: Vec<bool>,
+    uniforms: UniformBuffer,
+    /// The object array that `groups` hold.
+    objects: Option<wgpu::Buffer>,
+    /// The revision of the scene's structure that has been checked, and has its pipelines.
+    structure: Option<u64>,
+}
+
+impl Running {
+    pub fn new(
+        gpu: &Gpu,
+        prepared: &Prepared,
+        size: [u32; 2],
+        scene: &GpuScene,
+        inherit: Inherit<'_>,
+        spare: &Spare,
+    ) -> Result<Self, Diagnostics> {
+        let plan = prepared.plan();
+        limits::check_sizes(gpu.capabilities(), plan, size)?;
+        limits::check_memory(gpu, plan, size, memory_use(prepared, size, scene).total_bytes)?;
+        let allocation = Allocation::new(gpu, plan, size, inherit, spare)?;
+        let (uniforms, fill_data) = gpu.guard(format_args!("technique \"{}\"", plan.name), || {
+            (UniformBuffer::new(gpu, plan, size), FillData::new(gpu, plan, &allocation))
+        })?;
+        Ok(Self {
+            prepared: prepared.clone(),
+            size,
+            allocation,
+            imports: Imports::new(plan),
+            fill_data,
+            lists: DrawLists::new(plan),
+            groups: vec![Vec::new(); plan.passes.len()],
+            runs: vec![true; plan.passes.len()],
+            uniforms,
+            objects: None,
+            structure: None,
+        })
+    }
+
+    /// Does all that a frame needs before its commands and that can fail. In a steady frame that
+    /// is nothing.
+    pub fn get_ready(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame<'_>,
+        scene: &mut GpuScene,
+        placeholders: &mut Placeholders,
+    ) -> Result<(), Diagnostics> {
+        let prepared = &*self.prepared.0;
+        let plan = &*prepared.plan;
+        self.imports.supply(gpu, plan, frame, &mut self.allocation, |moved| {
+            unbind(
+                &plan.passes,
+                &mut self.groups,
+                |input| matches!(input, Input::Resource(it) if it.resource == moved),
+            );
+        })?;
+        if self.structure != Some(scene.structure()) {
+            limits::check_memory(gpu, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
+            prepared.build_pipelines(gpu, &scene.variants())?;
+            self.structure = Some(scene.structure());
+        }
+        scene.upload(gpu, &prepared.needs)?;
+        if self.objects.as_ref() != scene.object_array() {
+            self.objects = scene.object_array().cloned();
+            unbind(&plan.passes, &mut self.groups, |input| *input == Input::Objects);
+        }
+        Ok(self.bind(gpu, placeholders)?)
+    }
+
+    fn bind(&mut self, gpu: &Gpu, placeholders: &mut Placeholders) -> Result<(), Diagnostic> {
+        let Self { prepared, allocation, uniforms, objects, .. } = self;
+        let mut binder =
+            Binder { gpu, prepared: &prepared.0, allocation, uniforms, objects: objects.as_ref(), placeholders };
+        for (pass, groups) in self.groups.iter_mut().enumerate().filter(|(_, groups)| groups.is_empty()) {
+            *groups = binder.bind(pass)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the uniforms, and decides which passes run and which objects they draw.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        semantics: &Semantics<'_>,
+        same_parameters: bool,
+        scene: &mut GpuScene,
+        once_done: &mut HashSet<u64>,
+    ) {
+        let plan = &**self.prepared.plan();
+        self.uniforms.update(gpu, plan, semantics, same_parameters);
+        let (allocation, uniforms) = (&self.allocation, &self.uniforms);
+        let inputs = once::Inputs { plan, allocation, uniforms, viewport: self.size, scene_revision: scene.revision() };
+        self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
+        for pass in (0..plan.passes.len()).filter(|&pass| self.runs[pass]) {
+            self.lists.update(gpu, pass, uniforms.camera(pass).unwrap_or(semantics.camera), scene);
+        }
+    }
+}
+
+pub(super) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) -> MemoryUse {
+    let mut memory = MemoryUse::of_plan(prepared.plan(), size);
+    memory.total_bytes += image_bytes(prepared.0.images.iter().map(|image| &image.source));
+    memory.total_bytes += scene.bytes(&prepared.0.needs);
+    memory
+}
+
+/// Drops the groups of the passes that have an input which `is_stale`.
+fn unbind(passes: &[PlanPass], groups: &mut [Vec<Groups>], is_stale: impl Fn(&Input) -> bool) {
+    for (pass, groups) in passes.iter().zip(groups) {
+        if pass.shaders().any(|shader| shader.inputs.iter().any(&is_stale)) {
+            groups.clear();
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! A buffer that is replaced when its contents outgrow it.
+
+use crate::gpu::Gpu;
+use crate::gpu::memory::Bytes;
+use crate::source::Diagnostic;
+
+/// Enough for one element of anything, so that an empty scene still has buffers to bind.
+const LEAST_BYTES: u64 = 256;
+
+#[derive(Default)]
+pub(super) struct GrowingBuffer(Option<wgpu::Buffer>);
+
+impl GrowingBuffer {
+    pub fn get(&self) -> Option<&wgpu::Buffer> {
+        self.0.as_ref()
+    }
+
+    /// Makes room for `bytes`, and says whether that lost the contents. A buffer that is replaced
+    /// gets room to grow, and one that is mostly empty shrinks.
+    pub fn reserve(
+        &mut self,
+        gpu: &Gpu,
+        label: &str,
+        bytes: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<bool, Diagnostic> {
+        let needed = bytes.max(LEAST_BYTES);
+        if self.get().is_some_and(|buffer| (needed..=needed * 8).contains(&buffer.size())) {
+            return Ok(false);
+        }
+        let is_storage = usage.contains(wgpu::BufferUsages::STORAGE);
+        let limit = if is_storage { gpu.capabilities().buffer_bytes } else { gpu.device().limits().max_buffer_size };
+        if needed > limit {
+            let (needed, limit) = (Bytes(needed), Bytes(limit));
+            return Err(Diagnostic::error(format!("{label} take {needed}, and this device's limit is {limit}")));
+        }
+        let size = if self.0.is_some() { needed + needed / 2 } else { needed }.min(limit) / 4 * 4;
+        self.0 = Some(gpu.guard(label, || gpu.create_buffer(label, size, usage | wgpu::BufferUsages::COPY_DST))?);
+        Ok(true)
+    }
+
+    pub fn write(&self, gpu: &Gpu, offset: u64, bytes: &[u8]) {
+        self.0.iter().for_each(|buffer| gpu.write_buffer(buffer, offset, bytes));
+    }
+}

@@ -1,0 +1,139 @@
+//! Which objects each mesh pass draws, in which order. A list is made again only when its camera
+//! or the scene changes, and uploaded only when that changes the list.
+
+use std::ops::Range;
+
+use glam::Mat4;
+
+use super::GpuScene;
+use super::bounds::{self, Frustum};
+use super::order::Order;
+use crate::gpu::Gpu;
+use crate::gpu::semantics::Camera;
+use crate::technique::{DrawSet, Geometry, Plan, Work};
+
+pub(in crate::gpu) struct DrawLists {
+    lists: Vec<DrawList>,
+    /// The list of each mesh pass. Passes that draw the same through the main camera share one.
+    of_pass: Vec<Option<usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct DrawList {
+    set: DrawSet,
+    culls: bool,
+    pub draws: Vec<Draw>,
+    /// The objects, in the order of `draws`.
+    pub instances: Option<wgpu::Buffer>,
+    /// The camera and the scene's revision that it was made for.
+    made_for: Option<(Mat4, Mat4, u64)>,
+    /// The ranks that it draws, and the structure that they are ranks in.
+    runs: Vec<Range<u32>>,
+    structure: u64,
+}
+
+/// Some objects of one batch.
+pub(super) struct Draw {
+    pub batch: usize,
+    pub instances: Range<u32>,
+}
+
+impl DrawLists {
+    pub fn new(plan: &Plan) -> Self {
+        let (mut lists, mut shared) = (Vec::new(), std::collections::HashMap::new());
+        let of_pass = plan.passes.iter().enumerate().map(|(index, pass)| {
+            let Work::Raster(raster) = &pass.work else { return None };
+            let Geometry::Mesh { draw: set, frustum_cull: culls, .. } = raster.geometry else { return None };
+            Some(*shared.entry((set, culls, raster.camera.as_ref().map(|_| index))).or_insert_with(|| {
+                lists.push(DrawList { set, culls, ..DrawList::default() });
+                lists.len() - 1
+            }))
+        });
+        Self { of_pass: of_pass.collect(), lists }
+    }
+
+    pub(super) fn of_pass(&self, pass: usize) -> Option<&DrawList> {
+        self.of_pass[pass].map(|list| &self.lists[list])
+    }
+
+    pub fn update(&mut self, gpu: &Gpu, pass: usize, camera: &Camera, scene: &mut GpuScene) {
+        let Some(list) = self.of_pass[pass].map(|list| &mut self.lists[list]) else { return };
+        let key = Some((camera.view.view, camera.view.projection, scene.revision));
+        if std::mem::replace(&mut list.made_for, key) == key {
+            return;
+        }
+        if list.culls || !scene.order.blended().is_empty() {
+            scene.refresh_bounds();
+        }
+        let runs = list.visible(&scene.order, camera);
+        if runs != list.runs || list.structure != scene.structure {
+            (list.runs, list.structure) = (runs, scene.structure);
+            list.upload(gpu, &scene.order);
+        }
+    }
+}
+
+impl GpuScene {
+    fn refresh_bounds(&mut self) {
+        let Order { objects, bounds, .. } = &mut self.order;
+        bounds.refresh(objects.len(), |rank| {
+            let object = &self.objects.all()[objects[rank] as usize];
+            (&object.transform, self.meshes[object.mesh as usize].bounds)
+        });
+    }
+}
+
+impl DrawList {
+    /// The opaque ranks in order, and then the blended ones from back to front.
+    fn visible(&self, order: &Order, camera: &Camera) -> Vec<Range<u32>> {
+        let frustum = self.culls.then(|| Frustum::new(camera.view_projection));
+        let among = |ranks: Range<u32>| {
+            let mut runs = Vec::new();
+            let mut add = |ranks| match &frustum {
+                Some(frustum) => order.bounds.cull(frustum, ranks, &mut runs),
+                None => bounds::extend(&mut runs, ranks),
+            };
+            match self.set {
+                DrawSet::Selected => {
+                    order.selected.iter().filter(|it| ranks.contains(it)).for_each(|&it| add(it..it + 1))
+                }
+                _ => add(ranks),
+            }
+            runs
+        };
+        let mut runs = if self.set == DrawSet::Blend { Vec::new() } else { among(order.opaque()) };
+        if self.set != DrawSet::Opaque {
+            let depth = |rank| {
+                (camera.view.view.transform_point3a(order.bounds.center(rank)).z, order.objects[rank as usize], rank)
+            };
+            let mut blended: Vec<_> = among(order.blended()).into_iter().flatten().map(depth).collect();
+            // The camera looks down -Z. Objects at one depth keep the scene's order.
+            blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            blended.into_iter().for_each(|(.., rank)| bounds::extend(&mut runs, rank..rank + 1));
+        }
+        runs
+    }
+
+    fn upload(&mut self, gpu: &Gpu, order: &Order) {
+        let mut objects = Vec::new();
+        self.draws.clear();
+        for run in &self.runs {
+            let (mut rank, mut batch) = (run.start, order.batches.partition_point(|batch| batch.end <= run.start));
+            while rank < run.end {
+                let (first, end) = (objects.len() as u32, order.batches[batch].end.min(run.end));
+                objects.extend_from_slice(&order.objects[rank as usize..end as usize]);
+                match self.draws.last_mut() {
+                    Some(last) if last.batch == batch => last.instances.end = objects.len() as u32,
+                    _ => self.draws.push(Draw { batch, instances: first..objects.len() as u32 }),
+                }
+                (rank, batch) = (end, batch + 1);
+            }
+        }
+        // With room for every object, no move of the camera makes a new buffer.
+        let size = 4 * order.objects.len().next_power_of_two() as u64;
+        let buffer = self.instances.take().filter(|buffer| buffer.size() == size).unwrap_or_else(|| {
+            gpu.create_buffer("instances", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
+        });
+        gpu.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(&objects));
+    }
+}

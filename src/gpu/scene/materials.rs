@@ -1,0 +1,224 @@
+//! A bind group for each material, in each layout that a plan's passes ask for.
+
+use std::sync::Arc;
+
+use glam::Mat3;
+
+use super::growing::GrowingBuffer;
+use super::needs::MaterialNeed;
+use crate::gpu::Gpu;
+use crate::gpu::bind::Resource;
+use crate::gpu::convert::SamplerState;
+use crate::gpu::images::{FLAT_NORMAL, GpuImage, WHITE};
+use crate::gpu::layout::MATERIAL_GROUP;
+use crate::scene::{AlphaMode, Image, Material, Texture};
+use crate::shader::wgsl::{Binding, BindingKind, Stages, WgslModule};
+use crate::shader::{Constant, Sampler};
+use crate::source::Diagnostic;
+use crate::technique::{MaterialMap, MaterialSlot};
+
+/// For textures seen at a slant. A software adapter is too slow for any.
+const ANISOTROPY: u16 = 8;
+
+const MAPS: [MaterialMap; 5] = [
+    MaterialMap::BaseColor,
+    MaterialMap::MetallicRoughness,
+    MaterialMap::Normal,
+    MaterialMap::Occlusion,
+    MaterialMap::Emissive,
+];
+
+/// What one binding takes from a material. Equal inputs have equal layouts.
+#[derive(Clone, PartialEq)]
+pub(super) struct MaterialInput {
+    stages: Stages,
+    kind: InputKind,
+}
+
+#[derive(Clone, PartialEq)]
+enum InputKind {
+    /// Its size, and the slot at each offset.
+    Block(usize, Vec<(usize, MaterialSlot)>),
+    Texture(MaterialMap),
+    /// The program's own state, or else that of the map's texture.
+    Sampler(Option<Sampler>, MaterialMap),
+}
+
+/// The bindings of a module's material group, by number.
+pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
+    let slot = |name: &str| MaterialSlot::from_name(name).map(|(slot, _)| slot);
+    let map = |binding: &Binding| match slot(&binding.name)? {
+        MaterialSlot::Texture(map) => Some(map),
+        _ => None,
+    };
+    let kind = |binding: &Binding| match &binding.kind {
+        BindingKind::Uniforms(block) => {
+            let members = block.members.iter().filter_map(|member| Some((member.offset as usize, slot(&member.name)?)));
+            Some(InputKind::Block(block.size.next_multiple_of(16) as usize, members.collect()))
+        }
+        BindingKind::Sampler { state, textures } => {
+            let sampled = module.bindings.iter().filter(|it| textures.contains(&(it.group, it.binding))).find_map(map);
+            Some(InputKind::Sampler(*state, sampled.unwrap_or(MaterialMap::BaseColor)))
+        }
+        _ => map(binding).map(InputKind::Texture),
+    };
+    let group = module.bindings.iter().filter(|binding| binding.group as usize == MATERIAL_GROUP);
+    group.filter_map(|it| Some((it.binding, MaterialInput { stages: it.stages, kind: kind(it)? }))).collect()
+}
+
+impl MaterialInput {
+    pub fn image<'a>(&self, material: &'a Material) -> Option<&'a Arc<Image>> {
+        let InputKind::Texture(map) = self.kind else { return None };
+        let missing: &Arc<Image> = if map == MaterialMap::Normal { &FLAT_NORMAL } else { &WHITE };
+        Some(texture(material, map).map_or(missing, |texture| &texture.image))
+    }
+}
+
+/// The groups of every material, in one layout.
+pub(super) struct MaterialGroups {
+    inputs: Vec<(u32, MaterialInput)>,
+    blocks: GrowingBuffer,
+    /// What `blocks` holds.
+    bytes: Vec<u8>,
+    /// `None` for a material that is not drawn in this layout.
+    groups: Vec<Option<Group>>,
+}
+
+struct Group {
+    group: wgpu::BindGroup,
+    /// Its textures and samplers, which are all that can outdate it.
+    images: Vec<Arc<GpuImage>>,
+    samplers: Vec<SamplerState>,
+}
+
+impl MaterialGroups {
+    pub fn new(need: &MaterialNeed) -> Self {
+        Self { inputs: need.inputs.clone(), blocks: GrowingBuffer::default(), bytes: Vec::new(), groups: Vec::new() }
+    }
+
+    pub fn serves(&self, need: &MaterialNeed) -> bool {
+        self.inputs == need.inputs
+    }
+
+    pub fn get(&self, material: usize) -> Option<&wgpu::BindGroup> {
+        Some(&self.groups.get(material)?.as_ref()?.group)
+    }
+
+    pub fn update(&mut self, gpu: &Gpu, need: &MaterialNeed, materials: &[Material]) -> Result<(), Diagnostic> {
+        let stride = self.write_blocks(gpu, materials)?;
+        self.groups.resize_with(materials.len(), || None);
+        for (index, material) in materials.iter().enumerate() {
+            self.groups[index] = match self.groups[index].take() {
+                _ if !need.draws(material) => None,
+                known => Some(self.group(gpu, need, material, index * stride, known)?),
+            };
+        }
+        Ok(())
+    }
+
+    /// Uploads the span of the blocks that changed, and gives the bytes from one to the next.
+    fn write_blocks(&mut self, gpu: &Gpu, materials: &[Material]) -> Result<usize, Diagnostic> {
+        let block = self.inputs.iter().find_map(|(_, input)| match &input.kind {
+            InputKind::Block(size, members) => Some((size.next_multiple_of(gpu.0.uniform_alignment), members)),
+            _ => None,
+        });
+        let Some((stride, members)) = block else { return Ok(0) };
+        let mut bytes = vec![0; stride * materials.len()];
+        for (material, block) in materials.iter().zip(bytes.chunks_mut(stride)) {
+            members.iter().for_each(|&(offset, slot)| value(material, slot).write_to(&mut block[offset..]));
+        }
+        if self.blocks.reserve(gpu, "the scene's materials", bytes.len() as u64, wgpu::BufferUsages::UNIFORM)? {
+            self.bytes.clear();
+            self.groups.clear();
+        }
+        let differs = |&start: &usize| self.bytes.get(start..start + stride) != bytes.get(start..start + stride);
+        let mut changed = (0..bytes.len()).step_by(stride).filter(differs);
+        if let Some(first) = changed.next() {
+            self.blocks.write(gpu, first as u64, &bytes[first..changed.next_back().unwrap_or(first) + stride]);
+        }
+        self.bytes = bytes;
+        Ok(stride)
+    }
+
+    fn group(
+        &self,
+        gpu: &Gpu,
+        need: &MaterialNeed,
+        material: &Material,
+        offset: usize,
+        known: Option<Group>,
+    ) -> Result<Group, Diagnostic> {
+        let images = self.inputs.iter().filter_map(|(_, input)| input.image(material)).map(|image| gpu.image(image));
+        let images = images.collect::<Result<Vec<_>, _>>()?;
+        let samplers = self.inputs.iter().filter_map(|(_, input)| match input.kind {
+            InputKind::Sampler(state, map) => Some(sampler(gpu, state, texture(material, map))),
+            _ => None,
+        });
+        let samplers: Vec<_> = samplers.collect();
+        let has_images = |known: &Group| known.images.iter().map(|it| it.id).eq(images.iter().map(|it| it.id));
+        if let Some(known) = known.filter(|known| known.samplers == samplers && has_images(known)) {
+            return Ok(known);
+        }
+        let (mut next_image, mut next_sampler, mut resources) = (images.iter(), samplers.iter(), Vec::new());
+        for (binding, input) in &self.inputs {
+            let resource = match input.kind {
+                InputKind::Block(size, _) => {
+                    self.blocks.get().map(|it| Resource::Buffer(it.clone(), Some(offset..offset + size)))
+                }
+                InputKind::Sampler(..) => next_sampler.next().map(|&state| Resource::Sampler(gpu.sampler(state))),
+                InputKind::Texture(_) => next_image
+                    .next()
+                    .map(|it| it.view(gpu, wgpu::TextureViewDimension::D2))
+                    .transpose()?
+                    .map(Resource::View),
+            };
+            resources.extend(resource.map(|resource| (*binding, resource)));
+        }
+        let entries = resources.iter().map(|(binding, resource)| (*binding, resource.as_binding()));
+        Ok(Group { group: gpu.create_bind_group("material", &need.layout, entries), images, samplers })
+    }
+}
+
+fn sampler(gpu: &Gpu, state: Option<Sampler>, texture: Option<&Texture>) -> SamplerState {
+    let (None, Some(texture)) = (state, texture) else { return state.unwrap_or_default().into() };
+    let [across, down] = texture.wrap;
+    let anisotropy = if gpu.0.is_software { 1 } else { ANISOTROPY };
+    let base = Sampler { filter: texture.magnify, wrap: [across, down, down], compare: None, anisotropy };
+    SamplerState { base, minify: texture.minify, mip: texture.mip }
+}
+
+fn texture(material: &Material, map: MaterialMap) -> Option<&Texture> {
+    match map {
+        MaterialMap::BaseColor => material.base_color_texture.as_ref(),
+        MaterialMap::MetallicRoughness => material.metallic_roughness_texture.as_ref(),
+        MaterialMap::Normal => material.normal_texture.as_ref(),
+        MaterialMap::Occlusion => material.occlusion_texture.as_ref(),
+        MaterialMap::Emissive => material.emissive_texture.as_ref(),
+    }
+}
+
+fn value(material: &Material, slot: MaterialSlot) -> Constant {
+    match slot {
+        MaterialSlot::BaseColorFactor => material.base_color.into(),
+        MaterialSlot::MetallicFactor => material.metallic.into(),
+        MaterialSlot::RoughnessFactor => material.roughness.into(),
+        MaterialSlot::EmissiveFactor => material.emissive.into(),
+        MaterialSlot::NormalScale => material.normal_texture.as_ref().map_or(0.0, |_| material.normal_scale).into(),
+        MaterialSlot::OcclusionStrength => material.occlusion_strength.into(),
+        MaterialSlot::AlphaCutoff => if let AlphaMode::Mask(cutoff) = material.alpha { cutoff } else { 0.0 }.into(),
+        MaterialSlot::Blended => f32::from(material.alpha == AlphaMode::Blend).into(),
+        MaterialSlot::Unlit => f32::from(material.unlit).into(),
+        MaterialSlot::Transform(map) => {
+            texture(material, map).map_or(Mat3::IDENTITY, |texture| texture.transform).to_cols_array_2d().into()
+        }
+        MaterialSlot::UvSet(map) => texture(material, map).map_or(0.0, |texture| texture.uv_set as f32).into(),
+        MaterialSlot::Texture(_) => 0f32.into(),
+    }
+}
+
+/// `==`, but with images compared by address, so that it never reads their pixels.
+pub(super) fn is_same(old: &Material, new: &Material) -> bool {
+    let address = |material, map| texture(material, map).map(|texture| Arc::as_ptr(&texture.image));
+    // `Arc` skips the comparison of contents at one address.
+    MAPS.into_iter().all(|map| address(old, map) == address(new, map)) && old == new
+}

@@ -1,0 +1,180 @@
+//! A scene on the GPU.
+//!
+//! Meshes share one buffer for each attribute, and objects one array. Objects are sorted by state,
+//! material and mesh, so that each run of equal ones is a single instanced draw; a per-instance
+//! vertex input, which lists the objects that survive culling, indexes the array.
+
+mod bounds;
+mod draw;
+mod growing;
+mod lists;
+mod materials;
+mod needs;
+mod objects;
+mod order;
+mod streams;
+mod variant;
+
+use std::sync::Arc;
+
+pub use draw::Drawn;
+pub(super) use draw::MeshPass;
+pub(super) use lists::DrawLists;
+pub(super) use needs::{SceneNeeds, ShaderNeeds};
+pub(super) use streams::StreamKey;
+pub(super) use variant::Variant;
+
+use self::materials::MaterialGroups;
+use self::objects::Objects;
+use self::order::Order;
+use self::streams::Streams;
+use super::Gpu;
+use super::device::unique;
+use super::images::image_bytes;
+use crate::scene::{Material, Mesh, Scene, Sphere};
+use crate::source::Diagnostic;
+
+/// The renderer's copy of a scene, and the buffers made from it.
+#[derive(Default)]
+pub(super) struct GpuScene {
+    meshes: Vec<Arc<Mesh>>,
+    materials: Vec<Material>,
+    bounds: Sphere,
+    objects: Objects,
+    order: Order,
+    streams: Streams,
+    /// One for each of [`SceneNeeds::materials`].
+    groups: Vec<MaterialGroups>,
+    /// Changes with anything that could change a picture.
+    revision: u64,
+    /// Changes when objects have to be sorted again.
+    structure: u64,
+    /// Whether the installed plan has a mesh pass.
+    is_drawn: bool,
+    materials_are_current: bool,
+}
+
+impl GpuScene {
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn structure(&self) -> u64 {
+        self.structure
+    }
+
+    pub fn bounds(&self) -> Sphere {
+        self.bounds
+    }
+
+    pub fn object_array(&self) -> Option<&wgpu::Buffer> {
+        self.objects.array()
+    }
+
+    /// The pipeline variants that its objects need.
+    pub fn variants(&self) -> Vec<Variant> {
+        self.order.variants()
+    }
+
+    /// Takes on a scene, noting what differs. On an error it keeps the one that it has.
+    pub fn set(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
+        let objects = self.objects.set(scene)?;
+        let same_meshes = self.meshes.len() == scene.meshes.len()
+            && self.meshes.iter().zip(&scene.meshes).all(|(old, new)| Arc::ptr_eq(old, new));
+        let same_materials = self.materials.len() == scene.materials.len()
+            && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
+        let mut is_restructured = objects.restructured || !same_materials;
+        if !same_meshes {
+            let shape = |mesh: &Arc<Mesh>| (mesh.primitive, mesh.positions.len(), mesh.indices.len());
+            is_restructured |= !self.meshes.iter().map(shape).eq(scene.meshes.iter().map(shape));
+            self.meshes.clone_from(&scene.meshes);
+            self.streams.invalidate();
+        }
+        if !same_materials {
+            self.materials.clone_from(&scene.materials);
+            self.materials_are_current = false;
+        }
+        if is_restructured {
+            self.sort();
+        } else if !same_meshes {
+            self.order.bounds.invalidate_all();
+        } else {
+            self.order.note_moves(self.objects.moved());
+        }
+        if is_restructured || objects.moved || !same_meshes || self.bounds != scene.bounds {
+            (self.revision, self.bounds) = (unique(), scene.bounds);
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self) {
+        self.order = Order::new(self.objects.all(), &self.meshes, &self.materials);
+        self.structure = unique();
+    }
+
+    /// The same scene, with buffers of its own.
+    pub fn fork(&self) -> Self {
+        Self {
+            meshes: self.meshes.clone(),
+            materials: self.materials.clone(),
+            objects: self.objects.fork(),
+            order: self.order.clone(),
+            streams: self.streams.fork(),
+            groups: Vec::new(),
+            materials_are_current: false,
+            ..*self
+        }
+    }
+
+    /// Makes the next frame's previous transforms and positions equal its own.
+    pub fn forget_motion(&mut self) {
+        self.objects.forget_motion();
+        self.streams.forget_motion();
+    }
+
+    /// Keeps the buffers that a plan needs, and frees the rest.
+    pub fn serve(&mut self, needs: &SceneNeeds) {
+        self.is_drawn = needs.draws;
+        self.streams.serve(&needs.streams);
+        let mut earlier = std::mem::take(&mut self.groups);
+        let groups = needs.materials.iter().map(|need| match earlier.iter().position(|groups| groups.serves(need)) {
+            Some(position) => earlier.swap_remove(position),
+            None => MaterialGroups::new(need),
+        });
+        self.groups = groups.collect();
+        self.materials_are_current = false;
+    }
+
+    /// The GPU memory that it takes under a plan.
+    pub fn bytes(&self, needs: &SceneNeeds) -> u64 {
+        if !needs.draws {
+            return 0;
+        }
+        let images = image_bytes(needs.images(&self.materials));
+        images + streams::bytes(&self.meshes, &needs.streams) + objects::bytes(self.objects.all().len())
+    }
+
+    /// Uploads the meshes and materials that have changed, and makes room for the objects.
+    pub fn upload(&mut self, gpu: &Gpu, needs: &SceneNeeds) -> Result<(), Diagnostic> {
+        if !self.is_drawn {
+            return Ok(());
+        }
+        self.streams.upload(gpu, &self.meshes)?;
+        self.objects.reserve(gpu)?;
+        if !self.materials_are_current {
+            for (groups, need) in self.groups.iter_mut().zip(&needs.materials) {
+                gpu.guard("the scene's materials", || groups.update(gpu, need, &self.materials))??;
+            }
+            self.materials_are_current = true;
+            needs.release_preloaded();
+        }
+        Ok(())
+    }
+
+    /// Records the update of the objects that have moved. It goes ahead of every pass of a frame.
+    pub fn encode_motion(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        if self.is_drawn {
+            self.objects.encode(gpu, encoder);
+        }
+    }
+}

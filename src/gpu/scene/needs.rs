@@ -1,0 +1,93 @@
+//! What a plan's mesh passes read of any scene. Nothing else is uploaded.
+
+use std::sync::{Arc, Mutex};
+
+use super::materials::{self, MaterialInput};
+use super::streams::StreamKey;
+use super::variant::Coverage;
+use crate::gpu::Gpu;
+use crate::gpu::device::lock;
+use crate::gpu::images::GpuImage;
+use crate::gpu::layout::MATERIAL_GROUP;
+use crate::gpu::pipelines::Program;
+use crate::scene::{Image, Material, Scene};
+use crate::shader::wgsl::WgslModule;
+use crate::source::Diagnostic;
+use crate::technique::DrawSet;
+
+#[derive(Default)]
+pub(in crate::gpu) struct SceneNeeds {
+    pub(super) draws: bool,
+    pub(super) streams: Vec<StreamKey>,
+    pub(super) materials: Vec<MaterialNeed>,
+    /// The images of the scene that the plan was prepared for, held until a renderer holds them.
+    preloaded: Mutex<Vec<Arc<GpuImage>>>,
+}
+
+/// One layout of the material group.
+pub(super) struct MaterialNeed {
+    pub inputs: Vec<(u32, MaterialInput)>,
+    pub layout: wgpu::BindGroupLayout,
+    /// The kinds of material that are drawn with it.
+    pub coverages: Vec<Coverage>,
+}
+
+/// What one shader reads, as positions in the [`SceneNeeds`].
+#[derive(Default)]
+pub(in crate::gpu) struct ShaderNeeds {
+    /// One for each vertex input, in order.
+    pub(super) streams: Vec<usize>,
+    pub(super) material: Option<usize>,
+    pub(super) reads_objects: bool,
+}
+
+impl SceneNeeds {
+    /// Adds one of the two shaders of a pass that draws `set`.
+    pub fn add(&mut self, module: &WgslModule, program: &Program, set: DrawSet, shader: usize) -> ShaderNeeds {
+        self.draws = true;
+        let stream = |key| position_or_push(&mut self.streams, key, |known, key| known == key);
+        let streams = module.attributes.iter().map(StreamKey::of).map(stream).collect();
+        let material = program.groups[MATERIAL_GROUP].clone().map(|layout| {
+            let need = MaterialNeed { inputs: materials::inputs(module), layout, coverages: Vec::new() };
+            let position = position_or_push(&mut self.materials, need, |known, need| known.inputs == need.inputs);
+            let drawn = Coverage::ALL.into_iter().filter(|coverage| coverage.is_in(set) && coverage.shader() == shader);
+            self.materials[position].coverages.extend(drawn);
+            position
+        });
+        ShaderNeeds { streams, material, reads_objects: module.object_location.is_some() }
+    }
+
+    /// Uploads a scene's images now, so that the thread that draws does not have to.
+    pub fn preload(&self, gpu: &Gpu, scene: &Scene) -> Result<(), Diagnostic> {
+        let images: Vec<_> = self.images(&scene.materials).cloned().collect();
+        gpu.check_image_memory(&images)?;
+        *lock(&self.preloaded) = images.iter().map(|image| gpu.image(image)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Lets the preloaded images go when the scene does, even if the plan lives on.
+    pub(super) fn release_preloaded(&self) {
+        lock(&self.preloaded).clear();
+    }
+
+    /// The images that the plan samples, some more than once.
+    pub(super) fn images<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = &'a Arc<Image>> {
+        self.materials.iter().flat_map(move |need| {
+            let drawn = materials.iter().filter(|material| need.draws(material));
+            drawn.flat_map(|material| need.inputs.iter().filter_map(|(_, input)| input.image(material)))
+        })
+    }
+}
+
+impl MaterialNeed {
+    pub fn draws(&self, material: &Material) -> bool {
+        self.coverages.contains(&Coverage::of(material))
+    }
+}
+
+fn position_or_push<T>(items: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> usize {
+    items.iter().position(|known| is_same(known, &item)).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}

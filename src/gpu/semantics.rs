@@ -1,0 +1,94 @@
+//! The value of each semantic, for one pass of one frame.
+
+use glam::{Mat3, Mat4, Vec3};
+
+use super::Frame;
+use crate::scene::{Sphere, View};
+use crate::shader::{Constant, Semantic, Uniforms};
+use crate::technique::PassCamera;
+
+/// A view, with the matrices that follow from it.
+#[derive(Clone, Copy)]
+pub(super) struct Camera {
+    pub view: View,
+    pub view_projection: Mat4,
+    inverse_view: Mat4,
+    inverse_projection: Mat4,
+    previous_view_projection: Mat4,
+}
+
+impl Camera {
+    /// `previous` is last frame's view-projection, if there was a frame.
+    pub fn new(view: View, previous: Option<Mat4>) -> Self {
+        let view_projection = view.projection * view.view;
+        Self {
+            view,
+            view_projection,
+            inverse_view: view.view.inverse(),
+            inverse_projection: view.projection.inverse(),
+            previous_view_projection: previous.unwrap_or(view_projection),
+        }
+    }
+
+    /// A pass's own camera. Its formulas see the main one.
+    pub fn of_pass(camera: &PassCamera, main: &Semantics<'_>, previous: Option<Mat4>) -> Self {
+        let [view, projection] = [&camera.view, &camera.projection].map(|formula| {
+            let mut columns = [0.0; 16];
+            columns.iter_mut().zip(formula.evaluate(main).numbers()).for_each(|(slot, number)| *slot = number as f32);
+            Mat4::from_cols_array(&columns)
+        });
+        let inverse = projection.inverse();
+        let [near, far] = [0.0, 1.0].map(|depth| -inverse.project_point3(Vec3::Z * depth).z);
+        Self::new(View { view, projection, near, far }, previous)
+    }
+}
+
+/// All that uniforms and formulas can read.
+#[derive(Clone, Copy)]
+pub(super) struct Semantics<'a> {
+    pub frame: &'a Frame<'a>,
+    pub camera: &'a Camera,
+    pub scene: Sphere,
+    pub frame_index: u32,
+    pub still_frames: u32,
+    pub jitter: Constant,
+    pub target_size: [u32; 2],
+    pub thread_count: [u32; 3],
+}
+
+impl Uniforms for Semantics<'_> {
+    fn parameter(&self, name: &str) -> Option<Constant> {
+        self.frame.parameters.get(name).copied()
+    }
+
+    fn semantic(&self, semantic: Semantic) -> Constant {
+        let Self { frame, camera, .. } = self;
+        let matrix = |matrix: Mat4| Constant::from(matrix.to_cols_array_2d());
+        let pixels = |size: [u32; 2]| Constant::from(size.map(|side| side as f32));
+        match semantic {
+            Semantic::Model | Semantic::PreviousModel => matrix(Mat4::IDENTITY),
+            Semantic::NormalMatrix => Mat3::IDENTITY.to_cols_array_2d().into(),
+            Semantic::View => matrix(camera.view.view),
+            Semantic::Projection => matrix(camera.view.projection),
+            Semantic::ViewProjection => matrix(camera.view_projection),
+            Semantic::InverseView => matrix(camera.inverse_view),
+            Semantic::InverseProjection => matrix(camera.inverse_projection),
+            Semantic::PreviousViewProjection => matrix(camera.previous_view_projection),
+            Semantic::CameraPosition => camera.inverse_view.w_axis.truncate().to_array().into(),
+            Semantic::Near => camera.view.near.into(),
+            Semantic::Far => camera.view.far.into(),
+            Semantic::SceneCenter => self.scene.center.to_array().into(),
+            Semantic::SceneRadius => self.scene.radius.into(),
+            Semantic::ViewportSize => pixels(frame.size),
+            Semantic::TargetSize => pixels(self.target_size),
+            Semantic::ThreadCount => Constant::from_bits(semantic.ty(), self.thread_count),
+            Semantic::Mouse => frame.mouse.into(),
+            Semantic::Jitter => self.jitter,
+            Semantic::Time => frame.time.into(),
+            Semantic::DeltaTime => frame.delta_time.into(),
+            Semantic::FrameIndex => self.frame_index.into(),
+            Semantic::StillFrames => self.still_frames.into(),
+            _ => Constant::zero(semantic.ty()),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Clears, fills and copies.
+
+use std::collections::HashMap;
+
+use super::allocation::Allocation;
+use super::memory::{Memory, Object, Target};
+use super::{Gpu, convert};
+use crate::render::{ClearValue, LoadOp, Part, StoreOp};
+use crate::technique::{Plan, ResourceKind, Transfer};
+
+/// The `data` of each buffer that a transfer fills, kept on the GPU so that a frame uploads none.
+pub(super) struct FillData(HashMap<usize, wgpu::Buffer>);
+
+impl FillData {
+    pub fn new(gpu: &Gpu, plan: &Plan, allocation: &Allocation) -> Self {
+        let around_passes = plan.passes.iter().flat_map(|pass| pass.before.iter().chain(&pass.after));
+        let mut buffers = HashMap::new();
+        for transfer in plan.start.iter().chain(around_passes).chain(&plan.finish) {
+            if let &Transfer::Fill { buffer: index } = transfer
+                && let ResourceKind::Buffer { data, .. } = &plan.resources[index].kind
+                && let Some(buffer) = allocation.memory(index).and_then(Memory::buffer)
+                && let data @ [_, ..] = fitted(data, buffer)
+            {
+                let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+                let source = gpu.create_buffer(&plan.resources[index].name, data.len() as u64, usage);
+                gpu.write_buffer(&source, 0, data);
+                buffers.insert(index, source);
+            }
+        }
+        Self(buffers)
+    }
+
+    /// Records transfers under one debug label.
+    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, label: &str, transfers: &[Transfer], memory: &Allocation) {
+        if transfers.is_empty() {
+            return;
+        }
+        encoder.push_debug_group(label);
+        for transfer in transfers {
+            self.encode_one(encoder, transfer, memory);
+        }
+        encoder.pop_debug_group();
+    }
+
+    fn encode_one(&self, encoder: &mut wgpu::CommandEncoder, transfer: &Transfer, all: &Allocation) -> Option<()> {
+        match *transfer {
+            Transfer::Clear { target, value } => {
+                clear(encoder, all.memory(target.resource)?.target()?, target.part, value)
+            }
+            Transfer::Copy { from, to, part } => copy(encoder, all.memory(from)?, all.memory(to)?, part),
+            Transfer::Fill { buffer } => fill(encoder, all.memory(buffer)?.buffer()?, self.0.get(&buffer)),
+        }
+        Some(())
+    }
+}
+
+/// As much of `data` as a buffer holds. One that is sized by the viewport may be too short for all.
+pub(super) fn fitted<'a>(data: &'a [u8], buffer: &wgpu::Buffer) -> &'a [u8] {
+    &data[..data.len().min(buffer.size() as usize) / 4 * 4]
+}
+
+fn fill(encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, data: Option<&wgpu::Buffer>) {
+    let filled = data.map_or(0, wgpu::Buffer::size);
+    if let Some(data) = data {
+        encoder.copy_buffer_to_buffer(data, 0, buffer, 0, filled);
+    }
+    if filled < buffer.size() {
+        encoder.clear_buffer(buffer, filled, None);
+    }
+}
+
+pub(super) fn is_zero(value: ClearValue) -> bool {
+    convert::clear_color(value) == wgpu::Color::TRANSPARENT
+}
+
+pub(super) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
+    if !target.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+        let layer = part.layer.filter(|_| !target.is_volume());
+        let range = wgpu::ImageSubresourceRange {
+            aspect: wgpu::TextureAspect::All,
+            base_mip_level: part.mip.unwrap_or(0),
+            mip_level_count: part.mip.map(|_| 1),
+            base_array_layer: layer.unwrap_or(0),
+            array_layer_count: layer.map(|_| 1),
+        };
+        return encoder.clear_texture(&target.texture, &range);
+    }
+    let (load, store) = (LoadOp::Clear(value), StoreOp::Store);
+    for mip in target.mips(part) {
+        for layer in target.layers(part, mip) {
+            let part = Part { mip: Some(mip), layer: Some(layer) };
+            let is_depth = target.format.has_depth_aspect();
+            let color = (!is_depth).then(|| Some(target.color_attachment(part, load, store)));
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("clear"),
+                color_attachments: color.as_slice(),
+                depth_stencil_attachment: is_depth.then(|| target.depth_attachment(part, Some((load, store)))),
+                ..Default::default()
+            });
+        }
+    }
+}
+
+pub(super) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memory, part: Part) {
+    match (&from.object, &to.object) {
+        (Object::Buffer(from), Object::Buffer(to)) => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
+        (Object::Texture(from), Object::Texture(to)) => {
+            for mip_level in from.mips(part) {
+                let layers = from.layers(part, mip_level);
+                let origin = wgpu::Origin3d { x: 0, y: 0, z: layers.start };
+                let place =
+                    |texture| wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: Default::default() };
+                let size = wgpu::Extent3d { depth_or_array_layers: layers.len() as u32, ..from.extent(mip_level) };
+                encoder.copy_texture_to_texture(place(&from.texture), place(&to.texture), size);
+            }
+        }
+        _ => {}
+    }
+}
+
+impl Target {
+    pub fn color_attachment(&self, part: Part, load: LoadOp, store: StoreOp) -> wgpu::RenderPassColorAttachment<'_> {
+        let (view, depth_slice) = self.attachment(part);
+        let ops = convert::operations(load, store, |color| color);
+        wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target: None, ops }
+    }
+
+    /// With no `ops` it is read-only.
+    pub fn depth_attachment(
+        &self,
+        part: Part,
+        ops: Option<(LoadOp, StoreOp)>,
+    ) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+        let stencil_ops = ops.filter(|_| self.format.has_stencil_aspect());
+        wgpu::RenderPassDepthStencilAttachment {
+            view: self.attachment(part).0,
+            depth_ops: ops
+                .map(|(load, store)| convert::operations(load, store, |color| color.r.clamp(0.0, 1.0) as f32)),
+            stencil_ops: stencil_ops.map(|(load, store)| convert::operations(load, store, |_| 0)),
+        }
+    }
+}
