@@ -1,4 +1,10 @@
-use glam::Mat4;
+//! What a scene is seen through.
+
+use glam::camera::rh::proj::directx::{orthographic, perspective};
+use glam::camera::rh::view::look_to_mat4;
+use glam::{Mat4, Vec2, Vec3};
+
+use super::{OrbitCamera, Ray, Sphere};
 
 /// What one frame is seen through. Clip depth runs from 0 at `near` to 1 at `far`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,4 +17,80 @@ pub struct View {
     pub near: f32,
     /// The distance to the far plane.
     pub far: f32,
+}
+
+impl View {
+    /// The ray from the near plane through a point of the picture, given from (0, 0) at the top left to (1, 1).
+    pub fn ray(&self, uv: Vec2) -> Ray {
+        let (to_view, to_world) = (self.projection.inverse(), self.view.inverse());
+        let clip = Vec2::new(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0);
+        let [near, beyond] = [0.0, 0.5].map(|depth| to_view.project_point3(clip.extend(depth)));
+        let direction = to_world.transform_vector3(beyond - near).normalize_or(Vec3::NEG_Z);
+        Ray { origin: to_world.transform_point3(near), direction }
+    }
+}
+
+/// A camera that a model's file places.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// Its node's name, or else its own, or else its position among the model's cameras.
+    pub name: String,
+    pub(super) lens: Lens,
+    pub(super) transform: Mat4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lens {
+    Perspective { fov: f32, near: f32, far: Option<f32> },
+    Orthographic { half_height: f32, near: f32, far: f32 },
+}
+
+impl Camera {
+    /// What it sees. The picture's aspect replaces the file's, so that nothing is stretched.
+    /// `scene` places the far plane where the file leaves it at infinity.
+    pub fn view(&self, aspect: f32, scene: Sphere) -> View {
+        let (eye, forward, aspect) = (self.eye(), self.forward(), usable_aspect(aspect));
+        let up = self.transform.y_axis.truncate().reject_from_normalized(forward);
+        let view = look_to_mat4(eye, forward, up.normalize_or(forward.any_orthonormal_vector()));
+        match self.lens {
+            Lens::Perspective { fov, near, far } => {
+                let far = far.unwrap_or_else(|| far_plane(eye, scene.usable()).max(near * 2.0));
+                View { view, projection: perspective(fov, aspect, near, far), near, far }
+            }
+            Lens::Orthographic { half_height, near, far } => {
+                let half_width = half_height * aspect;
+                let projection = orthographic(-half_width, half_width, -half_height, half_height, near, far);
+                View { view, projection, near, far }
+            }
+        }
+    }
+
+    /// An upright perspective camera in the same place, which turns about a point as far ahead as the scene is.
+    pub fn orbit(&self, scene: Sphere) -> OrbitCamera {
+        let scene = scene.usable();
+        let distance = (scene.center - self.eye()).dot(self.forward()).max(scene.radius * 0.1);
+        let fov = match self.lens {
+            Lens::Perspective { fov, .. } => fov,
+            Lens::Orthographic { half_height, .. } => 2.0 * (half_height.abs() / distance).atan(),
+        };
+        OrbitCamera::between(self.eye(), self.eye() + self.forward() * distance, fov)
+    }
+
+    fn eye(&self) -> Vec3 {
+        self.transform.w_axis.truncate()
+    }
+
+    fn forward(&self) -> Vec3 {
+        -self.transform.z_axis.truncate().normalize_or(Vec3::Z)
+    }
+}
+
+/// Well past the scene, since a technique may draw more than the scene.
+pub(super) fn far_plane(eye: Vec3, scene: Sphere) -> f32 {
+    (eye.distance(scene.center) + scene.radius) * 4.0
+}
+
+/// A minimised window has no aspect.
+pub(super) fn usable_aspect(aspect: f32) -> f32 {
+    if aspect.is_finite() && aspect > 0.0 { aspect.clamp(1e-4, 1e4) } else { 1.0 }
 }

@@ -1,1 +1,13 @@
 //! Tests of `jess::scene`.
+
+mod animation;
+mod builder;
+mod camera;
+mod conformance;
+mod damage;
+mod fuzz;
+mod geometry;
+mod images;
+mod loading;
+mod materials;
+mod model;

@@ -1,0 +1,110 @@
+//! Keyframes, and the values between them.
+
+use glam::Vec3;
+
+use super::rig::{Transform, unit_quaternion};
+
+#[derive(Debug)]
+pub(super) struct Animation {
+    pub name: String,
+    /// The time of its last key.
+    pub seconds: f32,
+    pub channels: Vec<Channel>,
+}
+
+impl Animation {
+    pub fn new(name: String, channels: Vec<Channel>) -> Self {
+        let seconds = channels.iter().flat_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
+        Self { name, seconds, channels }
+    }
+
+    /// Where a clock stands in the loop. The first pass includes its end, so that the last key can be seen.
+    pub fn wrap(&self, clock: f32) -> f32 {
+        let looped = if clock == self.seconds { clock } else { clock.rem_euclid(self.seconds) };
+        if looped.is_finite() { looped } else { 0.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Interpolation {
+    Step,
+    Linear,
+    /// Each key holds an in-tangent, a value and an out-tangent.
+    CubicSpline,
+}
+
+/// The keys of one property of one node.
+#[derive(Debug)]
+pub(super) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// Not empty, and in order.
+    pub times: Vec<f32>,
+    /// For each key, as many numbers as the property and interpolation need.
+    pub values: Vec<f32>,
+}
+
+impl Channel {
+    pub fn apply(&self, seconds: f32, transform: &mut Transform, weights: &mut [f32]) {
+        let span = self.span(seconds);
+        let vector = || Vec3::from(std::array::from_fn(|component| self.blend(span, component)));
+        match self.property {
+            Property::Translation => transform.translation = vector(),
+            Property::Scale => transform.scale = vector(),
+            Property::Rotation if self.interpolation == Interpolation::Linear => {
+                let rotation = |key| unit_quaternion(std::array::from_fn(|component| self.key(key)[component]));
+                transform.rotation = rotation(span.from).slerp(rotation(span.to), span.along);
+            }
+            Property::Rotation => {
+                transform.rotation = unit_quaternion(std::array::from_fn(|component| self.blend(span, component)));
+            }
+            Property::Weights => {
+                weights.iter_mut().enumerate().for_each(|(target, weight)| *weight = self.blend(span, target));
+            }
+        }
+    }
+
+    fn span(&self, seconds: f32) -> Span {
+        let passed = self.times.partition_point(|&time| time <= seconds);
+        let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
+        let length = self.times[to] - self.times[from];
+        Span { from, to, length, along: if length > 0.0 { (seconds - self.times[from]) / length } else { 0.0 } }
+    }
+
+    fn key(&self, index: usize) -> &[f32] {
+        let width = self.values.len() / self.times.len();
+        &self.values[index * width..][..width]
+    }
+
+    fn blend(&self, span: Span, component: usize) -> f32 {
+        let (from, to, t) = (self.key(span.from), self.key(span.to), span.along);
+        match self.interpolation {
+            Interpolation::Step => from[component],
+            Interpolation::Linear => from[component] * (1.0 - t) + to[component] * t,
+            Interpolation::CubicSpline => {
+                let [arriving, value, leaving] = [0, 1, 2].map(|part| part * from.len() / 3 + component);
+                let ease = t * t * (3.0 - 2.0 * t);
+                let slopes = from[leaving] * (1.0 - t) - to[arriving] * t;
+                from[value] * (1.0 - ease) + to[value] * ease + span.length * t * (1.0 - t) * slopes
+            }
+        }
+    }
+}
+
+/// The keys on either side of a moment. Before the first key and after the last, they are the same one.
+#[derive(Clone, Copy)]
+struct Span {
+    from: usize,
+    to: usize,
+    length: f32,
+    along: f32,
+}

@@ -1,0 +1,196 @@
+//! A scene together with what moves it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::animation::Animation;
+use super::rig::{Pose, Rig, finite_or_collapsed};
+use super::{Camera, ModelLoader, Scene, Sphere};
+use crate::source::{Diagnostic, did_you_mean};
+
+/// An animation's bounds are measured at this many even steps.
+const BOUNDS_STEPS: u16 = 16;
+
+/// A [`Scene`], and the nodes, skins, animations and cameras of the file it came from.
+///
+/// Clones share their meshes and images, and are posed and selected on their own.
+#[derive(Clone, Debug)]
+pub struct Model {
+    scene: Scene,
+    rig: Arc<Rig>,
+    warnings: Vec<Diagnostic>,
+    pose: Pose,
+    /// The animation, and the moment of it that `pose` shows.
+    playing: Option<(usize, f32)>,
+}
+
+impl From<Scene> for Model {
+    /// A model with no nodes, which never moves.
+    fn from(scene: Scene) -> Self {
+        Self { scene, rig: Arc::default(), warnings: Vec::new(), pose: Pose::default(), playing: None }
+    }
+}
+
+impl Model {
+    /// Reads a `.gltf` or `.glb` file, at rest. [`ModelLoader`] gives more control.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        ModelLoader::new().load(path.as_ref(), &mut Vec::new())
+    }
+
+    pub(super) fn assemble(scene: Scene, rig: Rig, warnings: Vec<Diagnostic>) -> Self {
+        let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
+        model.measure(0.0);
+        model
+    }
+
+    /// What to draw.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// What to draw, for editing. Posing sets the transforms of the file's own objects again, so add
+    /// objects after those rather than among them.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    /// What the file asks for that is not shown.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Each animation's name, or its index if it has none, and its length in seconds.
+    pub fn animations(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.rig.animations.iter().map(|animation| (animation.name.as_str(), animation.seconds))
+    }
+
+    /// Goes to the start of an animation, chosen by name or index, or back to rest.
+    /// The scene's bounds then cover the whole animation.
+    pub fn play(&mut self, name: Option<&str>) -> Result<(), Diagnostic> {
+        let names: Vec<_> = self.animations().map(|(name, _)| name).collect();
+        let index = name.map(|name| find("animation", name, &names)).transpose()?;
+        if index == self.playing.map(|(index, _)| index) {
+            self.pose(0.0);
+            return Ok(());
+        }
+        self.playing = index.map(|index| (index, 0.0));
+        let seconds = self.animation().map_or(0.0, |animation| animation.seconds);
+        let steps = if seconds > 0.0 { BOUNDS_STEPS } else { 0 };
+        let moments = (0..=steps).rev().map(|step| seconds * (f32::from(step) / f32::from(BOUNDS_STEPS)));
+        self.scene.bounds = moments.map(|moment| self.measure(moment)).reduce(Sphere::union).unwrap_or_default();
+        Ok(())
+    }
+
+    /// The animation that [`Model::play`] chose.
+    pub fn playing(&self) -> Option<&str> {
+        self.animation().map(|animation| animation.name.as_str())
+    }
+
+    /// Moves to a time in the animation, which loops, and says whether the scene changed.
+    /// Only the meshes whose shape changed are replaced.
+    pub fn pose(&mut self, seconds: f32) -> bool {
+        let Some((index, shown)) = self.playing else { return false };
+        let moment = self.rig.animations[index].wrap(seconds);
+        self.playing = Some((index, moment));
+        moment != shown && self.show(moment)
+    }
+
+    /// Adds to the selection every node of this name, or else the node at this index, with their descendants.
+    pub fn select(&mut self, node: &str) -> Result<(), Diagnostic> {
+        let names: Vec<_> = self.rig.nodes.iter().map(|node| node.name.as_str()).collect();
+        let found = find("node", node, &names)?;
+        let within = self.rig.descendants(|index| index == found || names[index] == node);
+        if !self.rig.placements.iter().any(|placement| within[placement.node]) {
+            return Err(Diagnostic::error(format!("node \"{node}\" draws nothing, so it cannot be selected")));
+        }
+        for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
+            object.selected |= within[placement.node];
+        }
+        Ok(())
+    }
+
+    /// Replaces the selection by one object's node and its descendants, or by nothing.
+    pub fn select_object(&mut self, object: Option<usize>) {
+        let node_of = |object: usize| self.rig.placements.get(object).map(|placement| placement.node);
+        let within = self.rig.descendants(|node| Some(node) == object.and_then(node_of));
+        for (index, each) in self.scene.objects.iter_mut().enumerate() {
+            each.selected = node_of(index).map_or(Some(index) == object, |node| within[node]);
+        }
+    }
+
+    /// The nodes whose objects are selected, as [`Model::select`] takes them.
+    pub fn selection(&self) -> Vec<String> {
+        let placed = self.scene.objects.iter().zip(&self.rig.placements);
+        let nodes: BTreeSet<_> = placed.filter(|(object, _)| object.selected).map(|(_, placed)| placed.node).collect();
+        let others = self.rig.nodes.iter().enumerate().filter(|(index, _)| !nodes.contains(index));
+        let ambiguous: BTreeSet<_> = others.map(|(_, node)| &node.name).collect();
+        let names = nodes.iter().map(|&index| (index, &self.rig.nodes[index].name));
+        names.map(|(index, name)| if ambiguous.contains(name) { index.to_string() } else { name.clone() }).collect()
+    }
+
+    /// The name of an object's node, or its index if it has none.
+    pub fn node_name(&self, object: usize) -> Option<&str> {
+        Some(&self.rig.nodes[self.rig.placements.get(object)?.node].name)
+    }
+
+    /// The file's cameras, where the pose puts them.
+    pub fn cameras(&self) -> Vec<Camera> {
+        let mounts = self.rig.cameras.iter();
+        mounts
+            .map(|mount| Camera { name: mount.name.clone(), lens: mount.lens, transform: self.pose.world[mount.node] })
+            .collect()
+    }
+
+    /// One of [`Model::cameras`], by name or index.
+    pub fn camera(&self, name: &str) -> Result<Camera, Diagnostic> {
+        let names: Vec<_> = self.rig.cameras.iter().map(|mount| mount.name.as_str()).collect();
+        Ok(self.cameras().swap_remove(find("camera", name, &names)?))
+    }
+
+    fn animation(&self) -> Option<&Animation> {
+        self.playing.map(|(index, _)| &self.rig.animations[index])
+    }
+
+    fn measure(&mut self, moment: f32) -> Sphere {
+        self.show(moment);
+        self.scene.fit_bounds();
+        self.scene.bounds
+    }
+
+    fn show(&mut self, moment: f32) -> bool {
+        let pose = self.rig.pose(self.animation(), moment);
+        let mut changed = false;
+        for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
+            let mut space = pose.world[placement.node];
+            if let Some(deformer) = &placement.deformer {
+                space = deformer.space(space);
+                if deformer.differs(placement.node, &self.pose, &pose)
+                    && let Some(mesh) = self.scene.meshes.get_mut(object.mesh)
+                {
+                    *mesh = Arc::new(deformer.deform(placement.node, &pose));
+                    changed = true;
+                }
+            }
+            let transform = finite_or_collapsed(space * placement.instance);
+            changed |= std::mem::replace(&mut object.transform, transform) != transform;
+        }
+        self.pose = pose;
+        changed
+    }
+}
+
+/// The position of a name, or the index that it spells.
+fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Diagnostic> {
+    const LISTED: usize = 12;
+    let by_index = || name.parse().ok().filter(|&index| index < names.len());
+    names.iter().position(|known| *known == name).or_else(by_index).ok_or_else(|| {
+        let quoted: Vec<_> = names.iter().take(LISTED).map(|name| format!("\"{name}\"")).collect();
+        let help = match names.len() {
+            0 => format!("the scene has no {kind}s"),
+            1..=LISTED => format!("the scene has {}", quoted.join(", ")),
+            count => format!("the scene has {} and {} more", quoted.join(", "), count - LISTED),
+        };
+        Diagnostic::error(format!("no {kind} is named \"{name}\"{}", did_you_mean(name, names))).with_help(help)
+    })
+}

@@ -1,0 +1,127 @@
+//! The hierarchy that places a model's objects.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Quat, Vec3};
+
+use super::animation::Animation;
+use super::camera::Lens;
+use super::deform::Deformable;
+
+/// What a file says about how its scene moves. Every position in one of these lists is in range.
+#[derive(Debug, Default)]
+pub(super) struct Rig {
+    /// In the file's order.
+    pub nodes: Vec<Node>,
+    /// Every node, each after its parent.
+    pub order: Vec<usize>,
+    /// One for each of the scene's objects.
+    pub placements: Vec<Placement>,
+    pub animations: Vec<Animation>,
+    pub cameras: Vec<Mount>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Node {
+    /// Its index, where the file gives no name.
+    pub name: String,
+    pub parent: Option<usize>,
+    /// Replaces `transform`.
+    pub matrix: Option<Mat4>,
+    pub transform: Transform,
+    /// One for each morph target.
+    pub weights: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Transform {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+impl Transform {
+    pub fn matrix(self) -> Mat4 {
+        Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// Files round their quaternions, and interpolation shortens them.
+pub(super) fn unit_quaternion(components: [f32; 4]) -> Quat {
+    glam::Vec4::from(components).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// What ties an object to a node.
+#[derive(Debug)]
+pub(super) struct Placement {
+    pub node: usize,
+    /// The object's space to the node's.
+    pub instance: Mat4,
+    /// The instances of a node share one deformed mesh, and only the first of them has this.
+    pub deformer: Option<Deformer>,
+}
+
+#[derive(Debug)]
+pub(super) struct Deformer {
+    pub rest: Arc<Deformable>,
+    pub skin: Option<Arc<[Joint]>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Joint {
+    pub node: usize,
+    pub inverse_bind: Mat4,
+}
+
+/// A camera on a node.
+#[derive(Debug)]
+pub(super) struct Mount {
+    pub name: String,
+    pub node: usize,
+    pub lens: Lens,
+}
+
+/// Each node's state at one moment.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pose {
+    pub world: Vec<Mat4>,
+    pub weights: Vec<Vec<f32>>,
+}
+
+impl Rig {
+    /// The pose `seconds` into an animation, or at rest.
+    pub fn pose(&self, animation: Option<&Animation>, seconds: f32) -> Pose {
+        let mut transforms: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
+        let mut weights: Vec<_> = self.nodes.iter().map(|node| node.weights.clone()).collect();
+        for channel in animation.iter().flat_map(|animation| &animation.channels) {
+            channel.apply(seconds, &mut transforms[channel.node], &mut weights[channel.node]);
+        }
+        let mut world = vec![Mat4::IDENTITY; self.nodes.len()];
+        for &index in &self.order {
+            let node = &self.nodes[index];
+            let local = node.matrix.unwrap_or_else(|| transforms[index].matrix());
+            world[index] = finite_or_collapsed(node.parent.map_or(local, |parent| world[parent] * local));
+        }
+        Pose { world, weights }
+    }
+
+    /// For each node, whether it or one of its ancestors is chosen.
+    pub fn descendants(&self, chosen: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut within = vec![false; self.nodes.len()];
+        for &index in &self.order {
+            within[index] = chosen(index) || self.nodes[index].parent.is_some_and(|parent| within[parent]);
+        }
+        within
+    }
+}
+
+/// Finite transforms can multiply past the range of a float. What they place is then not drawn.
+pub(super) fn finite_or_collapsed(transform: Mat4) -> Mat4 {
+    if transform.is_finite() { transform } else { Mat4::from_diagonal(glam::Vec4::W) }
+}
