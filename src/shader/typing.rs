@@ -122,7 +122,7 @@ fn construct(ty: Type, parts: &[Type]) -> Result<Type, Expected> {
             )
         }
         (Type::Matrix(width @ 2..=4), Some((column, _))) => {
-            let all = |part: Type, count: u8| parts.len() == count.into() && parts.iter().all(|&ty| ty == part);
+            let all = |part: Type, count: u8| parts.len() == usize::from(count) && parts.iter().all(|&ty| ty == part);
             let resizes = matches!(parts, [Type::Matrix(from)] if *from >= width);
             (
                 all(column, width) || all(Type::FLOAT, width * width) || resizes,
