@@ -1,1 +1,26 @@
 //! Runs scripts: the VM, its sandbox, `require`, call sites and the bindings.
+
+pub(crate) mod binding;
+mod chunk;
+mod errors;
+mod files;
+mod limits;
+mod modules;
+mod position;
+mod question;
+mod resolve;
+mod rewrite;
+mod sandbox;
+mod scripts;
+pub(crate) mod shader;
+mod sites;
+mod syntax;
+mod vm;
+
+pub(crate) use files::builtin_modules;
+pub use limits::Limits;
+pub(crate) use limits::{off_the_clock, restart};
+pub use question::{OptionValue, Question, ScriptOption};
+pub(crate) use sandbox::take_printed;
+pub use scripts::{Request, Scripts};
+pub(crate) use vm::{Vm, with_stack};

@@ -1,0 +1,16 @@
+//! What a native module needs from the VM: origins, errors, arguments and limits.
+
+mod prefix;
+mod read;
+mod seal;
+mod spec;
+
+pub(crate) use prefix::prefix;
+pub(super) use prefix::{Prefix, with_prefix};
+pub(crate) use read::{Read, argument, choice, describe};
+pub(crate) use seal::{seal, seal_with, unknown_name};
+pub(crate) use spec::Spec;
+
+pub(crate) use super::errors::{diagnose, fail, raise, report, take_reports};
+pub(crate) use super::limits::{charge, charge_expressions, within_time};
+pub(crate) use super::sites::{begin_body, call, origin};

@@ -1,0 +1,48 @@
+//! Tables in which a misspelt name is an error.
+
+use mlua::{Lua, Result, Table, Value};
+
+use super::{Read, describe, fail};
+use crate::source::did_you_mean;
+
+/// Makes a module's table read-only, and its unknown names errors that suggest the nearest.
+pub(crate) fn seal(lua: &Lua, name: &str, exports: Table) -> Result<Table> {
+    seal_with(lua, name, exports, &[], |_, _| Ok(Value::Nil))
+}
+
+/// Like [`seal`], with further names whose values `compute` makes each time they are read.
+pub(crate) fn seal_with(
+    lua: &Lua,
+    name: &str,
+    exports: Table,
+    computed: &[&str],
+    compute: impl Fn(&Lua, &str) -> Result<Value> + 'static,
+) -> Result<Table> {
+    let name = name.to_owned();
+    let computed: Vec<String> = computed.iter().map(|&name| name.into()).collect();
+    let index = lua.create_function(move |lua, (exports, key): (Table, Value)| {
+        if let Some(name) = computed.iter().find(|&name| key.as_string().is_some_and(|key| key == name)) {
+            return compute(lua, name);
+        }
+        let stored = exports.pairs::<String, Value>().flatten().map(|(key, _)| key);
+        Err(unknown_name(lua, &name, &key, stored.chain(computed.clone())))
+    })?;
+    let metatable = lua.create_table_from([("__index", index)])?;
+    metatable.set_readonly(true);
+    exports.set_metatable(Some(metatable))?;
+    exports.set_readonly(true);
+    Ok(exports)
+}
+
+/// The error for indexing `subject` with a key that is none of its `names`.
+pub(crate) fn unknown_name<S: AsRef<str>>(
+    lua: &Lua,
+    subject: &str,
+    key: &Value,
+    names: impl IntoIterator<Item = S>,
+) -> mlua::Error {
+    match String::read(key) {
+        Some(key) => fail(lua, format!("{subject} has no \"{key}\"{}", did_you_mean(&key, names))),
+        None => fail(lua, format!("{subject} cannot be indexed with {}", describe(key))),
+    }
+}

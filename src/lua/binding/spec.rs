@@ -1,0 +1,72 @@
+//! Tables of options.
+
+use mlua::{Lua, Result, Table, Value};
+
+use super::{Read, argument, choice, describe, fail, origin, raise};
+use crate::source::{Diagnostic, did_you_mean};
+
+/// A table of options with no unknown key. A missing table is an empty one.
+pub(crate) struct Spec<'a> {
+    lua: &'a Lua,
+    /// What the options are for, as in "sampler".
+    subject: &'a str,
+    table: Option<Table>,
+}
+
+impl<'a> Spec<'a> {
+    pub fn new(lua: &'a Lua, subject: &'a str, value: &Value, keys: &[&str]) -> Result<Self> {
+        let table: Option<Table> = argument(lua, &format!("the options of {subject}"), value)?;
+        let given = table.iter().flat_map(|table| table.pairs::<Value, Value>()).flatten();
+        let unknown = given.filter_map(|(key, value)| match String::read(&key) {
+            Some(key) if keys.contains(&key.as_str()) => None,
+            Some(key) => Some(format!("{subject} has no option \"{key}\"{}", did_you_mean(&key, keys))),
+            None => Some(format!("{subject} takes named options, but {} has no name", describe(&value))),
+        });
+        // A table's order is arbitrary, and the message should not be.
+        if let Some(message) = unknown.take(64).min() {
+            let help = format!("the options are {}", keys.join(", "));
+            return Err(raise(Diagnostic::error(message).with_help(help).at(origin(lua))));
+        }
+        Ok(Self { lua, subject, table })
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        self.table.as_ref()
+    }
+
+    pub fn value(&self, key: &str) -> Value {
+        self.table().and_then(|table| table.raw_get(key).ok()).unwrap_or_default()
+    }
+
+    pub fn get<T: Read>(&self, key: &str) -> Result<Option<T>> {
+        self.given(key).map(|value| argument(self.lua, &self.label(key), &value)).transpose()
+    }
+
+    pub fn require<T: Read>(&self, key: &str) -> Result<T> {
+        self.get(key)?.ok_or_else(|| fail(self.lua, format!("{} needs \"{key}\"", self.subject)))
+    }
+
+    pub fn choice<T: Clone>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        self.given(key).map(|value| choice(self.lua, &self.label(key), &value, choices)).transpose()
+    }
+
+    /// The option's value, unless it is nil.
+    pub fn given(&self, key: &str) -> Option<Value> {
+        Some(self.value(key)).filter(|value| !value.is_nil())
+    }
+
+    /// Refuses options that contradict each other.
+    pub fn at_most_one_of(&self, keys: &[&str]) -> Result<()> {
+        match keys.iter().filter(|key| self.given(key).is_some()).collect::<Vec<_>>()[..] {
+            [first, second, ..] => {
+                Err(fail(self.lua, format!("{} takes \"{first}\" or \"{second}\", not both", self.subject)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// How a message names an option.
+    pub fn label(&self, key: &str) -> String {
+        format!("\"{key}\" of {}", self.subject)
+    }
+}

@@ -1,0 +1,118 @@
+//! Diagnostics as Luau errors, and Luau errors as diagnostics.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use mlua::{Error, IntoLua, Lua, Result, Value};
+
+use super::limits::{Budget, refuse_memory};
+use super::sites::{Sites, origin};
+use super::vm::{INTERNAL_CHUNK, state};
+use crate::source::{Diagnostic, Diagnostics};
+
+/// More than anyone reads, and few enough that a loop of faults stays quick.
+const MOST_REPORTS: usize = 256;
+const REMEMBERED_CATCHES: usize = 8;
+const LONGEST_MESSAGE: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Faults {
+    reports: RefCell<Diagnostics>,
+    /// The errors that the script caught last, by the text it saw, in case it throws one again.
+    caught: RefCell<VecDeque<(String, Diagnostic)>>,
+}
+
+/// An error at the current site.
+pub(crate) fn fail(lua: &Lua, message: impl Into<String>) -> Error {
+    raise(Diagnostic::error(message).at(origin(lua)))
+}
+
+/// A diagnostic as an error. Without an origin, it gets the current site's.
+pub(crate) fn raise(diagnostic: Diagnostic) -> Error {
+    Error::external(diagnostic)
+}
+
+/// Records a fault and lets the script go on.
+pub(crate) fn report(lua: &Lua, diagnostic: Diagnostic) {
+    let faults = state::<Faults>(lua);
+    let mut reports = faults.reports.borrow_mut();
+    if reports.len() < MOST_REPORTS || diagnostic.is_error() && !reports.has_errors() {
+        reports.push(diagnostic.at(state::<Sites>(lua).current(lua)));
+    }
+}
+
+/// The faults recorded since this was last called.
+pub(crate) fn take_reports(lua: &Lua) -> Diagnostics {
+    state::<Faults>(lua).reports.take()
+}
+
+/// What a failed call means. No script may have run since it failed.
+pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
+    if let Some(refusal) = state::<Budget>(lua).refusal() {
+        return refusal;
+    }
+    let diagnostic = match error {
+        Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => diagnose(lua, cause),
+        Error::BadArgument { to: Some(method), name: Some(name), .. } if name == "self" => {
+            let method = method.rsplit(['.', ':']).next().unwrap_or(method);
+            Diagnostic::error(format!("{method} is a method: call it with a colon, as in x:{method}(...)"))
+        }
+        Error::MemoryError(_) => diagnose(lua, &refuse_memory(lua)),
+        Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
+        _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(error.to_string())),
+    };
+    diagnostic.at(state::<Sites>(lua).current(lua))
+}
+
+fn from_text(lua: &Lua, text: &str) -> Diagnostic {
+    let sites = state::<Sites>(lua);
+    let (mut message, mut origin) = (text, None);
+    // Each `error` and `coroutine.wrap` that passes a message on puts its own position in front.
+    for _ in 0..REMEMBERED_CATCHES {
+        if let Some((_, caught)) = state::<Faults>(lua).caught.borrow().iter().find(|(seen, _)| seen == message) {
+            return caught.clone();
+        }
+        let Some((position, rest)) = sites.strip_position(message) else { break };
+        (message, origin) = (rest, Some(position));
+    }
+    let internal = message.strip_prefix(INTERNAL_CHUNK).and_then(|rest| rest.split_once(": "));
+    match internal.map_or(message, |(_, rest)| rest) {
+        "not enough memory" => diagnose(lua, &refuse_memory(lua)),
+        message @ ("stack overflow" | "C stack overflow") => {
+            Diagnostic::error(message).at(origin).with_help("look for a function that calls itself without end")
+        }
+        message => Diagnostic::error(one_line(message)).at(origin),
+    }
+}
+
+fn one_line(message: &str) -> String {
+    let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
+    message.lines().collect::<Vec<_>>().join(" ")
+}
+
+/// What a script that catches `error` gets. Ours become text, like Luau's own; a limit is thrown on.
+pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
+    let (seen, diagnostic, error) = match &error {
+        Value::Error(inner) => {
+            let diagnostic = diagnose(lua, inner);
+            (diagnostic.to_string(), diagnostic.clone(), diagnostic.to_string().into_lua(lua)?)
+        }
+        Value::String(text) if text.as_bytes().len() <= LONGEST_MESSAGE => {
+            let seen = text.to_string_lossy();
+            let diagnostic = diagnose(lua, &Error::runtime(&seen));
+            (seen, diagnostic, error)
+        }
+        _ => return Ok(error),
+    };
+    if let Some(refusal) = state::<Budget>(lua).refusal() {
+        return Err(raise(refusal));
+    }
+    // A text with no position in it could as well come from somewhere else next time.
+    if seen != diagnostic.message {
+        let faults = state::<Faults>(lua);
+        let mut caught = faults.caught.borrow_mut();
+        caught.push_front((seen, diagnostic));
+        caught.truncate(REMEMBERED_CATCHES);
+    }
+    Ok(error)
+}

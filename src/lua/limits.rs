@@ -1,0 +1,148 @@
+//! What a script may use, and the account of what it has used.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use mlua::{Lua, Result, VmState};
+
+use super::errors::raise;
+use super::sites::Sites;
+use super::vm::state;
+use crate::source::Diagnostic;
+
+/// Past one of these, a script is refused with an error that names the limit and that `pcall` cannot catch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The bytes of one source file.
+    pub source_bytes: usize,
+    /// How long a run takes.
+    pub time: Duration,
+    /// The bytes that a run holds, in Luau and in what it builds.
+    pub memory_bytes: usize,
+    /// The shader expressions that a run makes.
+    pub expressions: usize,
+    /// The passes of a technique.
+    pub passes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            source_bytes: 1 << 20,
+            time: Duration::from_secs(10),
+            memory_bytes: 512 << 20,
+            expressions: 1_000_000,
+            passes: 4096,
+        }
+    }
+}
+
+pub(super) struct Budget {
+    pub limits: Limits,
+    started: Cell<Instant>,
+    held_bytes: Cell<usize>,
+    expressions: Cell<usize>,
+    /// Once set, every interrupt raises it again, so no handler outlives it.
+    refusal: RefCell<Option<Diagnostic>>,
+}
+
+impl Budget {
+    pub fn install(lua: &Lua, limits: Limits) -> Result<()> {
+        let (held_bytes, expressions, refusal) = Default::default();
+        let budget = Rc::new(Self { limits, started: Cell::new(Instant::now()), held_bytes, expressions, refusal });
+        budget.limit_luau(lua)?;
+        lua.set_app_data(budget.clone());
+        lua.set_interrupt(move |lua| budget.check(lua).map(|()| VmState::Continue));
+        Ok(())
+    }
+
+    fn check(&self, lua: &Lua) -> Result<()> {
+        if let Some(refusal) = self.refusal() {
+            return Err(raise(refusal));
+        }
+        if self.started.get().elapsed() <= self.limits.time {
+            return Ok(());
+        }
+        let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());
+        let help = "look for a loop that never ends; for a loop on the GPU, use shader.loop";
+        Err(refuse(lua, Diagnostic::error(message).with_help(help).at(state::<Sites>(lua).interrupted(lua))))
+    }
+
+    /// Luau gets what Rust does not hold. To mlua, zero means no limit.
+    fn limit_luau(&self, lua: &Lua) -> Result<()> {
+        lua.set_memory_limit(self.limits.memory_bytes.saturating_sub(self.held_bytes.get()).max(1)).map(drop)
+    }
+
+    pub fn refusal(&self) -> Option<Diagnostic> {
+        self.refusal.borrow().clone()
+    }
+}
+
+/// Ends the run at the current site, whatever tries to catch the error.
+pub(super) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
+    let diagnostic = diagnostic.at(state::<Sites>(lua).current(lua));
+    raise(state::<Budget>(lua).refusal.borrow_mut().get_or_insert(diagnostic).clone())
+}
+
+pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {
+    let limit = size_text(state::<Budget>(lua).limits.memory_bytes);
+    refuse(lua, Diagnostic::error(format!("the script ran past its memory limit of {limit}")))
+}
+
+/// Counts memory that Rust holds for the script, for the rest of the VM's life.
+pub(crate) fn charge(lua: &Lua, bytes: usize) -> Result<()> {
+    let budget = state::<Budget>(lua);
+    let held = budget.held_bytes.get().saturating_add(bytes);
+    if held.saturating_add(lua.used_memory()) > budget.limits.memory_bytes {
+        return Err(refuse_memory(lua));
+    }
+    budget.held_bytes.set(held);
+    budget.limit_luau(lua)
+}
+
+/// For a long loop in Rust, which no interrupt reaches.
+pub(crate) fn within_time(lua: &Lua) -> Result<()> {
+    state::<Budget>(lua).check(lua)
+}
+
+/// Counts new shader expressions.
+pub(crate) fn charge_expressions(lua: &Lua, count: usize) -> Result<()> {
+    let budget = state::<Budget>(lua);
+    budget.expressions.set(budget.expressions.get().saturating_add(count));
+    if budget.expressions.get() <= budget.limits.expressions {
+        return Ok(());
+    }
+    let message = format!("the script ran past its limit of {} expressions", count_text(budget.limits.expressions));
+    Err(refuse(lua, Diagnostic::error(message).with_help("Luau's loops unroll; shader.loop and shader.func do not")))
+}
+
+/// Gives the script its time and expressions anew, and forgets a limit that it ran past.
+pub(crate) fn restart(lua: &Lua) {
+    let budget = state::<Budget>(lua);
+    budget.started.set(Instant::now());
+    budget.expressions.set(0);
+    if budget.refusal.take().is_some() {
+        // If this fails, so does the script's next allocation, and that is reported.
+        _ = lua.gc_collect();
+    }
+}
+
+/// Does work whose time is not the script's.
+pub(crate) fn off_the_clock<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
+    let budget = state::<Budget>(lua);
+    let (started, paused) = (budget.started.get(), Instant::now());
+    let result = work();
+    budget.started.set(started + paused.elapsed());
+    result
+}
+
+pub(super) fn size_text(bytes: usize) -> String {
+    if bytes.is_multiple_of(1 << 20) { format!("{} MiB", bytes >> 20) } else { format!("{} bytes", count_text(bytes)) }
+}
+
+/// A count as `1,000,000`.
+pub(super) fn count_text(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", count_text(count / 1000), count % 1000) }
+}

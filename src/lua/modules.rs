@@ -1,0 +1,168 @@
+//! Runs each module once, in globals of its own, and gives scripts `require`.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, Lua, MultiValue, Result, Table, Value};
+
+use super::Scripts;
+use super::binding::{argument, with_prefix};
+use super::chunk::Chunk;
+use super::errors::{fail, raise, report};
+use super::files::{BUILTIN, Files, absolute, builtin_name};
+use super::limits::charge;
+use super::position::Position;
+use super::resolve::{module_path, resolve, resolve_entry};
+use super::sites::{Sites, call, origin};
+use super::vm::state;
+use crate::source::{Diagnostic, SourceFile, SourceOrigin};
+
+/// Luau cuts longer names in its messages.
+const LONGEST_CHUNK_NAME: usize = 200;
+
+pub(super) struct Module {
+    pub path: PathBuf,
+    pub file: Arc<SourceFile>,
+    pub chunk: Arc<Chunk>,
+    /// Whether a command named it. Its origins need no callers.
+    pub is_entry: bool,
+}
+
+impl Module {
+    pub fn origin(&self, position: Position) -> SourceOrigin {
+        SourceOrigin::in_file(self.file.clone(), position.line, position.column)
+    }
+
+    /// What Luau calls it in messages.
+    pub fn chunk_name(&self) -> &str {
+        let name = &self.file.name;
+        &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_CHUNK_NAME))..]
+    }
+}
+
+/// A module whose top level is running.
+struct Running {
+    key: PathBuf,
+    name: String,
+    required_at: Option<SourceOrigin>,
+}
+
+pub(super) struct Modules {
+    pub files: Files,
+    /// What each module returned, by its absolute path.
+    results: RefCell<HashMap<PathBuf, Value>>,
+    running: RefCell<Vec<Running>>,
+}
+
+impl Modules {
+    pub fn new(scripts: &Scripts) -> Self {
+        let (looked_at, results, running) = Default::default();
+        Self { files: Files { scripts: scripts.clone(), looked_at }, results, running }
+    }
+
+    /// Makes `require(name)` give `exports`, for a name such as `@jess/shader`.
+    pub fn register(&self, name: &str, exports: Table) {
+        self.results.borrow_mut().insert(format!("{name}.luau").into(), Value::Table(exports));
+    }
+
+    /// Runs a file that a command named.
+    pub fn load_entry(&self, lua: &Lua, path: &Path) -> Result<Value> {
+        let path = resolve_entry(&self.files, path).map_err(raise)?;
+        let owner = stem(&path);
+        self.load(lua, path, owner, None)
+    }
+
+    fn require(&self, lua: &Lua, from: &Module, request: &str) -> Result<Value> {
+        if let Some(native) =
+            self.results.borrow().get(Path::new(&format!("{request}.luau"))).filter(|_| request.starts_with(BUILTIN))
+        {
+            return Ok(native.clone());
+        }
+        let found = resolve(&self.files, &from.path, request).map_err(raise)?;
+        self.load(lua, found.path, found.owner.unwrap_or_else(|| from.file.owner.clone()), Some(origin(lua)))
+    }
+
+    fn load(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Value> {
+        let key = absolute(&path);
+        if let Some(result) = self.results.borrow().get(&key) {
+            return Ok(result.clone());
+        }
+        self.check_cycle(&key).map_err(raise)?;
+        let module = Rc::new(self.compile(lua, path, owner, required_at.clone())?);
+        let body = instantiate(lua, &module)?;
+
+        self.running.borrow_mut().push(Running { key: key.clone(), name: module.file.name.clone(), required_at });
+        let results = with_prefix(lua, format!("{}/", stem(&module.path)), || call::<MultiValue>(lua, &body, ()));
+        self.running.borrow_mut().pop();
+
+        let mut results = results?;
+        if results.len() > 1 || results.is_empty() && !module.is_entry {
+            return Err(fail(lua, format!("{} must return one value, not {}", module.file.name, results.len())));
+        }
+        let result = results.pop_front().unwrap_or_default();
+        self.results.borrow_mut().insert(key, result.clone());
+        Ok(result)
+    }
+
+    fn check_cycle(&self, key: &Path) -> std::result::Result<(), Diagnostic> {
+        let running = self.running.borrow();
+        let Some(first) = running.iter().position(|module| module.key == key) else { return Ok(()) };
+        let cycle = &running[first..];
+        let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(|module| module.name.as_str()).collect();
+        let error = Diagnostic::error(format!("modules require each other in a cycle: {}", names.join(" -> ")));
+        Err(cycle[1..].iter().fold(error, |error, module| {
+            error.with_related(module.required_at.clone(), format!("{} is required here", module.name))
+        }))
+    }
+
+    fn compile(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Module> {
+        let text = self.files.read(&path).map_err(raise)?;
+        let chunk = self.files.scripts.chunks.compile(&text);
+        charge(lua, text.len())?;
+        let file = match builtin_name(&path) {
+            Some(name) => SourceFile::new(&BUILTIN[1..], format!("{BUILTIN}/{name}"), Some(text)),
+            None => SourceFile::new(owner, path.to_string_lossy(), Some(text)),
+        };
+        let is_entry = required_at.is_none();
+        let place = |Position { line, column }| {
+            let mut origin = SourceOrigin::in_file(file.clone(), line, column);
+            origin.caller = required_at.clone().map(Arc::new);
+            origin
+        };
+        let chunk = chunk.map_err(|error| raise(Diagnostic::error(error.message).at(place(error.position))))?;
+        charge(lua, chunk.bytecode.len() + size_of_val(&chunk.sites[..]))?;
+        if let Some(reason) = &chunk.unmarked {
+            let message = format!("this file runs without columns or checks on conditions, because {reason}");
+            report(lua, Diagnostic::warning(message).at(place(Position { line: 1, column: 0 })));
+        }
+        Ok(Module { path, file, chunk, is_entry })
+    }
+}
+
+/// The function that is a module's top level. Globals that it assigns are its own.
+fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
+    let environment = lua.create_table()?;
+    let fallback = lua.create_table_from([("__index", lua.globals())])?;
+    environment.set_metatable(Some(fallback))?;
+    let from = module.clone();
+    let require = lua.create_function(move |lua, request: Value| {
+        state::<Modules>(lua).require(lua, &from, &argument::<String>(lua, "the path of a module", &request)?)
+    })?;
+    environment.raw_set("require", require)?;
+    state::<Sites>(lua).admit(lua, module, &environment)?;
+    environment.set_safeenv(true);
+    lua.load(&module.chunk.bytecode[..])
+        .set_name(format!("={}", module.chunk_name()))
+        .set_mode(ChunkMode::Binary)
+        .set_environment(environment)
+        .into_function()
+}
+
+/// A module's name: its file's stem, or its folder's name for an `init` file.
+pub(super) fn stem(path: &Path) -> String {
+    module_path(&absolute(path)).file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,126 @@
+//! What a technique asks while it is built. The answers decide its topology, so they are its plan's key.
+
+use std::fmt;
+
+use super::Request;
+use crate::source::{SourceOrigin, did_you_mean, has_tail};
+
+/// Something that a script asked, with the answer it got.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Question {
+    /// `graph:option`.
+    Option(ScriptOption),
+    /// `graph:supports`.
+    Supports {
+        /// The feature's WebGPU name.
+        feature: String,
+        /// Whether the device has it.
+        answer: bool,
+    },
+    /// `graph:viewportAtLeast`.
+    ViewportAtLeast {
+        /// The height in pixels.
+        height: u32,
+        /// Whether the viewport is that tall.
+        answer: bool,
+    },
+}
+
+impl Question {
+    /// Whether `request` would get the same answer. If all of a run's questions hold, it would build the same.
+    pub fn holds(&self, request: &Request) -> bool {
+        match self {
+            Self::Option(option) => option.answer(request).is_ok_and(|value| value == option.value),
+            Self::Supports { feature, answer } => request.capabilities.features.contains(feature) == *answer,
+            Self::ViewportAtLeast { height, answer } => (request.viewport_height >= *height) == *answer,
+        }
+    }
+
+    pub(super) fn option(&self) -> Option<&ScriptOption> {
+        if let Self::Option(option) = self { Some(option) } else { None }
+    }
+}
+
+/// An option that a script declared.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ScriptOption {
+    /// Its full name, with its scopes.
+    pub name: String,
+    /// Its value where nothing sets it. Every value it takes has this one's type.
+    pub default: OptionValue,
+    /// The values it can take. With none, it can take any.
+    pub choices: Vec<OptionValue>,
+    /// The value it had in this run.
+    pub value: OptionValue,
+    /// Where it was declared.
+    pub origin: SourceOrigin,
+    /// Tails of its name that are the whole name of another option, and so do not set this one.
+    pub(super) taken_tails: Vec<String>,
+}
+
+impl ScriptOption {
+    /// The value that a request gives it: that of the last setting to name it, or else its default.
+    pub(super) fn answer(&self, request: &Request) -> Result<OptionValue, String> {
+        let Some((_, text)) = request.settings.iter().rfind(|(tail, _)| self.is_named(tail)) else {
+            return Ok(self.default.clone());
+        };
+        let value =
+            self.default.parse_like(text).filter(|value| self.choices.is_empty() || self.choices.contains(value));
+        value.ok_or_else(|| {
+            let choices: Vec<_> = self.choices.iter().map(OptionValue::to_string).collect();
+            let expected = match self.default {
+                OptionValue::Bool(_) => "true or false".to_owned(),
+                _ if choices.is_empty() => "a number".to_owned(),
+                _ => format!("one of {}", choices.join(", ")),
+            };
+            format!("option \"{}\" must be {expected}, not \"{text}\"{}", self.name, did_you_mean(text, choices))
+        })
+    }
+
+    /// Stops it answering to the whole names of other options.
+    pub(super) fn yield_tails_to(&mut self, names: &[String]) {
+        self.taken_tails =
+            names.iter().filter(|&name| *name != self.name && has_tail(&self.name, name)).cloned().collect();
+    }
+
+    pub(super) fn is_named(&self, tail: &str) -> bool {
+        has_tail(&self.name, tail) && !self.taken_tails.iter().any(|taken| taken == tail)
+    }
+}
+
+/// The value of an option. It prints as `--set` takes it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum OptionValue {
+    /// A Luau boolean.
+    Bool(bool),
+    /// A finite Luau number.
+    Number(f64),
+    /// A Luau string.
+    Text(String),
+}
+
+impl OptionValue {
+    /// Reads a value of this one's type.
+    fn parse_like(&self, text: &str) -> Option<Self> {
+        match (self, text) {
+            (Self::Bool(_), "true" | "on" | "1") => Some(Self::Bool(true)),
+            (Self::Bool(_), "false" | "off" | "0") => Some(Self::Bool(false)),
+            (Self::Bool(_), _) => None,
+            (Self::Number(_), _) => text.parse().ok().filter(|number: &f64| number.is_finite()).map(Self::Number),
+            (Self::Text(_), _) => Some(Self::Text(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for OptionValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The globals that scripts see. Luau's own libraries reach no file, process or network.
+
+use std::cell::RefCell;
+
+use mlua::{Function, Lua, Result, Table, Value, Variadic};
+
+use super::errors::caught;
+use super::limits::{charge, refuse};
+use super::vm::{load_internal, state};
+use crate::source::Diagnostic;
+
+/// These would run code that has no markers, or change whose globals a function sees.
+const REMOVED: [&str; 4] = ["loadstring", "getfenv", "setfenv", "require"];
+const RANDOM_SEED: u32 = 1;
+const MOST_PRINTED_LINES: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Printed(RefCell<Vec<String>>);
+
+/// Makes the standard globals safe. They stay writable until `Lua::sandbox` is called.
+pub(super) fn install(lua: &Lua) -> Result<()> {
+    let globals = lua.globals();
+    for name in REMOVED {
+        globals.raw_remove(name)?;
+    }
+    globals.raw_set("print", lua.create_function(print)?)?;
+    globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(RANDOM_SEED)?;
+    let refuse_call = lua.create_function(|lua, (name, limit): (String, String)| -> Result<()> {
+        Err(refuse(lua, Diagnostic::error(format!("{name} was asked for more than its limit of {limit}"))))
+    })?;
+    load_internal(lua, include_str!("sandbox.luau"))?.call((lua.create_function(caught)?, refuse_call, globals))
+}
+
+/// Standard output belongs to a command's results, so the lines are kept for the host to show.
+fn print(lua: &Lua, values: Variadic<Value>) -> Result<()> {
+    let printed = state::<Printed>(lua);
+    let count = printed.0.borrow().len();
+    if count == MOST_PRINTED_LINES {
+        printed.0.borrow_mut().push(format!("(only the first {MOST_PRINTED_LINES} lines are shown)"));
+    } else if count < MOST_PRINTED_LINES {
+        let tostring: Function = lua.globals().get("tostring")?;
+        let word = |value| {
+            let word: mlua::LuaString = tostring.call(value)?;
+            charge(lua, word.as_bytes().len()).map(|()| word.to_string_lossy())
+        };
+        let words = values.into_iter().map(word).collect::<Result<Vec<_>>>()?;
+        printed.0.borrow_mut().push(words.join("\t"));
+    }
+    Ok(())
+}
+
+/// The lines printed since this was last called.
+pub(crate) fn take_printed(lua: &Lua) -> Vec<String> {
+    state::<Printed>(lua).0.take()
+}

@@ -1,0 +1,212 @@
+//! Where a script is now, from the marks that its rewritten code leaves.
+//!
+//! A mark is a frame times [`SITES`], plus the number of a site. A frame is one function together with the mark that
+//! called it, so a mark alone gives a column and the whole chain of calls, in coroutines and callbacks too.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value};
+
+use super::limits::charge;
+use super::modules::Module;
+use super::rewrite::{Guard, Site};
+use super::shader;
+use super::vm::{load_internal, state};
+use crate::source::SourceOrigin;
+
+const SITES: u64 = 1 << 24;
+const LAST_MARK: usize = 1;
+const LAST_BODY: usize = 2;
+
+/// Past this many calls, a chain leaves out those in its middle.
+const LONGEST_CHAIN: usize = 32;
+
+struct Frame {
+    module: Rc<Module>,
+    function: u32,
+    caller: u64,
+    depth: usize,
+}
+
+pub(super) struct Sites {
+    /// What `markers.luau` calls `state`.
+    marks: Table,
+    make_enter: Function,
+    /// Frames count from 1, so that the mark 0 is nowhere.
+    frames: RefCell<Vec<Rc<Frame>>>,
+    origins: RefCell<HashMap<u64, Arc<SourceOrigin>>>,
+    modules: RefCell<Vec<Rc<Module>>>,
+}
+
+impl Sites {
+    /// Defines the markers as globals.
+    pub fn install(lua: &Lua) -> Result<()> {
+        let marks = lua.create_sequence_from([0, 0])?;
+        let arguments = (&marks, lua.create_function(guard)?, lua.globals());
+        let make_enter = load_internal(lua, include_str!("markers.luau"))?.call(arguments)?;
+        let (frames, origins, modules) = Default::default();
+        lua.set_app_data(Rc::new(Self { marks, make_enter, frames, origins, modules }));
+        Ok(())
+    }
+
+    /// Gives a module's environment the marker with which its functions start.
+    pub fn admit(&self, lua: &Lua, module: &Rc<Module>, environment: &Table) -> Result<()> {
+        self.modules.borrow_mut().push(module.clone());
+        let module = module.clone();
+        let open_frame = lua.create_function(move |lua, function| {
+            charge(lua, size_of::<Frame>() * 2)?;
+            Ok(state::<Self>(lua).open_frame(&module, function) as f64)
+        })?;
+        environment.raw_set("_jess_enter", self.make_enter.call::<Function>(open_frame)?)
+    }
+
+    fn mark(&self) -> u64 {
+        self.marks.raw_get::<f64>(LAST_MARK).unwrap_or(0.0) as u64
+    }
+
+    fn frame(&self, mark: u64) -> Option<Rc<Frame>> {
+        self.frames.borrow().get((mark / SITES).checked_sub(1)? as usize).cloned()
+    }
+
+    /// A mark and those that called it, with their frames.
+    fn chain(&self, mark: u64) -> impl Iterator<Item = (u64, Rc<Frame>)> {
+        let link = |mark| Some((mark, self.frame(mark)?));
+        std::iter::successors(link(mark), move |(_, frame)| link(frame.caller))
+    }
+
+    fn open_frame(&self, module: &Rc<Module>, function: u32) -> u64 {
+        let mark = self.mark();
+        // Recursion goes back to the frame it began in, so that it costs no memory.
+        for (mark, frame) in self.chain(mark) {
+            if Rc::ptr_eq(&frame.module, module) && frame.function == function {
+                return mark - mark % SITES;
+            }
+            if frame.module.is_entry && !module.is_entry {
+                break;
+            }
+        }
+        let (caller, depth) = match self.frame(mark) {
+            Some(frame) if frame.depth >= LONGEST_CHAIN && !frame.module.is_entry => (frame.caller, frame.depth),
+            Some(frame) if frame.depth >= LONGEST_CHAIN => (if module.is_entry { 0 } else { mark }, 0),
+            Some(frame) => (mark, frame.depth + 1),
+            None => (0, 0),
+        };
+        let mut frames = self.frames.borrow_mut();
+        frames.push(Rc::new(Frame { module: module.clone(), function, caller, depth }));
+        frames.len() as u64 * SITES
+    }
+
+    fn origin_of(&self, mark: u64) -> Option<Arc<SourceOrigin>> {
+        if let Some(origin) = self.origins.borrow().get(&mark) {
+            return Some(origin.clone());
+        }
+        let frame = self.frame(mark)?;
+        let mut origin = frame.module.origin(frame.site(mark)?.position);
+        if !frame.module.is_entry {
+            origin.caller = self.origin_of(frame.caller);
+        }
+        Some(self.origins.borrow_mut().entry(mark).or_insert(Arc::new(origin)).clone())
+    }
+
+    /// The operation now running, if any is.
+    pub fn current(&self, lua: &Lua) -> Option<SourceOrigin> {
+        let unmarked = |module: &Module| module.chunk.unmarked.is_some();
+        if self.modules.borrow().iter().any(|module| unmarked(module))
+            && let Some((module, line)) = self.running_line(lua).filter(|(module, _)| unmarked(module))
+        {
+            return Some(self.on_line(&module, line));
+        }
+        self.origin_of(self.mark()).map(Arc::unwrap_or_clone)
+    }
+
+    /// Where the script was stopped from outside, which need not be at an operation.
+    pub fn interrupted(&self, lua: &Lua) -> Option<SourceOrigin> {
+        self.running_line(lua).map(|(module, line)| self.on_line(&module, line)).or_else(|| self.current(lua))
+    }
+
+    /// The site on a line that Luau named, if it is the one now running or one of its callers; else the line alone.
+    fn on_line(&self, module: &Rc<Module>, line: u32) -> SourceOrigin {
+        let covers = |(mark, frame): &(u64, Rc<Frame>)| {
+            Rc::ptr_eq(&frame.module, module) && frame.site(*mark).is_some_and(|site| site.lines.contains(&line))
+        };
+        let origin = self.chain(self.mark()).find(covers).and_then(|(mark, _)| self.origin_of(mark));
+        origin.map_or_else(|| SourceOrigin::in_file(module.file.clone(), line, 0), Arc::unwrap_or_clone)
+    }
+
+    /// Takes the `file:line: ` that Luau puts before a message.
+    pub fn strip_position<'a>(&self, message: &'a str) -> Option<(SourceOrigin, &'a str)> {
+        self.modules.borrow().iter().rev().find_map(|module| {
+            let (line, rest) = message.strip_prefix(module.chunk_name())?.strip_prefix(':')?.split_once(": ")?;
+            Some((self.on_line(module, line.parse().ok()?), rest))
+        })
+    }
+
+    /// The modules of the operation now running and of its callers, innermost first.
+    pub fn running_modules(&self, lua: &Lua) -> Vec<Rc<Module>> {
+        let running = self.running_line(lua).map(|(module, _)| module);
+        running.into_iter().chain(self.chain(self.mark()).map(|(_, frame)| frame.module.clone())).collect()
+    }
+
+    /// The innermost line of a script on Luau's own stack, which has at most a few of our functions above it.
+    fn running_line(&self, lua: &Lua) -> Option<(Rc<Module>, u32)> {
+        (0..8).find_map(|level| {
+            lua.inspect_stack(level, |debug| {
+                let (name, modules) = (debug.source().short_src?, self.modules.borrow());
+                let module = modules.iter().rfind(|module| module.chunk_name() == name)?;
+                Some((module.clone(), debug.current_line()? as u32))
+            })?
+        })
+    }
+}
+
+impl Frame {
+    fn site(&self, mark: u64) -> Option<&Site> {
+        self.module.chunk.sites.get((mark % SITES) as usize)
+    }
+}
+
+/// The call, operator or index now running, with the calls that led there.
+pub(crate) fn origin(lua: &Lua) -> SourceOrigin {
+    state::<Sites>(lua).current(lua).unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
+}
+
+/// Runs a script's function. Afterwards, the site that called for it is the current one again.
+pub(crate) fn call<R: FromLuaMulti>(lua: &Lua, function: &Function, arguments: impl IntoLuaMulti) -> Result<R> {
+    let sites = state::<Sites>(lua);
+    let mark = sites.mark();
+    let results = function.call(arguments)?;
+    sites.marks.raw_set(LAST_MARK, mark as f64)?;
+    Ok(results)
+}
+
+/// Forgets the last site, so that what runs next has no caller.
+pub(super) fn leave_script(lua: &Lua) -> Result<()> {
+    state::<Sites>(lua).marks.raw_set(LAST_MARK, 0)
+}
+
+/// A serial for a GPU body that begins now. Functions entered earlier have a smaller one.
+pub(crate) fn begin_body(lua: &Lua) -> u64 {
+    let marks = &state::<Sites>(lua).marks;
+    let serial = marks.raw_get::<f64>(LAST_BODY).unwrap_or(0.0) + 1.0;
+    // Overwriting a number takes no memory, so it cannot fail.
+    _ = marks.raw_set(LAST_BODY, serial);
+    serial as u64
+}
+
+/// Runs the current site's guard. `other` is the second operand of a comparison, or the serial of an assignment.
+fn guard(lua: &Lua, (value, other): (Value, Value)) -> Result<()> {
+    let sites = state::<Sites>(lua);
+    let mark = sites.mark();
+    let Some(frame) = sites.frame(mark) else { return Ok(()) };
+    match frame.site(mark).and_then(|site| site.guard.as_ref()) {
+        Some(Guard::Condition(keyword)) => shader::guard_condition(lua, &value, keyword),
+        Some(Guard::Comparison(operator)) => shader::guard_comparison(lua, operator, &value, &other),
+        Some(Guard::Assignment { name, declared }) => {
+            shader::guard_assignment(lua, &value, name, frame.module.origin(*declared), lua.unpack(other)?)
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,97 @@
+//! One sandboxed Luau state, and the thread that it runs on.
+
+use std::any::type_name;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use mlua::chunk::Compiler;
+use mlua::{Function, Lua, Result, Table, Value};
+
+use super::binding::{Prefix, seal};
+use super::errors::Faults;
+use super::limits::Budget;
+use super::modules::Modules;
+use super::sandbox::{self, Printed};
+use super::sites::{Sites, leave_script};
+use super::{Scripts, shader};
+use crate::source::Diagnostic;
+
+/// Parsing the deepest nesting that Luau allows takes most of this in a debug build. Untouched pages cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The name of our own Luau code in Luau's messages.
+pub(super) const INTERNAL_CHUNK: &str = "[jess]";
+
+/// Runs `work` on a stack deep enough for a [`Vm`].
+pub(crate) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().name("jess script".into()).stack_size(STACK_BYTES);
+        let thread = builder.spawn_scoped(scope, work).expect("the system refused a thread for the script");
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// A fresh state with the native modules. It must live within [`with_stack`].
+pub(crate) struct Vm(Lua);
+
+impl Vm {
+    /// `entry` names the script in the message if this fails.
+    pub fn new(scripts: &Scripts, entry: &Path) -> std::result::Result<Self, Diagnostic> {
+        let vm = Self(Lua::new());
+        vm.install(scripts).map_err(|error| Diagnostic::error(format!("cannot run {}: {error}", entry.display())))?;
+        Ok(vm)
+    }
+
+    fn install(&self, scripts: &Scripts) -> Result<()> {
+        let lua = self.lua();
+        lua.set_app_data(Rc::new(Modules::new(scripts)));
+        lua.set_app_data(Rc::<Faults>::default());
+        lua.set_app_data(Rc::<Printed>::default());
+        lua.set_app_data(Rc::<Prefix>::default());
+        Sites::install(lua)?;
+        Budget::install(lua, scripts.limits)?;
+        sandbox::install(lua)?;
+
+        let natives = [("shader", shader::module(lua)?)];
+        for (name, exports) in &natives {
+            self.register(&format!("@jess/{name}"), exports.clone());
+        }
+        let jess = seal(lua, "jess", lua.create_table_from(natives)?)?;
+        lua.globals().raw_set("jess", jess)?;
+        lua.sandbox(true)
+    }
+
+    pub fn lua(&self) -> &Lua {
+        &self.0
+    }
+
+    /// Adds a native module, such as `@jess/test`.
+    pub fn register(&self, name: &str, exports: Table) {
+        state::<Modules>(self.lua()).register(name, exports);
+    }
+
+    /// Runs a file, and gives what it returned.
+    pub fn load(&self, path: &Path) -> Result<Value> {
+        leave_script(self.lua())?;
+        state::<Modules>(self.lua()).load_entry(self.lua(), path)
+    }
+
+    /// Every file read, or looked for and not found.
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        state::<Modules>(self.lua()).files.looked_at.borrow().clone()
+    }
+}
+
+/// A part of the VM's state. Sharing it out, rather than lending it, lets its user call back into Luau.
+pub(super) fn state<T: 'static>(lua: &Lua) -> Rc<T> {
+    lua.app_data_ref::<Rc<T>>().unwrap_or_else(|| panic!("a VM is made with its {}", type_name::<T>())).clone()
+}
+
+/// Loads Luau of our own. It has no line numbers, so that messages point at the script instead.
+pub(super) fn load_internal(lua: &Lua, text: &str) -> Result<Function> {
+    lua.load(text)
+        .set_name(format!("={INTERNAL_CHUNK}"))
+        .set_compiler(Compiler::new().set_debug_level(0))
+        .into_function()
+}
