@@ -78,6 +78,11 @@ impl Formula {
         }
     }
 
+    /// How many nodes it holds.
+    pub(crate) fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
     /// Its value, if it reads nothing.
     pub fn constant(&self) -> Option<Constant> {
         match self.steps[..] {

@@ -93,11 +93,14 @@ impl Program {
         known.map(|(id, _)| id).unwrap_or_else(|| self.declare(declaration.clone()))
     }
 
-    /// Moves the stages into a program of their own, which holds only what they reach.
-    pub(crate) fn take_stages(&mut self) -> Program {
-        let program = self.rebuilt(|_, _| None);
-        self.stages = Stages::default();
-        program
+    /// A copy that holds only what the stages reach.
+    pub(crate) fn compacted(&self) -> Program {
+        self.rebuilt(|_, _| None)
+    }
+
+    /// Swaps the stages for others, so that one arena can hold the nodes of many programs.
+    pub(crate) fn replace_stages(&mut self, stages: Stages) -> Stages {
+        std::mem::replace(&mut self.stages, stages)
     }
 
     /// A copy of the live code in which each parameter of `values` is its formula instead.

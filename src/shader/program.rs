@@ -156,10 +156,9 @@ impl Program {
         match kind {
             ExpressionKind::Literal(_) | ExpressionKind::Semantic(_) => true,
             ExpressionKind::Construct(_) => operands.iter().all(|&part| self.constant(part).is_some()),
-            ExpressionKind::Declared(id) => !matches!(
-                self.declaration(*id).map(|declaration| &declaration.kind),
-                Some(DeclarationKind::VertexInput(_) | DeclarationKind::Varying(_))
-            ),
+            ExpressionKind::Declared(id) => {
+                !self.declaration(*id).is_some_and(|declared| matches!(declared.kind, DeclarationKind::Varying(_)))
+            }
             _ => false,
         }
     }
@@ -231,9 +230,14 @@ impl Program {
         }
     }
 
-    /// The mistakes made in building it, whether or not a stage reads them.
-    pub(crate) fn mistakes(&self) -> impl ExactSizeIterator<Item = &ValidationError> {
-        self.errors.values()
+    /// The mistakes in the nodes past the first `count`, whether or not a stage reads them.
+    pub(crate) fn mistakes_since(&self, count: usize) -> impl Iterator<Item = &ValidationError> {
+        self.errors.range(ExpressionId { index: count as u32, program: 0 }..).map(|(_, error)| error)
+    }
+
+    /// The mistakes that leave a node with no type.
+    pub(crate) fn mistakes_behind(&self, id: ExpressionId) -> impl Iterator<Item = &ValidationError> {
+        self.reach([id], true).into_iter().filter_map(|id| self.errors.get(&id))
     }
 
     /// The nodes that the stages reach, in arena order.

@@ -105,17 +105,15 @@ impl std::error::Error for Diagnostic {}
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    /// Adds a diagnostic, unless the same message is already there for the same place.
+    /// Adds a diagnostic. If the same message is already there for the same place, that one stays,
+    /// with the higher severity of the two.
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        let place = |d: &Diagnostic| d.origin.as_ref().map(|o| (o.line, o.column));
-        let file = |d: &Diagnostic| d.origin.as_ref().map(|o| o.file.name.clone());
-        let repeats = |known: &Diagnostic| {
-            place(known) == place(&diagnostic)
-                && known.message == diagnostic.message
-                && file(known) == file(&diagnostic)
-        };
-        if !self.0.iter().any(repeats) {
-            self.0.push(diagnostic);
+        fn identity(Diagnostic { origin, message, .. }: &Diagnostic) -> (Option<(u32, u32, &str)>, &str) {
+            (origin.as_ref().map(|origin| (origin.line, origin.column, origin.file.name.as_str())), message)
+        }
+        match self.0.iter_mut().find(|known| identity(known) == identity(&diagnostic)) {
+            Some(known) => known.severity = known.severity.max(diagnostic.severity),
+            None => self.0.push(diagnostic),
         }
     }
 

@@ -1,21 +1,56 @@
-//! The `@jess/shader` module.
+//! The `@jess/shader` module. A script's values are all nodes of one arena, from which each program
+//! copies what it reaches.
 
-use mlua::{Lua, Result, Table, Value};
+mod access;
+mod arena;
+mod control;
+mod convert;
+mod declare;
+mod func;
+mod functions;
+mod guards;
+mod stages;
+mod value;
 
-use crate::source::SourceOrigin;
+use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Result, Table};
+
+pub(crate) use access::{Resource, add_resource_methods, resource_methods};
+pub(crate) use convert::{constant, element, formula};
+pub(crate) use declare::COMPARES;
+pub(crate) use guards::{guard_assignment, guard_comparison, guard_condition};
+pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
+
+use super::binding::seal_with;
+use crate::shader::Semantic;
 
 pub(crate) fn module(lua: &Lua) -> Result<Table> {
-    super::binding::seal(lua, "@jess/shader", lua.create_table()?)
+    arena::Arena::install(lua);
+    let exports = Exports { lua, table: lua.create_table()? };
+    functions::export(&exports)?;
+    declare::export(&exports)?;
+    access::export(&exports)?;
+    control::export(&exports)?;
+    exports.add("func", func::func)?;
+    exports.add("program", stages::raster)?;
+    exports.add("compute", stages::compute)?;
+    let semantics: Vec<_> = Semantic::ALL.iter().map(|semantic| semantic.name()).collect();
+    seal_with(lua, "@jess/shader", exports.table, &semantics, |lua, name| {
+        let node = Semantic::from_name(name).map(|semantic| arena::push(lua, semantic)).transpose()?;
+        lua.pack(node.map(value::Node))
+    })
 }
 
-pub(crate) fn guard_condition(_: &Lua, _: &Value, _: &str) -> Result<()> {
-    Ok(())
+struct Exports<'a> {
+    lua: &'a Lua,
+    table: Table,
 }
 
-pub(crate) fn guard_comparison(_: &Lua, _: &str, _: &Value, _: &Value) -> Result<()> {
-    Ok(())
-}
-
-pub(crate) fn guard_assignment(_: &Lua, _: &Value, _: &str, _: SourceOrigin, _: u64) -> Result<()> {
-    Ok(())
+impl Exports<'_> {
+    fn add<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        name: &str,
+        function: impl Fn(&Lua, A) -> Result<R> + 'static,
+    ) -> Result<()> {
+        self.table.raw_set(name, self.lua.create_function(function)?)
+    }
 }

@@ -13,7 +13,9 @@ pub fn check_declarations(report: &mut Report) {
         let (kind, origin) = (declaration.noun(), origin.as_ref());
         if name.is_empty() {
             report.at(origin, Kind::EmptyName { kind }, None);
-        } else if let Some(first) = seen.insert((kind, name, per_draw, tag, tag.map(|_| declaration.ty())), origin) {
+        } else if !matches!(declaration.kind, DeclarationKind::Shared(..))
+            && let Some(first) = seen.insert((kind, name, per_draw, tag, tag.map(|_| declaration.ty())), origin)
+        {
             report.at(origin, Kind::DuplicateName { kind, name: name.clone() }, first);
         }
         if let Some(expected) = unfit(declaration) {

@@ -1,0 +1,84 @@
+//! Variables, and the control flow that runs on the GPU.
+
+use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
+
+use super::convert::{self, Operand};
+use super::value::Node;
+use super::{Exports, arena};
+use crate::lua::binding::{argument, begin_body, call, origin, raise};
+use crate::shader::{Expression, ExpressionKind, Scalar};
+use crate::source::Diagnostic;
+
+pub(super) fn export(exports: &Exports) -> Result<()> {
+    let statements =
+        [ExpressionKind::Break, ExpressionKind::Continue, ExpressionKind::Discard, ExpressionKind::Barrier];
+    for statement in statements {
+        exports.add(&statement.name(), move |lua, ()| run(lua, statement.clone().into()))?;
+    }
+    exports.add("writeDepth", |lua, depth: Value| {
+        run(lua, Expression::new(ExpressionKind::WriteDepth, [convert::node(lua, &depth, Scalar::Float, "the depth")?]))
+    })?;
+    exports.add("var", |lua, first: Value| {
+        let first = convert::node(lua, &first, Scalar::Float, "a variable's first value")?;
+        require_stage(lua, "var")?;
+        arena::push(lua, Expression::new(ExpressionKind::Variable, [first])).map(Node)
+    })?;
+    exports.add("when", when)?;
+    exports.add("loop", repeat)
+}
+
+/// No program could ever read a statement made outside a stage, so its mistake cannot wait for one.
+pub(super) fn require_stage(lua: &Lua, what: &str) -> Result<()> {
+    if arena::read(lua, |program| program.depth() > 0) {
+        return Ok(());
+    }
+    Err(raise(
+        Diagnostic::error(crate::shader::ValidationErrorKind::OutsideStage { what: what.into() }.to_string())
+            .at(origin(lua)),
+    ))
+}
+
+fn run(lua: &Lua, statement: Expression) -> Result<()> {
+    require_stage(lua, &statement.kind.name())?;
+    arena::push(lua, statement).map(drop)
+}
+
+fn when(lua: &Lua, (condition, body, otherwise): (Value, Value, Value)) -> Result<()> {
+    let condition = convert::node(lua, &condition, Scalar::Float, "the condition of when")?;
+    let body: Function = argument(lua, "the body of when", &body)?;
+    let otherwise: Option<Function> = argument(lua, "the second body of when", &otherwise)?;
+    require_stage(lua, "when")?;
+    arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
+        arena::edit(lua, |program, origin| program.begin_when(condition, origin))?;
+        fill(lua, "when", &body, ())?;
+        if let Some(otherwise) = &otherwise {
+            arena::edit(lua, |program, _| program.otherwise())?;
+            fill(lua, "when", otherwise, ())?;
+        }
+        Ok(())
+    })
+}
+
+fn repeat(lua: &Lua, (count, body): (Value, Value)) -> Result<()> {
+    let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
+    let body: Function = argument(lua, "the body of loop", &body)?;
+    require_stage(lua, "loop")?;
+    arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
+        let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
+        fill(lua, "loop", &body, Node(counter))
+    })
+}
+
+/// Runs a body, which has no way to hand a value out but a variable.
+fn fill(lua: &Lua, what: &str, body: &Function, arguments: impl IntoLuaMulti) -> Result<()> {
+    let results: MultiValue = call(lua, body, arguments)?;
+    let Some(result) = results.iter().find(|result| !result.is_nil()) else { return Ok(()) };
+    let made = match Operand::of(result) {
+        Some(Operand::Node(node)) => arena::read(lua, |program| program.origin(node).cloned()),
+        _ => None,
+    };
+    let message = format!(
+        "the body of {what} returns a value, which would be lost: set a shader.var in it, or use shader.select"
+    );
+    Err(raise(Diagnostic::error(message).at(origin(lua)).with_related(made, "the value is made here")))
+}

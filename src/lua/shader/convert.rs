@@ -1,0 +1,173 @@
+//! Turns what a script passes into nodes, constants, formulas and types.
+
+use mlua::{Lua, Result, Value};
+
+use super::arena::{self, Arena};
+use super::value::Node;
+use crate::lua::binding::{Read, describe, fail};
+use crate::lua::vm::state;
+use crate::shader::{
+    Constant, Element, Expression, ExpressionId, ExpressionKind, Formula, Program, Scalar, Type, ValidationErrorKind,
+};
+use crate::source::{SourceOrigin, did_you_mean};
+
+/// An argument of a builder. A bare number has no type until its place gives it one.
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    Number(f64),
+    Bool(bool),
+    Node(ExpressionId),
+}
+
+impl Operand {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Boolean(boolean) => Some(Self::Bool(*boolean)),
+            Value::UserData(data) => data.borrow_scoped(|node: &Node| Self::Node(node.0)).ok(),
+            _ => f64::read(value).map(Self::Number),
+        }
+    }
+
+    /// `what` names the argument, if it turns out to be something else.
+    pub fn read(lua: &Lua, value: &Value, what: impl FnOnce() -> String) -> Result<Self> {
+        Self::of(value)
+            .ok_or_else(|| fail(lua, format!("{} must be a number or a shader value, not {}", what(), describe(value))))
+    }
+
+    pub fn read_all(lua: &Lua, values: &[Value], callee: &str) -> Result<Vec<Self>> {
+        values
+            .iter()
+            .zip(1..)
+            .map(|(value, position)| Self::read(lua, value, || format!("argument {position} of {callee}")))
+            .collect()
+    }
+
+    /// The type of its value, unless it is a bare number or is wrong.
+    pub fn ty(self, program: &Program) -> Option<Type> {
+        match self {
+            Self::Number(_) => None,
+            Self::Bool(_) => Some(Type::BOOL),
+            Self::Node(node) if program[node].kind == ExpressionKind::Variable => {
+                program.ty(*program[node].operands.first()?)
+            }
+            Self::Node(node) => program.ty(node),
+        }
+    }
+
+    /// Its node: a number becomes a `scalar`, and a variable its value now.
+    pub fn node(self, program: &mut Program, scalar: Scalar, origin: &Option<SourceOrigin>) -> ExpressionId {
+        match self {
+            Self::Number(number) => match Constant::from_numbers(Type::Scalar(scalar), &[number]) {
+                Some(constant) => program.push(constant),
+                None => program.poison(ValidationErrorKind::DoesNotFit { number, scalar }, origin.clone()),
+            },
+            Self::Bool(boolean) => program.push(Expression::literal(boolean)),
+            Self::Node(node) if program[node].kind == ExpressionKind::Variable => {
+                program.push_at(Expression::new(ExpressionKind::Get, [node]), origin.clone())
+            }
+            Self::Node(node) => node,
+        }
+    }
+
+    /// Its node for a place that takes `ty`, over which a number spreads.
+    pub fn node_for(self, program: &mut Program, ty: Option<Type>, origin: &Option<SourceOrigin>) -> ExpressionId {
+        let node = self.node(program, ty.and_then(Type::scalar).unwrap_or(Scalar::Float), origin);
+        match (ty, program.ty(node)) {
+            (Some(ty @ Type::Vector(scalar, _)), Some(Type::Scalar(given))) if scalar == given => {
+                program.push_at(Expression::construct(ty, [node]), origin.clone())
+            }
+            _ => node,
+        }
+    }
+}
+
+/// The node of one argument, where a bare number is a `scalar`.
+pub(super) fn node(lua: &Lua, value: &Value, scalar: Scalar, what: &str) -> Result<ExpressionId> {
+    let operand = Operand::read(lua, value, || what.into())?;
+    arena::edit(lua, |program, origin| operand.node(program, scalar, &origin))
+}
+
+/// A number, a boolean, a list of numbers, or a value that is known already. Numbers take the
+/// type `hint`, and without one are Floats.
+pub(crate) fn constant(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Constant> {
+    let numbers = match Operand::of(value) {
+        Some(Operand::Bool(boolean)) => return Ok(boolean.into()),
+        Some(Operand::Node(node)) => {
+            let ty = arena::type_of(lua, node)?;
+            let message = || format!("expected a constant, but this {ty} is not known until the GPU runs");
+            return arena::read(lua, |program| program.constant(node)).ok_or_else(|| fail(lua, message()));
+        }
+        Some(Operand::Number(number)) => vec![number],
+        None => Vec::<f64>::read(value).ok_or_else(|| {
+            fail(lua, format!("expected a number or a constant such as shader.vec3(1, 0, 0), not {}", describe(value)))
+        })?,
+    };
+    let ty = hint.unwrap_or(Type::of(Scalar::Float, numbers.len().clamp(1, 4) as u8));
+    let scalar = ty.scalar().unwrap_or(Scalar::Float);
+    Constant::from_numbers(ty, &numbers).ok_or_else(|| {
+        match numbers.iter().find(|&&number| Constant::from_numbers(Type::Scalar(scalar), &[number]).is_none()) {
+            Some(&number) => fail(lua, ValidationErrorKind::DoesNotFit { number, scalar }.to_string()),
+            None => fail(lua, format!("a {ty} takes {} numbers, not {}", ty.components(), numbers.len())),
+        }
+    })
+}
+
+/// A constant, or a value made outside any stage.
+pub(crate) fn formula(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Formula> {
+    let Some(Operand::Node(node)) = Operand::of(value) else { return constant(lua, value, hint).map(Formula::from) };
+    let ty = arena::type_of(lua, node)?;
+    let formula = arena::read(lua, |program| Formula::of(program, node));
+    let formula = formula.ok_or_else(|| {
+        fail(lua, format!("this {ty} cannot be used here: expected a value made outside any stage or shader.func"))
+    })?;
+    crate::lua::binding::charge(lua, formula.steps() * arena::NODE_BYTES)?;
+    Ok(formula)
+}
+
+/// Every type that has a constructor.
+pub(super) fn types() -> impl Iterator<Item = Type> {
+    let lanes = [Scalar::Float, Scalar::Int, Scalar::UInt, Scalar::Bool]
+        .into_iter()
+        .flat_map(|scalar| (1..=4).map(move |width| Type::of(scalar, width)));
+    lanes.chain((2..=4).map(Type::Matrix))
+}
+
+/// A constructor such as `shader.vec3`, or a name such as `"Vec3f"` or `"vec3"`.
+pub(super) fn ty(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
+    let name = String::read(value);
+    let named = name.as_ref().and_then(|name| types().find(|ty| ty.to_string() == *name || ty.constructor() == *name));
+    named.or_else(|| state::<Arena>(lua).constructors.borrow().get(&value.to_pointer().addr()).copied()).ok_or_else(
+        || {
+            let suggestion =
+                name.map_or_else(String::new, |name| did_you_mean(&name, types().map(|ty| ty.to_string())));
+            fail(lua, format!("{what} must be a type such as shader.vec3, not {}{suggestion}", describe(value)))
+        },
+    )
+}
+
+/// A type, or a table of named types.
+pub(crate) fn element(lua: &Lua, value: &Value) -> Result<Element> {
+    let element = match value {
+        Value::Table(fields) => {
+            let field =
+                |(name, ty): (String, Value)| Ok((name.clone(), self::ty(lua, &ty, &format!("field \"{name}\""))?));
+            Element::structure(
+                named_entries(lua, fields, "an element")?.into_iter().map(field).collect::<Result<Vec<_>>>()?,
+            )
+        }
+        _ => Element::plain(ty(lua, value, "an element")?),
+    };
+    element.ok_or_else(|| fail(lua, "an element needs at least one field, and cannot hold a Bool: use shader.uint"))
+}
+
+/// A table's entries, sorted by name.
+pub(super) fn named_entries(lua: &Lua, table: &mlua::Table, what: &str) -> Result<Vec<(String, Value)>> {
+    let entry = |pair: Result<(Value, Value)>| {
+        let (key, value) = pair?;
+        let name = String::read(&key).filter(|name| !name.is_empty());
+        Ok((name.ok_or_else(|| fail(lua, format!("every entry of {what} needs a name, as in {{ uv = ... }}")))?, value))
+    };
+    let mut entries = table.pairs().map(entry).collect::<Result<Vec<_>>>()?;
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(entries)
+}

@@ -1,0 +1,169 @@
+//! `shader.func`: one WGSL function for each set of argument types and resources.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
+
+use super::arena;
+use super::convert::Operand;
+use super::value::Node;
+use crate::lua::binding::{Read, argument, call, charge, fail, origin, raise};
+use crate::shader::{ExpressionId, Function, Scalar, Type};
+use crate::source::{Diagnostic, SourceOrigin};
+
+/// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
+const DEEPEST_TABLE: usize = 8;
+
+/// An argument or result with its values taken out.
+enum Shape {
+    /// The next value.
+    Value,
+    /// Something that the GPU never sees, such as a texture, string or function.
+    Fixed(Value),
+    Table(Vec<(Value, Shape)>, Option<mlua::Table>),
+}
+
+struct Instance {
+    function: Function,
+    results: Vec<Shape>,
+    /// Keeps alive whatever the instance's key names by address.
+    _arguments: Vec<Shape>,
+}
+
+struct Definition {
+    name: String,
+    body: LuaFunction,
+    origin: SourceOrigin,
+    instances: RefCell<HashMap<String, Instance>>,
+    is_building: std::cell::Cell<bool>,
+}
+
+pub(super) fn func(lua: &Lua, (name, body): (Value, Value)) -> Result<LuaFunction> {
+    let definition = Definition {
+        name: argument(lua, "the name of a func", &name)?,
+        body: argument(lua, "the body of a func", &body)?,
+        origin: origin(lua),
+        instances: RefCell::default(),
+        is_building: false.into(),
+    };
+    lua.create_function(move |lua, arguments| definition.call(lua, arguments))
+}
+
+impl Definition {
+    fn call(&self, lua: &Lua, arguments: MultiValue) -> Result<MultiValue> {
+        let mut flat = Flat::default();
+        let shapes = flat.take_all(lua, &arguments)?;
+        let Some(types) =
+            arena::read(lua, |program| flat.nodes.iter().map(|&node| program.ty(node)).collect::<Option<Vec<_>>>())
+        else {
+            // With a wrong argument there is no function to make. Its body passes the mistake on.
+            return self.guarded(lua, || call(lua, &self.body, arguments));
+        };
+        if !self.instances.borrow().contains_key(&flat.key) {
+            let instance = self.guarded(lua, || self.instantiate(lua, shapes, &types))?;
+            charge(lua, flat.key.len() * 8 + size_of::<Instance>())?;
+            self.instances.borrow_mut().insert(flat.key.clone(), instance);
+        }
+        let instance = &self.instances.borrow()[&flat.key];
+        let results = arena::edit(lua, |program, origin| program.call(instance.function, &flat.nodes, origin))?;
+        fill_all(lua, &instance.results, results)
+    }
+
+    fn guarded<T>(&self, lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.is_building.replace(true) {
+            let message = format!("func \"{}\" calls itself, which a GPU cannot do: use shader.loop", self.name);
+            return Err(raise(
+                Diagnostic::error(message).at(origin(lua)).with_related(self.origin.clone(), "it is made here"),
+            ));
+        }
+        let result = build();
+        self.is_building.set(false);
+        result
+    }
+
+    fn instantiate(&self, lua: &Lua, arguments: Vec<Shape>, types: &[Type]) -> Result<Instance> {
+        arena::nested(lua, None, || {
+            let values = arena::edit(lua, |program, origin| program.begin_function(&self.name, types, origin))?;
+            let returned: MultiValue = call(lua, &self.body, fill_all(lua, &arguments, values)?)?;
+            let mut flat = Flat::default();
+            let results = flat.take_all(lua, &returned)?;
+            let function = arena::edit(lua, |program, _| program.end_function(&flat.nodes))?;
+            Ok(Instance { function, results, _arguments: arguments })
+        })
+    }
+}
+
+/// The values taken out of some arguments, and a key that tells their shapes apart.
+#[derive(Default)]
+struct Flat {
+    nodes: Vec<ExpressionId>,
+    key: String,
+}
+
+impl Flat {
+    fn take_all(&mut self, lua: &Lua, values: &MultiValue) -> Result<Vec<Shape>> {
+        values.iter().map(|value| self.take(lua, value, 0)).collect()
+    }
+
+    fn take(&mut self, lua: &Lua, value: &Value, depth: usize) -> Result<Shape> {
+        charge(lua, size_of::<Shape>())?;
+        if let Some(operand @ (Operand::Node(_) | Operand::Number(_))) = Operand::of(value) {
+            let (node, ty) = arena::edit(lua, |program, origin| {
+                let node = operand.node(program, Scalar::Float, &origin);
+                (node, program.ty(node))
+            })?;
+            if ty.is_none_or(Type::is_value) {
+                self.key += &format!("{ty:?},");
+                self.nodes.push(node);
+                return Ok(Shape::Value);
+            }
+            self.key += &format!("{:?},", arena::read(lua, |program| program.source(node)));
+            return Ok(Shape::Fixed(value.clone()));
+        }
+        let Value::Table(table) = value else {
+            self.key += &identity(value);
+            return Ok(Shape::Fixed(value.clone()));
+        };
+        if depth == DEEPEST_TABLE {
+            return Err(fail(lua, format!("tables that go in or out of a func nest at most {DEEPEST_TABLE} deep")));
+        }
+        let mut entries = table.pairs::<Value, Value>().collect::<Result<Vec<_>>>()?;
+        entries.sort_by_cached_key(|(key, _)| identity(key));
+        self.key += "{";
+        let mut entry = |(key, value): (Value, Value)| {
+            self.key += &identity(&key);
+            Ok((key, self.take(lua, &value, depth + 1)?))
+        };
+        let entries = entries.into_iter().map(&mut entry).collect::<Result<_>>()?;
+        self.key += "},";
+        Ok(Shape::Table(entries, table.metatable()))
+    }
+}
+
+/// Text that is equal for equal values.
+fn identity(value: &Value) -> String {
+    match (value, f64::read(value)) {
+        (_, Some(number)) => format!("{number:020},"),
+        (Value::String(_) | Value::Boolean(_) | Value::Nil, _) => format!("{value:?},"),
+        _ => format!("{:?},", value.to_pointer()),
+    }
+}
+
+fn fill_all(lua: &Lua, shapes: &[Shape], nodes: Vec<ExpressionId>) -> Result<MultiValue> {
+    let mut nodes = nodes.into_iter();
+    shapes.iter().map(|shape| fill(lua, shape, &mut nodes)).collect()
+}
+
+fn fill(lua: &Lua, shape: &Shape, nodes: &mut impl Iterator<Item = ExpressionId>) -> Result<Value> {
+    match shape {
+        Shape::Value => lua.pack(nodes.next().map(Node)),
+        Shape::Fixed(value) => Ok(value.clone()),
+        Shape::Table(entries, metatable) => {
+            let table = lua.create_table()?;
+            entries.iter().try_for_each(|(key, shape)| table.raw_set(key, fill(lua, shape, nodes)?))?;
+            table.set_metatable(metatable.clone())?;
+            lua.pack(table)
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Constructors and built-in functions.
+
+use mlua::{Lua, MultiValue, Result, Value, Variadic};
+
+use super::Exports;
+use super::arena::{self, Arena};
+use super::convert::{self, Operand};
+use super::value::Node;
+use crate::lua::binding::{argument, fail};
+use crate::lua::vm::state;
+use crate::shader::Operation::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Program, Scalar, Type};
+use crate::source::SourceOrigin;
+
+/// These are methods, since Luau's own operators always give a Luau boolean.
+pub(super) const COMPARISONS: [Operation; 6] = [Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual];
+
+/// The largest whole exponent that `^` turns into multiplications.
+const SMALL_EXPONENT: f64 = 16.0;
+
+pub(super) fn export(exports: &Exports) -> Result<()> {
+    for ty in convert::types() {
+        let name = ty.constructor();
+        exports.add(&name.clone(), move |lua, parts: Variadic<Value>| {
+            construct(lua, ty, &Operand::read_all(lua, &parts, &name)?)
+        })?;
+        let address = exports.table.raw_get::<Value>(ty.constructor())?.to_pointer().addr();
+        state::<Arena>(exports.lua).constructors.borrow_mut().insert(address, ty);
+    }
+    let is_function = |operation: &&Operation| operation.name().len() > 1 && !COMPARISONS.contains(operation);
+    for &operation in Operation::ALL.iter().filter(is_function) {
+        exports.add(operation.name(), move |lua, arguments: Variadic<Value>| call(lua, operation, &arguments))?;
+    }
+    for (name, operations) in [
+        ("modf", [Operation::ModfFract, Operation::Trunc]),
+        ("frexp", [Operation::FrexpFract, Operation::FrexpExponent]),
+    ] {
+        exports.add(name, move |lua, arguments: Variadic<Value>| {
+            let first = call(lua, operations[0], &arguments)?;
+            let is_wrong = arena::read(lua, |program| program.ty(first.0).is_none());
+            Ok((first, if is_wrong { first } else { call(lua, operations[1], &arguments)? }))
+        })?;
+    }
+    exports.add("all", |lua, arguments: Variadic<Value>| reduce(lua, "all", &arguments))?;
+    exports.add("any", |lua, arguments: Variadic<Value>| reduce(lua, "any", &arguments))?;
+    exports.add("none", |lua, arguments: Variadic<Value>| reduce(lua, "none", &arguments))?;
+    exports.add("bitcast", bitcast)?;
+    exports.add("array", array)
+}
+
+/// Applies an operation, typing bare numbers by the operands beside them.
+pub(super) fn apply(
+    program: &mut Program,
+    operation: Operation,
+    operands: &[Operand],
+    origin: &Option<SourceOrigin>,
+) -> ExpressionId {
+    let types: Vec<_> = operands.iter().map(|operand| operand.ty(program)).collect();
+    let node = |(position, operand): (usize, &Operand)| {
+        operand.node(program, operation.literal_scalar(position, &types), origin)
+    };
+    let nodes: Vec<_> = operands.iter().enumerate().map(node).collect();
+    program.push_at(Expression::apply(operation, nodes), origin.clone())
+}
+
+fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
+    let operands = Operand::read_all(lua, arguments, operation.name())?;
+    let is_chain =
+        matches!(operation, Operation::Min | Operation::Max | Operation::BitAnd | Operation::BitOr | Operation::BitXor);
+    arena::edit(lua, |program, origin| {
+        let (first, rest) = operands.split_at(if is_chain { operands.len().min(2) } else { operands.len() });
+        let first = apply(program, operation, first, &origin);
+        Node(
+            rest.iter().fold(first, |so_far, &next| apply(program, operation, &[Operand::Node(so_far), next], &origin)),
+        )
+    })
+}
+
+/// `pow` has no value for a negative base, so small whole exponents multiply instead.
+pub(super) fn power(
+    program: &mut Program,
+    [base, exponent]: [Operand; 2],
+    origin: &Option<SourceOrigin>,
+) -> ExpressionId {
+    let known = match exponent {
+        Operand::Number(number) => Some(number),
+        Operand::Node(node) => program
+            .constant(node)
+            .filter(|constant| constant.ty().components() == 1)
+            .map(|constant| constant.numbers().sum()),
+        Operand::Bool(_) => None,
+    };
+    let multiplies = |count: &f64| match base.ty(program).unwrap_or(Type::FLOAT).lanes() {
+        Some((Scalar::Float, _)) => count.abs() <= SMALL_EXPONENT,
+        Some((Scalar::Int | Scalar::UInt, _)) => (0.0..=SMALL_EXPONENT).contains(count),
+        _ => false,
+    };
+    let Some(count) = known.filter(|count| count.fract() == 0.0).filter(multiplies) else {
+        return apply(program, Operation::Pow, &[base, exponent], origin);
+    };
+    let base = base.node(program, Scalar::Float, origin);
+    let mut multiply = |a, b| program.push_at(Expression::apply(Operation::Multiply, [a, b]), origin.clone());
+    let bits = count.abs() as u32;
+    let Some(top) = bits.checked_ilog2() else {
+        let ty = program.ty(base);
+        return if ty.is_some() { Operand::Number(1.0).node_for(program, ty, origin) } else { base };
+    };
+    let product = (0..top).rev().fold(base, |product, bit| {
+        let square = multiply(product, product);
+        if bits >> bit & 1 == 1 { multiply(square, base) } else { square }
+    });
+    if count > 0.0 {
+        product
+    } else {
+        apply(program, Operation::Divide, &[Operand::Number(1.0), Operand::Node(product)], origin)
+    }
+}
+
+/// Division that rounds down, as Luau's `//` does, and so pairs with `shader.mod`.
+pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
+    let quotient = apply(program, Operation::Divide, &[a, b], origin);
+    match program.ty(quotient).and_then(Type::scalar) {
+        Some(Scalar::Float) => apply(program, Operation::Floor, &[Operand::Node(quotient)], origin),
+        Some(Scalar::Int) => {
+            let remainder = Operand::Node(apply(program, Operation::Mod, &[a, b], origin));
+            let multiple = Operand::Node(apply(program, Operation::Subtract, &[a, remainder], origin));
+            apply(program, Operation::Divide, &[multiple, b], origin)
+        }
+        _ => quotient,
+    }
+}
+
+fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {
+    let scalar = ty.scalar().unwrap_or(Scalar::Float);
+    // A lone number is being converted, which drops its fraction.
+    let parts = match (parts, scalar) {
+        ([Operand::Number(number)], Scalar::Int | Scalar::UInt) => &[Operand::Number(number.trunc())],
+        ([Operand::Number(number)], Scalar::Bool) => &[Operand::Bool(*number != 0.0)],
+        _ => parts,
+    };
+    arena::edit(lua, |program, origin| {
+        let parts: Vec<_> = parts.iter().map(|part| part.node(program, scalar, &origin)).collect();
+        match parts[..] {
+            [same] if program.ty(same) == Some(ty) && program.origin(same).is_some() => Node(same),
+            _ => Node(program.push_at(Expression::construct(ty, parts), origin)),
+        }
+    })
+}
+
+fn reduce(lua: &Lua, name: &str, arguments: &[Value]) -> Result<Node> {
+    let (within, between) =
+        if name == "all" { (Operation::All, Operation::BitAnd) } else { (Operation::Any, Operation::BitOr) };
+    let operands = Operand::read_all(lua, arguments, name)?;
+    arena::edit(lua, |program, origin| {
+        let one = |operand: Operand| {
+            let node = operand.node(program, Scalar::Float, &origin);
+            if program.ty(node) == Some(Type::BOOL) {
+                node
+            } else {
+                program.push_at(Expression::apply(within, [node]), origin.clone())
+            }
+        };
+        let bools: Vec<_> = operands.into_iter().map(one).collect();
+        let joined =
+            bools.into_iter().reduce(|a, b| program.push_at(Expression::apply(between, [a, b]), origin.clone()));
+        let joined = joined.unwrap_or_else(|| program.push(Expression::literal(name == "all")));
+        Node(if name == "none" {
+            program.push_at(Expression::apply(Operation::BitNot, [joined]), origin)
+        } else {
+            joined
+        })
+    })
+}
+
+fn bitcast(lua: &Lua, (ty, value): (Value, Value)) -> Result<Node> {
+    let ty = convert::ty(lua, &ty, "argument 1 of bitcast")?;
+    let from = if ty.scalar() == Some(Scalar::Float) { Scalar::UInt } else { Scalar::Float };
+    let value = convert::node(lua, &value, from, "argument 2 of bitcast")?;
+    arena::push(lua, Expression::new(ExpressionKind::Bitcast(ty), [value])).map(Node)
+}
+
+/// `array({ ... })`, or `array(type, count)` for one of zeros.
+fn array(lua: &Lua, arguments: MultiValue) -> Result<Node> {
+    let first = arguments.front().cloned().unwrap_or_default();
+    let (element, length, parts) = match arguments.get(1) {
+        Some(count) => (
+            Some(convert::ty(lua, &first, "the element of an array")?),
+            argument(lua, "the length of an array", count)?,
+            Vec::new(),
+        ),
+        None => {
+            let items: Vec<Value> = argument(lua, "the argument of array", &first)?;
+            let read = |(item, position)| Operand::read(lua, item, || format!("item {position} of the array"));
+            let parts = items.iter().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
+            (arena::read(lua, |program| parts.iter().find_map(|part| part.ty(program))), parts.len() as u32, parts)
+        }
+    };
+    let element = element.unwrap_or(Type::FLOAT);
+    let ty = element
+        .array(length)
+        .ok_or_else(|| fail(lua, format!("an array holds scalars, vectors or matrices, not {element}")))?;
+    arena::edit(lua, |program, origin| {
+        let parts: Vec<_> = parts.iter().map(|part| part.node_for(program, Some(element), &origin)).collect();
+        Node(program.push_at(Expression::construct(ty, parts), origin))
+    })
+}

@@ -1,0 +1,66 @@
+//! Refuses the uses of a shader value that Luau would silently misread.
+
+use mlua::{Lua, Result, Value};
+
+use super::arena::{self, Arena};
+use super::convert::Operand;
+use crate::lua::binding::{fail, origin, raise};
+use crate::lua::vm::state;
+use crate::shader::{Scalar, Type};
+use crate::source::{Diagnostic, SourceOrigin};
+
+/// The type of a shader value that is not a texture or buffer.
+fn value_type(lua: &Lua, value: &Value) -> Option<Type> {
+    let operand = Operand::of(value).filter(|operand| matches!(operand, Operand::Node(_)))?;
+    arena::read(lua, |program| operand.ty(program)).filter(|ty| ty.is_value())
+}
+
+pub(crate) fn guard_condition(lua: &Lua, value: &Value, keyword: &str) -> Result<()> {
+    if value_type(lua, value).and_then(Type::scalar) != Some(Scalar::Bool) {
+        return Ok(());
+    }
+    let instead = match keyword {
+        "not" => "shader.none(condition)",
+        "and" => "shader.all(a, b), or shader.select(condition, whenTrue, whenFalse)",
+        "or" => "shader.any(a, b)",
+        "while" | "until" => "shader.loop, with shader.when(condition, shader.breakLoop)",
+        _ => "shader.when(condition, body), or shader.select(condition, whenTrue, whenFalse)",
+    };
+    Err(fail(lua, format!("a shader Bool is always true to Luau's `{keyword}`: use {instead}")))
+}
+
+pub(crate) fn guard_comparison(lua: &Lua, operator: &str, left: &Value, right: &Value) -> Result<()> {
+    let misread = |value, other| value_type(lua, value).is_some() && Operand::of(other).is_some();
+    if !misread(left, right) && !misread(right, left) {
+        return Ok(());
+    }
+    let methods = [("==", "eq"), ("~=", "ne"), ("<", "lt"), ("<=", "le"), (">", "gt"), (">=", "ge")];
+    let method = methods.iter().find(|method| method.0 == operator).map_or("eq", |method| method.1);
+    Err(fail(lua, format!("Luau's `{operator}` cannot compare a shader value: use a:{method}(b)")))
+}
+
+/// `declared_in` is the serial of the last body that had begun when the local was declared.
+pub(crate) fn guard_assignment(
+    lua: &Lua,
+    value: &Value,
+    name: &str,
+    declared: SourceOrigin,
+    declared_in: u64,
+) -> Result<()> {
+    let body = state::<Arena>(lua).bodies.borrow().last().cloned().flatten();
+    let Some((_, body)) =
+        body.filter(|body| declared_in < body.0 && matches!(Operand::of(value), Some(Operand::Node(_))))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "`{name}` is a Luau local from outside this GPU body, so it would change once, whatever the GPU does: \
+         declare it with shader.var, and write {name}:set(...)"
+    );
+    let diagnostic = Diagnostic::error(message).at(origin(lua));
+    Err(raise(
+        diagnostic
+            .with_related(declared, format!("`{name}` is declared here"))
+            .with_related(body, "the body begins here"),
+    ))
+}
