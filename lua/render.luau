@@ -1,4 +1,355 @@
 --!strict
 -- The types of `@jess/render`, for editors and type checkers. jess implements the module itself.
 
-return {}
+local shader = require("./shader")
+
+type Value = shader.Value
+type Program = shader.Program
+
+--- A format as the dump spells it, in any case, or one of `rgba8`, `rgba16f`, `r8` and `r16f`.
+export type Format = string
+--- A number for every channel, a list of channels, or a constant vector.
+export type Clear = number | { number } | Value
+export type Blend = "alpha" | "premultiplied" | "add" | "multiply"
+export type Cull = "material" | "back" | "front" | "none"
+export type DepthMode = "testWrite" | "test"
+export type DrawSet = "opaque" | "blend" | "selected" | "all"
+export type Topology = "triangles" | "triangleStrip" | "lines" | "lineStrip" | "points"
+export type StencilOperation =
+	"keep"
+	| "zero"
+	| "replace"
+	| "invert"
+	| "increment"
+	| "decrement"
+	| "incrementWrap"
+	| "decrementWrap"
+
+--- A target or an image, or a view of one. By itself it means the final contents of this frame.
+export type Target = {
+	--- Its full name, with its scopes.
+	name: string,
+	kind: "target" | "image" | "buffer",
+	format: Format,
+	--- Its share of the viewport; nil if its size is fixed.
+	scale: number?,
+	--- Its width in pixels; nil if it follows the viewport.
+	width: number?,
+	--- Its height in pixels; nil if it follows the viewport.
+	height: number?,
+	mips: number,
+	layers: number?,
+	cube: boolean,
+	samples: number,
+	clear: Clear,
+	persistent: boolean,
+
+	--- The version that a pass wrote.
+	after: (self: any, pass: string | Pass) -> Target,
+	--- Last frame's contents, which are zero at first.
+	previous: (self: any) -> Target,
+	--- One mip, from 0.
+	mip: (self: any, mip: number) -> Target,
+	--- One layer, cube face or slice, from 0.
+	layer: (self: any, layer: number) -> Target,
+
+	--- The filtered value at a coordinate from 0 to 1, or in a direction.
+	sample: (self: any, uv: Value, options: shader.SampleOptions?) -> Value,
+	--- One texel, by its whole coordinates.
+	load: (self: any, xy: Value, options: shader.LoadOptions?) -> Value,
+	--- One channel of the four texels that `sample` would filter.
+	gather: (self: any, uv: Value, options: shader.GatherOptions?) -> Value,
+	--- A mip's width and height, as a Vec2f.
+	size: (self: any, level: shader.Operand?) -> Value,
+	--- Its number of layers.
+	layerCount: (self: any) -> Value,
+	--- Its number of mips.
+	levelCount: (self: any) -> Value,
+	--- Writes one texel.
+	store: (self: any, xy: Value, value: shader.Operand, options: shader.StoreOptions?) -> (),
+}
+
+--- A storage buffer, or a view of one.
+export type Buffer = {
+	--- Its full name, with its scopes.
+	name: string,
+	kind: "target" | "image" | "buffer",
+	--- Its number of elements; nil if that follows a target.
+	count: number?,
+	persistent: boolean,
+
+	--- The version that a pass wrote.
+	after: (self: any, pass: string | Pass) -> Buffer,
+	--- Last frame's contents, which are zero at first.
+	previous: (self: any) -> Buffer,
+
+	--- An element: a value, or a table of its fields. Out of range, it is zero.
+	load: (self: any, index: shader.Operand) -> any,
+	--- Writes an element, or some of its fields. Out of range, it does nothing.
+	store: (self: any, index: shader.Operand, value: any) -> (),
+	--- Its number of elements, as a UInt.
+	size: (self: any) -> Value,
+	atomicAdd: shader.Atomic,
+	atomicSub: shader.Atomic,
+	atomicMin: shader.Atomic,
+	atomicMax: shader.Atomic,
+	atomicAnd: shader.Atomic,
+	atomicOr: shader.Atomic,
+	atomicXor: shader.Atomic,
+	atomicExchange: shader.Atomic,
+	--- Stores `value` if the element is `expected`, and returns the old value.
+	atomicCompareExchange: (
+		self: any,
+		index: shader.Operand,
+		expected: shader.Operand,
+		value: shader.Operand,
+		field: string?
+	) -> Value,
+}
+
+export type TargetSpec = {
+	--- `Rgba16Float` by default, or `Depth32Float` for a depth target.
+	format: Format?,
+	--- Its share of the viewport; 1 by default.
+	scale: number?,
+	--- `{ width, height }` in pixels, or `{ width, height, depth }` for a 3D target.
+	size: { number }?,
+	--- A target whose description the other keys start from.
+	like: Target?,
+	mips: number?,
+	layers: number?,
+	cube: boolean?,
+	samples: number?,
+	--- What its first writer clears it to: zero by default, or 1 for depth.
+	clear: Clear?,
+	--- Whether it is cleared only once, and keeps its contents from frame to frame.
+	persistent: boolean?,
+	--- It shares memory only with resources of the same class.
+	aliasClass: string?,
+}
+
+export type ImportSpec = {
+	format: Format?,
+	scale: number?,
+	size: { number }?,
+	like: Target?,
+	mips: number?,
+	layers: number?,
+	cube: boolean?,
+	samples: number?,
+	clear: Clear?,
+	--- The state in which the embedding program hands it over, such as `"sampled"`.
+	initialUsage: string?,
+	--- The state in which the embedding program expects it back.
+	finalUsage: string?,
+}
+
+export type BufferSpec = {
+	--- A type such as `shader.vec4`, or a table of named types.
+	element: shader.Element,
+	--- A number, or so many elements for each texel of a target. It defaults to the length of `data`.
+	count: (number | { per: Target, times: number? })?,
+	--- What it starts with: a list of elements, a flat list of their numbers, or laid-out bytes.
+	data: any?,
+	--- Whether it starts so only once, and keeps its contents from frame to frame.
+	persistent: boolean?,
+	--- It shares memory only with resources of the same class.
+	aliasClass: string?,
+}
+
+--- A target, with what a pass does to it besides drawing.
+export type Attachment = {
+	target: Target,
+	clear: Clear?,
+	load: ("load" | "dontCare")?,
+	store: ("store" | "discard")?,
+	blend: Blend?,
+	--- The channels to write, such as `"rgb"`.
+	writeMask: string?,
+}
+
+--- A target or an attachment, or for `color` a list of them. Luau cannot tell these tables apart; jess checks them.
+export type Attachments = Target | Attachment | {}
+export type DepthBias = { constant: number?, slope: number? }
+export type Camera = { view: Value, projection: Value }
+--- Resources for a program's slots, and values for its parameters.
+export type Bindings = { [string]: any }
+
+export type Stencil = {
+	compare: shader.Compare?,
+	reference: number?,
+	pass: StencilOperation?,
+	fail: StencilOperation?,
+	depthFail: StencilOperation?,
+	readMask: number?,
+	writeMask: number?,
+}
+
+export type MeshSpec = {
+	--- Which of the scene's objects to draw; `"opaque"` by default.
+	draw: DrawSet?,
+	--- Replaces the `view` and `projection` semantics.
+	camera: Camera?,
+	program: Program?,
+	vertex: shader.VertexStage?,
+	fragment: shader.FragmentStage?,
+	bind: Bindings?,
+	before: (string | Pass)?,
+	keep: boolean?,
+	once: boolean?,
+	color: Attachments?,
+	depth: Attachments?,
+	depthMode: DepthMode?,
+	depthCompare: shader.Compare?,
+	depthBias: DepthBias?,
+	stencil: Stencil?,
+	cull: Cull?,
+	blend: Blend?,
+	alphaToCoverage: boolean?,
+	wireframe: boolean?,
+}
+
+export type FullscreenSpec = {
+	--- With no `color`, these describe a target that is named after the pass.
+	format: Format?,
+	scale: number?,
+	size: { number }?,
+	like: Target?,
+	program: Program?,
+	fragment: shader.FragmentStage?,
+	bind: Bindings?,
+	before: (string | Pass)?,
+	keep: boolean?,
+	once: boolean?,
+	color: Attachments?,
+	depth: Attachments?,
+	depthMode: DepthMode?,
+	depthCompare: shader.Compare?,
+	depthBias: DepthBias?,
+	stencil: Stencil?,
+	cull: Cull?,
+	blend: Blend?,
+	alphaToCoverage: boolean?,
+	wireframe: boolean?,
+}
+
+export type DrawSpec = {
+	vertices: number?,
+	instances: number?,
+	--- Four uints that replace those two: vertices, instances, first vertex and first instance.
+	indirect: Buffer?,
+	topology: Topology?,
+	camera: Camera?,
+	program: Program?,
+	vertex: shader.VertexStage?,
+	fragment: shader.FragmentStage?,
+	bind: Bindings?,
+	before: (string | Pass)?,
+	keep: boolean?,
+	once: boolean?,
+	color: Attachments?,
+	depth: Attachments?,
+	depthMode: DepthMode?,
+	depthCompare: shader.Compare?,
+	depthBias: DepthBias?,
+	stencil: Stencil?,
+	cull: Cull?,
+	blend: Blend?,
+	alphaToCoverage: boolean?,
+	wireframe: boolean?,
+}
+
+export type ComputeSpec = {
+	--- One thread for each texel or element, or `{ x, y, z }` threads.
+	over: (Target | Buffer | { number })?,
+	--- Three uints that count workgroups, in place of `over`.
+	indirect: Buffer?,
+	program: Program?,
+	workgroup: (number | { number })?,
+	run: shader.ComputeStage?,
+	bind: Bindings?,
+	before: (string | Pass)?,
+	keep: boolean?,
+	once: boolean?,
+}
+
+--- A pass that has been declared. It is frozen.
+export type Pass = {
+	--- Its full name, with its scopes.
+	name: string,
+	kind: "mesh" | "fullscreen" | "draw" | "compute",
+	program: Program,
+	--- The first of `colors`.
+	color: Target?,
+	colors: { Target },
+	depth: Target?,
+	depthMode: DepthMode?,
+	--- How it blends into `color`.
+	blend: Blend?,
+	--- Which objects a mesh pass draws.
+	draw: DrawSet?,
+	--- Whether it has a camera of its own.
+	hasCamera: boolean,
+}
+
+export type Graph = {
+	--- What the viewer shows and `jess render` saves. It encodes sRGB when it is written.
+	output: Target,
+
+	--- Declares a colour target.
+	target: (self: any, name: string, spec: TargetSpec?) -> Target,
+	--- Declares a depth target.
+	depthTarget: (self: any, name: string, spec: TargetSpec?) -> Target,
+	--- Declares a target that the embedding program supplies.
+	import: (self: any, name: string, spec: ImportSpec?) -> Target,
+	--- Declares a PNG, JPEG, HDR or EXR image. The path is relative to the file that names it.
+	image: (self: any, name: string, path: string, spec: { colorSpace: ("srgb" | "linear")? }?) -> Target,
+	--- Declares a storage buffer.
+	buffer: (self: any, name: string, spec: BufferSpec) -> Buffer,
+
+	--- Draws the scene, and returns the first colour target.
+	mesh: (self: any, name: string, spec: MeshSpec) -> Target,
+	--- Shades every pixel, and returns the first colour target.
+	fullscreen: (self: any, name: string, spec: FullscreenSpec) -> Target,
+	--- Draws vertices that the program makes up, and returns the first colour target.
+	draw: (self: any, name: string, spec: DrawSpec) -> Target,
+	--- Runs a compute program.
+	compute: (self: any, name: string, spec: ComputeSpec) -> (),
+
+	--- Declares another technique here.
+	include: (self: any, technique: Technique) -> (),
+	--- Puts `name/` before all that `body` declares, and returns what it returns.
+	scope: <Results...>(self: any, name: string, body: () -> Results...) -> Results...,
+	--- Looks up a target, image or buffer, from the innermost scope outward.
+	find: (self: any, name: string) -> Target?,
+	--- Looks up a pass, from the innermost scope outward.
+	findPass: (self: any, name: string) -> Pass?,
+	--- The targets so far, in registration order.
+	targets: (self: any) -> { Target },
+	--- The passes so far, in registration order.
+	passes: (self: any) -> { Pass },
+	--- Gives what `splice` returns to the passes that read the target.
+	intercept: (self: any, target: string | Target, splice: (current: Target) -> Target) -> Target,
+	--- Swaps a pass's program, and keeps its attachments and `bind`.
+	setProgram: (self: any, pass: string | Pass, program: Program) -> (),
+	--- Offsets the main camera's mesh passes by a Vec2f of pixels.
+	jitter: (self: any, pixels: Value) -> (),
+
+	--- A boolean, number or string that `--set` and the viewer change. The technique is built for each value.
+	option: <Option>(self: any, name: string, default: Option, choices: { Option }?) -> Option,
+	--- Whether the device has a WebGPU feature. With no GPU, it has none.
+	supports: (self: any, feature: string) -> boolean,
+	--- Whether the viewport is at least this many pixels tall.
+	viewportAtLeast: (self: any, height: number) -> boolean,
+}
+
+export type Technique = {
+	name: string,
+}
+
+export type Module = {
+	--- Makes a technique. `declare` runs once for each distinct set of answers to what it asks.
+	technique: (name: string, declare: (graph: Graph) -> ()) -> Technique,
+}
+
+return {} :: Module
