@@ -66,6 +66,22 @@ pub struct Capabilities {
     pub workgroups: u32,
 }
 
+impl Capabilities {
+    /// What the device can do with a format: nothing, if it is not listed.
+    pub fn format(&self, format: TargetFormat) -> &FormatSupport {
+        static NOTHING: FormatSupport = FormatSupport {
+            render: false,
+            blend: false,
+            filter: false,
+            store: false,
+            load_and_store: false,
+            resolve: false,
+            samples: Vec::new(),
+        };
+        self.formats.get(&format).unwrap_or(&NOTHING)
+    }
+}
+
 impl Default for Capabilities {
     /// What every WebGPU device can do.
     fn default() -> Self {

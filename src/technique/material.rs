@@ -72,6 +72,11 @@ impl MaterialSlot {
         factors.into_iter().map(|(slot, name, ty)| (slot, name.to_owned(), ty)).chain(maps.into_iter().flat_map(of_map))
     }
 
+    /// Its name and type.
+    pub(super) fn signature(self) -> (String, Type) {
+        Self::all().find(|slot| slot.0 == self).map_or((String::new(), Type::Void), |(_, name, ty)| (name, ty))
+    }
+
     /// Finds a slot, and its type, by name.
     pub fn from_name(name: &str) -> Option<(Self, Type)> {
         Self::all().find(|slot| slot.1 == name).map(|(slot, _, ty)| (slot, ty))

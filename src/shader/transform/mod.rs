@@ -1,0 +1,10 @@
+//! Rewrites that a technique applies to its programs.
+
+mod code;
+mod compute;
+mod fuse;
+mod splice;
+
+pub(crate) use code::Code;
+pub(crate) use compute::Texel;
+pub(crate) use fuse::{Fuser, Joined};

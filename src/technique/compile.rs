@@ -1,0 +1,125 @@
+//! From declarations to a plan.
+
+use std::sync::Arc;
+
+use super::frame::Frame;
+use super::graph::{self, Schedule};
+use super::{Capabilities, Plan, Technique, lower, optimize, parameters, programs, resolve, support};
+use crate::render::{CompiledGraph, Part};
+use crate::shader::Program;
+use crate::shader::wgsl::WgslModule;
+use crate::source::Diagnostics;
+
+/// The choices that a host has in a compilation. None of them changes the picture.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct CompileOptions {
+    /// Runs every pass as it was declared, in memory of its own.
+    pub plain: bool,
+    /// Runs fullscreen passes as compute where they allow it, unless `plain` is set.
+    pub compute: bool,
+    /// Whether the output's texture can be stored to, so that its pass can run as compute too.
+    pub storage_output: bool,
+    /// What to keep for the host to read once the frame ends.
+    pub captures: Vec<Capture>,
+}
+
+/// A resource to keep, even if it is aliased, fused away or culled.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Capture {
+    /// Its name, or any unambiguous tail.
+    pub resource: String,
+    /// The pass whose version is wanted, by name or tail. Without one, it is the last version.
+    pub after: Option<String>,
+    /// Whether last frame's contents are wanted.
+    pub previous: bool,
+    /// The mip and layer of a target, where `None` stands for 0.
+    pub part: Part,
+}
+
+impl Capture {
+    /// The final contents of a resource.
+    pub fn new(resource: impl Into<String>) -> Self {
+        Self { resource: resource.into(), ..Self::default() }
+    }
+}
+
+/// A technique that has passed every check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// What a backend runs.
+    pub plan: Arc<Plan>,
+    /// The graph as it was declared.
+    pub graph: CompiledGraph,
+    /// The graph that the plan runs: with captures, and after fusion.
+    pub optimized: CompiledGraph,
+    /// The author's passes: those that survive, in order, and then those that were culled.
+    pub passes: Vec<CompiledPass>,
+    /// What was culled.
+    pub warnings: Diagnostics,
+}
+
+/// One of the author's passes, by itself.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompiledPass {
+    /// Its name.
+    pub name: String,
+    /// Whether nothing uses its work.
+    pub culled: bool,
+    /// Its program with what it binds filled in, before fusion and folding.
+    pub program: Arc<Program>,
+    /// That program's WGSL.
+    pub module: Arc<WgslModule>,
+}
+
+impl Compiled {
+    /// The WGSL of one of the author's passes, whether or not it was fused or culled.
+    pub fn module(&self, pass: &str) -> Option<Arc<WgslModule>> {
+        self.passes.iter().find(|known| known.name == pass).map(|known| known.module.clone())
+    }
+}
+
+impl Technique {
+    /// Checks the technique against a device's capabilities, and plans its frame. It needs no GPU.
+    ///
+    /// # Errors
+    /// Every fault that was found, each at its place.
+    pub fn compile(&self, capabilities: &Capabilities, options: &CompileOptions) -> Result<Compiled, Diagnostics> {
+        let mut errors = Diagnostics::default();
+        let (mut frame, replaced) = resolve::resolve(self, capabilities, &mut errors);
+        let is_whole = errors.is_empty();
+        support::check_frame(&frame, capabilities, &mut errors);
+        programs::finish_all(&mut frame, self.jitter.is_some(), capabilities, &mut errors);
+        parameters::check(&frame, self.jitter.as_ref(), &mut errors);
+        // With a pass missing, the graph would blame its readers too.
+        let declared =
+            is_whole.then(|| graph::schedule(&frame, !options.plain).map_err(|more| errors.extend(more)).ok());
+        let declared = declared.flatten().filter(|_| errors.is_empty()).ok_or(errors)?;
+
+        let (passes, warnings) = (authored(&frame, &declared), resolve::culling_warnings(&frame, &declared, &replaced));
+        let optimized = optimize::optimize(self, frame, &declared, capabilities, options)?;
+        let plan = lower::plan(&optimized, self.jitter.clone(), capabilities, options);
+        Ok(Compiled {
+            plan: Arc::new(plan),
+            graph: declared.compiled,
+            optimized: optimized.schedule.compiled,
+            passes,
+            warnings,
+        })
+    }
+}
+
+fn authored(frame: &Frame, Schedule { compiled, .. }: &Schedule) -> Vec<CompiledPass> {
+    let passes =
+        compiled.order().iter().map(|pass| (pass, false)).chain(compiled.culled().iter().map(|pass| (pass, true)));
+    let steps = passes.map(|(pass, culled)| (&frame.steps[pass.index()], culled)).filter(|(step, _)| !step.generated);
+    steps
+        .filter_map(|(step, culled)| {
+            let module = step.lowered.as_ref()?.module.clone();
+            Some(CompiledPass { name: step.name.clone(), culled, program: step.program.clone(), module })
+        })
+        .collect()
+}

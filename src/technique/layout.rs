@@ -1,0 +1,111 @@
+//! A plan's resources: which are needed, where each lies, and how it is used.
+
+use std::sync::Arc;
+
+use super::declare::OUTPUT;
+use super::frame::{Frame, Location};
+use super::graph::Schedule;
+use super::{PlanResource, ResourceKind, ResourcePart, Transfer};
+use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Usages, WriteKind};
+
+pub(super) struct Layout {
+    pub resources: Vec<PlanResource>,
+    /// For each memory, the positions in `resources` of it and of its history.
+    positions: Vec<[Option<usize>; 2]>,
+}
+
+impl Layout {
+    pub fn new(frame: &Frame, Schedule { compiled, resources: ids }: &Schedule) -> Self {
+        let (graph, usages) = (compiled.graph(), usages(compiled));
+        let mut groups = vec![None; usages.len()];
+        for (number, group) in compiled.alias_groups().iter().enumerate() {
+            group.members.iter().for_each(|member| groups[member.index()] = Some(number));
+        }
+        let (mut allocations, mut count) = (vec![None; compiled.alias_groups().len()], 0);
+        let mut allocate = || (count, count += 1).0;
+
+        let mut layout = Self { resources: Vec::new(), positions: vec![[None; 2]; ids.len()] };
+        for (memory, ids) in ids.iter().enumerate() {
+            for (age, id) in ids.iter().enumerate().filter_map(|(age, id)| Some((age, (*id)?))) {
+                if compiled.lifetime(id).is_none() && (memory, age) != (OUTPUT, 0) {
+                    continue;
+                }
+                let kind = &frame.memories[memory].kind;
+                layout.positions[memory][age] = Some(layout.resources.len());
+                layout.resources.push(PlanResource {
+                    name: graph[id].name.clone(),
+                    kind: if age == 0 { kind.clone() } else { zeroed(kind) },
+                    residency: graph[id].residency,
+                    allocation: match groups[id.index()] {
+                        Some(group) => *allocations[group].get_or_insert_with(&mut allocate),
+                        None => allocate(),
+                    },
+                    usages: usages[id.index()],
+                    origin: graph[id].origin.clone(),
+                });
+            }
+        }
+        layout
+    }
+
+    /// Where a location that a surviving step names lies.
+    pub fn place(&self, at: &Location) -> ResourcePart {
+        ResourcePart { resource: self.positions[at.memory][usize::from(at.previous)].unwrap_or(OUTPUT), part: at.part }
+    }
+
+    /// The copies that turn this frame's contents into the next one's history.
+    pub fn history_copies(&self) -> impl Iterator<Item = Transfer> {
+        self.positions
+            .iter()
+            .filter_map(|&[from, to]| Some(Transfer::Copy { from: from?, to: to?, part: Part::default() }))
+    }
+}
+
+/// The same description, starting as zero.
+fn zeroed(kind: &ResourceKind) -> ResourceKind {
+    match kind.clone() {
+        ResourceKind::Target { description, .. } if description.format.is_depth() => {
+            ResourceKind::Target { description, clear: ClearValue::Depth(0.0) }
+        }
+        ResourceKind::Target { description, .. } => {
+            ResourceKind::Target { description, clear: ClearValue::default_for(description.format) }
+        }
+        ResourceKind::Buffer { description, element, .. } => {
+            ResourceKind::Buffer { description, element, data: Arc::default() }
+        }
+    }
+}
+
+/// For each resource of the graph, what its surviving passes do with it.
+fn usages(compiled: &CompiledGraph) -> Vec<Usages> {
+    let graph = compiled.graph();
+    let mut all = vec![Usages::default(); graph.resources().len()];
+    for pass in compiled.order().iter().map(|&pass| &graph[pass]) {
+        for read in &pass.reads {
+            let usages = &mut all[read.resource.index()];
+            *match read.kind {
+                ReadKind::Texture | ReadKind::DepthTexture => &mut usages.sampled,
+                ReadKind::DepthTest => &mut usages.attachment,
+                ReadKind::Buffer => &mut usages.storage,
+                ReadKind::Indirect => &mut usages.indirect,
+                ReadKind::Copy => &mut usages.copy_source,
+            } = true;
+        }
+        for write in &pass.writes {
+            let usages = &mut all[write.resource.index()];
+            *match write.kind {
+                WriteKind::Color | WriteKind::Depth | WriteKind::Resolve => &mut usages.attachment,
+                WriteKind::Storage => &mut usages.storage,
+                WriteKind::Copy => &mut usages.copy_destination,
+            } = true;
+            let is_zero = |value| value == ClearValue::Color([0.0; 4]) || value == ClearValue::Uint(0);
+            usages.attachment |= matches!(write.load, LoadOp::Clear(value) if !is_zero(value));
+        }
+    }
+    for (id, resource) in graph.resources().filter(|(id, _)| compiled.lifetime(*id).is_some()) {
+        if let Some(source) = resource.history_of() {
+            (all[source.index()].copy_source, all[id.index()].copy_destination) = (true, true);
+        }
+    }
+    all
+}

@@ -1,0 +1,59 @@
+//! The parameters of a frame, which its passes share by name.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Parameter;
+use super::frame::{Frame, Step};
+use crate::shader::wgsl::BindingKind;
+use crate::shader::{Declaration, DeclarationKind, Formula};
+use crate::source::{Diagnostic, Diagnostics};
+
+/// Refuses two parameters of one name that differ in type or default.
+pub(super) fn check(frame: &Frame, jitter: Option<&Formula>, errors: &mut Diagnostics) {
+    let mut known: HashMap<&str, Parameter> = HashMap::new();
+    for declaration in declarations(frame.steps.iter(), jitter) {
+        let Some(second) = parameter(declaration) else { continue };
+        let first = known.entry(&declaration.name).or_insert_with(|| second.clone());
+        if first.default != second.default {
+            let message = format!(
+                "parameter \"{}\" is declared as both {:?} and {:?}",
+                first.name, first.default, second.default
+            );
+            errors.push(
+                Diagnostic::error(message).at(second.origin).with_related(first.origin.clone(), "first declared here"),
+            );
+        }
+    }
+}
+
+/// Each parameter that some steps or the jitter read, once, in order of first appearance.
+pub(super) fn collect<'a>(steps: impl Iterator<Item = &'a Step>, jitter: Option<&'a Formula>) -> Vec<Parameter> {
+    let mut seen = HashSet::new();
+    declarations(steps, jitter).filter(|declaration| seen.insert(&declaration.name)).filter_map(parameter).collect()
+}
+
+fn declarations<'a>(
+    steps: impl Iterator<Item = &'a Step>,
+    jitter: Option<&'a Formula>,
+) -> impl Iterator<Item = &'a Declaration> {
+    let of_step = |step: &'a Step| {
+        let bindings = step.lowered.iter().flat_map(|lowered| &lowered.module.bindings);
+        let members = bindings.filter(|binding| binding.group == 1).flat_map(|binding| match &binding.kind {
+            BindingKind::Uniforms(block) => &block.members[..],
+            _ => &[],
+        });
+        let read: HashSet<_> = members.map(|member| &member.name).collect();
+        let is_read = move |known: &&Declaration| {
+            matches!(known.kind, DeclarationKind::Parameter { .. }) && !known.per_draw && read.contains(&known.name)
+        };
+        let cameras =
+            step.camera.iter().flat_map(|camera| camera.view.parameters().chain(camera.projection.parameters()));
+        step.program.declarations().map(|(_, declaration)| declaration).filter(is_read).chain(cameras)
+    };
+    steps.flat_map(of_step).chain(jitter.into_iter().flat_map(Formula::parameters))
+}
+
+fn parameter(Declaration { name, kind, origin, .. }: &Declaration) -> Option<Parameter> {
+    let &DeclarationKind::Parameter { default, min, max, color } = kind else { return None };
+    Some(Parameter { name: name.clone(), default, min, max, color, origin: origin.clone() })
+}

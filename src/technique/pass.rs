@@ -1,0 +1,167 @@
+//! The passes that a technique declares.
+
+use std::sync::Arc;
+
+use super::{Blend, DrawSet, Handle, PassCamera, RasterState, Reference, Topology};
+use crate::render::{LoadOp, PassKind, StoreOp};
+use crate::shader::{Formula, Program};
+use crate::source::SourceOrigin;
+
+/// A pass of a technique.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pass {
+    /// Unique among the technique's passes.
+    pub name: String,
+    /// What it was declared with.
+    pub spec: PassSpec,
+}
+
+/// What a pass is declared with. What it reads and stores to follows from its program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PassSpec {
+    /// What it does with its program.
+    pub work: PassWork,
+    /// Its program.
+    pub program: Arc<Program>,
+    /// Where it was declared.
+    pub origin: Option<SourceOrigin>,
+    /// What fills the program's slots and replaces its parameters.
+    pub bind: Vec<Bind>,
+    /// The pass that it registers just ahead of.
+    pub before: Option<Reference>,
+    /// Whether it survives culling even if nothing uses its work.
+    pub keep: bool,
+    /// Whether its outputs persist, and it runs again only when what it depends on changes.
+    pub once: bool,
+    /// Its colour attachments.
+    pub colors: Vec<Attachment>,
+    /// Its depth attachment, which is read-only if `state` writes neither depth nor stencil.
+    pub depth: Option<Attachment>,
+    /// Its fixed-function state.
+    pub state: RasterState,
+    /// A camera that replaces the main one in its semantics.
+    pub camera: Option<PassCamera>,
+}
+
+impl PassSpec {
+    /// A pass with no attachments and nothing bound.
+    pub fn new(work: PassWork, program: impl Into<Arc<Program>>, origin: Option<SourceOrigin>) -> Self {
+        Self {
+            work,
+            program: program.into(),
+            origin,
+            bind: Vec::new(),
+            before: None,
+            keep: false,
+            once: false,
+            colors: Vec::new(),
+            depth: None,
+            state: RasterState::default(),
+            camera: None,
+        }
+    }
+}
+
+/// What a pass does with its program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum PassWork {
+    /// Draws some of the scene.
+    Mesh(DrawSet),
+    /// Shades every pixel.
+    Fullscreen,
+    /// Draws vertices that the program makes up.
+    Draw { topology: Topology, vertices: u32, instances: u32 },
+    /// The same, counted by a buffer's first four uints.
+    DrawIndirect { topology: Topology, buffer: Handle },
+    /// Dispatches threads.
+    Compute(Over),
+}
+
+impl PassWork {
+    /// `mesh`, `fullscreen`, `draw` or `compute`.
+    pub fn name(self) -> &'static str {
+        self.kind().name()
+    }
+
+    pub(super) fn kind(self) -> PassKind {
+        match self {
+            Self::Mesh(_) => PassKind::Mesh,
+            Self::Fullscreen => PassKind::Fullscreen,
+            Self::Draw { .. } | Self::DrawIndirect { .. } => PassKind::Draw,
+            Self::Compute(_) => PassKind::Compute,
+        }
+    }
+}
+
+/// What a compute pass runs over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Over {
+    /// One thread for each texel of a target or of a view of one, or each element of a buffer.
+    Resource(Handle),
+    /// This many threads on each axis.
+    Threads([u32; 3]),
+    /// As many workgroups as a buffer's first three uints say.
+    Indirect(Handle),
+}
+
+/// A target that a pass draws to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Attachment {
+    /// The target, or one mip and layer of it.
+    pub target: Handle,
+    /// Without one, a target's first writer clears it and later writers load it, except that a
+    /// fullscreen pass which covers every pixel replaces it.
+    pub load: Option<LoadOp>,
+    /// What becomes of it when the pass ends.
+    pub store: StoreOp,
+    /// How fragments join it.
+    pub blend: Option<Blend>,
+    /// Which of red, green, blue and alpha are written.
+    pub write_mask: [bool; 4],
+}
+
+impl Attachment {
+    /// An attachment with the default load, that is stored and not blended.
+    pub fn new(target: Handle) -> Self {
+        Self { target, load: None, store: StoreOp::Store, blend: None, write_mask: [true; 4] }
+    }
+}
+
+/// Fills one of a program's slots, or replaces one of its parameters, for one pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Bind {
+    /// The slot's or parameter's name, or any unambiguous tail of it.
+    pub name: String,
+    /// What it gets.
+    pub value: Bound,
+    /// Where it was bound.
+    pub origin: Option<SourceOrigin>,
+    /// Whether it was written for a program that has since been swapped out, so that the present
+    /// one need not use it.
+    pub(super) inherited: bool,
+}
+
+impl Bind {
+    /// Binds `value` to `name`.
+    pub fn new(name: impl Into<String>, value: Bound, origin: Option<SourceOrigin>) -> Self {
+        Self { name: name.into(), value, origin, inherited: false }
+    }
+}
+
+/// What a slot or parameter is given.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Bound {
+    /// A target, image or buffer, for a slot.
+    Resource(Handle),
+    /// A value, for a parameter. A constant converts to the parameter's type where it fits, and
+    /// fills a texture slot as one colour.
+    Value(Formula),
+}

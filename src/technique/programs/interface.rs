@@ -1,0 +1,135 @@
+//! Holds what a program takes and gives against its pass.
+
+use crate::shader::wgsl::{BindingKind, WgslModule};
+use crate::shader::{DeclarationKind, ExpressionKind, Scalar, Source, Stage, Type};
+use crate::source::{Diagnostic, did_you_mean};
+use crate::technique::frame::{Memory, Step, StepWork};
+use crate::technique::{Blend, Capabilities, MaterialSlot};
+
+pub(super) fn check(
+    step: &Step,
+    module: &WgslModule,
+    memories: &[Memory],
+    capabilities: &Capabilities,
+) -> Vec<Diagnostic> {
+    let mut faults = outputs(step, module, memories);
+    faults.extend(depth_output(step, module));
+    faults.extend(storage(step, module, memories, capabilities));
+    faults.extend(scene_inputs(step));
+    faults
+}
+
+fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnostic> {
+    let (given, needed) = (module.outputs.len(), step.colors.len());
+    if given != needed {
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        let fault = format!(
+            "has {needed} colour target{}, but its program returns {given} colour{}",
+            plural(needed),
+            plural(given)
+        );
+        return vec![step.error(fault)];
+    }
+    let results = step.program.results(Stage::Fragment);
+    let mismatch = |index: usize| {
+        let (color, found) = (&step.colors[index], module.outputs[index]);
+        let memory = &memories[color.at.memory];
+        let format = memory.target()?.format;
+        let scalar = if format.is_uint() { Scalar::UInt } else { Scalar::Float };
+        let blends_by_alpha = matches!(color.blend, Some(Blend::Alpha | Blend::Premultiplied));
+        let width = if blends_by_alpha { 4 } else { format.channels().next_power_of_two() as u8 };
+        found.lanes().filter(|lanes| lanes.0 != scalar || lanes.1 < width)?;
+        let error =
+            Diagnostic::error(format!("fragment output {index} is {found}: expected {}", Type::of(scalar, width)));
+        let error = error.at(step.program.origin(results[index]).cloned());
+        Some(error.with_related(
+            step.origin.clone(),
+            format!("pass \"{}\" draws it to \"{}\", which is {format}", step.name, memory.name),
+        ))
+    };
+    (0..needed).filter_map(mismatch).collect()
+}
+
+fn depth_output(step: &Step, module: &WgslModule) -> Option<Diagnostic> {
+    let program = Some(&step.program).filter(|_| step.depth.is_none() && module.stages.fragment)?;
+    let write = program.live().into_iter().find(|&id| program[id].kind == ExpressionKind::WriteDepth)?;
+    Some(step.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
+}
+
+fn storage(step: &Step, module: &WgslModule, memories: &[Memory], capabilities: &Capabilities) -> Vec<Diagnostic> {
+    let faults = module.bindings.iter().filter_map(|binding| {
+        let BindingKind::StorageTexture { reads, .. } = binding.kind else { return None };
+        let slot = step.slots.get(binding.tag? as usize).filter(|_| binding.group != 3)?;
+        let memory = &memories[slot.location()?.memory];
+        let (name, target) = (&memory.name, memory.target()?);
+        let (format, support) = (target.format, capabilities.format(target.format));
+        let (fault, help) = if target.samples > 1 {
+            (format!("stores to \"{name}\", which is multisampled"), "draw to it instead")
+        } else if !support.store || format.storage_name().is_none() {
+            (
+                format!("stores to \"{name}\", but this device cannot store to {format}"),
+                "every device can store to Rgba8Unorm, Rgba16Float and the 32-bit formats",
+            )
+        } else if reads && !support.load_and_store {
+            let help = "load an earlier version, through :after() or :previous(), or use R32Float or R32Uint";
+            (format!("loads and stores \"{name}\", but this device cannot do both with {format}"), help)
+        } else {
+            return None;
+        };
+        Some(
+            step.error(fault)
+                .at(slot.origin.clone())
+                .with_related(memory.origin.clone(), "declared here")
+                .with_help(help),
+        )
+    });
+    faults.collect()
+}
+
+/// Vertex inputs and material slots, which only a mesh pass has.
+fn scene_inputs(step: &Step) -> Vec<Diagnostic> {
+    let program = &step.program;
+    let from_scene = |kind: &DeclarationKind, per_draw| per_draw || matches!(kind, DeclarationKind::VertexInput(_));
+    if !program.declarations().any(|(_, declaration)| from_scene(&declaration.kind, declaration.per_draw)) {
+        return Vec::new();
+    }
+    let mut faults: Vec<_> = program
+        .usage()
+        .sources
+        .into_iter()
+        .filter_map(|(source, used)| {
+            let Source::Declared(id) = source else { return None };
+            let (declaration, name) = (&program[id], &program[id].name);
+            let fault = match MaterialSlot::from_name(name) {
+                _ if !from_scene(&declaration.kind, declaration.per_draw) || declaration.ty() == Type::Sampler => {
+                    return None;
+                }
+                _ if !matches!(step.work, StepWork::Mesh(_)) => {
+                    let noun = if declaration.per_draw { "the material's" } else { "vertex input" };
+                    format!("reads {noun} \"{name}\", which only a mesh pass has")
+                }
+                _ if !declaration.per_draw => return None,
+                None => format!(
+                    "reads \"{name}\", which no material has{}",
+                    did_you_mean(name, MaterialSlot::all().map(|slot| slot.1))
+                ),
+                Some((_, ty)) if ty != declaration.ty() => {
+                    format!("reads the material's \"{name}\" as {}: expected {ty}", declaration.ty())
+                }
+                Some(_) if used.stored.is_some() => {
+                    format!("stores to the material's \"{name}\", which can only be read")
+                }
+                Some(_) => return None,
+            };
+            let place = used.leaf.and_then(|leaf| program.origin(leaf)).or(declaration.origin.as_ref());
+            Some(
+                step.error(fault)
+                    .at(place.cloned())
+                    .with_related(place.and(step.origin.clone()), "the pass is declared here"),
+            )
+        })
+        .collect();
+    // One wrong kind of pass is one mistake, however many inputs show it.
+    faults.truncate(if matches!(step.work, StepWork::Mesh(_)) { usize::MAX } else { 1 });
+    faults
+}

@@ -1,0 +1,81 @@
+//! Holds a lowered program against the device's limits.
+
+use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
+use crate::shader::{ExpressionId, ExpressionKind, Semantic, Stage};
+use crate::source::Diagnostic;
+use crate::technique::frame::{Step, StepWork};
+use crate::technique::{Capabilities, Threads, Topology};
+
+/// How much of something a pass needs, what that is, and the most that the device has.
+type Need = (u64, &'static str, u64);
+
+pub(super) fn check(step: &Step, module: &WgslModule, capabilities: &Capabilities) -> Vec<Diagnostic> {
+    let mut needs = binding_needs(module, capabilities);
+    let inputs = module.attributes.len() + module.object_location.iter().len();
+    needs.push((inputs as u64, "vertex inputs", capabilities.vertex_inputs.into()));
+    needs.push(((module.varyings + hidden_varyings(step)).into(), "varyings", capabilities.varyings.into()));
+    needs.extend(
+        module.workgroup.into_iter().flat_map(|workgroup| compute_needs(step, module, workgroup, capabilities)),
+    );
+    let excesses = needs.into_iter().filter(|(needed, _, most)| needed > most);
+    excesses
+        .map(|(needed, what, most)| step.error(format!("needs {needed} {what}, but this device's limit is {most}")))
+        .collect()
+}
+
+/// A device counts `frontFacing` among the varyings, and the size of a point too.
+fn hidden_varyings(step: &Step) -> u32 {
+    let is_facing = |id: ExpressionId| step.program[id].kind == ExpressionKind::Semantic(Semantic::FrontFacing);
+    let draws_points = matches!(
+        step.work,
+        StepWork::Draw { topology: Topology::Points, .. } | StepWork::DrawIndirect(Topology::Points)
+    );
+    (draws_points || step.work != StepWork::Fullscreen && step.program.live().into_iter().any(is_facing)).into()
+}
+
+fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> {
+    let in_a_stage = |counts: fn(&BindingKind) -> bool| {
+        let count = |stage| {
+            module.bindings.iter().filter(|b| counts(&b.kind) && b.stages.iter().any(|used| used == stage)).count()
+        };
+        [Stage::Vertex, Stage::Fragment, Stage::Compute].map(count).into_iter().max().unwrap_or(0) as u64
+    };
+    let block_bytes = |binding: &Binding| if let BindingKind::Uniforms(block) = &binding.kind { block.size } else { 0 };
+    let stage_limits: [(fn(&BindingKind) -> bool, _, _); 4] = [
+        (|kind| matches!(kind, BindingKind::Texture(_)), "textures in one stage", capabilities.sampled_textures),
+        (|kind| matches!(kind, BindingKind::Sampler { .. }), "samplers in one stage", capabilities.samplers),
+        (|kind| matches!(kind, BindingKind::StorageTexture { .. }), "storage textures", capabilities.storage_textures),
+        (
+            |kind| matches!(kind, BindingKind::Buffer { .. } | BindingKind::Objects),
+            "buffers in one stage",
+            capabilities.storage_buffers,
+        ),
+    ];
+    let uniforms = module.bindings.iter().map(block_bytes).max().unwrap_or(0);
+    let needs = stage_limits.into_iter().map(|(counts, what, most)| (in_a_stage(counts), what, most.into()));
+    needs.chain([(uniforms.into(), "bytes of parameters", capabilities.uniform_bytes)]).collect()
+}
+
+fn compute_needs(step: &Step, module: &WgslModule, workgroup: [u32; 3], capabilities: &Capabilities) -> Vec<Need> {
+    // What follows the viewport is checked again at each size.
+    let threads = match step.work {
+        StepWork::Compute(Threads::Fixed(threads)) => threads.map(u64::from),
+        StepWork::Compute(Threads::Texels(target, mip)) => target.extent([1, 1], mip).map(u64::from),
+        StepWork::Compute(Threads::Elements(buffer)) => [buffer.elements([1, 1]), 1, 1],
+        _ => [1; 3],
+    };
+    let sides = ["threads across a workgroup", "threads down a workgroup", "threads through a workgroup"];
+    let sides = (0..3).map(|axis| (workgroup[axis].into(), sides[axis], capabilities.workgroup_size[axis].into()));
+    let groups = (0..3).map(|axis| threads[axis].div_ceil(workgroup[axis].max(1).into())).max().unwrap_or(0);
+    let totals = [
+        (
+            workgroup.into_iter().map(u64::from).fold(1, u64::saturating_mul),
+            "threads in a workgroup",
+            capabilities.workgroup_threads.into(),
+        ),
+        (module.workgroup_bytes.into(), "bytes of workgroup memory", capabilities.workgroup_bytes.into()),
+        (groups, "workgroups on one axis", capabilities.workgroups.into()),
+    ];
+    let sides: Vec<Need> = sides.filter(|_| totals[0].0 <= totals[0].2).collect();
+    sides.into_iter().chain(totals).collect()
+}

@@ -1,0 +1,104 @@
+//! Computes the size of memory that a program only measures. It then needs no binding, so it can
+//! be the pass's own attachment, share memory with that, or not exist at all.
+
+use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
+use crate::shader::Operation::{Add, Floor, Less, Max, Multiply, Select, ShiftRight};
+use crate::shader::{
+    Code, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError,
+};
+use crate::technique::ResourceKind;
+use crate::technique::frame::{Access, Memory, Slot};
+
+/// The program without its bindings of measured memory, if it has any.
+pub(super) fn inline_sizes(
+    program: &Program,
+    slots: &[Slot],
+    memories: &[Memory],
+) -> Result<Option<Program>, Vec<ValidationError>> {
+    let measured = |tag: u32| slots.get(tag as usize).filter(|slot| slot.access == Access::Measure)?.location();
+    if !program.declarations().any(|(_, declaration)| declaration.tag.and_then(measured).is_some()) {
+        return Ok(None);
+    }
+    program.validate()?;
+    Ok(Some(program.rewritten(|code: &mut Code, copies: &Importer, id| {
+        let (kind, operands) = (&program[id].kind, &program[id].operands);
+        let resource = program
+            .declared(*operands.first()?)
+            .filter(|_| matches!(kind, ExpressionKind::Texture(..) | ExpressionKind::Count));
+        let at = measured(resource?.tag?)?;
+        Some(match (&memories[at.memory].kind, kind) {
+            (ResourceKind::Buffer { description, .. }, _) => count(code, description.count),
+            (ResourceKind::Target { description, .. }, ExpressionKind::Texture(TextureOperation::Layers, _)) => {
+                code.literal(description.shape.depth())
+            }
+            (ResourceKind::Target { description, .. }, ExpressionKind::Texture(TextureOperation::Levels, _)) => {
+                code.literal(at.part.mip.map_or(description.mips, |_| 1))
+            }
+            (ResourceKind::Target { description, .. }, _) => {
+                let level = operands.get(1).map(|&level| copies.copied(level));
+                size(code, description, at.part, level, program.ty(id)?)
+            }
+        })
+    })))
+}
+
+fn count(code: &mut Code, count: BufferCount) -> ExpressionId {
+    let (target, mip, times) = match count {
+        BufferCount::Fixed(count) => return code.literal(count),
+        BufferCount::PerTexel { target, mip, times } => (target, mip, times),
+    };
+    let size = size(code, &target, Part { mip: Some(mip), layer: None }, None, Type::VEC2F);
+    let size = code.construct(Type::of(Scalar::UInt, 2), [size]);
+    let (width, height) = (code.swizzle(size, "x"), code.swizzle(size, "y"));
+    let texels = code.apply(Multiply, [width, height]);
+    code.with(Multiply, texels, times.saturating_mul(target.layers(mip)))
+}
+
+/// [`TargetDescription::extent`] as a Vec2f, or a Vec3f for a volume.
+fn size(
+    code: &mut Code,
+    target: &TargetDescription,
+    part: Part,
+    level: Option<ExpressionId>,
+    ty: Type,
+) -> ExpressionId {
+    let mut size = match target.size {
+        TargetSize::Absolute(width, height) => code.literal([width as f32, height as f32]),
+        TargetSize::Viewport(scale) => viewport_share(code, scale, target.least_side()),
+    };
+    if ty == Type::VEC3F {
+        let depth = code.literal(target.shape.depth() as f32);
+        size = code.construct(ty, [size, depth]);
+    }
+    let mip = part.mip.filter(|&mip| mip > 0).map(|mip| code.literal(mip));
+    mip.into_iter().chain(level).fold(size, |size, halvings| {
+        let whole = code.construct(Type::of(Scalar::UInt, ty.components() as u8), [size]);
+        let halvings = code.construct(Type::UINT, [halvings]);
+        let halvings = code.with(crate::shader::Operation::Min, halvings, 31u32);
+        let halved = code.apply(ShiftRight, [whole, halvings]);
+        let halved = code.with(Max, halved, 1u32);
+        code.construct(ty, [halved])
+    })
+}
+
+fn viewport_share(code: &mut Code, scale: f32, least_side: u32) -> ExpressionId {
+    let mut size = code.value(Semantic::ViewportSize);
+    if scale != 1.0 {
+        // Rounds half up with one inexact step, the product, so that it matches the CPU's.
+        let halves = code.with(Multiply, size, (2.0 * scale).min(f32::MAX));
+        let halves = code.apply(Floor, [halves]);
+        let halves = code.with(Add, halves, 1.0);
+        let nearest = code.with(Multiply, halves, 0.5);
+        let nearest = code.apply(Floor, [nearest]);
+        size = code.with(Max, nearest, 1.0);
+    }
+    if least_side > 1 {
+        let (width, height, least) =
+            (code.swizzle(size, "x"), code.swizzle(size, "y"), code.literal(least_side as f32));
+        let longest = code.apply(Max, [width, height]);
+        let too_small = code.apply(Less, [longest, least]);
+        let width = code.apply(Select, [too_small, least, width]);
+        size = code.construct(Type::VEC2F, [width, height]);
+    }
+    size
+}

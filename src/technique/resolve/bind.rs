@@ -1,0 +1,213 @@
+//! Makes a step of each pass: its attachments, its work, and its program with every slot filled.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::names::Names;
+use super::slots::{self, PreviousPass};
+use crate::render::{Part, TargetShape};
+use crate::shader::{Scalar, Stage, Type};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
+use crate::technique::{Attachment, Cull, Declared, Handle, Over, Pass, PassSpec, PassWork, RasterState, Threads};
+
+/// The steps of the passes at `order`, leaving out those with errors.
+pub(super) fn steps(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {
+    let technique = names.technique;
+    let mut passes: Vec<_> = technique.passes.iter().map(Cow::Borrowed).collect();
+    for (name, program) in &technique.pending_programs {
+        match technique.pass_position(name) {
+            Some(position) => passes[position].to_mut().spec.swap_program(program.clone()),
+            None => errors.push(technique.unknown_pass(name)),
+        }
+    }
+    let passes: Vec<&Pass> = order.iter().map(|&position| &*passes[position]).collect();
+
+    let resource = |attachment: &Attachment| technique.view(attachment.target).resource;
+    let drawn_to = passes
+        .iter()
+        .enumerate()
+        .flat_map(|(position, pass)| pass.spec.colors.iter().map(move |color| (color, position)));
+    let last_drawn: HashMap<_, _> = drawn_to.map(|(color, position)| (resource(color), position)).collect();
+    let previous_pass = |position: usize| {
+        let pass = passes[position.checked_sub(1)?];
+        let color = pass.spec.colors.first()?;
+        Some(PreviousPass {
+            name: &pass.name,
+            target: color.target,
+            overwritten: last_drawn[&resource(color)] >= position,
+        })
+    };
+    let steps = passes.iter().enumerate().filter_map(|(position, pass)| {
+        let mut binder = Binder { names, pass, errors: Vec::new() };
+        let step = binder.step(previous_pass(position)).filter(|_| binder.errors.is_empty());
+        errors.extend(binder.errors.into_iter().map(|error| error.at(pass.spec.origin.clone())));
+        step
+    });
+    steps.collect()
+}
+
+/// Resolves one pass. An error with no place of its own gets the pass's.
+pub(super) struct Binder<'a> {
+    pub names: &'a Names<'a>,
+    pub pass: &'a Pass,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Binder<'_> {
+    /// An error that starts with the pass's name.
+    pub fn error(&self, predicate: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(format!("pass \"{}\" {predicate}", self.pass.name))
+    }
+
+    /// The value, or else nothing and one more error.
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error)).ok()
+    }
+
+    fn step(&mut self, previous_pass: Option<PreviousPass>) -> Option<Step> {
+        let Pass { name, spec } = self.pass;
+        self.errors.extend(self.check_stages().err());
+        self.errors.extend(self.check_state().err());
+        let colors: Vec<_> = spec.colors.iter().filter_map(|color| self.keep(self.attached(color, false))).collect();
+        let depth = spec.depth.iter().find_map(|depth| self.keep(self.attached(depth, true)));
+        let work = self.keep(self.work());
+        let (program, mut slots) = slots::fill(self, previous_pass)?;
+        let (work, extra) = work?;
+        slots.extend(extra);
+        let cull = if work == StepWork::Fullscreen { Cull::None } else { spec.state.cull };
+        Some(Step {
+            generated: false,
+            keep: spec.keep,
+            once: spec.once,
+            colors,
+            depth,
+            state: RasterState { cull, ..spec.state },
+            camera: spec.camera.clone(),
+            ..Step::generated(name.clone(), work, program, slots, spec.origin.clone())
+        })
+    }
+
+    fn check_stages(&self) -> Result<(), Diagnostic> {
+        let PassSpec { work, program, .. } = &self.pass.spec;
+        let (vertex, compute) = (program.has_stage(Stage::Vertex), program.has_stage(Stage::Compute));
+        let (fault, help) = match work {
+            PassWork::Compute(_) if compute => return Ok(()),
+            PassWork::Compute(_) => {
+                ("is not a compute program", "make one with shader.compute, or give the pass `run`")
+            }
+            _ if compute => ("is a compute program", "run it with graph:compute"),
+            PassWork::Fullscreen if vertex => ("has a vertex stage", "draw it with graph:mesh or graph:draw"),
+            PassWork::Fullscreen => return Ok(()),
+            _ if vertex => return Ok(()),
+            _ => ("has no vertex stage", "give it one, such as gltf.vertex, or run it with graph:fullscreen"),
+        };
+        Err(self.error(format!("is a {} pass, but its program {fault}", work.name())).with_help(help))
+    }
+
+    fn check_state(&self) -> Result<(), Diagnostic> {
+        let PassSpec { work, colors, depth, camera, .. } = &self.pass.spec;
+        let attaches = !colors.is_empty() || depth.is_some();
+        match work {
+            PassWork::Compute(_) if attaches || camera.is_some() => {
+                return Err(self.error("is a compute pass, so it has no attachments and no camera"));
+            }
+            PassWork::Compute(_) => {}
+            _ if !attaches => return Err(self.error("draws to nothing: give it a colour or depth target")),
+            _ => {}
+        }
+        for (name, matrix) in
+            camera.iter().flat_map(|camera| [("view", &camera.view), ("projection", &camera.projection)])
+        {
+            if matrix.ty() != Type::MAT4F {
+                return Err(self.error(format!("has a camera whose {name} is {}: expected Mat4f", matrix.ty())));
+            }
+            if !matrix.is_uniform() {
+                return Err(self.error(format!("has a camera whose {name} {}", crate::technique::declare::NOT_UNIFORM)));
+            }
+        }
+        Ok(())
+    }
+
+    fn attached(&self, attachment: &Attachment, is_depth: bool) -> Result<Attached, Diagnostic> {
+        let &Attachment { target, load, store, blend, write_mask } = attachment;
+        let (technique, resource) = (self.names.technique, self.names.technique.resource(target));
+        let role = if is_depth { "depth" } else { "colour" };
+        let wrong = |fault: &str| {
+            let error =
+                self.error(format!("has \"{}\" as its {role} attachment, but {fault}", technique.view_name(target)));
+            Err(error.with_related(resource.origin.clone(), "declared here"))
+        };
+        let (Source::Memory(at), Some(description)) = (self.names.source(target)?, resource.target()) else {
+            return wrong("only a target can be drawn to");
+        };
+        let state = &self.pass.spec.state;
+        let only_tests =
+            is_depth && load.is_none() && !state.depth_write && !state.stencil.is_some_and(|stencil| stencil.writes());
+        match description.shape {
+            _ if description.format.is_depth() != is_depth => wrong(&format!("its format is {}", description.format)),
+            _ if at.previous && !only_tests => wrong("last frame's contents can only be read"),
+            shape if shape != TargetShape::Flat && at.part.layer.is_none() => {
+                wrong("it has layers: choose one with :layer(n)")
+            }
+            _ => Ok(Attached { at, load, store, blend, write_mask, resolve: None }),
+        }
+    }
+
+    /// The work, and the slot of the resource that decides how much of it there is.
+    fn work(&self) -> Result<(StepWork, Option<Slot>), Diagnostic> {
+        Ok(match self.pass.spec.work {
+            PassWork::Mesh(set) => (StepWork::Mesh(set), None),
+            PassWork::Fullscreen => (StepWork::Fullscreen, None),
+            PassWork::Draw { topology, vertices, instances } => {
+                (StepWork::Draw { topology, vertices, instances }, None)
+            }
+            PassWork::DrawIndirect { topology, buffer } => {
+                (StepWork::DrawIndirect(topology), Some(self.counts(buffer, 4)?))
+            }
+            PassWork::Compute(Over::Indirect(buffer)) => (StepWork::ComputeIndirect, Some(self.counts(buffer, 3)?)),
+            PassWork::Compute(Over::Threads(threads)) => (StepWork::Compute(Threads::Fixed(threads)), None),
+            PassWork::Compute(Over::Resource(handle)) => {
+                let measured = Slot { source: self.names.source(handle)?, access: Access::Measure, origin: None };
+                (StepWork::Compute(self.threads_over(handle)?), Some(measured))
+            }
+        })
+    }
+
+    fn threads_over(&self, handle: Handle) -> Result<Threads, Diagnostic> {
+        let (resource, Part { mip, layer }) =
+            (self.names.technique.resource(handle), self.names.technique.part(handle));
+        match &resource.kind {
+            Declared::Buffer(spec) => Ok(Threads::Elements(spec.description())),
+            Declared::Target(spec) => {
+                let mut description = spec.description;
+                description.shape = layer.map_or(description.shape, |_| TargetShape::Flat);
+                Ok(Threads::Texels(description, mip.unwrap_or(0)))
+            }
+            Declared::Image { .. } => {
+                Err(self.error(format!("runs over {}: expected a target or buffer", resource.label())))
+            }
+        }
+    }
+
+    /// The slot of a buffer that starts with `needed` uints.
+    fn counts(&self, buffer: Handle, needed: u64) -> Result<Slot, Diagnostic> {
+        let resource = self.names.technique.resource(buffer);
+        let fault = match &resource.kind {
+            Declared::Buffer(spec)
+                if spec.element.fields().iter().any(|field| field.ty.scalar() != Some(Scalar::UInt)) =>
+            {
+                "does not hold uints".to_owned()
+            }
+            Declared::Buffer(spec) if spec.description().bytes([1, 1]) < 4 * needed => {
+                format!("holds fewer than {needed} uints")
+            }
+            Declared::Buffer(_) => {
+                return Ok(Slot { source: self.names.source(buffer)?, access: Access::Indirect, origin: None });
+            }
+            _ => "is not a buffer".to_owned(),
+        };
+        let error = self.error(format!("takes its counts from {}, which {fault}", resource.label()));
+        Err(error.with_related(resource.origin.clone(), "declared here"))
+    }
+}

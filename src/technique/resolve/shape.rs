@@ -1,0 +1,43 @@
+//! Keeps attachments the same size in a viewport too small for their mips.
+
+use crate::render::{Residency, TargetSize};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::declare::OUTPUT;
+use crate::technique::frame::Frame;
+
+/// A target never shrinks below what its mips need, so neither may those attached beside it.
+pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
+    let mut neighbors = vec![Vec::new(); frame.memories.len()];
+    for step in &frame.steps {
+        for (a, b) in step.attachments().zip(step.attachments().skip(1)) {
+            neighbors[a.at.memory].push(b.at.memory);
+            neighbors[b.at.memory].push(a.at.memory);
+        }
+    }
+    let targets = frame.memories.iter().enumerate().filter_map(|(memory, known)| Some((known.target()?, memory)));
+    let mut pending: Vec<_> = targets.map(|(target, memory)| (target.mips, memory)).collect();
+    // Most mips last, so that each target is raised once, straight to its final floor.
+    pending.sort_unstable();
+    while let Some((mips, memory)) = pending.pop() {
+        for &neighbor in &neighbors[memory] {
+            let known = &mut frame.memories[neighbor];
+            let (is_hosts, origin) =
+                (known.residency == Residency::Imported && neighbor != OUTPUT, known.origin.clone());
+            let Some(target) = known.target_mut().filter(|target| matches!(target.size, TargetSize::Viewport(_)))
+            else {
+                continue;
+            };
+            if target.mips.max(target.neighbor_mips) < mips {
+                target.neighbor_mips = mips;
+                pending.push((mips, neighbor));
+                let message = || {
+                    format!(
+                        "import \"{}\" is attached beside a target with more mips, which a small viewport would leave larger than it",
+                        known.name
+                    )
+                };
+                errors.extend(is_hosts.then(|| Diagnostic::error(message()).at(origin)));
+            }
+        }
+    }
+}

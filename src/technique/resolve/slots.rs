@@ -1,0 +1,283 @@
+//! Works out what fills each texture, buffer and bound parameter of a pass's program.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::bind::Binder;
+use crate::render::LoadOp;
+use crate::shader::{
+    self, Constant, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Formula, Program, Semantic, Type, Use,
+};
+use crate::source::{Diagnostic, did_you_mean, find_by_tail, has_tail};
+use crate::technique::frame::{Access, Slot, Source};
+use crate::technique::{Bind, Bound, Handle, ImageSource};
+
+/// The first colour target of the pass before this one.
+#[derive(Clone, Copy)]
+pub(super) struct PreviousPass<'a> {
+    pub name: &'a str,
+    pub target: Handle,
+    /// Whether this pass or a later one draws to it too.
+    pub overwritten: bool,
+}
+
+/// The program with its bound values in place, and the slots that its tags now number.
+pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<(Program, Vec<Slot>)> {
+    let written = &*binder.pass.spec.program;
+    let (values, bound) = match_binds(binder);
+    let is_input = |id: shader::ExpressionId| matches!(written[id].kind, ExpressionKind::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
+    let mut program = if values.is_empty() && !written.live().into_iter().any(is_input) {
+        written.clone()
+    } else {
+        // Only a valid program can be copied.
+        written.validate().map_err(|errors| binder.errors.extend(errors.into_iter().map(Into::into))).ok()?;
+        let values: Vec<_> = values.iter().map(|(id, formula)| (*id, formula)).collect();
+        declare_pass_inputs(&written.substituted(&values))
+    };
+
+    let filler = Filler { binder, bound, previous_pass };
+    let (mut slots, mut errors) = (Vec::new(), Vec::new());
+    for (source, used) in program.usage().sources {
+        let shader::Source::Declared(id) = source else { continue };
+        if is_slot(&program[id]) {
+            slots.extend(filler.slot(&program, id, &used).map_err(|error| errors.push(error)));
+            program.declaration_mut(id).tag = Some(slots.len().saturating_sub(1) as u32);
+        }
+    }
+    binder.errors.extend(errors);
+    Some((program, slots))
+}
+
+/// Marks a declaration that stands for the semantic of the same name.
+const PASS_INPUT: u32 = u32::MAX;
+
+fn declare_pass_inputs(program: &Program) -> Program {
+    program.rebuilt(|into, id| {
+        let ExpressionKind::Semantic(semantic) = program[id].kind else { return None };
+        let Type::Texture(ty) = semantic.ty() else { return None };
+        let mut declaration = Declaration::texture(semantic.name(), ty);
+        declaration.tag = Some(PASS_INPUT);
+        let declaration = into.declare_once(&declaration);
+        Some(into.push_at(declaration, program.origin(id).cloned()))
+    })
+}
+
+fn is_slot(declaration: &Declaration) -> bool {
+    matches!(declaration.kind, DeclarationKind::Texture { .. } | DeclarationKind::Buffer(_)) && !declaration.per_draw
+}
+
+type Values = Vec<(DeclarationId, Formula)>;
+
+/// The value of each bound parameter, and what is bound to each slot, by its full name.
+fn match_binds<'a>(binder: &mut Binder<'a>) -> (Values, HashMap<&'a str, &'a Bind>) {
+    let (spec, mut values, mut bound) = (&binder.pass.spec, Vec::new(), HashMap::new());
+    let is_parameter = |declaration: &Declaration| matches!(declaration.kind, DeclarationKind::Parameter { .. });
+    let open =
+        spec.program.declarations().filter(|(_, d)| d.tag.is_none() && !d.per_draw && (is_slot(d) || is_parameter(d)));
+    let mut open: Vec<_> = open.collect();
+    for bind in &spec.bind {
+        // Where a slot and a parameter share a name, the one that suits the value comes first.
+        open.sort_by_key(|(_, declaration)| is_parameter(declaration) != matches!(bind.value, Bound::Value(_)));
+        let names: Vec<_> = open.iter().map(|(_, declaration)| &*declaration.name).collect();
+        let matched = match find_by_tail("slot or parameter", &bind.name, &names).map(|position| open[position]) {
+            Ok((id, declaration)) if is_parameter(declaration) => {
+                parameter_value(binder, bind, declaration).map(|value| values.push((id, value)))
+            }
+            Ok((_, declaration)) => {
+                bound.insert(&*declaration.name, bind);
+                continue;
+            }
+            Err(ambiguous) if names.iter().any(|name| has_tail(name, &bind.name)) => Err(Diagnostic::error(ambiguous)),
+            Err(_) if bind.inherited => Ok(()),
+            Err(_) => Err(binder.error(format!(
+                "binds \"{}\", but its program reads no slot or parameter of that name{}",
+                bind.name,
+                did_you_mean(&bind.name, &names)
+            ))),
+        };
+        binder.keep(matched.map_err(|error| error.at(bind.origin.clone())));
+    }
+    (values, bound)
+}
+
+fn parameter_value(binder: &Binder, bind: &Bind, parameter: &Declaration) -> Result<Formula, Diagnostic> {
+    let ty = parameter.ty();
+    let given = match &bind.value {
+        Bound::Resource(handle) => binder.names.technique.resource(*handle).label(),
+        Bound::Value(formula) if formula.ty() == ty => return Ok(formula.clone()),
+        Bound::Value(formula) => match formula.constant() {
+            Some(constant) if let Some(converted) = convert(constant, ty) => return Ok(converted.into()),
+            Some(constant) => format!("the {} {constant}", constant.ty()),
+            None => format!("a {}", formula.ty()),
+        },
+    };
+    let error = binder.error(format!("binds {given} to parameter \"{}\": expected {ty}", parameter.name));
+    Err(error.with_related(parameter.origin.clone(), "the parameter is declared here"))
+}
+
+fn convert(constant: Constant, ty: Type) -> Option<Constant> {
+    Constant::from_numbers(ty, &constant.numbers().collect::<Vec<_>>())
+}
+
+struct Filler<'a> {
+    binder: &'a Binder<'a>,
+    bound: HashMap<&'a str, &'a Bind>,
+    previous_pass: Option<PreviousPass<'a>>,
+}
+
+impl Filler<'_> {
+    fn slot(&self, program: &Program, id: DeclarationId, used: &Use) -> Result<Slot, Diagnostic> {
+        let declaration = &program[id];
+        let first = used.stored.or(used.sampled.into_iter().chain(used.loaded).min()).or(used.leaf);
+        let origin = first.and_then(|first| program.origin(first)).cloned();
+        let source = match declaration.tag {
+            Some(PASS_INPUT) => self.pass_input(declaration).map_err(|error| error.at(origin.clone()))?,
+            Some(tag) => self.tagged(declaration, Handle(tag)).map_err(|error| error.at(origin.clone()))?,
+            None => self.open_slot(declaration)?,
+        };
+        let access = match declaration.ty() {
+            _ if used.stored.is_some() => Access::Store(LoadOp::Load),
+            _ if used.sampled.or(used.loaded).is_none() => Access::Measure,
+            Type::Texture(ty) if ty.multisampled => Access::ReadSamples,
+            _ => Access::Read,
+        };
+        let fault = match &source {
+            _ if used.stored.is_none() => return Ok(Slot { source, access, origin }),
+            Source::Memory(at) if !at.previous => return Ok(Slot { source, access, origin }),
+            Source::Memory(_) => "last frame's contents can only be read",
+            _ => "only a target or buffer can be stored to",
+        };
+        Err(self.binder.error(format!("stores to \"{}\", but {fault}", declaration.name)).at(origin))
+    }
+
+    fn tagged(&self, declaration: &Declaration, handle: Handle) -> Result<Source, Diagnostic> {
+        let technique = self.binder.names.technique;
+        if handle.0 as usize >= technique.views.len() || technique.view_name(handle) != declaration.name {
+            return Err(self
+                .binder
+                .error(format!("uses \"{}\", which belongs to another technique", declaration.name)));
+        }
+        self.typed(declaration, handle)
+    }
+
+    /// What a handle names, if a declaration of this type can see it.
+    fn typed(&self, declaration: &Declaration, handle: Handle) -> Result<Source, Diagnostic> {
+        let technique = self.binder.names.technique;
+        let (offered, resource) = (technique.declaration(handle), technique.resource(handle));
+        let has_samples = resource.target().is_some_and(|target| target.samples > 1);
+        let fault = match (declaration.ty(), offered.ty()) {
+            (Type::Texture(wanted), Type::Texture(_)) if wanted.multisampled && !has_samples => {
+                format!("loads one sample of \"{}\", which is not multisampled", offered.name)
+            }
+            (Type::Texture(wanted), Type::Texture(ty))
+                if (wanted.dimension, wanted.kind) == (ty.dimension, ty.kind) =>
+            {
+                return self.binder.names.source(handle);
+            }
+            (Type::Buffer, Type::Buffer) if declaration.element() == offered.element() => {
+                return self.binder.names.source(handle);
+            }
+            (Type::Buffer, Type::Buffer) => {
+                format!("gives \"{}\" to \"{}\", whose elements differ", offered.name, declaration.name)
+            }
+            (wanted, ty) => {
+                format!("gives \"{}\", a {ty}, to \"{}\": expected {wanted}", offered.name, declaration.name)
+            }
+        };
+        let error = self
+            .binder
+            .error(fault)
+            .with_related(resource.origin.clone(), format!("\"{}\" is declared here", resource.name));
+        Err(error.with_related(
+            declaration.origin.clone().filter(|_| declaration.tag.is_none()),
+            "the slot is declared here",
+        ))
+    }
+
+    fn pass_input(&self, declaration: &Declaration) -> Result<Source, Diagnostic> {
+        let technique = self.binder.names.technique;
+        let name = match Semantic::from_name(&declaration.name) {
+            Some(Semantic::SceneColor) => "sceneColor",
+            Some(Semantic::SceneDepth) => "depth",
+            _ => return self.previous_pass(declaration),
+        };
+        let scope = &self.binder.pass.name[..self.binder.pass.name.rfind('/').map_or(0, |slash| slash + 1)];
+        match technique.find(&crate::technique::Reference::new(name, scope, None)) {
+            Some(handle) => self.typed(declaration, handle),
+            None => {
+                self.unfilled(declaration, format!("reads {}, but no target is named \"{name}\"", declaration.name))
+            }
+        }
+    }
+
+    fn previous_pass(&self, declaration: &Declaration) -> Result<Source, Diagnostic> {
+        let Some(PreviousPass { name, target, overwritten }) = self.previous_pass else {
+            return self
+                .unfilled(declaration, "reads previousPass, but does not follow a pass with a colour target".into());
+        };
+        let mut source = self.typed(declaration, target)?;
+        if let Source::Memory(at) = &mut source {
+            at.after = overwritten.then(|| name.to_owned());
+            at.part.mip =
+                at.part.mip.or(self.binder.names.technique.resource(target).target().filter(|t| t.mips > 1).map(|_| 0));
+        }
+        Ok(source)
+    }
+
+    fn open_slot(&self, slot: &Declaration) -> Result<Source, Diagnostic> {
+        let bind = self.bound.get(&*slot.name);
+        let bound = bind
+            .map(|bind| self.bound_source(slot, bind).map_err(|error| error.at(bind.origin.clone())))
+            .transpose()?;
+        if let Some(path) = self.binder.names.technique.slot_files.get(&slot.name).cloned() {
+            if slot.ty() != Type::TEXTURE_2D {
+                let message = format!("texture \"{}\" is a {}, so an image file cannot fill it", slot.name, slot.ty());
+                return Err(Diagnostic::error(message).at(slot.origin.clone()));
+            }
+            let srgb = !matches!(&bound, Some(Source::Image(image)) if !image.srgb);
+            return Ok(Source::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));
+        }
+        match (bound, &slot.kind) {
+            (Some(source), _) => Ok(source),
+            (None, &DeclarationKind::Texture { default: Some(color), .. }) => Ok(Source::Solid(color)),
+            _ => self.unfilled(slot, format!("binds nothing to {} \"{}\"", slot.noun(), slot.name)).map_err(|error| {
+                let name = slot.name.rsplit('/').next().unwrap_or_default();
+                let error = error.with_related(slot.origin.clone(), "the slot is declared here");
+                error.with_help(format!("add bind = {{ {name} = ... }} to the pass, or give the slot a default"))
+            }),
+        }
+    }
+
+    fn bound_source(&self, slot: &Declaration, bind: &Bind) -> Result<Source, Diagnostic> {
+        let formula = match &bind.value {
+            Bound::Resource(handle) => return self.typed(slot, *handle),
+            Bound::Value(formula) => formula,
+        };
+        let numbers: Option<Vec<_>> =
+            formula.constant().map(|color| color.numbers().map(|number| number as f32).collect());
+        match (slot.ty(), numbers.as_deref()) {
+            (Type::Texture(_), Some(&[grey])) => Ok(Source::Solid([grey, grey, grey, 1.0])),
+            (Type::Texture(_), Some(&[red, green, blue])) => Ok(Source::Solid([red, green, blue, 1.0])),
+            (Type::Texture(_), Some(&[red, green, blue, alpha])) => Ok(Source::Solid([red, green, blue, alpha])),
+            _ => {
+                let fault = format!(
+                    "binds a {} to {} \"{}\": expected a resource or a constant colour",
+                    formula.ty(),
+                    slot.noun(),
+                    slot.name
+                );
+                Err(self.binder.error(fault).with_related(slot.origin.clone(), "the slot is declared here"))
+            }
+        }
+    }
+
+    fn unfilled(&self, declaration: &Declaration, fault: String) -> Result<Source, Diagnostic> {
+        match declaration.ty() {
+            Type::TEXTURE_2D if self.binder.names.technique.fills_with_checker => Ok(Source::Checker),
+            Type::Texture(ty) if self.binder.names.technique.fills_with_checker && !ty.multisampled => {
+                Ok(Source::Solid([1.0; 4]))
+            }
+            _ => Err(self.binder.error(fault)),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The targets, images and buffers that a technique declares.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{ResourceKind, Technique};
+use crate::render::{self, BufferCount, BufferDescription, ClearValue, Storage, TargetDescription, TargetShape, Usage};
+use crate::shader::Element;
+use crate::source::{Diagnostic, SourceOrigin};
+
+use super::Handle;
+
+/// What a target is declared with.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TargetSpec {
+    /// Its format, size, mips, layers and samples.
+    pub description: TargetDescription,
+    /// What its first writer clears it to. Without one, that is zero, or 1 for depth.
+    pub clear: Option<ClearValue>,
+    /// Whether it is cleared only once, and keeps its contents from frame to frame.
+    pub persistent: bool,
+    /// It shares memory only with resources of the same class.
+    pub alias_class: Option<String>,
+    /// For an import, the state that the host hands it over in.
+    pub initial_usage: Option<Usage>,
+    /// For an import, the state that the host expects it back in.
+    pub final_usage: Option<Usage>,
+}
+
+impl TargetSpec {
+    /// A transient target with the default clear value.
+    pub fn new(description: TargetDescription) -> Self {
+        Self { description, clear: None, persistent: false, alias_class: None, initial_usage: None, final_usage: None }
+    }
+
+    pub(super) fn kind(&self) -> ResourceKind {
+        let clear = self.clear.unwrap_or(ClearValue::default_for(self.description.format));
+        ResourceKind::Target { description: self.description, clear }
+    }
+}
+
+/// What a buffer is declared with.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BufferSpec {
+    /// What it holds at each index.
+    pub element: Element,
+    /// How many elements it has.
+    pub count: BufferCount,
+    /// The bytes that it starts with. The rest of it starts as zero.
+    pub data: Arc<[u8]>,
+    /// Whether it starts so only once, and keeps its contents from frame to frame.
+    pub persistent: bool,
+    /// It shares memory only with resources of the same class.
+    pub alias_class: Option<String>,
+}
+
+impl BufferSpec {
+    /// A buffer that starts each frame as zero.
+    pub fn new(element: Element, count: BufferCount) -> Self {
+        Self { element, count, data: Arc::default(), persistent: false, alias_class: None }
+    }
+
+    pub(super) fn description(&self) -> BufferDescription {
+        BufferDescription::new(self.element.stride(), self.count)
+    }
+
+    pub(super) fn kind(&self) -> ResourceKind {
+        ResourceKind::Buffer { description: self.description(), element: self.element.clone(), data: self.data.clone() }
+    }
+}
+
+/// What a resource is.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Declared {
+    /// A colour or depth target.
+    Target(TargetSpec),
+    /// An image file, with mips.
+    Image {
+        /// Where it is, absolute or from the working folder.
+        path: PathBuf,
+        /// Whether an 8- or 16-bit file is sRGB.
+        srgb: bool,
+    },
+    /// A storage buffer.
+    Buffer(BufferSpec),
+}
+
+/// A target, image or buffer of a technique.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Resource {
+    /// Unique among the technique's resources.
+    pub name: String,
+    /// Where it was declared.
+    pub origin: Option<SourceOrigin>,
+    /// What it is.
+    pub kind: Declared,
+    /// Whether the host supplies it.
+    pub imported: bool,
+}
+
+impl Resource {
+    /// Its description, if it is a target.
+    pub(super) fn target(&self) -> Option<&TargetDescription> {
+        match &self.kind {
+            Declared::Target(spec) => Some(&spec.description),
+            _ => None,
+        }
+    }
+
+    /// Its kind and name, as messages give them.
+    pub(super) fn label(&self) -> String {
+        let noun = match self.kind {
+            Declared::Target(_) => "target",
+            Declared::Image { .. } => "image",
+            Declared::Buffer(_) => "buffer",
+        };
+        format!("{noun} \"{}\"", self.name)
+    }
+}
+
+type Declaring = Result<Handle, Diagnostic>;
+
+/// Each of these fails for an empty or repeated name, or a description that nothing can have.
+impl Technique {
+    /// Declares a colour target.
+    pub fn add_target(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
+        self.add_any_target(name, Storage::RenderTarget(spec.description), spec, false, origin)
+    }
+
+    /// Declares a depth target.
+    pub fn add_depth_target(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
+        self.add_any_target(name, Storage::DepthTarget(spec.description), spec, false, origin)
+    }
+
+    /// Declares a colour or depth target that the host supplies.
+    pub fn add_import(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
+        self.add_any_target(name, spec.kind().storage(), spec, true, origin)
+    }
+
+    /// Declares an image. Its file is read when the technique runs.
+    pub fn add_image(&mut self, name: &str, path: PathBuf, srgb: bool, origin: Option<SourceOrigin>) -> Declaring {
+        if name.is_empty() {
+            return Err(Diagnostic::error("an image needs a name").at(origin));
+        }
+        self.register(Resource { name: name.into(), origin, kind: Declared::Image { path, srgb }, imported: false })
+    }
+
+    /// Declares a buffer.
+    pub fn add_buffer(&mut self, name: &str, spec: BufferSpec, origin: Option<SourceOrigin>) -> Declaring {
+        let description = spec.description();
+        render::Resource::buffer(name, description).at(origin.clone()).check()?;
+        let (given, room) =
+            ((spec.data.len() as u64).div_ceil(description.stride.into()), description.elements([1, 1]));
+        if given > room {
+            let least = if matches!(spec.count, BufferCount::Fixed(_)) { "only" } else { "at its smallest only" };
+            let message = format!("buffer \"{name}\" has data for {given} elements, but room for {least} {room}");
+            return Err(Diagnostic::error(message).at(origin));
+        }
+        self.register(Resource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
+    }
+
+    /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
+    pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
+        let (resource, part) = (self.resource(target), self.part(target));
+        let not_a_target =
+            || Diagnostic::error(format!("{} has no texels to count: expected a target", resource.label()));
+        let mut target = *resource.target().ok_or_else(not_a_target)?;
+        if part.layer.is_some() {
+            target.shape = TargetShape::Flat;
+        }
+        Ok(BufferCount::PerTexel { target, mip: part.mip.unwrap_or(0), times })
+    }
+
+    pub(super) fn add_any_target(
+        &mut self,
+        name: &str,
+        storage: Storage,
+        spec: TargetSpec,
+        imported: bool,
+        origin: Option<SourceOrigin>,
+    ) -> Declaring {
+        render::Resource::new(name, storage).at(origin.clone()).check()?;
+        let format = spec.description.format;
+        let fault = match spec.clear {
+            Some(clear) if !clear.fits(format) => format!("clears to {clear}, which does not fit {format}"),
+            _ if imported && spec.persistent => "is imported, so its host decides whether it persists".to_owned(),
+            _ if !imported && spec.initial_usage.or(spec.final_usage).is_some() => {
+                "is not imported, so it has no initial or final usage".to_owned()
+            }
+            _ => return self.register(Resource { name: name.into(), origin, kind: Declared::Target(spec), imported }),
+        };
+        Err(Diagnostic::error(format!("target \"{name}\" {fault}")).at(origin))
+    }
+}
+
+impl ResourceKind {
+    /// What the graph IR knows of it.
+    pub(super) fn storage(&self) -> Storage {
+        match *self {
+            Self::Target { description, .. } if description.format.is_depth() => Storage::DepthTarget(description),
+            Self::Target { description, .. } => Storage::RenderTarget(description),
+            Self::Buffer { description, .. } => Storage::Buffer(description),
+        }
+    }
+}
