@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
 use super::limits::{Budget, refuse_memory};
+use super::render::reword_unknown_method;
 use super::sites::{Sites, origin};
 use super::vm::{INTERNAL_CHUNK, state};
 use crate::source::{Diagnostic, Diagnostics};
@@ -81,7 +82,7 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
         message @ ("stack overflow" | "C stack overflow") => {
             Diagnostic::error(message).at(origin).with_help("look for a function that calls itself without end")
         }
-        message => Diagnostic::error(one_line(message)).at(origin),
+        message => Diagnostic::error(reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
     }
 }
 

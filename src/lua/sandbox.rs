@@ -17,6 +17,16 @@ const MOST_PRINTED_LINES: usize = 1000;
 #[derive(Default)]
 pub(super) struct Printed(RefCell<Vec<String>>);
 
+impl Printed {
+    pub fn count(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn truncate(&self, count: usize) {
+        self.0.borrow_mut().truncate(count);
+    }
+}
+
 /// Makes the standard globals safe. They stay writable until `Lua::sandbox` is called.
 pub(super) fn install(lua: &Lua) -> Result<()> {
     let globals = lua.globals();
@@ -34,7 +44,7 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
 /// Standard output belongs to a command's results, so the lines are kept for the host to show.
 fn print(lua: &Lua, values: Variadic<Value>) -> Result<()> {
     let printed = state::<Printed>(lua);
-    let count = printed.0.borrow().len();
+    let count = printed.count();
     if count == MOST_PRINTED_LINES {
         printed.0.borrow_mut().push(format!("(only the first {MOST_PRINTED_LINES} lines are shown)"));
     } else if count < MOST_PRINTED_LINES {

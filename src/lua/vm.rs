@@ -14,7 +14,7 @@ use super::limits::Budget;
 use super::modules::Modules;
 use super::sandbox::{self, Printed};
 use super::sites::{Sites, leave_script};
-use super::{Scripts, shader};
+use super::{Scripts, render, shader};
 use crate::source::Diagnostic;
 
 /// Parsing the deepest nesting that Luau allows takes most of this in a debug build. Untouched pages cost nothing.
@@ -53,7 +53,7 @@ impl Vm {
         Budget::install(lua, scripts.limits)?;
         sandbox::install(lua)?;
 
-        let natives = [("shader", shader::module(lua)?)];
+        let natives = [("shader", shader::module(lua)?), ("render", render::module(lua)?)];
         for (name, exports) in &natives {
             self.register(&format!("@jess/{name}"), exports.clone());
         }

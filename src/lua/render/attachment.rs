@@ -1,0 +1,83 @@
+//! Reads what a raster pass draws to.
+
+use mlua::{Lua, Result, Value};
+
+use super::Build;
+use crate::lua::binding::{Read, Spec, argument, describe, fail};
+use crate::lua::shader;
+use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
+use crate::technique::{Attachment, Blend};
+
+pub(super) const BLENDS: &[(&str, Blend)] = &[
+    ("alpha", Blend::Alpha),
+    ("premultiplied", Blend::Premultiplied),
+    ("add", Blend::Add),
+    ("multiply", Blend::Multiply),
+];
+
+/// Reads `color`, which is one attachment or a list of them.
+pub(super) fn read_colors(lua: &Lua, build: &Build, pass: &Spec) -> Result<Vec<Attachment>> {
+    let Some(color) = pass.given("color") else { return Ok(Vec::new()) };
+    let keys = ["target", "clear", "load", "store", "blend", "writeMask"];
+    let list = Vec::read(&color).unwrap_or_else(|| vec![color]);
+    list.iter().map(|color| read_attachment(lua, build, &pass.label("color"), color, &keys)).collect()
+}
+
+pub(super) fn read_depth(lua: &Lua, build: &Build, pass: &Spec) -> Result<Option<Attachment>> {
+    let keys = ["target", "clear", "load", "store"];
+    pass.given("depth").map(|depth| read_attachment(lua, build, &pass.label("depth"), &depth, &keys)).transpose()
+}
+
+fn read_attachment(lua: &Lua, build: &Build, what: &str, value: &Value, keys: &[&str]) -> Result<Attachment> {
+    if !value.is_table() {
+        return build.handle(lua, what, "a target", value).map(Attachment::new);
+    }
+    let spec = Spec::new(lua, what, value, keys)?;
+    spec.at_most_one_of(&["clear", "load"])?;
+    let mut attachment =
+        Attachment::new(build.handle(lua, &spec.label("target"), "a target", &spec.require("target")?)?);
+    attachment.load = spec.choice("load", &[("load", LoadOp::Load), ("dontCare", LoadOp::DontCare)])?;
+    if let Some(clear) = spec.given("clear") {
+        let description = build.technique.borrow().description(attachment.target);
+        let format = description.map_or(TargetFormat::Rgba16Float, |description| description.format);
+        attachment.load = Some(LoadOp::Clear(clear_value(lua, &spec.label("clear"), &clear, format)?));
+    }
+    attachment.store =
+        spec.choice("store", &[("store", StoreOp::Store), ("discard", StoreOp::Discard)])?.unwrap_or_default();
+    attachment.blend = spec.choice("blend", BLENDS)?;
+    if let Some(channels) = spec.get::<String>("writeMask")? {
+        if channels.contains(|letter| !"rgba".contains(letter)) {
+            let what = spec.label("writeMask");
+            return Err(fail(lua, format!("{what} must be some of the letters \"rgba\", not \"{channels}\"")));
+        }
+        attachment.write_mask = ['r', 'g', 'b', 'a'].map(|letter| channels.contains(letter));
+    }
+    Ok(attachment)
+}
+
+/// A number fills every channel. A colour of three channels is opaque.
+pub(super) fn clear_value(lua: &Lua, what: &str, value: &Value, format: TargetFormat) -> Result<ClearValue> {
+    let constant = value.is_userdata().then(|| shader::constant(lua, value, None)).transpose()?;
+    let value = match constant.map(|constant| constant.numbers().collect::<Vec<_>>()).as_deref() {
+        Some(&[number]) => Value::Number(number),
+        Some(numbers) => lua.pack(numbers)?,
+        None => value.clone(),
+    };
+    if format.is_depth() {
+        return argument(lua, what, &value).map(ClearValue::Depth);
+    }
+    if format.is_uint() {
+        return argument(lua, what, &value).map(ClearValue::Uint);
+    }
+    let channels = f32::read(&value).map(|number| vec![number]).or_else(|| Vec::read(&value));
+    Ok(ClearValue::Color(match channels.as_deref() {
+        Some(&[all]) => [all; 4],
+        Some(&[red, green]) => [red, green, 0.0, 1.0],
+        Some(&[red, green, blue]) => [red, green, blue, 1.0],
+        Some(&[red, green, blue, alpha]) => [red, green, blue, alpha],
+        _ => {
+            let expected = "a finite number, a list of up to four, or a constant vector";
+            return Err(fail(lua, format!("{what} must be {expected}, not {}", describe(&value))));
+        }
+    }))
+}

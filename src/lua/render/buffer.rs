@@ -1,0 +1,117 @@
+//! Declares buffers, and lays out the data that they start with.
+
+use std::rc::Rc;
+
+use mlua::{Lua, Result, Table, Value};
+
+use super::Build;
+use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, origin, raise, within_time};
+use crate::lua::shader;
+use crate::render::BufferCount;
+use crate::shader::{Constant, Element, Type};
+use crate::technique::BufferSpec;
+
+pub(super) fn declare(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
+    let name = build.full_name(lua, "a buffer", &name)?;
+    let subject = format!("buffer \"{name}\"");
+    let spec = Spec::new(lua, &subject, &spec, &["element", "count", "data", "persistent", "aliasClass"])?;
+    let element = shader::element(lua, &spec.require::<Value>("element")?)?;
+    let data = spec.given("data").map(|data| read_data(lua, &spec.label("data"), &data, &element)).transpose()?;
+    let count = match &data {
+        Some(data) if spec.given("count").is_none() => {
+            BufferCount::Fixed(data.len().div_ceil(element.stride() as usize) as u32)
+        }
+        _ => read_count(lua, build, &spec)?,
+    };
+
+    let mut buffer = BufferSpec::new(element, count);
+    buffer.data = data.unwrap_or_default().into();
+    buffer.persistent = spec.get("persistent")?.unwrap_or(false);
+    buffer.alias_class = spec.get("aliasClass")?;
+    build.declare(lua, |technique| technique.add_buffer(&name, buffer, Some(origin(lua)))).map(Value::UserData)
+}
+
+fn read_count(lua: &Lua, build: &Build, buffer: &Spec) -> Result<BufferCount> {
+    let (count, subject) = (buffer.value("count"), buffer.label("count"));
+    if !count.is_table() {
+        return buffer.require("count").map(BufferCount::Fixed);
+    }
+    let spec = Spec::new(lua, &subject, &count, &["per", "times"])?;
+    let target = build.handle(lua, &spec.label("per"), "a target", &spec.require("per")?)?;
+    build.technique.borrow().texel_count(target, spec.get("times")?.unwrap_or(1)).map_err(raise)
+}
+
+/// `data` is a Luau buffer of laid-out bytes, a list of elements, or a flat list of their numbers.
+fn read_data(lua: &Lua, what: &str, data: &Value, element: &Element) -> Result<Vec<u8>> {
+    let stride = element.stride() as usize;
+    if let Some(bytes) = data.as_buffer() {
+        if bytes.len() % stride != 0 {
+            let message =
+                format!("{what} has {} bytes, which is not a multiple of its element's {stride}", bytes.len());
+            return Err(fail(lua, message));
+        }
+        return charge(lua, bytes.len()).map(|()| bytes.to_vec());
+    }
+    let list: Table = argument(lua, what, data)?;
+    if list.raw_len() == 0 && !list.is_empty() {
+        return Err(fail(lua, format!("{what} must be a list of elements, not a table with names")));
+    }
+    let flat = element.is_plain() && f64::read(&list.raw_get(1)?).is_some();
+    let width = if flat { element.fields()[0].ty.components().max(1) } else { 1 };
+    if list.raw_len() % width != 0 {
+        return Err(fail(lua, format!("{what} has {} numbers, which is not a multiple of {width}", list.raw_len())));
+    }
+    let length = list.raw_len() / width * stride;
+    charge(lua, length)?;
+    let mut bytes = vec![0; length];
+    for (index, bytes) in bytes.chunks_mut(stride).enumerate() {
+        within_time(lua)?;
+        let items = (1..=width).map(|lane| list.raw_get(index * width + lane)).collect::<Result<Vec<Value>>>()?;
+        let what = format_args!("element {} of {what}", index + 1);
+        if flat {
+            from_numbers(lua, what, &items, element.fields()[0].ty)?.write_to(bytes);
+        } else {
+            write_element(lua, &what.to_string(), &items[0], element, bytes)?;
+        }
+    }
+    Ok(bytes)
+}
+
+/// A field that is left out is zero.
+fn write_element(lua: &Lua, what: &str, value: &Value, element: &Element, bytes: &mut [u8]) -> Result<()> {
+    if element.is_plain() {
+        return read_constant(lua, what, value, element.fields()[0].ty).map(|constant| constant.write_to(bytes));
+    }
+    let names: Vec<_> = element.fields().iter().map(|field| field.name.as_str()).collect();
+    argument::<Table>(lua, what, value)?;
+    let spec = Spec::new(lua, what, value, &names)?;
+    for field in element.fields() {
+        if let Some(value) = spec.given(&field.name) {
+            read_constant(lua, &spec.label(&field.name), &value, field.ty)?
+                .write_to(&mut bytes[field.offset as usize..]);
+        }
+    }
+    Ok(())
+}
+
+fn read_constant(lua: &Lua, what: &str, value: &Value, ty: Type) -> Result<Constant> {
+    if !value.is_userdata() {
+        let items = Vec::read(value).unwrap_or_else(|| vec![value.clone()]);
+        return from_numbers(lua, what, &items, ty);
+    }
+    let constant = shader::constant(lua, value, Some(ty))?;
+    if constant.ty() != ty {
+        return Err(fail(lua, format!("{what} must be a {ty}, not a {}", constant.ty())));
+    }
+    Ok(constant)
+}
+
+fn from_numbers(lua: &Lua, what: impl std::fmt::Display, items: &[Value], ty: Type) -> Result<Constant> {
+    let number =
+        |item| f64::read(item).ok_or_else(|| fail(lua, format!("{what} must be a {ty}, not {}", describe(item))));
+    let numbers = items.iter().map(number).collect::<Result<Vec<_>>>()?;
+    Constant::from_numbers(ty, &numbers).ok_or_else(|| {
+        let numbers: Vec<_> = numbers.iter().take(16).map(f64::to_string).collect();
+        fail(lua, format!("{what} must be a {ty}, which cannot be made of {{ {} }}", numbers.join(", ")))
+    })
+}

@@ -1,0 +1,124 @@
+//! The seams by which techniques join and extend each other.
+
+use std::rc::Rc;
+
+use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
+
+use super::attachment::BLENDS;
+use super::build::DECLARATION_BYTES;
+use super::pass::{DRAW_SETS, program_argument};
+use super::raster::DEPTH_MODES;
+use super::{Build, Definition};
+use crate::lua::binding::{argument, call, charge, origin, raise, with_prefix};
+use crate::lua::shader;
+use crate::shader::Type;
+use crate::source::{Diagnostic, did_you_mean};
+use crate::technique::{Handle, Pass, PassWork};
+
+pub(super) fn include(lua: &Lua, build: &Rc<Build>, [technique, ..]: [Value; 3]) -> Result<Value> {
+    build.include(lua, &argument::<Definition>(lua, "what a graph includes", &technique)?).map(|()| Value::Nil)
+}
+
+pub(super) fn scope(lua: &Lua, build: &Build, name: &Value, body: &Value) -> Result<MultiValue> {
+    let name = build.full_name(lua, "a scope", name)?;
+    let body: Function = argument(lua, "the body of a scope", body)?;
+    let prefix = format!("{}/", unused_scope(build, &name));
+    let outer = build.scope.replace(prefix.clone());
+    let results = with_prefix(lua, prefix, || call(lua, &body, ()));
+    build.scope.replace(outer);
+    results
+}
+
+/// `name` the first time, and then `name2`, `name3` and so on.
+fn unused_scope(build: &Build, name: &str) -> String {
+    let mut uses = build.scopes.borrow_mut();
+    let mut candidate = name.to_owned();
+    while uses.contains_key(&candidate) {
+        let count = uses.entry(name.to_owned()).and_modify(|count| *count += 1).or_default();
+        candidate = format!("{name}{count}");
+    }
+    uses.insert(candidate.clone(), 1);
+    candidate
+}
+
+pub(super) fn find(lua: &Lua, build: &Rc<Build>, [name, ..]: [Value; 3]) -> Result<Value> {
+    let name = build.reference(lua, "the name to find", &name)?;
+    let found = build.technique.borrow().find(&name);
+    found.map(|handle| build.wrap(lua, handle)).transpose()?.into_lua(lua)
+}
+
+pub(super) fn find_pass(lua: &Lua, build: &Rc<Build>, [name, ..]: [Value; 3]) -> Result<Value> {
+    let name = build.reference(lua, "the name to find", &name)?;
+    build.technique.borrow().find_pass(&name).map(|pass| pass_table(lua, build, pass)).transpose()?.into_lua(lua)
+}
+
+pub(super) fn targets(lua: &Lua, build: &Rc<Build>, _: [Value; 3]) -> Result<Value> {
+    let technique = build.technique.borrow();
+    technique.targets().map(|handle| build.wrap(lua, handle)).collect::<Result<Vec<_>>>()?.into_lua(lua)
+}
+
+pub(super) fn passes(lua: &Lua, build: &Rc<Build>, _: [Value; 3]) -> Result<Value> {
+    let technique = build.technique.borrow();
+    technique.passes().into_iter().map(|pass| pass_table(lua, build, pass)).collect::<Result<Vec<_>>>()?.into_lua(lua)
+}
+
+/// What a script may know of a pass. It is frozen, since changing it would change nothing.
+fn pass_table(lua: &Lua, build: &Rc<Build>, Pass { name, spec, .. }: &Pass) -> Result<Table> {
+    fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: Option<T>) -> Option<&'static str> {
+        names.iter().find(|(_, named)| Some(named) == value.as_ref()).map(|(name, _)| *name)
+    }
+    let colors = spec.colors.iter().map(|color| build.wrap(lua, color.target)).collect::<Result<Vec<_>>>()?;
+    let drawn = if let PassWork::Mesh(drawn) = spec.work { Some(drawn) } else { None };
+    let table = lua.create_table()?;
+    table.raw_set("name", name.as_str())?;
+    table.raw_set("kind", spec.work.name())?;
+    table.raw_set("program", shader::program_value(lua, spec.program.clone())?)?;
+    table.raw_set("color", colors.first())?;
+    table.raw_set("colors", colors)?;
+    table.raw_set("depth", spec.depth.map(|depth| build.wrap(lua, depth.target)).transpose()?)?;
+    table.raw_set("depthMode", name_of(DEPTH_MODES, spec.depth.map(|_| spec.state.depth_write)))?;
+    table.raw_set("blend", name_of(BLENDS, spec.colors.first().and_then(|color| color.blend)))?;
+    table.raw_set("draw", name_of(DRAW_SETS, drawn))?;
+    table.raw_set("hasCamera", spec.camera.is_some())?;
+    table.set_readonly(true);
+    Ok(table)
+}
+
+pub(super) fn intercept(lua: &Lua, build: &Rc<Build>, [target, splice, _]: [Value; 3]) -> Result<Value> {
+    charge(lua, DECLARATION_BYTES)?;
+    let target = named_target(lua, build, &target)?;
+    let splice: Function = argument(lua, "the body of an intercept", &splice)?;
+    let current = build.declare(lua, |technique| technique.intercepted(target))?;
+    let replacement: Value = call(lua, &splice, current)?;
+    let handle = build.handle(lua, "what an intercept returns", "a target", &replacement)?;
+    build.technique.borrow_mut().intercept(target, handle, Some(origin(lua))).map_err(raise)?;
+    Ok(replacement)
+}
+
+/// A target given by its handle or its name.
+fn named_target(lua: &Lua, build: &Build, target: &Value) -> Result<Handle> {
+    if let Some(handle) = build.try_handle(lua, target)? {
+        return Ok(handle);
+    }
+    let reference = build.reference(lua, "the name to intercept", target)?;
+    let technique = build.technique.borrow();
+    technique.find(&reference).ok_or_else(|| {
+        let names: Vec<_> = technique.targets().map(|target| technique.resource(target).name.as_str()).collect();
+        let message = format!("no target is named \"{}\"{}", reference.name, did_you_mean(&reference.name, &names));
+        raise(Diagnostic::error(message).with_help(format!("the targets so far are {}", names.join(", "))))
+    })
+}
+
+pub(super) fn set_program(lua: &Lua, build: &Rc<Build>, [pass, program, _]: [Value; 3]) -> Result<Value> {
+    let pass = build.reference(lua, "the pass of setProgram", &pass)?;
+    let program = program_argument(lua, "the program of setProgram", &program)?;
+    charge(lua, DECLARATION_BYTES + pass.name.len() + pass.scope.len())?;
+    build.technique.borrow_mut().set_program(pass, program);
+    Ok(Value::Nil)
+}
+
+pub(super) fn jitter(lua: &Lua, build: &Rc<Build>, [pixels, ..]: [Value; 3]) -> Result<Value> {
+    let pixels = shader::formula(lua, &pixels, Some(Type::VEC2F))?;
+    build.technique.borrow_mut().set_jitter(pixels, Some(origin(lua))).map_err(raise)?;
+    Ok(Value::Nil)
+}

@@ -1,0 +1,187 @@
+//! Declares passes.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{Lua, Result, Table, Value};
+
+use super::Build;
+use super::build::DECLARATION_BYTES;
+use super::raster::{self, read_raster};
+use super::target::read_target;
+use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise};
+use crate::lua::limits::{Budget, count_text, refuse};
+use crate::lua::shader;
+use crate::lua::vm::state;
+use crate::render::TargetFormat;
+use crate::shader::Program;
+use crate::source::Diagnostic;
+use crate::technique::{Attachment, Bind, Bound, DrawSet, Over, PassSpec, PassWork, Topology};
+
+const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
+
+/// With these, a fullscreen pass that has no `color` describes a target of its own.
+const OWN_TARGET_KEYS: &[&str] = &["format", "scale", "size", "like"];
+
+pub(super) const DRAW_SETS: &[(&str, DrawSet)] =
+    &[("opaque", DrawSet::Opaque), ("blend", DrawSet::Blend), ("selected", DrawSet::Selected), ("all", DrawSet::All)];
+
+const TOPOLOGIES: &[(&str, Topology)] = &[
+    ("triangles", Topology::Triangles),
+    ("triangleStrip", Topology::TriangleStrip),
+    ("lines", Topology::Lines),
+    ("lineStrip", Topology::LineStrip),
+    ("points", Topology::Points),
+];
+
+pub(super) fn mesh(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
+    declare(lua, build, arguments, &[raster::KEYS, &["vertex", "draw", "camera"]], |spec| {
+        Ok(PassWork::Mesh(spec.choice("draw", DRAW_SETS)?.unwrap_or_default()))
+    })
+}
+
+pub(super) fn fullscreen(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
+    declare(lua, build, arguments, &[raster::KEYS, OWN_TARGET_KEYS], |spec| {
+        OWN_TARGET_KEYS.iter().try_for_each(|key| spec.at_most_one_of(&["color", key]))?;
+        Ok(PassWork::Fullscreen)
+    })
+}
+
+pub(super) fn draw(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
+    let keys = ["vertex", "vertices", "instances", "topology", "indirect", "camera"];
+    declare(lua, build, arguments, &[raster::KEYS, &keys], |spec| {
+        spec.at_most_one_of(&["indirect", "vertices"])?;
+        spec.at_most_one_of(&["indirect", "instances"])?;
+        let topology = spec.choice("topology", TOPOLOGIES)?.unwrap_or_default();
+        Ok(match spec.given("indirect") {
+            Some(buffer) => PassWork::DrawIndirect {
+                topology,
+                buffer: build.handle(lua, &spec.label("indirect"), "a buffer", &buffer)?,
+            },
+            None => PassWork::Draw {
+                topology,
+                vertices: spec.require("vertices")?,
+                instances: spec.get("instances")?.unwrap_or(1),
+            },
+        })
+    })
+}
+
+pub(super) fn compute(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
+    declare(lua, build, arguments, &[&["run", "workgroup", "over", "indirect"]], |spec| {
+        spec.at_most_one_of(&["over", "indirect"])?;
+        read_over(lua, build, spec).map(PassWork::Compute)
+    })
+}
+
+fn read_over(lua: &Lua, build: &Build, spec: &Spec) -> Result<Over> {
+    if let Some(buffer) = spec.given("indirect") {
+        return build.handle(lua, &spec.label("indirect"), "a buffer", &buffer).map(Over::Indirect);
+    }
+    let (over, what) = (spec.require::<Value>("over")?, spec.label("over"));
+    if !over.is_table() {
+        return build.handle(lua, &what, "a target, a buffer or { x, y, z }", &over).map(Over::Resource);
+    }
+    match argument::<Vec<u32>>(lua, &what, &over)?[..] {
+        [x] => Ok(Over::Threads([x, 1, 1])),
+        [x, y] => Ok(Over::Threads([x, y, 1])),
+        [x, y, z] => Ok(Over::Threads([x, y, z])),
+        _ => Err(fail(lua, format!("{what} must count the threads on one, two or three axes"))),
+    }
+}
+
+/// Declares a pass of any kind, and gives its first colour target.
+fn declare(
+    lua: &Lua,
+    build: &Rc<Build>,
+    [name, spec, _]: [Value; 3],
+    keys: &[&[&str]],
+    read_work: impl FnOnce(&Spec) -> Result<PassWork>,
+) -> Result<Value> {
+    let name = build.full_name(lua, "a pass", &name)?;
+    count_pass(lua, build)?;
+    let subject = format!("pass \"{name}\"");
+    let spec = Spec::new(lua, &subject, &spec, &[COMMON_KEYS, &keys.concat()].concat())?;
+    let work = read_work(&spec)?;
+
+    let mut pass = PassSpec::new(work, read_program(lua, build, &subject, &spec, work)?, Some(origin(lua)));
+    pass.bind = read_binds(lua, build, &spec)?;
+    pass.before = spec.given("before").map(|other| build.reference(lua, &spec.label("before"), &other)).transpose()?;
+    pass.keep = spec.get("keep")?.unwrap_or(false);
+    pass.once = spec.get("once")?.unwrap_or(false);
+    if work == PassWork::Fullscreen && spec.given("color").is_none() {
+        pass.colors.push(own_target(lua, build, &name, &spec)?);
+    }
+    read_raster(lua, build, &spec, &mut pass)?;
+
+    let first = pass.colors.first().map(|color| color.target);
+    build.technique.borrow_mut().add_pass(&name, pass).map_err(raise)?;
+    first.map_or(Ok(Value::Nil), |target| build.wrap(lua, target).map(Value::UserData))
+}
+
+fn count_pass(lua: &Lua, build: &Build) -> Result<()> {
+    let limit = state::<Budget>(lua).limits.passes;
+    build.passes.update(|passes| passes + 1);
+    if build.passes.get() <= limit {
+        return Ok(());
+    }
+    Err(refuse(lua, Diagnostic::error(format!("the technique ran past its limit of {} passes", count_text(limit)))))
+}
+
+fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attachment> {
+    let target = read_target(lua, build, spec, TargetFormat::Rgba16Float)?;
+    build.technique.borrow_mut().add_target(name, target, Some(origin(lua))).map(Attachment::new).map_err(raise)
+}
+
+fn read_program(lua: &Lua, build: &Build, subject: &str, spec: &Spec, work: PassWork) -> Result<Arc<Program>> {
+    ["vertex", "fragment", "run", "workgroup"].iter().try_for_each(|stage| spec.at_most_one_of(&["program", stage]))?;
+    if let Some(program) = spec.given("program") {
+        return program_argument(lua, &spec.label("program"), &program);
+    }
+    let workgroup = default_workgroup(build, work);
+    let inline = spec.table().map(|stages| shader::program_from_stages(lua, stages, workgroup)).transpose()?;
+    inline.flatten().ok_or_else(|| {
+        let stages = match work {
+            PassWork::Fullscreen => "\"fragment\"",
+            PassWork::Compute(_) => "\"run\"",
+            _ => "\"vertex\"",
+        };
+        fail(lua, format!("{subject} needs a \"program\" or a {stages} function"))
+    })
+}
+
+/// A row for threads that lie along one axis, and otherwise a tile.
+fn default_workgroup(build: &Build, work: PassWork) -> [u32; 3] {
+    match work {
+        PassWork::Compute(Over::Resource(over)) if build.technique.borrow().description(over).is_none() => [64, 1, 1],
+        PassWork::Compute(Over::Threads([_, 1, 1]) | Over::Indirect(_)) => [64, 1, 1],
+        _ => [8, 8, 1],
+    }
+}
+
+pub(super) fn program_argument(lua: &Lua, what: &str, value: &Value) -> Result<Arc<Program>> {
+    shader::program(value).ok_or_else(|| {
+        let error = Diagnostic::error(format!("{what} must be a program, not {}", describe(value)));
+        raise(error.with_help("shader.program and shader.compute make programs"))
+    })
+}
+
+fn read_binds(lua: &Lua, build: &Build, spec: &Spec) -> Result<Vec<Bind>> {
+    let Some(table) = spec.get::<Table>("bind")? else { return Ok(Vec::new()) };
+    let mut named = Vec::new();
+    for pair in table.pairs::<Value, Value>() {
+        let (name, value) = pair?;
+        let name: String = argument(lua, &format!("each key in {}", spec.label("bind")), &name)?;
+        charge(lua, DECLARATION_BYTES + name.len())?;
+        named.push((name, value));
+    }
+    named.sort_by(|(first, _), (second, _)| first.cmp(second));
+    let bind = |(name, value): (String, Value)| {
+        let value = match build.try_handle(lua, &value)? {
+            Some(handle) => Bound::Resource(handle),
+            None => Bound::Value(shader::formula(lua, &value, None)?),
+        };
+        Ok(Bind::new(name, value, Some(origin(lua))))
+    };
+    named.into_iter().map(bind).collect()
+}

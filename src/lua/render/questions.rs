@@ -1,0 +1,125 @@
+//! Answers what a technique asks, and records it.
+
+use std::mem::discriminant;
+use std::rc::Rc;
+
+use mlua::{IntoLua, Lua, Result, Value};
+
+use super::Build;
+use super::build::DECLARATION_BYTES;
+use crate::lua::binding::{Read, argument, charge, fail, origin, raise, report};
+use crate::lua::{OptionValue, Question, ScriptOption};
+use crate::source::{Diagnostic, did_you_mean};
+
+/// WebGPU's optional features, and the one that wireframes need.
+const FEATURES: &[&str] = &[
+    "bgra8unorm-storage",
+    "clip-distances",
+    "core-features-and-limits",
+    "depth-clip-control",
+    "depth32float-stencil8",
+    "dual-source-blending",
+    "float32-blendable",
+    "float32-filterable",
+    "indirect-first-instance",
+    "polygon-mode-line",
+    "primitive-index",
+    "rg11b10ufloat-renderable",
+    "shader-f16",
+    "subgroups",
+    "texture-component-swizzle",
+    "texture-compression-astc",
+    "texture-compression-astc-sliced-3d",
+    "texture-compression-bc",
+    "texture-compression-bc-sliced-3d",
+    "texture-compression-etc2",
+    "texture-formats-tier1",
+    "texture-formats-tier2",
+    "timestamp-query",
+];
+
+pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Value; 3]) -> Result<Value> {
+    let name = build.full_name(lua, "an option", &name)?;
+    let default: OptionValue = argument(lua, &format!("the default of option \"{name}\""), &default)?;
+    charge(lua, choices.as_table().map_or(0, |choices| choices.raw_len()) * 4 * DECLARATION_BYTES)?;
+    let choices: Option<Vec<_>> = argument(lua, &format!("the choices of option \"{name}\""), &choices)?;
+    if let Some(choices) = &choices {
+        check_choices(lua, &name, &default, choices)?;
+    }
+    let (choices, value, origin) = (choices.unwrap_or_default(), default.clone(), origin(lua));
+    let mut option = ScriptOption { name, default, choices, value, origin, taken_tails: Vec::new() };
+    option.yield_tails_to(&build.option_names);
+    check_repeat(build, &option)?;
+    match option.answer(&build.request) {
+        Ok(value) => option.value = value,
+        Err(message) => report(lua, Diagnostic::error(message)),
+    }
+    let value = option.value.clone();
+    record(lua, build, Question::Option(option))?;
+    match value {
+        OptionValue::Bool(value) => value.into_lua(lua),
+        OptionValue::Number(value) => value.into_lua(lua),
+        OptionValue::Text(value) => value.into_lua(lua),
+    }
+}
+
+fn check_choices(lua: &Lua, name: &str, default: &OptionValue, choices: &[OptionValue]) -> Result<()> {
+    if let Some(odd) = choices.iter().find(|&choice| discriminant(choice) != discriminant(default)) {
+        return Err(fail(lua, format!("option \"{name}\" has the choice {odd}, which is not of its default's type")));
+    }
+    if !choices.contains(default) {
+        return Err(fail(lua, format!("option \"{name}\" has the default {default}, which is not among its choices")));
+    }
+    Ok(())
+}
+
+/// An option may be asked for again, but only as it was the first time.
+fn check_repeat(build: &Build, option: &ScriptOption) -> Result<()> {
+    let questions = build.questions.borrow();
+    match questions.iter().filter_map(Question::option).find(|first| first.name == option.name) {
+        Some(first) if (&first.default, &first.choices) != (&option.default, &option.choices) => {
+            let message = format!("option \"{}\" is declared again with another default or other choices", option.name);
+            Err(raise(Diagnostic::error(message).with_related(first.origin.clone(), "first declared here")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn supports(lua: &Lua, build: &Rc<Build>, [feature, ..]: [Value; 3]) -> Result<Value> {
+    let feature: String = argument(lua, "a feature", &feature)?;
+    let answer = build.request.capabilities.features.contains(&feature);
+    if !answer && !FEATURES.contains(&feature.as_str()) {
+        let error = Diagnostic::error(format!("no feature is named \"{feature}\"{}", did_you_mean(&feature, FEATURES)));
+        return Err(raise(error.with_help(format!("the features are {}", FEATURES.join(", ")))));
+    }
+    record(lua, build, Question::Supports { feature, answer }).map(|()| Value::Boolean(answer))
+}
+
+pub(super) fn viewport_at_least(lua: &Lua, build: &Rc<Build>, [height, ..]: [Value; 3]) -> Result<Value> {
+    let height = argument(lua, "a viewport's height", &height)?;
+    let answer = build.request.viewport_height >= height;
+    record(lua, build, Question::ViewportAtLeast { height, answer }).map(|()| Value::Boolean(answer))
+}
+
+fn record(lua: &Lua, build: &Build, question: Question) -> Result<()> {
+    let repeats = |asked: &Question| match (asked.option(), question.option()) {
+        (Some(asked), Some(option)) => asked.name == option.name,
+        _ => *asked == question,
+    };
+    if !build.questions.borrow().iter().any(repeats) {
+        charge(lua, DECLARATION_BYTES)?;
+        build.questions.borrow_mut().push(question);
+    }
+    Ok(())
+}
+
+impl Read for OptionValue {
+    fn expected() -> String {
+        "true, false, a finite number or a string".into()
+    }
+
+    fn read(value: &Value) -> Option<Self> {
+        let number = f64::read(value).filter(|number| number.is_finite());
+        bool::read(value).map(Self::Bool).or(number.map(Self::Number)).or_else(|| String::read(value).map(Self::Text))
+    }
+}

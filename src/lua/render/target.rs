@@ -1,0 +1,134 @@
+//! Declares targets and images.
+
+use std::rc::Rc;
+
+use mlua::{Lua, Result, Value};
+
+use super::Build;
+use super::attachment::clear_value;
+use crate::lua::binding::{Spec, argument, fail, origin, raise};
+use crate::lua::files::{builtin_name, normalize};
+use crate::lua::sites::Sites;
+use crate::lua::vm::state;
+use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Usage};
+use crate::source::{Diagnostic, did_you_mean};
+use crate::technique::{Declared, TargetSpec};
+
+const DESCRIPTION_KEYS: &[&str] = &["format", "scale", "size", "like", "mips", "layers", "cube", "samples", "clear"];
+
+pub(super) fn color(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
+    let (name, spec) = owned(lua, build, &name, &spec, TargetFormat::Rgba16Float)?;
+    build.declare(lua, |technique| technique.add_target(&name, spec, Some(origin(lua)))).map(Value::UserData)
+}
+
+pub(super) fn depth(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
+    let (name, spec) = owned(lua, build, &name, &spec, TargetFormat::Depth32Float)?;
+    build.declare(lua, |technique| technique.add_depth_target(&name, spec, Some(origin(lua)))).map(Value::UserData)
+}
+
+/// The name and spec of a target whose memory is the graph's.
+fn owned(lua: &Lua, build: &Build, name: &Value, spec: &Value, format: TargetFormat) -> Result<(String, TargetSpec)> {
+    let name = build.full_name(lua, "a target", name)?;
+    let subject = format!("target \"{name}\"");
+    let spec = Spec::new(lua, &subject, spec, &[DESCRIPTION_KEYS, &["persistent", "aliasClass"]].concat())?;
+    Ok((name, read_target(lua, build, &spec, format)?))
+}
+
+pub(super) fn import(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
+    let name = build.full_name(lua, "an import", &name)?;
+    let subject = format!("import \"{name}\"");
+    let spec = Spec::new(lua, &subject, &spec, &[DESCRIPTION_KEYS, &["initialUsage", "finalUsage"]].concat())?;
+    let usages: Vec<_> = Usage::ALL.iter().map(|&usage| (usage.name(), usage)).collect();
+    let mut target = read_target(lua, build, &spec, TargetFormat::Rgba16Float)?;
+    target.initial_usage = spec.choice("initialUsage", &usages)?;
+    target.final_usage = spec.choice("finalUsage", &usages)?;
+    build.declare(lua, |technique| technique.add_import(&name, target, Some(origin(lua)))).map(Value::UserData)
+}
+
+pub(super) fn image(lua: &Lua, build: &Rc<Build>, [name, path, spec]: [Value; 3]) -> Result<Value> {
+    let name = build.full_name(lua, "an image", &name)?;
+    let subject = format!("image \"{name}\"");
+    let path: String = argument(lua, &format!("the path of {subject}"), &path)?;
+    let spec = Spec::new(lua, &subject, &spec, &["colorSpace"])?;
+    let srgb = spec.choice("colorSpace", &[("srgb", true), ("linear", false)])?.unwrap_or(true);
+    // A path that is handed to a library is still relative to the file in which it is written.
+    let mut modules = state::<Sites>(lua).running_modules(lua);
+    modules.retain(|module| builtin_name(&module.path).is_none());
+    let writer = modules.iter().find(|module| module.file.text.as_ref().is_some_and(|text| text.contains(&path)));
+    let folder = writer.or(modules.first()).and_then(|module| module.path.parent());
+    let path = folder.map_or(path.as_str().into(), |folder| normalize(&folder.join(&path)));
+    build.declare(lua, |technique| technique.add_image(&name, path, srgb, Some(origin(lua)))).map(Value::UserData)
+}
+
+/// Reads whichever of a target's keys the spec allows. `format` is the default.
+pub(super) fn read_target(lua: &Lua, build: &Build, spec: &Spec, format: TargetFormat) -> Result<TargetSpec> {
+    let mut description = read_like(lua, build, spec, format)?;
+    if let Some(name) = spec.get::<String>("format")? {
+        description.format = read_format(&name)?;
+    }
+    read_extent(lua, spec, &mut description)?;
+    description.mips = spec.get("mips")?.unwrap_or(description.mips);
+    description.samples = spec.get("samples")?.unwrap_or(description.samples);
+
+    let mut target = TargetSpec::new(description);
+    let clear = |value| clear_value(lua, &spec.label("clear"), &value, description.format);
+    target.clear = spec.given("clear").map(clear).transpose()?;
+    target.persistent = spec.get("persistent")?.unwrap_or(false);
+    target.alias_class = spec.get("aliasClass")?;
+    Ok(target)
+}
+
+/// A depth target like a colour one takes all but its format, and so does the reverse.
+fn read_like(lua: &Lua, build: &Build, spec: &Spec, format: TargetFormat) -> Result<TargetDescription> {
+    let Some(like) = spec.given("like") else { return Ok(TargetDescription::new(format, TargetSize::Viewport(1.0))) };
+    let like = build.handle(lua, &spec.label("like"), "a target", &like)?;
+    let technique = build.technique.borrow();
+    let Some(mut description) = technique.description(like) else {
+        let noun = if matches!(technique.resource(like).kind, Declared::Buffer(_)) { "a buffer" } else { "an image" };
+        return Err(fail(lua, format!("{} must be a target, not {noun}", spec.label("like"))));
+    };
+    if description.format.is_depth() != format.is_depth() {
+        description.format = format;
+    }
+    Ok(description)
+}
+
+fn read_format(name: &str) -> Result<TargetFormat> {
+    TargetFormat::from_name(name).ok_or_else(|| {
+        let names: Vec<_> = TargetFormat::ALL.iter().map(TargetFormat::to_string).collect();
+        let error = Diagnostic::error(format!("no format is named \"{name}\"{}", did_you_mean(name, &names)));
+        raise(error.with_help(format!("the formats are {}", names.join(", "))))
+    })
+}
+
+fn read_extent(lua: &Lua, spec: &Spec, description: &mut TargetDescription) -> Result<()> {
+    spec.at_most_one_of(&["scale", "size"])?;
+    if let Some(scale) = spec.get("scale")? {
+        description.size = TargetSize::Viewport(scale);
+    }
+    let mut shapes = Vec::from_iter(spec.get("layers")?.map(TargetShape::Array));
+    match spec.get::<Vec<u32>>("size")?.as_deref() {
+        None => {}
+        Some(&[width, height, ref depth @ ..]) if depth.len() <= 1 => {
+            description.size = TargetSize::Absolute(width, height);
+            shapes.extend(depth.iter().copied().map(TargetShape::Volume));
+        }
+        Some(_) => return Err(fail(lua, format!("{} must be {{ width, height, depth? }}", spec.label("size")))),
+    }
+    match spec.get("cube")? {
+        Some(true) => shapes.push(TargetShape::Cube),
+        Some(false) if description.shape == TargetShape::Cube => description.shape = TargetShape::Flat,
+        _ => {}
+    }
+    description.shape = match shapes[..] {
+        [] => description.shape,
+        [shape] => shape,
+        _ => {
+            return Err(fail(
+                lua,
+                "a target has \"layers\", is a \"cube\" or has a depth in its \"size\", but only one",
+            ));
+        }
+    };
+    Ok(())
+}
