@@ -12,3 +12,79 @@ pub fn golden(path: &str, actual: &str) {
     let expected = std::fs::read_to_string(&path).unwrap_or_default();
     assert!(actual == expected, "{} differs; the output is now:\n{actual}", path.display());
 }
+
+#[cfg(feature = "cli")]
+pub use commands::*;
+
+#[cfg(feature = "cli")]
+mod commands {
+    use std::path::{Path, PathBuf};
+    use std::process::Command;
+
+    /// The binary, to be run in `folder`, with no colour and no blessing.
+    pub fn jess(folder: &Path) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_jess"));
+        command.current_dir(folder).env_remove("CLICOLOR_FORCE").env_remove("JESS_BLESS");
+        // Mesa complains on stderr without it.
+        command.env("XDG_RUNTIME_DIR", std::env::var_os("XDG_RUNTIME_DIR").unwrap_or(std::env::temp_dir().into()));
+        command
+    }
+
+    /// A temporary folder. Its name has a space and an accent, as a user's may.
+    pub struct Project(tempfile::TempDir);
+
+    impl Project {
+        pub fn new() -> Self {
+            Self(tempfile::Builder::new().prefix("jess café ").tempdir().unwrap())
+        }
+
+        pub fn path(&self, name: &str) -> PathBuf {
+            self.0.path().join(name)
+        }
+
+        /// Writes in place, making folders as needed.
+        pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+            let path = self.path(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(&path, contents).unwrap();
+            path
+        }
+
+        pub fn jess(&self, arguments: &[&str]) -> Ran {
+            Ran::of(jess(self.0.path()).args(arguments))
+        }
+    }
+
+    /// What a finished command left.
+    #[derive(Debug)]
+    pub struct Ran {
+        pub status: i32,
+        pub stdout: String,
+        pub stderr: String,
+    }
+
+    impl Ran {
+        pub fn of(command: &mut Command) -> Self {
+            let output = command.output().unwrap();
+            let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+            Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        }
+
+        /// Asserts status 0, and gives stdout.
+        #[track_caller]
+        pub fn succeeds(self) -> String {
+            assert!(self.status == 0, "status {}:\n{}{}", self.status, self.stdout, self.stderr);
+            self.stdout
+        }
+
+        /// Asserts the status, and that stderr contains the text.
+        #[track_caller]
+        pub fn fails(self, status: i32, text: &str) {
+            let Self { status: actual, stderr, .. } = self;
+            assert!(
+                actual == status && stderr.contains(text),
+                "expected {status} and {text:?}, got {actual}:\n{stderr}"
+            );
+        }
+    }
+}

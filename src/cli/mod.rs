@@ -1,1 +1,85 @@
 //! The `jess` command: arguments and printing.
+
+mod build;
+mod check;
+mod completions;
+mod graph;
+mod print;
+mod profile;
+mod render;
+mod shared;
+mod stats;
+mod wgsl;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::source::{Diagnostic, Diagnostics};
+
+/// Runs render techniques written in Luau.
+///
+/// FILE is a technique, a lone shader module, a built-in such as @jess/techniques/standard, or a
+/// file from `jess build`. The exit status is 1 when the input is wrong, and 2 for bad usage.
+#[derive(Parser)]
+#[command(name = "jess", version, max_term_width = 110)]
+enum Command {
+    /// Render without a window, to PNG or EXR
+    Render(render::Arguments),
+    /// Build and validate, with no GPU
+    Check(check::Arguments),
+    /// Print the compiled render graph
+    Graph(graph::Arguments),
+    /// Print the WGSL of each pass
+    Wgsl(wgsl::Arguments),
+    /// Measure CPU and GPU time for each pass, and memory
+    Profile(profile::Arguments),
+    /// Compile a technique into one file that runs with no Luau
+    Build(build::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+}
+
+/// Runs the command line that the process was given.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(arguments) => render::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Graph(arguments) => graph::run(arguments),
+        Command::Wgsl(arguments) => wgsl::run(arguments),
+        Command::Profile(arguments) => profile::run(arguments),
+        Command::Build(arguments) => build::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
+    };
+    if let Err(Failure::Unreported(diagnostics)) = &outcome {
+        print::diagnostics(diagnostics);
+    }
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Why a command ends with status 1.
+enum Failure {
+    Unreported(Diagnostics),
+    /// The command has said why.
+    Reported,
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Unreported(diagnostics)
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Unreported(diagnostic.into())
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Diagnostic::error(error.to_string()).into()
+    }
+}

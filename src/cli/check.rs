@@ -1,0 +1,88 @@
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use walkdir::{DirEntry, WalkDir};
+
+use super::shared::{SceneFlags, TechniqueFlags};
+use super::{Failure, Outcome, print};
+use crate::host::{Loader, Recipe, Report, Source, Staging};
+use crate::lua::Scripts;
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::Capabilities;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Scripts, built-ins or built files, and folders to search for .jsl files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print diagnostics
+    #[arg(long, default_value = "human")]
+    format: Format,
+    #[command(flatten)]
+    technique: TechniqueFlags,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// With the source lines, on stderr
+    Human,
+    /// One line each, on stderr
+    Short,
+    /// One object a line, on stdout
+    Json,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let mut found = check_scene(&arguments.scene.staging());
+    let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut found)).collect();
+    let (scripts, mut loader) = (Scripts::default(), Loader::new(Capabilities::default()));
+    for file in &files {
+        let source = Source::file(file).with_scripts(scripts.clone());
+        found.extend(loader.check(&Recipe { source, ..arguments.technique.recipe(file) }));
+        loader.take_printed().iter().for_each(print::note);
+    }
+    match arguments.format {
+        Format::Human => {
+            print::diagnostics(&found);
+            print::note(summary(files.len(), &found));
+        }
+        Format::Short => found.iter().for_each(|diagnostic| print::note(Report::Short.format(diagnostic))),
+        Format::Json => found.iter().try_for_each(|diagnostic| print::line(Report::Json.format(diagnostic)))?,
+    }
+    if found.has_errors() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn check_scene(staging: &Staging) -> Diagnostics {
+    if *staging == Staging::default() { Diagnostics::default() } else { staging.check() }
+}
+
+/// The path itself or, for a folder, the `.jsl` files in it that are not hidden.
+pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return vec![path.to_owned()];
+    }
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        match entry.map(DirEntry::into_path) {
+            Ok(file) if file.extension().is_some_and(|extension| extension == "jsl") && !file.is_dir() => {
+                files.push(file)
+            }
+            Ok(_) => {}
+            Err(error) => errors.push(Diagnostic::error(format!("cannot search {}: {error}", path.display()))),
+        }
+    }
+    if files.is_empty() {
+        errors.push(Diagnostic::error(format!("there is no .jsl file in {}", path.display())));
+    }
+    files
+}
+
+fn summary(files: usize, found: &Diagnostics) -> String {
+    let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let [files, errors, warnings] =
+        [(files, "file"), (errors, "error"), (found.len() - errors, "warning")].map(|(n, noun)| print::count(n, noun));
+    format!("checked {files}: {errors}, {warnings}")
+}

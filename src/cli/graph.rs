@@ -1,0 +1,47 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::shared::{self, SceneFlags, TechniqueFlags};
+use super::{Outcome, print};
+use crate::source::Diagnostic;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The technique
+    file: PathBuf,
+    /// The form to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Print what really runs, after fusion, instead of what was declared
+    #[arg(long)]
+    optimized: bool,
+    #[command(flatten)]
+    technique: TechniqueFlags,
+    /// Accepted so that one line of flags serves every command. No graph depends on the scene.
+    #[command(flatten)]
+    _scene: SceneFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Passes, resources and alias groups
+    Text,
+    /// For Graphviz
+    Dot,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let recipe = arguments.technique.recipe(&arguments.file);
+    let loaded = shared::load(&recipe)?;
+    let compiled = loaded.compiled().ok_or_else(|| {
+        let message = format!("{} is a built file, which keeps no graph", arguments.file.display());
+        Diagnostic::error(message).with_help("name the script that it was built from")
+    })?;
+    let graph = if arguments.optimized { &compiled.optimized } else { &compiled.graph };
+    let text = match arguments.format {
+        Format::Text => graph.to_string(),
+        Format::Dot => graph.dot(recipe.size),
+    };
+    print::line(text.trim_end())
+}

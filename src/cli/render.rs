@@ -1,0 +1,136 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::shared::{self, ClockFlags, SceneFlags, SlowBar, TechniqueFlags};
+use super::stats::Stats;
+use super::{Outcome, print};
+use crate::gpu::Pixels;
+use crate::host::{Host, Recipe, parse_capture, picture_format, save_picture, write_atomically};
+use crate::shader::{Constant, Element};
+use crate::source::Diagnostic;
+use crate::technique::{Capture, ResourceKind};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The technique
+    file: PathBuf,
+    /// The PNG or EXR to write. With %04d in its name, every frame is written
+    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixels", "stats"])]
+    output: Option<PathBuf>,
+    /// Capture this target or buffer instead of the output; views follow it, as in 'bloom:mip(2)'
+    #[arg(long, value_name = "NAME", value_parser = parse_capture)]
+    target: Option<Capture>,
+    /// Print this pixel of the last frame, as a shader would load it
+    #[arg(long = "pixel", value_name = "X,Y", value_parser = shared::pixel)]
+    pixels: Vec<[u32; 2]>,
+    /// Write counters, memory and the time of each pass as JSON
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+    #[command(flatten)]
+    clock: ClockFlags,
+    #[command(flatten)]
+    technique: TechniqueFlags,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+/// What a frame leaves to write or print.
+enum Contents {
+    Picture(Pixels),
+    Buffer(Element, Vec<u8>),
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let Arguments { file, output, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
+    let mut host =
+        shared::open_host(Recipe { captures: target.into_iter().collect(), ..technique.recipe(file) }, &scene)?;
+    if let Some(path) = output.as_ref().filter(|_| captured_buffer(&host).is_none()) {
+        picture_format(path)?;
+    }
+    let mut stats = stats_path.map(|path| (path, Stats::start(&mut host)));
+    let (frames, bar) = (clock.frames(host.recipe().size), SlowBar::new("rendering"));
+    let count = frames.len();
+    for (index, frame) in frames.enumerate() {
+        host.render(&frame)?;
+        host.gpu().wait()?;
+        stats.iter_mut().for_each(|(_, stats)| stats.note_frame(&mut host));
+        if let Some(path) = output.as_deref().and_then(|pattern| numbered(pattern, index)) {
+            read(&host)?.save(&path)?;
+        }
+        bar.show(index + 1, count);
+    }
+    drop(bar);
+
+    let output = output.filter(|pattern| numbered(pattern, 0).is_none());
+    if output.is_some() || !pixels.is_empty() {
+        let contents = read(&host)?;
+        let lines = pixels.iter().map(|&pixel| contents.describe(pixel)).collect::<Result<Vec<_>, _>>()?;
+        output.map_or(Ok(()), |path| contents.save(&path))?;
+        lines.iter().try_for_each(print::line)?;
+    }
+    Ok(stats.map_or(Ok(()), |(path, stats)| stats.write(&path, &host))?)
+}
+
+fn captured_buffer(host: &Host) -> Option<(usize, &Element)> {
+    let plan = host.loaded()?.plan();
+    let resource = plan.captures.first()?.resource;
+    match &plan.resources[resource].kind {
+        ResourceKind::Buffer { element, .. } => Some((resource, element)),
+        ResourceKind::Target { .. } => None,
+    }
+}
+
+fn read(host: &Host) -> Result<Contents, Diagnostic> {
+    match captured_buffer(host).and_then(|(resource, element)| Some((host.renderer().buffer(resource)?, element))) {
+        Some((buffer, element)) => Ok(Contents::Buffer(element.clone(), host.gpu().read_buffer(buffer, ..)?)),
+        None if host.recipe().captures.is_empty() => host.read_output().map(Contents::Picture),
+        None => host.read_capture(0).map(Contents::Picture),
+    }
+}
+
+impl Contents {
+    fn save(&self, path: &Path) -> Result<(), Diagnostic> {
+        match self {
+            Self::Picture(pixels) => save_picture(path, pixels),
+            Self::Buffer(..) if picture_format(path).is_ok() => {
+                let message = format!("cannot write {}: a buffer is not a picture", path.display());
+                Err(Diagnostic::error(message).with_help("any other extension gets its bytes"))
+            }
+            Self::Buffer(_, bytes) => write_atomically(path, bytes),
+        }
+    }
+
+    /// A buffer is one row of elements.
+    fn describe(&self, [x, y]: [u32; 2]) -> Result<String, Diagnostic> {
+        let outside =
+            |width: usize, height: u32| Diagnostic::error(format!("pixel {x},{y} is outside {width}x{height}"));
+        let words: Vec<_> = match self {
+            Self::Picture(pixels @ Pixels { size, format, .. }) => {
+                let channels = pixels.get(x, y).ok_or_else(|| outside(size[0] as usize, size[1]))?;
+                let spell =
+                    |&channel: &f64| if format.is_uint() { channel.to_string() } else { (channel as f32).to_string() };
+                channels[..if format.is_depth() { 1 } else { 4 }].iter().map(spell).collect()
+            }
+            Self::Buffer(element, bytes) => {
+                let mut elements = bytes.chunks_exact(element.stride() as usize);
+                let count = elements.len();
+                let bytes = elements.nth(x as usize).filter(|_| y == 0).ok_or_else(|| outside(count, 1))?;
+                let values =
+                    element.fields().iter().map(|field| Constant::read_from(field.ty, &bytes[field.offset as usize..]));
+                values.map(|value| value.to_string().replace(',', " ")).collect()
+            }
+        };
+        Ok(words.join(" "))
+    }
+}
+
+/// The pattern with a frame's number in place of the `%d` or `%0Nd` in its file name, if it has one.
+fn numbered(pattern: &Path, index: usize) -> Option<PathBuf> {
+    let name = pattern.file_name()?.to_str()?;
+    name.match_indices('%').find_map(|(start, _)| {
+        let (digits, rest) = name[start + 1..].split_once('d')?;
+        let width = if digits.is_empty() { 0 } else { digits.strip_prefix('0')?.parse::<u8>().ok()?.into() };
+        Some(pattern.with_file_name(format!("{}{index:0width$}{rest}", &name[..start])))
+    })
+}

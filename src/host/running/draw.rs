@@ -1,0 +1,117 @@
+//! Frames, and reading them back.
+
+use std::collections::BTreeMap;
+
+use super::Host;
+use crate::gpu::{self, Pixels};
+use crate::host::Frame;
+use crate::host::retarget::output_format;
+use crate::host::stage::Stage;
+use crate::host::worker::Order;
+use crate::shader::Constant;
+use crate::source::{Diagnostic, Diagnostics};
+
+impl Host {
+    /// Records a frame into the caller's encoder, which must be submitted before the next frame.
+    /// While watching, it records nothing until a technique has loaded.
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<(), Diagnostics> {
+        if self.begin(frame)? {
+            let frame = describe(frame, &self.stage, &self.parameters);
+            self.renderer.record(encoder, &frame)?;
+        }
+        Ok(())
+    }
+
+    /// Records a frame and submits it.
+    pub fn render(&mut self, frame: &Frame) -> Result<(), Diagnostics> {
+        if self.begin(frame)? {
+            self.renderer.render(&describe(frame, &self.stage, &self.parameters))?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the last frame that had no texture of the caller's, and reads it.
+    pub fn read_output(&self) -> Result<Pixels, Diagnostic> {
+        self.current()?;
+        self.renderer.read_output()
+    }
+
+    /// Waits for the last frame, and reads a target by its position in [`Recipe::captures`](crate::host::Recipe::captures).
+    pub fn read_capture(&self, index: usize) -> Result<Pixels, Diagnostic> {
+        let capture = self.current()?.loaded.plan().captures.get(index);
+        self.renderer.read(*capture.ok_or_else(|| Diagnostic::error(format!("there is no capture {index}")))?)
+    }
+
+    /// Draws a frame of another technique, unoptimised, on a copy of the renderer. The copy starts with
+    /// this one's history, scene and parameters, and leaves this one as it was.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn preview(
+        &self,
+        technique: &crate::technique::Technique,
+        captures: Vec<crate::technique::Capture>,
+        frame: &Frame,
+    ) -> Result<gpu::Renderer, Diagnostics> {
+        use crate::host::{Loader, Recipe};
+        let mut loader = Loader::new(self.gpu().capabilities().clone());
+        loader.borrow_images(&self.current()?.loaded);
+        let loaded = loader.load(&Recipe { plain: true, captures, ..Recipe::new(technique.clone()) })?;
+        let prepared = self.gpu().prepare(loaded.plan().clone(), loaded.images(), self.model().scene())?;
+        let (mut fork, mut stage) = (self.renderer.fork(&prepared)?, self.stage.clone());
+        if stage.model.pose(frame.time) || self.scene_changed {
+            fork.set_scene(stage.model.scene())?;
+        }
+        fork.render(&describe(&Frame { output: None, ..*frame }, &stage, &self.parameters))?;
+        Ok(fork)
+    }
+
+    /// Brings the plan and the scene up to date, and says whether there is anything to draw.
+    fn begin(&mut self, frame: &Frame) -> Result<bool, Diagnostics> {
+        let resized = self.resize(frame.size);
+        if self.adopt_format(frame)? {
+            // No plan that the host has could draw this frame, so it waits even while watching.
+            self.order_build();
+            self.finish()?;
+        } else if resized || !self.watching && !self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1])) {
+            self.rebuild()?;
+        }
+        let Some(current) = &mut self.current else { return Ok(false) };
+        self.steady_frames += u64::from(std::mem::replace(&mut current.drawn, true));
+        self.scene_changed |= self.stage.model.pose(frame.time);
+        self.upload_scene()?;
+        Ok(true)
+    }
+
+    /// Whether the new size calls for a build.
+    fn resize(&mut self, size: [u32; 2]) -> bool {
+        let before = std::mem::replace(&mut self.recipe.size, size);
+        if before == size {
+            return false;
+        }
+        self.worker.send(Order::Resize(size));
+        self.too_large || self.loaded().is_some_and(|loaded| !loaded.fits(size[1]) || !loaded.fits(before[1]))
+    }
+
+    /// Whether the frame's texture calls for a build.
+    fn adopt_format(&mut self, frame: &Frame) -> Result<bool, Diagnostic> {
+        let Some(texture) = frame.output.filter(|_| self.recipe.output.is_none()) else { return Ok(false) };
+        let unknown = || Diagnostic::error(format!("cannot draw to a texture of format {:?}", texture.format()));
+        let format = gpu::target_format(texture.format()).ok_or_else(unknown)?;
+        let before = self.frame_format.replace(format);
+        Ok(before != Some(format) && self.loaded().is_none_or(|loaded| output_format(loaded.plan()) != Some(format)))
+    }
+
+    pub(super) fn upload_scene(&mut self) -> Result<(), Diagnostic> {
+        if self.scene_changed {
+            self.renderer.set_scene(self.stage.model.scene())?;
+            self.scene_changed = false;
+        }
+        Ok(())
+    }
+}
+
+fn describe<'a>(frame: &Frame<'a>, stage: &Stage, parameters: &'a BTreeMap<String, Constant>) -> gpu::Frame<'a> {
+    let mut described = gpu::Frame::new(frame.size, frame.view.unwrap_or_else(|| stage.view(frame.size)));
+    (described.time, described.delta_time, described.mouse) = (frame.time, frame.delta_time, frame.mouse);
+    (described.parameters, described.output, described.imports) = (parameters, frame.output, frame.imports);
+    described
+}

@@ -1,0 +1,116 @@
+//! Changing parameters, options and the rest of the recipe.
+
+use std::fmt::Display;
+
+use super::Host;
+use crate::host::Recipe;
+use crate::host::settings::{self, Kind};
+use crate::shader::Constant;
+use crate::source::{Diagnostic, Diagnostics};
+
+impl Host {
+    /// Sets a parameter, an option or a texture slot as `--set` does, by its name or any unambiguous
+    /// tail of it. The value survives reloads.
+    pub fn set(&mut self, name: &str, value: impl Display) -> Result<(), Diagnostics> {
+        let value = value.to_string();
+        let Some(current) = &self.current else {
+            return self.configure(|recipe| settings::replace(&mut recipe.settings, name, Some(&value)));
+        };
+        let (name, kind) = current.names.find(name).map(|(name, kind)| (name.to_owned(), kind))?;
+        match kind {
+            Kind::Parameter(ty) => Ok(self.set_parameter(&name, settings::parse(&name, ty, &value)?)?),
+            _ if self.recipe.settings.contains(&(name.clone(), value.clone())) => Ok(()),
+            _ => self.change(false, |recipe| settings::replace(&mut recipe.settings, &name, Some(&value))),
+        }
+    }
+
+    /// Sets a parameter. That writes a uniform and builds nothing, so it suits every frame.
+    pub fn set_parameter(&mut self, name: &str, value: impl Into<Constant>) -> Result<(), Diagnostic> {
+        let value = value.into();
+        let (name, Kind::Parameter(ty)) = self.current()?.names.find(name)? else {
+            return Err(Diagnostic::error(format!("\"{name}\" is not a parameter")).with_help("use `Host::set`"));
+        };
+        let converted = Constant::from_numbers(ty, &value.numbers().collect::<Vec<_>>());
+        let converted = converted.filter(|value| value.numbers().all(f64::is_finite));
+        let converted = converted.ok_or_else(|| settings::mismatch(name, ty, &value.to_string()))?;
+        if self.parameters.insert(name.to_owned(), converted) != Some(converted) {
+            self.forget_section();
+        }
+        Ok(())
+    }
+
+    /// The value that frames give a parameter: the one set, or else its default.
+    pub fn parameter(&self, name: &str) -> Option<Constant> {
+        let current = self.current.as_ref()?;
+        let (name, Kind::Parameter(ty)) = current.names.find(name).ok()? else { return None };
+        let declared = || current.loaded.plan().parameters.iter().find(|parameter| parameter.name == name);
+        let set = self.parameters.get(name).copied().filter(|value| value.ty() == ty);
+        set.or_else(|| Some(declared()?.default))
+    }
+
+    /// Gives a parameter, an option or a texture slot back its default.
+    pub fn unset(&mut self, name: &str) -> Result<(), Diagnostics> {
+        let name = self.current()?.names.find(name)?.0.to_owned();
+        if self.parameters.remove(&name).is_some() {
+            self.forget_section();
+        }
+        self.change(false, |recipe| settings::replace(&mut recipe.settings, &name, None))
+    }
+
+    /// All that has been set and that the running technique has, as `--set` takes it.
+    pub fn settings(&self) -> Vec<(String, String)> {
+        let parameters = self.parameters.iter().map(|(name, value)| (name.clone(), value.to_string()));
+        let applies = |setting: &(String, String)| {
+            self.current.as_ref().is_none_or(|current| current.names.resolve(std::slice::from_ref(setting)).is_ok())
+        };
+        self.recipe.settings.iter().cloned().chain(parameters).filter(applies).collect()
+    }
+
+    /// What the host builds. Once settings are accepted, only options and textures stay in it.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// Edits the recipe, and builds it if it is now another: captures, extensions or even the source.
+    pub fn configure(&mut self, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
+        self.change(true, edit)
+    }
+
+    /// Goes back to the technique as its author wrote it: forgets settings, captures and history, and
+    /// raises the revision.
+    pub fn reset(&mut self) -> Result<(), Diagnostics> {
+        self.parameters.clear();
+        self.recipe.settings.clear();
+        self.recipe.captures.clear();
+        self.forget_section();
+        self.reset_history();
+        self.rebuild()
+    }
+
+    /// Starts history, persistent contents, `once` passes and the frame count again.
+    pub fn reset_history(&mut self) {
+        self.renderer.reset_history();
+    }
+
+    fn change(&mut self, checked: bool, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
+        let before = (self.recipe.clone(), self.unchecked, self.technique_errors.clone());
+        edit(&mut self.recipe);
+        if self.recipe == before.0 {
+            return Ok(());
+        }
+        self.unchecked |= checked && self.recipe.settings != before.0.settings;
+        self.rebuild().inspect_err(|_| {
+            (self.recipe, self.unchecked, self.technique_errors) = before;
+            // The builder goes back too, so that it would watch the right files.
+            self.order_build();
+            self.worker.finish();
+            self.worker.take();
+        })
+    }
+
+    fn forget_section(&mut self) {
+        if let Some(current) = &mut self.current {
+            current.section.take();
+        }
+    }
+}
