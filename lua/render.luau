@@ -350,6 +350,8 @@ export type Technique = {
 export type Module = {
 	--- Makes a technique. `declare` runs once for each distinct set of answers to what it asks.
 	technique: (name: string, declare: (graph: Graph) -> ()) -> Technique,
+	--- For an effect's own options: refuses a key that is not in `keys`, and gives the table, or an empty one for nil.
+	checkOptions: (subject: string, options: any, keys: { string }) -> any,
 }
 
 return {} :: Module

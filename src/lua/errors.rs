@@ -14,6 +14,8 @@ use crate::source::{Diagnostic, Diagnostics};
 /// More than anyone reads, and few enough that a loop of faults stays quick.
 const MOST_REPORTS: usize = 256;
 const REMEMBERED_CATCHES: usize = 8;
+/// Luau nests at most 200 coroutines.
+const MOST_POSITIONS: usize = 256;
 const LONGEST_MESSAGE: usize = 4096;
 
 #[derive(Default)]
@@ -69,7 +71,7 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     let sites = state::<Sites>(lua);
     let (mut message, mut origin) = (text, None);
     // Each `error` and `coroutine.wrap` that passes a message on puts its own position in front.
-    for _ in 0..REMEMBERED_CATCHES {
+    for _ in 0..MOST_POSITIONS {
         if let Some((_, caught)) = state::<Faults>(lua).caught.borrow().iter().find(|(seen, _)| seen == message) {
             return caught.clone();
         }

@@ -79,10 +79,10 @@ impl ScriptOption {
         })
     }
 
-    /// Stops it answering to the whole names of other options.
+    /// Stops it answering to the whole names of other options. `names` is sorted.
     pub(super) fn yield_tails_to(&mut self, names: &[String]) {
-        self.taken_tails =
-            names.iter().filter(|&name| *name != self.name && has_tail(&self.name, name)).cloned().collect();
+        let tails = self.name.match_indices('/').map(|(slash, _)| self.name[slash + 1..].to_owned());
+        self.taken_tails = tails.filter(|tail| names.binary_search(tail).is_ok()).collect();
     }
 
     pub(super) fn is_named(&self, tail: &str) -> bool {

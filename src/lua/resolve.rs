@@ -8,6 +8,9 @@ use crate::source::{Diagnostic, did_you_mean};
 
 const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
 
+/// The parser of a `.luaurc` recurses at each one, with no limit of its own.
+const MOST_BRACKETS: usize = 1000;
+
 /// A module's file, and the owner that the way to it gives it.
 pub(super) struct Resolved {
     pub path: PathBuf,
@@ -102,7 +105,11 @@ fn read_aliases(files: &Files, path: &Path) -> Result<BTreeMap<String, String>, 
     if !files.exists(path) {
         return Ok(BTreeMap::new());
     }
-    json5::from_str(&files.read(path)?)
+    let text = files.read(path)?;
+    if text.matches(['[', '{']).count() > MOST_BRACKETS {
+        return Err(Diagnostic::error(format!("cannot read {}: it has over {MOST_BRACKETS} brackets", path.display())));
+    }
+    json5::from_str(&text)
         .map(|configuration: Configuration| configuration.aliases)
         .map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
 }

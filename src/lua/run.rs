@@ -10,7 +10,7 @@ use super::binding::{Read, describe, diagnose, raise, take_reports};
 use super::modules::{Modules, stem};
 use super::render::{Build, Definition};
 use super::sandbox::Printed;
-use super::sites::leave_script;
+use super::sites::without_caller;
 use super::vm::state;
 use super::{Question, Request, Scripts, Vm, shader, take_printed, with_stack};
 use crate::source::{Diagnostic, Diagnostics, find_by_tail};
@@ -79,6 +79,10 @@ impl Scripts {
 
 /// Builds a technique or a lone program within a VM. The run takes the VM's reports, but not its paths or prints.
 pub(crate) fn evaluate(lua: &Lua, value: &Value, request: &Request) -> Run {
+    without_caller(lua, || build_value(lua, value, request))
+}
+
+fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     let summary = format!("{} returns {}", request.entry.display(), describe(value));
     let (definition, name) = (Definition::read(value), stem(&request.entry));
     let (returned, start) = match (&definition, shader::program(value)) {
@@ -102,7 +106,6 @@ pub(crate) fn evaluate(lua: &Lua, value: &Value, request: &Request) -> Run {
 }
 
 fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
-    leave_script(lua)?;
     let value = state::<Modules>(lua).load_entry(lua, path)?;
     Definition::read(&value).ok_or_else(|| {
         raise(Diagnostic::error(format!(
@@ -118,9 +121,8 @@ fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
 fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Request) -> (Rc<Build>, Diagnostics) {
     let attempt = |option_names: &[String]| {
         let build = Build::new(start.clone(), request, option_names.to_vec());
-        let include = |definition| leave_script(lua).and_then(|()| build.include(lua, definition));
-        let result = definitions.iter().try_for_each(include);
-        let diagnostics = with_reports(lua, result);
+        let declare = || definitions.iter().try_for_each(|definition| build.include(lua, definition));
+        let diagnostics = without_caller(lua, || with_reports(lua, declare()));
         (build, diagnostics)
     };
     let printed = state::<Printed>(lua);
@@ -142,7 +144,10 @@ fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Re
 }
 
 fn option_names(build: &Build) -> Vec<String> {
-    build.questions.borrow().iter().filter_map(Question::option).map(|option| option.name.clone()).collect()
+    let questions = build.questions.borrow();
+    let mut names: Vec<_> = questions.iter().filter_map(Question::option).map(|option| option.name.clone()).collect();
+    names.sort_unstable();
+    names
 }
 
 /// Whether any option had taken a setting that is another's.

@@ -63,8 +63,17 @@ impl Sites {
         environment.raw_set("_jess_enter", self.make_enter.call::<Function>(open_frame)?)
     }
 
+    fn get(&self, slot: usize) -> u64 {
+        self.marks.raw_get::<f64>(slot).unwrap_or(0.0) as u64
+    }
+
+    fn set(&self, slot: usize, number: u64) {
+        // Overwriting a number takes no memory, so it cannot fail.
+        _ = self.marks.raw_set(slot, number as f64);
+    }
+
     fn mark(&self) -> u64 {
-        self.marks.raw_get::<f64>(LAST_MARK).unwrap_or(0.0) as u64
+        self.get(LAST_MARK)
     }
 
     fn frame(&self, mark: u64) -> Option<Rc<Frame>> {
@@ -178,22 +187,26 @@ pub(crate) fn call<R: FromLuaMulti>(lua: &Lua, function: &Function, arguments: i
     let sites = state::<Sites>(lua);
     let mark = sites.mark();
     let results = function.call(arguments)?;
-    sites.marks.raw_set(LAST_MARK, mark as f64)?;
+    sites.set(LAST_MARK, mark);
     Ok(results)
 }
 
-/// Forgets the last site, so that what runs next has no caller.
-pub(super) fn leave_script(lua: &Lua) -> Result<()> {
-    state::<Sites>(lua).marks.raw_set(LAST_MARK, 0)
+/// Runs scripts as if no site had called for them. `work` must diagnose their errors before it ends.
+pub(super) fn without_caller<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
+    let sites = state::<Sites>(lua);
+    let mark = sites.mark();
+    sites.set(LAST_MARK, 0);
+    let result = work();
+    sites.set(LAST_MARK, mark);
+    result
 }
 
 /// A serial for a GPU body that begins now. Functions entered earlier have a smaller one.
 pub(crate) fn begin_body(lua: &Lua) -> u64 {
-    let marks = &state::<Sites>(lua).marks;
-    let serial = marks.raw_get::<f64>(LAST_BODY).unwrap_or(0.0) + 1.0;
-    // Overwriting a number takes no memory, so it cannot fail.
-    _ = marks.raw_set(LAST_BODY, serial);
-    serial as u64
+    let sites = state::<Sites>(lua);
+    let serial = sites.get(LAST_BODY) + 1;
+    sites.set(LAST_BODY, serial);
+    serial
 }
 
 /// Runs the current site's guard. `other` is the second operand of a comparison, or the serial of an assignment.

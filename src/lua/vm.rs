@@ -13,7 +13,7 @@ use super::errors::Faults;
 use super::limits::Budget;
 use super::modules::Modules;
 use super::sandbox::{self, Printed};
-use super::sites::{Sites, leave_script};
+use super::sites::Sites;
 use super::{Scripts, render, shader};
 use crate::source::Diagnostic;
 
@@ -73,7 +73,6 @@ impl Vm {
 
     /// Runs a file, and gives what it returned.
     pub fn load(&self, path: &Path) -> Result<Value> {
-        leave_script(self.lua())?;
         state::<Modules>(self.lua()).load_entry(self.lua(), path)
     }
 

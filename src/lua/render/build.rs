@@ -22,7 +22,7 @@ pub(in crate::lua) struct Build {
     pub request: Request,
     pub technique: RefCell<Technique>,
     pub questions: RefCell<Vec<Question>>,
-    /// The names of the options, where an earlier attempt has found them.
+    /// The sorted names of the options, where an earlier attempt has found them.
     pub(super) option_names: Vec<String>,
     pub(super) passes: Cell<usize>,
     /// Empty, or ending in `/`.

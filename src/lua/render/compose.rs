@@ -111,7 +111,7 @@ fn named_target(lua: &Lua, build: &Build, target: &Value) -> Result<Handle> {
 
 pub(super) fn set_program(lua: &Lua, build: &Rc<Build>, [pass, program, _]: [Value; 3]) -> Result<Value> {
     let pass = build.reference(lua, "the pass of setProgram", &pass)?;
-    let program = program_argument(lua, "the program of setProgram", &program)?;
+    let program = program_argument("the program of setProgram", &program)?;
     charge(lua, DECLARATION_BYTES + pass.name.len() + pass.scope.len())?;
     build.technique.borrow_mut().set_program(pass, program);
     Ok(Value::Nil)

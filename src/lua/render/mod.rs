@@ -15,7 +15,7 @@ use mlua::{Function, Lua, MetaMethod, Result, Table, UserData, UserDataFields, U
 
 pub(super) use self::build::Build;
 pub(super) use self::handle::reword_unknown_method;
-use super::binding::{Read, argument, fail, origin, seal};
+use super::binding::{Read, Spec, argument, fail, origin, seal};
 use crate::source::SourceOrigin;
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {
@@ -23,7 +23,16 @@ pub(super) fn module(lua: &Lua) -> Result<Table> {
         let name = argument(lua, "a technique's name", &name)?;
         Ok(Definition { name, declare: argument(lua, "a technique's body", &declare)?, origin: origin(lua) })
     })?;
-    seal(lua, "@jess/render", lua.create_table_from([("technique", technique)])?)
+    let exports = [("technique", technique), ("checkOptions", lua.create_function(check_options)?)];
+    seal(lua, "@jess/render", lua.create_table_from(exports)?)
+}
+
+/// Gives a library written in Luau the check on unknown keys that the native modules have.
+fn check_options(lua: &Lua, (subject, options, keys): (Value, Value, Value)) -> Result<Table> {
+    let subject: String = argument(lua, "the subject of checkOptions", &subject)?;
+    let keys: Vec<String> = argument(lua, "the keys of checkOptions", &keys)?;
+    let spec = Spec::new(lua, &subject, &options, &keys.iter().map(String::as_str).collect::<Vec<_>>())?;
+    spec.table().cloned().map_or_else(|| lua.create_table(), Ok)
 }
 
 /// What `render.technique` gives: a name, and the function that declares the rest.

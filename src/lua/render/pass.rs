@@ -136,7 +136,7 @@ fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attac
 fn read_program(lua: &Lua, build: &Build, subject: &str, spec: &Spec, work: PassWork) -> Result<Arc<Program>> {
     ["vertex", "fragment", "run", "workgroup"].iter().try_for_each(|stage| spec.at_most_one_of(&["program", stage]))?;
     if let Some(program) = spec.given("program") {
-        return program_argument(lua, &spec.label("program"), &program);
+        return program_argument(&spec.label("program"), &program);
     }
     let workgroup = default_workgroup(build, work);
     let inline = spec.table().map(|stages| shader::program_from_stages(lua, stages, workgroup)).transpose()?;
@@ -159,7 +159,7 @@ fn default_workgroup(build: &Build, work: PassWork) -> [u32; 3] {
     }
 }
 
-pub(super) fn program_argument(lua: &Lua, what: &str, value: &Value) -> Result<Arc<Program>> {
+pub(super) fn program_argument(what: &str, value: &Value) -> Result<Arc<Program>> {
     shader::program(value).ok_or_else(|| {
         let error = Diagnostic::error(format!("{what} must be a program, not {}", describe(value)));
         raise(error.with_help("shader.program and shader.compute make programs"))

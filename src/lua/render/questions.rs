@@ -49,18 +49,25 @@ pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Va
     let (choices, value, origin) = (choices.unwrap_or_default(), default.clone(), origin(lua));
     let mut option = ScriptOption { name, default, choices, value, origin, taken_tails: Vec::new() };
     option.yield_tails_to(&build.option_names);
-    check_repeat(build, &option)?;
-    match option.answer(&build.request) {
-        Ok(value) => option.value = value,
-        Err(message) => report(lua, Diagnostic::error(message)),
-    }
-    let value = option.value.clone();
-    record(lua, build, Question::Option(option))?;
+    let value = match earlier_answer(build, &option)? {
+        Some(value) => value,
+        None => answer(lua, build, option)?,
+    };
     match value {
         OptionValue::Bool(value) => value.into_lua(lua),
         OptionValue::Number(value) => value.into_lua(lua),
         OptionValue::Text(value) => value.into_lua(lua),
     }
+}
+
+/// A setting that does not fit is no reason to stop: it may prove to be another option's.
+fn answer(lua: &Lua, build: &Build, mut option: ScriptOption) -> Result<OptionValue> {
+    match option.answer(&build.request) {
+        Ok(value) => option.value = value,
+        Err(message) => report(lua, Diagnostic::error(message)),
+    }
+    let value = option.value.clone();
+    record(lua, build, Question::Option(option)).map(|()| value)
 }
 
 fn check_choices(lua: &Lua, name: &str, default: &OptionValue, choices: &[OptionValue]) -> Result<()> {
@@ -74,14 +81,14 @@ fn check_choices(lua: &Lua, name: &str, default: &OptionValue, choices: &[Option
 }
 
 /// An option may be asked for again, but only as it was the first time.
-fn check_repeat(build: &Build, option: &ScriptOption) -> Result<()> {
+fn earlier_answer(build: &Build, option: &ScriptOption) -> Result<Option<OptionValue>> {
     let questions = build.questions.borrow();
     match questions.iter().filter_map(Question::option).find(|first| first.name == option.name) {
         Some(first) if (&first.default, &first.choices) != (&option.default, &option.choices) => {
             let message = format!("option \"{}\" is declared again with another default or other choices", option.name);
             Err(raise(Diagnostic::error(message).with_related(first.origin.clone(), "first declared here")))
         }
-        _ => Ok(()),
+        first => Ok(first.map(|first| first.value.clone())),
     }
 }
 
@@ -102,11 +109,7 @@ pub(super) fn viewport_at_least(lua: &Lua, build: &Rc<Build>, [height, ..]: [Val
 }
 
 fn record(lua: &Lua, build: &Build, question: Question) -> Result<()> {
-    let repeats = |asked: &Question| match (asked.option(), question.option()) {
-        (Some(asked), Some(option)) => asked.name == option.name,
-        _ => *asked == question,
-    };
-    if !build.questions.borrow().iter().any(repeats) {
+    if !build.questions.borrow().contains(&question) {
         charge(lua, DECLARATION_BYTES)?;
         build.questions.borrow_mut().push(question);
     }
