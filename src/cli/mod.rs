@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod completions;
 mod graph;
+mod new;
 mod print;
 mod profile;
 mod render;
@@ -36,6 +37,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Compile a technique into one file that runs with no Luau
     Build(build::Arguments),
+    /// Start a project: a technique, a test, and types for the editor
+    New(new::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
 }
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Wgsl(arguments) => wgsl::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
         Command::Build(arguments) => build::run(arguments),
+        Command::New(arguments) => new::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
     };
     if let Err(Failure::Unreported(diagnostics)) = &outcome {
