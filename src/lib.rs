@@ -31,4 +31,4 @@ pub mod viewer;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
-pub mod corpus;
+mod corpus;

@@ -10,6 +10,7 @@ mod profile;
 mod render;
 mod shared;
 mod stats;
+mod test;
 mod wgsl;
 
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Command {
     Graph(graph::Arguments),
     /// Print the WGSL of each pass
     Wgsl(wgsl::Arguments),
+    /// Run the tests in .jsl files
+    Test(test::Arguments),
     /// Measure CPU and GPU time for each pass, and memory
     Profile(profile::Arguments),
     /// Compile a technique into one file that runs with no Luau
@@ -50,6 +53,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Wgsl(arguments) => wgsl::run(arguments),
+        Command::Test(arguments) => test::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
         Command::Build(arguments) => build::run(arguments),
         Command::New(arguments) => new::run(arguments),

@@ -1,1 +1,22 @@
-//! Runs a folder of `.jsl` test cases.
+//! The test runner behind `jess test`, and the `@jess/test` module.
+//!
+//! Each `.jsl` file is a case with a VM of its own. It gives a verdict for itself and for each unit
+//! test in it. Cases run side by side, and share only the device and the caches keyed by content.
+
+mod annotations;
+mod case;
+mod compare;
+mod draw;
+mod golden;
+mod junit;
+mod module;
+mod returned;
+mod runner;
+mod session;
+mod verdict;
+mod wgsl;
+
+pub(crate) use golden::Golden;
+pub(crate) use junit::junit;
+pub(crate) use runner::{Runner, Shard};
+pub(crate) use verdict::{Status, Verdict};

@@ -1,0 +1,107 @@
+--!strict
+-- The types of `@jess/test`, for editors and type checkers. `jess test` implements the module itself.
+
+local render = require("./render")
+local shader = require("./shader")
+
+--- A technique, a lone program, or the function that `render.technique` would take.
+export type Subject = render.Technique | shader.Program | (graph: render.Graph) -> ()
+
+--- Red, green, blue and alpha, as a shader would load them.
+export type Color = { number }
+--- `{ x, y, width, height }`, in pixels from the top left.
+export type Region = { number }
+
+--- The flags of `jess render`. Paths are relative to the file that names them.
+export type Options = {
+	--- The viewport's width and height; 64 by 64 by default.
+	size: { number }?,
+	--- Parameters, options and texture slots, by any unambiguous tail of their names.
+	set: { [string]: any }?,
+	--- The paths of extensions to include.
+	with: (string | { string })?,
+	--- Given either way, the picture is drawn only that way. Otherwise it is drawn both ways, which must agree.
+	plain: boolean?,
+	--- Whether fullscreen passes run as compute where they can.
+	compute: boolean?,
+	--- How many frames to draw. Frame k is at `time + k / 60`.
+	frames: number?,
+	time: number?,
+	--- In pixels.
+	mouse: { number }?,
+	--- The target to give instead of the output, with any views, as in `"bloom:mip(2)"`.
+	target: string?,
+	--- A glTF file, instead of the built-in scene.
+	scene: string?,
+	--- The names of the nodes to select.
+	select: (string | { string })?,
+	animation: string?,
+	--- One of the scene's own cameras.
+	camera: string?,
+	eye: { number }?,
+	lookAt: { number }?,
+	--- The vertical field of view, in degrees.
+	fov: number?,
+}
+
+export type Image = {
+	width: number,
+	height: number,
+	format: render.Format,
+	--- One pixel, counting from 0 at the top left.
+	pixel: (self: any, x: number, y: number) -> Color,
+	--- The mean of each channel. It is NaN if any pixel's is, and so are `min` and `max`.
+	mean: (self: any, region: Region?) -> Color,
+	min: (self: any, region: Region?) -> Color,
+	max: (self: any, region: Region?) -> Color,
+	--- The share of the pixels, from 0 to 1, that differ from another image's by more than rounding.
+	difference: (self: any, other: Image) -> number,
+}
+
+export type Built = {
+	--- The passes that survive culling, in order.
+	passes: { string },
+	culled: { string },
+	--- The passes that really run, after fusion.
+	running: { string },
+	--- What `jess graph` prints.
+	graph: string,
+	--- What `jess wgsl` prints.
+	wgsl: string,
+}
+
+export type Fault = {
+	message: string,
+	severity: "error" | "warning",
+	line: number?,
+	column: number?,
+	help: string?,
+	--- The other places involved.
+	related: { { message: string, line: number, column: number } },
+}
+
+export type Module = {
+	--- Declares a unit test. It runs once the file's top level has ended.
+	case: (name: string, body: () -> ()) -> (),
+	--- Ends the test, as neither passed nor failed.
+	skip: (reason: string) -> never,
+	--- Fails unless the values are equal. Tables are compared by what they hold, and images by their pixels.
+	equal: (actual: any, expected: any, what: string?) -> (),
+	--- Fails unless numbers, lists or images agree within the tolerance, which is 1e-5 by default.
+	--- One expected number stands for every item.
+	near: (actual: any, expected: any, tolerance: number?, what: string?) -> (),
+	--- Fails unless `body` raises an error or a warning whose message holds `text`.
+	fails: (body: () -> ...any, text: string) -> Fault,
+	--- Compiles a technique, with no GPU.
+	build: (subject: Subject, options: Options?) -> Built,
+	--- Runs `body` in a fragment stage, and gives every component of every value that it returns.
+	evaluate: (body: (pixel: shader.Values) -> ...any, options: Options?) -> { number },
+	--- Draws a technique, and gives its last frame.
+	render: (subject: Subject, options: Options?) -> Image,
+	--- Draws a technique, and gives every component of every element of one of its buffers.
+	read: (subject: Subject, buffer: string, options: Options?) -> { number },
+	--- Fails unless the image matches `CASE.NAME.png`. `tolerance` is in steps of 1/255, and 2 by default.
+	golden: (image: Image, name: string, options: { tolerance: number? }?) -> (),
+}
+
+return {} :: Module

@@ -1,0 +1,108 @@
+//! What `test.render` gives, and `test.golden`.
+
+use std::rc::Rc;
+
+use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
+
+use crate::corpus::compare::{Comparison, ROUNDING, picture};
+use crate::corpus::session::Session;
+use crate::gpu::Pixels;
+use crate::lua::binding::{Read, Spec, argument, fail, raise, unknown_name};
+use crate::lua::off_the_clock;
+
+const NAMES: [&str; 8] = ["width", "height", "format", "pixel", "mean", "min", "max", "difference"];
+
+#[derive(Clone)]
+pub(super) struct Image(pub Rc<Pixels>);
+
+impl UserData for Image {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "image");
+        fields.add_field_method_get("width", |_, this| Ok(this.0.size[0]));
+        fields.add_field_method_get("height", |_, this| Ok(this.0.size[1]));
+        fields.add_field_method_get("format", |_, this| Ok(this.0.format.to_string()));
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("pixel", |lua, this, (x, y): (Value, Value)| {
+            let (x, y) = (argument(lua, "a pixel's x", &x)?, argument(lua, "a pixel's y", &y)?);
+            this.0.get(x, y).ok_or_else(|| fail(lua, format!("pixel {x},{y} is outside {}", this.size_text())))
+        });
+        methods.add_method("mean", |lua, this, region: Value| {
+            let (sum, count) = this.reduce(lua, &region, |sum, value| sum + value)?;
+            Ok(sum.map(|sum| sum / count as f64))
+        });
+        methods.add_method("min", |lua, this, region: Value| Ok(this.reduce(lua, &region, f64::min)?.0));
+        methods.add_method("max", |lua, this, region: Value| Ok(this.reduce(lua, &region, f64::max)?.0));
+        methods.add_method("difference", |lua, this, other: Value| {
+            let other: Self = argument(lua, "the argument of difference", &other)?;
+            if other.0.size != this.0.size {
+                return Err(fail(lua, format!("cannot compare {} with {}", this.size_text(), other.size_text())));
+            }
+            Ok(Comparison::new(&picture(&this.0), &picture(&other.0), ROUNDING).fraction())
+        });
+        methods.add_meta_method(MetaMethod::Index, |lua, _, key: Value| -> Result<()> {
+            Err(unknown_name(lua, "an image", &key, NAMES))
+        });
+        methods.add_meta_method(MetaMethod::ToString, |_, this, ()| {
+            Ok(format!("{} of {}", this.size_text(), this.0.format))
+        });
+    }
+}
+
+impl Read for Image {
+    fn expected() -> String {
+        "an image from test.render".into()
+    }
+
+    fn read(value: &Value) -> Option<Self> {
+        value.as_userdata()?.borrow_scoped(Self::clone).ok()
+    }
+}
+
+impl Image {
+    fn size_text(&self) -> String {
+        format!("a {}x{} image", self.0.size[0], self.0.size[1])
+    }
+
+    /// Combines each channel over a region, and counts its pixels. A NaN is never lost.
+    fn reduce(&self, lua: &Lua, region: &Value, combine: fn(f64, f64) -> f64) -> Result<([f64; 4], u64)> {
+        let [x, y, width, height] = self.region(lua, region)?;
+        let combine =
+            |all: f64, value: f64| if all.is_nan() || value.is_nan() { f64::NAN } else { combine(all, value) };
+        let pixels = (y..y + height).flat_map(|y| (x..x + width).filter_map(move |x| self.0.get(x, y)));
+        let result = pixels.reduce(|all, pixel| std::array::from_fn(|channel| combine(all[channel], pixel[channel])));
+        Ok((result.unwrap_or_default(), u64::from(width) * u64::from(height)))
+    }
+
+    fn region(&self, lua: &Lua, region: &Value) -> Result<[u32; 4]> {
+        let [columns, rows] = self.0.size;
+        let fits = |start: u32, length: u32, size: u32| start < size && (1..=size - start).contains(&length);
+        match argument::<Option<Vec<u32>>>(lua, "a region", region)?.as_deref() {
+            None => Ok([0, 0, columns, rows]),
+            Some(&[x, y, width, height]) if fits(x, width, columns) && fits(y, height, rows) => {
+                Ok([x, y, width, height])
+            }
+            Some(_) => {
+                Err(fail(lua, format!("a region must be {{ x, y, width, height }} within {}", self.size_text())))
+            }
+        }
+    }
+}
+
+/// The golden takes the case's name too, so that it cannot be mistaken for that of a technique beside it.
+pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [Value; 4]) -> Result<Value> {
+    let Image(pixels) = argument(lua, "the first argument of test.golden", &image)?;
+    let name: String = argument(lua, "the name of a golden", &name)?;
+    if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) {
+        return Err(fail(lua, format!("the name of a golden takes letters, digits, spaces, - and _, not {name:?}")));
+    }
+    let tolerance = Spec::new(lua, "test.golden", &options, &["tolerance"])?.get("tolerance")?.unwrap_or(ROUNDING);
+    let path = session.path.with_extension(format!("{name}.png"));
+    if session.is_selected.get() {
+        session.within_time().map_err(raise)?;
+        let check = || session.goldens.check_picture(&path, &picture(&pixels), tolerance, session.runner.bless);
+        off_the_clock(lua, check).map_err(raise)?;
+    }
+    Ok(Value::Nil)
+}

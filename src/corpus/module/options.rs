@@ -1,0 +1,94 @@
+//! The options of `test.render` and its kin, which mirror the flags of `jess render`.
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use mlua::{Lua, Result, Table, Value};
+
+use crate::corpus::draw::Shot;
+use crate::host::{Staging, parse_capture};
+use crate::lua::binding::{Read, Spec, argument, fail, origin};
+use crate::lua::shader;
+use crate::technique::Capture;
+
+pub(super) const BUILD_KEYS: &[&str] = &["size", "set", "with", "plain", "compute"];
+pub(super) const DRAW_KEYS: &[&str] =
+    &["frames", "time", "mouse", "scene", "select", "animation", "camera", "eye", "lookAt", "fov"];
+
+/// Reads whichever options the spec allows.
+pub(super) fn read_shot(lua: &Lua, spec: &Spec) -> Result<Shot> {
+    let mut shot = Shot::default();
+    shot.recipe.size = numbers(lua, spec, "size")?.unwrap_or(Shot::SIZE);
+    shot.frames = spec.get("frames")?.unwrap_or(1);
+    if shot.frames == 0 || shot.recipe.size.contains(&0) {
+        return Err(fail(
+            lua,
+            format!("{} must be above zero", spec.label(if shot.frames == 0 { "frames" } else { "size" })),
+        ));
+    }
+    shot.recipe.plain = spec.get("plain")?.unwrap_or(false);
+    shot.recipe.compute = spec.get("compute")?.or(shot.recipe.compute);
+    shot.recipe.captures.extend(spec.get::<String>("target")?.map(|name| capture(lua, &name)).transpose()?);
+    shot.extensions = one_or_more(spec, "with")?.iter().map(|path| beside_caller(lua, path)).collect();
+    shot.settings = settings(lua, spec)?;
+    shot.time = spec.get("time")?.unwrap_or(0.0);
+    shot.mouse = numbers(lua, spec, "mouse")?.unwrap_or_default();
+    shot.staging = Staging {
+        path: spec.get::<String>("scene")?.map(|path| beside_caller(lua, &path)),
+        animation: spec.get("animation")?,
+        select: one_or_more(spec, "select")?,
+        camera: spec.get("camera")?,
+        eye: numbers(lua, spec, "eye")?.map(Vec3::from_array),
+        look_at: numbers(lua, spec, "lookAt")?.map(Vec3::from_array),
+        fov_degrees: spec.get("fov")?,
+    };
+    Ok(shot)
+}
+
+pub(super) fn capture(lua: &Lua, name: &str) -> Result<Capture> {
+    parse_capture(name).map_err(|reason| fail(lua, format!("cannot capture \"{name}\": {reason}")))
+}
+
+/// A path as the file now running means it. That of a built-in stays as it is.
+pub(super) fn beside_caller(lua: &Lua, path: &str) -> PathBuf {
+    if path.starts_with("@jess/") {
+        return path.into();
+    }
+    let caller = origin(lua);
+    Path::new(&caller.file.name).with_file_name(path.strip_prefix("./").unwrap_or(path))
+}
+
+fn numbers<T: Read, const N: usize>(lua: &Lua, spec: &Spec, key: &str) -> Result<Option<[T; N]>> {
+    let wrong = |given: Vec<T>| fail(lua, format!("{} must have {N} numbers, not {}", spec.label(key), given.len()));
+    spec.get::<Vec<T>>(key)?.map(|given| given.try_into().map_err(wrong)).transpose()
+}
+
+fn one_or_more(spec: &Spec, key: &str) -> Result<Vec<String>> {
+    String::read(&spec.value(key)).map_or_else(|| Ok(spec.get(key)?.unwrap_or_default()), |one| Ok(vec![one]))
+}
+
+/// Names and values as `--set` takes them.
+fn settings(lua: &Lua, spec: &Spec) -> Result<Vec<(String, String)>> {
+    let Some(table) = spec.get::<Table>("set")? else { return Ok(Vec::new()) };
+    let setting = |entry: Result<(Value, Value)>| {
+        let (name, value) = entry?;
+        let name: String = argument(lua, &format!("each key in {}", spec.label("set")), &name)?;
+        let text = match &value {
+            Value::Table(items) if !items.is_empty() => {
+                let items = argument::<Vec<Value>>(lua, &format!("\"{name}\""), &value)?;
+                items.iter().map(|item| word(lua, item)).collect::<Result<Vec<_>>>()?.join(",")
+            }
+            _ => word(lua, &value)?,
+        };
+        Ok((name, text))
+    };
+    let mut settings = table.pairs().map(setting).collect::<Result<Vec<_>>>()?;
+    settings.sort();
+    Ok(settings)
+}
+
+fn word(lua: &Lua, value: &Value) -> Result<String> {
+    let plain = String::read(value).or_else(|| f64::read(value).map(|number| number.to_string()));
+    let plain = plain.or_else(|| value.as_boolean().map(|boolean| boolean.to_string()));
+    plain.map_or_else(|| Ok(shader::constant(lua, value, None)?.to_string()), Ok)
+}

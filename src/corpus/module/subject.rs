@@ -1,0 +1,185 @@
+//! The exports that take a technique: `test.build`, `test.render`, `test.read` and `test.evaluate`.
+
+use std::rc::Rc;
+
+use mlua::{Function, Lua, ObjectLike, Result, Table, Value};
+
+use super::image::Image;
+use super::options::{BUILD_KEYS, DRAW_KEYS, beside_caller, capture, read_shot};
+use super::skip_because;
+use crate::corpus::draw::{Contents, Shot};
+use crate::corpus::session::Session;
+use crate::gpu::Gpu;
+use crate::host::{all_modules, wgsl_text};
+use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise, report};
+use crate::lua::{self, Question, Returned, off_the_clock};
+use crate::shader::{Constant, Element, Scalar};
+use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail};
+use crate::technique::{Capabilities, Capture};
+
+/// One call of an export.
+struct Call<'a> {
+    lua: &'a Lua,
+    session: &'a Session,
+    name: &'a str,
+    /// Kept, because declaring a technique moves the current site.
+    site: SourceOrigin,
+    shot: Shot,
+    compares_with_plain: bool,
+}
+
+pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
+    let mut call = Call::new(lua, session, "test.build", &options, BUILD_KEYS)?;
+    call.declare(&subject, &Capabilities::default())?;
+    let loaded = call.settle(call.shot.compile(session))?;
+    call.report(loaded.warnings().clone());
+
+    let declared = loaded.compiled().map_or(&[][..], |compiled| &compiled.passes);
+    let names =
+        |culled| declared.iter().filter(|pass| pass.culled == culled).map(|pass| &*pass.name).collect::<Vec<_>>();
+    let running = loaded.plan().passes.iter().map(|pass| &*pass.name).collect();
+    let built = lua.create_table_from([("passes", names(false)), ("culled", names(true)), ("running", running)])?;
+    built.raw_set("graph", loaded.compiled().map(|compiled| compiled.graph.to_string()))?;
+    built.raw_set("wgsl", wgsl_text(&all_modules(&loaded, false)))?;
+    Ok(Value::Table(built))
+}
+
+pub(super) fn render(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
+    let mut call = Call::new(lua, session, "test.render", &options, &[BUILD_KEYS, DRAW_KEYS, &["target"]].concat())?;
+    let Contents::Picture(pixels) = call.draw(&subject)? else {
+        return Err(raise(Diagnostic::error("the target is a buffer").at(call.site).with_help("use test.read")));
+    };
+    charge(lua, pixels.bytes.len())?;
+    lua.pack(Image(Rc::new(pixels)))
+}
+
+pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options, _]: [Value; 4]) -> Result<Value> {
+    let mut call = Call::new(lua, session, "test.read", &options, &[BUILD_KEYS, DRAW_KEYS].concat())?;
+    let name: String = argument(lua, "the name of a buffer", &name)?;
+    call.shot.recipe.captures.push(capture(lua, &name)?);
+    let Contents::Buffer(element, bytes) = call.draw(&subject)? else {
+        let error = Diagnostic::error(format!("\"{name}\" is not a buffer")).at(call.site);
+        return Err(raise(error.with_help("use test.render with a \"target\"")));
+    };
+    lua.create_sequence_from(numbers(&element, &bytes)).map(Value::Table)
+}
+
+pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value; 4]) -> Result<Value> {
+    let mut call = Call::new(lua, session, "test.evaluate", &options, &[&["size", "set"], DRAW_KEYS].concat())?;
+    let body: Function = argument(lua, "what test.evaluate runs", &body)?;
+    let refuse = lua.create_function(|lua, value: Value| -> Result<()> {
+        Err(fail(lua, format!("test.evaluate takes scalars, vectors, matrices and lists, not {}", describe(&value))))
+    })?;
+    let prepare = lua.load(include_str!("evaluate.luau")).set_name("=@jess/test");
+    let (technique, scalars): (Value, Table) = prepare.call((body, refuse))?;
+    call.shot.recipe.captures.push(Capture::new("test.evaluate"));
+    let Contents::Buffer(_, bytes) = call.draw(&technique)? else { return Ok(Value::Nil) };
+
+    let scalars: Vec<String> = scalars.sequence_values().collect::<Result<_>>()?;
+    if scalars.is_empty() {
+        return Err(raise(Diagnostic::error("the function that test.evaluate runs returns nothing").at(call.site)));
+    }
+    let decode = |(scalar, word): (&String, &[u8; 4])| match &**scalar {
+        "Float" => Scalar::Float.decode(u32::from_le_bytes(*word)),
+        "Int" => Scalar::Int.decode(u32::from_le_bytes(*word)),
+        _ => Scalar::UInt.decode(u32::from_le_bytes(*word)),
+    };
+    lua.create_sequence_from(scalars.iter().zip(bytes.as_chunks().0).map(decode)).map(Value::Table)
+}
+
+fn numbers<'a>(element: &'a Element, bytes: &'a [u8]) -> impl Iterator<Item = f64> + 'a {
+    bytes.chunks_exact(element.stride() as usize).flat_map(move |bytes| {
+        let values =
+            element.fields().iter().map(|field| Constant::read_from(field.ty, &bytes[field.offset as usize..]));
+        values.flat_map(|value| value.numbers().collect::<Vec<_>>())
+    })
+}
+
+impl<'a> Call<'a> {
+    fn new(lua: &'a Lua, session: &'a Session, name: &'a str, options: &Value, keys: &[&str]) -> Result<Self> {
+        let spec = Spec::new(lua, name, options, keys)?;
+        let (shot, compares_with_plain) = (read_shot(lua, &spec)?, spec.given("plain").is_none());
+        Ok(Self { lua, session, name, site: origin(lua), shot, compares_with_plain })
+    }
+
+    /// With no adapter the technique is still compiled, so that its faults are found before the test is skipped.
+    fn draw(&mut self, subject: &Value) -> Result<Contents> {
+        let (lua, session) = (self.lua, self.session);
+        let gpu = off_the_clock(lua, || session.runner.gpu());
+        self.declare(subject, gpu.as_ref().map_or(&Capabilities::default(), Gpu::capabilities))?;
+        let gpu = gpu.or_else(|error| {
+            self.settle(self.shot.compile(session))?;
+            Err(if session.runner.require_gpu {
+                raise(error.at(self.site.clone()))
+            } else {
+                skip_because(session, error.message)
+            })
+        })?;
+        let draw = if self.compares_with_plain { Shot::draw_and_compare } else { Shot::draw };
+        let drawn = self.settle(off_the_clock(lua, || draw(&self.shot, session, &gpu)))?;
+        self.report(drawn.warnings);
+        Ok(drawn.contents)
+    }
+
+    /// Gives the shot's recipe its technique, and the settings that no option took.
+    fn declare(&mut self, subject: &Value, device: &Capabilities) -> Result<()> {
+        let settings =
+            self.shot.settings.iter().map(|(name, text)| (name.clone(), text.clone(), beside_caller(self.lua, text)));
+        let settings: Vec<_> = settings.collect();
+        let run = lua::evaluate(self.lua, &self.as_technique(subject)?, &self.shot.request(&self.session.path, device));
+        if run.returned == Returned::Other {
+            self.report(run.diagnostics);
+            let message =
+                format!("{} takes a technique, a program or a function, not {}", self.name, describe(subject));
+            return Err(raise(Diagnostic::error(message).at(self.site.clone())));
+        }
+        let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
+        self.report(run.diagnostics);
+
+        let textures = technique.texture_names();
+        let is_option = |tail: &str| {
+            run.questions
+                .iter()
+                .any(|question| matches!(question, Question::Option(option) if has_tail(&option.name, tail)))
+        };
+        let remaining = settings.into_iter().filter(|(name, ..)| !is_option(name)).map(|(name, text, path)| {
+            let is_texture = textures.iter().any(|texture| has_tail(texture, &name));
+            (name, if is_texture { path.to_string_lossy().into_owned() } else { text })
+        });
+        (self.shot.recipe.settings, self.shot.recipe.source) = (remaining.collect(), technique.into());
+        Ok(())
+    }
+
+    /// A bare function is a technique's body.
+    fn as_technique(&self, subject: &Value) -> Result<Value> {
+        if !subject.is_function() {
+            return Ok(subject.clone());
+        }
+        let render: Table = self.lua.globals().get_path("jess.render")?;
+        render.call_function("technique", ("test", subject))
+    }
+
+    /// Reports every fault, and ends the test with the first error.
+    fn settle<T>(&self, result: std::result::Result<T, Diagnostics>) -> Result<T> {
+        result.map_err(|faults| {
+            let first = faults.iter().find(|fault| fault.is_error()).map(|fault| self.traced(fault.clone()));
+            self.report(faults);
+            raise(first.unwrap_or_else(|| Diagnostic::error(format!("{} failed", self.name))))
+        })
+    }
+
+    fn report(&self, faults: Diagnostics) {
+        faults.into_iter().for_each(|fault| report(self.lua, self.traced(fault)));
+    }
+
+    /// A fault in another file gets this call as its last caller, so that the test that met it is shown.
+    fn traced(&self, mut fault: Diagnostic) -> Diagnostic {
+        let chain: Vec<_> =
+            fault.origin.iter().flat_map(|origin| std::iter::once(origin).chain(origin.callers())).collect();
+        if chain.iter().all(|origin| origin.file.name != self.site.file.name) {
+            fault.origin =
+                Some(chain.into_iter().rfold(self.site.clone(), |caller, origin| origin.clone().called_from(caller)));
+        }
+        fault
+    }
+}

@@ -1,0 +1,63 @@
+//! What comes of a test.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::source::{Diagnostic, Diagnostics};
+
+/// The result of a file, or of one test within it.
+pub(crate) struct Verdict {
+    /// The file's path as it was given, with `/` on every system.
+    pub file: String,
+    /// The unit test, if it is not the file itself.
+    pub unit: Option<String>,
+    /// Why it failed, and the warnings that no annotation expected.
+    pub diagnostics: Diagnostics,
+    /// Why it did not run to its end, if that was no fault of its own.
+    pub skipped: Option<String>,
+    /// The goldens that it wrote.
+    pub blessed: Vec<PathBuf>,
+    /// The lines that it printed.
+    pub printed: Vec<String>,
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+impl Verdict {
+    /// A pass, until something is added to it.
+    pub(super) fn new(file: &str, unit: Option<&str>) -> Self {
+        let (diagnostics, skipped, blessed, printed, time) = Default::default();
+        Self { file: file.to_owned(), unit: unit.map(str::to_owned), diagnostics, skipped, blessed, printed, time }
+    }
+
+    pub(super) fn failure(file: &str, error: Diagnostic) -> Self {
+        Self { diagnostics: error.into(), ..Self::new(file, None) }
+    }
+
+    /// Takes over what an earlier pass has to show.
+    pub(super) fn absorb(&mut self, earlier: Self) {
+        self.diagnostics.extend(earlier.diagnostics);
+        self.blessed.extend(earlier.blessed);
+        self.printed.splice(..0, earlier.printed);
+        self.time += earlier.time;
+    }
+
+    /// What `--filter` searches.
+    pub fn name(&self) -> String {
+        self.unit.as_ref().map_or_else(|| self.file.clone(), |unit| format!("{}: {unit}", self.file))
+    }
+
+    pub fn status(&self) -> Status {
+        match self.skipped {
+            _ if self.diagnostics.has_errors() => Status::Failed,
+            Some(_) => Status::Skipped,
+            None => Status::Passed,
+        }
+    }
+}

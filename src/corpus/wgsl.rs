@@ -1,0 +1,47 @@
+//! Puts the WGSL that jess made before other compilers.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::Runner;
+use crate::host::{Loaded, write_atomically};
+use crate::source::{Diagnostic, Diagnostics};
+
+pub(super) fn validate(loaded: &Loaded) -> Result<(), Diagnostics> {
+    let rejections: Diagnostics = modules(loaded).iter().filter_map(|(text, pass)| rejection(pass, text)).collect();
+    if rejections.is_empty() { Ok(()) } else { Err(rejections) }
+}
+
+/// Writes each module to the runner's folder for them, if it has one, under a name made from its text.
+pub(super) fn keep(runner: &Runner, loaded: &Loaded) -> Result<(), Diagnostic> {
+    let Some(folder) = &runner.wgsl_folder else { return Ok(()) };
+    modules(loaded).keys().try_for_each(|text| {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(text.as_bytes());
+        write_atomically(&folder.join(format!("{:016x}.wgsl", hasher.finish())), text.as_bytes())
+    })
+}
+
+/// Each distinct text, as declared and as it really runs, with a pass that has it.
+fn modules(loaded: &Loaded) -> BTreeMap<String, &str> {
+    let declared = loaded.compiled().into_iter().flat_map(|compiled| {
+        let live = compiled.passes.iter().filter(|pass| !pass.culled);
+        live.filter_map(|pass| Some((compiled.module(&pass.name)?.source.clone(), &*pass.name)))
+    });
+    let running = loaded.plan().passes.iter().map(|pass| (pass.shader.module.source.clone(), &*pass.name));
+    declared.chain(running).collect()
+}
+
+fn rejection(pass: &str, text: &str) -> Option<Diagnostic> {
+    let reason = match naga::front::wgsl::parse_str(text) {
+        Ok(module) => {
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).err()?.emit_to_string(text)
+        }
+        Err(error) => error.emit_to_string(text),
+    };
+    Some(
+        Diagnostic::error(format!("naga rejects the WGSL of pass \"{pass}\": this is a bug in jess")).with_help(reason),
+    )
+}
