@@ -1,0 +1,206 @@
+--!strict
+-- What the effects in `@jess/effects` are written with. Yours can be too:
+--
+--   return effect.define("fade", { amount = effect.tunable(0.5, 0, 1) }, function(graph, input, settings)
+--       return effect.apply(graph, input, settings.into, function(rgb)
+--           return rgb * (1 - settings.amount)
+--       end)
+--   end)
+
+local color = require("@jess/color")
+local render = require("@jess/render")
+local shader = require("@jess/shader")
+local space = require("@jess/space")
+
+type Graph = render.Graph
+type Target = render.Target
+type Value = shader.Value
+
+--- Declares its passes in a scope of its own, and returns the target that holds the result.
+export type Effect<Options> = (graph: Graph, input: Target, options: Options?) -> Target
+
+--- What a caller may give in place of a parameter.
+export type Tunable = Value | number
+
+--- Turns what the caller gave for an option, or nil, into what the effect uses. If it cannot, its second result says
+--- what it expected.
+export type Setting = (given: any, name: string, graph: Graph) -> (any, string?)
+
+--- What each setting gave, by name.
+export type Settings = { [string]: any }
+
+local effect = {}
+
+--- For reading a texel as it is. Even a weight of zero would turn an infinite neighbour into NaN.
+effect.nearest = shader.sampler({ filter = "nearest" })
+
+local function isTexture(value: any): boolean
+	return typeof(value) == "resource" and value.kind ~= "buffer"
+end
+
+local function describe(value: any): string
+	if type(value) == "string" then
+		return `"{value}"`
+	end
+	return if type(value) == "table" or type(value) == "function" then `a {type(value)}` else tostring(value)
+end
+
+--- A Float parameter with a range, which the caller may replace with a number or a shader value.
+function effect.tunable(default: number, min: number, max: number): Setting
+	return function(given, name)
+		if given == nil then
+			return shader.parameter(name, default, { min = min, max = max })
+		elseif type(given) == "number" or typeof(given) == "shader value" and given.type == "Float" then
+			return shader.float(given)
+		end
+		return nil, "a number or a Float"
+	end
+end
+
+--- A colour parameter, which the caller may replace with `{ r, g, b }` or a shader value.
+function effect.color(default: Value): Setting
+	return function(given, name)
+		if given == nil then
+			return shader.parameter(name, default, { color = true })
+		elseif type(given) == "table" and #given == 3 then
+			return shader.vec3(table.unpack(given))
+		elseif typeof(given) == "shader value" and given.type == "Vec3f" then
+			return given
+		end
+		return nil, "{ r, g, b } or a Vec3f"
+	end
+end
+
+--- A whole Luau number in a range.
+function effect.count(default: number, min: number, max: number): Setting
+	return function(given)
+		if given == nil or type(given) == "number" and given % 1 == 0 and given >= min and given <= max then
+			return given or default
+		end
+		return nil, `a whole number from {min} to {max}`
+	end
+end
+
+--- One of some Luau values. Unless the caller chooses, it is the first, or with `isOption` an option of the graph.
+function effect.choice(choices: { any }, isOption: boolean?): Setting
+	return function(given, name, graph)
+		if given == nil then
+			return if isOption then graph:option(name, choices[1], choices) else choices[1]
+		elseif table.find(choices, given) then
+			return given
+		end
+		local words = {}
+		for index, choice in choices do
+			words[index] = describe(choice)
+		end
+		return nil, `{table.concat(words, ", ", 1, #words - 1)} or {words[#words]}`
+	end
+end
+
+--- A target that the effect can do without.
+function effect.optionalTarget(given: any): (any, string?)
+	return given, if given == nil or isTexture(given) then nil else "a target"
+end
+
+--- A target that the effect needs. Unless the caller gives one, it is the one with the option's name.
+function effect.target(given: any, name: string, graph: Graph): (any, string?)
+	local target = if given == nil then graph:find(name) else given
+	if target == nil then
+		return nil, `given, or a target named "{name}" declared first`
+	end
+	return effect.optionalTarget(target)
+end
+
+--- A Luau function that the effect can do without.
+function effect.optionalFunction(given: any): (any, string?)
+	return given, if given == nil or type(given) == "function" then nil else "a function"
+end
+
+--- Makes an effect from its settings, and the function that declares its passes. Every effect also has `into`.
+function effect.define(
+	name: string,
+	settings: { [string]: Setting },
+	declare: (graph: Graph, input: Target, settings: Settings) -> Target
+): Effect<any>
+	local readers, keys = table.clone(settings), {}
+	readers.into = effect.optionalTarget
+	for key in readers do
+		table.insert(keys, key)
+	end
+	table.sort(keys)
+
+	return function(graph, input, options)
+		if typeof(graph) ~= "graph" then
+			error(`argument 1 of {name} must be the graph, not {describe(graph)}`, 2)
+		elseif not isTexture(input) then
+			error(`the input of {name} must be a target or an image, not {describe(input)}`, 2)
+		end
+		local given = render.checkOptions(name, options, keys)
+		local result, fault = graph:scope(name, function(): (Target?, string?)
+			local values = {}
+			for _, key in keys do
+				local value, expected = readers[key](given[key], key, graph)
+				if expected then
+					local instead = if given[key] == nil then "" else `, not {describe(given[key])}`
+					return nil, `"{key}" of {name} must be {expected}{instead}`
+				end
+				values[key] = value
+			end
+			return declare(graph, input, values), nil
+		end)
+		return result or error(fault, 2)
+	end
+end
+
+--- Declares a target that is `factor` times as wide and high as another. An image counts as large as the viewport.
+function effect.scaled(graph: Graph, name: string, like: Target, factor: number, format: string?): Target
+	local width, height = like.width, like.height
+	if width and height then
+		return graph:target(name, { size = { math.ceil(width * factor), math.ceil(height * factor) }, format = format })
+	end
+	return graph:target(name, { scale = (like.scale or 1) * factor, format = format })
+end
+
+--- Declares the pass `apply`, which draws what `shade` makes of each pixel's colour to `into`, or else to a target as
+--- large as the input. The colour is finite on the way in and on the way out, and its alpha is kept.
+function effect.apply(graph: Graph, input: Target, into: Target?, shade: (rgb: Value, uv: Value) -> Value): Target
+	local result = into or effect.scaled(graph, "apply", input, 1)
+	local isSameSize = input.scale == result.scale and input.width == result.width and input.height == result.height
+	return graph:fullscreen("apply", {
+		color = result,
+		fragment = function(pixel)
+			local own = color.finite(input:sample(pixel.uv, { sampler = if isSameSize then effect.nearest else nil }))
+			return shader.vec4(shader.min(shade(own.rgb, pixel.uv), color.LARGEST), own.a)
+		end,
+	})
+end
+
+--- A number from 0 to 1 that takes nine evenly spaced values in any three by three pixels, so that `effect.smooth` with
+--- a width of 3 removes all trace of it. Under `graph:jitter` it also changes with each frame.
+function effect.dither(): Value
+	local cell = shader.floor(shader.fragCoord.xy) % 3
+	return shader.fract((cell.x * 3 + (cell.x + cell.y) % 3 + 0.5) / 9 + shader.jitter.x)
+end
+
+--- Averages the texels of `source` around a uv that show the same surface as the uv does. A width of 2 is a bilinear
+--- sample that keeps to the edges in `depth`, for enlarging; 3 is a box, for blurring.
+function effect.smooth(source: Target, depth: Target, uv: Value, width: number): Value
+	local function distanceAt(place: Value): Value
+		return space.viewDepth(depth:load(space.texel(depth, place)))
+	end
+	local position = uv * source:size()
+	local first = shader.floor(position - (width - 1) / 2) + 0.5
+	local sum, total = shader.vec4(0), shader.float(0)
+	for tap = 0, width * width - 1 do
+		local center = first + shader.vec2(tap % width, tap // width)
+		local place = shader.clamp(center, 0.5, source:size() - 0.5) / source:size()
+		local cover = shader.clamp(width - 1 - shader.abs(center - position), 0.01, 1)
+		local gap = (distanceAt(place) - distanceAt(uv)) / shader.max(shader.abs(distanceAt(uv)), 1e-20)
+		local weight = cover.x * cover.y / (1 + shader.min(shader.abs(gap) * 100, 100) ^ 4)
+		sum += source:load(space.texel(source, place)) * weight
+		total += weight
+	end
+	return sum / total
+end
+
+return table.freeze(effect)

@@ -1,0 +1,109 @@
+--!strict
+-- Depth of field: what is nearer or farther than the focus blurs into discs, as through a thin lens.
+--
+--   scene = dof(graph, scene, { focus = -0.3, aperture = 0.05 })
+--
+-- It takes linear light, so that highlights keep their discs, and needs the scene's depth.
+--
+-- At half size, each pixel gathers the neighbours whose discs reach it ("scatter as gather"). Near things bleed over
+-- sharp ones, and far things do not. What a blurred foreground hides is unknown, so its edge is firmer than a lens's.
+
+local color = require("@jess/color")
+local effect = require("@jess/effect")
+local noise = require("@jess/noise")
+local render = require("@jess/render")
+local shader = require("@jess/shader")
+local space = require("@jess/space")
+
+type Value = shader.Value
+
+export type Options = {
+	--- By default, the target named `depth`.
+	depth: render.Target?,
+	samples: number?,
+	--- How far beyond the scene's centre the sharp plane lies, as a share of the scene's radius.
+	focus: effect.Tunable?,
+	--- The radius that an endlessly far point blurs to, as a share of the picture's height.
+	aperture: effect.Tunable?,
+	--- The largest radius of blur, as a share of the picture's height. A larger one needs more samples.
+	limit: effect.Tunable?,
+	into: render.Target?,
+}
+
+local SETTINGS = {
+	depth = effect.target,
+	samples = effect.count(32, 4, 256),
+	focus = effect.tunable(0, -1, 1),
+	aperture = effect.tunable(0.03, 0, 0.2),
+	limit = effect.tunable(0.012, 0, 0.04),
+}
+
+-- The radius that a depth blurs to, as a share of the picture's height. It is negative in front of the focus.
+local function confusion(settings: effect.Settings, depth: Value): Value
+	local toCenter = -(shader.view * shader.vec4(shader.sceneCenter, 1)).z
+	local focus = shader.max(toCenter + settings.focus * shader.sceneRadius, shader.near)
+	local radius = settings.aperture * (1 - focus / shader.max(space.viewDepth(depth), 1e-20))
+	return shader.sign(radius) * shader.min(shader.abs(radius), settings.limit)
+end
+
+-- The blurred colour, and in alpha how much of the pixel nearer things bleed over.
+local function gather(small: render.Target, settings: effect.Settings, uv: Value): Value
+	local center, size = small:sample(uv), small:size()
+	local reach = shader.max(settings.limit * size.y, 0.5)
+	local sum, cover = shader.var(shader.vec4(center.rgb, 1)), shader.var(0)
+	local spots = {}
+	for index = 1, settings.samples do
+		spots[index] = noise.spiral(index - 1, settings.samples)
+	end
+	shader.loop(settings.samples, function(index)
+		local offset = shader.array(spots)[index] * reach
+		local other = small:sample(uv + offset / size, { sampler = effect.nearest })
+		local isFarther = other.a:gt(center.a)
+		local radius =
+			shader.select(isFarther, shader.min(shader.abs(other.a), shader.abs(center.a)), shader.abs(other.a))
+		local reaches = shader.saturate(radius - shader.length(offset) + 0.5)
+		-- A sample that falls short votes for the average so far, which keeps a wide disc as faint as it should be.
+		sum:set(sum + shader.vec4(shader.mix(sum.rgb / sum.a, other.rgb, reaches), 1))
+		cover:set(cover + reaches * shader.saturate(center.a - other.a - 0.5))
+	end)
+	return color.finite(shader.vec4(sum.rgb / sum.a, shader.saturate(cover * 6 / settings.samples)))
+end
+
+return effect.define("dof", SETTINGS, function(graph, input, settings)
+	local function pass(name: string, shade: (uv: Value) -> Value): render.Target
+		return graph:fullscreen(name, {
+			color = effect.scaled(graph, name, input, 0.5),
+			fragment = function(pixel)
+				return shade(pixel.uv)
+			end,
+		})
+	end
+
+	-- Its alpha is the radius of blur, in its own pixels.
+	local small = pass("shrink", function(uv)
+		local depths = settings.depth:gather(uv)
+		local radius = confusion(settings, shader.min(depths.x, depths.y, depths.z, depths.w)) * shader.targetSize.y
+		return shader.vec4(color.finite(input:sample(uv).rgb), radius)
+	end)
+	local gathered = pass("gather", function(uv)
+		return gather(small, settings, uv)
+	end)
+	-- This fills the gaps between samples, among texels that blur about as much.
+	local filled = pass("fill", function(uv)
+		local own, sum, total = small:sample(uv).a, shader.vec4(0), shader.float(0)
+		for tap = 0, 8 do
+			local place = uv + shader.vec2(tap % 3 - 1, tap // 3 - 1) / shader.targetSize
+			local other = gathered:sample(place, { sampler = effect.nearest })
+			local radius = shader.min(shader.abs(small:sample(place, { sampler = effect.nearest }).a), shader.abs(own))
+			local weight = if tap == 4 then shader.float(1) else shader.saturate(shader.max(radius / 2 - 0.5, other.a))
+			sum, total = sum + other * weight, total + weight
+		end
+		return color.finite(sum / total)
+	end)
+
+	return effect.apply(graph, input, settings.into, function(rgb, uv)
+		local radius = confusion(settings, settings.depth:load(space.texel(settings.depth, uv))) * shader.targetSize.y
+		local blurred = filled:sample(uv)
+		return shader.mix(rgb, blurred.rgb, shader.max(shader.smoothstep(0.5, 2, shader.abs(radius)), blurred.a))
+	end)
+end) :: effect.Effect<Options>

@@ -1,0 +1,126 @@
+--!strict
+-- Temporal antialiasing: each frame is drawn a little to one side, and averaged with those before it.
+--
+--   scene = taa(graph, scene)
+--
+-- It takes linear light, before bloom and tone mapping, and needs the scene's depth. It sets `graph:jitter`.
+--
+-- A still picture converges to a supersampled one. The past is found by following the camera, and is trusted only
+-- within the colours now around each pixel (Karis, 2014). So things that move by themselves leave a faint trail
+-- unless `velocity` is given, and everything is a little softer in motion.
+
+local color = require("@jess/color")
+local effect = require("@jess/effect")
+local noise = require("@jess/noise")
+local render = require("@jess/render")
+local shader = require("@jess/shader")
+local space = require("@jess/space")
+
+type Value = shader.Value
+
+export type Options = {
+	--- By default, the target named `depth`.
+	depth: render.Target?,
+	--- In xy, each pixel's uv less the uv that its surface had last frame.
+	velocity: render.Target?,
+	--- How many frames are averaged in motion. At rest it is four times as many.
+	frames: effect.Tunable?,
+	into: render.Target?,
+}
+
+local SETTINGS = {
+	depth = effect.target,
+	velocity = effect.optionalTarget,
+	frames = effect.tunable(8, 1, 32),
+}
+
+local PHASES = 16
+
+-- A box in these axes (YCoCg) fits a neighbourhood's colours more tightly than one in red, green and blue.
+local TO_AXES = shader.mat3(0.25, 0.5, -0.25, 0.5, 0, 0.5, 0.25, -0.5, -0.25)
+
+local function jitter(): Value
+	local offsets, mean = {}, shader.vec2(0)
+	for phase = 1, PHASES do
+		offsets[phase] = shader.vec2(noise.halton(phase, 2), noise.halton(phase, 3))
+		mean += offsets[phase] / PHASES
+	end
+	return shader.array(offsets)[shader.frameIndex % PHASES] - mean
+end
+
+-- The motion of the nearest surface around a pixel, so that an edge moves with the thing that it belongs to.
+local function motion(settings: effect.Settings, uv: Value): Value
+	local nearest = shader.vec3(uv, settings.depth:load(space.texel(settings.depth, uv)))
+	for corner = 0, 3 do
+		local place = uv + shader.vec2(corner % 2 * 2 - 1, corner // 2 * 2 - 1) / settings.depth:size()
+		local depth = settings.depth:load(space.texel(settings.depth, place))
+		nearest = shader.select(depth:lt(nearest.z), shader.vec3(place, depth), nearest)
+	end
+	if settings.velocity then
+		return settings.velocity:sample(nearest.xy, { sampler = effect.nearest }).xy
+	end
+	-- Projecting both ways cancels the rounding, so a still camera gives no motion at all.
+	local position = space.worldPosition(nearest.xy, nearest.z)
+	return space.project(position).xy - space.toUv(shader.previousViewProjection * shader.vec4(position, 1)).xy
+end
+
+-- A Catmull-Rom sample without its four faint corners. A bilinear one would blur the past more with every frame.
+local function sharpSample(source: render.Target, uv: Value): Value
+	local position = uv * source:size() - 0.5
+	local texel, t = shader.floor(position) + 0.5, shader.fract(position)
+	local before, after = -0.5 * t * (1 - t) ^ 2, -0.5 * t ^ 2 * (1 - t)
+	local middle = 1 - before - after
+	local between = t * (0.5 + t * (2 - 1.5 * t)) / middle
+	local function tap(x: Value | number, y: Value | number, weight: Value): Value
+		return shader.vec4(source:sample((texel + shader.vec2(x, y)) / source:size()).rgb, 1) * weight
+	end
+	local sum = tap(between.x, between.y, middle.x * middle.y)
+		+ tap(-1, between.y, before.x * middle.y)
+		+ tap(2, between.y, after.x * middle.y)
+		+ tap(between.x, -1, middle.x * before.y)
+		+ tap(between.x, 2, middle.x * after.y)
+	return sum.rgb / sum.a
+end
+
+-- Light beyond white counts for less, or one glint would outweigh every other frame.
+local function importance(rgb: Value): Value
+	return 1 / shader.max(rgb.r, rgb.g, rgb.b, 1)
+end
+
+return effect.define("taa", SETTINGS, function(graph, input, settings)
+	graph:jitter(jitter())
+
+	-- Its alpha counts the frames in each pixel's average, which is none at first.
+	local history = effect.scaled(graph, "history", input, 1)
+	graph:fullscreen("accumulate", {
+		color = history,
+		fragment = function(pixel)
+			local function near(x: number, y: number): Value
+				local place = pixel.uv + shader.vec2(x, y) / shader.targetSize
+				return color.finite(input:sample(place, { sampler = effect.nearest }).rgb)
+			end
+			local now = near(0, 0)
+			local low, high = TO_AXES * now, TO_AXES * now
+			for tap = 0, 8 do
+				local neighbour = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
+				low, high = shader.min(low, neighbour), shader.max(high, neighbour)
+			end
+
+			local from = color.finite(pixel.uv - motion(settings, pixel.uv))
+			local past = shader.inverse(TO_AXES)
+				* shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
+			local age = history:previous():sample(from, { sampler = effect.nearest }).a
+			local oldest = shader.max(settings.frames * shader.select(shader.stillFrames:gt(0), 4, 1) - 1, 0)
+			local isOnScreen = shader.all(from:eq(shader.saturate(from)))
+			local pastWeight = shader.select(isOnScreen, shader.min(age, oldest), 0) * importance(past)
+
+			local total = pastWeight + importance(now)
+			local average = shader.mix(now, past, pastWeight / total)
+			return color.finite(shader.vec4(average, total / importance(average)))
+		end,
+	})
+
+	return effect.apply(graph, input, settings.into, function(_, uv)
+		return history:sample(uv).rgb
+	end)
+end) :: effect.Effect<Options>
