@@ -34,8 +34,12 @@ local effect = {}
 --- For reading a texel as it is. Even a weight of zero would turn an infinite neighbour into NaN.
 effect.nearest = shader.sampler({ filter = "nearest" })
 
+local function is(value: any, kind: string): boolean
+	return typeof(value) == kind
+end
+
 local function isTexture(value: any): boolean
-	return typeof(value) == "resource" and value.kind ~= "buffer"
+	return is(value, "resource") and value.kind ~= "buffer"
 end
 
 local function describe(value: any): string
@@ -50,7 +54,7 @@ function effect.tunable(default: number, min: number, max: number): Setting
 	return function(given, name)
 		if given == nil then
 			return shader.parameter(name, default, { min = min, max = max })
-		elseif type(given) == "number" or typeof(given) == "shader value" and given.type == "Float" then
+		elseif type(given) == "number" or is(given, "shader value") and given.type == "Float" then
 			return shader.float(given)
 		end
 		return nil, "a number or a Float"
@@ -64,7 +68,7 @@ function effect.color(default: Value): Setting
 			return shader.parameter(name, default, { color = true })
 		elseif type(given) == "table" and #given == 3 then
 			return shader.vec3(table.unpack(given))
-		elseif typeof(given) == "shader value" and given.type == "Vec3f" then
+		elseif is(given, "shader value") and given.type == "Vec3f" then
 			return given
 		end
 		return nil, "{ r, g, b } or a Vec3f"
@@ -130,7 +134,7 @@ function effect.define(
 	table.sort(keys)
 
 	return function(graph, input, options)
-		if typeof(graph) ~= "graph" then
+		if not is(graph, "graph") then
 			error(`argument 1 of {name} must be the graph, not {describe(graph)}`, 2)
 		elseif not isTexture(input) then
 			error(`the input of {name} must be a target or an image, not {describe(input)}`, 2)

@@ -51,7 +51,7 @@ local function gather(small: render.Target, settings: effect.Settings, uv: Value
 	local center, size = small:sample(uv), small:size()
 	local reach = shader.max(settings.limit * size.y, 0.5)
 	local sum, cover = shader.var(shader.vec4(center.rgb, 1)), shader.var(0)
-	local spots = {}
+	local spots: { any } = {}
 	for index = 1, settings.samples do
 		spots[index] = noise.spiral(index - 1, settings.samples)
 	end

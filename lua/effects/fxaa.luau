@@ -33,7 +33,7 @@ local SEARCH = shader.array({ 1, 2, 3, 4.5, 6.5, 8.5, 12, 16, 24 })
 
 -- Roughly how light a colour looks.
 local function lightness(rgb: Value): Value
-	return shader.sqrt(shader.saturate(color.luminance(color.finite(rgb))))
+	return shader.sqrt(shader.saturate(color.luminance(rgb)))
 end
 
 -- How far to move the pixel's sample across the edge that it is on, in pixels. `at` gives the lightness at an offset.
@@ -77,11 +77,14 @@ end
 
 return effect.define("fxaa", SETTINGS, function(graph, input, settings)
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
-		local function at(offset: Value, sampler: shader.Sampler?): Value
-			return lightness(input:sample(uv + offset / input:size(), { level = 0, sampler = sampler }).rgb)
+		local function at(offset: Value): Value
+			return lightness(color.finite(input:sample(uv + offset / input:size(), { level = 0 }).rgb))
+		end
+		local function texel(offset: Value): Value
+			return color.finite(input:sample(uv + offset / input:size(), { level = 0, sampler = effect.nearest }).rgb)
 		end
 		local function beside(x: number, y: number): Value
-			return at(shader.vec2(x, y), effect.nearest)
+			return lightness(texel(shader.vec2(x, y)))
 		end
 		local center, sides = lightness(rgb), shader.vec4(beside(-1, 0), beside(1, 0), beside(0, -1), beside(0, 1))
 		local lightest = shader.max(center, sides.x, sides.y, sides.z, sides.w)
@@ -90,8 +93,7 @@ return effect.define("fxaa", SETTINGS, function(graph, input, settings)
 		local result = shader.var(rgb)
 		shader.when(contrast:ge(shader.max(lightest * settings.threshold, FAINTEST)), function()
 			local offset = shift(at, center, sides, contrast, settings.subpixel)
-			local other = input:sample(uv + shader.sign(offset) / input:size(), { level = 0, sampler = effect.nearest })
-			result:set(shader.mix(rgb, color.finite(other.rgb), shader.length(offset)))
+			result:set(shader.mix(rgb, texel(shader.sign(offset)), shader.length(offset)))
 		end)
 		return result
 	end)

@@ -3,7 +3,7 @@
 --
 --   grain(graph, picture, { strength = 0.05, into = graph.output })
 --
--- It belongs last, after tone mapping and antialiasing, which would smear it. It changes 24 times a second and keeps
+-- It belongs last, after tone mapping and antialiasing, which would smear it. It changes with every frame and keeps
 -- the picture's mean brightness. Like any noise, it makes a video harder to compress.
 
 local color = require("@jess/color")
@@ -20,11 +20,9 @@ export type Options = {
 
 local SETTINGS = { strength = effect.tunable(0.04, 0, 0.5) }
 
-local FRAMES_A_SECOND = 24
-
 return effect.define("grain", SETTINGS, function(graph, input, settings)
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
-		local dice = noise.random2(shader.ivec3(shader.vec3(uv * shader.targetSize, shader.time * FRAMES_A_SECOND)))
+		local dice = noise.random2(shader.uvec3(shader.uvec2(uv * shader.targetSize), shader.frameIndex))
 		-- As in counting photons, the noise grows with the root of the light, so it looks even across tones.
 		local depth = settings.strength * shader.inverseSqrt(shader.max(color.luminance(rgb), 1e-10))
 		return rgb * (1 + (dice.x - dice.y) * shader.min(depth, 1))

@@ -41,8 +41,9 @@ local BIAS = 0.1
 
 local function visibility(depth: render.Target, settings: effect.Settings, uv: shader.Value): shader.Value
 	local center, radius = space.viewSurface(depth, uv), shader.max(settings.radius, 1e-4) * shader.sceneRadius
-	local normal = if settings.normals
-		then (shader.view * shader.vec4(settings.normals:load(space.texel(settings.normals, uv)).xyz, 0)).xyz
+	local normals: render.Target? = settings.normals
+	local normal = if normals
+		then (shader.view * shader.vec4(normals:load(space.texel(normals, uv)).xyz, 0)).xyz
 		else space.viewNormal(depth, uv)
 	local w = (shader.projection * shader.vec4(center, 1)).w
 	local reach = shader.vec2(shader.projection[0].x, shader.projection[1].y) * radius / (2 * w)

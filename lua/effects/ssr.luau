@@ -16,6 +16,8 @@ local shader = require("@jess/shader")
 local space = require("@jess/space")
 
 type Value = shader.Value
+type Reflectance = render.Target | (uv: Value) -> Value
+type Environment = (direction: Value, roughness: Value) -> Value
 
 export type Options = {
 	--- By default, the target named `depth`.
@@ -23,9 +25,9 @@ export type Options = {
 	--- By default, the target named `normals`.
 	normals: render.Target?,
 	--- The share of light that each pixel reflects: a target's rgb, or a function of uv. By default, that of glass.
-	reflectance: (render.Target | (uv: Value) -> Value)?,
+	reflectance: Reflectance?,
 	--- The light that the input already reflects from a world-space direction, which a reflection then replaces.
-	environment: ((direction: Value, roughness: Value) -> Value)?,
+	environment: Environment?,
 	steps: number?,
 	--- The size at which rays are traced: 0.5, 1 or 0.25.
 	scale: number?,
@@ -142,9 +144,11 @@ local function trace(input: render.Target, settings: effect.Settings, surface: S
 	return color.finite(shader.vec4(dimmed, 1) * trust * shader.saturate(2 - facing * 4))
 end
 
-local function reflectance(given: any, surface: Surface, uv: Value): Value
-	if given then
-		return if type(given) == "function" then given(uv) else given:sample(uv, { level = 0 }).rgb
+local function reflectance(given: Reflectance?, surface: Surface, uv: Value): Value
+	if type(given) == "function" then
+		return given(uv)
+	elseif given then
+		return given:sample(uv, { level = 0 }).rgb
 	end
 	local grazing = shader.saturate(1 + shader.dot(surface.view, surface.normal))
 	return shader.mix(GLASS, shader.max(1 - surface.roughness, GLASS), grazing ^ 5)
@@ -177,13 +181,14 @@ return effect.define("ssr", SETTINGS, function(graph, input, settings)
 		return shader.mix(sharp, effect.smooth(traced, settings.depth, uv, 3), shader.saturate(surface.roughness * 8))
 	end)
 
+	local environment: Environment? = settings.environment
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
 		return whereGlossy(uv, rgb, function(surface)
 			local found = effect.smooth(blurred, settings.depth, uv, 2)
 			local fade = shader.saturate(3 - 3 * surface.roughness / shader.max(settings.maxRoughness, 1e-4))
 			local share = reflectance(settings.reflectance, surface, uv) * fade * settings.strength
-			local replaced = if settings.environment
-				then settings.environment(shader.reflect(surface.view, surface.normal), surface.roughness)
+			local replaced = if environment
+				then environment(shader.reflect(surface.view, surface.normal), surface.roughness)
 				else rgb
 			return shader.max(rgb - replaced * found.a * share, 0) + found.rgb * share
 		end)

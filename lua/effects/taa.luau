@@ -40,7 +40,7 @@ local PHASES = 16
 local TO_AXES = shader.mat3(0.25, 0.5, -0.25, 0.5, 0, 0.5, 0.25, -0.5, -0.25)
 
 local function jitter(): Value
-	local offsets, mean = {}, shader.vec2(0)
+	local offsets: { any }, mean = {}, shader.vec2(0)
 	for phase = 1, PHASES do
 		offsets[phase] = shader.vec2(noise.halton(phase, 2), noise.halton(phase, 3))
 		mean += offsets[phase] / PHASES
@@ -100,7 +100,7 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 				return color.finite(input:sample(place, { sampler = effect.nearest }).rgb)
 			end
 			local now = near(0, 0)
-			local low, high = TO_AXES * now, TO_AXES * now
+			local low: Value, high: Value = TO_AXES * now, TO_AXES * now
 			for tap = 0, 8 do
 				local neighbour = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
 				low, high = shader.min(low, neighbour), shader.max(high, neighbour)
