@@ -100,9 +100,9 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 				return color.finite(input:sample(place, { sampler = effect.nearest }).rgb)
 			end
 			local now = near(0, 0)
-			local low: Value, high: Value = TO_AXES * now, TO_AXES * now
+			local low, high = TO_AXES * now, TO_AXES * now
 			for tap = 0, 8 do
-				local neighbour = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
+				local neighbour: Value = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
 				low, high = shader.min(low, neighbour), shader.max(high, neighbour)
 			end
 
