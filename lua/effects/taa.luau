@@ -102,11 +102,11 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 			local now = near(0, 0)
 			local low, high = TO_AXES * now, TO_AXES * now
 			for tap = 0, 8 do
-				local neighbour: Value = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
+				local neighbour = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
 				low, high = shader.min(low, neighbour), shader.max(high, neighbour)
 			end
 
-			local from = color.finite(pixel.uv - motion(settings, pixel.uv))
+			local from: Value = color.finite(pixel.uv - motion(settings, pixel.uv))
 			local past = shader.inverse(TO_AXES)
 				* shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
 			local age = history:previous():sample(from, { sampler = effect.nearest }).a

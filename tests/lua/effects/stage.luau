@@ -70,9 +70,14 @@ function stage.planes(graph, planes: { Plane })
 				local distance = (plane.offset - shader.dot(origin, normal)) / shader.dot(ray, normal)
 				local point = origin + ray * distance
 				local z = space.project(point).z
-				shader.when(shader.none(shader.all(distance:gt(0), z:lt(1), if plane.where then plane.where(point) else true)), shader.discard)
+				shader.when(
+					shader.none(shader.all(distance:gt(0), z:lt(1), if plane.where then plane.where(point) else true)),
+					shader.discard
+				)
 				shader.writeDepth(z)
-				local paint = if type(plane.color) == "table" then shader.vec3(table.unpack(plane.color)) else plane.color(point)
+				local paint = if type(plane.color) == "table"
+					then shader.vec3(table.unpack(plane.color))
+					else plane.color(point)
 				return shader.vec4(shader.vec3(paint), 1), shader.vec4(normal, plane.roughness or 1)
 			end,
 		})
