@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
+use crate::host::describe;
 use crate::source::Diagnostic;
 
 #[derive(Args)]
@@ -27,6 +28,8 @@ pub struct Arguments {
 enum Format {
     /// Passes, resources and alias groups
     Text,
+    /// Also versions, dependencies, transitions, allocations and origins
+    Json,
     /// For Graphviz
     Dot,
 }
@@ -41,6 +44,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let graph = if arguments.optimized { &compiled.optimized } else { &compiled.graph };
     let text = match arguments.format {
         Format::Text => graph.to_string(),
+        Format::Json => format!("{:#}", describe(graph, loaded.plan(), recipe.size)),
         Format::Dot => graph.dot(recipe.size),
     };
     print::line(text.trim_end())

@@ -10,6 +10,7 @@ mod built;
 mod cache;
 #[cfg(feature = "cli")]
 mod capture;
+mod describe;
 mod frame;
 mod images;
 mod loaded;
@@ -34,6 +35,7 @@ pub(crate) use atomic::write_atomically;
 pub(crate) use built::encode_with_settings;
 #[cfg(feature = "cli")]
 pub(crate) use capture::parse_capture;
+pub use describe::describe;
 pub use frame::Frame;
 pub use loaded::Loaded;
 pub use loader::{Counters, Loader};

@@ -11,7 +11,7 @@ pub(super) fn check_frame(frame: &Frame, capabilities: &Capabilities, errors: &m
             .extend(memory_fault(memory, capabilities).map(|fault| Diagnostic::error(fault).at(memory.origin.clone())));
     }
     for step in &frame.steps {
-        let faults = format_faults(frame, step, capabilities).into_iter();
+        let faults = format_faults(frame, step, capabilities).into_iter().chain(bound_slices(frame, step));
         let faults = faults.chain(state_faults(frame, step, capabilities).into_iter().map(|fault| step.error(fault)));
         errors.extend(faults.map(|fault| fault.at(step.origin.clone())));
     }
@@ -68,6 +68,18 @@ fn format_faults(frame: &Frame, step: &Step, capabilities: &Capabilities) -> Vec
         };
         let error = step.error(format!("{verb} \"{}\", but this device cannot {ability} {format}", memory.name));
         Some(error.with_related(memory.origin.clone(), "declared here"))
+    });
+    faults.collect()
+}
+
+/// A slice of a volume can be drawn to and copied, but no device binds one alone.
+fn bound_slices(frame: &Frame, step: &Step) -> Vec<Diagnostic> {
+    let bound = step.slots.iter().filter(|slot| step.work != StepWork::Copy && slot.access != Access::Measure);
+    let faults = bound.filter_map(|slot| {
+        let at = slot.location().filter(|at| at.part.layer.is_some())?;
+        frame.target(at).filter(|target| matches!(target.shape, TargetShape::Volume(_)))?;
+        let fault = format!("uses \"{}\", but one slice of a 3D target can only be drawn to", frame.label(at));
+        Some(step.error(fault).at(slot.origin.clone()).with_help("use the whole target, with a third coordinate"))
     });
     faults.collect()
 }
