@@ -17,16 +17,16 @@ impl Model {
         let paint = |[r, g, b]: [f32; 3], roughness| Material::new([r, g, b, 1.0], 0.0, roughness);
         let metal = |color, roughness| Material { metallic: 1.0, ..paint(color, roughness) };
         let tiled = Material { base_color_texture: Some(Texture::new(tiles())), ..paint([1.0; 3], 0.35) };
-        let glowing = Material { emissive: [9.0, 4.6, 1.6], ..paint([0.9, 0.8, 0.7], 0.4) };
+        let glowing = Material { emissive: [24.0, 11.0, 3.0], ..paint([0.9, 0.8, 0.7], 0.4) };
 
         life.add("plinth", disc(1.0, 0.09, 64), tiled, at(0.0, -0.09, 0.0, 1.0));
-        life.add("vase", vase(), paint([0.012, 0.16, 0.22], 0.12), at(-0.45, 0.0, -0.22, 1.0));
-        life.add("pedestal", disc(0.27, 0.26, 32), paint([0.72, 0.68, 0.6], 0.8), at(0.24, 0.0, -0.32, 1.0));
+        life.add("vase", vase(), paint([0.006, 0.11, 0.14], 0.12), at(-0.45, 0.0, -0.22, 1.0));
+        life.add("pedestal", disc(0.27, 0.26, 32), paint([0.55, 0.5, 0.43], 0.8), at(0.24, 0.0, -0.32, 1.0));
         let knot = life.add("knot", trefoil(), metal([1.0, 0.72, 0.29], 0.24), at(0.24, 0.585, -0.32, 0.105));
         life.add("mirror", Mesh::sphere(40), metal([0.92, 0.93, 0.95], 0.04), at(0.06, 0.2, 0.36, 0.2));
-        life.add("ball", Mesh::sphere(28), paint([0.62, 0.035, 0.02], 0.45), at(0.48, 0.115, 0.55, 0.115));
+        life.add("ball", Mesh::sphere(28), paint([0.5, 0.03, 0.015], 0.45), at(0.48, 0.115, 0.55, 0.115));
         let askew = Transform { rotation: Quat::from_rotation_y(-0.3), ..at(0.68, 0.135, 0.02, 0.135) };
-        life.add("block", rounded_cube(0.16), paint([0.03, 0.09, 0.42], 0.6), askew);
+        life.add("block", rounded_cube(0.16), paint([0.03, 0.06, 0.3], 0.6), askew);
         let lamp = life.add("lamp", disc(0.1, 0.05, 24), metal([0.93, 0.52, 0.36], 0.35), at(-0.48, 0.0, 0.42, 1.0));
         let bulb = life.add("bulb", Mesh::sphere(24), glowing, at(0.0, 0.125, 0.0, 0.09));
 
@@ -63,14 +63,14 @@ fn disc(radius: f32, height: f32, segments: u32) -> Mesh {
     let top = [(0.0, 0.0), (radius - bevel * 1.2, 0.0), (radius - bevel, 0.0), (radius, bevel), (radius, bevel * 1.2)];
     let upper = top.iter().map(|&(radius, drop)| vec2(radius, height - drop));
     let profile: Vec<_> = upper.chain(top.iter().rev().map(|&point| Vec2::from(point))).collect();
-    lathe(&profile, segments)
+    lathe(&profile, segments, |position, _| vec2(position.x, position.z) * 0.5 + 0.5)
 }
 
 fn vase() -> Mesh {
     let inside = [(0.0, 0.7), (0.045, 0.72), (0.05, 0.92), (0.11, 1.02)];
     let outside = [(0.135, 1.0), (0.065, 0.9), (0.065, 0.72), (0.27, 0.55), (0.25, 0.26), (0.12, 0.04), (0.16, 0.0)];
     let outline: Vec<_> = inside.into_iter().chain(outside).chain([(0.0, 0.0)]).map(Vec2::from).collect();
-    lathe(&cut_corners(&cut_corners(&outline)), 32)
+    lathe(&cut_corners(&cut_corners(&outline)), 32, |position, turns| vec2(turns, 1.0 - position.y))
 }
 
 fn trefoil() -> Mesh {
@@ -93,7 +93,7 @@ fn spin(node: usize) -> Animation {
 /// Pale and slate tiles, laid diagonally inside a plain border.
 fn tiles() -> Image {
     const SIZE: u32 = 512;
-    let (pale, slate, grout) = (vec3(205.0, 198.0, 186.0), vec3(128.0, 132.0, 136.0), vec3(84.0, 82.0, 80.0));
+    let (pale, slate, grout) = (vec3(196.0, 184.0, 164.0), vec3(92.0, 96.0, 102.0), vec3(58.0, 54.0, 50.0));
     let ramp = |distance: f32| (distance * SIZE as f32 / 2.0 + 0.5).clamp(0.0, 1.0);
     let texel = |index: u32| {
         let point = (vec2((index % SIZE) as f32, (index / SIZE) as f32) + 0.5) / SIZE as f32 * 2.0 - 1.0;

@@ -58,19 +58,15 @@ pub(super) fn rounded_cube(radius: f32) -> Mesh {
 }
 
 /// Turns a profile of (radius, height), listed from the top down, about the y axis.
-/// The texture is projected from above, over -1 to 1.
-pub(super) fn lathe(profile: &[Vec2], segments: u32) -> Mesh {
+/// `uv` takes a position, and the turns made to reach it.
+pub(super) fn lathe(profile: &[Vec2], segments: u32, uv: impl Fn(Vec3, f32) -> Vec2) -> Mesh {
     let last = profile.len() - 1;
     let mut patches = Patches::default();
     patches.add(segments, last as u32, |column, row| {
-        let (row, turn) = (row as usize, column as f32 / segments as f32);
+        let (row, turns) = (row as usize, column as f32 / segments as f32);
         let along = profile[(row + 1).min(last)] - profile[row.saturating_sub(1)];
-        let position = revolve(profile[row], turn);
-        Vertex {
-            position,
-            normal: revolve(along.perp().normalize(), turn),
-            uv: vec2(position.x, position.z) * 0.5 + 0.5,
-        }
+        let position = revolve(profile[row], turns);
+        Vertex { position, normal: revolve(along.perp().normalize(), turns), uv: uv(position, turns) }
     });
     patches.into_mesh()
 }

@@ -1,0 +1,146 @@
+--!strict
+-- The light from the surroundings: a sun, and a cube map of the rest that is blurred for each roughness.
+--
+-- It comes from the built-in sky, or from the panorama that `--set environment=FILE.hdr` names. Every pass here runs
+-- once, and again only when that file or one of these parameters changes.
+
+local brdf = require("@jess/brdf")
+local render = require("@jess/render")
+local shader = require("@jess/shader")
+local sky = require("./sky")
+local space = require("@jess/space")
+local sun = require("./sun")
+
+type Value = shader.Value
+
+export type Environment = {
+	--- The direction to the sun, and its illuminance.
+	sun: () -> { direction: Value, color: Value },
+	--- What a surface of this roughness mirrors from a direction, without the sun. At roughness 1 it is also the
+	--- light that a matte surface facing that way receives.
+	radiance: (direction: Value, roughness: Value) -> Value,
+	--- What the camera sees in a direction.
+	background: (direction: Value) -> Value,
+}
+
+type Shade = (direction: Value, mip: Value) -> Value
+
+local SIZE = 256
+local ROUGHEST_MIP = 5
+local SUN_COLOR = shader.vec3(3.3, 3, 2.6)
+
+local wrapped = shader.sampler({ wrap = { "repeat", "clamp" } })
+
+-- Fills one mip of a cube. The size is read at run time, so that the passes for all mips share a pipeline.
+local function fillCube(graph: render.Graph, name: string, cube: render.Target, mip: number, shade: Shade)
+	graph:compute(`{name}{mip}`, {
+		once = true,
+		over = { SIZE / 2 ^ mip, SIZE / 2 ^ mip, 6 },
+		run = function(id)
+			local size = shader.float(shader.threadCount.x)
+			local direction = space.cubeDirection(id.z, (shader.vec2(id.xy) + 0.5) / size)
+			cube:mip(mip):store(id.xy, shader.vec4(shade(direction, shader.log2(SIZE / size)), 1), { layer = id.z })
+		end,
+	})
+end
+
+-- The mean over a GGX lobe, seen head on. Each sample reads the mip whose texels span its share of the lobe, so that
+-- few are enough (Křivánek and Colbert, 2008).
+local function convolve(sharp: render.Target, normal: Value, mip: Value): Value
+	local roughness = 1 - shader.sqrt(shader.saturate(1 - mip / ROUGHEST_MIP))
+	local count = shader.int(shader.round(12 * 2 ^ mip))
+	local basis = space.basis(normal)
+	local sum = shader.var(shader.vec4(0))
+	shader.loop(count, function(index)
+		local half = brdf.microfacet(index, count, roughness)
+		local light = shader.reflect(shader.vec3(0, 0, -1), half)
+		local solidAngle = 4 / (shader.float(count) * brdf.distribution(half.z, roughness))
+		local level = 0.5 * shader.log2(solidAngle * 6 * SIZE ^ 2 / (4 * math.pi)) + 0.5
+		sum:set(sum + sharp:sample(basis * light, { level = level }) * shader.saturate(light.z))
+	end)
+	return sum.rgb / sum.a
+end
+
+local function prefilter(graph: render.Graph, radiance: Shade): render.Target
+	local sharp = graph:target("sharp", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 2 })
+	local blurred = graph:target("blurred", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 1 })
+	fillCube(graph, "shrink", sharp, 0, radiance)
+	for mip = 1, ROUGHEST_MIP + 1 do
+		fillCube(graph, "shrink", sharp, mip, function(direction)
+			return sharp:mip(mip - 1):sample(direction, { level = 0 }).rgb
+		end)
+	end
+	fillCube(graph, "blur", blurred, 0, function(direction)
+		return sharp:sample(direction, { level = 0 }).rgb
+	end)
+	for mip = 1, ROUGHEST_MIP do
+		fillCube(graph, "blur", blurred, mip, function(direction, level)
+			return convolve(sharp, direction, level)
+		end)
+	end
+	return blurred
+end
+
+return function(graph: render.Graph): Environment
+	-- No image has an alpha of zero throughout, so that marks the slot as empty.
+	local image = shader.texture("environment", { default = { 0, 0, 0, 0 } })
+	local function hasImage(): Value
+		return image:sample(shader.vec2(0.5), { level = 16 }).a:gt(0)
+	end
+
+	return graph:scope("sky", function()
+		local rotation = shader.parameter("rotation", 0, { min = -180, max = 180 })
+		local sunDirection = shader.parameter("sunDirection", shader.vec3(-0.62, 0.66, 0.42), { min = -1, max = 1 })
+		local sunIntensity = shader.parameter("sunIntensity", 1, { min = 0, max = 4 })
+		local skyIntensity = shader.parameter("skyIntensity", 1, { min = 0, max = 4 })
+		local backgroundBlur = shader.parameter("backgroundBlur", 0.15, { min = 0, max = 1 })
+
+		local function turn(direction: Value, degrees: Value): Value
+			local level = space.rotation(shader.radians(degrees)) * direction.xz
+			return shader.vec3(level.x, direction.y, level.y)
+		end
+		local function panorama(direction: Value, width: number): Value
+			local level = shader.max(shader.log2(image:size().x / width), 0)
+			local uv = space.toEquirectangular(turn(direction, rotation))
+			return shader.max(image:sample(uv, { sampler = wrapped, level = level }).rgb, 0)
+		end
+		local skySun = shader.normalize(sunDirection + shader.vec3(0, 1e-6, 0))
+
+		local found = graph:buffer("sun", { element = sun.element, count = 1 })
+		graph:compute("findSun", {
+			once = true,
+			over = found,
+			run = function()
+				shader.when(hasImage(), function()
+					found:store(0, sun.find(panorama))
+				end, function()
+					found:store(0, { direction = turn(skySun, -rotation), color = SUN_COLOR, ceiling = 0 })
+				end)
+			end,
+		})
+		local blurred = prefilter(graph, function(direction)
+			local sunless = sun.remove(found:load(0), direction, panorama(direction, SIZE * 4))
+			return shader.select(hasImage(), sunless, sky(turn(direction, rotation), skySun))
+		end)
+
+		local environment = {}
+		function environment.sun()
+			local light = found:load(0)
+			return { direction = light.direction, color = light.color * sunIntensity }
+		end
+		function environment.radiance(direction: Value, roughness: Value): Value
+			return blurred:sample(direction, { level = ROUGHEST_MIP * roughness * (2 - roughness) }).rgb * skyIntensity
+		end
+		function environment.background(direction: Value): Value
+			local light = environment.sun()
+			local cosHalf = shader.sqrt(shader.saturate(0.5 + 0.5 * shader.dot(direction, light.direction)))
+			local disc = light.color * brdf.distribution(cosHalf, shader.max(backgroundBlur, 0.05)) * cosHalf / 4
+			local seen = shader.var(environment.radiance(direction, backgroundBlur) + disc)
+			shader.when(backgroundBlur:le(0), function()
+				seen:set(shader.select(hasImage(), panorama(direction, 2 ^ 16) * skyIntensity, seen))
+			end)
+			return seen:get()
+		end
+		return environment
+	end)
+end
