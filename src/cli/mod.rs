@@ -6,6 +6,7 @@ mod completions;
 mod graph;
 mod new;
 mod print;
+mod probe;
 mod profile;
 mod render;
 mod shared;
@@ -36,6 +37,8 @@ enum Command {
     Wgsl(wgsl::Arguments),
     /// Run the tests in .jsl files
     Test(test::Arguments),
+    /// Explain a pixel, or find where a NaN is made
+    Probe(probe::Arguments),
     /// Measure CPU and GPU time for each pass, and memory
     Profile(profile::Arguments),
     /// Compile a technique into one file that runs with no Luau
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Graph(arguments) => graph::run(arguments),
         Command::Wgsl(arguments) => wgsl::run(arguments),
         Command::Test(arguments) => test::run(arguments),
+        Command::Probe(arguments) => probe::run(arguments),
         Command::Profile(arguments) => profile::run(arguments),
         Command::Build(arguments) => build::run(arguments),
         Command::New(arguments) => new::run(arguments),

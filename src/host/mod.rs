@@ -19,6 +19,8 @@ mod loader;
 mod modules;
 #[cfg(feature = "viewer")]
 mod picture;
+#[cfg(feature = "viewer")]
+pub(crate) mod probe;
 mod recipe;
 mod report;
 mod retarget;

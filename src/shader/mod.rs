@@ -45,6 +45,8 @@ mod types;
 mod typing;
 mod usage;
 mod validate;
+#[cfg(feature = "viewer")]
+pub(crate) mod watch;
 pub mod wgsl;
 
 pub use constant::Constant;

@@ -1,1 +1,2 @@
 //! Tests of `jess::cli`.
+mod probe;

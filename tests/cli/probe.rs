@@ -1,0 +1,167 @@
+use crate::support::Project;
+
+const HEADER: &str = "local render = require(\"@jess/render\") local shader = require(\"@jess/shader\")\n";
+
+/// Probes an 8x8 technique, unless there is no GPU. `body` starts on line 3.
+fn probe(body: &str, flags: &[&str]) -> Option<crate::support::Ran> {
+    crate::gpu::device::gpu()?;
+    let project = Project::new();
+    project.write("t.jsl", format!("{HEADER}return render.technique(\"t\", function(graph)\n{body}\nend)"));
+    Some(project.jess(&[&["probe", "t.jsl", "--size", "8x8"], flags].concat()))
+}
+
+#[track_caller]
+fn shows(body: &str, flags: &[&str], expected: &[&str]) {
+    let Some(ran) = probe(body, flags) else { return };
+    let text = ran.succeeds();
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    expected.iter().for_each(|line| assert!(words.contains(line), "no {line:?} in:\n{text}"));
+}
+
+const LOOPS: &str = r#"local twice = shader.func("twice", function(x) return x * 2 end)
+local first = graph:fullscreen("first", { fragment = function(pixel)
+    local sum = shader.var(0)
+    shader.loop(4, function(i)
+        sum:set(sum + twice(shader.float(i)))
+    end)
+    shader.when(pixel.uv.x:gt(0.5), shader.discard)
+    return shader.vec4(sum, pixel.uv, 1)
+end })
+graph:fullscreen("second", { color = graph.output, fragment = function(pixel)
+    return first:sample(pixel.uv) / 16
+end })"#;
+
+#[test]
+fn a_pixel_shows_each_expression_beside_its_line() {
+    let expected = [
+        "pass \"second\", pixel 1,2: the pass draws this pixel",
+        "13 | return first:sample(pixel.uv) / 16",
+        "13:18 sample = Vec4f(12, 0.1875, 0.3125, 1)",
+        "13:35 / = Vec4f(0.75, 0.01171875, 0.01953125, 0.0625)",
+    ];
+    shows(LOOPS, &["--pixel", "1,2"], &expected);
+}
+
+#[test]
+fn a_loop_shows_its_last_iteration_or_the_one_asked_for_also_within_a_func() {
+    let flags = ["--pixel", "1,2", "--pass", "first"];
+    shows(
+        LOOPS,
+        &flags,
+        &[
+            "7:21 variable = Float(6) in iteration 3 | 7:21 + = Float(12) in iteration 3",
+            "3:57 * = Float(6) in iteration 3",
+            "9:28 gt = Bool(false)",
+        ],
+    );
+    let second = [&flags[..], &["--iteration", "1"]].concat();
+    shows(
+        LOOPS,
+        &second,
+        &["7:21 + = Float(2) in iteration 1", "3:57 * = Float(2) in iteration 1", "output 0 = Vec4f(12,"],
+    );
+}
+
+#[test]
+fn a_discarded_pixel_shows_what_led_there() {
+    shows(LOOPS, &["--pixel", "7,0", "--pass", "first"], &["the pass discards this pixel", "9:28 gt = Bool(true)"]);
+}
+
+#[test]
+fn the_fragment_that_wins_the_depth_test_is_shown() {
+    for samples in [1, 4] {
+        let body = format!(
+            r#"local color = graph:draw("layers", {{ vertices = 3, instances = 3,
+    color = graph:target("color", {{ samples = {samples} }}), depth = graph:depthTarget("depth", {{ samples = {samples} }}),
+    vertex = function()
+        local corner = shader.array({{ shader.vec2(-1, -1), shader.vec2(1, -1), shader.vec2(-1, 1) }})[shader.vertexIndex]
+        return shader.vec4(corner, shader.array({{ 0.5, 0.25, 0.75 }})[shader.instanceIndex], 1), {{ layer = shader.instanceIndex }}
+    end,
+    fragment = function(pixel) return shader.vec4(shader.float(pixel.layer * 10)) end,
+}})
+graph:fullscreen("show", {{ color = graph.output, fragment = function(pixel) return color:sample(pixel.uv) end }})"#
+        );
+        shows(&body, &["--pixel", "1,6", "--pass", "layers"], &["* = UInt(10)", "output 0 = Vec4f(10, 10, 10, 10)"]);
+        shows(&body, &["--pixel", "7,0", "--pass", "layers"], &["the pass draws nothing at this pixel"]);
+    }
+}
+
+#[test]
+fn a_mesh_pass_of_a_built_in_technique_is_probed() {
+    let include = "graph:include(require(\"@jess/techniques/standard\"))";
+    shows(
+        include,
+        &["--pixel", "4,4", "--pass", "opaque"],
+        &["the pass draws this pixel", "@jess/gltf", "sample = Vec4f("],
+    );
+}
+
+fn chain(first: &str) -> String {
+    format!(
+        r#"local first = graph:fullscreen("first", {{ fragment = function(pixel)
+    local harmless = shader.min(1 / shader.floor(pixel.uv.x), 1)
+    {first}
+end }})
+local second = graph:fullscreen("second", {{ fragment = function(pixel) return first:sample(pixel.uv) * 2 end }})
+graph:fullscreen("third", {{ color = graph.output, fragment = function(pixel) return second:sample(pixel.uv) + 1 end }})"#
+    )
+}
+
+#[test]
+fn a_nan_two_passes_before_the_output_is_traced_to_its_column() {
+    let planted = chain("return shader.vec4(harmless + shader.sqrt(0.5 - pixel.uv.y) * 3)");
+    let message =
+        "t.jsl:5:42 (t): in pass \"first\", `sqrt` makes a NaN or infinity from finite inputs, first at pixel 0,4";
+    shows(&planted, &["--nan"], &[message]);
+}
+
+#[test]
+fn a_nan_is_traced_through_variables_and_funcs() {
+    let planted = chain(
+        r#"local log = shader.func("log", function(x) return shader.log(x) end)
+    local sum = shader.var(harmless)
+    shader.loop(3, function(i) sum:set(sum + log(shader.float(i) - pixel.uv.x)) end)
+    return shader.vec4(sum)"#,
+    );
+    shows(&planted, &["--nan"], &["t.jsl:5:62 (t): in pass \"first\", `log` makes"]);
+}
+
+#[test]
+fn other_ways_to_be_infinite_are_told_apart() {
+    shows(
+        &chain("return shader.vec4(harmless)"),
+        &["--nan"],
+        &["t.jsl:4:35 (t): in pass \"first\", `/`", "though no output gets it"],
+    );
+    shows(
+        &chain("return shader.vec4(pixel.uv.x * 1e5)"),
+        &["--nan"],
+        &["t.jsl:5:19 (t): in pass \"first\", this output is past 65504"],
+    );
+    shows(&chain("return shader.vec4(pixel.uv.x)"), &["--nan"], &["no pass makes or reads a NaN or infinity"]);
+}
+
+#[test]
+fn a_compute_pass_that_fails_in_a_later_frame_is_found() {
+    let body = r#"local values = graph:buffer("values", { element = shader.float, count = 100 })
+graph:compute("fill", { over = values, run = function(id)
+    values:store(id.x, 1 / shader.float(id.x + shader.frameIndex * 100 - 270))
+end })
+graph:fullscreen("show", { color = graph.output, fragment = function() return shader.vec4(values:load(0)) end })"#;
+    shows(
+        body,
+        &["--nan", "--frames", "5"],
+        &["t.jsl:5:26 (t): in pass \"fill\", `/`", "first at thread 70,0", "in frame 2"],
+    );
+}
+
+#[test]
+fn a_wrong_pass_or_pixel_is_refused() {
+    let cases = [
+        (["--pixel", "1,1", "--pass", "frist"], "did you mean \"first\"?"),
+        (["--pixel", "8,1", "--pass", "first"], "pixel 8,1 is outside the 8x8 target of pass \"first\""),
+    ];
+    for (flags, message) in cases {
+        probe(LOOPS, &flags).into_iter().for_each(|ran| ran.fails(1, message));
+    }
+}
