@@ -1,8 +1,8 @@
 //! The type of each kind of node, and its value where its operands are constant.
 
 use super::{
-    Atomic, Constant, Expression, ExpressionId, ExpressionKind, Program, Scalar, Type, ValidationErrorKind, evaluate,
-    texture,
+    Atomic, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Scalar, Type,
+    ValidationErrorKind, evaluate, texture,
 };
 
 /// What a rule expected instead of the operands it got.
@@ -59,6 +59,11 @@ pub(super) fn infer(
         ) => arithmetic(kind, &types).map_err(invalid)?,
         _ => control(program, kind, operands, &types, scope).map_err(invalid)?,
     };
+    if let (ExpressionKind::Count, Some(Declaration { kind: DeclarationKind::Shared(_, count), .. })) =
+        (kind, operands.first().and_then(|&memory| program.declared(memory)))
+    {
+        return Ok(Some((ty, Some((*count).into()))));
+    }
     if !kind.is_arithmetic() {
         return Ok(Some((ty, None)));
     }

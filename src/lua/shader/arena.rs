@@ -8,7 +8,7 @@ use mlua::{Error, Lua, Result};
 
 use crate::lua::binding::{charge, charge_expressions, fail, origin, raise, report};
 use crate::lua::vm::state;
-use crate::shader::{Declaration, Expression, ExpressionId, Program, Type};
+use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
 use crate::source::{Diagnostic, Severity, SourceOrigin};
 
 /// What a node takes in Rust, with its operands and origin.
@@ -44,6 +44,10 @@ pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<Source
     let before = program.len();
     let result = change(&mut program, Some(origin(lua)));
     for mistake in program.mistakes_since(before) {
+        // No program could ever read a statement outside its stages.
+        if matches!(mistake.kind, ValidationErrorKind::OutsideStage { .. }) {
+            return Err(raise(mistake.clone().into()));
+        }
         report(lua, Diagnostic { severity: Severity::Warning, ..mistake.clone().into() });
     }
     charge_expressions(lua, program.len() - before)?;

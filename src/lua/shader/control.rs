@@ -13,41 +13,24 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     let statements =
         [ExpressionKind::Break, ExpressionKind::Continue, ExpressionKind::Discard, ExpressionKind::Barrier];
     for statement in statements {
-        exports.add(&statement.name(), move |lua, ()| run(lua, statement.clone().into()))?;
+        exports.add(&statement.name(), move |lua, ()| arena::push(lua, statement.clone()).map(drop))?;
     }
     exports.add("writeDepth", |lua, depth: Value| {
-        run(lua, Expression::new(ExpressionKind::WriteDepth, [convert::node(lua, &depth, Scalar::Float, "the depth")?]))
+        let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
+        arena::push(lua, Expression::new(ExpressionKind::WriteDepth, [depth])).map(drop)
     })?;
     exports.add("var", |lua, first: Value| {
         let first = convert::node(lua, &first, Scalar::Float, "a variable's first value")?;
-        require_stage(lua, "var")?;
         arena::push(lua, Expression::new(ExpressionKind::Variable, [first])).map(Node)
     })?;
     exports.add("when", when)?;
     exports.add("loop", repeat)
 }
 
-/// No program could ever read a statement made outside a stage, so its mistake cannot wait for one.
-pub(super) fn require_stage(lua: &Lua, what: &str) -> Result<()> {
-    if arena::read(lua, |program| program.depth() > 0) {
-        return Ok(());
-    }
-    Err(raise(
-        Diagnostic::error(crate::shader::ValidationErrorKind::OutsideStage { what: what.into() }.to_string())
-            .at(origin(lua)),
-    ))
-}
-
-fn run(lua: &Lua, statement: Expression) -> Result<()> {
-    require_stage(lua, &statement.kind.name())?;
-    arena::push(lua, statement).map(drop)
-}
-
 fn when(lua: &Lua, (condition, body, otherwise): (Value, Value, Value)) -> Result<()> {
     let condition = convert::node(lua, &condition, Scalar::Float, "the condition of when")?;
     let body: Function = argument(lua, "the body of when", &body)?;
     let otherwise: Option<Function> = argument(lua, "the second body of when", &otherwise)?;
-    require_stage(lua, "when")?;
     arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
         arena::edit(lua, |program, origin| program.begin_when(condition, origin))?;
         fill(lua, "when", &body, ())?;
@@ -62,7 +45,6 @@ fn when(lua: &Lua, (condition, body, otherwise): (Value, Value, Value)) -> Resul
 fn repeat(lua: &Lua, (count, body): (Value, Value)) -> Result<()> {
     let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
     let body: Function = argument(lua, "the body of loop", &body)?;
-    require_stage(lua, "loop")?;
     arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
         let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
         fill(lua, "loop", &body, Node(counter))

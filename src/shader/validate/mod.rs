@@ -54,8 +54,15 @@ impl Report<'_> {
     fn live_mistakes(&mut self) {
         if !self.program.errors.is_empty() {
             let live = BTreeSet::from_iter(self.program.live());
-            self.errors
-                .extend(self.program.errors.iter().filter(|(id, _)| live.contains(id)).map(|(_, error)| error.clone()));
+            // A statement outside any stage is one that no stage could read.
+            let counts = |id, kind: &_| live.contains(id) || matches!(kind, ValidationErrorKind::OutsideStage { .. });
+            self.errors.extend(
+                self.program
+                    .errors
+                    .iter()
+                    .filter(|(id, error)| counts(*id, &error.kind))
+                    .map(|(_, error)| error.clone()),
+            );
         }
     }
 }

@@ -59,11 +59,7 @@ impl Writer<'_> {
                 "textureLoad"
             }
             TextureOperation::Store => {
-                let at = format!(
-                    "{}({})",
-                    Type::of(Scalar::UInt, ty.axes(operation)).wgsl(),
-                    self.define_if_literal(fixed[1], &list[1])
-                );
+                let at = format!("{}({})", Type::of(Scalar::UInt, ty.axes(operation)).wgsl(), list[1]);
                 list.extend(stored.map(|value| text::widened(&value, self.ty(fixed[2]))));
                 self.line(&format!(
                     "if all({at} < textureDimensions({texture})) {{ textureStore({}); }}",
@@ -86,17 +82,16 @@ impl Writer<'_> {
         let operands = &program[id].operands;
         let Some(source) = program.source(operands[0]) else { return String::new() };
         let buffer = self.value(operands[0]).to_owned();
-        let count = match program.declared(operands[0]).map(|declaration| &declaration.kind) {
-            Some(DeclarationKind::Shared(_, count)) => format!("{count}u"),
-            _ => format!("arrayLength(&{buffer})"),
+        let (count, limit) = match program.declared(operands[0]).map(|declaration| &declaration.kind) {
+            Some(DeclarationKind::Shared(_, count)) => (format!("{count}u"), *count),
+            _ => (format!("arrayLength(&{buffer})"), i32::MAX.cast_unsigned()),
         };
         let (ExpressionKind::Load(field) | ExpressionKind::Store(field) | ExpressionKind::Atomic(_, field)) =
             program[id].kind
         else {
             return self.define("let", &count);
         };
-        let index = self.value(operands[1]).to_owned();
-        let index = self.define_if_literal(operands[1], &index);
+        let index = self.index_below(operands[1], limit);
         let in_range = format!(
             "{} < {count}",
             if self.ty(operands[1]) == Type::UINT { index.clone() } else { format!("u32({index})") }
@@ -147,7 +142,12 @@ impl Writer<'_> {
     }
 
     /// WGSL refuses a constant index that is out of range, even under a check that skips it.
-    fn define_if_literal(&mut self, id: ExpressionId, text: &str) -> String {
-        if self.program.constant(id).is_some() { self.define("let", text) } else { text.into() }
+    fn index_below(&mut self, id: ExpressionId, limit: u32) -> String {
+        let text = self.value(id).to_owned();
+        if self.program.constant(id).is_some_and(|index| index.bits()[0] >= limit) {
+            self.define("var", &text)
+        } else {
+            text
+        }
     }
 }
