@@ -1,3 +1,15 @@
-//! Tests of `jess::gpu`.
+//! Tests of the backend.
 
 pub mod device;
+
+mod caching;
+mod failures;
+mod imports;
+mod lasting;
+mod passes;
+mod pixels;
+mod rig;
+mod scenes;
+mod semantics;
+mod textures;
+mod triangle;
