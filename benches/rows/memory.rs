@@ -1,0 +1,1 @@
+pub fn run(_: &jess::gpu::Gpu) -> crate::Outcome { Ok(()) }

@@ -1,0 +1,28 @@
+//! One file for each row of the table in `docs/performance.md`.
+
+mod frame;
+mod fusion;
+mod graph;
+mod lowering;
+mod memory;
+mod objects;
+mod reload;
+mod shading;
+mod startup;
+
+type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
+
+/// `startup` is first, since the others use its answer.
+pub const ALL: [(&str, Row); 9] = [
+    ("startup", startup::run),
+    ("frame", frame::run),
+    ("objects", objects::run),
+    ("shading", shading::run),
+    ("fusion", fusion::run),
+    ("lowering", lowering::run),
+    ("graph", graph::run),
+    ("reload", reload::run),
+    ("memory", memory::run),
+];
+
+const FULL_HD: [u32; 2] = [1920, 1080];
