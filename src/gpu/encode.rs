@@ -1,16 +1,55 @@
-//! Records the commands of one pass. It creates nothing and cannot fail.
+//! Records the commands of a frame. It creates nothing and cannot fail.
 
 use super::memory::{Memory, Target};
 use super::pipelines::Pipeline;
 use super::running::Running;
 use super::scene::{Drawn, GpuScene, MeshPass};
-use super::timing::Queries;
-use crate::technique::{ColorTarget, Geometry, Raster, Threads, Work};
+use super::timing::{Queries, TimedFrame};
+use crate::technique::{ColorTarget, Geometry, PlanPass, Raster, Threads, Work};
 
 /// WebGPU allows no more colour attachments than this.
 const MOST_COLORS: usize = 8;
 
 impl Running {
+    pub fn encode(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &GpuScene,
+        mut timed: Option<&mut TimedFrame>,
+    ) -> Drawn {
+        let (plan, mut drawn) = (self.prepared.plan(), Drawn::default());
+        self.fill_data.encode(encoder, "start", &plan.start, &self.allocation);
+        let passes: Vec<_> = (0..plan.passes.len()).filter(|&pass| self.runs[pass]).collect();
+        // Timestamps belong to wgpu's passes, so a timed frame gives each pass its own.
+        let joins = timed.is_none();
+        for run in passes.chunk_by(|&a, &b| joins && can_join(&plan.passes[a], &plan.passes[b])) {
+            match (run, &mut timed) {
+                (&[pass], Some(timed)) => {
+                    drawn += timed.pass(pass, |queries| self.encode_pass(encoder, pass, scene, queries))
+                }
+                (&[pass], None) => drawn += self.encode_pass(encoder, pass, scene, None),
+                _ => self.encode_joined(encoder, run),
+            }
+        }
+        self.fill_data.encode(encoder, "finish", &plan.finish, &self.allocation);
+        drawn
+    }
+
+    /// Most of wgpu's cost is for each of its passes, and one of those can hold many dispatches.
+    fn encode_joined(&self, encoder: &mut wgpu::CommandEncoder, run: &[usize]) {
+        let passes = &self.prepared.plan().passes;
+        let (first, last) = (&passes[run[0]], &passes[run[run.len() - 1]]);
+        self.fill_data.encode(encoder, &first.name, &first.before, &self.allocation);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for &index in run {
+            pass.push_debug_group(&passes[index].name);
+            self.dispatch(&mut pass, index);
+            pass.pop_debug_group();
+        }
+        drop(pass);
+        self.fill_data.encode(encoder, &last.name, &last.after, &self.allocation);
+    }
+
     pub fn encode_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -24,10 +63,10 @@ impl Running {
             Work::Raster(raster) => {
                 self.draw(&mut self.begin(encoder, &pass.name, raster, queries), index, raster, scene)
             }
-            Work::Compute(threads) => {
+            Work::Compute(_) => {
                 let timestamp_writes = queries.map(Queries::for_compute);
                 let descriptor = wgpu::ComputePassDescriptor { label: Some(&pass.name), timestamp_writes };
-                self.dispatch(&mut encoder.begin_compute_pass(&descriptor), index, threads);
+                self.dispatch(&mut encoder.begin_compute_pass(&descriptor), index);
                 Drawn::default()
             }
         };
@@ -85,16 +124,17 @@ impl Running {
         Drawn::default()
     }
 
-    fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, index: usize, threads: &Threads) {
+    fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, index: usize) {
         if let Some(Pipeline::Compute(pipeline)) = self.prepared.0.passes[index].pipelines[0].get() {
             pass.set_pipeline(pipeline);
         }
         for (number, group) in numbered(self.groups[index].first()) {
             pass.set_bind_group(number, group, &[]);
         }
-        if let Threads::Indirect(buffer) = *threads {
+        let planned = &self.prepared.plan().passes[index];
+        if let Work::Compute(Threads::Indirect(buffer)) = planned.work {
             self.buffer(buffer).into_iter().for_each(|buffer| pass.dispatch_workgroups_indirect(buffer, 0));
-        } else if let Some([x, y, z]) = self.prepared.plan().passes[index].workgroups(self.size) {
+        } else if let Some([x, y, z]) = planned.workgroups(self.size) {
             pass.dispatch_workgroups(x, y, z);
         }
     }
@@ -106,6 +146,12 @@ impl Running {
     pub fn buffer(&self, resource: usize) -> Option<&wgpu::Buffer> {
         self.allocation.memory(resource).and_then(Memory::buffer)
     }
+}
+
+fn can_join(first: &PlanPass, second: &PlanPass) -> bool {
+    matches!((&first.work, &second.work), (Work::Compute(_), Work::Compute(_)))
+        && first.after.is_empty()
+        && second.before.is_empty()
 }
 
 /// The groups that a shader has, with their numbers.

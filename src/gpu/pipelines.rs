@@ -22,6 +22,9 @@ pub(super) enum Pipeline {
     Compute(wgpu::ComputePipeline),
 }
 
+/// Each pipeline has its own lock, so two threads that want it build it once.
+type PipelineCell = Arc<Mutex<Option<Pipeline>>>;
+
 /// A module with its layouts, and the pipelines built from them.
 pub(super) struct Program {
     /// `None` for a group with no bindings.
@@ -29,8 +32,7 @@ pub(super) struct Program {
     module: Arc<WgslModule>,
     layout: wgpu::PipelineLayout,
     compiled: OnceLock<wgpu::ShaderModule>,
-    /// Each pipeline has its own lock, so two threads that want it build it once.
-    pipelines: Mutex<HashMap<Option<RasterKey>, Arc<Mutex<Option<Pipeline>>>>>,
+    pipelines: Mutex<HashMap<Option<RasterKey>, PipelineCell>>,
 }
 
 #[derive(Default)]

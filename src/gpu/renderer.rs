@@ -83,7 +83,7 @@ impl Renderer {
     /// one's history alone, so it can capture or probe the next frame without changing it.
     pub fn fork(&self, prepared: &Prepared) -> Result<Self, Diagnostics> {
         let current = self.running()?;
-        let mut fork = Self { scene: self.scene.fork(), clock: self.clock.clone(), ..Self::new(&self.gpu) };
+        let mut fork = Self { scene: self.scene.fork(&self.gpu)?, clock: self.clock.clone(), ..Self::new(&self.gpu) };
         let inherit = if self.forgets_history { Inherit::Nothing } else { Inherit::Copies(&current.allocation) };
         fork.running = Some(Running::new(&self.gpu, prepared, current.size, &self.scene, inherit, &fork.spare)?);
         fork.scene.serve(&prepared.0.needs);
@@ -111,19 +111,15 @@ impl Renderer {
         let started = Instant::now();
         self.gpu.check_stray()?;
         self.install(&self.running()?.prepared.clone(), frame.size)?;
-        let gpu = self.gpu.clone();
-        gpu.guard("a frame", || {
-            if let Some(mut running) = self.running.take() {
-                let ready = running.get_ready(&gpu, frame, &mut self.scene, &mut self.placeholders);
-                if ready.is_ok() {
-                    self.update(&mut running, frame);
-                    self.encode(&mut running, encoder, started);
-                }
-                self.running = Some(running);
-                return ready;
-            }
+        let (gpu, mut running) = (self.gpu.clone(), self.running.take().ok_or_else(nothing_installed)?);
+        let outcome = gpu.guard("a frame", || {
+            running.get_ready(&gpu, frame, &mut self.scene, &mut self.placeholders)?;
+            self.update(&mut running, frame);
+            self.encode(&mut running, encoder, started);
             Ok(())
-        })?
+        });
+        self.running = Some(running);
+        outcome?
     }
 
     fn update(&mut self, running: &mut Running, frame: &Frame<'_>) {
@@ -146,20 +142,9 @@ impl Renderer {
     }
 
     fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
-        let plan = running.prepared.plan();
-        let mut timed = self.timer.begin(&self.gpu, plan);
-        self.drawn = Drawn::default();
+        let mut timed = self.timer.begin(&self.gpu, running.prepared.plan());
         self.scene.encode_motion(&self.gpu, encoder);
-        running.fill_data.encode(encoder, "start", &plan.start, &running.allocation);
-        for pass in (0..plan.passes.len()).filter(|&pass| running.runs[pass]) {
-            let mut encode =
-                |queries: Option<super::timing::Queries<'_>>| running.encode_pass(encoder, pass, &self.scene, queries);
-            self.drawn += match &mut timed {
-                Some(timed) => timed.pass(pass, encode),
-                None => encode(None),
-            };
-        }
-        running.fill_data.encode(encoder, "finish", &plan.finish, &running.allocation);
+        self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
         running.imports.present(&self.gpu, encoder, &running.allocation);
         if let Some(timed) = timed {
             self.timer.end(timed, encoder, started);
@@ -197,7 +182,7 @@ impl Renderer {
     }
 
     fn running(&self) -> Result<&Running, Diagnostic> {
-        self.running.as_ref().ok_or_else(|| Diagnostic::error("no technique is installed"))
+        self.running.as_ref().ok_or_else(nothing_installed)
     }
 
     /// The texture of a position in [`Plan::resources`]. A transient one holds its last tenant.
@@ -245,6 +230,10 @@ impl Renderer {
     pub fn wait_for_timings(&mut self) -> Option<&Timings> {
         self.timer.latest(&self.gpu, wgpu::PollType::wait_indefinitely())
     }
+}
+
+fn nothing_installed() -> Diagnostic {
+    Diagnostic::error("no technique is installed")
 }
 
 impl fmt::Debug for Renderer {

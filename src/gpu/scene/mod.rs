@@ -113,17 +113,17 @@ impl GpuScene {
     }
 
     /// The same scene, with buffers of its own.
-    pub fn fork(&self) -> Self {
-        Self {
+    pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
+        Ok(Self {
             meshes: self.meshes.clone(),
             materials: self.materials.clone(),
-            objects: self.objects.fork(),
+            objects: self.objects.fork(gpu)?,
             order: self.order.clone(),
             streams: self.streams.fork(),
             groups: Vec::new(),
             materials_are_current: false,
             ..*self
-        }
+        })
     }
 
     /// Makes the next frame's previous transforms and positions equal its own.

@@ -11,6 +11,7 @@ use crate::scene::Scene;
 use crate::shader::wgsl::OBJECT_STRIDE;
 use crate::source::Diagnostic;
 
+const LABEL: &str = "the scene's objects";
 const WORKGROUP: u32 = 256;
 /// The words of one move: the object, and its transform.
 const MOVE_WORDS: usize = 17;
@@ -69,8 +70,17 @@ impl Objects {
         self.array.get()
     }
 
-    pub fn fork(&self) -> Self {
-        Self { all: self.all.clone(), moved: self.moved.clone(), ..Self::default() }
+    /// The array is copied too, since only it holds the previous matrices.
+    pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
+        let (all, moved, settling) = (self.all.clone(), self.moved.clone(), self.settling.clone());
+        let mut fork = Self { all, moved, settling, ..Self::default() };
+        if let Some(array) = self.array() {
+            fork.reserve(gpu)?;
+            fork.uploaded = self.uploaded;
+            let size = self.uploaded as u64 * u64::from(OBJECT_STRIDE);
+            gpu.run(LABEL, |encoder| fork.array().map(|copy| encoder.copy_buffer_to_buffer(array, 0, copy, 0, size)))?;
+        }
+        Ok(fork)
     }
 
     pub fn forget_motion(&mut self) {
@@ -112,11 +122,11 @@ impl Objects {
 
     /// Makes room for every object to move at once.
     pub fn reserve(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
-        let (label, count) = ("the scene's objects", self.all.len() as u64);
-        if self.array.reserve(gpu, label, count * u64::from(OBJECT_STRIDE), BufferUsages::STORAGE)? {
+        let (count, usage) = (self.all.len() as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        if self.array.reserve(gpu, LABEL, count * u64::from(OBJECT_STRIDE), usage)? {
             (self.uploaded, self.group) = (0, None);
         }
-        if self.moves.reserve(gpu, label, 4 + count * 4 * MOVE_WORDS as u64, BufferUsages::STORAGE)? {
+        if self.moves.reserve(gpu, LABEL, 4 + count * 4 * MOVE_WORDS as u64, usage)? {
             self.group = None;
         }
         Ok(())
