@@ -110,7 +110,9 @@ pub enum Target {
 pub fn report(work: &str, ours: f64, (peer, theirs): (&str, f64), target: Target) {
     let (ratio, wanted, is_met) = match target {
         Target::AtMost(most) => (format!("{:.2}x", ours / theirs), format!("at most {most}x"), ours <= theirs * most),
-        Target::Faster(least) => (format!("{:.1}x faster", theirs / ours), format!("{least}x faster"), ours * least <= theirs),
+        Target::Faster(least) => {
+            (format!("{:.1}x faster", theirs / ours), format!("{least}x faster"), ours * least <= theirs)
+        }
     };
     println!("  {work}: jess {ours:.3} ms, {peer} {theirs:.3} ms: {ratio} (target {wanted}: {})", verdict(is_met));
 }

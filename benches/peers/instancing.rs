@@ -27,13 +27,16 @@ impl Instancing {
     /// The scene's objects have to be in order of material, and all of its first mesh.
     pub fn new(gpu: &Gpu, scene: &Scene, size: [u32; 2], view: View) -> Self {
         let (mesh, pipeline) = (&scene.meshes[0], pipeline(gpu));
-        let vertices: Vec<_> = mesh.positions.iter().zip(&*mesh.normals).map(|(position, normal)| [*position, *normal]).collect();
+        let vertices: Vec<_> =
+            mesh.positions.iter().zip(&*mesh.normals).map(|(position, normal)| [*position, *normal]).collect();
         let transforms: Vec<_> = scene.objects.iter().map(|object| object.transform).collect();
         let camera = super::buffer(gpu, &[0; 80], BufferUsages::UNIFORM);
         let material = |(index, material): (usize, &jess::scene::Material)| {
             let [red, green, blue, _] = material.base_color;
-            let block = super::buffer(gpu, bytemuck::bytes_of(&[red, green, blue, material.roughness]), BufferUsages::UNIFORM);
-            let [start, end] = [index, index + 1].map(|limit| scene.objects.partition_point(|it| it.material < limit) as u32);
+            let block =
+                super::buffer(gpu, bytemuck::bytes_of(&[red, green, blue, material.roughness]), BufferUsages::UNIFORM);
+            let [start, end] =
+                [index, index + 1].map(|limit| scene.objects.partition_point(|it| it.material < limit) as u32);
             (super::group(gpu, &pipeline, 1, vec![(0, block.as_entire_binding())]), start..end)
         };
         Self {
@@ -61,8 +64,16 @@ fn pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
     let vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3];
     let instance = wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4];
     let buffers = [
-        Some(wgpu::VertexBufferLayout { array_stride: 24, step_mode: wgpu::VertexStepMode::Vertex, attributes: &vertex }),
-        Some(wgpu::VertexBufferLayout { array_stride: 64, step_mode: wgpu::VertexStepMode::Instance, attributes: &instance }),
+        Some(wgpu::VertexBufferLayout {
+            array_stride: 24,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &vertex,
+        }),
+        Some(wgpu::VertexBufferLayout {
+            array_stride: 64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &instance,
+        }),
     ];
     let mut descriptor = super::describe_pipeline(&module, "shade", &targets);
     descriptor.vertex.buffers = &buffers;
@@ -85,7 +96,11 @@ impl Subject for Instancing {
         let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Discard });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[super::cleared(&self.color)],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment { view: &self.depth, depth_ops, stencil_ops: None }),
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.depth,
+                depth_ops,
+                stencil_ops: None,
+            }),
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);

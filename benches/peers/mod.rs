@@ -23,12 +23,16 @@ fn texture(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) ->
 }
 
 fn buffer(gpu: &Gpu, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage: usage | wgpu::BufferUsages::COPY_DST };
+    let descriptor =
+        wgpu::util::BufferInitDescriptor { label: None, contents, usage: usage | wgpu::BufferUsages::COPY_DST };
     wgpu::util::DeviceExt::create_buffer_init(gpu.device(), &descriptor)
 }
 
 fn module(gpu: &Gpu, source: &str) -> wgpu::ShaderModule {
-    gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) })
+    gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    })
 }
 
 /// A pipeline with a derived layout, no depth and no vertex buffers, to adjust and then build.
@@ -41,7 +45,12 @@ fn describe_pipeline<'a>(
         label: None,
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState { module, entry_point: Some(fragment), compilation_options: Default::default(), targets }),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(fragment),
+            compilation_options: Default::default(),
+            targets,
+        }),
         primitive: Default::default(),
         depth_stencil: None,
         multisample: Default::default(),
@@ -50,8 +59,14 @@ fn describe_pipeline<'a>(
     }
 }
 
-fn group(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, number: u32, resources: Vec<(u32, wgpu::BindingResource<'_>)>) -> wgpu::BindGroup {
-    let entries: Vec<_> = resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+fn group(
+    gpu: &Gpu,
+    pipeline: &wgpu::RenderPipeline,
+    number: u32,
+    resources: Vec<(u32, wgpu::BindingResource<'_>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     let layout = &pipeline.get_bind_group_layout(number);
     gpu.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }

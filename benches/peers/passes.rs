@@ -43,7 +43,8 @@ impl Passes {
 
     pub fn add(&mut self, fragment: &str, inputs: &[Input<'_>], target: &wgpu::TextureView) {
         let targets = [Some(target.texture().format().into())];
-        let pipeline = self.gpu.device().create_render_pipeline(&super::describe_pipeline(&self.module, fragment, &targets));
+        let pipeline =
+            self.gpu.device().create_render_pipeline(&super::describe_pipeline(&self.module, fragment, &targets));
         let resources = inputs.iter().map(|input| match input {
             Input::Source(view) => (0, wgpu::BindingResource::TextureView(view)),
             Input::Second(view) => (1, wgpu::BindingResource::TextureView(view)),
@@ -70,7 +71,8 @@ impl Subject for Passes {
         }
         for (pipeline, group, target) in &self.passes {
             let color_attachments = &[super::cleared(target)];
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+            let mut pass =
+                encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
             pass.set_pipeline(pipeline);
             group.iter().for_each(|group| pass.set_bind_group(0, group, &[]));
             pass.draw(0..3, 0..1);

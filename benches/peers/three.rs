@@ -15,7 +15,8 @@ pub fn run(script: &str, picture: &Pixels) -> Outcome<Option<(String, f64)>> {
     };
     let script = [include_str!("three/setup.mjs"), script].concat();
     let mut node = Command::new("node");
-    let output = node.args(["--input-type=module", "--eval", &script]).current_dir(folder).stderr(Stdio::inherit()).output();
+    let output =
+        node.args(["--input-type=module", "--eval", &script]).current_dir(folder).stderr(Stdio::inherit()).output();
     let output = output.map_err(|error| format!("cannot run node in JESS_THREE: {error}"))?;
     if !output.status.success() {
         return Err(format!("node ended with {}", output.status).into());

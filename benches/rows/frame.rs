@@ -14,10 +14,12 @@ const SIZE: [u32; 2] = [64, 64];
 
 pub fn run(gpu: &Gpu) -> Outcome {
     let script = Script { output: TargetFormat::Rgba8Unorm, ..Script::new(gpu, include_str!("../scripts/frame.jsl")) };
-    let (mut usual, mut plain) = (script.load(gpu, SIZE, &Default::default())?, script.plain().load(gpu, SIZE, &Default::default())?);
+    let (mut usual, mut plain) =
+        (script.load(gpu, SIZE, &Default::default())?, script.plain().load(gpu, SIZE, &Default::default())?);
     let mut subjects: [&mut dyn Subject; 3] = [&mut usual, &mut plain, &mut by_hand(gpu)];
     let picture = measure::check_pictures(gpu, &mut subjects, 0)?;
-    let [usual, plain, by_hand] = measure::interleaved(|subject, frame| measure::cpu_time(gpu, subjects[subject], frame))?;
+    let [usual, plain, by_hand] =
+        measure::interleaved(|subject, frame| measure::cpu_time(gpu, subjects[subject], frame))?;
     measure::report("24 passes", usual, ("hand-written", by_hand), Target::AtMost(1.1));
     measure::report("24 passes, plain", plain, ("hand-written", by_hand), Target::AtMost(1.1));
     if let Some((name, time)) = three::run(include_str!("../peers/three/frame.mjs"), &picture)? {

@@ -11,7 +11,8 @@ use crate::ours::Script;
 use crate::peers::three;
 
 pub fn run(gpu: &Gpu) -> Outcome {
-    let script = Script { output: TargetFormat::Rgba8Unorm, ..Script::new(gpu, include_str!("../scripts/lowering.jsl")) };
+    let script =
+        Script { output: TargetFormat::Rgba8Unorm, ..Script::new(gpu, include_str!("../scripts/lowering.jsl")) };
     let mut drawn = script.load(gpu, [64, 64], &Default::default())?;
     measure::cpu_time(gpu, &mut drawn, 0)?;
 
@@ -21,7 +22,8 @@ pub fn run(gpu: &Gpu) -> Outcome {
         let [time] = measure::interleaved(|_, _| {
             let started = Instant::now();
             let plan = script.compile(gpu)?;
-            let (time, sines) = (measure::elapsed(started), plan.passes[0].shader.module.source.matches("sin(").count());
+            let (time, sines) =
+                (measure::elapsed(started), plan.passes[0].shader.module.source.matches("sin(").count());
             if sines == operations / 4 { Ok(time) } else { Err("the WGSL lacks some operations".into()) }
         })?;
         times.push((operations, time));

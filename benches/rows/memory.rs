@@ -1,1 +1,3 @@
-pub fn run(_: &jess::gpu::Gpu) -> crate::Outcome { Ok(()) }
+pub fn run(_: &jess::gpu::Gpu) -> crate::Outcome {
+    Ok(())
+}

@@ -20,7 +20,9 @@ enum Case {
 }
 
 pub fn run(gpu: &Gpu) -> Outcome {
-    for (case, name) in [(Case::AllInView, "still"), (Case::PartlyInView, "still, partly in view"), (Case::AllMoving, "all moving")] {
+    for (case, name) in
+        [(Case::AllInView, "still"), (Case::PartlyInView, "still, partly in view"), (Case::AllMoving, "all moving")]
+    {
         let mut times = Vec::new();
         for count in [10_000, 100_000] {
             let [ours, by_hand] = compare(gpu, case, count)?;
@@ -36,7 +38,8 @@ fn compare(gpu: &Gpu, case: Case, count: usize) -> Outcome<[f64; 2]> {
     let scene = grid(Mesh::cube(), count);
     let ours = Script::new(gpu, include_str!("../scripts/lit.jsl")).load(gpu, SIZE, &scene)?;
     let transforms = scene.objects.iter().map(|object| object.transform).collect();
-    let mut by_hand = ByHand { case, bounds: scene.bounds, drawn: Instancing::new(gpu, &scene, SIZE, ours.view), transforms };
+    let mut by_hand =
+        ByHand { case, bounds: scene.bounds, drawn: Instancing::new(gpu, &scene, SIZE, ours.view), transforms };
     let mut subjects: [&mut dyn Subject; 2] = [&mut WithJess { case, drawn: ours, scene }, &mut by_hand];
     measure::check_pictures(gpu, &mut subjects, 1)?;
     measure::interleaved(|subject, frame| measure::cpu_time(gpu, subjects[subject], frame))
@@ -52,7 +55,11 @@ pub fn grid(mesh: Mesh, count: usize) -> Scene {
     }
     for index in 0..count {
         let place = vec3((index % side) as f32, 0.0, (index / side) as f32);
-        scene.add_object(mesh, index * MATERIALS / count, Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(0.45)));
+        scene.add_object(
+            mesh,
+            index * MATERIALS / count,
+            Mat4::from_translation(place) * Mat4::from_scale(Vec3::splat(0.45)),
+        );
     }
     scene.fit_bounds();
     scene
@@ -81,7 +88,11 @@ struct WithJess {
 impl Subject for WithJess {
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: usize) -> Outcome {
         if self.case == Case::AllMoving {
-            self.scene.objects.iter_mut().enumerate().for_each(|(index, object)| bob(&mut object.transform, index, frame));
+            self.scene
+                .objects
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, object)| bob(&mut object.transform, index, frame));
             self.drawn.renderer.set_scene(&self.scene)?;
         }
         self.drawn.view = self.case.view(self.scene.bounds, frame);

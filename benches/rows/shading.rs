@@ -13,7 +13,8 @@ use crate::peers::passes::{Input, Passes};
 const BLOOM_LEVELS: usize = 5;
 
 pub fn run(gpu: &Gpu) -> Outcome {
-    let mut bloom = Script::new(gpu, include_str!("../scripts/bloom.jsl")).plain().load(gpu, FULL_HD, &Default::default())?;
+    let mut bloom =
+        Script::new(gpu, include_str!("../scripts/bloom.jsl")).plain().load(gpu, FULL_HD, &Default::default())?;
     compare(gpu, "bloom", [&mut bloom, &mut bloom_by_hand(gpu)?])?;
 
     let scene = super::objects::grid(Mesh::sphere(64), 16);

@@ -8,6 +8,8 @@ use super::device::lock;
 use crate::source::Diagnostic;
 use crate::technique::PlanPass;
 
+const SILENT: &str = "it stopped answering";
+
 /// What the device has reported outside any error scope.
 #[derive(Default)]
 pub(super) struct Failures {
@@ -17,7 +19,7 @@ pub(super) struct Failures {
 
 impl Gpu {
     /// Why the device is lost, if it is. To go on, open another and prepare the plan again.
-    /// The loss of a [wrapped](Self::wrap) device is reported only to its owner.
+    /// The loss of a [wrapped](Self::wrap) device shows here only after a call has failed from it.
     pub fn lost(&self) -> Option<Diagnostic> {
         self.0.failures.lost.get().cloned()
     }
@@ -35,15 +37,14 @@ impl Gpu {
         match outcome {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(error)) => Err(Diagnostic::error(format!("the GPU did not finish its work: {error}"))),
-            Err(_) => Err(self.0.failures.lost.get_or_init(|| lost("it stopped answering")).clone()),
+            Err(_) => Err(self.give_up()),
         }
     }
 
     pub(super) fn watch_for_failures(&self) {
         let failures = Arc::clone(&self.0.failures);
-        self.device().set_device_lost_callback(move |reason, message| {
-            let destroyed = reason == wgpu::DeviceLostReason::Destroyed;
-            failures.lost.get_or_init(|| lost(if destroyed { "it was destroyed" } else { &message }));
+        self.device().set_device_lost_callback(move |_, message| {
+            failures.lost.get_or_init(|| lost(if message.is_empty() { SILENT } else { &message }));
         });
         let failures = Arc::clone(&self.0.failures);
         self.device().on_uncaptured_error(Arc::new(move |error| {
@@ -70,7 +71,24 @@ impl Gpu {
         // Exhausted memory comes first: it causes validation errors in whatever uses the result.
         let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
         self.check_alive()?;
-        errors.into_iter().flatten().next().map_or(Ok(value), |error| Err(describe(&error, subject)))
+        match errors.into_iter().flatten().next() {
+            None => Ok(value),
+            Some(wgpu::Error::Validation { .. }) if !self.answers() => Err(self.give_up()),
+            Some(error) => Err(describe(&error, subject)),
+        }
+    }
+
+    /// Whether the device still makes things. On one that does not, wgpu reports only that what it
+    /// made is invalid, and tells of the loss later, or to the device's owner.
+    fn answers(&self) -> bool {
+        let _ignored = self.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let usage = wgpu::BufferUsages::MAP_WRITE;
+        let probe = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };
+        self.device().create_buffer(&probe).get_mapped_range(..).is_ok()
+    }
+
+    fn give_up(&self) -> Diagnostic {
+        self.0.failures.lost.get_or_init(|| lost(SILENT)).clone()
     }
 
     /// [`Gpu::guard`] for the work of one pass.

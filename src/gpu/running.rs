@@ -118,8 +118,11 @@ impl Running {
         let (allocation, uniforms) = (&self.allocation, &self.uniforms);
         let inputs = once::Inputs { plan, allocation, uniforms, viewport: self.size, scene_revision: scene.revision() };
         self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
+        let margin = plan.jitter.as_ref().map_or(0.0, |_| semantics.jitter_margin());
         for pass in (0..plan.passes.len()).filter(|&pass| self.runs[pass]) {
-            self.lists.update(gpu, pass, uniforms.camera(pass).unwrap_or(semantics.camera), scene);
+            let main = (semantics.camera, margin);
+            let (camera, margin) = uniforms.camera(pass).map_or(main, |camera| (camera, 0.0));
+            self.lists.update(gpu, pass, camera, margin, scene);
         }
     }
 }

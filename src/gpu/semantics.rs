@@ -56,6 +56,15 @@ pub(super) struct Semantics<'a> {
     pub thread_count: [u32; 3],
 }
 
+impl Semantics<'_> {
+    /// How far past the frustum jitter can reach, in clip space, for targets down to a quarter of the
+    /// viewport. It is the same for any jitter within a pixel, so a still camera is culled once.
+    pub fn jitter_margin(&self) -> f32 {
+        let pixels = self.jitter.numbers().map(f64::abs).fold(1.0, f64::max) as f32;
+        8.0 * pixels / self.frame.size[0].min(self.frame.size[1]) as f32
+    }
+}
+
 impl Uniforms for Semantics<'_> {
     fn parameter(&self, name: &str) -> Option<Constant> {
         self.frame.parameters.get(name).copied()

@@ -7,7 +7,7 @@ use jess::gpu::Gpu;
 use jess::scene::{ColorSpace, Image, Object};
 use jess::technique::{Geometry, Plan, Topology, Work};
 
-use super::rig::{Rig, ok};
+use super::rig::{Rig, assert_near, ok};
 
 const GREY: &str =
     r#"graph:fullscreen("grey", { color = graph.output, fragment = function() return shader.vec4(0.5) end })"#;
@@ -104,19 +104,25 @@ fn a_command_that_wgpu_rejects_is_reported_as_a_bug_with_its_pass() {
     ok(rig.renderer.install(&ok(rig.gpu.prepare(plan.into(), &[], &rig.scene)), rig.size));
     let error = rig.try_draw().unwrap_err();
     assert!(error[0].message.starts_with("wgpu rejected pass \"show\", which is a bug in jess: "), "{error}");
-    assert_eq!(rig.load(GREY).draw().output().to_rgba8()[0], 188);
+    assert_near(rig.load(GREY).draw().output().get(0, 0).unwrap(), [0.5; 4], 0.01);
 }
 
 #[test]
-fn a_lost_device_is_a_message_and_another_takes_over() {
-    let Some(shared) = Rig::new() else { return };
-    let mut rig = Rig::on(Gpu::open().unwrap());
-    let before = rig.load(GREY).draw().output();
-    assert_eq!(rig.gpu.lost(), None);
-    rig.gpu.device().destroy();
-    let lost = "the GPU device was lost: it was destroyed";
-    assert_eq!(rig.renderer.read_output().unwrap_err().message, lost);
-    assert_eq!(rig.try_draw().unwrap_err()[0].message, lost);
-    assert_eq!(rig.gpu.prepare(rig.compile(&through("")), &[], &rig.scene).unwrap_err()[0].message, lost);
-    assert_eq!(Rig::on(shared.gpu).load(GREY).draw().output(), before);
+fn a_lost_device_is_a_message_whatever_finds_it_and_another_takes_over() {
+    let Some(mut shared) = Rig::new() else { return };
+    let before = shared.load(GREY).draw().output();
+    let uses: [fn(&mut Rig) -> String; 3] = [
+        |rig| rig.try_draw().unwrap_err().to_string(),
+        |rig| rig.renderer.read_output().unwrap_err().to_string(),
+        |rig| rig.gpu.prepare(rig.compile(&through("")), &[], &rig.scene).unwrap_err()[0].message.clone(),
+    ];
+    for (index, use_it) in uses.iter().cycle().take(6).enumerate() {
+        let own = Gpu::open().unwrap();
+        let wrapped = Gpu::wrap(own.adapter().clone(), own.device().clone(), own.queue().clone());
+        let mut rig = Rig::on(if index < uses.len() { own } else { wrapped });
+        assert_eq!((&rig.load(GREY).draw().output(), rig.gpu.lost()), (&before, None));
+        rig.gpu.device().destroy();
+        assert_eq!(use_it(&mut rig), "the GPU device was lost: it stopped answering", "case {index}");
+        assert!(rig.gpu.lost().is_some());
+    }
 }

@@ -54,7 +54,10 @@ fn every_depth_format_reads_back_with_one_sample_or_four() {
         for samples in [1, 4] {
             rig.load(&format!(
                 r#"local depth = graph:depthTarget("depth", {{ format = "{format}", samples = {samples}, persistent = true }})
-                graph:fullscreen("fill", {{ keep = true, depth = depth, fragment = function() shader.writeDepth(0.375) end }}){SHOW}"#
+                graph:draw("fill", {{ keep = true, depth = depth, vertices = 3, vertex = function()
+                    local corners = shader.array({{ shader.vec2(-1, -1), shader.vec2(3, -1), shader.vec2(-1, 3) }})
+                    return shader.vec4(corners[shader.vertexIndex], 0.375, 1), {{}}
+                end }}){SHOW}"#
             ));
             let depth = rig.draw().renderer.plan().unwrap().resources.iter().position(|it| it.name == "depth").unwrap();
             let picture = rig.gpu.read_texture(rig.renderer.texture(depth).unwrap(), Part::default()).unwrap();

@@ -254,3 +254,14 @@ fn previous_transforms_and_positions_lag_one_frame_and_then_come_to_rest() {
     assert_eq!(along_x(&mut rig, [0.0]), [[3.0, 3.0, 2.0, 2.0]]);
     assert_eq!(rig.gpu.counters().buffers_created, buffers + 4, "only the four readbacks made buffers");
 }
+
+#[test]
+fn an_object_that_only_jitter_brings_into_view_is_not_culled() {
+    let Some(mut rig) = Rig::new() else { return };
+    let mut dot = square();
+    (dot.primitive, dot.positions, dot.indices) = (Primitive::Points, [[0.0; 3]].into(), [0].into());
+    dot.bounds = Default::default();
+    add(&mut rig.scene, dot, Material::default(), at(-4.125, -0.125, 0.0));
+    rig.capture(&["scene"]).load(&format!("graph:jitter(shader.vec2(1, 0)) {}", mesh_pass(BASE_COLOR)));
+    assert_eq!(along_x(&mut rig, [-4.0]), [[1.0; 4]]);
+}

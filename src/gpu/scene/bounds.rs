@@ -13,13 +13,15 @@ const CLUSTER: usize = 64;
 pub(super) struct Frustum([Vec4; 6]);
 
 impl Frustum {
-    pub fn new(view_projection: Mat4) -> Self {
+    /// `margin` widens it, in units of half its width and height.
+    pub fn new(view_projection: Mat4, margin: f32) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
         // A plane at infinity has no normal, and culls nothing.
         let unit = |plane: Vec4| {
             Some(plane / plane.truncate().length()).filter(|it| it.is_finite()).unwrap_or(Vec4::W * f32::MAX)
         };
-        Self([w + x, w - x, w + y, w - y, z, w - z].map(unit))
+        let edge = w * (1.0 + margin);
+        Self([edge + x, edge - x, edge + y, edge - y, z, w - z].map(unit))
     }
 
     /// How far a sphere's centre is inside the nearest plane.

@@ -25,8 +25,8 @@ pub(super) struct DrawList {
     pub draws: Vec<Draw>,
     /// The objects, in the order of `draws`.
     pub instances: Option<wgpu::Buffer>,
-    /// The camera and the scene's revision that it was made for.
-    made_for: Option<(Mat4, Mat4, u64)>,
+    /// The camera, margin and scene revision that it was made for.
+    made_for: Option<(Mat4, Mat4, f32, u64)>,
     /// The ranks that it draws, and the structure that they are ranks in.
     runs: Vec<Range<u32>>,
     structure: u64,
@@ -56,16 +56,16 @@ impl DrawLists {
         self.of_pass[pass].map(|list| &self.lists[list])
     }
 
-    pub fn update(&mut self, gpu: &Gpu, pass: usize, camera: &Camera, scene: &mut GpuScene) {
+    pub fn update(&mut self, gpu: &Gpu, pass: usize, camera: &Camera, margin: f32, scene: &mut GpuScene) {
         let Some(list) = self.of_pass[pass].map(|list| &mut self.lists[list]) else { return };
-        let key = Some((camera.view.view, camera.view.projection, scene.revision));
+        let key = Some((camera.view.view, camera.view.projection, margin, scene.revision));
         if std::mem::replace(&mut list.made_for, key) == key {
             return;
         }
         if list.culls || !scene.order.blended().is_empty() {
             scene.refresh_bounds();
         }
-        let runs = list.visible(&scene.order, camera);
+        let runs = list.visible(&scene.order, camera, margin);
         if runs != list.runs || list.structure != scene.structure {
             (list.runs, list.structure) = (runs, scene.structure);
             list.upload(gpu, &scene.order);
@@ -85,8 +85,8 @@ impl GpuScene {
 
 impl DrawList {
     /// The opaque ranks in order, and then the blended ones from back to front.
-    fn visible(&self, order: &Order, camera: &Camera) -> Vec<Range<u32>> {
-        let frustum = self.culls.then(|| Frustum::new(camera.view_projection));
+    fn visible(&self, order: &Order, camera: &Camera, margin: f32) -> Vec<Range<u32>> {
+        let frustum = self.culls.then(|| Frustum::new(camera.view_projection, margin));
         let among = |ranks: Range<u32>| {
             let mut runs = Vec::new();
             let mut add = |ranks| match &frustum {
