@@ -87,6 +87,11 @@ impl Gpu {
         self.device().create_buffer(&probe).get_mapped_range(..).is_ok()
     }
 
+    /// For work that uses nothing that it makes, and so raises no error on a lost device.
+    pub(super) fn check_answers(&self) -> Result<(), Diagnostic> {
+        if self.answers() { Ok(()) } else { Err(self.give_up()) }
+    }
+
     fn give_up(&self) -> Diagnostic {
         self.0.failures.lost.get_or_init(|| lost(SILENT)).clone()
     }

@@ -56,6 +56,7 @@ impl Gpu {
         let mut prepared = PreparedPlan { plan, passes, images, needs, once, pipelines_built: 0 };
         prepared.pipelines_built = prepared.build_pipelines(self, &Variant::all_in(scene))?;
         lock(&self.0.programs).trim();
+        self.check_answers()?;
         Ok(Prepared(Arc::new(prepared)))
     }
 

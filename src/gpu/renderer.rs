@@ -158,7 +158,8 @@ impl Renderer {
         let commands = self.gpu.guard("a frame", || encoder.finish()).map_err(|error| self.blame().unwrap_or(error))?;
         self.gpu.guard("a frame", || self.gpu.queue().submit([commands]))?;
         self.timer.add_submission(started.elapsed());
-        Ok(())
+        // A lost device takes commands in silence until it is polled.
+        Ok(self.gpu.poll(wgpu::PollType::Poll)?)
     }
 
     /// wgpu checks commands only when their encoder finishes, so this finishes each pass by itself.

@@ -16,7 +16,7 @@ pub fn gpu() -> Option<Gpu> {
             assert!(std::env::var_os("CI").is_none(), "{error}");
             // Unlike `eprintln!`, this is not captured when the test passes.
             let test = std::thread::current();
-            writeln!(std::io::stderr(), "skipped {}: {error}", test.name().unwrap_or("a test")).unwrap();
+            writeln!(std::io::stderr(), "skipped {}: {error}", test.name().unwrap_or("a test")).ok();
             None
         }
     }

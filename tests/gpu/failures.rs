@@ -116,7 +116,8 @@ fn a_lost_device_is_a_message_whatever_finds_it_and_another_takes_over() {
         |rig| rig.renderer.read_output().unwrap_err().to_string(),
         |rig| rig.gpu.prepare(rig.compile(&through("")), &[], &rig.scene).unwrap_err()[0].message.clone(),
     ];
-    for (index, use_it) in uses.iter().cycle().take(6).enumerate() {
+    // A frame on a wrapped device makes nothing, so there only the owner hears of the loss.
+    for (index, use_it) in uses.iter().chain(&uses[1..]).enumerate() {
         let own = Gpu::open().unwrap();
         let wrapped = Gpu::wrap(own.adapter().clone(), own.device().clone(), own.queue().clone());
         let mut rig = Rig::on(if index < uses.len() { own } else { wrapped });
