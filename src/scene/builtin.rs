@@ -1,6 +1,6 @@
 //! The scene that shows when no model is named: a still life on a tiled plinth.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::TAU;
 
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 
@@ -22,7 +22,7 @@ impl Model {
         life.add("plinth", disc(1.0, 0.09, 64), tiled, at(0.0, -0.09, 0.0, 1.0));
         life.add("vase", vase(), paint([0.006, 0.11, 0.14], 0.12), at(-0.45, 0.0, -0.22, 1.0));
         life.add("pedestal", disc(0.27, 0.26, 32), paint([0.55, 0.5, 0.43], 0.8), at(0.24, 0.0, -0.32, 1.0));
-        let knot = life.add("knot", trefoil(), metal([1.0, 0.72, 0.29], 0.24), at(0.24, 0.585, -0.32, 0.105));
+        let knot = life.add("knot", trefoil(), metal([1.0, 0.72, 0.29], 0.24), at(0.24, 0.53, -0.32, 0.105));
         life.add("mirror", Mesh::sphere(40), metal([0.92, 0.93, 0.95], 0.04), at(0.06, 0.2, 0.36, 0.2));
         life.add("ball", Mesh::sphere(28), paint([0.5, 0.03, 0.015], 0.45), at(0.48, 0.115, 0.55, 0.115));
         let askew = Transform { rotation: Quat::from_rotation_y(-0.3), ..at(0.68, 0.135, 0.02, 0.135) };
@@ -76,10 +76,10 @@ fn vase() -> Mesh {
 fn trefoil() -> Mesh {
     let curve = |along: f32| {
         let angle = along * TAU;
-        let ring = Vec2::from_angle(2.0 * angle + FRAC_PI_2) * (2.0 + (3.0 * angle).cos());
-        ring.extend((3.0 * angle).sin() * 1.1)
+        let [once, twice] = [angle, 2.0 * angle].map(Vec2::from_angle);
+        vec3(once.y + 2.0 * twice.y, 2.0 * twice.x - once.x, (3.0 * angle).sin())
     };
-    tube(curve, 0.56, [120, 12])
+    tube(curve, 0.52, [120, 12])
 }
 
 /// One turn about the vertical in eight seconds.
@@ -93,7 +93,7 @@ fn spin(node: usize) -> Animation {
 /// Pale and slate tiles, laid diagonally inside a plain border.
 fn tiles() -> Image {
     const SIZE: u32 = 512;
-    let (pale, slate, grout) = (vec3(196.0, 184.0, 164.0), vec3(92.0, 96.0, 102.0), vec3(58.0, 54.0, 50.0));
+    let (pale, slate, grout) = (vec3(196.0, 184.0, 164.0), vec3(138.0, 132.0, 126.0), vec3(58.0, 54.0, 50.0));
     let ramp = |distance: f32| (distance * SIZE as f32 / 2.0 + 0.5).clamp(0.0, 1.0);
     let texel = |index: u32| {
         let point = (vec2((index % SIZE) as f32, (index / SIZE) as f32) + 0.5) / SIZE as f32 * 2.0 - 1.0;

@@ -10,7 +10,7 @@ use super::{Sphere, View};
 use crate::source::Diagnostic;
 
 /// How much wider than the bounds a framed picture is.
-const MARGIN: f32 = 1.04;
+const MARGIN: f32 = 1.02;
 /// Squaring a distance much larger than this overflows.
 const FARTHEST: f32 = 1e17;
 
@@ -31,7 +31,7 @@ pub struct OrbitCamera {
 impl OrbitCamera {
     /// A view from the front, a little to the right and above, that shows all of `bounds` at any aspect.
     pub fn framing(bounds: Sphere) -> Self {
-        let (yaw, pitch, fov) = (22_f32.to_radians(), 17_f32.to_radians(), 36_f32.to_radians());
+        let (yaw, pitch, fov) = (22_f32.to_radians(), 20_f32.to_radians(), 36_f32.to_radians());
         let mut camera = Self { target: Vec3::ZERO, yaw, pitch, distance: 1.0, fov, fits_width: true };
         camera.frame(bounds);
         camera

@@ -19,15 +19,15 @@ export type Environment = {
 	--- What a surface of this roughness mirrors from a direction, without the sun. At roughness 1 it is also the
 	--- light that a matte surface facing that way receives.
 	radiance: (direction: Value, roughness: Value) -> Value,
-	--- What the camera sees in a direction.
-	background: (direction: Value) -> Value,
+	--- What the camera sees in a direction, given what `sun` returns.
+	background: (direction: Value, toSun: Value, sunColor: Value) -> Value,
 }
 
 type Shade = (direction: Value, mip: Value) -> Value
 
 local SIZE = 256
 local ROUGHEST_MIP = 5
-local SUN_COLOR = shader.vec3(3.3, 3, 2.6)
+local SUN_COLOR = shader.vec3(3.8, 3.5, 3.1)
 
 local wrapped = shader.sampler({ wrap = { "repeat", "clamp" } })
 
@@ -90,10 +90,11 @@ return function(graph: render.Graph): Environment
 
 	return graph:scope("sky", function()
 		local rotation = shader.parameter("rotation", 0, { min = -180, max = 180 })
-		local sunDirection = shader.parameter("sunDirection", shader.vec3(-0.62, 0.66, 0.42), { min = -1, max = 1 })
+		local sunDirection = shader.parameter("sunDirection", shader.vec3(-0.66, 0.62, 0.42), { min = -1, max = 1 })
 		local sunIntensity = shader.parameter("sunIntensity", 1, { min = 0, max = 4 })
 		local skyIntensity = shader.parameter("skyIntensity", 1, { min = 0, max = 4 })
-		local backgroundBlur = shader.parameter("backgroundBlur", 0.15, { min = 0, max = 1 })
+		local sharp = graph:option("sharpBackground", false)
+		local blur = if sharp then shader.float(0) else shader.parameter("backgroundBlur", 0.15, { min = 0, max = 1 })
 
 		local function turn(direction: Value, degrees: Value): Value
 			local level = space.rotation(shader.radians(degrees)) * direction.xz
@@ -131,15 +132,11 @@ return function(graph: render.Graph): Environment
 		function environment.radiance(direction: Value, roughness: Value): Value
 			return blurred:sample(direction, { level = ROUGHEST_MIP * roughness * (2 - roughness) }).rgb * skyIntensity
 		end
-		function environment.background(direction: Value): Value
-			local light = environment.sun()
-			local cosHalf = shader.sqrt(shader.saturate(0.5 + 0.5 * shader.dot(direction, light.direction)))
-			local disc = light.color * brdf.distribution(cosHalf, shader.max(backgroundBlur, 0.05)) * cosHalf / 4
-			local seen = shader.var(environment.radiance(direction, backgroundBlur) + disc)
-			shader.when(backgroundBlur:le(0), function()
-				seen:set(shader.select(hasImage(), panorama(direction, 2 ^ 16) * skyIntensity, seen))
-			end)
-			return seen:get()
+		function environment.background(direction: Value, toSun: Value, sunColor: Value): Value
+			local cosHalf = shader.sqrt(shader.saturate(0.5 + 0.5 * shader.dot(direction, toSun)))
+			local disc = sunColor * brdf.distribution(cosHalf, shader.max(blur, 0.05)) * cosHalf / 4
+			local seen = environment.radiance(direction, blur) + disc
+			return if sharp then shader.select(hasImage(), panorama(direction, 2 ^ 16) * skyIntensity, seen) else seen
 		end
 		return environment
 	end)

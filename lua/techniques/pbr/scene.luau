@@ -7,6 +7,7 @@
 local brdf = require("@jess/brdf")
 local castShadows = require("./shadows")
 local color = require("@jess/color")
+local curtain = require("./curtain")
 local gltf = require("@jess/gltf")
 local prepareEnvironment = require("./environment")
 local prepareLighting = require("./lighting")
@@ -66,12 +67,7 @@ return function(graph: render.Graph, options: Options): render.Target
 		return if mask then mask:load(shader.ivec2(shader.fragCoord.xy)).r else shader.float(1)
 	end
 
-	local sceneColor = graph:fullscreen("background", {
-		color = graph:target("sceneColor"),
-		fragment = function()
-			return shader.vec4(color.finite(environment.background(-toEye())), 1)
-		end,
-	})
+	local sceneColor = graph:target("sceneColor")
 	graph:mesh("opaque", {
 		color = sceneColor,
 		depth = depth,
@@ -79,6 +75,18 @@ return function(graph: render.Graph, options: Options): render.Target
 		vertex = gltf.vertex,
 		fragment = function(pixel)
 			return shade(gltf.surface(pixel), onScreen(shadows and shadows.mask), onScreen(occlusion))
+		end,
+	})
+	graph:draw("background", {
+		vertices = 3,
+		color = sceneColor,
+		depth = depth,
+		depthMode = "test",
+		vertex = function()
+			return curtain(1), environment.sun()
+		end,
+		fragment = function(sun)
+			return shader.vec4(color.finite(environment.background(-toEye(), sun.direction, sun.color)), 1)
 		end,
 	})
 	graph:mesh("transparent", {

@@ -8,6 +8,7 @@
 -- Each map is added to the mask before the next is drawn, so all of them share one allocation. The last covers the
 -- whole scene. The others cover what is near the camera, and draw nothing until it is close enough for them to help.
 
+local curtain = require("./curtain")
 local noise = require("@jess/noise")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
@@ -36,8 +37,9 @@ local GROWTH = 3
 
 local comparison = shader.sampler({ compare = "lessEqual" })
 
-local function viewDepth(position: Value): Value
-	return -(shader.view * shader.vec4(position, 1)).z
+-- 1 well within a reach, fading to 0 over its last tenth, where the next cascade takes over.
+local function within(reach: Value, viewDepth: Value): Value
+	return shader.saturate((reach - viewDepth) / shader.max(reach * 0.1, 1e-20))
 end
 
 -- The cascade that comes `steps` before the last.
@@ -45,7 +47,7 @@ local function fit(steps: number): Cascade
 	-- An animated model can stray a little outside its bounds, and filters read past an edge.
 	local sceneRadius = shader.sceneRadius * 1.05
 	if steps == 0 then
-		return { center = shader.sceneCenter, radius = sceneRadius, reach = shader.float(1e30) }
+		return { center = shader.sceneCenter, radius = sceneRadius, reach = shader.far * 2 }
 	end
 	-- It grows in steps, since shadows shimmer while a map's scale changes.
 	local distance = shader.distance(shader.cameraPosition, shader.sceneCenter)
@@ -144,22 +146,24 @@ return function(graph: render.Graph, scene: Scene, quality: Quality): Shadows
 			local cascade = fit(quality.cascades - index)
 			local reach = shader.max(finerReach, cascade.reach)
 			maps[index] = drawMap(graph, `cascade{index}`, cascade, softness, scene, quality)
-			graph:fullscreen(`cascade{index}Test`, {
+			graph:draw(`cascade{index}Test`, {
+				vertices = 3,
 				color = mask,
 				blend = "add",
-				fragment = function(pixel)
-					local depth = scene.depth:load(shader.ivec2(shader.fragCoord.xy))
-					local position = space.worldPosition(pixel.uv, depth)
-					-- Each cascade fades into the next over the last tenth of its reach.
-					local function within(limit: Value): Value
-						return shader.saturate((limit - viewDepth(position)) / shader.max(limit * 0.1, 1e-20))
-					end
-					local share = within(reach) - within(finerReach)
-					local lit = shader.var(0)
-					shader.when(shader.all(depth:lt(1), share:gt(0)), function()
-						lit:set(maps[index](position, scene.normals:load(shader.ivec2(shader.fragCoord.xy)).xyz))
-					end)
-					return shader.vec4(lit * share)
+				depth = scene.depth,
+				depthMode = "test",
+				depthCompare = "greater",
+				vertex = function()
+					local edge = shader.projection * shader.vec4(0, 0, -shader.max(cascade.reach, shader.near), 1)
+					return curtain(shader.select(cascade.reach:gt(0), shader.min(edge.z / edge.w, 1), -1))
+				end,
+				fragment = function()
+					local texel = shader.ivec2(shader.fragCoord.xy)
+					local uv, depth = shader.fragCoord.xy / shader.targetSize, scene.depth:load(texel)
+					local share = within(reach, space.viewDepth(depth)) - within(finerReach, space.viewDepth(depth))
+					return shader.vec4(
+						maps[index](space.worldPosition(uv, depth), scene.normals:load(texel).xyz) * share
+					)
 				end,
 			})
 			finerReach = reach

@@ -7,12 +7,12 @@ local shader = require("@jess/shader")
 
 type Value = shader.Value
 
-local ZENITH = shader.vec3(0.22, 0.35, 0.62)
-local HORIZON = shader.vec3(0.66, 0.71, 0.8)
-local CLOUD = shader.vec3(1.35, 1.3, 1.25)
-local GLOW = shader.vec3(1.6, 1.35, 1)
-local HAZE = shader.vec3(0.3, 0.33, 0.39)
-local GROUND = shader.vec3(0.075, 0.07, 0.07)
+local ZENITH = shader.vec3(0.14, 0.24, 0.46)
+local HORIZON = shader.vec3(0.56, 0.62, 0.72)
+local CLOUD = shader.vec3(1.05, 1, 0.95)
+local GLOW = shader.vec3(1, 0.85, 0.6)
+local HAZE = shader.vec3(0.36, 0.39, 0.46)
+local GROUND = shader.vec3(0.09, 0.082, 0.078)
 
 --- The radiance from `direction`, when the sun lies towards `sun`.
 return function(direction: Value, sun: Value): Value
@@ -20,7 +20,7 @@ return function(direction: Value, sun: Value): Value
 	local clear = shader.mix(ZENITH, HORIZON, shader.exp(-4 * height))
 		+ GLOW * shader.exp(9 * (shader.dot(direction, sun) - 1))
 	local billows = noise.fractal(noise.value, direction.xz / (height + 0.25) * 1.3 + 7, 4)
-	local cover = shader.smoothstep(0.5, 0.72, billows) * shader.smoothstep(0.02, 0.25, height)
+	local cover = shader.smoothstep(0.54, 0.76, billows) * shader.smoothstep(0.02, 0.25, height)
 	local ground = shader.mix(GROUND, HAZE, shader.exp(4 * shader.min(direction.y, 0)))
-	return shader.mix(ground, shader.mix(clear, CLOUD, cover), shader.smoothstep(-0.02, 0.02, direction.y))
+	return shader.mix(ground, shader.mix(clear, CLOUD, cover), shader.smoothstep(-0.01, 0.06, direction.y))
 end
