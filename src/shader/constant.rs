@@ -35,7 +35,7 @@ impl Constant {
         for (slot, &number) in constant.bits[..ty.components()].iter_mut().zip(numbers.iter().cycle()) {
             *slot = scalar.encode(number);
             let held = scalar.decode(*slot);
-            if !(held == number || scalar == Scalar::Float && held.is_finite()) {
+            if !(if scalar == Scalar::Float { held.is_finite() } else { held == number }) {
                 return None;
             }
         }
