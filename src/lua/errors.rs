@@ -81,16 +81,23 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     let internal = message.strip_prefix(INTERNAL_CHUNK).and_then(|rest| rest.split_once(": "));
     match internal.map_or(message, |(_, rest)| rest) {
         "not enough memory" => diagnose(lua, &refuse_memory(lua)),
-        message @ ("stack overflow" | "C stack overflow") => {
-            Diagnostic::error(message).at(origin).with_help("look for a function that calls itself without end")
-        }
+        // The last is Luau's when the stack is too full to report the others.
+        "stack overflow" | "C stack overflow" | "error in error handling" => Diagnostic::error("stack overflow")
+            .at(origin)
+            .with_help("look for a function that calls itself without end"),
         message => Diagnostic::error(reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
     }
 }
 
-fn one_line(message: &str) -> String {
+/// A message from Luau, with nothing in it that would move a terminal's cursor.
+pub(super) fn one_line(message: &str) -> String {
     let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
-    message.lines().collect::<Vec<_>>().join(" ")
+    let visible = |letter: char| match letter {
+        '\n' | '\t' => " ".to_owned(),
+        _ if letter.is_control() => letter.escape_default().to_string(),
+        _ => letter.to_string(),
+    };
+    message.chars().map(visible).collect()
 }
 
 /// What a script that catches `error` gets. Ours become text, like Luau's own; a limit is thrown on.

@@ -1,6 +1,6 @@
 //! Reads scripts from the binary, from memory and from disk, and remembers where it looked.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
@@ -18,6 +18,7 @@ pub(super) const BUILTIN: &str = "@jess";
 struct Builtins;
 
 /// Every built-in module's path below `@jess`, and its text.
+#[cfg(feature = "cli")]
 pub(crate) fn builtin_modules() -> impl Iterator<Item = (String, String)> {
     Builtins::iter().filter_map(|name| Some((name.to_string(), decode(&Builtins::get(&name)?.data))))
 }
@@ -25,6 +26,8 @@ pub(crate) fn builtin_modules() -> impl Iterator<Item = (String, String)> {
 pub(super) struct Files {
     pub scripts: Scripts,
     pub looked_at: RefCell<BTreeSet<PathBuf>>,
+    /// What `looked_at` has grown by since the script was last charged for it.
+    pub uncharged_bytes: Cell<usize>,
 }
 
 impl Files {
@@ -37,7 +40,10 @@ impl Files {
         if self.scripts.memory.contains_key(&absolute) {
             return true;
         }
-        self.looked_at.borrow_mut().insert(absolute);
+        let bytes = size_of::<PathBuf>() + absolute.capacity();
+        if self.looked_at.borrow_mut().insert(absolute) {
+            self.uncharged_bytes.update(|uncharged| uncharged + bytes);
+        }
         path.is_file()
     }
 

@@ -58,6 +58,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Setting the VM up is not the script's doing.
+    pub fn start_clock(&self) {
+        self.started.set(Instant::now());
+    }
+
     fn check(&self, lua: &Lua) -> Result<()> {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
@@ -119,9 +124,10 @@ pub(crate) fn charge_expressions(lua: &Lua, count: usize) -> Result<()> {
 }
 
 /// Gives the script its time and expressions anew, and forgets a limit that it ran past.
+#[cfg(feature = "cli")]
 pub(crate) fn restart(lua: &Lua) {
     let budget = state::<Budget>(lua);
-    budget.started.set(Instant::now());
+    budget.start_clock();
     budget.expressions.set(0);
     if budget.refusal.take().is_some() {
         // If this fails, so does the script's next allocation, and that is reported.
@@ -130,6 +136,7 @@ pub(crate) fn restart(lua: &Lua) {
 }
 
 /// Does work whose time is not the script's.
+#[cfg(feature = "cli")]
 pub(crate) fn off_the_clock<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     let budget = state::<Budget>(lua);
     let (started, paused) = (budget.started.get(), Instant::now());

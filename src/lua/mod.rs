@@ -19,10 +19,13 @@ mod sites;
 mod syntax;
 mod vm;
 
+#[cfg(feature = "cli")]
 pub(crate) use files::builtin_modules;
 pub use limits::Limits;
+#[cfg(feature = "cli")]
 pub(crate) use limits::{off_the_clock, restart};
 pub use question::{OptionValue, Question, ScriptOption};
+#[cfg(feature = "cli")]
 pub(crate) use run::evaluate;
 pub use run::{Returned, Run};
 pub(crate) use sandbox::take_printed;

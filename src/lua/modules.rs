@@ -60,8 +60,8 @@ pub(super) struct Modules {
 
 impl Modules {
     pub fn new(scripts: &Scripts) -> Self {
-        let (looked_at, results, running) = Default::default();
-        Self { files: Files { scripts: scripts.clone(), looked_at }, results, running }
+        let (looked_at, uncharged_bytes, results, running) = Default::default();
+        Self { files: Files { scripts: scripts.clone(), looked_at, uncharged_bytes }, results, running }
     }
 
     /// Makes `require(name)` give `exports`, for a name such as `@jess/shader`.
@@ -77,12 +77,14 @@ impl Modules {
     }
 
     fn require(&self, lua: &Lua, from: &Module, request: &str) -> Result<Value> {
-        if let Some(native) =
-            self.results.borrow().get(Path::new(&format!("{request}.luau"))).filter(|_| request.starts_with(BUILTIN))
+        if request.starts_with(BUILTIN)
+            && let Some(known) = self.results.borrow().get(Path::new(&format!("{request}.luau")))
         {
-            return Ok(native.clone());
+            return Ok(known.clone());
         }
-        let found = resolve(&self.files, &from.path, request).map_err(raise)?;
+        let found = resolve(&self.files, &from.path, request);
+        charge(lua, self.files.uncharged_bytes.take())?;
+        let found = found.map_err(raise)?;
         self.load(lua, found.path, found.owner.unwrap_or_else(|| from.file.owner.clone()), Some(origin(lua)))
     }
 

@@ -4,6 +4,7 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult};
 use mlua::chunk::Compiler;
 
+use super::errors::one_line;
 use super::position::{Position, Positions};
 
 pub(super) struct SyntaxError {
@@ -24,9 +25,16 @@ pub(super) fn compile(text: &str) -> Result<Vec<u8>, SyntaxError> {
 
 /// Compiles a text to bytecode. An error points at its token.
 pub(super) fn check(text: &str) -> Result<Vec<u8>, SyntaxError> {
+    // Luau would take it for the end of the file, and silently leave out the rest.
+    if let Some(nul) = text.find('\0') {
+        return Err(SyntaxError {
+            position: Positions::new(text).at(nul),
+            message: "the file has a NUL character here".into(),
+        });
+    }
     compile(text).map_err(|error| SyntaxError {
         position: locate(text, error.position.line).unwrap_or(error.position),
-        message: lower_first(&error.message),
+        message: lower_first(&one_line(&error.message)),
     })
 }
 

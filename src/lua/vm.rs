@@ -59,6 +59,7 @@ impl Vm {
         }
         let jess = seal(lua, "jess", lua.create_table_from(natives)?)?;
         lua.globals().raw_set("jess", jess)?;
+        state::<Budget>(lua).start_clock();
         lua.sandbox(true)
     }
 

@@ -3,10 +3,13 @@
 use mlua::{Function, Lua, Result, Table, Value};
 
 use super::fail;
+use crate::lua::limits::count_text;
 use crate::source::did_you_mean;
 
 /// Names and paths are copied into Rust many times over, so they are kept short.
 const LONGEST_STRING: usize = 4096;
+/// A list may hold one string many times, and each is copied.
+const LONGEST_LIST: usize = 1 << 16;
 
 /// A type that a script can give.
 pub(crate) trait Read: Sized {
@@ -53,6 +56,9 @@ pub(crate) fn describe(value: &Value) -> String {
         Value::Integer(number) => format!("the number {number}"),
         Value::Number(number) => format!("the number {number:?}"),
         Value::String(text) if text.as_bytes().len() <= 64 => format!("the string {:?}", text.to_string_lossy()),
+        Value::String(text) if text.as_bytes().len() > LONGEST_STRING => {
+            format!("a string longer than the limit of {} bytes", count_text(LONGEST_STRING))
+        }
         Value::String(text) => format!("a string of {} bytes", text.as_bytes().len()),
         Value::UserData(data) => {
             with_article(&data.type_name().map_or("userdata".into(), |name| name.to_string_lossy()))
@@ -115,12 +121,15 @@ impl<T: Read> Read for Vec<T> {
     }
 
     fn read(value: &Value) -> Option<Self> {
-        let table = value.as_table().filter(|table| is_list(table))?;
+        let table = value.as_table().filter(|table| table.raw_len() <= LONGEST_LIST && is_list(table))?;
         table.sequence_values().map(|item| T::read(&item.ok()?)).collect()
     }
 
     fn found(value: &Value) -> String {
         let Some(table) = value.as_table() else { return describe(value) };
+        if table.raw_len() > LONGEST_LIST {
+            return format!("a list longer than the limit of {}", count_text(LONGEST_LIST));
+        }
         match table.sequence_values().flatten().find(|item| T::read(item).is_none()) {
             Some(item) => format!("a list that holds {}", T::found(&item)),
             None => "a table with names or gaps".into(),

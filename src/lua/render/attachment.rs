@@ -3,7 +3,7 @@
 use mlua::{Lua, Result, Value};
 
 use super::Build;
-use crate::lua::binding::{Read, Spec, argument, describe, fail};
+use crate::lua::binding::{Read, Spec, argument, charge, describe, fail};
 use crate::lua::shader;
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::technique::{Attachment, Blend};
@@ -20,6 +20,7 @@ pub(super) fn read_colors(lua: &Lua, build: &Build, pass: &Spec) -> Result<Vec<A
     let Some(color) = pass.given("color") else { return Ok(Vec::new()) };
     let keys = ["target", "clear", "load", "store", "blend", "writeMask"];
     let list = Vec::read(&color).unwrap_or_else(|| vec![color]);
+    charge(lua, list.len() * size_of::<Attachment>())?;
     list.iter().map(|color| read_attachment(lua, build, &pass.label("color"), color, &keys)).collect()
 }
 

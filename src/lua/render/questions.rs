@@ -41,7 +41,6 @@ const FEATURES: &[&str] = &[
 pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Value; 3]) -> Result<Value> {
     let name = build.full_name(lua, "an option", &name)?;
     let default: OptionValue = argument(lua, &format!("the default of option \"{name}\""), &default)?;
-    charge(lua, choices.as_table().map_or(0, |choices| choices.raw_len()) * 4 * DECLARATION_BYTES)?;
     let choices: Option<Vec<_>> = argument(lua, &format!("the choices of option \"{name}\""), &choices)?;
     if let Some(choices) = &choices {
         check_choices(lua, &name, &default, choices)?;
@@ -62,6 +61,7 @@ pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Va
 
 /// A setting that does not fit is no reason to stop: it may prove to be another option's.
 fn answer(lua: &Lua, build: &Build, mut option: ScriptOption) -> Result<OptionValue> {
+    charge(lua, option.choices.iter().map(|choice| size_of_val(choice) + choice.to_string().len()).sum())?;
     match option.answer(&build.request) {
         Ok(value) => option.value = value,
         Err(message) => report(lua, Diagnostic::error(message)),

@@ -50,7 +50,8 @@ pub(super) struct Rewritten {
 
 /// Adds the markers to a module. Luau must have accepted it: that bounds the depth of this recursion.
 pub(super) fn rewrite(text: &str) -> Result<Rewritten, String> {
-    let parsed = full_moon::parse_fallible(text, LuaVersion::luau());
+    // The parser rejects a CRLF that is escaped in a string. This stand-in leaves every token at its byte.
+    let parsed = full_moon::parse_fallible(&text.replace("\r\n", "\n "), LuaVersion::luau());
     if let Some(error) = parsed.errors().first() {
         return Err(format!("line {} uses syntax that jess cannot follow", error.range().0.line()));
     }
