@@ -86,7 +86,10 @@ impl Storage {
                     BufferCount::Fixed(count) => count.to_string(),
                     BufferCount::PerTexel { target, mip, times } => {
                         let mip = Part { mip: Some(mip).filter(|&mip| mip > 0), layer: None };
-                        format!("{times} per texel of {}{mip}", size(&target))
+                        format!(
+                            "{times} per texel of {}{mip}",
+                            size(&TargetDescription { mips: 1, samples: 1, ..target })
+                        )
                     }
                 };
                 [format!("Buffer({} B)", buffer.stride), count]

@@ -97,7 +97,9 @@ impl Technique {
         // With a pass missing, the graph would blame its readers too.
         let declared =
             is_whole.then(|| graph::schedule(&frame, !options.plain).map_err(|more| errors.extend(more)).ok());
-        let declared = declared.flatten().filter(|_| errors.is_empty()).ok_or(errors)?;
+        let declared = declared.flatten().filter(|_| errors.is_empty());
+        let declared =
+            declared.ok_or_else(|| Diagnostics::from_iter(errors.into_iter().map(resolve::without_stand_in)))?;
 
         let (passes, warnings) = (authored(&frame, &declared), resolve::culling_warnings(&frame, &declared, &replaced));
         let optimized = optimize::optimize(self, frame, &declared, capabilities, options)?;

@@ -19,7 +19,7 @@ impl Technique {
             (_, true) => PassWork::Mesh(DrawSet::All),
             _ => PassWork::Fullscreen,
         };
-        let mut spec = PassSpec { keep: true, ..PassSpec::new(work, program.clone(), origin.clone()) };
+        let mut spec = PassSpec::new(work, program.clone(), origin.clone());
 
         let (usage, mut free_output) = (program.usage(), Some(technique.output()));
         let mut target = |name: &str, format: TargetFormat| -> Option<Handle> {
@@ -44,6 +44,7 @@ impl Technique {
             let bind = |handle| Bind::new(&program[id].name, Bound::Resource(handle), None);
             spec.bind.extend(target(&program[id].name, format).map(bind));
         }
+        spec.keep = free_output.is_some();
         // The technique is new, so only an empty name could be refused.
         let _ = technique.add_pass(if name.is_empty() { "main" } else { name }, spec);
         technique

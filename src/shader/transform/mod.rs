@@ -3,6 +3,7 @@
 mod code;
 mod compute;
 mod fuse;
+mod locality;
 mod splice;
 
 pub(crate) use code::Code;

@@ -21,6 +21,7 @@ pub(super) fn convert(frame: &mut Frame, capabilities: &Capabilities, storage_ou
                 && !is_slice
                 && capabilities.format(target.format).store
                 && target.format.storage_name().is_some()
+                && texel::is_predictable(target.format)
         });
         is_ours && stores && color.overwrites() && color.store == StoreOp::Store
     };

@@ -163,7 +163,9 @@ fn is_plain_fullscreen(step: &Step) -> bool {
 /// Whether all that a step does is to compute every texel of `memory`, and can do it later.
 fn can_produce(frame: &Frame, step: &Step, memory: usize) -> bool {
     let known = &frame.memories[memory];
-    let is_one_image = known.target().is_some_and(|t| (t.shape, t.mips, t.samples) == (TargetShape::Flat, 1, 1));
+    let is_one_image = known
+        .target()
+        .is_some_and(|t| (t.shape, t.mips, t.samples) == (TargetShape::Flat, 1, 1) && texel::is_predictable(t.format));
     let only_draws = matches!(&step.colors[..], [color] if color.at.memory == memory && color.overwrites() && color.store == StoreOp::Store)
         && step.depth.is_none()
         && !step.slots.iter().any(Slot::stores);

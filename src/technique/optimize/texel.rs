@@ -1,10 +1,14 @@
 //! What a colour becomes when it is drawn to a target and read back, as shader code.
 
 use crate::render::TargetFormat;
-use crate::shader::Operation::{
-    Abs, Add, BitAnd, Divide, Equal, Less, LessEqual, Max, Min, Multiply, Pow, Round, Saturate, Select, Subtract, Trunc,
-};
+use crate::shader::Operation::{Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Round, Saturate, Select, Trunc};
 use crate::shader::{Code, Constant, ExpressionId, Scalar, Type};
+
+/// Whether [`stored`] can say what a format does. Devices approximate the sRGB curve, and round to
+/// ten bits, each in its own way.
+pub(super) fn is_predictable(format: TargetFormat) -> bool {
+    !format.is_srgb() && format != TargetFormat::Rgb10a2Unorm
+}
 
 /// The four channels that a shader would load after `output` was drawn to `format`: clamped,
 /// rounded, and with 0, 0, 1 for the channels that it lacks.
@@ -14,9 +18,7 @@ pub(super) fn stored(code: &mut Code, output: ExpressionId, format: TargetFormat
     let channels = format.channels() as u8;
     let kept = if width > channels { code.swizzle(output, &"xyzw"[..channels.into()]) } else { output };
     let rounded = match format {
-        Rgba8Unorm | Bgra8Unorm | Rg8Unorm | R8Unorm => normalized(code, kept, 255.0),
-        Rgb10a2Unorm => normalized(code, kept, [1023.0, 1023.0, 1023.0, 3.0]),
-        Rgba8UnormSrgb | Bgra8UnormSrgb => srgb(code, kept),
+        Rgba8Unorm | Bgra8Unorm | Rg8Unorm | R8Unorm => byte(code, kept),
         R16Float | Rg16Float | Rgba16Float => small_float(code, kept, &[10; 4][..channels.into()]),
         Rg11b10Ufloat => {
             let positive = code.with(Max, kept, 0.0);
@@ -34,29 +36,11 @@ pub(super) fn stored(code: &mut Code, output: ExpressionId, format: TargetFormat
     }
 }
 
-fn normalized(code: &mut Code, value: ExpressionId, steps: impl Into<Constant> + Copy) -> ExpressionId {
+fn byte(code: &mut Code, value: ExpressionId) -> ExpressionId {
     let clamped = code.apply(Saturate, [value]);
-    let scaled = code.with(Multiply, clamped, steps);
+    let scaled = code.with(Multiply, clamped, 255.0);
     let whole = code.apply(Round, [scaled]);
-    code.with(Divide, whole, steps)
-}
-
-fn srgb(code: &mut Code, color: ExpressionId) -> ExpressionId {
-    let clamped = code.apply(Saturate, [color]);
-    let (linear, alpha) = (code.swizzle(clamped, "xyz"), code.swizzle(clamped, "w"));
-    let curved = code.with(Pow, linear, 1.0 / 2.4);
-    let curved = code.with(Multiply, curved, 1.055);
-    let (curved, straight) = (code.with(Subtract, curved, 0.055), code.with(Multiply, linear, 12.92));
-    let is_dark = code.with(LessEqual, linear, 0.003_130_8);
-    let encoded = code.apply(Select, [is_dark, straight, curved]);
-
-    let encoded = normalized(code, encoded, 255.0);
-    let curved = code.with(Add, encoded, 0.055);
-    let curved = code.with(Divide, curved, 1.055);
-    let (curved, straight) = (code.with(Pow, curved, 2.4), code.with(Divide, encoded, 12.92));
-    let is_dark = code.with(LessEqual, encoded, 0.040_45);
-    let (decoded, alpha) = (code.apply(Select, [is_dark, straight, curved]), normalized(code, alpha, 255.0));
-    code.construct(Type::VEC4F, [decoded, alpha])
+    code.with(Divide, whole, 255.0)
 }
 
 /// A float with five exponent bits, and for each channel these mantissa bits. Render targets round

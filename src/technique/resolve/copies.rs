@@ -36,7 +36,7 @@ pub(super) fn snapshot_own_attachments(frame: &mut Frame) {
             }
             let origin = read.origin.clone().or(step.origin.clone());
             let snapshot = *snapshots.entry(at.clone()).or_insert_with(|| {
-                let name = frame.label(&at);
+                let name = format!("{}:copy", frame.label(&at));
                 let memory = Memory::generated(name.clone(), frame.memories[at.memory].kind.clone(), origin.clone());
                 let snapshot = frame.add_memory(memory);
                 copies.push(Step { once: frame.steps[writer].once, ..copy_step(name, at.clone(), snapshot, origin) });
@@ -51,6 +51,8 @@ pub(super) fn snapshot_own_attachments(frame: &mut Frame) {
 /// Points each read of a multisampled target, but for its single samples, at a resolve of it.
 pub(in crate::technique) fn resolve_samples(frame: &mut Frame, capabilities: &Capabilities) {
     let (writers, positions) = (frame.writers(), frame.positions());
+    let generated = frame.memories.iter().enumerate().filter(|(_, memory)| memory.optional);
+    let mut known: HashMap<_, _> = generated.map(|(position, memory)| (memory.name.clone(), position)).collect();
     let mut added = Vec::new();
     for position in 0..frame.steps.len() {
         for slot in 0..frame.steps[position].slots.len() {
@@ -68,7 +70,11 @@ pub(in crate::technique) fn resolve_samples(frame: &mut Frame, capabilities: &Ca
             };
             let after = at.after.filter(|_| writer != writers.last().copied());
             let samples = Location { after, ..Location::whole(at.memory) };
-            let resolved = resolved(frame, samples, writer, capabilities, &mut added);
+            let resolved = *known.entry(format!("{}:resolved", frame.label(&samples))).or_insert_with_key(|name| {
+                let (resolved, step) = add_resolve(frame, name, samples, writer, capabilities);
+                added.extend(step);
+                resolved
+            });
             frame.steps[position].slots[slot].redirect(Location { previous: at.previous, ..Location::whole(resolved) });
         }
     }
@@ -76,44 +82,38 @@ pub(in crate::technique) fn resolve_samples(frame: &mut Frame, capabilities: &Ca
     frame.steps.splice(copies..copies, added);
 }
 
-/// The memory that holds the resolve of one version, which is added on first use.
-fn resolved(
+/// Adds the memory for the resolve of one version. Its writer resolves into that where the device
+/// can do so, and otherwise the returned step does.
+fn add_resolve(
     frame: &mut Frame,
+    name: &str,
     samples: Location,
     writer: Option<usize>,
     capabilities: &Capabilities,
-    added: &mut Vec<Step>,
-) -> usize {
-    let name = format!("{}:resolved", frame.label(&samples));
-    if let Some(known) = frame.memories.iter().rposition(|memory| memory.optional && memory.name == name) {
-        return known;
-    }
+) -> (usize, Option<Step>) {
     let source = &frame.memories[samples.memory];
-    let mut memory = Memory::generated(name.clone(), source.kind.clone(), source.origin.clone());
-    let (Some(&description), Some(single)) = (source.target(), memory.target_mut()) else { return samples.memory };
+    let mut memory = Memory::generated(name.into(), source.kind.clone(), source.origin.clone());
+    let (Some(&description), Some(single)) = (source.target(), memory.target_mut()) else {
+        return (samples.memory, None);
+    };
     single.samples = 1;
-    let origin = memory.origin.clone();
-    let resolved = frame.add_memory(memory);
+    let (origin, resolved) = (memory.origin.clone(), frame.add_memory(memory));
 
-    let once = writer.is_some_and(|writer| frame.steps[writer].once);
-    let colors = writer.into_iter().next().map_or(&mut [][..], |writer| &mut frame.steps[writer].colors);
-    match colors.iter_mut().find(|color| color.at.memory == samples.memory) {
-        Some(color) if capabilities.format(description.format).resolve => color.resolve = Some(resolved),
-        _ => {
-            let slots = vec![Slot::new(samples, Access::ReadSamples)];
-            let mut step = Step {
-                once,
-                ..Step::generated(name, StepWork::Fullscreen, resolving_program(&description), slots, origin)
-            };
-            if description.format.is_depth() {
-                (step.depth, step.state.depth_compare) = (Some(Attached::replacing(resolved)), Compare::Always);
-            } else {
-                step.colors.push(Attached::replacing(resolved));
-            }
-            added.push(step);
-        }
+    let writer = writer.map(|writer| &mut frame.steps[writer]);
+    let once = writer.as_ref().is_some_and(|writer| writer.once);
+    let color = writer.and_then(|writer| writer.colors.iter_mut().find(|color| color.at.memory == samples.memory));
+    if let Some(color) = color.filter(|_| capabilities.format(description.format).resolve) {
+        color.resolve = Some(resolved);
+        return (resolved, None);
     }
-    resolved
+    let (program, slots) = (resolving_program(&description), vec![Slot::new(samples, Access::ReadSamples)]);
+    let mut step = Step { once, ..Step::generated(name.into(), StepWork::Fullscreen, program, slots, origin) };
+    if description.format.is_depth() {
+        (step.depth, step.state.depth_compare) = (Some(Attached::replacing(resolved)), Compare::Always);
+    } else {
+        step.colors.push(Attached::replacing(resolved));
+    }
+    (resolved, Some(step))
 }
 
 /// The mean of a colour's samples, or the first sample of a depth or an integer.

@@ -12,7 +12,7 @@ mod slots;
 pub(super) use contents::persist;
 pub(super) use copies::{copy_step, resolve_samples};
 pub(super) use intercept::{Replaced, culling_warnings};
-pub(super) use output::{STAND_IN, presenting_step};
+pub(super) use output::{STAND_IN, presenting_step, without_stand_in};
 
 use super::frame::Frame;
 use super::{Capabilities, Technique, arrange};
@@ -35,6 +35,7 @@ pub(super) fn resolve(
     shape::share_least_sizes(&mut frame, errors);
     output::stand_in(&mut frame, &mut replaced, capabilities);
     intercept::apply(&mut frame, &replaced);
+    output::present_exactly(&mut frame);
     contents::choose_loads(&mut frame);
     copies::resolve_samples(&mut frame, capabilities);
     copies::snapshot_own_attachments(&mut frame);

@@ -4,15 +4,24 @@
 use super::Replaced;
 use crate::render::{TargetDescription, TargetFormat};
 use crate::shader::{
-    Code, Declaration, DeclarationKind, Dimension, Expression, Program, SampleKind, TextureType, Type,
+    Code, Declaration, DeclarationKind, Dimension, Expression, Filter, Program, SampleKind, Sampler, TextureType, Type,
 };
-use crate::source::SourceOrigin;
+use crate::source::{Diagnostic, SourceOrigin};
 use crate::technique::Capabilities;
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Source, Step, StepWork};
 
 /// The stand-in's name.
 pub(in crate::technique) const STAND_IN: &str = "output:drawn";
+
+/// The same fault with the stand-in called `output`, as its author knows it.
+pub(in crate::technique) fn without_stand_in(mut fault: Diagnostic) -> Diagnostic {
+    let related = fault.related.iter_mut().map(|related| &mut related.message);
+    for message in related.chain([&mut fault.message]) {
+        *message = message.replace(&format!("\"{STAND_IN}"), "\"output");
+    }
+    fault
+}
 
 pub(super) fn stand_in(frame: &mut Frame, replaced: &mut [Replaced], capabilities: &Capabilities) {
     let slots = || {
@@ -49,6 +58,19 @@ pub(super) fn stand_in(frame: &mut Frame, replaced: &mut [Replaced], capabilitie
     frame.steps.push(presenting_step("output:present".into(), Source::Memory(Location::whole(drawn)), OUTPUT, origin));
 }
 
+/// Presents texel for texel where the sizes match, since a linear filter is not exact even there.
+/// It follows the intercepts, which decide what is presented.
+pub(super) fn present_exactly(frame: &mut Frame) {
+    let Some(present) = frame.steps.last().filter(|step| step.generated) else { return };
+    let shown = present.slots[0].location().and_then(|at| Some((frame.target(at)?, at.part.mip.unwrap_or(0))));
+    let is_same_size = shown
+        .zip(frame.memories[OUTPUT].target())
+        .is_some_and(|((shown, mip), output)| shown.matches_size(mip, output, 0));
+    if let Some(present) = frame.steps.last_mut().filter(|_| is_same_size) {
+        present.program = sampling_program(Filter::Nearest).into();
+    }
+}
+
 /// A pass that stretches a 2D colour texture over a target.
 pub(in crate::technique) fn presenting_step(
     name: String,
@@ -56,20 +78,29 @@ pub(in crate::technique) fn presenting_step(
     target: usize,
     origin: Option<SourceOrigin>,
 ) -> Step {
-    let mut texture = Declaration::texture("source", TextureType::new(Dimension::D2, SampleKind::Float));
-    texture.tag = Some(0);
-    let mut program = Program::new();
-    program.begin_stage(None);
-    let mut code = Code::new(&mut program);
-    let (texture, sampler) =
-        (code.read(&texture), code.read(&Declaration::new("source", DeclarationKind::Sampler(None))));
-    let uv = code.read(&Declaration::new("uv", DeclarationKind::Varying(Type::VEC2F)));
-    let color = code.value(Expression::sample(texture, sampler, uv));
-    program.set_fragment(&[color]);
-
+    let program = sampling_program(Filter::Linear);
     let slots = vec![Slot { source, access: Access::Read, origin: None }];
     Step {
         colors: vec![Attached::replacing(target)],
         ..Step::generated(name, StepWork::Fullscreen, program, slots, origin)
     }
+}
+
+fn sampling_program(filter: Filter) -> Program {
+    let mut texture = Declaration::texture("source", TextureType::new(Dimension::D2, SampleKind::Float));
+    texture.tag = Some(0);
+    let mut program = Program::new();
+    program.begin_stage(None);
+    let mut code = Code::new(&mut program);
+    let (texture, sampler) = (
+        code.read(&texture),
+        code.read(&Declaration::new(
+            "source",
+            DeclarationKind::Sampler(Some(Sampler { filter, ..Sampler::default() })),
+        )),
+    );
+    let uv = code.read(&Declaration::new("uv", DeclarationKind::Varying(Type::VEC2F)));
+    let color = code.value(Expression::sample(texture, sampler, uv));
+    program.set_fragment(&[color]);
+    program
 }

@@ -141,6 +141,12 @@ impl Filler<'_> {
             Type::Texture(ty) if ty.multisampled => Access::ReadSamples,
             _ => Access::Read,
         };
+        if access == Access::ReadSamples && !matches!(source, Source::Memory(_)) {
+            return Err(self
+                .binder
+                .error(format!("loads one sample of \"{}\", which is not multisampled", declaration.name))
+                .at(origin));
+        }
         let fault = match &source {
             _ if used.stored.is_none() => return Ok(Slot { source, access, origin }),
             Source::Memory(at) if !at.previous => return Ok(Slot { source, access, origin }),

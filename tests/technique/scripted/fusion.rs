@@ -1,0 +1,171 @@
+//! Which passes fuse or run as compute, and that the picture stays the same.
+
+use super::*;
+use crate::gpu::device::gpu;
+
+fn fused(body: &str) -> String {
+    running(&compile(body).plan)
+}
+
+fn reading(read: &str) -> String {
+    fused(&format!("local t = fill('a') pass('b', {{ color = graph.output }}, function(pixel) return {read} end)"))
+}
+
+#[test]
+fn a_read_at_the_own_pixel_fuses() {
+    let reads = [
+        "t:sample(pixel.uv)",
+        "t:sample(pixel.uv, { level = 0 }) + t:load(shader.fragCoord.xy) / t:size().x",
+        "t:load(shader.ivec2(shader.fragCoord.xy))",
+        "t:load(shader.floor(pixel.uv * shader.targetSize))",
+        "t:load(t:size() * pixel.uv) + t:sample(shader.fragCoord.xy / t:size())",
+        "t:sample(pixel.uv) * shader.fwidth(pixel.uv.x)",
+    ];
+    assert_eq!(reads.map(reading), ["a+b"; 6]);
+}
+
+#[test]
+fn a_read_anywhere_else_does_not() {
+    let reads = [
+        "t:sample(pixel.uv.yx)",
+        "t:sample(pixel.uv) + t:sample(pixel.uv + 0.1)",
+        "t:load(shader.fragCoord.yx)",
+        "t:gather(pixel.uv)",
+        "t:sample(pixel.uv) + t:previous():sample(pixel.uv)",
+        "shader.dpdx(t:sample(pixel.uv))",
+    ];
+    assert_eq!(reads.map(reading), ["a b"; 6]);
+}
+
+#[test]
+fn a_pass_whose_result_cannot_be_computed_in_its_reader_stays() {
+    let specs = [
+        "blend = 'add'",
+        "scale = 0.5",
+        "format = 'Rgba8UnormSrgb'",
+        "format = 'Rgb10a2Unorm'",
+        "keep = true",
+        "once = true",
+        "depth = graph:depthTarget('z')",
+        "color = graph:target('t', { persistent = true })",
+        "color = graph:target('t', { samples = 4 })",
+        "color = { target = graph:target('t'), writeMask = 'rgb' }",
+    ];
+    assert_eq!(specs.map(|spec| fused(&format!("show(fill('a', {{ {spec} }}))"))), ["a show"; 10]);
+    assert_eq!(
+        fused("show(pass('a', {}, function(p) shader.when(p.uv.x:lt(0.5), shader.discard) return white() end))"),
+        "a show"
+    );
+}
+
+#[test]
+fn a_target_with_another_reader_or_a_capture_stays() {
+    assert_eq!(fused("local a = fill('a') copy('b', a, { keep = true }) show(a)"), "a b show");
+    assert_eq!(fused("local a = fill('a') copy('culled', a) show(a)"), "a+show");
+    let chain = "show(copy('c', copy('b', fill('a'))))";
+    assert_eq!(running(&compile_with(chain, &Mode::Fused.options([Capture::new("b")])).plan), "a+b c+show");
+}
+
+#[test]
+fn a_reader_of_an_earlier_version_is_not_put_off() {
+    let body = "local t = fill('base') fill('over', { color = t, blend = 'add' })
+        local early = copy('early', t:after('base'))
+        pass('show', { color = graph.output }, function(p) return early:sample(p.uv) + t:sample(p.uv) end)";
+    assert_eq!(fused(body), "base early over show");
+}
+
+#[test]
+fn fusion_stays_within_the_binding_limits() {
+    let body = "local sum = fill('start')
+        for i = 1, 20 do
+            local last, own = sum, fill(`half{i}`, { scale = 0.5 })
+            sum = pass(`add{i}`, {}, function(p) return last:sample(p.uv) + own:sample(p.uv) end)
+        end
+        show(sum)";
+    let plan = compile(body).plan;
+    let fused: Vec<_> = plan.passes.iter().map(|pass| pass.fused.len()).filter(|&count| count > 0).collect();
+    assert_eq!(fused, [16, 4]);
+}
+
+#[test]
+fn a_pass_runs_as_compute_only_if_it_and_its_format_allow_it() {
+    let is_compute = |spec: &str, color: &str| {
+        let body = format!("pass('p', {{ keep = true, {spec} }}, function(pixel) return {color} end)");
+        let plan = compile_with(&body, &Mode::Compute.options([])).plan;
+        matches!(plan.passes.last().unwrap().work, Work::Compute(_))
+    };
+    assert!(is_compute("", "vec4(pixel.uv, shader.fragCoord.xy)"));
+    assert!(is_compute("color = graph.output", "white()"));
+    assert!(!is_compute("format = 'Rgba8UnormSrgb'", "white()"));
+    assert!(!is_compute("blend = 'add'", "white()"));
+    assert!(!is_compute("color = graph:import('video', {})", "white()"));
+    assert!(!is_compute("", "vec4(shader.dpdx(pixel.uv.x))"));
+    assert!(!is_compute("", "graph:image('bricks', './bricks.png'):sample(pixel.uv)"));
+
+    let mut options = Mode::Compute.options([]);
+    options.storage_output = false;
+    assert!(matches!(
+        compile_with("fill('p', { color = graph.output })", &options).plan.passes[0].work,
+        Work::Raster(_)
+    ));
+}
+
+/// The texels of `result` in each mode. The optimised plans must have fewer passes.
+fn in_each_mode(gpu: &Gpu, body: &str) -> [Vec<[f64; 4]>; 3] {
+    MODES.map(|mode| {
+        let mut running = Running::new(gpu, body, &mode.options([Capture::new("result")]));
+        assert_eq!(running.plan.passes.iter().all(|pass| pass.fused.is_empty()), matches!(mode, Mode::Plain));
+        running.draw([33, 17]);
+        running.captured(0).values().collect()
+    })
+}
+
+#[test]
+fn a_lost_target_still_clamps_rounds_and_lacks_its_channels() {
+    let Some(gpu) = gpu() else { return };
+    let mut failures = Vec::new();
+    let stays = |format: &TargetFormat| format.is_depth() || format.is_srgb() || *format == TargetFormat::Rgb10a2Unorm;
+    for &format in
+        TargetFormat::ALL.iter().filter(|format| !stays(format) && gpu.capabilities().format(**format).render)
+    {
+        // From far below the least subnormal to past the largest half, of both signs, and across 0 to 1.
+        let values = "vec4(shader.exp2(shader.floor(at.x * 1.5) - 28) * (1 + at.y / 16), (at.x - 4) / 32 * 1.125 + at.y / 1024, -at.x * 4099 - at.y, at.y / 16)";
+        let body = format!(
+            "local t = pass('t', {{ format = '{format}' }}, function() local at = shader.floor(shader.fragCoord.xy) return {}({values}) end)
+            pass('result', {{ format = 'Rgba32Float', keep = true }}, function() return vec4(t:load(shader.fragCoord.xy)) end)",
+            if format.is_uint() { "shader.uvec4" } else { "vec4" },
+        );
+        let [plain, optimized @ ..] = in_each_mode(&gpu, &body);
+        let pairs = optimized.iter().flat_map(|texels| texels.as_flattened().iter().zip(plain.as_flattened()));
+        let is_same = |a: f64, b: f64| a == b || (a - b).abs() <= 1e-6 * b.abs();
+        let wrong: Vec<_> = pairs.filter(|(a, b)| !is_same(**a, **b)).collect();
+        failures.extend(wrong.first().map(|first| format!("{format}: {} values, such as {first:?}", wrong.len())));
+    }
+    assert_eq!(failures, [""; 0]);
+}
+
+#[test]
+fn control_flow_functions_and_shared_inputs_survive_fusion() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local gain = shader.parameter('gain', 2)
+        local shape = shader.func('shape', function(x) return shader.floor(x * gain) + shader.fragCoord.x end)
+        local small = pass('small', { scale = 0.5 }, function() return vec4(shader.floor(shader.fragCoord.xy), 1, 2) end)
+        local table = graph:buffer('table', { element = shader.float, data = { 3, 5 } })
+        local function stage(name, input)
+            return pass(name, { format = name == 'result' and 'Rgba32Float' or 'rgba16f', keep = name == 'result' }, function(pixel)
+                local sum = shader.var(small:load(shader.fragCoord.xy / 2))
+                shader.loop(2, function(i)
+                    shader.when(shader.fragCoord.y:gt(table:load(i)), function() sum:set(sum + shape(input:load(shader.fragCoord.xy))) end)
+                end)
+                return shader.mod(sum, 64)
+            end)
+        end
+        local zero = fill('zero', {}, vec4(0))
+        local left = stage('left', pass('guarded', {}, function(p) local z = zero:sample(p.uv) return shader.select(z:eq(0), vec4(1), 1 / z) end))
+        local right = stage('right', fill('three', {}, vec4(3)))
+        stage('result', pass('both', {}, function() local at = shader.fragCoord.xy return left:load(at) + right:load(at) end))";
+    assert_eq!(fused(body), "small zero+guarded+left+three+right+both+result");
+    let [plain, fused, compute] = in_each_mode(&gpu, body);
+    assert!(plain.iter().any(|texel| *texel != plain[0]));
+    assert!(plain == fused && plain == compute);
+}

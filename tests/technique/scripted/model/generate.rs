@@ -1,0 +1,115 @@
+//! Makes a graph that is valid when its passes run in the order generated.
+
+use fastrand::Rng;
+
+use super::{Cell, Graph, Kind, MODULUS, Pass, Resource, Size, Version, Write};
+
+const PLAIN: Resource =
+    Resource { kind: Kind::Color, size: Size::Viewport, mips: 1, layers: 1, persistent: false, initial: 0 };
+
+impl Graph {
+    pub(super) fn random(rng: &mut Rng) -> Self {
+        let mut graph = Self::default();
+        for _ in 0..rng.usize(10..16) {
+            match rng.u8(..12) {
+                0..4 if !graph.passes.is_empty() => graph.continue_a_resource(rng),
+                4..8 => graph.start_a_resource(rng, Resource::random(&mut rng.clone())),
+                8 => graph.seed_a_simulation(rng),
+                _ => graph.start_a_resource(rng, PLAIN),
+            }
+        }
+        graph.start_a_resource(rng, PLAIN);
+        let reads: Vec<_> = (0..3).flat_map(|_| graph.random_reads(rng, 1)).collect();
+        if let Some(last) = graph.passes.last_mut() {
+            (last.write, last.once) = (Write::Replace, false);
+            last.reads.extend(reads.into_iter().filter(|(cell, _)| *cell != last.target));
+        }
+        graph
+    }
+
+    fn start_a_resource(&mut self, rng: &mut Rng, resource: Resource) {
+        self.resources.push(resource);
+        let mut pass = self.random_pass(rng, self.resources.len() - 1);
+        // The only writer of a target gives the same picture whether or not it rests.
+        pass.once = !resource.persistent && resource.kind != Kind::Imported && rng.u8(..8) == 0;
+        self.passes.push(pass);
+    }
+
+    fn continue_a_resource(&mut self, rng: &mut Rng) {
+        let resource = rng.usize(..self.resources.len());
+        if !self.passes.iter().any(|pass| pass.once && pass.target.resource == resource) {
+            self.passes.push(self.random_pass(rng, resource));
+        }
+    }
+
+    /// A pass that fills a persistent target once, and one that adds to it every frame.
+    fn seed_a_simulation(&mut self, rng: &mut Rng) {
+        self.resources.push(Resource { persistent: true, ..PLAIN });
+        let step = Pass { write: Write::Add, ..self.random_pass(rng, self.resources.len() - 1) };
+        self.passes.push(Pass {
+            write: Write::Replace,
+            reads: Vec::new(),
+            animated: false,
+            once: true,
+            ..step.clone()
+        });
+        self.passes.push(step);
+    }
+
+    fn random_pass(&self, rng: &mut Rng, resource: usize) -> Pass {
+        let Resource { kind, mips, layers, .. } = self.resources[resource];
+        let target = Cell { resource, mip: rng.u32(..mips), layer: rng.u32(..layers) };
+        let write = match (kind, rng.u8(..9)) {
+            (Kind::Buffer, _) => Write::Atomic { indirect: self.resources[resource].size == Size::Fixed && rng.bool() },
+            (Kind::Depth { .. }, _) | (_, 0..5) => Write::Replace,
+            (_, 5 | 6) => Write::Columns { compute: kind == Kind::Color && rng.bool() },
+            (_, 7) => Write::Add,
+            _ => Write::Draw { indirect: rng.bool() },
+        };
+        let count = rng.usize(1..3);
+        let mut reads = self.random_reads(rng, count);
+        if rng.u8(..6) == 0 {
+            reads.push((target, Version::Previous));
+        }
+        Pass {
+            target,
+            write,
+            reads,
+            constant: rng.u32(..MODULUS),
+            animated: rng.bool(),
+            once: false,
+            keep: rng.u8(..12) == 0,
+        }
+    }
+
+    /// Mostly of the last pass, so that chains form.
+    fn random_reads(&self, rng: &mut Rng, count: usize) -> Vec<(Cell, Version)> {
+        let read = |index| {
+            let last = self.passes.len().checked_sub(1)?;
+            let cell =
+                self.passes[if index == 0 && count > 1 || rng.bool() { last } else { rng.usize(..=last) }].target;
+            let writer = self.passes.iter().rposition(|pass| pass.target == cell)?;
+            Some((cell, if rng.u8(..8) == 0 { Version::Previous } else { Version::Of(writer) }))
+        };
+        (0..count).filter_map(read).collect()
+    }
+}
+
+impl Resource {
+    fn random(rng: &mut Rng) -> Self {
+        let kinds = [
+            Kind::Multisampled,
+            Kind::Imported,
+            Kind::Depth { samples: 1 },
+            Kind::Depth { samples: 4 },
+            Kind::Buffer,
+            Kind::Buffer,
+        ];
+        let kind = kinds.get(rng.usize(..10)).copied().unwrap_or(Kind::Color);
+        let size = [Size::Viewport, Size::Fixed, Size::Half][rng.usize(..if kind == Kind::Buffer { 2 } else { 3 })];
+        let (mips, layers) = if kind == Kind::Color { (rng.u32(1..3), rng.u32(1..3)) } else { (1, 1) };
+        let persistent = matches!(kind, Kind::Color | Kind::Multisampled | Kind::Buffer) && rng.u8(..3) == 0;
+        let initial = if kind == Kind::Buffer && size != Size::Fixed { 0 } else { rng.u32(..5) };
+        Self { kind, size, mips, layers, persistent, initial }
+    }
+}
