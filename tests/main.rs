@@ -15,6 +15,8 @@ mod gpu;
 #[cfg(feature = "cli")]
 mod host;
 #[cfg(feature = "cli")]
+mod layers;
+#[cfg(feature = "cli")]
 #[path = "script/mod.rs"]
 mod lua;
 #[cfg(feature = "cli")]
