@@ -27,8 +27,8 @@ pub(super) struct Builder {
     loaded: Option<Loaded>,
     scene: Scene,
     scene_file: SceneFile,
-    /// When the files now held were read, at the earliest.
-    read: SystemTime,
+    /// When the earliest read began whose files are not watched yet.
+    read: Option<SystemTime>,
     watcher: Option<Watcher>,
     wake: Option<Box<dyn Fn() + Send>>,
     progress: Box<dyn Fn(Progress) + Send + Sync>,
@@ -74,7 +74,7 @@ impl Builder {
             loaded: None,
             scene,
             scene_file: SceneFile::default(),
-            read: SystemTime::now(),
+            read: None,
             watcher: None,
             wake: None,
             progress: Box::new(|_| ()),
@@ -103,8 +103,8 @@ impl Builder {
             Order::Resize(size) => self.recipe.size = size,
             Order::OpenScene(staging) => (batch.scene, batch.new_scene) = (Some(Instant::now()), Some(staging)),
             Order::UseScene(scene) => {
-                (self.scene, self.scene_file) = (scene, SceneFile::default());
-                (batch.scene, batch.new_scene, batch.rewatch) = (None, None, true);
+                batch.rewatch |= !std::mem::take(&mut self.scene_file).paths.is_empty();
+                (self.scene, batch.scene, batch.new_scene) = (scene, None, None);
             }
             Order::Watch(wake) => (self.wake, batch.rewatch) = (Some(wake), true),
             Order::ShowProgress(progress) => self.progress = progress,
@@ -127,8 +127,8 @@ impl Builder {
 
     fn build(&mut self, batch: Batch) {
         let builds = batch.scene.is_some() || batch.technique.is_some();
-        if builds && self.watcher.is_some() {
-            self.read = SystemTime::now();
+        if builds {
+            self.read.get_or_insert_with(SystemTime::now);
         }
         let scene = batch.scene.map(|started| (started, guarded(|| self.load_scene(batch.new_scene))));
         let technique = batch.technique.map(|started| (started, guarded(|| self.load_technique())));
@@ -209,7 +209,7 @@ impl Builder {
         let Some(watcher) = &mut self.watcher else { return Ok(()) };
         let mut files: BTreeSet<_> = self.loader.paths();
         files.extend(self.scene_file.paths.iter().map(PathBuf::as_path));
-        watcher.watch(files, std::mem::replace(&mut self.read, SystemTime::now()))
+        watcher.watch(files, self.read.take().unwrap_or_else(SystemTime::now))
     }
 }
 

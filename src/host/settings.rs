@@ -102,18 +102,13 @@ pub(super) fn textures(declared: &Declared, settings: &[(String, String)]) -> Ve
 
 /// A parameter's value from its components between commas, or from one number for them all.
 pub(super) fn parse(name: &str, ty: Type, text: &str) -> Result<Constant, Diagnostic> {
-    let number = |word: &str| match (word.trim(), ty.scalar()) {
-        ("true" | "on", Some(Scalar::Bool)) => Some(1.0),
-        ("false" | "off", Some(Scalar::Bool)) => Some(0.0),
-        (word, _) => word.parse().ok().filter(|number: &f64| number.is_finite()),
-    };
+    let number = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let numbers: Option<Vec<_>> = text.split(',').map(number).collect();
     numbers.and_then(|numbers| Constant::from_numbers(ty, &numbers)).ok_or_else(|| mismatch(name, ty, text))
 }
 
 pub(super) fn mismatch(name: &str, ty: Type, text: &str) -> Diagnostic {
     let (one, several) = match ty.scalar() {
-        Some(Scalar::Bool) => ("true or false", "of true or false"),
         Some(Scalar::Int) => ("a whole number of 32 bits", "whole numbers of 32 bits"),
         Some(Scalar::UInt) => ("a whole number from 0 to 4294967295", "whole numbers from 0 to 4294967295"),
         _ => ("a finite number", "finite numbers"),

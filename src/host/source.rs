@@ -139,6 +139,10 @@ impl Declared {
     #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
     pub fn read(recipe: &Recipe, capabilities: &Capabilities, trace: &mut Trace) -> Result<Self, Diagnostics> {
         let content = match &*recipe.source.entry {
+            Entry::File(path) if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") => {
+                let error = Diagnostic::error(format!("{} is a scene, not a technique", path.display()));
+                return Err(error.with_help("name it with --scene").into());
+            }
             #[cfg(feature = "lua")]
             Entry::Script(path, text) => {
                 let mut scripts = Scripts::clone(&recipe.source.scripts);

@@ -70,7 +70,7 @@ impl Host {
         if self.adopt_format(frame)? {
             // No plan that the host has could draw this frame, so it waits even while watching.
             self.order_build();
-            self.finish()?;
+            self.finish().or_else(|errors| if self.watching && self.current.is_none() { Ok(()) } else { Err(errors) })?;
         } else if resized || !self.watching && !self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1])) {
             self.rebuild()?;
         }
@@ -96,8 +96,12 @@ impl Host {
         let Some(texture) = frame.output.filter(|_| self.recipe.output.is_none()) else { return Ok(false) };
         let unknown = || Diagnostic::error(format!("cannot draw to a texture of format {:?}", texture.format()));
         let format = gpu::target_format(texture.format()).ok_or_else(unknown)?;
-        let before = self.frame_format.replace(format);
-        Ok(before != Some(format) && self.loaded().is_none_or(|loaded| output_format(loaded.plan()) != Some(format)))
+        if self.loaded().is_some_and(|loaded| output_format(loaded.plan()) == Some(format)) {
+            // Naming a format that was right by default would only empty the loader's caches.
+            self.frame_format = self.frame_format.and(Some(format));
+            return Ok(false);
+        }
+        Ok(self.frame_format.replace(format) != Some(format))
     }
 
     pub(super) fn upload_scene(&mut self) -> Result<(), Diagnostic> {

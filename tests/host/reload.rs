@@ -1,0 +1,270 @@
+//! Saves as editors and people make them.
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use jess::host::{Host, Reload, Staging};
+
+use super::fixtures::*;
+use crate::gpu::device::gpu;
+use crate::support::Project;
+
+/// A project whose `main.jsl` is being watched.
+fn open(files: &[(&str, &[u8])]) -> Option<(Project, Watching, Reload)> {
+    let (gpu, project) = (gpu()?, Project::new());
+    files.iter().for_each(|(name, contents)| drop(project.write(name, contents)));
+    let (watching, first) = Watching::start(&gpu, project.path("main.jsl"));
+    Some((project, watching, first))
+}
+
+fn open_solid() -> Option<(Project, Watching)> {
+    let (project, mut watching, _) = open(&[("main.jsl", solid(1).as_bytes())])?;
+    assert_eq!(red(&mut watching.host), 1.0);
+    Some((project, watching))
+}
+
+#[test]
+fn every_save_by_rename_shows() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    for value in 2..5 {
+        fs::rename(project.write(".main.jsl.swap", solid(value)), project.path("main.jsl")).unwrap();
+        watching.shows(value);
+    }
+    fs::rename(project.path("main.jsl"), project.path("main.jsl~")).unwrap();
+    project.write("main.jsl", solid(5));
+    watching.shows(5);
+}
+
+#[test]
+fn the_picture_stays_while_the_file_is_missing() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    fs::remove_file(project.path("main.jsl")).unwrap();
+    watching.fails("main.jsl");
+    assert_eq!(red(&mut watching.host), 1.0);
+    project.write("main.jsl", solid(2));
+    watching.shows(2);
+}
+
+/// Writes a file in two halves and then fifty times, and checks that no frame is blank on the way.
+fn save_carelessly(project: &Project, watching: &mut Watching, name: &str, contents: impl Fn(u8) -> Vec<u8>) {
+    let (bytes, mut file) = (contents(2), File::create(project.path(name)).unwrap());
+    for half in bytes.chunks(bytes.len().div_ceil(2)) {
+        assert!(matches!(watching.next(), Reload::Failed(_)));
+        assert_eq!(red(&mut watching.host), 1.0);
+        watching.settle();
+        file.write_all(half).unwrap();
+    }
+    drop(file);
+    watching.shows(2);
+    for value in 3..=52 {
+        project.write(name, contents(value));
+        watching.host.poll();
+        assert!((2.0..=52.0).contains(&red(&mut watching.host)));
+    }
+    watching.settle();
+    assert_eq!(red(&mut watching.host), 52.0);
+    assert!(watching.host.diagnostics().is_empty());
+}
+
+#[test]
+fn the_last_save_of_a_script_wins() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    save_carelessly(&project, &mut watching, "main.jsl", |value| solid(value).into());
+}
+
+#[test]
+fn the_last_save_of_an_image_wins_and_runs_no_script() {
+    let Some((project, mut watching, _)) = open(&[("main.jsl", pictured().as_bytes()), ("picture.png", &png(1))])
+    else {
+        return;
+    };
+    save_carelessly(&project, &mut watching, "picture.png", png);
+    let counters = watching.host.counters();
+    assert_eq!((counters.script_runs, counters.compiles), (1, 1));
+}
+
+#[test]
+fn one_save_is_one_reload() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    project.write("main.jsl", solid(2));
+    watching.shows(2);
+    fs::read(project.path("main.jsl")).unwrap();
+    project.write("notes.txt", "unrelated");
+    project.write("other/main.jsl", solid(3));
+    assert_eq!(watching.settle().len(), 0);
+    assert_eq!(watching.host.revision(), 2);
+}
+
+#[test]
+fn a_missing_module_takes_effect_when_it_is_made() {
+    let main = technique("", r#"require("./lib/deep/value")"#);
+    let Some((project, mut watching, first)) = open(&[("main.jsl", main.as_bytes())]) else { return };
+    assert!(matches!(first, Reload::Failed(_)));
+    assert_eq!(watching.host.revision(), 0);
+    project.write("lib/deep/value.luau", "return 7");
+    watching.shows(7);
+
+    fs::remove_dir_all(project.path("lib")).unwrap();
+    watching.fails("value");
+    project.write("lib/deep/value.luau", "return 8");
+    watching.shows(8);
+    project.write("lib/deep/value.luau", "return 9");
+    watching.shows(9);
+}
+
+#[test]
+fn a_module_two_requires_deep_is_watched() {
+    let main = technique("", r#"require("./near")"#);
+    let files =
+        [("main.jsl", main.as_bytes()), ("near.luau", b"return require('./far/far')"), ("far/far.luau", b"return 1")];
+    let Some((project, mut watching, _)) = open(&files) else { return };
+    project.write("far/far.luau", "return 2");
+    watching.shows(2);
+}
+
+#[test]
+fn a_missing_image_is_located_and_then_takes_effect() {
+    let Some((project, mut watching, first)) = open(&[("main.jsl", pictured().as_bytes())]) else { return };
+    let Reload::Failed(errors) = first else { panic!("{first:?}") };
+    assert_eq!(errors[0].origin.as_ref().map(|origin| (origin.line, origin.column)), Some((4, 23)));
+    project.write("picture.png", png(9));
+    watching.shows(9);
+}
+
+#[test]
+fn restoring_the_same_bytes_clears_the_error() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    project.write("main.jsl", solid("error('broken')"));
+    watching.fails("broken");
+    assert_eq!((red(&mut watching.host), watching.host.revision()), (1.0, 1));
+    project.write("main.jsl", solid(1));
+    watching.shows(1);
+}
+
+#[test]
+fn a_technique_too_large_for_the_device_leaves_the_last_good_one() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    let wide =
+        r#"local wide = graph:fullscreen("wide", { scale = 12500, fragment = function() return shader.vec4(1) end })"#;
+    project.write("main.jsl", technique(wide, "wide:sample(pixel.uv).r"));
+    watching.fails("wide");
+    assert_eq!(red(&mut watching.host), 1.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn both_a_link_and_its_file_are_watched() {
+    use std::os::unix::fs::symlink;
+    let (Some(gpu), project) = (gpu(), Project::new()) else { return };
+    project.write("first/real.jsl", solid(1));
+    project.write("second/real.jsl", solid(3));
+    symlink("first", project.path("current")).unwrap();
+    symlink("current/real.jsl", project.path("main.jsl")).unwrap();
+    let (mut watching, _) = Watching::start(&gpu, project.path("main.jsl"));
+    project.write("first/real.jsl", solid(2));
+    watching.shows(2);
+
+    symlink("second", project.path("next")).unwrap();
+    fs::rename(project.path("next"), project.path("current")).unwrap();
+    watching.shows(3);
+
+    fs::remove_file(project.path("current")).unwrap();
+    symlink("current", project.path("current")).unwrap();
+    watching.fails("main.jsl");
+}
+
+#[test]
+fn a_save_between_loading_and_watching_is_not_missed() {
+    let (Some(gpu), project) = (gpu(), Project::new()) else { return };
+    let host = Host::load(&gpu, recipe(project.write("main.jsl", solid(1)))).unwrap();
+    // File times come from a coarse clock.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    project.write("main.jsl", solid(2));
+    Watching::new(host).shows(2);
+}
+
+#[test]
+fn settings_and_the_camera_survive_even_a_version_that_lacks_them() {
+    let Some((project, mut watching, _)) = open(&[("main.jsl", adjustable().as_bytes())]) else { return };
+    watching.host.camera_mut().zoom(3.0);
+    let view = watching.host.view(SIZE);
+    watching.host.set("level", 5).unwrap();
+    watching.host.set("boost", true).unwrap();
+    assert_eq!(red(&mut watching.host), 5.0, "frames go on with the old option until a poll");
+    watching.shows(15);
+    project.write("main.jsl", solid(2));
+    watching.shows(2);
+    project.write("main.jsl", adjustable().replace("10", "20"));
+    watching.shows(25);
+    assert_eq!(watching.host.view(SIZE), view);
+}
+
+#[test]
+fn an_edit_rebuilds_only_its_own_pipeline_and_no_image() {
+    let script = |factor: u8| {
+        let first = r#"local picture = graph:image("picture", "./picture.png", { colorSpace = "linear" })
+local half = graph:fullscreen("half", { scale = 0.5, fragment = function(pixel) return picture:sample(pixel.uv) end })"#;
+        technique(first, &format!("shader.round(half:sample(pixel.uv).r * 255) * {factor}"))
+    };
+    let Some((project, mut watching, _)) = open(&[("main.jsl", script(2).as_bytes()), ("picture.png", &png(3))]) else {
+        return;
+    };
+    fs::rename(project.write("next", script(5)), project.path("main.jsl")).unwrap();
+    assert!(matches!(watching.next(), Reload::Loaded { revision: 2, pipelines_built: 1, .. }));
+    assert_eq!((red(&mut watching.host), watching.host.counters().images_decoded), (15.0, 1));
+}
+
+/// A quad in a node named `quad`, textured with `texture.png`.
+const QUAD: &str = r#"{
+    "asset": { "version": "2.0" },
+    "nodes": [{ "name": "quad", "mesh": 0 }],
+    "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "mode": 5, "material": 0 }] }],
+    "materials": [{ "doubleSided": true, "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }],
+    "textures": [{ "source": 0 }],
+    "images": [{ "uri": "texture.png" }],
+    "accessors": [
+        { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0] },
+        { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC2" }
+    ],
+    "bufferViews": [{ "buffer": 0, "byteLength": 48 }],
+    "buffers": [{ "uri": "quad.bin", "byteLength": 48 }]
+}"#;
+
+const BASE_COLOR: &str = r#"local gltf = require("@jess/gltf")
+return require("@jess/render").technique("test", function(graph)
+graph:mesh("show", { color = graph.output, draw = "selected", vertex = gltf.vertex, fragment = function(pixel)
+return jess.shader.vec4(gltf.surface(pixel).baseColor.r * 4, 0, 0, 1)
+end })
+end)"#;
+
+#[test]
+fn a_scene_and_its_texture_reload_apart_from_the_script() {
+    let corners: [f32; 12] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0, 0.0, 1.0, 1.0, 0.0];
+    let files = [
+        ("main.jsl", BASE_COLOR.as_bytes()),
+        ("model/quad.gltf", QUAD.as_bytes()),
+        ("model/quad.bin", bytemuck::cast_slice(&corners)),
+        ("model/texture.png", &png(0)),
+    ];
+    let Some((project, mut watching, _)) = open(&files) else { return };
+    let mut staging = Staging::file(project.path("model/quad.gltf"));
+    staging.select.push("quad".into());
+    watching.host.open_scene(staging).unwrap();
+    watching.shows(0);
+    watching.host.camera_mut().zoom(1.0);
+    let view = watching.host.view(SIZE);
+
+    project.write("model/texture.png", png(255));
+    watching.shows(4);
+    assert_eq!((watching.host.view(SIZE), watching.host.counters().script_runs), (view, 1));
+
+    let mesh = watching.host.model().scene().meshes[0].clone();
+    project.write("model/quad.gltf", "{");
+    watching.fails("quad.gltf");
+    project.write("main.jsl", BASE_COLOR.replace("* 4", "* 8"));
+    while !matches!(watching.next(), Reload::Loaded { .. }) {}
+    assert_eq!(red(&mut watching.host), 8.0);
+    assert!(std::sync::Arc::ptr_eq(&mesh, &watching.host.model().scene().meshes[0]));
+    project.write("model/quad.gltf", QUAD);
+    watching.shows(8);
+}
