@@ -23,6 +23,9 @@ pub struct Recipe {
     /// Whether fullscreen passes run as compute where they can. With `None`, a host measures the
     /// adapter, and a loader leaves them as they are.
     pub compute: Option<bool>,
+    /// Says that output textures have the `STORAGE_BINDING` usage, so that the last pass may run as
+    /// compute too. No sRGB format allows that.
+    pub storage_output: bool,
     /// The resources to keep for reading once a frame has ended.
     pub captures: Vec<Capture>,
 }
@@ -38,13 +41,14 @@ impl Recipe {
             output: None,
             plain: false,
             compute: None,
+            storage_output: false,
             captures: Vec::new(),
         }
     }
 
     pub(super) fn compile_options(&self) -> CompileOptions {
-        let (plain, compute) = (self.plain, self.compute.unwrap_or(false));
-        CompileOptions { plain, compute, captures: self.captures.clone(), ..CompileOptions::default() }
+        let Self { plain, compute, storage_output, .. } = *self;
+        CompileOptions { plain, compute: compute.unwrap_or(false), storage_output, captures: self.captures.clone() }
     }
 }
 

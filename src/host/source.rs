@@ -139,7 +139,9 @@ impl Declared {
     #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
     pub fn read(recipe: &Recipe, capabilities: &Capabilities, trace: &mut Trace) -> Result<Self, Diagnostics> {
         let content = match &*recipe.source.entry {
-            Entry::File(path) if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") => {
+            Entry::File(path)
+                if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") =>
+            {
                 let error = Diagnostic::error(format!("{} is a scene, not a technique", path.display()));
                 return Err(error.with_help("name it with --scene").into());
             }

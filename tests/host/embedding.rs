@@ -69,6 +69,18 @@ fn a_watching_host_with_no_technique_records_nothing() {
 }
 
 #[test]
+fn the_last_pass_runs_as_compute_only_onto_an_output_that_allows_it() {
+    let Some(gpu) = gpu() else { return };
+    for storage_output in [false, true] {
+        let mut recipe = in_memory(solid(3));
+        (recipe.compute, recipe.storage_output) = (Some(true), storage_output);
+        let mut host = Host::load(&gpu, recipe).unwrap();
+        let is_compute = host.loaded().unwrap().plan().passes[0].shader.module.stages.compute;
+        assert_eq!((is_compute, red(&mut host)), (storage_output, 3.0));
+    }
+}
+
+#[test]
 fn one_hosts_output_is_anothers_import() {
     let Some(gpu) = gpu() else { return };
     let shared = texture(&gpu, wgpu::TextureFormat::Rgba16Float);

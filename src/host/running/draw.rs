@@ -70,7 +70,8 @@ impl Host {
         if self.adopt_format(frame)? {
             // No plan that the host has could draw this frame, so it waits even while watching.
             self.order_build();
-            self.finish().or_else(|errors| if self.watching && self.current.is_none() { Ok(()) } else { Err(errors) })?;
+            self.finish()
+                .or_else(|errors| if self.watching && self.current.is_none() { Ok(()) } else { Err(errors) })?;
         } else if resized || !self.watching && !self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1])) {
             self.rebuild()?;
         }
