@@ -12,6 +12,7 @@ mod render;
 mod shared;
 mod stats;
 mod test;
+mod view;
 mod wgsl;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ use crate::source::{Diagnostic, Diagnostics};
 #[derive(Parser)]
 #[command(name = "jess", version, max_term_width = 110)]
 enum Command {
+    /// Open a window that reloads on save, with panels to tune, inspect and probe
+    View(view::Arguments),
     /// Render without a window, to PNG or EXR
     Render(render::Arguments),
     /// Build and validate, with no GPU
@@ -52,6 +55,7 @@ enum Command {
 /// Runs the command line that the process was given.
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::View(arguments) => view::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),

@@ -1,1 +1,84 @@
-//! The window, its input and its panels.
+//! The window: it shows a technique, reloads it on save, and has panels to tune and inspect it.
+//!
+//! A technique never draws to the window. It draws to a picture of the headless format, which is then
+//! shown under the panels. So the colours are those of `jess render`, the last good picture outlives
+//! any failure, and a panel can repaint without running the technique or advancing its history.
+
+mod app;
+mod clock;
+mod display;
+mod gui;
+mod pace;
+mod panels;
+mod screen;
+mod session;
+
+use std::time::Duration;
+
+use winit::event_loop::EventLoop;
+
+use crate::host::{Recipe, Staging};
+use crate::source::{Diagnostic, Diagnostics};
+
+/// What to open.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The technique.
+    pub recipe: Recipe,
+    /// The scene and the camera.
+    pub staging: Staging,
+    /// The window's size in pixels. With `None`, it follows the display's scale.
+    pub size: Option<[u32; 2]>,
+    /// Whether the panels show at first. Errors show either way.
+    pub panels: bool,
+}
+
+impl Options {
+    /// A technique over the built-in scene, with the panels.
+    pub fn new(recipe: impl Into<Recipe>) -> Self {
+        Self { recipe: recipe.into(), staging: Staging::default(), size: None, panels: true }
+    }
+}
+
+/// What the window has to tell its terminal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// The first frame of a revision is on the screen.
+    #[non_exhaustive]
+    Loaded {
+        /// Counts from 1.
+        revision: u64,
+        /// From the file's event, or from the change in a panel.
+        elapsed: Duration,
+        /// How many pipelines were new.
+        pipelines_built: u64,
+        /// The warnings of what was loaded.
+        warnings: Diagnostics,
+    },
+    /// A build, a frame or the device failed. The last good picture stays.
+    Failed(Diagnostics),
+    /// A line that a script printed, or news such as where a screenshot went.
+    Note(String),
+}
+
+/// Opens the window, and returns when it is closed. Call it once, on the main thread.
+///
+/// # Errors
+/// If there is no display, or no GPU that can draw to it. Faults of the technique are events.
+pub fn run(options: Options, mut listener: impl FnMut(Event)) -> Result<(), Diagnostic> {
+    let event_loop = EventLoop::new().map_err(|error| no_display(&error))?;
+    let mut app = app::App::new(options, event_loop.create_proxy(), &mut listener);
+    let ended = event_loop.run_app(&mut app);
+    app.finish()?;
+    ended.map_err(|_| Diagnostic::error("the connection to the display was lost"))
+}
+
+/// winit's messages start with the place in its own source that made them.
+fn no_display(error: &dyn std::error::Error) -> Diagnostic {
+    let text = error.to_string();
+    let cause = text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*text, |(_, cause)| cause);
+    Diagnostic::error(format!("cannot open a window: {}", cause.trim_end_matches('.')))
+        .with_help("`jess render FILE -o picture.png` works without a display")
+}

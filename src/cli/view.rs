@@ -1,0 +1,71 @@
+//! `jess view`: opens the window, and prints what happens in it.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+use serde_json::json;
+
+use super::shared::{self, SceneFlags, TechniqueFlags};
+use super::{Outcome, print};
+use crate::host::diagnostic_json;
+use crate::lua::builtin_modules;
+use crate::viewer::{self, Event, Options};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A technique, a shader module or a built file
+    #[arg(default_value = "@jess/techniques/pbr", value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// Start with the panels hidden; errors still show over the picture
+    #[arg(long)]
+    no_ui: bool,
+    /// Print a JSON object on a line for each load and failure
+    #[arg(long)]
+    events: bool,
+    #[command(flatten)]
+    technique: TechniqueFlags,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let Arguments { file, no_ui, events, technique, scene } = arguments;
+    let (recipe, staging) = (technique.recipe(&file), scene.staging());
+    // A save may mend a broken file, but a name that matches no file is a slip on the command line.
+    if !recipe.extensions.iter().chain([&file]).all(|path| exists(path)) {
+        shared::load(&recipe)?;
+    }
+    if staging.path.as_ref().is_some_and(|path| !path.exists()) {
+        return Err(staging.check().into());
+    }
+    let options = Options { recipe, staging, size: technique.size, panels: !no_ui };
+    Ok(viewer::run(options, |event| report(event, events))?)
+}
+
+fn exists(path: &Path) -> bool {
+    let is_builtin = |name: &Path| builtin_modules().any(|(module, _)| Path::new(&module).with_extension("") == name);
+    path.is_file() || path.strip_prefix("@jess").is_ok_and(is_builtin)
+}
+
+fn report(event: Event, as_json: bool) {
+    let object = match event {
+        Event::Loaded { revision, elapsed, pipelines_built, warnings } => {
+            let ms = (elapsed.as_secs_f64() * 1e4).round() / 10.0;
+            print::diagnostics(&warnings);
+            if !as_json {
+                let pipelines = print::count(pipelines_built as usize, "new pipeline");
+                print::note(format_args!("loaded revision {revision} in {ms:.0} ms, with {pipelines}"));
+            }
+            json!({ "event": "loaded", "revision": revision, "ms": ms, "pipelinesBuilt": pipelines_built })
+        }
+        Event::Failed(errors) => {
+            print::diagnostics(&errors);
+            json!({ "event": "failed", "diagnostics": errors.iter().map(diagnostic_json).collect::<Vec<_>>() })
+        }
+        Event::Note(line) => return print::note(line),
+    };
+    if as_json {
+        // The window is worth keeping when its events cannot be written.
+        print::line(object).ok();
+    }
+}

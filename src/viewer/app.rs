@@ -1,0 +1,202 @@
+//! The event loop: when to redraw, and what a redraw does.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::panels::Workbench;
+use super::screen::Screen;
+use super::session::Session;
+use super::{Event, Options, no_display};
+use crate::source::Diagnostic;
+
+/// A driver that is resetting refuses to open for a while.
+const REOPEN_EVERY: Duration = Duration::from_secs(1);
+const REOPEN_FOR: Duration = Duration::from_secs(30);
+
+pub(super) struct App<'a> {
+    options: Options,
+    waker: EventLoopProxy<()>,
+    listener: &'a mut dyn FnMut(Event),
+    open: Option<Open>,
+    fatal: Option<Diagnostic>,
+}
+
+struct Open {
+    session: Session,
+    workbench: Workbench,
+    /// `None` from losing a device until another opens.
+    screen: Option<Screen>,
+    lost_at: Option<Instant>,
+    window: Arc<Window>,
+    title: String,
+    occluded: bool,
+    next_redraw: Option<Instant>,
+    /// The least time from frame to frame, for displays whose presenting does not wait.
+    interval: Duration,
+}
+
+impl<'a> App<'a> {
+    pub fn new(options: Options, waker: EventLoopProxy<()>, listener: &'a mut dyn FnMut(Event)) -> Self {
+        Self { options, waker, listener, open: None, fatal: None }
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        self.fatal.map_or(Ok(()), Err)
+    }
+
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Open, Diagnostic> {
+        let physical = |sides: [u32; 2]| Size::from(PhysicalSize::<u32>::from(sides.map(|side| side.min(16384))));
+        let size = self.options.size.map_or(LogicalSize::new(1280, 720).into(), physical);
+        let attributes = Window::default_attributes().with_title("jess").with_inner_size(size);
+        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| no_display(&error))?);
+        let screen = Screen::open(event_loop, &window)?;
+        let waker = self.waker.clone();
+        let session = Session::new(screen.gpu(), &self.options, screen.size(), move || _ = waker.send_event(()));
+        Ok(Open {
+            session,
+            workbench: Workbench::new(self.options.panels),
+            screen: Some(screen),
+            lost_at: None,
+            title: String::new(),
+            occluded: false,
+            next_redraw: Some(Instant::now()),
+            interval: frame_interval(&window),
+            window,
+        })
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: Diagnostic) {
+        self.fatal = Some(error);
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match self.open(event_loop) {
+                Ok(open) => self.open = Some(open),
+                Err(error) => self.fail(event_loop, error),
+            }
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Some(open) = &mut self.open {
+            open.session.poll();
+            open.window.request_redraw();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => match open.redraw(event_loop) {
+                Ok(()) if open.workbench.wants_to_quit() => event_loop.exit(),
+                Ok(()) => {}
+                Err(error) => self.fail(event_loop, error),
+            },
+            event => open.take_input(&event),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        open.session.take_events().into_iter().for_each(&mut *self.listener);
+        if open.next_redraw.take_if(|due| *due <= Instant::now()).is_some() {
+            open.window.request_redraw();
+        }
+        event_loop.set_control_flow(open.next_redraw.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    /// Surfaces have to go while their display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}
+
+impl Open {
+    fn take_input(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::Occluded(occluded) => self.occluded = *occluded,
+            WindowEvent::Moved(_) => self.interval = frame_interval(&self.window),
+            _ => {}
+        }
+        if self.screen.as_mut().is_some_and(|screen| screen.gui.take_input(&self.window, event)) {
+            self.window.request_redraw();
+        }
+    }
+
+    fn is_hidden(&self) -> bool {
+        let size = self.window.inner_size();
+        self.occluded || size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
+    }
+
+    /// Nothing is scheduled for a hidden window: showing it again brings an event.
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Diagnostic> {
+        let started = Instant::now();
+        self.next_redraw = None;
+        if self.is_hidden() {
+            self.session.clock.interrupt();
+            return Ok(());
+        }
+        self.recover(event_loop)?;
+        let wait = match &mut self.screen {
+            Some(screen) => match screen.acquire()? {
+                Ok(frame) => {
+                    let (showing, painted) =
+                        screen.gui.run(&self.window, |ui| self.workbench.show(ui, &mut self.session));
+                    let drew = self.session.draw(showing.size());
+                    let repaint = painted.repaint_after;
+                    screen.present(frame, showing.resolve(&self.session), painted);
+                    self.session.presented();
+                    // The panels were laid out before the frame, so they have yet to show what it changed.
+                    let again = drew || self.session.is_due() || screen.gpu().lost().is_some();
+                    if again { Duration::ZERO } else { repaint }.max(self.interval)
+                }
+                Err(retry_after) => retry_after,
+            },
+            None => REOPEN_EVERY,
+        };
+        self.next_redraw = started.checked_add(wait);
+        let title = self.session.title();
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        Ok(())
+    }
+
+    /// Replaces a lost device, and all that lived on it.
+    fn recover(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Diagnostic> {
+        if let Some(cause) = self.screen.as_ref().and_then(|screen| screen.gpu().lost()) {
+            // A window has one swap chain at a time, so the old one goes first.
+            (self.screen, self.lost_at) = (None, Some(Instant::now()));
+            self.workbench.forget_textures();
+            self.session.lose_device(cause);
+        }
+        let Some(lost_at) = self.lost_at else { return Ok(()) };
+        match Screen::open(event_loop, &self.window) {
+            Ok(screen) => {
+                self.session.use_device(screen.gpu());
+                (self.screen, self.lost_at) = (Some(screen), None);
+                Ok(())
+            }
+            Err(_) if lost_at.elapsed() < REOPEN_FOR => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// A little under the display's period, so that it never fights with presenting that does wait.
+fn frame_interval(window: &Window) -> Duration {
+    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    Duration::from_secs(900) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
+}

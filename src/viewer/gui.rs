@@ -1,0 +1,91 @@
+//! Joins egui to the window and the device.
+
+use std::time::Duration;
+
+use egui::{ClippedPrimitive, TexturesDelta, Ui, ViewportId};
+use egui_wgpu::{RendererOptions, ScreenDescriptor};
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use super::panels::theme;
+use crate::gpu::Gpu;
+
+pub(super) struct Gui {
+    state: egui_winit::State,
+    renderer: egui_wgpu::Renderer,
+}
+
+/// One run of the panels, ready to draw.
+pub(super) struct Painted {
+    primitives: Vec<ClippedPrimitive>,
+    textures: TexturesDelta,
+    pixels_per_point: f32,
+    /// When the panels change with no input, as for a tooltip.
+    pub repaint_after: Duration,
+}
+
+impl Painted {
+    fn screen(&self, size_in_pixels: [u32; 2]) -> ScreenDescriptor {
+        ScreenDescriptor { size_in_pixels, pixels_per_point: self.pixels_per_point }
+    }
+}
+
+impl Gui {
+    pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
+        let context = egui::Context::default();
+        theme::install(&context);
+        let (scale, largest) = (window.scale_factor() as f32, gpu.capabilities().texture_size as usize);
+        let options = RendererOptions { dithering: false, ..Default::default() };
+        Self {
+            state: egui_winit::State::new(context, ViewportId::ROOT, window, Some(scale), None, Some(largest)),
+            renderer: egui_wgpu::Renderer::new(gpu.device(), format, options),
+        }
+    }
+
+    /// Whether the event calls for a redraw.
+    pub fn take_input(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        self.state.on_window_event(window, event).repaint
+    }
+
+    pub fn run<T: Default>(&mut self, window: &Window, mut show: impl FnMut(&mut Ui) -> T) -> (T, Painted) {
+        let (context, mut result) = (self.state.egui_ctx().clone(), T::default());
+        let output = context.run_ui(self.state.take_egui_input(window), |ui| result = show(ui));
+        self.state.handle_platform_output(window, output.platform_output);
+        let painted = Painted {
+            primitives: context.tessellate(output.shapes, output.pixels_per_point),
+            textures: output.textures_delta,
+            pixels_per_point: output.pixels_per_point,
+            repaint_after: output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay),
+        };
+        (result, painted)
+    }
+
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        painted: &Painted,
+        size: [u32; 2],
+    ) -> Vec<wgpu::CommandBuffer> {
+        for (&id, changes) in &painted.textures.set {
+            changes.iter().for_each(|change| self.renderer.update_texture(gpu.device(), gpu.queue(), id, change));
+        }
+        self.renderer.update_buffers(gpu.device(), gpu.queue(), encoder, &painted.primitives, &painted.screen(size))
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'static>, painted: &Painted, size: [u32; 2]) {
+        self.renderer.render(pass, &painted.primitives, &painted.screen(size));
+    }
+
+    /// Frees what the panels no longer use, once their commands are submitted.
+    pub fn release(&mut self, painted: Painted) {
+        painted.textures.free.iter().for_each(|id| self.renderer.free_texture(id));
+    }
+}
+
+/// egui asserts that changes to its textures are never dropped by accident.
+impl Drop for Painted {
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}

@@ -1,0 +1,60 @@
+//! Files that are dropped on the window, and screenshots of it.
+
+use std::path::{Path, PathBuf};
+
+use egui::Ui;
+
+use crate::host::{Host, Staging, save_picture};
+use crate::source::{Diagnostic, Diagnostics, has_tail};
+use crate::viewer::display::Slice;
+use crate::viewer::session::Session;
+
+pub(super) fn take_dropped(ui: &Ui, session: &mut Session) {
+    let paths: Vec<_> = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    for path in paths {
+        session.change(|host| open(host, &path));
+    }
+}
+
+fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "gltf" | "glb" => host.open_scene(Staging::file(path)),
+        "png" | "jpg" | "jpeg" => host.set(&texture_for(host, false)?, path.display()),
+        "hdr" | "exr" => host.set(&texture_for(host, true)?, path.display()),
+        // What was set for one technique would be an error in another.
+        _ => host.configure(|recipe| {
+            recipe.source = path.into();
+            recipe.settings.clear();
+            recipe.extensions.clear();
+        }),
+    }
+}
+
+/// The texture slot that a dropped image can only be meant for.
+fn texture_for(host: &Host, has_high_range: bool) -> Result<String, Diagnostic> {
+    let technique = host.loaded().and_then(|loaded| loaded.technique());
+    let names = technique.map(|technique| technique.texture_names()).unwrap_or_default();
+    let environment = names.iter().find(|name| has_high_range && has_tail(name, "environment"));
+    match (environment, &names[..]) {
+        (Some(name), _) | (_, [name]) => Ok(name.clone()),
+        (_, []) => Err(Diagnostic::error("this technique has no texture for an image to replace")),
+        _ => Err(Diagnostic::error(format!("use --set NAME=FILE to say which texture: {}", names.join(", ")))),
+    }
+}
+
+/// Saves the picture, or the inspected resource, under the first free name in the working folder.
+pub(super) fn save_screenshot(session: &mut Session, inspected: Option<Slice>) {
+    let Some(slice) = inspected.or_else(|| session.picture().cloned().map(Slice::from)) else {
+        return session.notify("There is no picture to save");
+    };
+    let saved = session.host.gpu().read_texture(&slice.texture, slice.part).and_then(|pixels| {
+        let path = free_name(if pixels.format.bytes() == pixels.format.channels() { "png" } else { "exr" });
+        save_picture(&path, &pixels).map(|()| format!("saved {}", path.display()))
+    });
+    session.note(saved.unwrap_or_else(|error| error.to_string()));
+}
+
+fn free_name(extension: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("screenshot-{number:03}.{extension}")));
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}

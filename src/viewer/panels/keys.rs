@@ -1,0 +1,126 @@
+//! What the keys do, and the list that says so.
+
+use egui::{Context, Event, Key, Modifiers, RichText, Ui};
+
+use super::{Tab, theme};
+
+/// What a key or a button asks for.
+#[derive(Clone, PartialEq)]
+pub(super) enum Command {
+    Open(Tab),
+    /// A resource, and the pass whose version of it to show.
+    Inspect(String, Option<String>),
+    /// Moves through the inspector's list.
+    Browse(isize),
+    Probe(String),
+    FindNan,
+    Frame,
+    TogglePanels,
+    ToggleKeys,
+    ToggleWarnings,
+    Cancel,
+    Pause,
+    Step,
+    Rewind,
+    ResetHistory,
+    Reload,
+    ReopenDevice,
+    Screenshot,
+    Copy,
+    Quit,
+}
+
+const MOUSE: &[(&str, &str)] = &[
+    ("Drag", "Orbit"),
+    ("Right or Shift drag", "Pan"),
+    ("Wheel", "Zoom. In Inspect and Probe, magnify"),
+    ("Click", "Select. In Probe, probe that pixel"),
+    ("Drop a file", "Open a script, model or image"),
+];
+
+const KEYS: &[(&str, &str)] = &[
+    ("F", "Frame the selection or the scene"),
+    ("Esc", "Select nothing"),
+    ("Space", "Pause or play"),
+    (".", "Step one frame"),
+    ("Home", "Rewind to time 0"),
+    ("R", "Reset history"),
+    ("1 to 5", "Open a panel"),
+    ("PgUp, PgDn", "Inspect the last or next resource"),
+    ("N", "Find the first NaN"),
+    ("S", "Save a screenshot"),
+    ("Ctrl+C", "Copy the panel as text"),
+    ("H", "Hide or show the panels"),
+    ("Ctrl+plus, Ctrl+minus", "Scale the panels"),
+    ("F5", "Reload"),
+    ("Shift+F5", "Restart the GPU device"),
+    ("F1 or ?", "This list"),
+    ("Ctrl+Q", "Quit"),
+];
+
+pub(super) fn pressed(ui: &Ui) -> Vec<Command> {
+    if ui.ctx().text_edit_focused() {
+        return Vec::new();
+    }
+    // These belong to a focused widget or an open menu.
+    let is_taken = |key| match key {
+        Key::Space => ui.ctx().egui_wants_keyboard_input(),
+        Key::Escape => ui.ctx().any_popup_open(),
+        _ => false,
+    };
+    let events = ui.input(|input| input.events.clone());
+    let commands = events.into_iter().filter_map(|event| match event {
+        Event::Copy => Some(Command::Copy),
+        Event::Key { key, pressed: true, repeat, modifiers, .. } if !is_taken(key) => {
+            command(key, modifiers).filter(|command| !repeat || matches!(command, Command::Step | Command::Browse(_)))
+        }
+        _ => None,
+    });
+    commands.collect()
+}
+
+fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
+    Some(match key {
+        Key::Q | Key::W if modifiers.command => Command::Quit,
+        _ if modifiers.command || modifiers.alt => return None,
+        Key::F => Command::Frame,
+        Key::Escape => Command::Cancel,
+        Key::Space => Command::Pause,
+        Key::Period => Command::Step,
+        Key::Home => Command::Rewind,
+        Key::R => Command::ResetHistory,
+        Key::Num1 => Command::Open(Tab::Parameters),
+        Key::Num2 => Command::Open(Tab::Graph),
+        Key::Num3 => Command::Open(Tab::Inspect),
+        Key::Num4 => Command::Open(Tab::Probe),
+        Key::Num5 => Command::Open(Tab::Timing),
+        Key::PageUp => Command::Browse(-1),
+        Key::PageDown => Command::Browse(1),
+        Key::N => Command::FindNan,
+        Key::S => Command::Screenshot,
+        Key::H => Command::TogglePanels,
+        Key::F5 if modifiers.shift => Command::ReopenDevice,
+        Key::F5 => Command::Reload,
+        Key::F1 | Key::Questionmark => Command::ToggleKeys,
+        _ => return None,
+    })
+}
+
+pub(super) fn window(context: &Context, is_open: &mut bool) {
+    let window = egui::Window::new("Mouse and keys").open(is_open).collapsible(false).resizable(false);
+    window.anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
+        ui.set_width(420.0);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        egui::ScrollArea::vertical().min_scrolled_height(context.content_rect().height() - 90.0).show(ui, |ui| {
+            for (title, rows) in [("Mouse", MOUSE), ("Keys", KEYS)] {
+                theme::heading(ui, title);
+                for (input, meaning) in rows {
+                    ui.horizontal(|ui| {
+                        theme::cell(ui, 160.0, RichText::new(*input).monospace().color(theme::VALUE));
+                        ui.label(*meaning);
+                    });
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,92 @@
+//! The controls that turn a texture's numbers into colours, and the value under the cursor.
+
+use egui::{Align2, Button, DragValue, RichText, Ui};
+
+use super::viewport::{Magnified, Viewport};
+use super::{overlay, theme};
+use crate::viewer::display::{Lens, Slice};
+use crate::viewer::session::Session;
+
+/// Fitting a range looks at about this many texels.
+const FIT_SAMPLES: usize = 100_000;
+
+/// Gives whether the range should be fitted.
+pub(super) fn show_controls(ui: &mut Ui, lens: &mut Lens, channels: usize) -> bool {
+    theme::row(ui, "Channels", |ui| {
+        for (index, name) in ["R", "G", "B", "A"].into_iter().enumerate().take(channels) {
+            let response = ui.add(Button::new(name).selected(lens.channels[index]).min_size(egui::vec2(26.0, 0.0)));
+            if response.secondary_clicked() {
+                lens.channels = std::array::from_fn(|other| other == index);
+            } else if response.on_hover_text("Right-click to show it alone").clicked() {
+                lens.channels[index] ^= true;
+            }
+        }
+    });
+    let fits = theme::row(ui, "Range", |ui| {
+        let speed = (lens.range[1] - lens.range[0]).abs().max(1e-6) / 200.0;
+        for (end, help) in lens.range.iter_mut().zip(["The value that is black", "The value that is white"]) {
+            let field = DragValue::new(end).speed(speed).custom_formatter(|value, _| theme::number(value));
+            ui.add_sized([70.0, 20.0], field).on_hover_text(help);
+        }
+        let fits = ui.button("Fit").on_hover_text("From the lowest value to the highest").clicked();
+        if ui.button("0 to 1").clicked() {
+            lens.range = [0.0, 1.0];
+        }
+        fits
+    });
+    theme::row(ui, "Show", |ui| {
+        ui.checkbox(&mut lens.is_light, "as sRGB").on_hover_text("Treat the values as linear light, as output does");
+        ui.checkbox(&mut lens.marks_nan, "NaN and infinity").on_hover_text("NaN is magenta, and infinity is cyan");
+    });
+    fits
+}
+
+/// Sets the range to that of the finite values in the channels that show.
+pub(super) fn fit(session: &Session, lens: &mut Lens, slice: &Slice) {
+    let Ok(pixels) = session.host.gpu().read_texture(&slice.texture, slice.part) else { return };
+    let [width, height] = pixels.size;
+    let step = (width as usize * height as usize / FIT_SAMPLES).isqrt().max(1);
+    let texels = (0..height).step_by(step).flat_map(|y| (0..width).step_by(step).map(move |x| (x, y)));
+    let values = texels.filter_map(|(x, y)| pixels.get(x, y)).flat_map(|texel| texel.into_iter().zip(lens.channels));
+    // Cleared depth would leave no contrast for the scene.
+    let counts = |value: f64| value.is_finite() && !(pixels.format.is_depth() && value == 1.0);
+    let finite = values.filter_map(|(value, is_shown)| (is_shown && counts(value)).then_some(value as f32));
+    lens.range = match finite.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]) {
+        [low, high] if low < high => [low, high],
+        [only, high] if only == high => [only.min(0.0), only.max(1.0)],
+        _ => [0.0, 1.0],
+    };
+}
+
+/// The value under the cursor. It is read again only for another texel or frame.
+#[derive(Default)]
+pub(super) struct Readout {
+    source: Option<(Slice, [u32; 2], u64)>,
+    text: String,
+}
+
+impl Readout {
+    pub fn show(&mut self, ui: &Ui, session: &Session, viewport: &Viewport, magnified: &Magnified, channels: usize) {
+        let Some(texel @ [x, y]) = magnified.hovered else { return };
+        let source = Some((magnified.slice.clone(), texel, session.frames()));
+        if source != self.source {
+            let value = session.host.gpu().read_pixel(&magnified.slice.texture, magnified.slice.part, texel);
+            let exact = |number: f64| {
+                if number.fract() == 0.0 && number.abs() < 5e9 {
+                    number.to_string()
+                } else {
+                    format!("{:?}", number as f32)
+                }
+            };
+            let text = value.map(|value| value.into_iter().take(channels).map(exact).collect::<Vec<_>>().join("  "));
+            (self.source, self.text) = (source, format!("{x},{y}: {}", text.unwrap_or_else(|error| error.message)));
+        }
+        overlay::float(ui.ctx(), "readout", viewport.rect(), Align2::LEFT_BOTTOM, |ui| {
+            ui.add(egui::Label::new(RichText::new(&self.text).monospace()).extend());
+        });
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}

@@ -1,0 +1,84 @@
+//! What floats over the picture, with or without the panels: errors, progress and notices.
+
+use std::time::Duration;
+
+use egui::{Align2, Area, Context, Id, Label, ProgressBar, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+
+use super::theme;
+use crate::host::Report;
+use crate::source::Diagnostic;
+use crate::viewer::session::Session;
+
+const NOTICE_LASTS: Duration = Duration::from_secs(4);
+const MARGIN: f32 = 8.0;
+/// The terminal has the rest.
+const MOST_DIAGNOSTICS: usize = 20;
+
+pub(super) fn show(context: &Context, viewport: Rect, session: &Session, shows_warnings: bool) {
+    let mut diagnostics = session.diagnostics().to_vec();
+    let has_errors = diagnostics.iter().any(Diagnostic::is_error);
+    diagnostics.retain(|diagnostic| if has_errors { diagnostic.is_error() } else { shows_warnings });
+    if !diagnostics.is_empty() {
+        show_diagnostics(context, viewport, &diagnostics);
+    }
+    if context.input(|input| !input.raw.hovered_files.is_empty()) {
+        float(context, "drop", viewport, Align2::CENTER_CENTER, |ui| {
+            _ = ui.label("Drop a script, a model or an image")
+        });
+    } else if let Some(progress) = session.progress().filter(|progress| progress.done < progress.total) {
+        float(context, "progress", viewport, Align2::CENTER_CENTER, |ui| {
+            ui.label(format!("Loading the scene: {} of {} images and meshes", progress.done, progress.total));
+            ui.add(
+                ProgressBar::new(progress.done as f32 / progress.total as f32).desired_width(280.0).desired_height(6.0),
+            );
+        });
+    } else if session.picture().is_none() && session.host.is_building() && !has_errors {
+        float(context, "loading", viewport, Align2::CENTER_CENTER, |ui| _ = ui.label("Loading…"));
+    }
+    if let Some((text, age)) = session.notice().filter(|&(_, age)| age < NOTICE_LASTS) {
+        float(context, "notice", viewport, Align2::CENTER_BOTTOM, |ui| _ = ui.label(text));
+        context.request_repaint_after(NOTICE_LASTS - age);
+    }
+}
+
+/// A card at an edge or the middle of the viewport, which the mouse goes through.
+pub(super) fn float(context: &Context, name: &str, viewport: Rect, place: Align2, add: impl FnOnce(&mut Ui)) {
+    let area = Area::new(Id::unique(name)).pivot(place).fixed_pos(place.pos_in_rect(&viewport.shrink(MARGIN)));
+    area.interactable(false).fade_in(false).show(context, |ui| {
+        ui.set_max_width((viewport.width() - 2.0 * MARGIN).max(40.0));
+        theme::card(theme::LINE).show(ui, add);
+    });
+}
+
+/// It keeps to the top of the viewport, so that most of the last good picture shows.
+fn show_diagnostics(context: &Context, viewport: Rect, diagnostics: &[Diagnostic]) {
+    let color = if diagnostics[0].is_error() { theme::ERROR } else { theme::WARNING };
+    let card = theme::card(color);
+    let room =
+        vec2(viewport.width() - MARGIN, viewport.height() * 0.45) - Vec2::splat(MARGIN) - card.total_margin().sum();
+    let area = Area::new(Id::unique("diagnostics")).fixed_pos(viewport.min + Vec2::splat(MARGIN));
+    area.constrain(false).fade_in(false).show(context, |ui| {
+        card.show(ui, |ui| {
+            let room = room.max(Vec2::splat(1.0));
+            ui.set_max_size(room);
+            let scroll = ScrollArea::both().auto_shrink([false, true]).min_scrolled_width(0.0);
+            scroll.max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+                ui.set_max_width(room.x);
+                diagnostics.iter().take(MOST_DIAGNOSTICS).for_each(|diagnostic| show_diagnostic(ui, diagnostic, color));
+                if diagnostics.len() > MOST_DIAGNOSTICS {
+                    theme::hint(ui, format!("and {} more", diagnostics.len() - MOST_DIAGNOSTICS));
+                }
+            });
+        });
+    });
+}
+
+pub(super) fn show_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, color: egui::Color32) {
+    let text = Report::Human.format(diagnostic);
+    let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
+    ui.add(Label::new(RichText::new(headline).monospace().color(color)).wrap());
+    if !details.is_empty() {
+        // Wrapping would move the caret away from what it points at.
+        ui.add(Label::new(RichText::new(details).monospace()).extend());
+    }
+}

@@ -1,0 +1,124 @@
+//! A buffer as a table. Only the rows on the screen are read back.
+
+use std::ops::Range;
+
+use egui::{Align2, DragValue, Frame, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+
+use super::theme;
+use crate::shader::{Constant, Element, Field};
+use crate::viewer::session::Session;
+
+const ROW_HEIGHT: f32 = 18.0;
+const INDEX_WIDTH: f32 = 84.0;
+const NUMBER_WIDTH: f32 = 80.0;
+/// Scrolling is in `f32` points, which cannot tell many more rows apart.
+const PAGE: u64 = 100_000;
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// The element at the top of the scrolled page.
+    first: u64,
+    /// The rows and the frame that `rows` were read for.
+    read: (Range<u64>, u64),
+    rows: Vec<Vec<Constant>>,
+}
+
+impl Table {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        buffer: Option<&wgpu::Buffer>,
+        element: &Element,
+        count: u64,
+    ) {
+        Frame::new().fill(theme::CANVAS).inner_margin(12).show(ui, |ui| {
+            let mut rows = ScrollArea::vertical().auto_shrink(false);
+            ui.horizontal(|ui| {
+                ui.label(format!("{count} elements of {} bytes. Start at", element.stride()));
+                if ui.add(DragValue::new(&mut self.first).range(0..=count.saturating_sub(1))).changed() {
+                    rows = rows.clone().vertical_scroll_offset(0.0);
+                }
+            });
+            ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
+                show_header(ui, element);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                let page = count.saturating_sub(self.first).min(PAGE) as usize;
+                rows.show_rows(ui, ROW_HEIGHT, page, |ui, visible| {
+                    let visible = self.first + visible.start as u64..self.first + visible.end as u64;
+                    buffer.into_iter().for_each(|buffer| self.read(session, buffer, element, visible.clone()));
+                    self.read
+                        .0
+                        .clone()
+                        .zip(&self.rows)
+                        .for_each(|(index, values)| show_row(ui, element, index, values));
+                });
+            });
+        });
+    }
+
+    fn read(&mut self, session: &Session, buffer: &wgpu::Buffer, element: &Element, rows: Range<u64>) {
+        let (wanted, stride) = ((rows.clone(), session.frames()), u64::from(element.stride()));
+        if wanted != self.read {
+            let bytes =
+                session.host.gpu().read_buffer(buffer, rows.start * stride..rows.end * stride).unwrap_or_default();
+            let value = |row: &[u8], field: &Field| Constant::read_from(field.ty, &row[field.offset as usize..]);
+            let row = |row: &[u8]| element.fields().iter().map(|field| value(row, field)).collect();
+            (self.read, self.rows) = (wanted, bytes.chunks_exact(stride as usize).map(row).collect());
+        }
+    }
+
+    /// The rows on the screen, with tabs between the fields.
+    pub fn text(&self) -> String {
+        let line = |(index, values): (u64, &Vec<Constant>)| {
+            format!("{index}\t{}\n", values.iter().map(Constant::to_string).collect::<Vec<_>>().join("\t"))
+        };
+        self.read.0.clone().zip(&self.rows).map(line).collect()
+    }
+}
+
+fn title(field: &Field) -> String {
+    format!("{} {}", field.name, field.ty).trim_start().to_owned()
+}
+
+fn width(field: &Field) -> f32 {
+    (field.ty.components() as f32 * NUMBER_WIDTH).max(title(field).chars().count() as f32 * 7.0) + 20.0
+}
+
+/// A row, and the right edge of each field in it.
+fn allocate(ui: &mut Ui, element: &Element) -> (Rect, Vec<f32>) {
+    let total = INDEX_WIDTH + element.fields().iter().map(width).sum::<f32>() + 12.0;
+    let (rect, _) = ui.allocate_exact_size(vec2(total, ROW_HEIGHT), Sense::hover());
+    let advance = |edge: &mut f32, field| {
+        *edge += width(field);
+        Some(*edge)
+    };
+    (rect, element.fields().iter().scan(rect.left() + INDEX_WIDTH, advance).collect())
+}
+
+fn write(ui: &Ui, row: Rect, right: f32, text: impl ToString, color: egui::Color32) {
+    ui.painter().text(pos2(right, row.center().y), Align2::RIGHT_CENTER, text, theme::code_font(), color);
+}
+
+fn show_header(ui: &mut Ui, element: &Element) {
+    let (rect, edges) = allocate(ui, element);
+    write(ui, rect, rect.left() + INDEX_WIDTH, "index", theme::FAINT);
+    for (field, edge) in element.fields().iter().zip(edges) {
+        write(ui, rect, edge, title(field), theme::VALUE);
+        ui.painter().hline(edge - width(field) + 20.0..=edge, rect.bottom(), (1.0, theme::LINE));
+    }
+}
+
+fn show_row(ui: &mut Ui, element: &Element, index: u64, values: &[Constant]) {
+    let (rect, edges) = allocate(ui, element);
+    if index % 2 == 1 {
+        ui.painter().rect_filled(rect, 0, theme::PANEL);
+    }
+    write(ui, rect, rect.left() + INDEX_WIDTH, index, theme::FAINT);
+    for (value, edge) in values.iter().zip(edges) {
+        for (number, after) in value.numbers().zip((0..value.ty().components()).rev()) {
+            let color = if number.is_finite() { theme::TEXT } else { theme::ERROR };
+            write(ui, rect, edge - after as f32 * NUMBER_WIDTH, theme::number(number), color);
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! The host as the window runs it: its picture, its clock, and what there is to tell.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::clock::Clock;
+use super::pace::Pace;
+use super::{Event, Options};
+use crate::gpu::{Gpu, texture_format};
+use crate::host::{Frame, Host, Reload, Staging};
+use crate::render::TargetFormat;
+use crate::scene::Progress;
+use crate::source::{Diagnostic, Diagnostics};
+
+const PICTURE_FORMAT: TargetFormat = TargetFormat::Bgra8UnormSrgb;
+/// A second loss of the device this soon is blamed on the technique.
+const RELAPSE: Duration = Duration::from_secs(20);
+
+pub(super) struct Session {
+    pub host: Host,
+    pub clock: Clock,
+    /// The last frame that was drawn.
+    picture: Option<wgpu::Texture>,
+    last_frame: Frame<'static>,
+    mouse: [f32; 2],
+    frames: u64,
+    /// The host's revision that the picture shows.
+    drawn: u64,
+    /// Why the last frame failed. No other is tried until something changes.
+    failure: Diagnostics,
+    /// Whether the first technique and scene are still on their way. They show together.
+    is_opening: bool,
+    revision: u64,
+    unpresented: Option<Swap>,
+    last_reload: Option<(Duration, u64)>,
+    last_loss: Option<Instant>,
+    progress: Arc<Mutex<Option<Progress>>>,
+    notice: Option<(String, Instant)>,
+    events: Vec<Event>,
+}
+
+/// The swaps since a frame was last presented.
+struct Swap {
+    started: Instant,
+    pipelines_built: u64,
+    warnings: Diagnostics,
+}
+
+impl Session {
+    pub fn new(gpu: &Gpu, options: &Options, size: [u32; 2], wake: impl Fn() + Clone + Send + Sync + 'static) -> Self {
+        let mut recipe = options.recipe.clone();
+        (recipe.output, recipe.size) = (Some(PICTURE_FORMAT), size);
+        let (mut host, progress) = (Host::new(gpu, recipe), Arc::new(Mutex::new(None)));
+        let (latest, wake_for_progress) = (progress.clone(), wake.clone());
+        host.on_progress(move |progress| {
+            *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress);
+            wake_for_progress();
+        });
+        host.watch(wake);
+        let mut session = Self {
+            host,
+            clock: Clock::default(),
+            picture: None,
+            last_frame: Frame::new(size),
+            mouse: [0.0; 2],
+            frames: 0,
+            drawn: 0,
+            failure: Diagnostics::default(),
+            is_opening: true,
+            revision: 0,
+            unpresented: None,
+            last_reload: None,
+            last_loss: None,
+            progress,
+            notice: None,
+            events: Vec::new(),
+        };
+        if options.staging != Staging::default() {
+            session.change(|host| host.open_scene(options.staging.clone()));
+        }
+        session
+    }
+
+    /// Swaps in what has been built.
+    pub fn poll(&mut self) {
+        // Asked first: a build that ends during the loop wakes the window again.
+        let is_building = self.host.is_building();
+        while let Some(reload) = self.host.poll() {
+            self.events.extend(self.host.take_printed().into_iter().map(Event::Note));
+            match reload {
+                Reload::Loaded { started, pipelines_built, warnings, .. } => {
+                    let empty = || Swap { started, pipelines_built: 0, warnings: Diagnostics::default() };
+                    let swap = self.unpresented.get_or_insert_with(empty);
+                    swap.pipelines_built += pipelines_built;
+                    swap.warnings.extend(warnings);
+                    self.clock.pace = self.host.loaded().map(|loaded| Pace::of(loaded.plan())).unwrap_or_default();
+                    self.invalidate();
+                }
+                Reload::Failed(errors) => {
+                    // An editor that heard of them in the other order would clear the errors.
+                    self.announce();
+                    self.events.push(Event::Failed(errors));
+                }
+            }
+        }
+        if !is_building {
+            self.is_opening = false;
+            self.progress.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
+    }
+
+    /// Asks for a frame, even if the last one failed.
+    pub fn invalidate(&mut self) {
+        self.failure = Diagnostics::default();
+        self.clock.invalidate();
+    }
+
+    /// Changes the host, and asks for a frame. A refusal becomes a notice.
+    pub fn change<E: Into<Diagnostics>>(&mut self, edit: impl FnOnce(&mut Host) -> Result<(), E>) {
+        match edit(&mut self.host) {
+            Ok(()) => self.invalidate(),
+            Err(errors) => self.notify(errors.into().to_string()),
+        }
+    }
+
+    pub fn reset_history(&mut self) {
+        self.host.reset_history();
+        self.invalidate();
+    }
+
+    pub fn move_mouse(&mut self, pixel: [f32; 2]) {
+        if std::mem::replace(&mut self.mouse, pixel) != pixel && self.clock.pace.follows_mouse && !self.clock.is_paused
+        {
+            self.clock.invalidate();
+        }
+    }
+
+    pub fn is_due(&self) -> bool {
+        !self.is_opening && self.host.loaded().is_some() && self.failure.is_empty() && self.clock.is_due()
+    }
+
+    /// Draws a frame if one is due, and says whether it tried.
+    pub fn draw(&mut self, size: [u32; 2]) -> bool {
+        let size = size.map(|side| side.clamp(1, self.host.gpu().capabilities().texture_size));
+        if std::mem::replace(&mut self.last_frame.size, size) != size {
+            self.invalidate();
+        }
+        self.clock.animates = self.host.model().playing().is_some();
+        if !self.is_due() {
+            return false;
+        }
+        let delta_time = self.clock.tick(Instant::now());
+        self.last_frame = Frame { delta_time, mouse: self.mouse, ..self.last_frame.at(self.clock.seconds() as f32) };
+        let fits = |picture: &&wgpu::Texture| [picture.width(), picture.height()] == size;
+        let picture = self.picture.as_ref().filter(fits).cloned().unwrap_or_else(|| self.new_picture(size));
+        match self.host.render(&Frame { output: Some(&picture), ..self.last_frame }) {
+            Ok(()) => (self.picture, self.frames, self.drawn) = (Some(picture), self.frames + 1, self.host.revision()),
+            Err(_) if self.host.gpu().lost().is_some() => {}
+            Err(errors) => self.fail(errors),
+        }
+        true
+    }
+
+    fn new_picture(&self, [width, height]: [u32; 2]) -> wgpu::Texture {
+        use wgpu::TextureUsages as Usages;
+        self.host.gpu().device().create_texture(&wgpu::TextureDescriptor {
+            label: Some("output"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: texture_format(PICTURE_FORMAT),
+            usage: Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST,
+            view_formats: &[],
+        })
+    }
+
+    fn fail(&mut self, errors: Diagnostics) {
+        self.clock.give_up();
+        self.unpresented = None;
+        self.events.push(Event::Failed(errors.clone()));
+        self.failure = errors;
+    }
+
+    /// Notes that the window now shows the picture.
+    pub fn presented(&mut self) {
+        if !self.is_opening && self.host.gpu().lost().is_none() {
+            self.announce();
+        }
+    }
+
+    fn announce(&mut self) {
+        let Some(Swap { started, pipelines_built, warnings }) = self.unpresented.take() else { return };
+        let elapsed = started.elapsed();
+        self.revision += 1;
+        self.last_reload = Some((elapsed, pipelines_built));
+        self.events.push(Event::Loaded { revision: self.revision, elapsed, pipelines_built, warnings });
+    }
+
+    pub fn lose_device(&mut self, cause: Diagnostic) {
+        self.picture = None;
+        self.fail(cause.into());
+    }
+
+    /// Goes on with another device. A technique that keeps losing them is held until the next change.
+    pub fn use_device(&mut self, gpu: &Gpu) {
+        let relapsed = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
+        let cause = std::mem::take(&mut self.failure);
+        self.change(|host| host.set_gpu(gpu));
+        self.clock.is_paused |= relapsed;
+        let next = if relapsed { "paused on a new one, since it keeps happening" } else { "going on with a new one" };
+        self.notify(format!("{cause}; {next}"));
+    }
+
+    /// Shows a line over the picture for a while.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some((text.into(), Instant::now()));
+    }
+
+    /// Shows a line over the picture, and leaves it in the terminal.
+    pub fn note(&mut self, text: String) {
+        self.notify(&text);
+        self.events.push(Event::Note(text));
+    }
+
+    pub fn notice(&self) -> Option<(&str, Duration)> {
+        self.notice.as_ref().map(|(text, since)| (text.as_str(), since.elapsed()))
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// What is wrong now: errors, or else warnings.
+    pub fn diagnostics(&self) -> Diagnostics {
+        self.failure.iter().cloned().chain(self.host.diagnostics()).collect()
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.picture.as_ref()
+    }
+
+    /// Whether the running plan has drawn a frame, so that its resources hold something.
+    pub fn has_drawn_plan(&self) -> bool {
+        self.picture.is_some() && self.drawn == self.host.revision()
+    }
+
+    /// The size, time and mouse of the picture.
+    pub fn last_frame(&self) -> Frame<'static> {
+        self.last_frame
+    }
+
+    /// How many frames have been drawn, which tells whether a readback is still good.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// The time from save to screen, and the pipelines built, of the last swap.
+    pub fn last_reload(&self) -> Option<(Duration, u64)> {
+        self.last_reload
+    }
+
+    /// How far the scene that is being loaded has come.
+    pub fn progress(&self) -> Option<Progress> {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn title(&self) -> String {
+        let path = self.host.recipe().source.path();
+        path.map_or_else(|| "jess".to_owned(), |path| format!("{} - jess", path.display()))
+    }
+}
