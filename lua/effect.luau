@@ -10,7 +10,6 @@
 local color = require("@jess/color")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
-local space = require("@jess/space")
 
 type Graph = render.Graph
 type Target = render.Target
@@ -177,34 +176,6 @@ function effect.apply(graph: Graph, input: Target, into: Target?, shade: (rgb: V
 			return shader.vec4(shader.min(shade(own.rgb, pixel.uv), color.LARGEST), own.a)
 		end,
 	})
-end
-
---- A number from 0 to 1 that takes nine evenly spaced values in any three by three pixels, so that `effect.smooth` with
---- a width of 3 removes all trace of it. Under `graph:jitter` it also changes with each frame.
-function effect.dither(): Value
-	local cell = shader.floor(shader.fragCoord.xy) % 3
-	return shader.fract((cell.x * 3 + (cell.x + cell.y) % 3 + 0.5) / 9 + shader.jitter.x)
-end
-
---- Averages the texels of `source` around a uv that show the same surface as the uv does. A width of 2 is a bilinear
---- sample that keeps to the edges in `depth`, for enlarging; 3 is a box, for blurring.
-function effect.smooth(source: Target, depth: Target, uv: Value, width: number): Value
-	local function distanceAt(place: Value): Value
-		return space.viewDepth(depth:load(space.texel(depth, place)))
-	end
-	local position = uv * source:size()
-	local first = shader.floor(position - (width - 1) / 2) + 0.5
-	local sum, total = shader.vec4(0), shader.float(0)
-	for tap = 0, width * width - 1 do
-		local center = first + shader.vec2(tap % width, tap // width)
-		local place = shader.clamp(center, 0.5, source:size() - 0.5) / source:size()
-		local cover = shader.clamp(width - 1 - shader.abs(center - position), 0.01, 1)
-		local gap = (distanceAt(place) - distanceAt(uv)) / shader.max(shader.abs(distanceAt(uv)), 1e-20)
-		local weight = cover.x * cover.y / (1 + shader.min(shader.abs(gap) * 100, 100) ^ 4)
-		sum += source:load(space.texel(source, place)) * weight
-		total += weight
-	end
-	return sum / total
 end
 
 return table.freeze(effect)

@@ -94,10 +94,11 @@ noise.gradient = shader.func("gradientNoise", function(point: Value): Value
 end)
 
 --- Worley's cellular noise over a Vec2f or Vec3f: the distance to the nearest of some points, one in each unit cell.
+--- It stops at 1, since a farther point might lie outside the cells that are searched.
 noise.cellular = shader.func("cellularNoise", function(point: Value): Value
 	local toCell, random = lattice(point)
 	local strides = if #point == 2 then shader.ivec2(1, 3) else shader.ivec3(1, 3, 9)
-	local nearest = shader.var(2)
+	local nearest = shader.var(1)
 	shader.loop(3 ^ #point, function(index)
 		local step = index / strides % 3 - 1
 		local corner = if #point == 2 then shader.vec2(step) else shader.vec3(step)

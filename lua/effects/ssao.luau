@@ -9,6 +9,7 @@
 -- It samples a spiral around each pixel and blurs the noise away, after McGuire, Mara and Luebke's scalable ambient
 -- obscurance (2012). Only what is on screen occludes, so the shade thins near the picture's edges.
 
+local denoise = require("@jess/denoise")
 local effect = require("@jess/effect")
 local noise = require("@jess/noise")
 local render = require("@jess/render")
@@ -32,8 +33,8 @@ local SETTINGS = {
 	normals = effect.optionalTarget,
 	samples = effect.count(8, 1, 64),
 	scale = effect.choice({ 0.5, 1, 0.25 }),
-	radius = effect.tunable(0.2, 0.01, 1),
-	strength = effect.tunable(1.5, 0, 4),
+	radius = effect.tunable(0.25, 0.01, 1),
+	strength = effect.tunable(2, 0, 4),
 }
 
 -- The sine of the angle above a surface below which nothing occludes it, so that it never shades itself.
@@ -47,10 +48,11 @@ local function visibility(depth: render.Target, settings: effect.Settings, uv: s
 		else space.viewNormal(depth, uv)
 	local w = (shader.projection * shader.vec4(center, 1)).w
 	local reach = shader.vec2(shader.projection[0].x, shader.projection[1].y) * radius / (2 * w)
-	local turn, hidden = space.rotation(effect.dither() * 2 * math.pi), shader.float(0)
+	local turn, hidden = space.rotation(denoise.dither() * 2 * math.pi), shader.float(0)
 	for index = 0, settings.samples - 1 do
 		-- Near things matter most, so the samples crowd the middle.
-		local spot = shader.normalize(noise.spiral(index, settings.samples)) * (index + effect.dither())
+		local spot = shader.normalize(noise.spiral(index, settings.samples))
+			* (index + shader.fract(denoise.dither() * 4 + 0.05))
 		local toward = space.viewSurface(depth, uv + turn * spot / settings.samples * reach) - center
 		local distance = shader.max(shader.length(toward), radius * 1e-3)
 		local rise = shader.saturate((shader.dot(toward, normal) / distance - BIAS) / (1 - BIAS))
@@ -75,10 +77,13 @@ return effect.define("ssao", SETTINGS, function(graph, depth, settings)
 	local noisy = pass("sample", settings.scale, nil, function(uv)
 		return visibility(depth, settings, uv)
 	end)
-	local smooth = pass("blur", settings.scale, nil, function(uv)
-		return shader.max(effect.smooth(noisy, depth, uv, 3).r, 1e-4) ^ settings.strength
+	local across = pass("across", settings.scale, nil, function(uv)
+		return denoise.blur(noisy, depth, uv, shader.vec2(1, 0)).r
+	end)
+	local smooth = pass("down", settings.scale, nil, function(uv)
+		return shader.max(denoise.blur(across, depth, uv, shader.vec2(0, 1)).r, 1e-4) ^ settings.strength
 	end)
 	return pass("visibility", 1, settings.into, function(uv)
-		return effect.smooth(smooth, depth, uv, 2).r
+		return denoise.enlarge(smooth, depth, uv).r
 	end)
 end) :: effect.Effect<Options>

@@ -10,7 +10,9 @@
 -- or off screen cannot be reflected, so there the reflection fades to whatever the input had.
 
 local color = require("@jess/color")
+local denoise = require("@jess/denoise")
 local effect = require("@jess/effect")
+local noise = require("@jess/noise")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local space = require("@jess/space")
@@ -77,14 +79,14 @@ local function surfaceAt(settings: effect.Settings, uv: Value): Surface
 	}
 end
 
--- The part of a ray that is on screen, as a start and a span in uv and depth, and the share of the ray that it is.
-local function onScreen(origin: Value, ray: Value): (Value, Value, Value)
+-- The part of a ray that is on screen, as a start and a span in uv and depth.
+local function onScreen(origin: Value, ray: Value): (Value, Value)
 	local from, along = shader.viewProjection * shader.vec4(origin, 1), shader.viewProjection * shader.vec4(ray, 0)
 	local room = shader.vec4(from.w - from.xy, from.w + from.xy)
 	local closing = shader.vec4(along.xy - along.w, -along.xy - along.w)
 	local exits = shader.max(room, 0) / shader.max(closing, 1e-20)
 	local share = shader.min(exits.x, exits.y, exits.z, exits.w, from.z / shader.max(-along.z, 1e-20), 1)
-	return space.toUv(from), space.toUv(from + along * share) - space.toUv(from), share
+	return space.toUv(from), space.toUv(from + along * share) - space.toUv(from)
 end
 
 -- The uv at which a ray meets the scene, and how far that can be trusted, from 0 to 1.
@@ -104,7 +106,7 @@ local function march(settings: effect.Settings, origin: Value, direction: Value)
 	local before, after, trust = shader.var(0), shader.var(0), shader.var(0)
 	shader.loop(settings.steps, function(step)
 		before:set(after)
-		after:set((shader.float(step) + 1 - effect.dither() * 0.9) / settings.steps)
+		after:set((shader.float(step) + 1 - denoise.dither() * 0.9) / settings.steps)
 		local along = after:get()
 		local isInside = shader.min(gap(before, along), gap(along, along)):lt(thickness)
 		shader.when(shader.all(isBehind(along), isInside, sceneDepth(along):lt(1)), function()
@@ -130,8 +132,7 @@ end
 -- The light that a surface's reflection finds, premultiplied by the trust in alpha.
 local function trace(input: render.Target, settings: effect.Settings, surface: Surface): Value
 	-- Neighbours lean their rays different ways, by more on a rough surface, and the blur then averages them.
-	local angle = effect.dither() * 8 * math.pi
-	local lean = shader.vec3(shader.vec2(shader.cos(angle), shader.sin(angle)) * surface.roughness ^ 2, 1)
+	local lean = shader.vec3(noise.spiral(denoise.dither() * 9 - 0.5, 9) * surface.roughness ^ 2 * 1.5, 1)
 	local direction = space.basis(shader.reflect(surface.view, surface.normal)) * shader.normalize(lean)
 	-- A lift of about a pixel keeps a ray from meeting the surface that it leaves.
 	local w = (shader.viewProjection * shader.vec4(surface.position, 1)).w
@@ -173,24 +174,34 @@ return effect.define("ssr", SETTINGS, function(graph, input, settings)
 		})
 	end
 
-	local traced = pass("trace", function(surface)
+	local reflection = pass("trace", function(surface)
 		return trace(input, settings, surface)
 	end)
-	local blurred = pass("blur", function(surface, uv)
-		local sharp = traced:load(space.texel(traced, uv))
-		return shader.mix(sharp, effect.smooth(traced, settings.depth, uv, 3), shader.saturate(surface.roughness * 8))
-	end)
+	-- The second round is wider, to join the nine copies that a rough surface makes of a small bright thing.
+	for round = 1, 2 do
+		for index, name in { "across", "down" } do
+			local source, step = reflection, shader.vec2(2 - index, index - 1) * round
+			reflection = pass(`{name}{round}`, function(surface, uv)
+				local amount = shader.saturate(surface.roughness * 8 + (if round == 1 then 0.3 else -1))
+				return shader.mix(
+					source:load(space.texel(source, uv)),
+					denoise.blur(source, settings.depth, uv, step),
+					amount
+				)
+			end)
+		end
+	end
 
 	local environment: Environment? = settings.environment
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
 		return whereGlossy(uv, rgb, function(surface)
-			local found = effect.smooth(blurred, settings.depth, uv, 2)
+			local found = denoise.enlarge(reflection, settings.depth, uv)
 			local fade = shader.saturate(3 - 3 * surface.roughness / shader.max(settings.maxRoughness, 1e-4))
 			local share = reflectance(settings.reflectance, surface, uv) * fade * settings.strength
-			local replaced = if environment
-				then environment(shader.reflect(surface.view, surface.normal), surface.roughness)
-				else rgb
-			return shader.max(rgb - replaced * found.a * share, 0) + found.rgb * share
+			-- A metal's colour is all reflection, so it loses all of it even where the environment accounts for less.
+			local mirrored = shader.reflect(surface.view, surface.normal)
+			local replaced = if environment then shader.max(environment(mirrored, surface.roughness), rgb) else rgb
+			return shader.mix(rgb, shader.max(rgb - replaced * share, 0), found.a) + found.rgb * share
 		end)
 	end)
 end) :: effect.Effect<Options>

@@ -34,10 +34,11 @@ local SETTINGS = {
 	frames = effect.tunable(8, 1, 32),
 }
 
-local PHASES = 16
+local PHASES = 32
 
 -- A box in these axes (YCoCg) fits a neighbourhood's colours more tightly than one in red, green and blue.
 local TO_AXES = shader.mat3(0.25, 0.5, -0.25, 0.5, 0, 0.5, 0.25, -0.5, -0.25)
+local FROM_AXES = shader.inverse(TO_AXES)
 
 local function jitter(): Value
 	local offsets: { any }, mean = {}, shader.vec2(0)
@@ -82,6 +83,17 @@ local function sharpSample(source: render.Target, uv: Value): Value
 	return sum.rgb / sum.a
 end
 
+-- A pixel's colour, and the corners of the box that holds it and its eight neighbours.
+local function neighbourhood(source: render.Target, uv: Value): (Value, Value, Value)
+	local colors, axes = {}, {}
+	for tap = 0, 8 do
+		local place = uv + shader.vec2(tap % 3 - 1, tap // 3 - 1) / shader.targetSize
+		table.insert(colors, color.finite(source:sample(place, { sampler = effect.nearest }).rgb))
+		table.insert(axes, TO_AXES * colors[#colors])
+	end
+	return colors[5], shader.min(table.unpack(axes)), shader.max(table.unpack(axes))
+end
+
 -- Light beyond white counts for less, or one glint would outweigh every other frame.
 local function importance(rgb: Value): Value
 	return 1 / shader.max(rgb.r, rgb.g, rgb.b, 1)
@@ -95,20 +107,9 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 	graph:fullscreen("accumulate", {
 		color = history,
 		fragment = function(pixel)
-			local function near(x: number, y: number): Value
-				local place = pixel.uv + shader.vec2(x, y) / shader.targetSize
-				return color.finite(input:sample(place, { sampler = effect.nearest }).rgb)
-			end
-			local now = near(0, 0)
-			local low, high = TO_AXES * now, TO_AXES * now
-			for tap = 0, 8 do
-				local neighbour = TO_AXES * near(tap % 3 - 1, tap // 3 - 1)
-				low, high = shader.min(low, neighbour), shader.max(high, neighbour)
-			end
-
-			local from: Value = color.finite(pixel.uv - motion(settings, pixel.uv))
-			local past = shader.inverse(TO_AXES)
-				* shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
+			local now, low, high = neighbourhood(input, pixel.uv)
+			local from = color.finite(pixel.uv - motion(settings, pixel.uv))
+			local past = FROM_AXES * shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
 			local age = history:previous():sample(from, { sampler = effect.nearest }).a
 			local oldest = shader.max(settings.frames * shader.select(shader.stillFrames:gt(0), 4, 1) - 1, 0)
 			local isOnScreen = shader.all(from:eq(shader.saturate(from)))

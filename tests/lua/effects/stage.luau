@@ -65,6 +65,7 @@ function stage.planes(graph, planes: { Plane })
 		graph:fullscreen(`plane{index}`, {
 			color = { color, normals },
 			depth = depth,
+			keep = true,
 			fragment = function(pixel)
 				local normal, ray, origin = shader.vec3(table.unpack(plane.normal)), space.viewRay(pixel.uv)
 				local distance = (plane.offset - shader.dot(origin, normal)) / shader.dot(ray, normal)
