@@ -37,6 +37,10 @@ local function is(value: any, kind: string): boolean
 	return typeof(value) == kind
 end
 
+local function isValue(value: any, typeName: string): boolean
+	return is(value, "shader value") and value.type == typeName
+end
+
 local function isTexture(value: any): boolean
 	return is(value, "resource") and value.kind ~= "buffer"
 end
@@ -53,7 +57,7 @@ function effect.tunable(default: number, min: number, max: number): Setting
 	return function(given, name)
 		if given == nil then
 			return shader.parameter(name, default, { min = min, max = max })
-		elseif type(given) == "number" or is(given, "shader value") and given.type == "Float" then
+		elseif type(given) == "number" or isValue(given, "Float") then
 			return shader.float(given)
 		end
 		return nil, "a number or a Float"
@@ -67,7 +71,7 @@ function effect.color(default: Value): Setting
 			return shader.parameter(name, default, { color = true })
 		elseif type(given) == "table" and #given == 3 then
 			return shader.vec3(table.unpack(given))
-		elseif is(given, "shader value") and given.type == "Vec3f" then
+		elseif isValue(given, "Vec3f") then
 			return given
 		end
 		return nil, "{ r, g, b } or a Vec3f"
@@ -112,6 +116,13 @@ function effect.target(given: any, name: string, graph: Graph): (any, string?)
 		return nil, `given, or a target named "{name}" declared first`
 	end
 	return effect.optionalTarget(target)
+end
+
+--- A shader value of a type, such as `"Vec2f"`, that the effect can do without.
+function effect.optionalValue(typeName: string): Setting
+	return function(given)
+		return given, if given == nil or isValue(given, typeName) then nil else `a {typeName}`
+	end
 end
 
 --- A Luau function that the effect can do without.

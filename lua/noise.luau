@@ -43,16 +43,20 @@ function noise.random(seed: Value): Value
 	return fraction(noise.hash(seed))
 end
 
+-- Another hash from one. Without the salt, it would also be the hash of the same seed with a 0 after it.
+local function redraw(hash: Value): Value
+	return permute(shader.bitXor(hash, 0x9e3779b9))
+end
+
 --- Two independent such Floats.
 function noise.random2(seed: Value): Value
 	local hash = noise.hash(seed)
-	return shader.vec2(fraction(hash), fraction(permute(hash)))
+	return shader.vec2(fraction(hash), fraction(redraw(hash)))
 end
 
 --- Three independent such Floats.
 function noise.random3(seed: Value): Value
-	local hash = noise.hash(seed)
-	return shader.vec3(fraction(hash), noise.random2(hash))
+	return shader.vec3(noise.random2(seed), fraction(redraw(redraw(noise.hash(seed)))))
 end
 
 -- What differs between the plane and space: the type of a cell, and a random point inside one.

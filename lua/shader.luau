@@ -197,7 +197,7 @@ export type Module = {
 	--- A 4x4 matrix, from its columns or their numbers.
 	mat4: Constructor,
 	--- A table that a shader can index at run time: of the items, or of `count` zeros of a type.
-	array: (itemsOrType: { any } | Type, count: number?) -> Value,
+	array: (itemsOrType: {} | Type, count: number?) -> Value,
 	--- The same bits as another type.
 	bitcast: (type: Type, x: Operand) -> Value,
 

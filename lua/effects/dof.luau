@@ -1,7 +1,7 @@
 --!strict
 -- Depth of field: what is nearer or farther than the focus blurs into discs, as through a thin lens.
 --
---   scene = dof(graph, scene, { focus = -0.3, aperture = 0.05 })
+--   scene = dof(graph, scene, { focusAt = shader.mouse / shader.viewportSize, aperture = 0.05 })
 --
 -- It takes linear light, so that highlights keep their discs, and needs the scene's depth.
 --
@@ -21,7 +21,9 @@ export type Options = {
 	--- By default, the target named `depth`.
 	depth: render.Target?,
 	samples: number?,
-	--- How far beyond the scene's centre the sharp plane lies, as a share of the scene's radius.
+	--- A uv, as a Vec2f, at whose surface to focus. Without it, or over the background, it is the scene's centre.
+	focusAt: Value?,
+	--- How far beyond that the sharp plane lies, as a share of the scene's radius.
 	focus: effect.Tunable?,
 	--- The radius that an endlessly far point blurs to, as a share of the picture's height.
 	aperture: effect.Tunable?,
@@ -33,15 +35,26 @@ export type Options = {
 local SETTINGS = {
 	depth = effect.target,
 	samples = effect.count(32, 4, 256),
+	focusAt = effect.optionalValue("Vec2f"),
 	focus = effect.tunable(0, -1, 1),
 	aperture = effect.tunable(0.03, 0, 0.2),
 	limit = effect.tunable(0.012, 0, 0.04),
 }
 
+-- How far in front of the camera the subject is.
+local function subject(depth: render.Target, uv: Value?): Value
+	local toCenter = -(shader.view * shader.vec4(shader.sceneCenter, 1)).z
+	if not uv then
+		return toCenter
+	end
+	local seen = depth:load(space.texel(depth, uv))
+	return shader.select(seen:lt(1), space.viewDepth(seen), toCenter)
+end
+
 -- The radius that a depth blurs to, as a share of the picture's height. It is negative in front of the focus.
 local function confusion(settings: effect.Settings, depth: Value): Value
-	local toCenter = -(shader.view * shader.vec4(shader.sceneCenter, 1)).z
-	local focus = shader.max(toCenter + settings.focus * shader.sceneRadius, shader.near)
+	local focus =
+		shader.max(subject(settings.depth, settings.focusAt) + settings.focus * shader.sceneRadius, shader.near)
 	local radius = settings.aperture * (1 - focus / shader.max(space.viewDepth(depth), 1e-20))
 	return shader.sign(radius) * shader.min(shader.abs(radius), settings.limit)
 end
@@ -51,7 +64,7 @@ local function gather(small: render.Target, settings: effect.Settings, uv: Value
 	local center, size = small:sample(uv), small:size()
 	local reach = shader.max(settings.limit * size.y, 0.5)
 	local sum, cover = shader.var(shader.vec4(center.rgb, 1)), shader.var(0)
-	local spots: { any } = {}
+	local spots = {}
 	for index = 1, settings.samples do
 		spots[index] = noise.spiral(index - 1, settings.samples)
 	end

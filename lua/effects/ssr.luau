@@ -182,7 +182,7 @@ return effect.define("ssr", SETTINGS, function(graph, input, settings)
 		for index, name in { "across", "down" } do
 			local source, step = reflection, shader.vec2(2 - index, index - 1) * round
 			reflection = pass(`{name}{round}`, function(surface, uv)
-				local amount = shader.saturate(surface.roughness * 8 + (if round == 1 then 0.3 else -1))
+				local amount = shader.saturate(surface.roughness * 10 - (round - 1))
 				return shader.mix(
 					source:load(space.texel(source, uv)),
 					denoise.blur(source, settings.depth, uv, step),

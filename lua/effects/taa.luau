@@ -41,7 +41,7 @@ local TO_AXES = shader.mat3(0.25, 0.5, -0.25, 0.5, 0, 0.5, 0.25, -0.5, -0.25)
 local FROM_AXES = shader.inverse(TO_AXES)
 
 local function jitter(): Value
-	local offsets: { any }, mean = {}, shader.vec2(0)
+	local offsets, mean = {}, shader.vec2(0)
 	for phase = 1, PHASES do
 		offsets[phase] = shader.vec2(noise.halton(phase, 2), noise.halton(phase, 3))
 		mean += offsets[phase] / PHASES
@@ -85,7 +85,7 @@ end
 
 -- A pixel's colour, and the corners of the box that holds it and its eight neighbours.
 local function neighbourhood(source: render.Target, uv: Value): (Value, Value, Value)
-	local colors, axes = {}, {}
+	local colors: { Value }, axes: { Value } = {}, {}
 	for tap = 0, 8 do
 		local place = uv + shader.vec2(tap % 3 - 1, tap // 3 - 1) / shader.targetSize
 		table.insert(colors, color.finite(source:sample(place, { sampler = effect.nearest }).rgb))

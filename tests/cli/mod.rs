@@ -1,6 +1,7 @@
 //! Tests of the `jess` command, run as a user would run it.
 
 mod check;
+mod examples;
 mod inspect;
 mod probe;
 mod render;
