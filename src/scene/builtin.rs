@@ -1,6 +1,7 @@
 //! The scene that shows when no model is named: a still life on a tiled plinth.
 
 use std::f32::consts::TAU;
+use std::sync::LazyLock;
 
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 
@@ -13,6 +14,11 @@ impl Model {
     /// A still life made in code. Its nodes are `plinth`, `vase`, `pedestal`, `knot`, `mirror`, `ball`, `block`,
     /// `lamp` and `bulb`, and its animation `spin` turns the knot.
     pub fn builtin() -> Self {
+        static STILL_LIFE: LazyLock<Model> = LazyLock::new(Model::still_life);
+        STILL_LIFE.clone()
+    }
+
+    fn still_life() -> Self {
         let mut life = StillLife::default();
         let paint = |[r, g, b]: [f32; 3], roughness| Material::new([r, g, b, 1.0], 0.0, roughness);
         let metal = |color, roughness| Material { metallic: 1.0, ..paint(color, roughness) };

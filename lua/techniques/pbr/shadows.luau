@@ -87,7 +87,7 @@ end
 
 -- Points that cover the unit disc evenly.
 local function spiral(count: number): Value
-	local points = {}
+	local points: { any } = {}
 	for index = 1, count do
 		points[index] = noise.spiral(index - 1, count)
 	end
