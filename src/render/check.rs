@@ -34,7 +34,7 @@ impl Resource {
             Storage::RenderTarget(description) | Storage::DepthTarget(description) => target_fault(name, &description),
             Storage::Buffer(buffer) => {
                 let (BufferCount::Fixed(count) | BufferCount::PerTexel { times: count, .. }) = buffer.count;
-                (count == 0 || buffer.stride == 0).then_some(Kind::ZeroSize { resource: name })
+                (count == 0 || buffer.stride == 0).then_some(Kind::ZeroSize { resource: name, is: "buffer" })
             }
         }
     }
@@ -45,8 +45,10 @@ fn target_fault(target: String, description: &TargetDescription) -> Option<Kind>
         TargetSize::Viewport(scale) if !(scale.is_finite() && scale > 0.0) => {
             Some(Kind::InvalidScale { target, scale })
         }
-        TargetSize::Absolute(0, _) | TargetSize::Absolute(_, 0) => Some(Kind::ZeroSize { resource: target }),
-        _ if description.shape.depth() == 0 => Some(Kind::ZeroSize { resource: target }),
+        TargetSize::Absolute(0, _) | TargetSize::Absolute(_, 0) => {
+            Some(Kind::ZeroSize { resource: target, is: "target" })
+        }
+        _ if description.shape.depth() == 0 => Some(Kind::ZeroSize { resource: target, is: "target" }),
         _ => shape_fault(description).map(|reason| Kind::InvalidDescription { target, reason }),
     }
 }

@@ -28,7 +28,7 @@ kinds! {
         ("render target \"{target}\" has the depth format {format}: declare it as a depth target");
     ColorFormatOnDepthTarget { target: String, format: TargetFormat } =>
         ("depth target \"{target}\" has the colour format {format}: expected a depth format such as Depth32Float");
-    ZeroSize { resource: String } => ("\"{resource}\" has a size of zero");
+    ZeroSize { resource: String, is: &'static str } => ("{is} \"{resource}\" has a size of zero");
     InvalidScale { target: String, scale: f32 } =>
         ("target \"{target}\" has the scale {scale}: expected a finite number above zero");
     /// Mips, layers and samples that no texture can have together.

@@ -56,10 +56,20 @@ fn describe(graph: &RenderGraph, cycle: &[(PassId, Dependency)]) -> GraphError {
     cycle.iter().fold(error, |error, &(pass, dependency)| {
         let (later, earlier, resource) = (&graph[pass], &graph[dependency.pass].name, &graph[dependency.resource].name);
         let reason = match dependency.kind {
-            DependencyKind::Read => format!("reads \"{resource}\", which \"{earlier}\" writes"),
+            DependencyKind::Read => {
+                format!("reads \"{resource}\", which \"{earlier}\" writes{}", remedy(graph, pass, dependency))
+            }
             DependencyKind::Load | DependencyKind::Replace => format!("writes \"{resource}\" after \"{earlier}\" does"),
             DependencyKind::Overwrite => format!("overwrites the version of \"{resource}\" that \"{earlier}\" reads"),
         };
         error.with_related(later.origin.clone(), format!("\"{}\" {reason}", later.name))
     })
+}
+
+/// For a reader declared between two writers, how to ask for the version that it probably meant.
+fn remedy(graph: &RenderGraph, reader: PassId, dependency: Dependency) -> String {
+    let earlier = graph.passes[..reader.0].iter().filter(|_| reader < dependency.pass);
+    let mut writers = earlier.filter(|pass| pass.writes.iter().any(|write| write.resource == dependency.resource));
+    let remedy = |name: &String| format!(" last: for what \"{name}\" left in it, use :after(\"{name}\")");
+    writers.next_back().map_or_else(String::new, |writer| remedy(&writer.name))
 }

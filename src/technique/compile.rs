@@ -98,8 +98,8 @@ impl Technique {
         let declared =
             is_whole.then(|| graph::schedule(&frame, !options.plain).map_err(|more| errors.extend(more)).ok());
         let declared = declared.flatten().filter(|_| errors.is_empty());
-        let declared =
-            declared.ok_or_else(|| Diagnostics::from_iter(errors.into_iter().map(resolve::without_stand_in)))?;
+        let for_author = |fault| resolve::without_stand_in(fault).at(self.origin.clone());
+        let declared = declared.ok_or_else(|| errors.into_iter().map(for_author).collect::<Diagnostics>())?;
 
         let (passes, warnings) = (authored(&frame, &declared), resolve::culling_warnings(&frame, &declared, &replaced));
         let optimized = optimize::optimize(self, frame, &declared, capabilities, options)?;

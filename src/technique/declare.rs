@@ -23,6 +23,7 @@ pub(super) const NOT_UNIFORM: &str =
 #[derive(Clone, Debug)]
 pub struct Technique {
     name: String,
+    pub(super) origin: Option<SourceOrigin>,
     pub(super) resources: Vec<Resource>,
     resource_names: HashMap<String, Handle>,
     pub(super) views: Vec<View>,
@@ -59,6 +60,7 @@ impl Technique {
         spec.final_usage = Some(Usage::Present);
         Self {
             name: name.into(),
+            origin: None,
             resources: vec![Resource {
                 name: "output".into(),
                 origin: None,
@@ -76,6 +78,12 @@ impl Technique {
             slot_files: BTreeMap::new(),
             fills_with_checker: false,
         }
+    }
+
+    /// The same technique, declared at `origin`. Faults with no nearer place are reported there.
+    #[must_use]
+    pub fn at(self, origin: impl Into<Option<SourceOrigin>>) -> Self {
+        Self { origin: origin.into(), ..self }
     }
 
     /// Its name.

@@ -12,7 +12,7 @@ impl Technique {
     /// otherwise over the scene with depth. Texture slots without a default show a checkerboard.
     /// The first colour, or the first texture that a compute program stores to, is the output.
     pub fn from_program(name: &str, program: Arc<Program>, output: TargetFormat, origin: Option<SourceOrigin>) -> Self {
-        let mut technique = Self::with_output(name, output);
+        let mut technique = Self::with_output(name, output).at(origin.clone());
         technique.fills_with_checker = true;
         let work = match (program.has_stage(Stage::Compute), program.has_stage(Stage::Vertex)) {
             (true, _) => PassWork::Compute(Over::Resource(technique.output())),

@@ -156,8 +156,8 @@ impl Technique {
         let (given, room) =
             ((spec.data.len() as u64).div_ceil(description.stride.into()), description.elements([1, 1]));
         if given > room {
-            let least = if matches!(spec.count, BufferCount::Fixed(_)) { "only" } else { "at its smallest only" };
-            let message = format!("buffer \"{name}\" has data for {given} elements, but room for {least} {room}");
+            let when = if matches!(spec.count, BufferCount::Fixed(_)) { "" } else { " in the smallest viewport" };
+            let message = format!("buffer \"{name}\" has data for {given} elements, but room for only {room}{when}");
             return Err(Diagnostic::error(message).at(origin));
         }
         self.register(Resource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })

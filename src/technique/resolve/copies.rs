@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::render::{LoadOp, TargetDescription};
+use crate::render::{LoadOp, Part, TargetDescription};
 use crate::shader::{
     Code, Compare, Declaration, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument,
     TextureOperation,
@@ -21,16 +21,24 @@ pub(in crate::technique) fn copy_step(name: String, from: Location, to: usize, o
     Step::generated(name, StepWork::Copy, Program::new(), slots, origin)
 }
 
-/// Gives a pass that reads an earlier version of what it writes a copy of that version.
-pub(super) fn snapshot_own_attachments(frame: &mut Frame) {
-    let positions = frame.positions();
+/// Gives a pass a copy of an earlier version, if it cannot run before that is overwritten: because
+/// it is a later writer itself, or reads a later version too.
+pub(super) fn snapshot_versions(frame: &mut Frame) {
+    let (writers, positions) = (frame.writers(), frame.positions());
+    let version = |at: &Location| match &at.after {
+        Some(after) => positions.get(after).copied(),
+        None => writers[at.memory].last().copied().filter(|_| !at.previous),
+    };
     let (mut copies, mut snapshots) = (Vec::new(), HashMap::new());
     for position in 0..frame.steps.len() {
         for slot in 0..frame.steps[position].slots.len() {
             let (step, read) = (&frame.steps[position], &frame.steps[position].slots[slot]);
-            let Some(at) = read.location().filter(|_| read.reads()).cloned() else { continue };
-            let Some(&writer) = at.after.as_ref().and_then(|after| positions.get(after)) else { continue };
-            if writer >= position || !step.writes().any(|(memory, part)| memory == at.memory && part.overlaps(at.part))
+            let Some(at) = read.location().filter(|at| read.reads() && at.after.is_some()).cloned() else { continue };
+            let Some(writer) = version(&at) else { continue };
+            let meets = |(memory, part): (usize, Part)| memory == at.memory && part.overlaps(at.part);
+            let overwrites = writer < position && step.writes().any(meets);
+            if !overwrites
+                && !step.reads().any(|other| meets((other.memory, other.part)) && version(other) > Some(writer))
             {
                 continue;
             }
@@ -118,7 +126,7 @@ fn add_resolve(
 
 /// The mean of a colour's samples, or the first sample of a depth or an integer.
 fn resolving_program(description: &TargetDescription) -> Program {
-    let mut ty = texture_type(description, Default::default());
+    let mut ty = texture_type(description, Part::default());
     ty.multisampled = true;
     let mut texture = Declaration::texture("samples", ty);
     texture.tag = Some(0);

@@ -1,5 +1,6 @@
 //! Turns declarations into a [`Frame`], in which nothing is left to infer.
 
+mod ancestry;
 mod bind;
 mod contents;
 mod copies;
@@ -8,11 +9,13 @@ mod names;
 mod output;
 mod shape;
 mod slots;
+mod warnings;
 
 pub(super) use contents::persist;
 pub(super) use copies::{copy_step, resolve_samples};
-pub(super) use intercept::{Replaced, culling_warnings};
+pub(super) use intercept::Replaced;
 pub(super) use output::{STAND_IN, presenting_step, without_stand_in};
+pub(super) use warnings::culling_warnings;
 
 use super::frame::Frame;
 use super::{Capabilities, Technique, arrange};
@@ -38,7 +41,7 @@ pub(super) fn resolve(
     output::present_exactly(&mut frame);
     contents::choose_loads(&mut frame);
     copies::resolve_samples(&mut frame, capabilities);
-    copies::snapshot_own_attachments(&mut frame);
+    copies::snapshot_versions(&mut frame);
     contents::persist(&mut frame, errors);
     (frame, replaced)
 }

@@ -92,12 +92,20 @@ fn match_binds<'a>(binder: &mut Binder<'a>) -> (Values, HashMap<&'a str, &'a Bin
             Err(_) => Err(binder.error(format!(
                 "binds \"{}\", but its program reads no slot or parameter of that name{}",
                 bind.name,
-                did_you_mean(&bind.name, &names)
+                did_you_mean(
+                    &bind.name,
+                    names.iter().map(|name| if bind.name.contains('/') { name } else { last_word(name) })
+                )
             ))),
         };
         binder.keep(matched.map_err(|error| error.at(bind.origin.clone())));
     }
     (values, bound)
+}
+
+/// A name without its scopes, which is how a `bind` table usually gives it.
+fn last_word(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
 }
 
 fn parameter_value(binder: &Binder, bind: &Bind, parameter: &Declaration) -> Result<Formula, Diagnostic> {
@@ -247,7 +255,7 @@ impl Filler<'_> {
             (Some(source), _) => Ok(source),
             (None, &DeclarationKind::Texture { default: Some(color), .. }) => Ok(Source::Solid(color)),
             _ => self.unfilled(slot, format!("binds nothing to {} \"{}\"", slot.noun(), slot.name)).map_err(|error| {
-                let name = slot.name.rsplit('/').next().unwrap_or_default();
+                let name = last_word(&slot.name);
                 let error = error.with_related(slot.origin.clone(), "the slot is declared here");
                 error.with_help(format!("add bind = {{ {name} = ... }} to the pass, or give the slot a default"))
             }),

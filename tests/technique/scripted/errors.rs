@@ -234,3 +234,13 @@ fn captures_that_name_nothing() {
     assert_eq!(refused(|c| c.part.mip = Some(1)), r#"no pass writes "chain:mip(1)", so there is nothing to capture"#);
     assert_eq!(refused(|c| c.after = Some("show".into())), r#"no pass that writes "chain" is named "show""#);
 }
+
+#[test]
+fn a_cycle_through_a_depth_test_names_the_version_that_was_meant() {
+    let cycle = errors(
+        "local z = graph:depthTarget('z')
+        for index, mode in { 'testWrite', 'test', 'testWrite' } do fill(`p{index}`, { color = graph.output, depth = z, depthMode = mode }) end",
+    );
+    let expected = r#""p2" reads "z", which "p3" writes last: for what "p1" left in it, use :after("p1")"#;
+    assert_eq!(cycle[0].related[0].message, expected);
+}

@@ -159,3 +159,38 @@ fn cubes_and_volumes_are_drawn_by_layer_and_stored_to_whole() {
         end)";
     assert_eq!(pixel(&gpu, body, [1, 1], 2), [3.0, 8.0, 7.0, 9.0]);
 }
+
+#[test]
+fn one_pass_can_read_several_versions() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local t = graph:target('t')
+        for index = 1, 3 do fill(`add{index}`, { color = t, blend = 'add' }, vec4(index)) end
+        pass('p', { color = graph.output }, function(p)
+            return vec4(t:after('add2'):sample(p.uv).x, t:sample(p.uv).x, t:after('add1'):sample(p.uv).x, t:after('add3'):sample(p.uv).x)
+        end)";
+    assert_eq!(pixel(&gpu, body, [1, 1], 1), [3.0, 6.0, 1.0, 6.0]);
+}
+
+#[test]
+fn jitter_moves_a_mesh_right_and_down_by_whole_pixels() {
+    let Some(gpu) = gpu() else { return };
+    let drawn = |jitter: &str| {
+        let body = format!(
+            "graph:jitter(shader.vec2({jitter}))
+            local function vertex(v)
+                local world = ((shader.model * vec4(v.position, 1)).xyz - shader.sceneCenter) / shader.sceneRadius
+                return shader.viewProjection * vec4(shader.round(world.xz * 8) / 16, 0.5, 1) * 2
+            end
+            graph:mesh('p', {{ color = graph.output, cull = 'none', vertex = vertex, fragment = white }})"
+        );
+        let pixels = Running::over(&gpu, &body, &CompileOptions::default(), jess::scene::Model::builtin().scene())
+            .draw([32, 32]);
+        (0..32 * 32)
+            .map(|index| [index % 32, index / 32])
+            .filter(|&[x, y]| pixels.get(x, y) == Some([1.0; 4]))
+            .collect::<Vec<_>>()
+    };
+    let moved: Vec<_> = drawn("0, 0").into_iter().map(|[x, y]| [x + 2, y + 1]).collect();
+    assert!(!moved.is_empty());
+    assert_eq!(drawn("2, 1"), moved);
+}

@@ -198,3 +198,9 @@ fn jitter_moves_only_what_the_main_camera_sees() {
         plan.passes.iter().map(|pass| pass.shader.module.source.contains("semantics.jitter")).collect();
     assert_eq!((jittered, &*plan.parameters[0].name), (vec![true, false, false], "shake"));
 }
+
+#[test]
+fn a_replaced_pass_is_told_which_pass_replaces_it() {
+    let compiled = compile("fill('first', { color = graph.output }) fill('second', { color = graph.output })");
+    assert_eq!(compiled.warnings[0].message, r#"pass "first" is culled: "second" replaces what it writes to "output""#);
+}

@@ -1,0 +1,61 @@
+//! Tells an author which of their passes were culled, and why.
+
+use std::collections::HashMap;
+
+use super::Replaced;
+use super::ancestry::Ancestry;
+use crate::render::{LoadOp, Pass, RenderGraph, Write};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::frame::Frame;
+use crate::technique::graph::Schedule;
+
+/// A warning for each of the author's culled passes. Those that an intercept displaced share one.
+pub(in crate::technique) fn culling_warnings(frame: &Frame, schedule: &Schedule, replaced: &[Replaced]) -> Diagnostics {
+    let mut culled = schedule.compiled.culled().to_vec();
+    culled.retain(|pass| !frame.steps[pass.index()].generated);
+    if culled.is_empty() {
+        return Diagnostics::default();
+    }
+    let (graph, ancestry, mut warnings) = (schedule.compiled.graph(), Ancestry::new(frame), Diagnostics::default());
+    for Replaced { name, target, origin, .. } in replaced.iter().rev() {
+        let feeds_target = ancestry.of(frame, target);
+        let displaced = culled.extract_if(.., |pass| feeds_target[pass.index()]);
+        let passes = match &displaced.map(|pass| format!("\"{}\"", graph[pass].name)).collect::<Vec<_>>()[..] {
+            [] => continue,
+            [name] => format!("pass {name} is"),
+            names => format!("passes {} are", names.join(", ")),
+        };
+        let message = format!("{passes} culled: nothing uses \"{name}\" once it is intercepted");
+        warnings.push(Diagnostic::warning(message).at(origin.clone()));
+    }
+    let replacers = replacers(graph);
+    warnings.extend(culled.into_iter().map(|pass| warning(graph, &graph[pass], replacers[pass.index()])));
+    warnings
+}
+
+fn warning(graph: &RenderGraph, pass: &Pass, replacer: Option<(&Pass, &Write)>) -> Diagnostic {
+    let warn = |reason: &str| {
+        Diagnostic::warning(format!("pass \"{}\" is culled: {reason}", pass.name)).at(pass.origin.clone())
+    };
+    let Some((later, write)) = replacer else {
+        let help = "read what it writes in a pass that reaches the output, or give it keep = true";
+        return warn("nothing uses what it writes").with_help(help);
+    };
+    let reason = format!("\"{}\" replaces what it writes to \"{}\"", later.name, graph[write.resource].name);
+    let help = format!("to draw on top, give \"{}\" a blend; or give each pass a target of its own", later.name);
+    super::without_stand_in(warn(&reason)).with_related(later.origin.clone(), "replaced here").with_help(help)
+}
+
+/// For each pass, the next one to write the same image, if that does not load it.
+fn replacers(graph: &RenderGraph) -> Vec<Option<(&Pass, &Write)>> {
+    let (mut replacers, mut last_writers) = (vec![None; graph.passes().len()], HashMap::new());
+    for (id, pass) in graph.passes() {
+        for write in &pass.writes {
+            let earlier = last_writers.insert((write.resource, write.part.one_image()), id);
+            if let Some(earlier) = earlier.filter(|_| write.load != LoadOp::Load) {
+                replacers[earlier.index()].get_or_insert((pass, write));
+            }
+        }
+    }
+    replacers
+}
