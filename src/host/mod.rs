@@ -43,8 +43,10 @@ pub use loaded::Loaded;
 pub use loader::{Counters, Loader};
 #[cfg(feature = "cli")]
 pub(crate) use modules::{all_modules, one_module, wgsl_text};
+#[cfg(feature = "cli")]
+pub(crate) use picture::picture_format;
 #[cfg(feature = "viewer")]
-pub(crate) use picture::{picture_format, save_picture};
+pub(crate) use picture::save_picture;
 pub use recipe::Recipe;
 pub use report::Report;
 #[cfg(feature = "viewer")]

@@ -37,7 +37,7 @@ pub(super) struct Declared {
 
 pub(super) enum Content {
     Technique(Arc<Technique>),
-    Built(Built),
+    Built(Box<Built>),
     /// A script that returns something else, with what to say to whoever wanted a technique.
     #[cfg(feature = "lua")]
     Library(Diagnostic),
@@ -157,9 +157,9 @@ impl Declared {
             }
             Entry::File(path) => {
                 trace.paths.insert(path.clone());
-                Content::Built(built::read(path)?)
+                Content::Built(built::read(path)?.into())
             }
-            Entry::Built(bytes) => Content::Built(built::decode("the data", bytes)?),
+            Entry::Built(bytes) => Content::Built(built::decode("the data", bytes)?.into()),
             Entry::Technique(technique) => Content::Technique(technique.clone()),
         };
         if let Some(extension) = recipe.extensions.first() {

@@ -81,6 +81,13 @@ fn the_last_pass_runs_as_compute_only_onto_an_output_that_allows_it() {
 }
 
 #[test]
+fn a_host_loaded_on_one_thread_draws_on_another() {
+    let Some(gpu) = gpu() else { return };
+    let mut host = std::thread::spawn(move || Host::load(&gpu, in_memory(solid(3)))).join().unwrap().unwrap();
+    assert_eq!(red(&mut host), 3.0);
+}
+
+#[test]
 fn one_hosts_output_is_anothers_import() {
     let Some(gpu) = gpu() else { return };
     let shared = texture(&gpu, wgpu::TextureFormat::Rgba16Float);

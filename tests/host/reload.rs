@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::time::Duration;
 
-use jess::host::{Host, Reload, Staging};
+use jess::host::{Host, Reload, Source, Staging};
+use jess::lua::{Limits, Scripts};
 
 use super::fixtures::*;
 use crate::gpu::device::gpu;
@@ -142,6 +144,29 @@ fn restoring_the_same_bytes_clears_the_error() {
 }
 
 #[test]
+fn the_save_after_an_endless_loop_works() {
+    let (Some(gpu), project, mut limits) = (gpu(), Project::new(), Limits::default()) else { return };
+    limits.time = Duration::from_secs(2);
+    let source = Source::file(project.write("main.jsl", "while true do end")).with_scripts(Scripts::new(limits));
+    let (mut watching, first) = Watching::start(&gpu, source);
+    assert!(matches!(first, Reload::Failed(errors) if errors[0].origin.is_some()));
+    project.write("main.jsl", solid(2));
+    watching.shows(2);
+}
+
+#[test]
+fn a_technique_refused_for_the_viewports_size_arrives_when_that_shrinks() {
+    let Some((project, mut watching)) = open_solid() else { return };
+    let widest = watching.host.gpu().capabilities().texture_size;
+    red_at(&mut watching.host, [widest, 1]);
+    let double = "graph:fullscreen('double', { scale = 2, fragment = function() return shader.vec4(5) end })";
+    project.write("main.jsl", technique(&format!("local double = {double}"), "double:sample(pixel.uv).r"));
+    watching.fails("double");
+    assert_eq!(red(&mut watching.host), 1.0);
+    watching.shows(5);
+}
+
+#[test]
 fn a_technique_too_large_for_the_device_leaves_the_last_good_one() {
     let Some((project, mut watching)) = open_solid() else { return };
     let wide =
@@ -178,7 +203,7 @@ fn a_save_between_loading_and_watching_is_not_missed() {
     let (Some(gpu), project) = (gpu(), Project::new()) else { return };
     let host = Host::load(&gpu, recipe(project.write("main.jsl", solid(1)))).unwrap();
     // File times come from a coarse clock.
-    std::thread::sleep(std::time::Duration::from_millis(20));
+    std::thread::sleep(Duration::from_millis(20));
     project.write("main.jsl", solid(2));
     Watching::new(host).shows(2);
 }
