@@ -41,8 +41,12 @@ local function isValue(value: any, typeName: string): boolean
 	return is(value, "shader value") and value.type == typeName
 end
 
-local function isTexture(value: any): boolean
-	return is(value, "resource") and value.kind ~= "buffer"
+local function isDepth(value: any): boolean
+	return is(value, "resource") and value.kind == "target" and string.sub(value.format, 1, 5) == "Depth"
+end
+
+local function isColor(value: any): boolean
+	return is(value, "resource") and value.kind ~= "buffer" and not isDepth(value)
 end
 
 local function describe(value: any): string
@@ -104,19 +108,26 @@ function effect.choice(choices: { any }, isOption: boolean?): Setting
 	end
 end
 
---- A target that the effect can do without.
+--- A colour target or an image that the effect can do without.
 function effect.optionalTarget(given: any): (any, string?)
-	return given, if given == nil or isTexture(given) then nil else "a target"
+	return given, if given == nil or isColor(given) then nil else "a colour target"
 end
 
---- A target that the effect needs. Unless the caller gives one, it is the one with the option's name.
-function effect.target(given: any, name: string, graph: Graph): (any, string?)
-	local target = if given == nil then graph:find(name) else given
-	if target == nil then
-		return nil, `given, or a target named "{name}" declared first`
+local function required(isRight: (any) -> boolean, kind: string): Setting
+	return function(given, name, graph)
+		local target = if given == nil then graph:find(name) else given
+		if isRight(target) then
+			return target
+		end
+		return nil, if given == nil then `given, or {kind} named "{name}" declared first` else kind
 	end
-	return effect.optionalTarget(target)
 end
+
+--- A colour target or an image that the effect needs. Unless the caller gives one, it is the one with the option's name.
+effect.target = required(isColor, "a colour target")
+
+--- The same for a depth target.
+effect.depthTarget = required(isDepth, "a depth target")
 
 --- A shader value of a type, such as `"Vec2f"`, that the effect can do without.
 function effect.optionalValue(typeName: string): Setting
@@ -131,13 +142,14 @@ function effect.optionalFunction(given: any): (any, string?)
 end
 
 --- Makes an effect from its settings, and the function that declares its passes. Every effect also has `into`.
+--- Its input is colour, unless its settings have `input = effect.depthTarget`.
 function effect.define(
 	name: string,
 	settings: { [string]: Setting },
 	declare: (graph: Graph, input: Target, settings: Settings) -> Target
 ): Effect<any>
 	local readers, keys = table.clone(settings), {}
-	readers.into = effect.optionalTarget
+	readers.input, readers.into = nil, effect.optionalTarget
 	for key in readers do
 		table.insert(keys, key)
 	end
@@ -146,8 +158,10 @@ function effect.define(
 	return function(graph, input, options)
 		if not is(graph, "graph") then
 			error(`argument 1 of {name} must be the graph, not {describe(graph)}`, 2)
-		elseif not isTexture(input) then
-			error(`the input of {name} must be a target or an image, not {describe(input)}`, 2)
+		end
+		local _, wanted = (settings.input or effect.target)(input or false, "input", graph)
+		if wanted then
+			error(`the input of {name} must be {wanted}, not {describe(input)}`, 2)
 		end
 		local given = render.checkOptions(name, options, keys)
 		local result, fault = graph:scope(name, function(): (Target?, string?)

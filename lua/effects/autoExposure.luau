@@ -29,8 +29,8 @@ export type Options = {
 local SETTINGS = {
 	compensation = effect.tunable(0, -4, 4),
 	speed = effect.tunable(3, 0.1, 20),
-	low = effect.tunable(0.5, 0, 1),
-	high = effect.tunable(0.95, 0, 1),
+	low = effect.tunable(0.1, 0, 1),
+	high = effect.tunable(0.9, 0, 1),
 }
 
 local MIDDLE_GREY = 0.18

@@ -33,7 +33,7 @@ export type Options = {
 }
 
 local SETTINGS = {
-	depth = effect.target,
+	depth = effect.depthTarget,
 	samples = effect.count(32, 4, 256),
 	focusAt = effect.optionalValue("Vec2f"),
 	focus = effect.tunable(0, -1, 1),

@@ -30,6 +30,7 @@ export type Options = {
 }
 
 local SETTINGS = {
+	input = effect.depthTarget,
 	normals = effect.optionalTarget,
 	samples = effect.count(8, 1, 64),
 	scale = effect.choice({ 0.5, 1, 0.25 }),

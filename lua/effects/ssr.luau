@@ -44,11 +44,11 @@ export type Options = {
 }
 
 local SETTINGS = {
-	depth = effect.target,
+	depth = effect.depthTarget,
 	normals = effect.target,
 	reflectance = function(given: any): (any, string?)
 		local _, isWrong = effect.optionalTarget(given)
-		return given, if isWrong and type(given) ~= "function" then "a target or a function" else nil
+		return given, if isWrong and type(given) ~= "function" then "a colour target or a function" else nil
 	end,
 	environment = effect.optionalFunction,
 	steps = effect.count(24, 1, 256),

@@ -29,7 +29,7 @@ export type Options = {
 }
 
 local SETTINGS = {
-	depth = effect.target,
+	depth = effect.depthTarget,
 	velocity = effect.optionalTarget,
 	frames = effect.tunable(8, 1, 32),
 }
