@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::rewrite::{Site, rewrite};
+use super::rewrite::{Names, Site, rewrite};
 use super::syntax::{self, SyntaxError};
 
 /// The most text whose chunks one generation of the cache holds.
@@ -13,6 +13,7 @@ const GENERATION_BYTES: usize = 2 << 20;
 pub(super) struct Chunk {
     pub bytecode: Vec<u8>,
     pub sites: Vec<Site>,
+    pub names: Names,
     /// Why it runs as written, with no markers.
     pub unmarked: Option<String>,
 }
@@ -21,10 +22,15 @@ impl Chunk {
     fn compile(text: &str) -> Result<Self, SyntaxError> {
         let original = syntax::check(text)?;
         let marked = rewrite(text).and_then(|rewritten| match syntax::compile(&rewritten.text) {
-            Ok(bytecode) => Ok(Self { bytecode, sites: rewritten.sites, unmarked: None }),
+            Ok(bytecode) => Ok(Self { bytecode, sites: rewritten.sites, names: rewritten.names, unmarked: None }),
             Err(error) => Err(format!("line {} is too near Luau's limits on nesting and locals", error.position.line)),
         });
-        Ok(marked.unwrap_or_else(|reason| Self { bytecode: original, sites: Vec::new(), unmarked: Some(reason) }))
+        Ok(marked.unwrap_or_else(|reason| Self {
+            bytecode: original,
+            sites: Vec::new(),
+            names: Names::default(),
+            unmarked: Some(reason),
+        }))
     }
 }
 

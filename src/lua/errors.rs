@@ -55,7 +55,7 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
         return refusal;
     }
     let diagnostic = match error {
-        Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => diagnose(lua, cause),
+        Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => return diagnose(lua, cause),
         Error::BadArgument { to: Some(method), name: Some(name), .. } if name == "self" => {
             let method = method.rsplit(['.', ':']).next().unwrap_or(method);
             Diagnostic::error(format!("{method} is a method: call it with a colon, as in x:{method}(...)"))
@@ -64,7 +64,14 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
         Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
         _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(error.to_string())),
     };
-    diagnostic.at(state::<Sites>(lua).current(lua))
+    let sites = state::<Sites>(lua);
+    let current = sites.current(lua);
+    let mut diagnostic = diagnostic.at(current.clone());
+    let is_about_nil = diagnostic.origin == current && diagnostic.message.split([' ', ',']).any(|word| word == "nil");
+    if let Some(cause) = is_about_nil.then(|| sites.undefined_variable(lua)).flatten() {
+        diagnostic.message += &format!(", because {cause}");
+    }
+    diagnostic
 }
 
 fn from_text(lua: &Lua, text: &str) -> Diagnostic {
@@ -85,6 +92,9 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
         "stack overflow" | "C stack overflow" | "error in error handling" => Diagnostic::error("stack overflow")
             .at(origin)
             .with_help("look for a function that calls itself without end"),
+        message if message.starts_with("table: 0x") => {
+            Diagnostic::error("the script threw a table").with_help("give error a string, or a table with __tostring")
+        }
         message => Diagnostic::error(reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
     }
 }

@@ -17,6 +17,7 @@ mod scripts;
 pub(crate) mod shader;
 mod sites;
 mod syntax;
+mod undefined;
 mod vm;
 
 #[cfg(feature = "cli")]

@@ -28,6 +28,8 @@ pub(super) struct Module {
     pub path: PathBuf,
     pub file: Arc<SourceFile>,
     pub chunk: Arc<Chunk>,
+    /// Its globals.
+    pub environment: Table,
     /// Whether a command named it. Its origins need no callers.
     pub is_entry: bool,
 }
@@ -141,13 +143,13 @@ impl Modules {
             let message = format!("this file runs without columns or checks on conditions, because {reason}");
             report(lua, Diagnostic::warning(message).at(place(Position { line: 1, column: 0 })));
         }
-        Ok(Module { path, file, chunk, is_entry })
+        Ok(Module { path, file, chunk, environment: lua.create_table()?, is_entry })
     }
 }
 
 /// The function that is a module's top level. Globals that it assigns are its own.
 fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
-    let environment = lua.create_table()?;
+    let environment = module.environment.clone();
     let fallback = lua.create_table_from([("__index", lua.globals())])?;
     environment.set_metatable(Some(fallback))?;
     let from = module.clone();
@@ -155,7 +157,7 @@ fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
         state::<Modules>(lua).require(lua, &from, &argument::<String>(lua, "the path of a module", &request)?)
     })?;
     environment.raw_set("require", require)?;
-    state::<Sites>(lua).admit(lua, module, &environment)?;
+    state::<Sites>(lua).admit(lua, module)?;
     environment.set_safeenv(true);
     lua.load(&module.chunk.bytecode[..])
         .set_name(format!("={}", module.chunk_name()))

@@ -13,8 +13,8 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value};
 use super::limits::charge;
 use super::modules::Module;
 use super::rewrite::{Guard, Site};
-use super::shader;
 use super::vm::{load_internal, state};
+use super::{shader, undefined};
 use crate::source::SourceOrigin;
 
 const SITES: u64 = 1 << 24;
@@ -53,9 +53,9 @@ impl Sites {
     }
 
     /// Gives a module's environment the marker with which its functions start.
-    pub fn admit(&self, lua: &Lua, module: &Rc<Module>, environment: &Table) -> Result<()> {
+    pub fn admit(&self, lua: &Lua, module: &Rc<Module>) -> Result<()> {
         self.modules.borrow_mut().push(module.clone());
-        let module = module.clone();
+        let (environment, module) = (&module.environment, module.clone());
         let open_frame = lua.create_function(move |lua, function| {
             charge(lua, size_of::<Frame>() * 2)?;
             Ok(state::<Self>(lua).open_frame(&module, function) as f64)
@@ -133,7 +133,14 @@ impl Sites {
 
     /// Where the script was stopped from outside, which need not be at an operation.
     pub fn interrupted(&self, lua: &Lua) -> Option<SourceOrigin> {
-        self.running_line(lua).map(|(module, line)| self.on_line(&module, line)).or_else(|| self.current(lua))
+        let on_line = self.running_line(lua).map(|(module, line)| self.on_line(&module, line));
+        on_line.filter(|origin| origin.column > 0).or_else(|| self.current(lua))
+    }
+
+    /// Words on an undefined variable in the operation now running.
+    pub fn undefined_variable(&self, lua: &Lua) -> Option<String> {
+        let frame = self.frame(self.mark())?;
+        undefined::explain(lua, &frame.module, frame.function, frame.site(self.mark())?)
     }
 
     /// The site on a line that Luau named, if it is the one now running or one of its callers; else the line alone.

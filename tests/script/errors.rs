@@ -44,10 +44,31 @@ fn run_time_errors_point_at_their_operation() {
 }
 
 #[test]
+fn a_nil_from_an_undefined_variable_names_it() {
+    let cause = |text: &str| fails(text, "nil").message.split_once(", because ").map(|(_, cause)| cause.to_owned());
+    for (text, expected) in [
+        ("local function luminance() end ‸luminanse(1)", r#""luminanse" is not defined: did you mean "luminance"?"#),
+        ("local gain = 1 print(2 ‸* gian)", r#""gian" is not defined: did you mean "gain"?"#),
+        ("local light jess.shader.‸abs(lihgt)", r#""lihgt" is not defined: did you mean "light"?"#),
+        ("print(maht.‸pi)", r#""maht" is not defined: did you mean "math"?"#),
+        ("print(‸vec3(1))", r#""vec3" is not defined: did you mean shader.vec3?"#),
+        ("print(shader.‸time)", r#""shader" is not defined: write local shader = require("@jess/shader")"#),
+        (
+            "‸late() local function late() end",
+            r#""late" is not defined: a local of that name is declared later, or in another block"#,
+        ),
+    ] {
+        assert_eq!(cause(text).as_deref(), Some(expected));
+    }
+    assert_eq!(cause("defined = {} local none print(math.pi ‸+ (none or defined.x), other)"), None);
+}
+
+#[test]
 fn thrown_errors_point_at_the_call_that_they_blame() {
     assert_eq!(fails("if true then ‸error('my words') end", "").message, "my words");
     assert_eq!(fails("print(1) ‸error('no position', 0)", "").message, "no position");
     assert_eq!(fails("print(1) ‸assert(false, 'two\\nlines')", "").message, "two lines");
+    fails("print(1) ‸error({ code = 1 })", "the script threw a table");
     fails("local function check() error('blamed', 2) end\nprint(1, ‸check())", "blamed");
     fails("print(1) ‸error(setmetatable({}, { __tostring = function() return 'an object' end }))", "an object");
 }

@@ -87,6 +87,7 @@ fn growing_runs_out_of_memory() {
 #[test]
 fn endless_recursion_is_a_located_error() {
     fails("local function f() return ‸f() end\nf()", "stack overflow");
+    fails("local function f(n)\n\treturn 1 + ‸f(n + 1)\nend\nf(1)", "stack overflow");
     for text in [
         "local t = setmetatable({}, { __index = function(t, k) return t[k] end })\nprint(t.x)",
         "local function f() string.gsub('a', 'a', f) end\nf()",

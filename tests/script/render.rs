@@ -254,10 +254,11 @@ fn a_wrong_resource_is_a_located_error() {
             "element 2 of \"data\" of buffer \"a\" must be a UInt",
         ),
         ("graph:‸buffer('a', { element = shader.vec2, data = { 1, 2, 3 } })", "not a multiple of 2"),
-        ("graph:‸buffer('a', { element = { x = 'Float' }, data = { { y = 1 } } })", "has no option \"y\""),
+        ("graph:‸buffer('a', { element = { x = 'Float' }, data = { { y = 1 } } })", "has no \"y\""),
         ("graph.output:‸smaple(shader.mouse)", "has no method \"smaple\": did you mean \"sample\"?"),
         ("print(graph.output.‸fromat)", "target \"output\" has no \"fromat\": did you mean \"format\"?"),
         ("graph.output:‸mip(3)", "mip"),
+        ("local c = 2 ‸* graph.output", "target \"output\" is not a value"),
         ("local c = graph.output ‸* 2", "target \"output\" is not a value"),
     ] {
         fails(&technique_text(body), message);
@@ -306,6 +307,8 @@ fn a_wrong_pass_or_seam_is_a_located_error() {
         ),
         ("require('@jess/techniques/standard')‸(graph)", "pass it to graph:include"),
         ("jess.render.‸checkOptions('blur', { raduis = 1 }, { 'radius' })", "blur has no option \"raduis\": did you"),
+        ("graph:‸fullscreen('a', { fragment = white, bind = { b = './b.png' } })", "must be a resource or a value"),
+        ("require('@jess/techniques/standard'):‸run(graph)", "a technique has no \"run\""),
         ("graph:‸jitter(shader.time)", "Vec2f"),
     ] {
         fails(&technique_text(body), message);

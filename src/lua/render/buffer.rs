@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{Lua, Result, Table, Value};
 
 use super::Build;
-use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, origin, raise, within_time};
+use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, origin, raise, unknown_name, within_time};
 use crate::lua::shader;
 use crate::render::BufferCount;
 use crate::shader::{Constant, Element, Type};
@@ -83,13 +83,13 @@ fn write_element(lua: &Lua, what: &str, value: &Value, element: &Element, bytes:
         return read_constant(lua, what, value, element.fields()[0].ty).map(|constant| constant.write_to(bytes));
     }
     let names: Vec<_> = element.fields().iter().map(|field| field.name.as_str()).collect();
-    argument::<Table>(lua, what, value)?;
-    let spec = Spec::new(lua, what, value, &names)?;
-    for field in element.fields() {
-        if let Some(value) = spec.given(&field.name) {
-            read_constant(lua, &spec.label(&field.name), &value, field.ty)?
-                .write_to(&mut bytes[field.offset as usize..]);
-        }
+    for pair in argument::<Table>(lua, what, value)?.pairs::<Value, Value>() {
+        let (key, value) = pair?;
+        let name = String::read(&key);
+        let field = element.fields().iter().find(|field| Some(&field.name) == name.as_ref());
+        let field = field.ok_or_else(|| unknown_name(lua, what, &key, &names))?;
+        let constant = read_constant(lua, &format!("\"{}\" of {what}", field.name), &value, field.ty)?;
+        constant.write_to(&mut bytes[field.offset as usize..]);
     }
     Ok(())
 }

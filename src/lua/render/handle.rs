@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use mlua::{IntoLua, Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, UserDataRegistry, Value};
+use mlua::{
+    IntoLua, Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, UserDataRegistry, Value, Variadic,
+};
 
 use super::Build;
 use crate::lua::binding::{Read, argument, fail, unknown_name};
@@ -39,8 +41,8 @@ impl UserData for ResourceHandle {
             Err(fail(lua, format!("{} cannot be changed: declare another, with \"like\" to copy it", this.label())))
         });
         for operator in [MetaMethod::Add, MetaMethod::Sub, MetaMethod::Mul, MetaMethod::Div] {
-            registry.add_meta_function(operator, |lua, this: Value| -> Result<()> {
-                let this = this.as_userdata().and_then(|data| data.borrow::<Self>().ok());
+            registry.add_meta_function(operator, |lua, operands: Variadic<Value>| -> Result<()> {
+                let this = operands.iter().find_map(|operand| operand.as_userdata()?.borrow::<Self>().ok());
                 let label = this.map_or("a resource".into(), |this| this.label());
                 Err(fail(lua, format!("{label} is not a value: read it with :sample(uv) or :load(...)")))
             });

@@ -15,7 +15,7 @@ use mlua::{Function, Lua, MetaMethod, Result, Table, UserData, UserDataFields, U
 
 pub(super) use self::build::Build;
 pub(super) use self::handle::reword_unknown_method;
-use super::binding::{Read, Spec, argument, fail, origin, seal};
+use super::binding::{Read, Spec, argument, fail, origin, seal, unknown_name};
 use crate::source::SourceOrigin;
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {
@@ -51,6 +51,9 @@ impl UserData for Definition {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(format!("technique \"{}\"", this.name)));
+        methods.add_meta_method(MetaMethod::Index, |lua, _, key: Value| -> Result<()> {
+            Err(unknown_name(lua, "a technique", &key, ["name"]))
+        });
         methods.add_meta_method(MetaMethod::Call, |lua, this, ()| -> Result<()> {
             Err(fail(lua, format!("technique \"{}\" cannot be called: pass it to graph:include", this.name)))
         });

@@ -179,6 +179,12 @@ fn read_binds(lua: &Lua, build: &Build, spec: &Spec) -> Result<Vec<Bind>> {
     let bind = |(name, value): (String, Value)| {
         let value = match build.try_handle(lua, &value)? {
             Some(handle) => Bound::Resource(handle),
+            None if value.is_string() || value.is_function() => {
+                let (what, found) = (spec.label("bind"), describe(&value));
+                let error =
+                    Diagnostic::error(format!("\"{name}\" in {what} must be a resource or a value, not {found}"));
+                return Err(raise(error.with_help("graph:image declares a file, and graph:find looks a resource up")));
+            }
             None => Bound::Value(shader::formula(lua, &value, None)?),
         };
         Ok(Bind::new(name, value, Some(origin(lua))))

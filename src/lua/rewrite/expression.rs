@@ -8,7 +8,7 @@ use full_moon::ast::{
     BinOp, Call, Expression, Field, FunctionArgs, Index, Prefix, Suffix, TableConstructor, UnOp, Var,
 };
 use full_moon::node::Node;
-use full_moon::tokenizer::{Symbol, TokenReference};
+use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
 use super::{Guard, Marker, Rewriter, end, end_of_type, start};
 
@@ -233,16 +233,23 @@ impl Rewriter<'_> {
     pub(super) fn variable(&mut self, variable: &Var) -> Operand {
         match variable {
             Var::Expression(chain) => self.chain(chain.prefix(), chain.suffixes()),
-            Var::Name(name) => Operand::between(name, name, Form::Single),
+            Var::Name(name) => self.name(name),
             _ => unreachable!("a variable is a name or a chain"),
         }
+    }
+
+    fn name(&mut self, name: &TokenReference) -> Operand {
+        if let TokenType::Identifier { identifier } = name.token_type() {
+            self.scopes.read(identifier, start(name));
+        }
+        Operand::between(name, name, Form::Single)
     }
 
     /// Marks a name or a parenthesis, and the indexes and calls that follow it.
     pub(super) fn chain<'s>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'s Suffix>) -> Operand {
         let mut chain = match prefix {
             Prefix::Expression(expression) => self.expression(expression),
-            Prefix::Name(name) => Operand::between(name, name, Form::Single),
+            Prefix::Name(name) => self.name(name),
             _ => unreachable!("a chain starts with a name or a parenthesis"),
         };
         // A call points at the name that it calls, or at its arguments where there is none.

@@ -19,6 +19,7 @@ use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
 
 use self::edits::Edits;
+pub(super) use self::scopes::Names;
 use self::scopes::Scopes;
 use super::position::{Position, Positions};
 
@@ -37,6 +38,8 @@ pub(super) enum Guard {
 #[derive(Debug)]
 pub(super) struct Site {
     pub position: Position,
+    /// The bytes of the whole operation.
+    pub extent: Range<usize>,
     /// The lines on which Luau may report a failure of this operation.
     pub lines: RangeInclusive<u32>,
     pub guard: Option<Guard>,
@@ -46,6 +49,7 @@ pub(super) struct Site {
 pub(super) struct Rewritten {
     pub text: String,
     pub sites: Vec<Site>,
+    pub names: Names,
 }
 
 /// Adds the markers to a module. Luau must have accepted it: that bounds the depth of this recursion.
@@ -65,7 +69,7 @@ pub(super) fn rewrite(text: &str) -> Result<Rewritten, String> {
     rewriter.block(parsed.ast().nodes());
     let entry = rewriter.scopes.leave_function();
     rewriter.edits.open(0, entry);
-    Ok(Rewritten { text: rewriter.edits.apply(text), sites: rewriter.sites })
+    Ok(Rewritten { text: rewriter.edits.apply(text), sites: rewriter.sites, names: rewriter.scopes.names })
 }
 
 /// The markers that take a site and the values to pass on.
@@ -99,7 +103,7 @@ impl Rewriter<'_> {
     /// Numbers a site at the byte `at`, for the operation that covers `extent`, and gives the Luau that names it.
     fn site(&mut self, at: usize, extent: Range<usize>, guard: Option<Guard>) -> String {
         let lines = self.positions.line(extent.start)..=self.positions.line(extent.end);
-        self.sites.push(Site { position: self.positions.at(at), lines, guard });
+        self.sites.push(Site { position: self.positions.at(at), extent, lines, guard });
         format!("{}+{}", self.scopes.frame(), self.sites.len() - 1)
     }
 

@@ -1,5 +1,22 @@
 //! Which function declared each local, and what each function must do on entry.
 
+use std::collections::BTreeSet;
+
+/// A module's variables, for explaining a misspelt one.
+#[derive(Default)]
+pub(in crate::lua) struct Names {
+    pub locals: BTreeSet<String>,
+    pub global_reads: Vec<GlobalRead>,
+}
+
+pub(in crate::lua) struct GlobalRead {
+    pub name: String,
+    /// The byte at which it is read.
+    pub at: usize,
+    /// The index of the function that reads it.
+    pub function: u32,
+}
+
 struct Local {
     name: String,
     /// The byte at which its name was declared.
@@ -9,7 +26,7 @@ struct Local {
 }
 
 struct Function {
-    index: usize,
+    index: u32,
     first_local: usize,
     needs_frame: bool,
     needs_serial: bool,
@@ -26,7 +43,8 @@ pub(super) struct Upvalue {
 pub(super) struct Scopes {
     locals: Vec<Local>,
     open: Vec<Function>,
-    functions: usize,
+    functions: u32,
+    pub names: Names,
 }
 
 impl Scopes {
@@ -66,7 +84,14 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, name: String, declared: usize) {
+        self.names.locals.insert(name.clone());
         self.locals.push(Local { name, declared, depth: self.open.len() - 1 });
+    }
+
+    pub fn read(&mut self, name: &str, at: usize) {
+        if let Some(function) = self.open.last().filter(|_| self.locals.iter().all(|local| local.name != name)) {
+            self.names.global_reads.push(GlobalRead { name: name.to_owned(), at, function: function.index });
+        }
     }
 
     pub fn upvalue(&mut self, name: &str) -> Option<Upvalue> {
