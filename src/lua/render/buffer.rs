@@ -58,7 +58,7 @@ fn read_data(lua: &Lua, what: &str, data: &Value, element: &Element) -> Result<V
     }
     let flat = element.is_plain() && f64::read(&list.raw_get(1)?).is_some();
     let width = if flat { element.fields()[0].ty.components().max(1) } else { 1 };
-    if list.raw_len() % width != 0 {
+    if !list.raw_len().is_multiple_of(width) {
         return Err(fail(lua, format!("{what} has {} numbers, which is not a multiple of {width}", list.raw_len())));
     }
     let length = list.raw_len() / width * stride;
