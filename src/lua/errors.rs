@@ -89,9 +89,11 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     match internal.map_or(message, |(_, rest)| rest) {
         "not enough memory" => diagnose(lua, &refuse_memory(lua)),
         // The last is Luau's when the stack is too full to report the others.
-        "stack overflow" | "C stack overflow" | "error in error handling" => Diagnostic::error("stack overflow")
-            .at(origin)
-            .with_help("look for a function that calls itself without end"),
+        "stack overflow" | "C stack overflow" | "error in error handling" => {
+            // Luau names the header of the function that it could not enter, and the call is of more use.
+            let error = Diagnostic::error("stack overflow").at(sites.current(lua)).at(origin);
+            error.with_help("look for a function that calls itself without end")
+        }
         message if message.starts_with("table: 0x") => {
             Diagnostic::error("the script threw a table").with_help("give error a string, or a table with __tostring")
         }
