@@ -86,7 +86,10 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     let summary = format!("{} returns {}", request.entry.display(), describe(value));
     let (definition, name) = (Definition::read(value), stem(&request.entry));
     let (returned, start) = match (&definition, shader::program(value)) {
-        (Some(definition), _) => (Returned::Technique, Technique::with_output(&definition.name, request.output)),
+        (Some(definition), _) => (
+            Returned::Technique,
+            Technique::with_output(&definition.name, request.output).at(definition.origin.clone()),
+        ),
         (_, Some(program)) => {
             (Returned::Program, Technique::from_program(&name, program, request.output, shader::program_origin(value)))
         }

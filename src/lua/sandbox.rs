@@ -6,8 +6,10 @@ use mlua::{Function, Lua, Result, Table, Value, Variadic};
 
 use super::errors::caught;
 use super::limits::{charge, refuse};
-use super::vm::{load_internal, state};
+use super::vm::{Internal, state};
 use crate::source::Diagnostic;
+
+static SANDBOX: Internal = Internal::new(include_str!("sandbox.luau"));
 
 /// These would run code that has no markers, or change whose globals a function sees.
 const REMOVED: [&str; 4] = ["loadstring", "getfenv", "setfenv", "require"];
@@ -38,7 +40,7 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
     let refuse_call = lua.create_function(|lua, (name, limit): (String, String)| -> Result<()> {
         Err(refuse(lua, Diagnostic::error(format!("{name} was asked for more than its limit of {limit}"))))
     })?;
-    load_internal(lua, include_str!("sandbox.luau"))?.call((lua.create_function(caught)?, refuse_call, globals))
+    SANDBOX.load(lua)?.call((lua.create_function(caught)?, refuse_call, globals))
 }
 
 /// Standard output belongs to a command's results, so the lines are kept for the host to show.

@@ -13,9 +13,11 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value};
 use super::limits::charge;
 use super::modules::Module;
 use super::rewrite::{Guard, Site};
-use super::vm::{load_internal, state};
+use super::vm::{Internal, state};
 use super::{shader, undefined};
 use crate::source::SourceOrigin;
+
+static MARKERS: Internal = Internal::new(include_str!("markers.luau"));
 
 const SITES: u64 = 1 << 24;
 const LAST_MARK: usize = 1;
@@ -46,7 +48,7 @@ impl Sites {
     pub fn install(lua: &Lua) -> Result<()> {
         let marks = lua.create_sequence_from([0, 0])?;
         let arguments = (&marks, lua.create_function(guard)?, lua.globals());
-        let make_enter = load_internal(lua, include_str!("markers.luau"))?.call(arguments)?;
+        let make_enter = MARKERS.load(lua)?.call(arguments)?;
         let (frames, origins, modules) = Default::default();
         lua.set_app_data(Rc::new(Self { marks, make_enter, frames, origins, modules }));
         Ok(())

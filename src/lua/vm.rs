@@ -4,8 +4,9 @@ use std::any::type_name;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::OnceLock;
 
-use mlua::chunk::Compiler;
+use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, Result, Table, Value};
 
 use super::binding::{Prefix, seal};
@@ -88,10 +89,20 @@ pub(super) fn state<T: 'static>(lua: &Lua) -> Rc<T> {
     lua.app_data_ref::<Rc<T>>().unwrap_or_else(|| panic!("a VM is made with its {}", type_name::<T>())).clone()
 }
 
-/// Loads Luau of our own. It has no line numbers, so that messages point at the script instead.
-pub(super) fn load_internal(lua: &Lua, text: &str) -> Result<Function> {
-    lua.load(text)
-        .set_name(format!("={INTERNAL_CHUNK}"))
-        .set_compiler(Compiler::new().set_debug_level(0))
-        .into_function()
+/// Luau of our own, which is compiled once for all VMs. It has no line numbers, so messages point at the script instead.
+pub(super) struct Internal {
+    text: &'static str,
+    bytecode: OnceLock<Vec<u8>>,
+}
+
+impl Internal {
+    pub const fn new(text: &'static str) -> Self {
+        Self { text, bytecode: OnceLock::new() }
+    }
+
+    pub fn load(&self, lua: &Lua) -> Result<Function> {
+        let compile = || Compiler::new().set_debug_level(0).compile(self.text).expect("our own Luau compiles");
+        let bytecode = self.bytecode.get_or_init(compile);
+        lua.load(&bytecode[..]).set_name(format!("={INTERNAL_CHUNK}")).set_mode(ChunkMode::Binary).into_function()
+    }
 }

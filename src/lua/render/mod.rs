@@ -40,7 +40,7 @@ fn check_options(lua: &Lua, (subject, options, keys): (Value, Value, Value)) -> 
 pub(super) struct Definition {
     pub name: String,
     declare: Function,
-    origin: SourceOrigin,
+    pub origin: SourceOrigin,
 }
 
 impl UserData for Definition {
