@@ -90,6 +90,9 @@ impl Technique {
     pub fn compile(&self, capabilities: &Capabilities, options: &CompileOptions) -> Result<Compiled, Diagnostics> {
         let mut errors = Diagnostics::default();
         let (mut frame, replaced) = resolve::resolve(self, capabilities, &mut errors);
+        if errors.is_empty() {
+            errors.extend(resolve::lone_extension(&frame, &replaced));
+        }
         let is_whole = errors.is_empty();
         support::check_frame(&frame, capabilities, &mut errors);
         programs::finish_all(&mut frame, self.jitter.is_some(), capabilities, &mut errors);

@@ -8,7 +8,7 @@ use super::view::{Version, View};
 use super::{Declared, Handle, Pass, PassSpec, Reference, Resource, TargetSpec, arrange};
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{DeclarationKind, Formula, Program, Type};
-use crate::source::{Diagnostic, SourceOrigin, find_by_tail};
+use crate::source::{Diagnostic, SourceOrigin, find_by_tail, has_tail};
 
 /// The position of `output` among a technique's resources.
 pub(super) const OUTPUT: usize = 0;
@@ -253,7 +253,7 @@ impl Technique {
 impl PassSpec {
     pub(super) fn swap_program(&mut self, program: Arc<Program>) {
         // A name that the old program did not have was a mistake, and stays one.
-        let had = |name: &str| self.program.declarations().any(|(_, known)| crate::source::has_tail(&known.name, name));
+        let had = |name: &str| self.program.declarations().any(|(_, known)| has_tail(&known.name, name));
         self.bind.iter_mut().for_each(|bind| bind.inherited |= had(&bind.name));
         self.program = program;
     }

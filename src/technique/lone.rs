@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Attachment, Bind, Bound, DrawSet, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
 use crate::render::{TargetDescription, TargetFormat, TargetSize};
-use crate::shader::{Program, SampleKind, Scalar, Source, Stage, Type};
+use crate::shader::{Program, SampleKind, Scalar, Semantic, Source, Stage, Type};
 use crate::source::SourceOrigin;
 
 impl Technique {
@@ -29,7 +29,7 @@ impl Technique {
         };
         if matches!(work, PassWork::Mesh(_)) || usage.writes_depth {
             // Not `depth`, which `sceneDepth` would then read while the pass writes it.
-            let reads_depth = usage.sources.contains_key(&Source::Semantic(crate::shader::Semantic::SceneDepth));
+            let reads_depth = usage.sources.contains_key(&Source::Semantic(Semantic::SceneDepth));
             spec.depth =
                 target(if reads_depth { "ownDepth" } else { "depth" }, TargetFormat::Depth32Float).map(Attachment::new);
         }

@@ -51,7 +51,8 @@ fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnos
 }
 
 fn depth_output(step: &Step, module: &WgslModule) -> Option<Diagnostic> {
-    let program = Some(&step.program).filter(|_| step.depth.is_none() && module.stages.fragment)?;
+    let program =
+        Some(&step.program).filter(|_| step.depth.is_none() && module.source.contains("@builtin(frag_depth)"))?;
     let write = program.live().into_iter().find(|&id| program[id].kind == ExpressionKind::WriteDepth)?;
     Some(step.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
 }

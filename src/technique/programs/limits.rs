@@ -1,7 +1,7 @@
 //! Holds a lowered program against the device's limits.
 
+use crate::shader::Stage;
 use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
-use crate::shader::{ExpressionId, ExpressionKind, Semantic, Stage};
 use crate::source::Diagnostic;
 use crate::technique::frame::{Step, StepWork};
 use crate::technique::{Capabilities, Threads, Topology};
@@ -9,11 +9,14 @@ use crate::technique::{Capabilities, Threads, Topology};
 /// How much of something a pass needs, what that is, and the most that the device has.
 type Need = (u64, &'static str, u64);
 
+/// Whether a limit counts a binding.
+type Counts = fn(&BindingKind) -> bool;
+
 pub(super) fn check(step: &Step, module: &WgslModule, capabilities: &Capabilities) -> Vec<Diagnostic> {
     let mut needs = binding_needs(module, capabilities);
     let inputs = module.attributes.len() + module.object_location.iter().len();
     needs.push((inputs as u64, "vertex inputs", capabilities.vertex_inputs.into()));
-    needs.push(((module.varyings + hidden_varyings(step)).into(), "varyings", capabilities.varyings.into()));
+    needs.push(((module.varyings + hidden_varyings(step, module)).into(), "varyings", capabilities.varyings.into()));
     needs.extend(
         module.workgroup.into_iter().flat_map(|workgroup| compute_needs(step, module, workgroup, capabilities)),
     );
@@ -24,24 +27,23 @@ pub(super) fn check(step: &Step, module: &WgslModule, capabilities: &Capabilitie
 }
 
 /// A device counts `frontFacing` among the varyings, and the size of a point too.
-fn hidden_varyings(step: &Step) -> u32 {
-    let is_facing = |id: ExpressionId| step.program[id].kind == ExpressionKind::Semantic(Semantic::FrontFacing);
+fn hidden_varyings(step: &Step, module: &WgslModule) -> u32 {
     let draws_points = matches!(
         step.work,
         StepWork::Draw { topology: Topology::Points, .. } | StepWork::DrawIndirect(Topology::Points)
     );
-    (draws_points || step.work != StepWork::Fullscreen && step.program.live().into_iter().any(is_facing)).into()
+    (draws_points || module.source.contains("@builtin(front_facing)")).into()
 }
 
 fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> {
-    let in_a_stage = |counts: fn(&BindingKind) -> bool| {
+    let in_a_stage = |counts: Counts| {
         let count = |stage| {
             module.bindings.iter().filter(|b| counts(&b.kind) && b.stages.iter().any(|used| used == stage)).count()
         };
         [Stage::Vertex, Stage::Fragment, Stage::Compute].map(count).into_iter().max().unwrap_or(0) as u64
     };
     let block_bytes = |binding: &Binding| if let BindingKind::Uniforms(block) = &binding.kind { block.size } else { 0 };
-    let stage_limits: [(fn(&BindingKind) -> bool, _, _); 4] = [
+    let stage_limits: [(Counts, _, _); 4] = [
         (|kind| matches!(kind, BindingKind::Texture(_)), "textures in one stage", capabilities.sampled_textures),
         (|kind| matches!(kind, BindingKind::Sampler { .. }), "samplers in one stage", capabilities.samplers),
         (|kind| matches!(kind, BindingKind::StorageTexture { .. }), "storage textures", capabilities.storage_textures),

@@ -2,7 +2,7 @@
 //! be the pass's own attachment, share memory with that, or not exist at all.
 
 use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
-use crate::shader::Operation::{Add, Floor, Less, Max, Multiply, Select, ShiftRight};
+use crate::shader::Operation::{Add, Floor, Less, Max, Min, Multiply, Select, ShiftRight};
 use crate::shader::{
     Code, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError,
 };
@@ -74,7 +74,7 @@ fn size(
     mip.into_iter().chain(level).fold(size, |size, halvings| {
         let whole = code.construct(Type::of(Scalar::UInt, ty.components() as u8), [size]);
         let halvings = code.construct(Type::UINT, [halvings]);
-        let halvings = code.with(crate::shader::Operation::Min, halvings, 31u32);
+        let halvings = code.with(Min, halvings, 31u32);
         let halved = code.apply(ShiftRight, [whole, halvings]);
         let halved = code.with(Max, halved, 1u32);
         code.construct(ty, [halved])

@@ -10,7 +10,6 @@ use crate::technique::frame::{Lowered, Step};
 use crate::technique::{MaterialMap, MaterialSlot};
 
 pub(super) fn lower(step: &Step, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
-    step.program.validate().map_err(super::diagnostics)?;
     let mut program = (*step.program).clone();
     let frustum_cull = is_seen_through_camera(&program);
     if jitter && step.camera.is_none() {

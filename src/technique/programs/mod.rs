@@ -5,18 +5,39 @@ mod limits;
 mod measure;
 mod mesh;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use super::Capabilities;
 use super::frame::{Frame, Lowered, Memory, Slot, Source, Step, StepWork};
 use crate::shader::wgsl::{self, WgslModule};
-use crate::shader::{DeclarationKind, Program, ValidationError};
+use crate::shader::{DeclarationKind, Program, Stage, ValidationError};
 use crate::source::{Diagnostic, Diagnostics};
 
-/// Finishes every step that has a program and is not finished yet.
+/// The fewest expressions that are worth starting a thread for.
+const THREAD_SHARE: usize = 1024;
+
+/// Finishes every step that has a program and is not finished yet. This is most of a reload's
+/// compile time, and the steps do not depend on each other, so threads share them.
 pub(super) fn finish_all(frame: &mut Frame, jitter: bool, capabilities: &Capabilities, errors: &mut Diagnostics) {
-    for step in frame.steps.iter_mut().filter(|step| step.lowered.is_none() && step.work != StepWork::Copy) {
-        let faults = finish(step, &frame.memories, jitter, capabilities).err().unwrap_or_default();
+    let steps = frame.steps.iter_mut().filter(|step| step.lowered.is_none() && step.work != StepWork::Copy);
+    let mut jobs: Vec<_> = steps.map(|step| (step, Vec::new())).collect();
+    let shares = jobs.len().min(jobs.iter().map(|(step, _)| step.program.len()).sum::<usize>() / THREAD_SHARE);
+    let threads = if shares > 1 { thread::available_parallelism().map_or(1, usize::from).min(shares) } else { 1 };
+
+    let queue = Mutex::new(jobs.iter_mut());
+    let next = || queue.lock().ok()?.next();
+    let work = || {
+        while let Some((step, faults)) = next() {
+            *faults = finish(step, &frame.memories, jitter, capabilities).err().unwrap_or_default();
+        }
+    };
+    thread::scope(|scope| {
+        // A thread that cannot start leaves its share to the others.
+        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+    for (step, faults) in jobs {
         errors.extend(faults.into_iter().map(|fault| fault.at(step.origin.clone())));
     }
 }
@@ -59,9 +80,10 @@ fn describe_textures(program: &mut Program, slots: &[Slot], memories: &[Memory])
 
 fn lower(mut program: Program, objects: bool) -> Result<Arc<WgslModule>, Vec<Diagnostic>> {
     program.fold_constants().map_err(diagnostics)?;
-    program.prune_varyings();
-    let mut options = wgsl::Options::default();
-    options.objects = objects;
+    if program.has_stage(Stage::Vertex) {
+        program.prune_varyings();
+    }
+    let options = wgsl::Options { objects };
     Ok(Arc::new(wgsl::lower_with(&program.validate().map_err(diagnostics)?, &options)))
 }
 

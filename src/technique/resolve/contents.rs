@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::render::{LoadOp, Part, Residency};
-use crate::shader::{Compare, ExpressionKind};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::ResourceKind;
-use crate::technique::frame::{Access, Attached, Frame, Memory, Source, Step, StepWork};
+use crate::technique::frame::{Access, Attached, Frame, Memory, Source};
 
 /// The layers written so far, by memory and mip. `None` stands for all of them.
 #[derive(Default)]
@@ -89,26 +88,5 @@ impl Memory {
             ResourceKind::Target { clear, .. } => LoadOp::Clear(clear),
             ResourceKind::Buffer { .. } => LoadOp::DontCare,
         }
-    }
-}
-
-impl Attached {
-    /// Whether a fragment leaves nothing of what was under it.
-    pub(in crate::technique) fn overwrites(&self) -> bool {
-        self.blend.is_none() && self.write_mask == [true; 4]
-    }
-}
-
-impl Step {
-    /// Whether every sample of its attachments gets a fragment.
-    pub(in crate::technique) fn covers_every_pixel(&self) -> bool {
-        let tests =
-            self.depth.is_some() && (self.state.depth_compare != Compare::Always || self.state.stencil.is_some());
-        let discards = || self.program.live().into_iter().any(|id| self.program[id].kind == ExpressionKind::Discard);
-        self.work == StepWork::Fullscreen
-            && !tests
-            && !self.state.alpha_to_coverage
-            && !self.state.wireframe
-            && !discards()
     }
 }

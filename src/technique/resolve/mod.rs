@@ -1,7 +1,7 @@
 //! Turns declarations into a [`Frame`], in which nothing is left to infer.
 
 mod ancestry;
-mod bind;
+mod binds;
 mod contents;
 mod copies;
 mod intercept;
@@ -9,12 +9,13 @@ mod names;
 mod output;
 mod shape;
 mod slots;
+mod steps;
 mod warnings;
 
 pub(super) use contents::persist;
 pub(super) use copies::{copy_step, resolve_samples};
 pub(super) use intercept::Replaced;
-pub(super) use output::{STAND_IN, presenting_step, without_stand_in};
+pub(super) use output::{STAND_IN, lone_extension, presenting_step, without_stand_in};
 pub(super) use warnings::culling_warnings;
 
 use super::frame::Frame;
@@ -31,7 +32,7 @@ pub(super) fn resolve(
     let (order, misplaced) = arrange::registration_order(technique);
     errors.extend(misplaced);
     let (names, memories) = Names::new(technique);
-    let steps = bind::steps(&names, &order, errors);
+    let steps = steps::of_passes(&names, &order, errors);
     let mut frame = Frame { name: technique.name().to_owned(), memories, steps };
 
     let mut replaced = intercept::collect(&names, errors);

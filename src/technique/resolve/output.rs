@@ -58,6 +58,19 @@ pub(super) fn stand_in(frame: &mut Frame, replaced: &mut [Replaced], capabilitie
     frame.steps.push(presenting_step("output:present".into(), Source::Memory(Location::whole(drawn)), OUTPUT, origin));
 }
 
+/// The error for a technique that works on the output, but leaves drawing it to another.
+pub(in crate::technique) fn lone_extension(frame: &Frame, replaced: &[Replaced]) -> Option<Diagnostic> {
+    let Replaced { target, origin, .. } =
+        replaced.iter().find(|replaced| replaced.name == frame.memories[OUTPUT].name)?;
+    let is_read_unwritten = frame.writers()[target.memory].is_empty() && !frame.readers()[target.memory].is_empty();
+    is_read_unwritten.then(|| {
+        let error = Diagnostic::error(format!("\"{}\" intercepts \"output\", which no pass writes", frame.name));
+        error
+            .at(origin.clone())
+            .with_help("an extension follows another technique: name that one, and add this with --with")
+    })
+}
+
 /// Presents texel for texel where the sizes match, since a linear filter is not exact even there.
 /// It follows the intercepts, which decide what is presented.
 pub(super) fn present_exactly(frame: &mut Frame) {

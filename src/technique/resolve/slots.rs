@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::bind::Binder;
+use super::binds::{Values, is_slot, last_word, match_binds};
+use super::steps::Binder;
 use crate::render::LoadOp;
 use crate::shader::{
-    self, Constant, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Formula, Program, Semantic, Type, Use,
+    self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Usage, Use,
+    ValidationError,
 };
-use crate::source::{Diagnostic, did_you_mean, find_by_tail, has_tail};
+use crate::source::Diagnostic;
 use crate::technique::frame::{Access, Slot, Source};
-use crate::technique::{Bind, Bound, Handle, ImageSource};
+use crate::technique::{Bind, Bound, Handle, ImageSource, Reference};
 
 /// The first colour target of the pass before this one.
 #[derive(Clone, Copy)]
@@ -21,31 +23,48 @@ pub(super) struct PreviousPass<'a> {
     pub overwritten: bool,
 }
 
-/// The program with its bound values in place, and the slots that its tags now number.
-pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<(Program, Vec<Slot>)> {
-    let written = &*binder.pass.spec.program;
-    let (values, bound) = match_binds(binder);
-    let is_input = |id: shader::ExpressionId| matches!(written[id].kind, ExpressionKind::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
-    let mut program = if values.is_empty() && !written.live().into_iter().any(is_input) {
-        written.clone()
-    } else {
-        // Only a valid program can be copied.
-        written.validate().map_err(|errors| binder.errors.extend(errors.into_iter().map(Into::into))).ok()?;
-        let values: Vec<_> = values.iter().map(|(id, formula)| (*id, formula)).collect();
-        declare_pass_inputs(&written.substituted(&values))
-    };
+/// A program with its bound values in place, and the slots that its tags number.
+pub(super) struct Filled {
+    pub program: Program,
+    pub slots: Vec<Slot>,
+    pub discards: bool,
+}
 
+pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<Filled> {
+    let (values, bound) = match_binds(binder);
+    let (mut program, usage) = substitute(&binder.pass.spec.program, &values)
+        .map_err(|errors| binder.errors.extend(errors.into_iter().map(Into::into)))
+        .ok()?;
     let filler = Filler { binder, bound, previous_pass };
     let (mut slots, mut errors) = (Vec::new(), Vec::new());
-    for (source, used) in program.usage().sources {
+    for (&source, used) in &usage.sources {
         let shader::Source::Declared(id) = source else { continue };
         if is_slot(&program[id]) {
-            slots.extend(filler.slot(&program, id, &used).map_err(|error| errors.push(error)));
+            slots.extend(filler.slot(&program, id, used).map_err(|error| errors.push(error)));
             program.declaration_mut(id).tag = Some(slots.len().saturating_sub(1) as u32);
         }
     }
     binder.errors.extend(errors);
-    Some((program, slots))
+    Some(Filled { program, slots, discards: usage.discards })
+}
+
+/// The program with its bound parameters replaced and its pass inputs declared, and what it uses.
+fn substitute(written: &Program, values: &Values) -> Result<(Program, Usage), Vec<ValidationError>> {
+    let is_input = |source: &shader::Source| matches!(source, shader::Source::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
+    let mut program = if values.is_empty() {
+        written.clone()
+    } else {
+        // Only a valid program can be copied.
+        written.validate()?;
+        written.substituted(&values.iter().map(|(id, formula)| (*id, formula)).collect::<Vec<_>>())
+    };
+    let mut usage = program.usage();
+    if usage.sources.keys().any(is_input) {
+        program.validate()?;
+        program = declare_pass_inputs(&program);
+        usage = program.usage();
+    }
+    Ok((program, usage))
 }
 
 /// Marks a declaration that stands for the semantic of the same name.
@@ -60,71 +79,6 @@ fn declare_pass_inputs(program: &Program) -> Program {
         let declaration = into.declare_once(&declaration);
         Some(into.push_at(declaration, program.origin(id).cloned()))
     })
-}
-
-fn is_slot(declaration: &Declaration) -> bool {
-    matches!(declaration.kind, DeclarationKind::Texture { .. } | DeclarationKind::Buffer(_)) && !declaration.per_draw
-}
-
-type Values = Vec<(DeclarationId, Formula)>;
-
-/// The value of each bound parameter, and what is bound to each slot, by its full name.
-fn match_binds<'a>(binder: &mut Binder<'a>) -> (Values, HashMap<&'a str, &'a Bind>) {
-    let (spec, mut values, mut bound) = (&binder.pass.spec, Vec::new(), HashMap::new());
-    let is_parameter = |declaration: &Declaration| matches!(declaration.kind, DeclarationKind::Parameter { .. });
-    let open =
-        spec.program.declarations().filter(|(_, d)| d.tag.is_none() && !d.per_draw && (is_slot(d) || is_parameter(d)));
-    let mut open: Vec<_> = open.collect();
-    for bind in &spec.bind {
-        // Where a slot and a parameter share a name, the one that suits the value comes first.
-        open.sort_by_key(|(_, declaration)| is_parameter(declaration) != matches!(bind.value, Bound::Value(_)));
-        let names: Vec<_> = open.iter().map(|(_, declaration)| &*declaration.name).collect();
-        let matched = match find_by_tail("slot or parameter", &bind.name, &names).map(|position| open[position]) {
-            Ok((id, declaration)) if is_parameter(declaration) => {
-                parameter_value(binder, bind, declaration).map(|value| values.push((id, value)))
-            }
-            Ok((_, declaration)) => {
-                bound.insert(&*declaration.name, bind);
-                continue;
-            }
-            Err(ambiguous) if names.iter().any(|name| has_tail(name, &bind.name)) => Err(Diagnostic::error(ambiguous)),
-            Err(_) if bind.inherited => Ok(()),
-            Err(_) => Err(binder.error(format!(
-                "binds \"{}\", but its program reads no slot or parameter of that name{}",
-                bind.name,
-                did_you_mean(
-                    &bind.name,
-                    names.iter().map(|name| if bind.name.contains('/') { name } else { last_word(name) })
-                )
-            ))),
-        };
-        binder.keep(matched.map_err(|error| error.at(bind.origin.clone())));
-    }
-    (values, bound)
-}
-
-/// A name without its scopes, which is how a `bind` table usually gives it.
-fn last_word(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
-}
-
-fn parameter_value(binder: &Binder, bind: &Bind, parameter: &Declaration) -> Result<Formula, Diagnostic> {
-    let ty = parameter.ty();
-    let given = match &bind.value {
-        Bound::Resource(handle) => binder.names.technique.resource(*handle).label(),
-        Bound::Value(formula) if formula.ty() == ty => return Ok(formula.clone()),
-        Bound::Value(formula) => match formula.constant() {
-            Some(constant) if let Some(converted) = convert(constant, ty) => return Ok(converted.into()),
-            Some(constant) => format!("the {} {constant}", constant.ty()),
-            None => format!("a {}", formula.ty()),
-        },
-    };
-    let error = binder.error(format!("binds {given} to parameter \"{}\": expected {ty}", parameter.name));
-    Err(error.with_related(parameter.origin.clone(), "the parameter is declared here"))
-}
-
-fn convert(constant: Constant, ty: Type) -> Option<Constant> {
-    Constant::from_numbers(ty, &constant.numbers().collect::<Vec<_>>())
 }
 
 struct Filler<'a> {
@@ -216,7 +170,7 @@ impl Filler<'_> {
             _ => return self.previous_pass(declaration),
         };
         let scope = &self.binder.pass.name[..self.binder.pass.name.rfind('/').map_or(0, |slash| slash + 1)];
-        match technique.find(&crate::technique::Reference::new(name, scope, None)) {
+        match technique.find(&Reference::new(name, scope, None)) {
             Some(handle) => self.typed(declaration, handle),
             None => {
                 self.unfilled(declaration, format!("reads {}, but no target is named \"{name}\"", declaration.name))

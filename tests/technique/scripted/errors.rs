@@ -168,6 +168,10 @@ fn names_that_lead_nowhere() {
             r#"no pass is named "skye""#,
         ),
         ("graph:target('spare') fill('sky', { color = graph.output })", r#"no pass uses "spare""#),
+        (
+            "graph:intercept('output', function(t) return copy('p', t) end)",
+            r#""test" intercepts "output", which no pass writes"#,
+        ),
         ("fill('sky')", r#"nothing in "test" reaches an imported target"#),
         (
             "local b = graph:buffer('b', { element = shader.vec4, count = 1 }) pass('p', { color = graph.output }, function() return b:load(0) end)",

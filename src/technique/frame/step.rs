@@ -1,87 +1,17 @@
-//! A technique with every name resolved: the form that compilation works on.
+//! One pass of a frame, with all that it touches.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Blend, DrawSet, ImageSource, PassCamera, RasterState, ResourceKind, Threads, Topology};
-use crate::render::{LoadOp, Part, Residency, StoreOp, TargetDescription, Usage};
-use crate::shader::Program;
+use super::Location;
+use crate::render::{LoadOp, Part, StoreOp};
 use crate::shader::wgsl::WgslModule;
+use crate::shader::{Compare, Program};
 use crate::source::{Diagnostic, SourceOrigin};
-
-/// Memory, and the steps that use it in registration order. The first memory is the output.
-#[derive(Clone, Debug)]
-pub(super) struct Frame {
-    pub name: String,
-    pub memories: Vec<Memory>,
-    pub steps: Vec<Step>,
-}
-
-/// A target or buffer.
-#[derive(Clone, Debug)]
-pub(super) struct Memory {
-    pub name: String,
-    pub kind: ResourceKind,
-    pub residency: Residency,
-    pub alias_class: Option<String>,
-    pub initial_usage: Option<Usage>,
-    pub final_usage: Option<Usage>,
-    pub origin: Option<SourceOrigin>,
-    /// Whether it is fine for no step to use it.
-    pub optional: bool,
-}
-
-impl Memory {
-    /// Transient memory that the compiler made up.
-    pub fn generated(name: String, kind: ResourceKind, origin: Option<SourceOrigin>) -> Self {
-        let residency = Residency::Transient;
-        Self {
-            name,
-            kind,
-            residency,
-            alias_class: None,
-            initial_usage: None,
-            final_usage: None,
-            origin,
-            optional: true,
-        }
-    }
-
-    pub fn target(&self) -> Option<&TargetDescription> {
-        match &self.kind {
-            ResourceKind::Target { description, .. } => Some(description),
-            ResourceKind::Buffer { .. } => None,
-        }
-    }
-
-    pub fn target_mut(&mut self) -> Option<&mut TargetDescription> {
-        match &mut self.kind {
-            ResourceKind::Target { description, .. } => Some(description),
-            ResourceKind::Buffer { .. } => None,
-        }
-    }
-}
-
-/// Some of one version of a memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Location {
-    pub memory: usize,
-    pub part: Part,
-    /// The full name of the step whose version it is.
-    pub after: Option<String>,
-    pub previous: bool,
-}
-
-impl Location {
-    /// The final contents of a whole memory.
-    pub fn whole(memory: usize) -> Self {
-        Self { memory, ..Self::default() }
-    }
-}
+use crate::technique::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
 
 /// A pass, the author's or the compiler's.
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub name: String,
     pub origin: Option<SourceOrigin>,
     pub generated: bool,
@@ -91,6 +21,8 @@ pub(super) struct Step {
     pub work: StepWork,
     /// Its program, whose textures and buffers are tagged with positions in `slots`. A copy has none.
     pub program: Arc<Program>,
+    /// Whether its program can discard.
+    pub discards: bool,
     /// What it reads and stores to, attachments apart.
     pub slots: Vec<Slot>,
     pub colors: Vec<Attached>,
@@ -102,7 +34,7 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Lowered {
+pub(crate) struct Lowered {
     pub module: Arc<WgslModule>,
     /// For a mesh pass, the module that draws masked materials.
     pub masked: Option<Arc<WgslModule>>,
@@ -111,7 +43,7 @@ pub(super) struct Lowered {
 
 /// An indirect step's buffer is the slot with [`Access::Indirect`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum StepWork {
+pub(crate) enum StepWork {
     Mesh(DrawSet),
     Fullscreen,
     Draw {
@@ -127,7 +59,7 @@ pub(super) enum StepWork {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub source: Source,
     pub access: Access,
     /// Where it is first used.
@@ -135,7 +67,7 @@ pub(super) struct Slot {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Source {
+pub(crate) enum Source {
     Memory(Location),
     Image(Arc<ImageSource>),
     Solid([f32; 4]),
@@ -143,7 +75,7 @@ pub(super) enum Source {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Access {
+pub(crate) enum Access {
     /// Only its size, which for memory is worked out without binding it.
     Measure,
     Read,
@@ -156,7 +88,7 @@ pub(super) enum Access {
 
 /// An attachment.
 #[derive(Clone, Debug)]
-pub(super) struct Attached {
+pub(crate) struct Attached {
     pub at: Location,
     /// `None` until the defaults are applied, and afterwards for read-only depth.
     pub load: Option<LoadOp>,
@@ -168,6 +100,11 @@ pub(super) struct Attached {
 }
 
 impl Attached {
+    /// Whether a fragment leaves nothing of what was under it.
+    pub fn overwrites(&self) -> bool {
+        self.blend.is_none() && self.write_mask == [true; 4]
+    }
+
     /// An attachment that is wholly replaced.
     pub fn replacing(memory: usize) -> Self {
         let (at, load) = (Location::whole(memory), Some(LoadOp::DontCare));
@@ -225,6 +162,7 @@ impl Step {
             fused: Vec::new(),
             work,
             program: Arc::new(program),
+            discards: false,
             slots,
             colors: Vec::new(),
             depth: None,
@@ -243,6 +181,13 @@ impl Step {
     pub fn writes_depth(&self) -> bool {
         let changes = self.state.depth_write || self.state.stencil.is_some_and(|stencil| stencil.writes());
         self.depth.as_ref().is_some_and(|depth| changes || depth.load.is_some_and(|load| load != LoadOp::Load))
+    }
+
+    /// Whether every sample of its attachments gets a fragment.
+    pub fn covers_every_pixel(&self) -> bool {
+        let RasterState { depth_compare, stencil, alpha_to_coverage, wireframe, .. } = self.state;
+        let tests = self.depth.is_some() && (depth_compare != Compare::Always || stencil.is_some());
+        self.work == StepWork::Fullscreen && !(tests || alpha_to_coverage || wireframe || self.discards)
     }
 
     pub fn attachments(&self) -> impl Iterator<Item = &Attached> {
@@ -269,47 +214,5 @@ impl Step {
     pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
         let attached = self.colors.iter_mut().chain(&mut self.depth).map(|attached| &mut attached.at);
         self.slots.iter_mut().filter_map(Slot::location_mut).chain(attached)
-    }
-}
-
-impl Frame {
-    pub fn add_memory(&mut self, memory: Memory) -> usize {
-        self.memories.push(memory);
-        self.memories.len() - 1
-    }
-
-    /// The description of the target at a location.
-    pub fn target(&self, location: &Location) -> Option<&TargetDescription> {
-        self.memories[location.memory].target()
-    }
-
-    /// For each memory, the steps that write it, in order and without repeats.
-    pub fn writers(&self) -> Vec<Vec<usize>> {
-        self.users(|step| step.writes().map(|(memory, _)| memory).collect())
-    }
-
-    /// For each memory, the steps that read any version of it, in order and without repeats.
-    pub fn readers(&self) -> Vec<Vec<usize>> {
-        self.users(|step| step.reads().map(|read| read.memory).collect())
-    }
-
-    fn users(&self, memories: impl Fn(&Step) -> Vec<usize>) -> Vec<Vec<usize>> {
-        let mut users = vec![Vec::new(); self.memories.len()];
-        for (position, step) in self.steps.iter().enumerate() {
-            memories(step).into_iter().for_each(|memory| users[memory].push(position));
-        }
-        users.iter_mut().for_each(Vec::dedup);
-        users
-    }
-
-    /// Each step's position, by name.
-    pub fn positions(&self) -> HashMap<String, usize> {
-        self.steps.iter().enumerate().map(|(position, step)| (step.name.clone(), position)).collect()
-    }
-
-    /// A location as a script would write it.
-    pub fn label(&self, Location { memory, part, after, previous }: &Location) -> String {
-        let after = after.as_ref().map_or(String::new(), |step| format!(":after({step})"));
-        format!("{}{after}{}{part}", self.memories[*memory].name, if *previous { ":previous()" } else { "" })
     }
 }

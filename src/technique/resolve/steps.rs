@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::names::Names;
-use super::slots::{self, PreviousPass};
+use super::slots::{self, Filled, PreviousPass};
 use crate::render::{Part, TargetShape};
 use crate::shader::{Scalar, Stage, Type};
 use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::declare::NOT_UNIFORM;
 use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
 use crate::technique::{Attachment, Cull, Declared, Handle, Over, Pass, PassSpec, PassWork, RasterState, Threads};
 
 /// The steps of the passes at `order`, leaving out those with errors.
-pub(super) fn steps(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {
+pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {
     let technique = names.technique;
     let mut passes: Vec<_> = technique.passes.iter().map(Cow::Borrowed).collect();
     for (name, program) in &technique.pending_programs {
@@ -72,12 +73,13 @@ impl Binder<'_> {
         let colors: Vec<_> = spec.colors.iter().filter_map(|color| self.keep(self.attached(color, false))).collect();
         let depth = spec.depth.iter().find_map(|depth| self.keep(self.attached(depth, true)));
         let work = self.keep(self.work());
-        let (program, mut slots) = slots::fill(self, previous_pass)?;
+        let Filled { program, mut slots, discards } = slots::fill(self, previous_pass)?;
         let (work, extra) = work?;
         slots.extend(extra);
         let cull = if work == StepWork::Fullscreen { Cull::None } else { spec.state.cull };
         Some(Step {
             generated: false,
+            discards,
             keep: spec.keep,
             once: spec.once,
             colors,
@@ -123,7 +125,7 @@ impl Binder<'_> {
                 return Err(self.error(format!("has a camera whose {name} is {}: expected Mat4f", matrix.ty())));
             }
             if !matrix.is_uniform() {
-                return Err(self.error(format!("has a camera whose {name} {}", crate::technique::declare::NOT_UNIFORM)));
+                return Err(self.error(format!("has a camera whose {name} {NOT_UNIFORM}")));
             }
         }
         Ok(())
