@@ -58,7 +58,7 @@ return function(graph: render.Graph, options: Options): render.Target
 	local occlusion = options.ssao and ssao(graph, depth, { normals = normals, samples = options.ssao.samples })
 
 	local function shade(surface: gltf.Surface, sunlight: Value, unoccluded: Value): Value
-		surface.roughness = brdf.antialias(surface.roughness, surface.vertexNormal)
+		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
 		local situation = { view = toEye(), sunlight = sunlight, occlusion = shader.min(surface.occlusion, unoccluded) }
 		local lit = color.finite(lighting.shade(surface, situation) + surface.emissive)
 		return shader.select(surface.unlit, surface.baseColor, shader.vec4(lit, surface.baseColor.a))

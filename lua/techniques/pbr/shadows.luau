@@ -114,7 +114,6 @@ local function drawMap(
 	graph:mesh(name, {
 		depth = map,
 		depthBias = { slope = 2 },
-		cull = "none",
 		camera = cullingCamera(cascade),
 		vertex = function(vertex)
 			return matrix:load(0) * (shader.model * shader.vec4(vertex.position, 1))
