@@ -11,3 +11,4 @@ mod images;
 mod loading;
 mod materials;
 mod model;
+mod pictures;
