@@ -22,9 +22,9 @@ pub fn run(gpu: &Gpu) -> Outcome {
         let [time] = measure::interleaved(|_, _| {
             let started = Instant::now();
             let plan = script.compile(gpu)?;
-            let (time, sines) =
-                (measure::elapsed(started), plan.passes[0].shader.module.source.matches("sin(").count());
-            if sines == operations / 4 { Ok(time) } else { Err("the WGSL lacks some operations".into()) }
+            let (time, steps) =
+                (measure::elapsed(started), plan.passes[0].shader.module.source.matches("abs(").count());
+            if steps == operations / 4 { Ok(time) } else { Err("the WGSL lacks some operations".into()) }
         })?;
         times.push((operations, time));
     }

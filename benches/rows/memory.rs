@@ -3,6 +3,7 @@
 use jess::gpu::Gpu;
 use jess::host::{Frame, Host};
 
+use crate::peers::passes::{Input, Passes};
 use crate::{Outcome, measure};
 
 const RELOADS: usize = 1000;
@@ -10,27 +11,11 @@ const SPAN: usize = 200;
 /// How much the last span's peak may exceed the second's. The first fills the caches.
 const LEVEL: f64 = 1.05;
 
-pub fn run(gpu: &Gpu) -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let (script, text) = (folder.path().join("bloom.jsl"), include_str!("../scripts/bloom.jsl"));
-    std::fs::write(folder.path().join("scene.luau"), include_str!("../scripts/scene.luau"))?;
-    std::fs::write(&script, text)?;
-    let mut host = Host::load(gpu, script.as_path())?;
+/// The peaks of each span, in MiB, for the process and for the GPU.
+type Peaks = [[f64; RELOADS / SPAN]; 2];
 
-    let (built, mut peaks) = (gpu.counters().pipelines_built, [[0.0; RELOADS / SPAN]; 2]);
-    for reload in 0..RELOADS {
-        std::fs::write(&script, text.replace("color + 1", &format!("color + 1.{reload:04}1")))?;
-        host.reload()?;
-        host.render(&Frame::new([320 + reload as u32 * 37 % 200, 180 + reload as u32 * 11 % 199]))?;
-        gpu.wait()?;
-        for (peaks, bytes) in peaks.iter_mut().zip([process_bytes(), gpu_bytes(gpu)]) {
-            peaks[reload / SPAN] = (bytes.unwrap_or(0) as f64 / f64::from(1 << 20)).max(peaks[reload / SPAN]);
-        }
-    }
-    if gpu.counters().pipelines_built - built < RELOADS as u64 {
-        return Err("some reloads built no pipeline".into());
-    }
-    for (name, peaks) in ["process", "GPU"].into_iter().zip(peaks) {
+pub fn run(gpu: &Gpu) -> Outcome {
+    for (name, peaks) in ["process", "GPU"].into_iter().zip(with_jess(gpu)?) {
         if peaks[0] == 0.0 {
             println!("  {name} memory cannot be read on this system");
         } else {
@@ -38,7 +23,50 @@ pub fn run(gpu: &Gpu) -> Outcome {
             println!("  peak {name} memory in each {SPAN} reloads: {peaks:.1?} MiB (target level: {verdict})");
         }
     }
+    println!("  process memory as hand-written wgpu then builds as many pipelines: {:.1?} MiB", by_hand(gpu)?[0]);
     Ok(())
+}
+
+fn with_jess(gpu: &Gpu) -> Outcome<Peaks> {
+    let folder = tempfile::tempdir()?;
+    let (script, text) = (folder.path().join("bloom.jsl"), include_str!("../scripts/bloom.jsl"));
+    std::fs::write(folder.path().join("scene.luau"), include_str!("../scripts/scene.luau"))?;
+    std::fs::write(&script, text)?;
+    let (mut host, built) = (Host::load(gpu, script.as_path())?, gpu.counters().pipelines_built);
+    let peaks = peaks(gpu, |size| {
+        std::fs::write(&script, edited(text))?;
+        host.reload()?;
+        Ok(host.render(&Frame::new(size))?)
+    })?;
+    let is_real = gpu.counters().pipelines_built - built >= RELOADS as u64;
+    if is_real { Ok(peaks) } else { Err("some reloads built no pipeline".into()) }
+}
+
+/// Shows what the driver itself keeps of each pipeline.
+fn by_hand(gpu: &Gpu) -> Outcome<Peaks> {
+    peaks(gpu, |size| {
+        let mut passes = Passes::new(gpu, &edited(include_str!("../peers/wgsl/bloom.wgsl")));
+        let [source, target] = [(); 2].map(|()| passes.target(size, crate::peers::OUTPUT));
+        passes.add("combine", &[Input::Source(&source), Input::Second(&source), Input::Sampler], &target);
+        passes.bake()
+    })
+}
+
+/// The same shader with a constant that no cache has seen.
+fn edited(text: &str) -> String {
+    text.replace("(color + ", &format!("(color * {} + ", 0.5 + fastrand::f32()))
+}
+
+fn peaks(gpu: &Gpu, mut reload: impl FnMut([u32; 2]) -> Outcome) -> Outcome<Peaks> {
+    let mut peaks = Peaks::default();
+    for index in 0..RELOADS {
+        reload([320 + index as u32 * 37 % 200, 180 + index as u32 * 11 % 199])?;
+        gpu.wait()?;
+        for (peaks, bytes) in peaks.iter_mut().zip([process_bytes(), gpu_bytes(gpu)]) {
+            peaks[index / SPAN] = (bytes.unwrap_or(0) as f64 / f64::from(1 << 20)).max(peaks[index / SPAN]);
+        }
+    }
+    Ok(peaks)
 }
 
 /// The resident set, on Linux.

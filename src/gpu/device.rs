@@ -149,6 +149,20 @@ impl Gpu {
         }
     }
 
+    /// Has `fill` write the start of a buffer in place, which saves a copy.
+    pub(super) fn write_buffer_with(
+        &self,
+        buffer: &wgpu::Buffer,
+        size: usize,
+        fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
+    ) {
+        self.count().bytes_uploaded += size as u64;
+        let view = wgpu::BufferSize::new(size as u64).and_then(|size| self.queue().write_buffer_with(buffer, 0, size));
+        if let Some(mut view) = view {
+            fill(view.slice(..));
+        }
+    }
+
     pub(super) fn sampler(&self, state: SamplerState) -> wgpu::Sampler {
         lock(&self.0.samplers).entry(state).or_insert_with(|| self.device().create_sampler(&state.descriptor())).clone()
     }

@@ -18,7 +18,7 @@ impl Running {
         mut timed: Option<&mut TimedFrame>,
     ) -> Drawn {
         let (plan, mut drawn) = (self.prepared.plan(), Drawn::default());
-        self.fill_data.encode(encoder, "start", &plan.start, &self.allocation);
+        self.transfers.encode(encoder, "start", &plan.start, &self.allocation);
         let passes: Vec<_> = (0..plan.passes.len()).filter(|&pass| self.runs[pass]).collect();
         // Timestamps belong to wgpu's passes, so a timed frame gives each pass its own.
         let joins = timed.is_none();
@@ -31,7 +31,7 @@ impl Running {
                 _ => self.encode_joined(encoder, run),
             }
         }
-        self.fill_data.encode(encoder, "finish", &plan.finish, &self.allocation);
+        self.transfers.encode(encoder, "finish", &plan.finish, &self.allocation);
         drawn
     }
 
@@ -39,7 +39,7 @@ impl Running {
     fn encode_joined(&self, encoder: &mut wgpu::CommandEncoder, run: &[usize]) {
         let passes = &self.prepared.plan().passes;
         let (first, last) = (&passes[run[0]], &passes[run[run.len() - 1]]);
-        self.fill_data.encode(encoder, &first.name, &first.before, &self.allocation);
+        self.transfers.encode(encoder, &first.name, &first.before, &self.allocation);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for &index in run {
             pass.push_debug_group(&passes[index].name);
@@ -47,7 +47,7 @@ impl Running {
             pass.pop_debug_group();
         }
         drop(pass);
-        self.fill_data.encode(encoder, &last.name, &last.after, &self.allocation);
+        self.transfers.encode(encoder, &last.name, &last.after, &self.allocation);
     }
 
     pub fn encode_pass(
@@ -58,7 +58,7 @@ impl Running {
         queries: Option<Queries<'_>>,
     ) -> Drawn {
         let pass = &self.prepared.plan().passes[index];
-        self.fill_data.encode(encoder, &pass.name, &pass.before, &self.allocation);
+        self.transfers.encode(encoder, &pass.name, &pass.before, &self.allocation);
         let drawn = match &pass.work {
             Work::Raster(raster) => {
                 self.draw(&mut self.begin(encoder, &pass.name, raster, queries), index, raster, scene)
@@ -70,7 +70,7 @@ impl Running {
                 Drawn::default()
             }
         };
-        self.fill_data.encode(encoder, &pass.name, &pass.after, &self.allocation);
+        self.transfers.encode(encoder, &pass.name, &pass.after, &self.allocation);
         drawn
     }
 

@@ -8,7 +8,7 @@ use super::images::image_bytes;
 use super::imports::Imports;
 use super::scene::{DrawLists, GpuScene};
 use super::semantics::Semantics;
-use super::transfer::FillData;
+use super::transfer::TransferBuffers;
 use super::uniforms::UniformBuffer;
 use super::{Frame, Gpu, Prepared, limits, once};
 use crate::source::{Diagnostic, Diagnostics};
@@ -19,7 +19,7 @@ pub(super) struct Running {
     pub size: [u32; 2],
     pub allocation: Allocation,
     pub imports: Imports,
-    pub fill_data: FillData,
+    pub transfers: TransferBuffers,
     pub lists: DrawLists,
     /// For each pass, the groups of each shader. It is empty while the pass needs binding.
     pub groups: Vec<Vec<Groups>>,
@@ -45,15 +45,15 @@ impl Running {
         limits::check_sizes(gpu.capabilities(), plan, size)?;
         limits::check_memory(gpu, plan, size, memory_use(prepared, size, scene).total_bytes)?;
         let allocation = Allocation::new(gpu, plan, size, inherit, spare)?;
-        let (uniforms, fill_data) = gpu.guard(format_args!("technique \"{}\"", plan.name), || {
-            (UniformBuffer::new(gpu, plan, size), FillData::new(gpu, plan, &allocation))
+        let (uniforms, transfers) = gpu.guard(format_args!("technique \"{}\"", plan.name), || {
+            (UniformBuffer::new(gpu, plan, size), TransferBuffers::new(gpu, plan, &allocation))
         })?;
         Ok(Self {
             prepared: prepared.clone(),
             size,
             allocation,
             imports: Imports::new(plan),
-            fill_data,
+            transfers,
             lists: DrawLists::new(plan),
             groups: vec![Vec::new(); plan.passes.len()],
             runs: vec![true; plan.passes.len()],

@@ -265,3 +265,21 @@ fn an_object_that_only_jitter_brings_into_view_is_not_culled() {
     rig.capture(&["scene"]).load(&format!("graph:jitter(shader.vec2(1, 0)) {}", mesh_pass(BASE_COLOR)));
     assert_eq!(along_x(&mut rig, [-4.0]), [[1.0; 4]]);
 }
+
+#[test]
+fn a_crowd_of_one_small_mesh_is_culled_by_clusters_while_it_keeps_still() {
+    let Some(mut rig) = Rig::new() else { return };
+    let (mesh, material) = (rig.scene.add_mesh(square()), rig.scene.add_material(Material::default()));
+    for index in (0..2025).map(|index| index * 1013 % 2025) {
+        rig.scene.add_object(mesh, material, at((index % 45 * 3 - 60) as f32, (index / 45 * 3 - 60) as f32, 0.0));
+    }
+    let mut drawn = Vec::new();
+    for (eye, shift) in [(0.0, 0.0), (31.0, 0.0), (31.0, 17.0), (30.0, 0.0)] {
+        rig.view = view_from(Vec3::X * eye);
+        rig.scene.objects.iter_mut().for_each(|object| object.transform *= at(shift, 0.0, 0.0));
+        let culled = ids(&mut rig, true);
+        drawn.push(rig.renderer.drawn().objects < 1000);
+        assert_eq!(culled, ids(&mut rig, false));
+    }
+    assert_eq!(drawn, [true, true, false, true]);
+}

@@ -1,6 +1,6 @@
 // The operations of `scripts/lowering.jsl`, from TSL calls to WGSL text.
 
-const { Fn, sin, uv, vec3, vec4 } = TSL;
+const { abs, Fn, uv, vec3, vec4 } = TSL;
 const OPERATIONS = 1000;
 
 function build() {
@@ -9,7 +9,7 @@ function build() {
     let value = start;
     for (let step = 1; step <= OPERATIONS / 4; step++) {
       // Without a variable, TSL writes one nested expression, which WGSL compilers refuse.
-      value = sin(value.mul(0.5).add(step / OPERATIONS).add(start)).toVar();
+      value = abs(value.mul(0.5).add(step / OPERATIONS).sub(start)).toVar();
     }
     return vec4(value, 1);
   });
@@ -24,7 +24,7 @@ function lower() {
   builder.context.material = mesh.material;
   builder.build();
   const time = performance.now() - started;
-  if (builder.fragmentShader.split("sin(").length <= OPERATIONS / 4) {
+  if (builder.fragmentShader.split("abs(").length <= OPERATIONS / 4) {
     throw new Error("TSL did not write every operation");
   }
   return time;

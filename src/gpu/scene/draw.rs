@@ -50,8 +50,8 @@ impl DrawLists {
         };
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         let mut last = None;
-        // Where the shader reads no material, batches that differ only in theirs draw as one.
-        for run in list.draws.chunk_by(|a, b| with.state(a) == with.state(b)) {
+        // Where the shader reads no material, even batches that differ in theirs draw as one.
+        for run in list.draws.chunk_by(|a, b| a.instances.end == b.instances.start && with.state(a) == with.state(b)) {
             let (state, instances) = (with.state(&run[0]), run[0].instances.start..run[run.len() - 1].instances.end);
             with.change(pass, list, last.replace(state), state);
             let place = &with.scene.streams.places[state.mesh];

@@ -1,5 +1,5 @@
 //! Which objects each mesh pass draws, in which order. A list is made again only when its camera
-//! or the scene changes, and uploaded only when that changes the list.
+//! or the scene changes, and uploaded only when it is too scattered to draw in place.
 
 use std::ops::Range;
 
@@ -12,6 +12,10 @@ use crate::gpu::Gpu;
 use crate::gpu::semantics::Camera;
 use crate::technique::{DrawSet, Geometry, Plan, Work};
 
+/// An upload costs about as much as this many draws, and one more for each [`OBJECTS_TO_A_DRAW`].
+const DRAWS_TO_AN_UPLOAD: usize = 8;
+const OBJECTS_TO_A_DRAW: usize = 512;
+
 pub(in crate::gpu) struct DrawLists {
     lists: Vec<DrawList>,
     /// The list of each mesh pass. Passes that draw the same through the main camera share one.
@@ -23,8 +27,10 @@ pub(super) struct DrawList {
     set: DrawSet,
     culls: bool,
     pub draws: Vec<Draw>,
-    /// The objects, in the order of `draws`.
+    /// The objects that `draws` count into.
     pub instances: Option<wgpu::Buffer>,
+    /// Whether `instances` holds every object by rank, and not just those of `runs`.
+    holds_ranks: bool,
     /// The camera, margin and scene revision that it was made for.
     made_for: Option<(Mat4, Mat4, f32, u64)>,
     /// The ranks that it draws, and the structure that they are ranks in.
@@ -67,8 +73,9 @@ impl DrawLists {
         }
         let runs = list.visible(&scene.order, camera, margin);
         if runs != list.runs || list.structure != scene.structure {
+            list.holds_ranks &= list.structure == scene.structure;
             (list.runs, list.structure) = (runs, scene.structure);
-            list.upload(gpu, &scene.order);
+            list.plan_draws(gpu, &scene.order);
         }
     }
 }
@@ -76,7 +83,7 @@ impl DrawLists {
 impl GpuScene {
     fn refresh_bounds(&mut self) {
         let Order { objects, bounds, .. } = &mut self.order;
-        bounds.refresh(objects.len(), |rank| {
+        bounds.refresh(|rank| {
             let object = &self.objects.all()[objects[rank] as usize];
             (&object.transform, self.meshes[object.mesh as usize].bounds)
         });
@@ -114,26 +121,41 @@ impl DrawList {
         runs
     }
 
-    fn upload(&mut self, gpu: &Gpu, order: &Order) {
-        let mut objects = Vec::new();
+    /// Draws each run where it lies if there are few. Otherwise it uploads them end to end, so that
+    /// the runs of one batch join.
+    fn plan_draws(&mut self, gpu: &Gpu, order: &Order) {
         self.draws.clear();
         for run in &self.runs {
             let (mut rank, mut batch) = (run.start, order.batches.partition_point(|batch| batch.end <= run.start));
             while rank < run.end {
-                let (first, end) = (objects.len() as u32, order.batches[batch].end.min(run.end));
-                objects.extend_from_slice(&order.objects[rank as usize..end as usize]);
-                match self.draws.last_mut() {
-                    Some(last) if last.batch == batch => last.instances.end = objects.len() as u32,
-                    _ => self.draws.push(Draw { batch, instances: first..objects.len() as u32 }),
-                }
+                let end = order.batches[batch].end.min(run.end);
+                self.draws.push(Draw { batch, instances: rank..end });
                 (rank, batch) = (end, batch + 1);
             }
         }
+        let joinable = self.draws.windows(2).filter(|pair| pair[0].batch == pair[1].batch).count();
+        let objects: usize = self.runs.iter().map(ExactSizeIterator::len).sum();
+        let is_scattered = joinable > DRAWS_TO_AN_UPLOAD + objects / OBJECTS_TO_A_DRAW;
+        if is_scattered {
+            let mut objects = Vec::with_capacity(objects);
+            for Draw { instances, .. } in &mut self.draws {
+                let first = objects.len() as u32;
+                objects.extend_from_slice(&order.objects[instances.start as usize..instances.end as usize]);
+                *instances = first..objects.len() as u32;
+            }
+            self.upload(gpu, order, &objects);
+        } else if !self.holds_ranks {
+            self.upload(gpu, order, &order.objects);
+        }
+        self.holds_ranks = !is_scattered;
+    }
+
+    fn upload(&mut self, gpu: &Gpu, order: &Order, objects: &[u32]) {
         // With room for every object, no move of the camera makes a new buffer.
         let size = 4 * order.objects.len().next_power_of_two() as u64;
         let buffer = self.instances.take().filter(|buffer| buffer.size() == size).unwrap_or_else(|| {
             gpu.create_buffer("instances", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
         });
-        gpu.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(&objects));
+        gpu.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(objects));
     }
 }

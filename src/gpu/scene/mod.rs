@@ -76,14 +76,14 @@ impl GpuScene {
         self.order.variants()
     }
 
-    /// Takes on a scene, noting what differs. On an error it keeps the one that it has.
+    /// Takes on a scene, noting what differs. On an error, at most some transforms are taken.
     pub fn set(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
-        let objects = self.objects.set(scene)?;
+        let objects = self.objects.set(scene).inspect_err(|_| self.sort())?;
         let same_meshes = self.meshes.len() == scene.meshes.len()
             && self.meshes.iter().zip(&scene.meshes).all(|(old, new)| Arc::ptr_eq(old, new));
         let same_materials = self.materials.len() == scene.materials.len()
             && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
-        let mut is_restructured = objects.restructured || !same_materials;
+        let mut is_restructured = objects.restructured || objects.mirrored || !same_materials;
         if !same_meshes {
             let shape = |mesh: &Arc<Mesh>| (mesh.primitive, mesh.positions.len(), mesh.indices.len());
             is_restructured |= !self.meshes.iter().map(shape).eq(scene.meshes.iter().map(shape));
@@ -97,7 +97,7 @@ impl GpuScene {
         if is_restructured {
             self.sort();
         } else if !same_meshes {
-            self.order.bounds.invalidate_all();
+            self.order.bounds.note_all_moved();
         } else {
             self.order.note_moves(self.objects.moved());
         }
@@ -109,7 +109,7 @@ impl GpuScene {
 
     fn sort(&mut self) {
         self.order = Order::new(self.objects.all(), &self.meshes, &self.materials);
-        self.structure = unique();
+        (self.structure, self.revision) = (unique(), unique());
     }
 
     /// The same scene, with buffers of its own.
@@ -175,6 +175,7 @@ impl GpuScene {
     pub fn encode_motion(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         if self.is_drawn {
             self.objects.encode(gpu, encoder);
+            self.order.bounds.come_to_rest();
         }
     }
 }

@@ -13,8 +13,8 @@ use crate::source::Diagnostic;
 
 const LABEL: &str = "the scene's objects";
 const WORKGROUP: u32 = 256;
-/// The words of one move: the object, and its transform.
-const MOVE_WORDS: usize = 17;
+/// The bytes of one move: the object, and its transform.
+const MOVE_BYTES: usize = 68;
 /// Marks a move that is also the object's previous place.
 const NEW: u32 = 1 << 31;
 
@@ -25,23 +25,27 @@ pub(super) struct Placed {
     pub material: u32,
     pub selected: bool,
     pub mirrored: bool,
-    /// Whether it is in [`Objects::moved`].
-    has_moved: bool,
 }
 
 /// How a scene's objects differ from the last one's.
 #[derive(Default)]
 pub(super) struct Change {
     pub moved: bool,
-    /// Something changed that objects are sorted by.
+    /// A transform changed its handedness.
+    pub mirrored: bool,
+    /// A count changed, or an object's mesh, material or selection.
     pub restructured: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Objects {
     all: Vec<Placed>,
+    /// The scene's numbers of objects, meshes and materials.
+    counts: [usize; 3],
     /// Those that have moved since the last frame.
     moved: Vec<u32>,
+    /// For each, whether it is in `moved`.
+    has_moved: Vec<bool>,
     /// Those that moved in the last frame, whose previous matrix has to catch up.
     settling: Vec<u32>,
     /// How many of them the array holds. The rest are new.
@@ -49,12 +53,11 @@ pub(super) struct Objects {
     array: GrowingBuffer,
     moves: GrowingBuffer,
     group: Option<wgpu::BindGroup>,
-    words: Vec<u32>,
 }
 
 /// The GPU memory of this many objects.
 pub(super) fn bytes(count: usize) -> u64 {
-    count as u64 * (u64::from(OBJECT_STRIDE) + 4 * MOVE_WORDS as u64)
+    count as u64 * (u64::from(OBJECT_STRIDE) + MOVE_BYTES as u64)
 }
 
 impl Objects {
@@ -73,7 +76,8 @@ impl Objects {
     /// The array is copied too, since only it holds the previous matrices.
     pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
         let (all, moved, settling) = (self.all.clone(), self.moved.clone(), self.settling.clone());
-        let mut fork = Self { all, moved, settling, ..Self::default() };
+        let mut fork =
+            Self { all, moved, settling, has_moved: self.has_moved.clone(), counts: self.counts, ..Self::default() };
         if let Some(array) = self.array() {
             fork.reserve(gpu)?;
             fork.uploaded = self.uploaded;
@@ -87,34 +91,42 @@ impl Objects {
         self.uploaded = 0;
     }
 
+    /// A crowd that moves is bound by memory, so this reads each object once, and checks positions
+    /// only when one of them is new.
     pub fn set(&mut self, scene: &Scene) -> Result<Change, Diagnostic> {
-        check(scene)?;
-        let mut change = Change { moved: false, restructured: self.all.len() != scene.objects.len() };
+        let counts = [scene.objects.len(), scene.meshes.len(), scene.materials.len()];
+        let mut change = Change { restructured: counts != self.counts, ..Change::default() };
         if change.restructured {
-            self.resize(scene.objects.len());
+            check(scene)?;
+            self.resize(counts);
         }
-        for (index, (placed, object)) in (0..).zip(self.all.iter_mut().zip(&scene.objects)) {
-            let key = (object.mesh as u32, object.material as u32, object.selected);
-            if key != (placed.mesh, placed.material, placed.selected) {
-                (placed.mesh, placed.material, placed.selected) = key;
-                change.restructured = true;
+        for (index, (placed, object)) in self.all.iter_mut().zip(&scene.objects).enumerate() {
+            if (object.mesh, object.material, object.selected)
+                != (placed.mesh as usize, placed.material as usize, placed.selected)
+            {
+                if !std::mem::replace(&mut change.restructured, true) {
+                    check(scene)?;
+                }
+                (placed.mesh, placed.material, placed.selected) =
+                    (object.mesh as u32, object.material as u32, object.selected);
             }
             if placed.transform != object.transform {
-                let mirrored = is_mirrored(&object.transform);
-                change = Change { moved: true, restructured: change.restructured || mirrored != placed.mirrored };
-                (placed.transform, placed.mirrored) = (object.transform, mirrored);
-                if !std::mem::replace(&mut placed.has_moved, true) {
-                    self.moved.push(index);
+                (placed.transform, change.moved) = (object.transform, true);
+                change.mirrored |=
+                    std::mem::replace(&mut placed.mirrored, is_mirrored(&object.transform)) != placed.mirrored;
+                if !std::mem::replace(&mut self.has_moved[index], true) {
+                    self.moved.push(index as u32);
                 }
             }
         }
         Ok(change)
     }
 
-    fn resize(&mut self, count: usize) {
-        let unplaced =
-            Placed { transform: Mat4::ZERO, mesh: 0, material: 0, selected: false, mirrored: false, has_moved: false };
-        self.all.resize(count, unplaced);
+    fn resize(&mut self, counts @ [count, ..]: [usize; 3]) {
+        self.counts = counts;
+        self.all
+            .resize(count, Placed { transform: Mat4::ZERO, mesh: 0, material: 0, selected: false, mirrored: false });
+        self.has_moved.resize(count, false);
         self.uploaded = self.uploaded.min(count);
         self.moved.retain(|&index| (index as usize) < count);
         self.settling.retain(|&index| (index as usize) < count);
@@ -126,16 +138,15 @@ impl Objects {
         if self.array.reserve(gpu, LABEL, count * u64::from(OBJECT_STRIDE), usage)? {
             (self.uploaded, self.group) = (0, None);
         }
-        if self.moves.reserve(gpu, LABEL, 4 + count * 4 * MOVE_WORDS as u64, usage)? {
+        if self.moves.reserve(gpu, LABEL, 4 + count * MOVE_BYTES as u64, usage)? {
             self.group = None;
         }
         Ok(())
     }
 
     pub fn encode(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
-        let count = self.list_moves();
+        let count = self.upload_moves(gpu);
         let (Some(array), Some(moves), 1..) = (self.array.get(), self.moves.get(), count) else { return };
-        gpu.write_buffer(moves, 0, bytemuck::cast_slice(&self.words));
         let build = || utility::compute_pipeline(gpu, &utility::module(gpu, include_str!("objects.wgsl")), "place");
         let pipeline = gpu.0.utilities.place_objects.get_or_init(build);
         let group = self.group.get_or_insert_with(|| {
@@ -149,29 +160,33 @@ impl Objects {
         pass.dispatch_workgroups(count.div_ceil(WORKGROUP), 1, 1);
     }
 
-    /// Fills `words` with this frame's moves, one at most for each object, and counts them.
-    fn list_moves(&mut self) -> u32 {
-        let Self { all, moved, settling, words, .. } = self;
+    /// Uploads this frame's moves, one at most for each object, and counts them.
+    fn upload_moves(&mut self, gpu: &Gpu) -> u32 {
+        let Self { all, moved, has_moved, settling, .. } = self;
         let uploaded = std::mem::replace(&mut self.uploaded, all.len()) as u32;
-        moved.retain(|&index| {
-            all[index as usize].has_moved = index < uploaded;
-            index < uploaded
-        });
-        settling.retain(|&index| index < uploaded && !all[index as usize].has_moved);
-        words.clear();
-        words.push(0);
-        let new = (uploaded..all.len() as u32).map(|index| index | NEW);
-        for object in moved.iter().chain(&*settling).copied().chain(new) {
-            let placed = &mut all[(object & !NEW) as usize];
-            placed.has_moved = false;
-            words.push(object);
-            words.extend_from_slice(bytemuck::cast_ref::<_, [u32; 16]>(&placed.transform));
+        settling.retain(|&index| index < uploaded && !has_moved[index as usize]);
+        moved.retain(|&index| std::mem::take(&mut has_moved[index as usize]) && index < uploaded);
+        let new = uploaded..all.len() as u32;
+        let count = moved.len() + settling.len() + new.len();
+        if let Some(buffer) = self.moves.get().filter(|_| count > 0) {
+            gpu.write_buffer_with(buffer, 4 + count * MOVE_BYTES, |bytes| {
+                let (mut header, list) = bytes.split_at(4);
+                header.copy_from_slice(&(count as u32).to_le_bytes());
+                let objects = moved.iter().chain(&*settling).copied().chain(new.map(|index| index | NEW));
+                list.into_chunks().0.write_iter(objects.map(|object| one_move(object, &all[(object & !NEW) as usize])));
+            });
         }
         std::mem::swap(moved, settling);
         moved.clear();
-        words[0] = (words.len() / MOVE_WORDS) as u32;
-        words[0]
+        count as u32
     }
+}
+
+fn one_move(object: u32, placed: &Placed) -> [u8; MOVE_BYTES] {
+    let mut bytes = [0; MOVE_BYTES];
+    bytes[..4].copy_from_slice(&object.to_le_bytes());
+    bytes[4..].copy_from_slice(bytemuck::bytes_of(&placed.transform));
+    bytes
 }
 
 fn check(scene: &Scene) -> Result<(), Diagnostic> {

@@ -1,12 +1,18 @@
-//! The order that objects are drawn in: by pipeline, then material, then mesh.
+//! The order that objects are drawn in: by pipeline, material, mesh, and then place, so that the
+//! objects of a cluster are near each other.
 
 use std::ops::Range;
 use std::sync::Arc;
+
+use glam::Vec3A;
 
 use super::bounds::Bounds;
 use super::objects::Placed;
 use super::variant::{Coverage, Variant};
 use crate::scene::{Material, Mesh};
+
+/// The most indices of a mesh that makes a crowd.
+const LIGHT_MESH: usize = 256;
 
 /// Objects that one instanced draw can cover.
 #[derive(Clone)]
@@ -33,16 +39,21 @@ pub(super) struct Order {
 
 impl Order {
     pub fn new(placed: &[Placed], meshes: &[Arc<Mesh>], materials: &[Material]) -> Self {
+        let curve = Curve::through(placed);
         let key = |(index, object): (u32, &Placed)| {
             let (material, mesh) = (object.material as usize, object.mesh as usize);
-            ((Variant::new(&meshes[mesh], &materials[material], object.mirrored), object.material, object.mesh), index)
+            (
+                (Variant::new(&meshes[mesh], &materials[material], object.mirrored), object.material, object.mesh),
+                curve.position(object),
+                index,
+            )
         };
         let mut keys: Vec<_> = (0..).zip(placed).map(key).collect();
         keys.sort_unstable();
 
         let mut order = Self { ranks: vec![0; placed.len()], ..Self::default() };
         for run in keys.chunk_by(|a, b| a.0 == b.0) {
-            order.objects.extend(run.iter().map(|(_, index)| index));
+            order.objects.extend(run.iter().map(|(.., index)| index));
             let ((variant, material, mesh), end) = (run[0].0, order.objects.len() as u32);
             order.batches.push(Batch { variant, material: material as usize, mesh: mesh as usize, end });
         }
@@ -50,8 +61,17 @@ impl Order {
             order.ranks[object as usize] = rank;
             order.selected.extend(placed[object as usize].selected.then_some(rank));
         }
-        order.first_blended = keys.partition_point(|((variant, ..), _)| variant.coverage != Coverage::Blended) as u32;
+        order.first_blended = keys.partition_point(|((variant, ..), ..)| variant.coverage != Coverage::Blended) as u32;
+        order.bounds = Bounds::new(placed.len(), order.crowds(meshes));
         order
+    }
+
+    /// The batches whose objects cost the GPU less to clip than the CPU to cull one by one.
+    fn crowds(&self, meshes: &[Arc<Mesh>]) -> impl Iterator<Item = Range<u32>> {
+        let starts = std::iter::once(0).chain(self.batches.iter().map(|batch| batch.end));
+        let is_light =
+            |batch: &Batch| batch.end <= self.first_blended && meshes[batch.mesh].indices.len() <= LIGHT_MESH;
+        starts.zip(&self.batches).filter(move |(_, batch)| is_light(batch)).map(|(start, batch)| start..batch.end)
     }
 
     pub fn opaque(&self) -> Range<u32> {
@@ -70,6 +90,31 @@ impl Order {
 
     /// Outdates the bounds of these objects.
     pub fn note_moves(&mut self, objects: &[u32]) {
-        objects.iter().for_each(|&object| self.bounds.invalidate(self.ranks[object as usize]));
+        if objects.len() == self.objects.len() {
+            return self.bounds.note_all_moved();
+        }
+        objects.iter().for_each(|&object| self.bounds.note_move(self.ranks[object as usize]));
+    }
+}
+
+/// A Morton curve through a cube that holds every object's origin.
+struct Curve {
+    corner: Vec3A,
+    scale: f32,
+}
+
+impl Curve {
+    const BITS: u32 = 10;
+
+    fn through(placed: &[Placed]) -> Self {
+        let origins = || placed.iter().map(|object| Vec3A::from_vec4(object.transform.w_axis));
+        let corner = origins().fold(Vec3A::INFINITY, Vec3A::min);
+        let side = (origins().fold(Vec3A::NEG_INFINITY, Vec3A::max) - corner).max_element();
+        Self { corner, scale: ((1 << Self::BITS) - 1) as f32 / side }
+    }
+
+    fn position(&self, object: &Placed) -> u32 {
+        let cell = ((Vec3A::from_vec4(object.transform.w_axis) - self.corner) * self.scale).as_uvec3();
+        (0..Self::BITS).map(|bit| ((cell >> bit) & 1u32).dot([1, 2, 4].into()) << (3 * bit)).sum()
     }
 }
