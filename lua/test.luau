@@ -104,4 +104,9 @@ export type Module = {
 	golden: (image: Image, name: string, options: { tolerance: number? }?) -> (),
 }
 
-return {} :: Module
+-- Any other command gets this stand-in, so that `jess check` can run the top level of a file of tests.
+local function refuse(_: any, name: string)
+	error(`test.{name} runs only under jess test`, 2)
+end
+
+return (setmetatable({ case = function() end }, { __index = refuse }) :: any) :: Module

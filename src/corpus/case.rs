@@ -64,6 +64,8 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdic
     match others.first_mut() {
         // A file that only holds unit tests counts as no test of its own.
         Some(first) if !returned.is_technique && own.status() == Status::Passed => first.absorb(own),
+        // What a unit test did wrong explains an annotation that it left unmet, so it comes first.
+        Some(_) if !returned.is_technique => others.push(own),
         _ => others.insert(0, own),
     }
     Ok(others)
@@ -81,6 +83,9 @@ impl Case<'_> {
         // The error that ends a skipped test is no fault.
         let faults = faults.into_iter().filter(|fault| Some(&fault.message) != verdict.skipped.as_ref());
         verdict.diagnostics = self.annotations.unexpected(faults.collect());
+        if self.session.skip_fails.take() {
+            verdict.diagnostics.extend(verdict.skipped.take().map(Diagnostic::error));
+        }
         verdict.blessed = self.session.goldens.written.take();
         Verdict { printed: take_printed(self.lua), time: started.elapsed(), ..verdict }
     }

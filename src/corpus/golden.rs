@@ -152,3 +152,20 @@ fn difference(expected: &str, actual: &str) -> String {
     }
     lines.join("\n")
 }
+
+/// No script can make the two pictures differ while the optimiser is right.
+#[cfg(test)]
+#[test]
+fn a_picture_that_differs_from_the_plain_one_fails_and_leaves_both() {
+    let folder = tempfile::tempdir().unwrap();
+    let case = folder.path().join("glow.jsl");
+    let [optimized, plain] = [9, 0].map(|red| RgbaImage::from_pixel(4, 4, image::Rgba([red, 0, 0, 255])));
+    assert!(check_against_plain(&case, &plain, &plain).is_ok());
+
+    let error = check_against_plain(&case, &optimized, &plain).unwrap_err();
+    assert!(error.message.contains("--plain draws in 16 of 16 pixels"), "{error}");
+    let [first, second, _] = plain_paths(&case).map(|path| read_picture(&path).unwrap());
+    assert!(first == optimized && second == plain);
+    forget_plain_failure(&case);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}

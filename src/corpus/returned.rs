@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::gpu::Gpu;
 use crate::host::{Loaded, all_modules, wgsl_text};
 use crate::lua::{evaluate, restart};
-use crate::source::Diagnostics;
+use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::Capabilities;
 
 /// The size of a new `NAME.png`. One that exists is drawn at its own size.
@@ -37,7 +37,7 @@ struct Subject<'a> {
 impl Returned {
     pub fn check(&mut self, lua: &Lua, session: &Session, value: &Value, faults: &mut Diagnostics) {
         let mut subject = Subject { lua, session, value, faults };
-        let Some(loaded) = subject.build() else { return };
+        let Some(loaded) = subject.build() else { return subject.check_for_orphans() };
         self.is_technique = true;
         subject.check_texts(&loaded);
         match session.runner.gpu() {
@@ -55,6 +55,16 @@ impl Subject<'_> {
         let loaded = self.note(shot.compile(self.session))?;
         self.faults.extend(loaded.warnings().clone());
         Some(loaded)
+    }
+
+    /// A case that has lost its `return` would otherwise pass with its goldens unread.
+    fn check_for_orphans(&mut self) {
+        let goldens = [Golden::Wgsl, Golden::Graph].map(|kind| self.session.path.with_extension(kind.extension()));
+        if let Some(golden) = goldens.iter().find(|path| path.exists() && !self.faults.has_errors()) {
+            let (golden, case) = (golden.display(), self.session.path.display());
+            self.faults
+                .push(Diagnostic::error(format!("{golden} is a golden, but {case} returns no technique or program")));
+        }
     }
 
     fn check_texts(&mut self, loaded: &Loaded) {

@@ -10,7 +10,7 @@ use super::Runner;
 use super::golden::Goldens;
 use crate::source::{Diagnostic, SourceOrigin};
 
-/// GPU work is off a script's clock, so a test that draws without end needs a limit of its own.
+/// Building and drawing are off a script's clock, so a test that draws without end needs a limit of its own.
 const DRAWING_LIMIT: Duration = Duration::from_secs(300);
 
 pub(super) struct Session {
@@ -19,6 +19,8 @@ pub(super) struct Session {
     pub goldens: Goldens,
     /// Why the test now running has been skipped.
     pub skipped: RefCell<Option<String>>,
+    /// Whether that skip is a failure, as one for want of a GPU may be.
+    pub skip_fails: Cell<bool>,
     /// False while a top level runs only so that a filter can find its unit tests.
     pub is_selected: Cell<bool>,
     started: Cell<Instant>,
@@ -34,9 +36,18 @@ pub(super) struct Unit {
 
 impl Session {
     pub fn new(runner: &Runner, path: &Path) -> Self {
-        let (goldens, skipped, is_selected) = Default::default();
+        let (goldens, skipped, skip_fails, is_selected) = Default::default();
         let (started, units) = (Cell::new(Instant::now()), RefCell::new(Some(Vec::new())));
-        Self { runner: runner.clone(), path: path.to_owned(), goldens, skipped, is_selected, started, units }
+        Self {
+            runner: runner.clone(),
+            path: path.to_owned(),
+            goldens,
+            skipped,
+            skip_fails,
+            is_selected,
+            started,
+            units,
+        }
     }
 
     pub fn restart(&self, is_selected: bool) {
@@ -48,7 +59,10 @@ impl Session {
         if self.started.get().elapsed() <= DRAWING_LIMIT {
             return Ok(());
         }
-        Err(Diagnostic::error(format!("the test ran past its limit of {} s of drawing", DRAWING_LIMIT.as_secs())))
+        Err(Diagnostic::error(format!(
+            "the test ran past its limit of {} s of building and drawing",
+            DRAWING_LIMIT.as_secs()
+        )))
     }
 
     pub fn add_unit(&self, unit: Unit) -> Result<(), Diagnostic> {

@@ -26,7 +26,7 @@ impl UserData for Image {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("pixel", |lua, this, (x, y): (Value, Value)| {
             let (x, y) = (argument(lua, "a pixel's x", &x)?, argument(lua, "a pixel's y", &y)?);
-            this.0.get(x, y).ok_or_else(|| fail(lua, format!("pixel {x},{y} is outside {}", this.size_text())))
+            this.get(x, y).ok_or_else(|| fail(lua, format!("pixel {x},{y} is outside {}", this.size_text())))
         });
         methods.add_method("mean", |lua, this, region: Value| {
             let (sum, count) = this.reduce(lua, &region, |sum, value| sum + value)?;
@@ -61,6 +61,12 @@ impl Read for Image {
 }
 
 impl Image {
+    /// Decoded colours have only the digits that a shader would give them.
+    fn get(&self, x: u32, y: u32) -> Option<[f64; 4]> {
+        let pixel = self.0.get(x, y)?;
+        Some(if self.0.format.is_uint() { pixel } else { pixel.map(|channel| f64::from(channel as f32)) })
+    }
+
     fn size_text(&self) -> String {
         format!("a {}x{} image", self.0.size[0], self.0.size[1])
     }
@@ -70,7 +76,7 @@ impl Image {
         let [x, y, width, height] = self.region(lua, region)?;
         let combine =
             |all: f64, value: f64| if all.is_nan() || value.is_nan() { f64::NAN } else { combine(all, value) };
-        let pixels = (y..y + height).flat_map(|y| (x..x + width).filter_map(move |x| self.0.get(x, y)));
+        let pixels = (y..y + height).flat_map(|y| (x..x + width).filter_map(move |x| self.get(x, y)));
         let result = pixels.reduce(|all, pixel| std::array::from_fn(|channel| combine(all[channel], pixel[channel])));
         Ok((result.unwrap_or_default(), u64::from(width) * u64::from(height)))
     }

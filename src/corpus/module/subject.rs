@@ -1,5 +1,6 @@
 //! The exports that take a technique: `test.build`, `test.render`, `test.read` and `test.evaluate`.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use mlua::{Function, Lua, ObjectLike, Result, Table, Value};
@@ -31,7 +32,7 @@ struct Call<'a> {
 pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.build", &options, BUILD_KEYS)?;
     call.declare(&subject, &Capabilities::default())?;
-    let loaded = call.settle(call.shot.compile(session))?;
+    let loaded = call.settle(off_the_clock(lua, || call.shot.compile(session)))?;
     call.report(loaded.warnings().clone());
 
     let declared = loaded.compiled().map_or(&[][..], |compiled| &compiled.passes);
@@ -97,6 +98,7 @@ fn numbers<'a>(element: &'a Element, bytes: &'a [u8]) -> impl Iterator<Item = f6
 
 impl<'a> Call<'a> {
     fn new(lua: &'a Lua, session: &'a Session, name: &'a str, options: &Value, keys: &[&str]) -> Result<Self> {
+        session.within_time().map_err(raise)?;
         let spec = Spec::new(lua, name, options, keys)?;
         let (shot, compares_with_plain) = (read_shot(lua, &spec)?, spec.given("plain").is_none());
         Ok(Self { lua, session, name, site: origin(lua), shot, compares_with_plain })
@@ -109,15 +111,15 @@ impl<'a> Call<'a> {
         self.declare(subject, gpu.as_ref().map_or(&Capabilities::default(), Gpu::capabilities))?;
         let gpu = gpu.or_else(|error| {
             self.settle(self.shot.compile(session))?;
-            Err(if session.runner.require_gpu {
-                raise(error.at(self.site.clone()))
-            } else {
-                skip_because(session, error.message)
-            })
+            session.skip_fails.set(session.runner.require_gpu);
+            Err(skip_because(session, error.message))
         })?;
         let draw = if self.compares_with_plain { Shot::draw_and_compare } else { Shot::draw };
         let drawn = self.settle(off_the_clock(lua, || draw(&self.shot, session, &gpu)))?;
-        self.report(drawn.warnings);
+        // What only a capture needs is culled from the technique as declared, and that is no fault of the test's.
+        if self.shot.recipe.captures.is_empty() {
+            self.report(drawn.warnings);
+        }
         Ok(drawn.contents)
     }
 
@@ -126,7 +128,9 @@ impl<'a> Call<'a> {
         let settings =
             self.shot.settings.iter().map(|(name, text)| (name.clone(), text.clone(), beside_caller(self.lua, text)));
         let settings: Vec<_> = settings.collect();
-        let run = lua::evaluate(self.lua, &self.as_technique(subject)?, &self.shot.request(&self.session.path, device));
+        let (technique, request) = (self.as_technique(subject)?, self.shot.request(&self.session.path, device));
+        // The time limit still stops it, but the test gets that time back, so that it can declare any number.
+        let run = off_the_clock(self.lua, || lua::evaluate(self.lua, &technique, &request));
         if run.returned == Returned::Other {
             self.report(run.diagnostics);
             let message =
@@ -172,11 +176,11 @@ impl<'a> Call<'a> {
         faults.into_iter().for_each(|fault| report(self.lua, self.traced(fault)));
     }
 
-    /// A fault in another file gets this call as its last caller, so that the test that met it is shown.
+    /// A fault outside the case's file gets this call as its last caller, so that the test that met it is shown.
     fn traced(&self, mut fault: Diagnostic) -> Diagnostic {
         let chain: Vec<_> =
             fault.origin.iter().flat_map(|origin| std::iter::once(origin).chain(origin.callers())).collect();
-        if chain.iter().all(|origin| origin.file.name != self.site.file.name) {
+        if chain.iter().all(|origin| Path::new(&origin.file.name) != self.session.path) {
             fault.origin =
                 Some(chain.into_iter().rfold(self.site.clone(), |caller, origin| origin.clone().called_from(caller)));
         }
