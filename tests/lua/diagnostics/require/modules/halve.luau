@@ -1,0 +1,3 @@
+return function(number)
+	return number / 2
+end
