@@ -1,0 +1,88 @@
+//! Every Luau sample in the README and the manual runs as a case.
+//!
+//! A `lua` fence is a whole module. If its first line is `-- NAME.jsl` or `-- NAME.luau`, other samples on its page
+//! can require it. A `luau` fence is a fragment, and only has to parse. Images that a sample names are made for it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use image::{DynamicImage, Rgb, RgbImage};
+
+use super::repository;
+use crate::support::Project;
+
+struct Sample<'a> {
+    /// The line of its opening fence.
+    line: usize,
+    name: Option<&'a str>,
+    text: String,
+}
+
+fn samples(page: &str) -> Vec<Sample<'_>> {
+    let (mut lines, mut samples) = (page.lines().map(str::trim_end).zip(1..), Vec::new());
+    while let Some((opening, line)) = lines.find(|(text, _)| text.trim_start().starts_with("```")) {
+        let body: Vec<_> = lines.by_ref().map(|(text, _)| text).take_while(|text| text.trim_start() != "```").collect();
+        let heading = body.first().and_then(|first| first.trim_start().strip_prefix("-- ")?.split([':', ' ']).next());
+        let name = heading.filter(|name| name.ends_with(".jsl") || name.ends_with(".luau"));
+        match opening.trim_start() {
+            "```lua" => samples.push(Sample { line, name, text: body.join("\n") }),
+            "```luau" => samples.push(Sample {
+                line,
+                name: None,
+                text: format!("local function _(...) {}\nend", body.join("\n")),
+            }),
+            _ => {}
+        }
+    }
+    samples
+}
+
+/// Gives each sample a folder with the page's named files as they stand at that point, and lists the cases.
+fn lay_out(project: &Project, page: &str, samples: &[Sample]) -> Vec<String> {
+    let mut named: BTreeMap<_, _> =
+        samples.iter().rev().filter_map(|sample| Some((sample.name?, &sample.text))).collect();
+    let cases = samples.iter().map(|sample| {
+        let (folder, name) = (format!("{page} line {}", sample.line), sample.name.unwrap_or("sample.jsl"));
+        named.extend(sample.name.map(|name| (name, &sample.text)));
+        for (&name, &text) in named.iter().chain([(&name, &&sample.text)]) {
+            make_images(&project.write(&format!("{folder}/{name}"), text), text);
+        }
+        // A library may return an extension, which is no whole technique.
+        let case = name.strip_suffix(".luau").map_or(name, |module| {
+            project.write(&format!("{folder}/sample.jsl"), format!("require(\"./{module}\")"));
+            "sample.jsl"
+        });
+        format!("{folder}/{case}")
+    });
+    cases.collect()
+}
+
+fn make_images(script: &Path, text: &str) {
+    let picture = DynamicImage::from(RgbImage::from_fn(8, 4, |x, y| Rgb([x as u8 * 32, y as u8 * 64, 128])));
+    for name in text.split('"').filter(|word| word.starts_with("./") || word.starts_with("../")) {
+        let path = script.with_file_name(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        match name.rsplit('.').next() {
+            Some("png" | "jpg") => picture.save(path).unwrap(),
+            Some("hdr" | "exr") => picture.to_rgb32f().save(path).unwrap(),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn every_luau_sample_runs() {
+    let project = Project::new();
+    let pages = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages =
+        pages.chain([repository().join("README.md")]).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let cases = pages.flat_map(|path| {
+        lay_out(&project, path.file_name().unwrap().to_str().unwrap(), &samples(&fs::read_to_string(&path).unwrap()))
+    });
+    let cases: Vec<_> = cases.collect();
+    assert!(cases.len() > 10, "the samples were not found");
+    project
+        .jess(&["test", "--bless"].into_iter().chain(cases.iter().map(String::as_str)).collect::<Vec<_>>())
+        .is_clean();
+}
