@@ -26,7 +26,7 @@ impl ClearValue {
     }
 
     /// Whether a target of that format can be cleared to it.
-    pub fn fits(self, format: TargetFormat) -> bool {
+    pub(crate) fn fits(self, format: TargetFormat) -> bool {
         match self {
             Self::Color(color) => !format.is_depth() && !format.is_uint() && color.iter().all(|c| c.is_finite()),
             Self::Uint(_) => format.is_uint(),

@@ -115,7 +115,7 @@ impl TargetDescription {
     }
 
     /// Whether it has that mip and layer.
-    pub fn contains(&self, part: Part) -> bool {
+    pub(super) fn contains(&self, part: Part) -> bool {
         let mip = part.mip.unwrap_or(0);
         mip < self.mips && part.layer.is_none_or(|layer| layer < self.layers(mip))
     }
@@ -228,7 +228,7 @@ pub struct Part {
 
 impl Part {
     /// Whether some mip and layer lies in both.
-    pub fn overlaps(self, other: Self) -> bool {
+    pub(crate) fn overlaps(self, other: Self) -> bool {
         let meet = |a: Option<u32>, b: Option<u32>| a.zip(b).is_none_or(|(a, b)| a == b);
         meet(self.mip, other.mip) && meet(self.layer, other.layer)
     }

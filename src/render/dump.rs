@@ -78,7 +78,7 @@ impl CompiledGraph {
 
 impl Storage {
     /// Its format and size, as the dump prints them.
-    pub fn columns(&self) -> [String; 2] {
+    pub(crate) fn columns(&self) -> [String; 2] {
         match self {
             Self::RenderTarget(target) | Self::DepthTarget(target) => [target.format.to_string(), size(target)],
             Self::Buffer(buffer) => {

@@ -33,7 +33,7 @@ impl Storage {
     }
 
     /// What messages call it.
-    pub fn noun(&self) -> &'static str {
+    pub(super) fn noun(&self) -> &'static str {
         match self {
             Self::RenderTarget(_) => "render target",
             Self::DepthTarget(_) => "depth target",

@@ -18,7 +18,8 @@ pub struct CompileOptions {
     pub plain: bool,
     /// Runs fullscreen passes as compute where they allow it, unless `plain` is set.
     pub compute: bool,
-    /// Whether the output's texture can be stored to, so that its pass can run as compute too.
+    /// Whether the output's texture can be stored to or, if it is sRGB, copied to. Its pass can then
+    /// run as compute too, and the plan is good for that format alone.
     pub storage_output: bool,
     /// What to keep for the host to read once the frame ends.
     pub captures: Vec<Capture>,

@@ -169,3 +169,19 @@ fn control_flow_functions_and_shared_inputs_survive_fusion() {
     assert!(plain.iter().any(|texel| *texel != plain[0]));
     assert!(plain == fused && plain == compute);
 }
+
+#[test]
+fn an_srgb_output_is_encoded_in_compute() {
+    let Some(gpu) = gpu() else { return };
+    for format in [TargetFormat::Bgra8UnormSrgb, TargetFormat::Rgba8UnormSrgb] {
+        let body = "pass('ramp', { color = graph.output }, function(p) return vec4(p.uv.x ^ 4, p.uv.y * 2 - 0.5, 0.5, p.uv.x) end)";
+        let technique = declare_for(format, body, gpu.capabilities()).unwrap();
+        let [drawn, stored] = [Mode::Plain, Mode::Compute].map(|mode| {
+            let plan = technique.compile(gpu.capabilities(), &mode.options([])).unwrap().plan;
+            assert_eq!(matches!(plan.passes[0].work, Work::Compute(_)), matches!(mode, Mode::Compute));
+            Running::of(&gpu, plan, &Scene::default()).draw([67, 9]).to_rgba8()
+        });
+        assert_eq!(stored[..4], [0, 0, 188, 2]);
+        assert!(drawn.iter().zip(&stored).all(|(drawn, stored)| drawn.abs_diff(*stored) <= 1));
+    }
+}

@@ -32,17 +32,17 @@ local function copy(name, source, spec) return pass(name, spec, function(pixel) 
 local function show(source) return copy("show", source, { color = graph.output }) end
 "#;
 
-fn declare(body: &str, capabilities: &Capabilities) -> Result<Technique, Diagnostics> {
+fn declare_for(output: TargetFormat, body: &str, capabilities: &Capabilities) -> Result<Technique, Diagnostics> {
     let mut scripts = Scripts::default();
     scripts.insert("test.jsl", format!("{} {body}\nend)", PRELUDE.replace('\n', " ")));
     let mut request = Request::new("test.jsl");
-    (request.capabilities, request.output) = (capabilities.clone(), TargetFormat::Rgba16Float);
+    (request.capabilities, request.output) = (capabilities.clone(), output);
     let run = scripts.run(&request);
     run.technique.ok_or(run.diagnostics)
 }
 
 fn try_compile(body: &str, capabilities: &Capabilities, options: &CompileOptions) -> Result<Compiled, Diagnostics> {
-    declare(body, capabilities)?.compile(capabilities, options)
+    declare_for(TargetFormat::Rgba16Float, body, capabilities)?.compile(capabilities, options)
 }
 
 #[track_caller]
@@ -95,7 +95,12 @@ impl Running {
     fn over(gpu: &Gpu, body: &str, options: &CompileOptions, scene: &Scene) -> Self {
         let plan =
             try_compile(body, gpu.capabilities(), options).unwrap_or_else(|errors| panic!("{errors}\n{body}")).plan;
-        let prepared = gpu.prepare(plan.clone(), &[], scene).unwrap_or_else(|errors| panic!("{errors}\n{body}"));
+        Self::of(gpu, plan, scene)
+    }
+
+    #[track_caller]
+    fn of(gpu: &Gpu, plan: Arc<Plan>, scene: &Scene) -> Self {
+        let prepared = gpu.prepare(plan.clone(), &[], scene).unwrap_or_else(|errors| panic!("{errors}"));
         let mut renderer = Renderer::new(gpu);
         renderer.install(&prepared, [1, 1]).unwrap();
         renderer.set_scene(scene).unwrap();

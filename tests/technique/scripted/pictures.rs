@@ -139,11 +139,10 @@ fn samples_resolve_to_their_mean_and_can_be_loaded_one_by_one() {
     // With a device that cannot resolve the format, a generated pass does.
     let mut capabilities = gpu.capabilities().clone();
     capabilities.formats.get_mut(&TargetFormat::Rgba16Float).unwrap().resolve = false;
-    let mut running = Running::new(&gpu, &body("rgba16f"), &CompileOptions::default());
+
     let plan = try_compile(&body("rgba16f"), &capabilities, &CompileOptions::default()).unwrap().plan;
-    assert_eq!(super::running(&plan), "half t:after(half):resolved more p");
-    running.renderer.install(&gpu.prepare(plan, &[], &Scene::default()).unwrap(), [1, 1]).unwrap();
-    assert_eq!(running.draw([1, 1]).get(0, 0), Some([0.5, 2.0, 0.5, 0.5]));
+    assert_eq!(running(&plan), "half t:after(half):resolved more p");
+    assert_eq!(Running::of(&gpu, plan, &Scene::default()).draw([1, 1]).get(0, 0), Some([0.5, 2.0, 0.5, 0.5]));
 }
 
 #[test]

@@ -4,17 +4,28 @@ use fastrand::Rng;
 
 use super::{Cell, Graph, Kind, MODULUS, Pass, Resource, Size, Version, Write};
 
-const PLAIN: Resource =
-    Resource { kind: Kind::Color, size: Size::Viewport, mips: 1, layers: 1, persistent: false, initial: 0 };
+const PLAIN: Resource = Resource {
+    kind: Kind::Color,
+    size: Size::Viewport,
+    mips: 1,
+    layers: 1,
+    persistent: false,
+    initial: 0,
+    private: false,
+};
 
 impl Graph {
     pub(super) fn random(rng: &mut Rng) -> Self {
         let mut graph = Self::default();
-        for _ in 0..rng.usize(10..16) {
+        for _ in 0..rng.usize(8..13) {
             match rng.u8(..12) {
                 0..4 if !graph.passes.is_empty() => graph.continue_a_resource(rng),
-                4..8 => graph.start_a_resource(rng, Resource::random(&mut rng.clone())),
+                4..8 => {
+                    let resource = Resource::random(rng);
+                    graph.start_a_resource(rng, resource);
+                }
                 8 => graph.seed_a_simulation(rng),
+                9 | 10 => graph.add_a_chain(rng),
                 _ => graph.start_a_resource(rng, PLAIN),
             }
         }
@@ -37,8 +48,22 @@ impl Graph {
 
     fn continue_a_resource(&mut self, rng: &mut Rng) {
         let resource = rng.usize(..self.resources.len());
-        if !self.passes.iter().any(|pass| pass.once && pass.target.resource == resource) {
+        if !self.resources[resource].private
+            && !self.passes.iter().any(|pass| pass.once && pass.target.resource == resource)
+        {
             self.passes.push(self.random_pass(rng, resource));
+        }
+    }
+
+    /// Fullscreen passes that each hand their pixel to the next.
+    fn add_a_chain(&mut self, rng: &mut Rng) {
+        let mut link = None;
+        for remaining in (0..rng.u8(2..4)).rev() {
+            self.resources.push(Resource { private: remaining > 0, ..PLAIN });
+            let mut pass =
+                Pass { write: Write::Replace, keep: false, ..self.random_pass(rng, self.resources.len() - 1) };
+            pass.reads.extend(link.replace((pass.target, Version::Of(self.passes.len()))));
+            self.passes.push(pass);
         }
     }
 
@@ -88,7 +113,8 @@ impl Graph {
             let last = self.passes.len().checked_sub(1)?;
             let cell =
                 self.passes[if index == 0 && count > 1 || rng.bool() { last } else { rng.usize(..=last) }].target;
-            let writer = self.passes.iter().rposition(|pass| pass.target == cell)?;
+            let writer =
+                self.passes.iter().rposition(|pass| pass.target == cell && !self.resources[cell.resource].private)?;
             Some((cell, if rng.u8(..8) == 0 { Version::Previous } else { Version::Of(writer) }))
         };
         (0..count).filter_map(read).collect()
@@ -110,6 +136,6 @@ impl Resource {
         let (mips, layers) = if kind == Kind::Color { (rng.u32(1..3), rng.u32(1..3)) } else { (1, 1) };
         let persistent = matches!(kind, Kind::Color | Kind::Multisampled | Kind::Buffer) && rng.u8(..3) == 0;
         let initial = if kind == Kind::Buffer && size != Size::Fixed { 0 } else { rng.u32(..5) };
-        Self { kind, size, mips, layers, persistent, initial }
+        Self { kind, size, mips, layers, persistent, initial, private: false }
     }
 }

@@ -42,6 +42,8 @@ struct Resource {
     persistent: bool,
     /// What a target is cleared to, or a fixed buffer's data.
     initial: u32,
+    /// Whether only the next pass may use it, so that it can be fused away.
+    private: bool,
 }
 
 /// One mip of one layer, or a whole buffer.

@@ -42,7 +42,7 @@ impl Graph {
     }
 
     fn declaration(&self, index: usize) -> String {
-        let Resource { kind, size, mips, layers, persistent, initial } = self.resources[index];
+        let Resource { kind, size, mips, layers, persistent, initial, .. } = self.resources[index];
         let extent = ["scale = 1", "scale = 0.5", "size = { 6, 4 }"][size as usize];
         let layers = if layers > 1 { format!("layers = {layers},") } else { String::new() };
         let (call, spec) = match kind {
