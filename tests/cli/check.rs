@@ -44,6 +44,14 @@ fn folders_are_searched_and_every_file_is_checked() {
 }
 
 #[test]
+fn a_new_project_passes_with_its_tests() {
+    let project = project();
+    run(&project, "new fresh").succeeds();
+    let ran = run(&project, "check fresh");
+    assert_eq!((ran.status, &ran.stderr[..]), (0, "checked 2 files: 0 errors, 0 warnings\n"));
+}
+
+#[test]
 fn a_warning_is_not_a_failure() {
     let ran = run(&project(), "check chain.jsl --format short");
     assert!(ran.stderr.starts_with("chain.jsl:6:8 (chain): warning: "), "{}", ran.stderr);
