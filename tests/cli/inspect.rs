@@ -60,6 +60,18 @@ fn build_writes_the_same_bytes_from_any_folder() {
     run(&here, "check b.jess --with chain.jsl").fails(1, "only a script takes extensions");
 }
 
+/// The checks on a built file must accept whatever the compiler makes.
+#[test]
+fn every_example_can_be_built_and_read_back() {
+    let (project, examples) = (project(), std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap());
+    let examples =
+        examples.map(|entry| entry.unwrap().path().display().to_string()).filter(|path| path.ends_with(".jsl"));
+    for technique in examples.chain(["@jess/techniques/pbr".into()]) {
+        project.jess(&["build", &technique, "--compute=on", "-o", "built.jess"]).succeeds();
+        run(&project, "check built.jess").succeeds();
+    }
+}
+
 #[test]
 fn build_never_replaces_a_script() {
     let project = project();
