@@ -14,7 +14,7 @@ fn assert_refused(bytes: &[u8], cause: &str) {
 
 #[test]
 fn other_files_are_not_gltf() {
-    assert_refused(b"", "cut short");
+    assert_refused(b"", "the file is empty");
     assert_refused(b"solid cube\n", "not glTF, or damaged: expected value at line 1 column 1");
     assert_refused(b"[1, 2]", "not glTF: it has no asset.version");
     assert_refused(br#"{ "asset": { "version": "1.0" } }"#, "it needs glTF 1.0, and jess reads 2.0");

@@ -19,6 +19,9 @@ const EXTENSIONS: [&str; 7] = [
 pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>)> {
     let (text, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    if text.is_empty() {
+        return Err("the file is empty".to_owned());
+    }
     let mut json: Value = serde_json::from_slice(text).map_err(|error| match error.is_eof() {
         true => format!("the file is cut short: its JSON stops at line {} column {}", error.line(), error.column()),
         false => format!("not glTF, or damaged: {error}"),
