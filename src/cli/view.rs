@@ -9,6 +9,7 @@ use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
 use crate::host::diagnostic_json;
 use crate::lua::builtin_modules;
+use crate::source::{Diagnostic, Diagnostics};
 use crate::viewer::{self, Event, Options};
 
 #[derive(Args)]
@@ -39,19 +40,24 @@ pub fn run(arguments: Arguments) -> Outcome {
         return Err(staging.check().into());
     }
     let options = Options { recipe, staging, size: technique.size, panels: !no_ui };
-    Ok(viewer::run(options, |event| report(event, events))?)
+    let mut standing = Diagnostics::default();
+    Ok(viewer::run(options, |event| report(event, events, &mut standing))?)
 }
 
 fn exists(path: &Path) -> bool {
-    let is_builtin = |name: &Path| builtin_modules().any(|(module, _)| Path::new(&module).with_extension("") == name);
+    let stems = || builtin_modules().map(|(module, _)| Path::new(&module).with_extension(""));
+    let is_builtin = |name: &Path| stems().any(|stem| stem == name || stem == name.join("init"));
     path.is_file() || path.strip_prefix("@jess").is_ok_and(is_builtin)
 }
 
-fn report(event: Event, as_json: bool) {
+/// A warning is printed when it first arises, and not again while it is `standing`.
+fn report(event: Event, as_json: bool, standing: &mut Diagnostics) {
     let object = match event {
         Event::Loaded { revision, elapsed, pipelines_built, warnings } => {
             let ms = (elapsed.as_secs_f64() * 1e4).round() / 10.0;
-            print::diagnostics(&warnings);
+            let is_new = |warning: &&Diagnostic| standing.iter().all(|known| known.to_string() != warning.to_string());
+            print::diagnostics(&warnings.iter().filter(is_new).cloned().collect::<Vec<_>>());
+            *standing = warnings;
             if !as_json {
                 let pipelines = print::count(pipelines_built as usize, "new pipeline");
                 print::note(format_args!("loaded revision {revision} in {ms:.0} ms, with {pipelines}"));

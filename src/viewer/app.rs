@@ -1,5 +1,6 @@
 //! The event loop: when to redraw, and what a redraw does.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -148,22 +149,11 @@ impl Open {
             return Ok(());
         }
         self.recover(event_loop)?;
-        let wait = match &mut self.screen {
-            Some(screen) => match screen.acquire()? {
-                Ok(frame) => {
-                    let (showing, painted) =
-                        screen.gui.run(&self.window, |ui| self.workbench.show(ui, &mut self.session));
-                    let drew = self.session.draw(showing.size());
-                    let repaint = painted.repaint_after;
-                    screen.present(frame, showing.resolve(&self.session), painted);
-                    self.session.presented();
-                    // The panels were laid out before the frame, so they have yet to show what it changed.
-                    let again = drew || self.session.is_due() || screen.gpu().lost().is_some();
-                    if again { Duration::ZERO } else { repaint }.max(self.interval)
-                }
-                Err(retry_after) => retry_after,
-            },
-            None => REOPEN_EVERY,
+        // wgpu and egui both panic if the device is lost in the middle of their work.
+        let wait = match catch_unwind(AssertUnwindSafe(|| self.draw())) {
+            Ok(wait) => wait?,
+            Err(_) if self.screen.as_ref().is_some_and(|screen| screen.gpu().wait().is_err()) => Duration::ZERO,
+            Err(panic) => resume_unwind(panic),
         };
         self.next_redraw = started.checked_add(wait);
         let title = self.session.title();
@@ -172,6 +162,27 @@ impl Open {
             self.title = title;
         }
         Ok(())
+    }
+
+    /// Gives the time until the next redraw.
+    fn draw(&mut self) -> Result<Duration, Diagnostic> {
+        let Some(screen) = &mut self.screen else { return Ok(REOPEN_EVERY) };
+        let frame = match screen.acquire()? {
+            Ok(frame) => frame,
+            Err(retry_after) => return Ok(retry_after),
+        };
+        let (showing, painted) = screen.gui.run(&self.window, |ui| self.workbench.show(ui, &mut self.session));
+        // The panels are laid out before the frame, so they have yet to show what it changes.
+        let is_behind = self.session.draw(showing.size()) || self.session.is_due();
+        let wait = if is_behind { Duration::ZERO } else { painted.repaint_after };
+        if screen.gpu().lost().is_none() {
+            screen.present(frame, showing.resolve(&self.session), painted);
+        }
+        if screen.gpu().lost().is_some() {
+            return Ok(Duration::ZERO);
+        }
+        self.session.presented();
+        Ok(wait.max(self.interval))
     }
 
     /// Replaces a lost device, and all that lived on it.

@@ -32,7 +32,7 @@ impl Clock {
 
     /// Whether it draws without end, unless it is paused.
     pub fn runs(&self) -> bool {
-        self.pace.follows_time || self.pace.evolves || self.animates || self.never_rests
+        self.pace.follows_time || self.pace.evolves || self.animates
     }
 
     /// Notes that the picture no longer shows the camera, the parameters, the plan or the scene.
@@ -43,7 +43,8 @@ impl Clock {
     pub fn is_due(&self) -> bool {
         let Pace { evolves, settling_frames, settling_seconds, .. } = self.pace;
         let is_settling = self.frames_since_change < settling_frames || self.seconds_since_change < settling_seconds;
-        self.is_stale || self.steps || self.runs() && !self.is_paused || is_settling && !evolves
+        let is_restless = (is_settling || self.never_rests) && !evolves;
+        self.is_stale || self.steps || self.runs() && !self.is_paused || is_restless
     }
 
     pub fn step(&mut self) {
@@ -78,7 +79,7 @@ impl Clock {
         {
             (0, 0.0)
         } else {
-            (self.frames_since_change + 1, self.seconds_since_change + delta)
+            (self.frames_since_change.saturating_add(1), self.seconds_since_change + delta)
         };
         self.last = self.is_due().then_some(now);
         // Looking around a paused simulation must not move it.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{ClippedPrimitive, TexturesDelta, Ui, ViewportId};
+use egui::{ClippedPrimitive, Event, FullOutput, RawInput, TexturesDelta, Ui, ViewportId};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use winit::event::WindowEvent;
 use winit::window::Window;
@@ -34,6 +34,8 @@ impl Gui {
     pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
         let context = egui::Context::default();
         theme::install(&context);
+        // One slow frame can come between a press and its release.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let (scale, largest) = (window.scale_factor() as f32, gpu.capabilities().texture_size as usize);
         let options = RendererOptions { dithering: false, ..Default::default() };
         Self {
@@ -49,7 +51,16 @@ impl Gui {
 
     pub fn run<T: Default>(&mut self, window: &Window, mut show: impl FnMut(&mut Ui) -> T) -> (T, Painted) {
         let (context, mut result) = (self.state.egui_ctx().clone(), T::default());
-        let output = context.run_ui(self.state.take_egui_input(window), |ui| result = show(ui));
+        let (mut input, mut output) = (self.state.take_egui_input(window), FullOutput::default());
+        // egui sees only where the mouse ends up in a pass. A slow technique leaves time for a whole drag
+        // between two redraws, so each press and release gets a pass of its own.
+        let (events, is_button) =
+            (std::mem::take(&mut input.events), |event: &Event| matches!(event, Event::PointerButton { .. }));
+        let mut batches: Vec<_> = events.chunk_by(|a, b| !is_button(a) && !is_button(b)).collect();
+        batches.resize(batches.len().max(1), &[]);
+        for batch in batches {
+            output.append(context.run_ui(RawInput { events: batch.to_vec(), ..input.take() }, |ui| result = show(ui)));
+        }
         self.state.handle_platform_output(window, output.platform_output);
         let painted = Painted {
             primitives: context.tessellate(output.shapes, output.pixels_per_point),

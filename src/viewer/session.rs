@@ -11,6 +11,7 @@ use crate::host::{Frame, Host, Reload, Staging};
 use crate::render::TargetFormat;
 use crate::scene::Progress;
 use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::Capture;
 
 const PICTURE_FORMAT: TargetFormat = TargetFormat::Bgra8UnormSrgb;
 /// A second loss of the device this soon is blamed on the technique.
@@ -28,6 +29,8 @@ pub(super) struct Session {
     drawn: u64,
     /// Why the last frame failed. No other is tried until something changes.
     failure: Diagnostics,
+    /// A capture that the technique could not be built with.
+    refused: Option<(Capture, Diagnostics)>,
     /// Whether the first technique and scene are still on their way. They show together.
     is_opening: bool,
     revision: u64,
@@ -66,6 +69,7 @@ impl Session {
             frames: 0,
             drawn: 0,
             failure: Diagnostics::default(),
+            refused: None,
             is_opening: true,
             revision: 0,
             unpresented: None,
@@ -96,6 +100,10 @@ impl Session {
                     self.clock.pace = self.host.loaded().map(|loaded| Pace::of(loaded.plan())).unwrap_or_default();
                     self.invalidate();
                 }
+                Reload::Failed(errors) if let Some(capture) = self.blamed_capture(&errors) => {
+                    self.refused = Some((capture, errors));
+                    self.host.configure(|recipe| recipe.captures.clear()).ok();
+                }
                 Reload::Failed(errors) => {
                     // An editor that heard of them in the other order would clear the errors.
                     self.announce();
@@ -106,6 +114,30 @@ impl Session {
         if !is_building {
             self.is_opening = false;
             self.progress.lock().unwrap_or_else(PoisonError::into_inner).take();
+        }
+    }
+
+    /// A save may remove what is being inspected, which is no fault of the script's.
+    fn blamed_capture(&self, errors: &Diagnostics) -> Option<Capture> {
+        let capture = self.host.recipe().captures.first()?;
+        let names = || capture.after.iter().chain([&capture.resource]).map(|name| format!("\"{name}\""));
+        let blames = |Diagnostic { origin, message, .. }: &Diagnostic| {
+            message.ends_with("to capture") || origin.is_none() && names().any(|name| message.contains(&name))
+        };
+        errors.iter().any(blames).then(|| capture.clone())
+    }
+
+    /// Why a capture is not to be asked for again, if it is not.
+    pub fn refusal(&self, capture: &Capture) -> Option<&Diagnostics> {
+        self.refused.as_ref().filter(|(refused, _)| refused == capture).map(|(_, errors)| errors)
+    }
+
+    /// Has the plan keep a capture, or none.
+    pub fn keep_capture(&mut self, capture: Option<&Capture>) {
+        self.refused.take_if(|(refused, _)| capture != Some(refused) && !self.host.is_building());
+        let wanted = Vec::from_iter(capture.filter(|capture| self.refusal(capture).is_none()).cloned());
+        if self.host.recipe().captures != wanted {
+            self.host.configure(|recipe| recipe.captures = wanted).ok();
         }
     }
 
@@ -184,7 +216,7 @@ impl Session {
 
     /// Notes that the window now shows the picture.
     pub fn presented(&mut self) {
-        if !self.is_opening && self.host.gpu().lost().is_none() {
+        if !self.is_opening {
             self.announce();
         }
     }
@@ -233,7 +265,8 @@ impl Session {
 
     /// What is wrong now: errors, or else warnings.
     pub fn diagnostics(&self) -> Diagnostics {
-        self.failure.iter().cloned().chain(self.host.diagnostics()).collect()
+        let standing = Some(self.host.diagnostics()).filter(|all| self.refused.as_ref().is_none_or(|it| it.1 != *all));
+        self.failure.iter().cloned().chain(standing.into_iter().flatten()).collect()
     }
 
     pub fn picture(&self) -> Option<&wgpu::Texture> {

@@ -71,10 +71,7 @@ impl Inspector {
             None => {}
         }
         let is_wanted = is_open && resource.is_some() && !self.is_output();
-        let wanted = Vec::from_iter(is_wanted.then(|| self.chosen.clone()));
-        if session.host.recipe().captures != wanted {
-            session.host.configure(|recipe| recipe.captures = wanted).ok();
-        }
+        session.keep_capture(is_wanted.then_some(&self.chosen));
     }
 
     /// A save may take away the chosen mip, layer or pass.
@@ -121,7 +118,7 @@ impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, loaded: &Loaded, graph: &CompiledGraph) {
         // The list keeps its height, so that it does not move under the mouse as the controls change.
         let height = (ui.available_height() - 290.0).max(70.0);
-        let list = ScrollArea::vertical().id_salt("resources").max_height(height).auto_shrink(false);
+        let list = ScrollArea::vertical().id_salt("resources").min_scrolled_height(0.0).auto_shrink(false);
         let entries = entries(loaded, session);
         list.max_height(height.min(entries.len() as f32 * 22.0 + 4.0)).show(ui, |ui| self.show_list(ui, entries));
         ui.separator();
@@ -209,8 +206,9 @@ impl Inspector {
             let buffer = session.host.renderer().buffer(resource).filter(|_| is_filled);
             return self.table.show(ui, session, buffer, element, count);
         }
-        if self.lens.is_none() && is_filled {
-            self.lens = subject.slice(session).and_then(|slice| first_lens(session, &slice));
+        if let Some(slice) = subject.slice(session).filter(|_| self.lens.is_none() && is_filled) {
+            self.lens = Some(first_lens(session, &slice));
+            ui.ctx().request_repaint();
         }
         let subject = if self.lens.is_some() { subject } else { Subject::Nothing };
         let title = match viewport.magnify(ui, session, subject, self.lens.unwrap_or_default(), &mut self.zoom) {
@@ -222,7 +220,8 @@ impl Inspector {
                 format!("{}   {width}x{height}", self.view_name())
             }
             None if session.host.is_building() || session.is_due() => format!("Capturing {}…", self.view_name()),
-            None => format!("{} cannot be captured now", self.view_name()),
+            None if let Some(errors) = session.refusal(&self.chosen) => errors.to_string(),
+            None => format!("Mend the error to see {}", self.view_name()),
         };
         overlay::float(ui.ctx(), "title", viewport.rect(), Align2::RIGHT_BOTTOM, |ui| {
             ui.add(egui::Label::new(RichText::new(title).monospace()).extend());
@@ -240,12 +239,17 @@ impl Inspector {
 /// The name and a summary of each thing that can be inspected.
 fn entries(loaded: &Loaded, session: &Session) -> Vec<(String, String)> {
     let resources = loaded.compiled().into_iter().flat_map(|compiled| compiled.graph.graph().resources());
-    let declared = resources.filter(|(_, resource)| resource.history_of().is_none());
+    let mut declared: Vec<_> = resources.filter(|(_, resource)| resource.history_of().is_none()).collect();
+    declared.sort_by_key(|(_, resource)| resource.name != "output");
     let summary = |storage: &Storage| graph::summary(storage, session.last_frame().size);
     let images = loaded.plan().images.iter().zip(loaded.images());
     let images =
         images.map(|(source, image)| (source.name.clone(), format!("image {}x{}", image.size[0], image.size[1])));
-    declared.map(|(_, resource)| (resource.name.clone(), summary(&resource.storage))).chain(images).collect()
+    declared
+        .into_iter()
+        .map(|(_, resource)| (resource.name.clone(), summary(&resource.storage)))
+        .chain(images)
+        .collect()
 }
 
 fn writers(graph: &CompiledGraph, id: ResourceId, part: Part) -> impl Iterator<Item = &str> {
@@ -259,13 +263,13 @@ fn channels(slice: &Slice) -> usize {
 }
 
 /// Depth and integers would look flat from 0 to 1.
-fn first_lens(session: &Session, slice: &Slice) -> Option<Lens> {
-    let format = target_format(slice.texture.format())?;
+fn first_lens(session: &Session, slice: &Slice) -> Lens {
+    let Some(format) = target_format(slice.texture.format()) else { return Lens::default() };
     let mut lens = Lens::for_format(format);
     if format.is_depth() || format.is_uint() {
         lens::fit(session, &mut lens, slice);
     }
-    Some(lens)
+    lens
 }
 
 fn upload(gpu: &Gpu, image: &Image) -> wgpu::Texture {

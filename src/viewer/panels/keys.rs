@@ -46,7 +46,7 @@ const KEYS: &[(&str, &str)] = &[
     ("Home", "Rewind to time 0"),
     ("R", "Reset history"),
     ("1 to 5", "Open a panel"),
-    ("PgUp, PgDn", "Inspect the last or next resource"),
+    ("PgUp, PgDn", "Inspect the previous or next resource"),
     ("N", "Find the first NaN"),
     ("S", "Save a screenshot"),
     ("Ctrl+C", "Copy the panel as text"),
@@ -109,18 +109,21 @@ fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
 pub(super) fn window(context: &Context, is_open: &mut bool) {
     let window = egui::Window::new("Mouse and keys").open(is_open).collapsible(false).resizable(false);
     window.anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
-        ui.set_width(420.0);
+        ui.set_width(440.0);
         ui.spacing_mut().item_spacing.y = 1.0;
-        egui::ScrollArea::vertical().min_scrolled_height(context.content_rect().height() - 90.0).show(ui, |ui| {
-            for (title, rows) in [("Mouse", MOUSE), ("Keys", KEYS)] {
-                theme::heading(ui, title);
-                for (input, meaning) in rows {
-                    ui.horizontal(|ui| {
-                        theme::cell(ui, 160.0, RichText::new(*input).monospace().color(theme::VALUE));
-                        ui.label(*meaning);
-                    });
+        egui::ScrollArea::vertical()
+            .auto_shrink([false, true])
+            .min_scrolled_height(context.content_rect().height() - 90.0)
+            .show(ui, |ui| {
+                for (title, rows) in [("Mouse", MOUSE), ("Keys", KEYS)] {
+                    theme::heading(ui, title);
+                    for (input, meaning) in rows {
+                        ui.horizontal(|ui| {
+                            theme::cell(ui, 170.0, RichText::new(*input).monospace().color(theme::VALUE));
+                            ui.label(*meaning);
+                        });
+                    }
                 }
-            }
-        });
+            });
     });
 }

@@ -181,6 +181,7 @@ impl Workbench {
                 (self.tab, self.shows_panels) = (Tab::Probe, true);
                 self.probe.find_nan();
             }
+            Command::Frame if self.tab == Tab::Graph => self.graph.frame(),
             Command::Frame if self.tab == Tab::Inspect && self.inspector.zoom.reset() => {}
             Command::Frame if self.tab == Tab::Probe && self.probe.zoom.reset() => {}
             Command::Frame => viewport::frame_selection(session),
@@ -198,7 +199,11 @@ impl Workbench {
             }
             Command::ResetHistory => session.reset_history(),
             Command::Reload => session.change(|host| host.reload()),
-            Command::ReopenDevice => session.host.gpu().device().destroy(),
+            Command::ReopenDevice => {
+                session.host.gpu().device().destroy();
+                // Only polling tells that it is lost.
+                session.host.gpu().wait().ok();
+            }
             Command::Screenshot => {
                 let inspected = self.inspector.shown(session).filter(|_| self.tab == Tab::Inspect);
                 files::save_screenshot(session, inspected);

@@ -64,7 +64,10 @@ fn show_diagnostics(context: &Context, viewport: Rect, diagnostics: &[Diagnostic
             let scroll = ScrollArea::both().auto_shrink([false, true]).min_scrolled_width(0.0);
             scroll.max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
                 ui.set_max_width(room.x);
-                diagnostics.iter().take(MOST_DIAGNOSTICS).for_each(|diagnostic| show_diagnostic(ui, diagnostic, color));
+                diagnostics
+                    .iter()
+                    .take(MOST_DIAGNOSTICS)
+                    .for_each(|diagnostic| show_diagnostic(ui, diagnostic, color, room.x));
                 if diagnostics.len() > MOST_DIAGNOSTICS {
                     theme::hint(ui, format!("and {} more", diagnostics.len() - MOST_DIAGNOSTICS));
                 }
@@ -73,12 +76,19 @@ fn show_diagnostics(context: &Context, viewport: Rect, diagnostics: &[Diagnostic
     });
 }
 
-pub(super) fn show_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, color: egui::Color32) {
-    let text = Report::Human.format(diagnostic);
+fn show_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, color: egui::Color32, width: f32) {
+    let mut diagnostic = diagnostic.clone();
+    let (help, text) = (diagnostic.help.take(), Report::Human.format(&diagnostic));
     let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
-    ui.add(Label::new(RichText::new(headline).monospace().color(color)).wrap());
+    let wrapped = |ui: &mut Ui, text: &str, color| {
+        ui.label(ui.painter().layout(text.to_owned(), theme::code_font(), color, width))
+    };
+    wrapped(ui, headline, color);
     if !details.is_empty() {
         // Wrapping would move the caret away from what it points at.
         ui.add(Label::new(RichText::new(details).monospace()).extend());
+    }
+    if let Some(help) = help {
+        wrapped(ui, &format!("help: {help}"), theme::VALUE);
     }
 }

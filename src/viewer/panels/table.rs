@@ -82,7 +82,7 @@ fn title(field: &Field) -> String {
 }
 
 fn width(field: &Field) -> f32 {
-    (field.ty.components() as f32 * NUMBER_WIDTH).max(title(field).chars().count() as f32 * 7.0) + 20.0
+    (field.ty.components() as f32 * NUMBER_WIDTH).max(title(field).chars().count() as f32 * 7.3) + 20.0
 }
 
 /// A row, and the right edge of each field in it.

@@ -52,7 +52,7 @@ fn visuals() -> Visuals {
 }
 
 pub fn code_font() -> FontId {
-    FontId::monospace(11.5)
+    FontId::monospace(12.0)
 }
 
 /// One of a ring of hues, so that neighbours differ.

@@ -10,7 +10,7 @@ use crate::viewer::session::Session;
 
 /// Times are medians of this many frames, which are drawn even if the picture is at rest.
 const FRAMES: usize = 9;
-const COLUMN: f32 = 64.0;
+const COLUMN: f32 = 72.0;
 
 #[derive(Default)]
 pub(super) struct Timing {
@@ -62,7 +62,7 @@ impl Timing {
         times.get(times.len() / 2).copied()
     }
 
-    /// The frame, and then its passes.
+    /// The frame, its passes, and last the `once` passes that had nothing to do.
     fn lines(&self) -> Vec<Line> {
         let Some(latest) = self.samples.back() else { return Vec::new() };
         let (cpu_ms, gpu_ms) = (self.median(|frame| Some(frame.cpu_ms)), self.median(|frame| frame.gpu_ms));
@@ -72,7 +72,10 @@ impl Timing {
             cpu_ms: self.median(|frame| Some(frame.passes[index].cpu_ms)),
             gpu_ms: self.median(|frame| frame.passes[index].gpu_ms),
         });
-        [Line { name: "whole frame".to_owned(), ran: true, cpu_ms, gpu_ms }].into_iter().chain(passes).collect()
+        let mut lines = vec![Line { name: "whole frame".to_owned(), ran: true, cpu_ms, gpu_ms }];
+        lines.extend(passes);
+        lines.sort_by_key(|line| !line.ran);
+        lines
     }
 
     pub fn text(&self) -> String {

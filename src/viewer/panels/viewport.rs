@@ -203,7 +203,7 @@ fn pans(response: &Response) -> bool {
 }
 
 /// How far the wheel or a pinch has zoomed in, with none of egui's smoothing, which would take frames.
-fn notches(response: &Response) -> f32 {
+pub(super) fn notches(response: &Response) -> f32 {
     let notches = |event: &Event| match *event {
         Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => delta.y / POINTS_PER_NOTCH,
         Event::MouseWheel { delta, .. } => delta.y,

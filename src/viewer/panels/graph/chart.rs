@@ -1,17 +1,19 @@
 //! The chart of lifetimes: a column for each pass in order, and a row for each piece of memory.
 
-use egui::epaint::TextShape;
-use egui::{Align2, Color32, FontId, Painter, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use std::sync::Arc;
+
+use egui::epaint::{Galley, TextShape};
+use egui::{Align2, Color32, FontId, Painter, Rangef, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::{Chosen, summary, theme};
 use crate::render::{CompiledGraph, Lifetime, Residency, ResourceId};
 
 const ROW: f32 = 26.0;
 const LABELS: f32 = 84.0;
-const HEADER: f32 = 120.0;
+const HEADER: f32 = 140.0;
 const MARGIN: f32 = 12.0;
 /// The passes' names lean by this many radians.
-const LEAN: f32 = 0.9;
+const LEAN: f32 = 1.15;
 
 pub(super) fn show_legend(ui: &mut Ui) {
     theme::heading(ui, "Reading it");
@@ -26,6 +28,7 @@ struct Chart<'a> {
     /// Where the first row and column meet.
     corner: egui::Pos2,
     column: f32,
+    right: f32,
 }
 
 pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], chosen: &mut Option<Chosen>) {
@@ -34,12 +37,18 @@ pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], ch
         graph.resources().filter(|(id, it)| it.residency != Residency::Transient && compiled.lifetime(*id).is_some());
     let groups = compiled.alias_groups().iter().map(|group| group.members.clone());
     let rows: Vec<_> = groups.chain(lasting.map(|(id, _)| vec![id])).collect();
-    let (passes, beside) = (compiled.order().len().max(1) as f32, LABELS + HEADER * 0.6);
-    let column = ((ui.available_width() - beside) / passes).clamp(22.0, 150.0);
+    let (passes, beside) = (compiled.order().len().max(1) as f32, LABELS + HEADER * 0.4);
+    let column = ((ui.available_width() - beside) / passes).clamp(14.0, 150.0);
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         let size = vec2(beside + column * passes, HEADER + ROW * rows.len() as f32 + MARGIN);
         let (response, painter) = ui.allocate_painter(size, Sense::CLICK);
-        let chart = Chart { painter, compiled, corner: response.rect.min + vec2(LABELS, HEADER), column };
+        let chart = Chart {
+            painter,
+            compiled,
+            corner: response.rect.min + vec2(LABELS, HEADER),
+            column,
+            right: response.rect.right(),
+        };
         chart.draw_columns(response.rect, chosen.as_ref());
         let is_hovered = |rect: Rect| response.hover_pos().is_some_and(|pointer| rect.contains(pointer));
         let mut hovered = None;
@@ -49,7 +58,7 @@ pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], ch
             chart.painter.text(label, Align2::RIGHT_CENTER, bytes, theme::code_font(), theme::FAINT);
             for (turn, &id) in members.iter().enumerate() {
                 let is_chosen = matches!(chosen, Some(Chosen::Resource(name)) if *name == graph[id].name);
-                hovered = hovered.or(is_hovered(chart.draw_bar(row, turn, id, is_chosen)).then_some(&graph[id]));
+                hovered = hovered.or(is_hovered(chart.draw_bar(row, members, turn, is_chosen)).then_some(&graph[id]));
             }
         }
         if let Some(pointer) = response.hover_pos().filter(|_| response.clicked()) {
@@ -80,13 +89,34 @@ impl Chart<'_> {
                 self.painter.rect_filled(column, 0, if is_chosen { theme::LINE } else { theme::PANEL });
             }
             let color = if is_chosen { theme::VALUE } else { theme::TEXT };
-            let text = self.painter.layout_no_wrap(name.clone(), FontId::proportional(12.0), color);
-            self.painter.add(TextShape::new(column.center_top() - vec2(8.0, 11.0), text, color).with_angle(-LEAN));
+            let text = self.painter.layout_no_wrap(name.clone(), FontId::proportional(11.5), color);
+            self.painter.add(TextShape::new(column.center_top() - vec2(7.0, 8.0), text, color).with_angle(-LEAN));
         }
     }
 
-    fn draw_bar(&self, row: usize, turn: usize, id: ResourceId, is_chosen: bool) -> Rect {
-        let (graph, order) = (self.compiled.graph(), self.compiled.order());
+    /// A name that is too long for its bar goes in the `free` space beside it, or else loses its start.
+    fn draw_name(&self, name: &str, bar: Rect, free: Rangef) {
+        let lay_out = |text: String| self.painter.layout_no_wrap(text, FontId::proportional(11.5), Color32::WHITE);
+        let fits = |text: &Arc<Galley>| text.size().x + 6.0 <= bar.width();
+        let mut tails = name.char_indices().skip(1).map(|(start, _)| lay_out(format!("…{}", &name[start..])));
+        let (text, left) = match lay_out(name.to_owned()) {
+            whole if fits(&whole) => (Some(whole), bar.left()),
+            whole if bar.right() + whole.size().x + 6.0 < free.max => (Some(whole), bar.right()),
+            whole
+                if let left = bar.left() - whole.size().x - 6.0
+                    && left > free.min =>
+            {
+                (Some(whole), left)
+            }
+            _ => (tails.find(fits), bar.left()),
+        };
+        if let Some(text) = text {
+            self.painter.galley(pos2(left + 3.0, bar.center().y - text.size().y / 2.0), text, Color32::WHITE);
+        }
+    }
+
+    fn draw_bar(&self, row: usize, members: &[ResourceId], turn: usize, is_chosen: bool) -> Rect {
+        let (graph, order, id) = (self.compiled.graph(), self.compiled.order(), members[turn]);
         let is_transient = graph[id].residency == Residency::Transient;
         let whole = Lifetime { first: 0, last: order.len().saturating_sub(1) };
         let Lifetime { first, last } = self.compiled.lifetime(id).filter(|_| is_transient).unwrap_or(whole);
@@ -104,11 +134,12 @@ impl Chart<'_> {
         if is_chosen {
             self.painter.rect_stroke(bar, 3, (1.5, theme::VALUE), egui::StrokeKind::Outside);
         }
-        // Where the name is too long for its bar, its end tells it from its neighbours.
-        let name = self.painter.layout_no_wrap(graph[id].name.clone(), FontId::proportional(11.5), Color32::WHITE);
-        let start =
-            pos2((bar.left() + 5.0).min(bar.right() - 3.0 - name.size().x), bar.center().y - name.size().y / 2.0);
-        self.painter.with_clip_rect(bar.shrink2(vec2(2.0, 0.0))).galley(start, name, Color32::WHITE);
+        let next = members.get(turn + 1).and_then(|&next| self.compiled.lifetime(next));
+        let free = Rangef::new(
+            if turn == 0 { self.corner.x } else { bar.left() },
+            next.map_or(self.right, |next| self.cell(row, next.first).left()),
+        );
+        self.draw_name(&graph[id].name, bar, free);
         for (position, &pass) in order.iter().enumerate().take(last + 1).skip(first) {
             let dot = self.cell(row, position).center_bottom() - vec2(0.0, 3.5);
             if graph[pass].writes.iter().any(|write| write.resource == id) {

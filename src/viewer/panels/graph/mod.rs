@@ -3,6 +3,7 @@
 mod chart;
 mod diagram;
 mod layout;
+mod nodes;
 
 use std::sync::Arc;
 
@@ -36,6 +37,10 @@ impl GraphPanel {
         if self.shows_optimized { &compiled.optimized } else { &compiled.graph }
     }
 
+    pub fn frame(&mut self) {
+        self.camera = diagram::Camera::default();
+    }
+
     pub fn show_canvas(&mut self, ui: &mut Ui, session: &Session, compiled: &Compiled, commands: &mut Vec<Command>) {
         let (graph, size) = (self.graph(compiled), session.last_frame().size);
         Frame::new().fill(theme::CANVAS).show(ui, |ui| {
@@ -43,7 +48,7 @@ impl GraphPanel {
                 return chart::show(ui, graph, size, &mut self.chosen);
             }
             self.diagram.take_if(|(plan, form, _)| !Arc::ptr_eq(plan, &compiled.plan) || *form != self.shows_optimized);
-            let lay_out = || (compiled.plan.clone(), self.shows_optimized, diagram::lay_out(ui, graph));
+            let lay_out = || (compiled.plan.clone(), self.shows_optimized, nodes::lay_out(ui, graph));
             let (_, _, layout) = self.diagram.get_or_insert_with(lay_out);
             commands.extend(self.camera.show(ui, graph, layout, &mut self.chosen));
         });

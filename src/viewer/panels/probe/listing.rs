@@ -86,15 +86,13 @@ impl Listing {
             theme::hint(ui, "Click a value to see it over the whole frame.");
         }
         let mut files: Vec<_> = probe.lines.chunk_by(|a, b| a.origin.file.name == b.origin.file.name).collect();
-        let is_library = |lines: &[Line]| lines[0].origin.file.owner == "jess";
-        files.sort_by_key(|lines| is_library(lines));
+        files.sort_by_key(|lines| remoteness(lines));
         let (lit, mut clicked) = (self.hovered.take(), None);
         for lines in &files {
             let name = &lines[0].origin.file.name;
             let reveals = self.to_reveal.as_ref().is_some_and(|origin| origin.file.name == *name);
             let header = CollapsingHeader::new(RichText::new(name).monospace().strong()).open(reveals.then_some(true));
-            // The author's own lines come first, and the libraries stay out of their way.
-            header.default_open(!is_library(lines) || is_library(files[0])).show_unindented(ui, |ui| {
+            header.default_open(remoteness(lines) == remoteness(files[0])).show_unindented(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for line in *lines {
                     clicked = self.show_line(ui, line, lit.as_ref().or(chosen), chosen).or(clicked.take());
@@ -118,9 +116,9 @@ impl Listing {
         let is_here = |file: &str, number| number == line.origin.line && file == line.origin.file.name;
         let source = show_source(ui, &line.origin, lit.filter(|place| is_here(&place.file, place.line)));
         if self.to_reveal.take_if(|origin| is_here(&origin.file.name, origin.line)).is_some() {
-            source.scroll_to_me(None);
+            source.scroll_to_me(Some(egui::Align::Center));
         }
-        let mut clicked = None;
+        let (mut clicked, mut said) = (None, None);
         for repeats in line.readings.chunk_by(|a, b| a.column == b.column && a.label == b.label) {
             let first = Place::new(line, &repeats[0], 0);
             let is_unfolded = self.unfolded.contains(&first);
@@ -130,7 +128,9 @@ impl Listing {
             {
                 let place = Place::new(line, reading, repeat);
                 let count = (repeats.len() > 1).then(|| format!("{} of {}", repeat + 1, repeats.len()));
-                let (value, fold) = show_reading(ui, reading, chosen == Some(&place), count);
+                let iteration =
+                    reading.iteration.filter(|_| std::mem::replace(&mut said, reading.iteration) != reading.iteration);
+                let (value, fold) = show_reading(ui, reading, chosen == Some(&place), iteration, count);
                 if fold.is_some_and(|fold| fold.clicked()) && !self.unfolded.remove(&first) {
                     self.unfolded.insert(first.clone());
                 }
@@ -144,11 +144,15 @@ impl Listing {
     }
 }
 
+/// The author's own files matter most, then built-in techniques and effects, and last the libraries.
+fn remoteness(lines: &[Line]) -> u8 {
+    lines[0].origin.file.name.strip_prefix("@jess/").map_or(0, |module| if module.contains('/') { 1 } else { 2 })
+}
+
 pub(super) fn show_nan(ui: &mut Ui, NonFinite { diagnostic, .. }: &NonFinite) {
     theme::card(theme::ERROR).show(ui, |ui| {
         ui.add(Label::new(RichText::new(sentence(&diagnostic.message)).color(theme::ERROR)).wrap());
         diagnostic.origin.iter().for_each(|origin| theme::origin(ui, origin));
-        diagnostic.help.iter().for_each(|help| theme::hint(ui, sentence(help)));
     });
 }
 
@@ -157,12 +161,17 @@ fn sentence(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
+/// The bytes of the name or the operator at a column.
+fn token(line: &str, column: u32) -> [usize; 2] {
+    let start = line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset);
+    let name =
+        line[start..].split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default();
+    [start, start + name.len().max(line[start..].chars().next().map_or(0, char::len_utf8))]
+}
+
 fn show_source(ui: &mut Ui, origin: &SourceOrigin, lit: Option<&Place>) -> Response {
     let text = origin.source_line().unwrap_or_default();
-    let offset =
-        |column: usize| text.char_indices().nth(column.saturating_sub(1)).map_or(text.len(), |(offset, _)| offset);
-    let token = lit
-        .map_or([0; 2], |place| [0, place.label.chars().count()].map(|length| offset(place.column as usize + length)));
+    let token = lit.map_or([0; 2], |place| token(text, place.column));
     let indent = text.len() - text.trim_start().len();
     let [start, end] = token.map(|offset| offset.max(indent));
     let (mut job, plain) = (LayoutJob::default(), TextFormat::simple(theme::code_font(), theme::TEXT));
@@ -190,6 +199,7 @@ fn show_reading(
     ui: &mut Ui,
     reading: &Reading,
     is_chosen: bool,
+    iteration: Option<u32>,
     count: Option<String>,
 ) -> (Response, Option<Response>) {
     let value = &reading.value;
@@ -211,7 +221,7 @@ fn show_reading(
     if let Some(color) = swatch(value) {
         ui.painter().rect_filled(Rect::from_min_size(rest.min + vec2(6.0, 2.5), vec2(9.0, 9.0)), 1, color);
     }
-    let iteration = reading.iteration.map(|iteration| format!("iteration {iteration}"));
+    let iteration = iteration.map(|iteration| format!("iteration {iteration}"));
     let notes: Vec<_> = iteration.into_iter().chain(count.clone()).collect();
     let note = write(rest.with_min_x(written.right() + 6.0), Align2::RIGHT_TOP, notes.join(", "), theme::FAINT);
     let fold = count.map(|_| {

@@ -87,6 +87,7 @@ impl ProbePanel {
 
     fn aim(&mut self, pixel: [u32; 2], size: [u32; 2]) {
         self.point = Some([0, 1].map(|axis| (f64::from(pixel[axis]) + 0.5) / f64::from(size[axis])));
+        self.nan = None;
         self.ask(Job::Probe);
     }
 
@@ -135,7 +136,11 @@ impl ProbePanel {
             let reading = self.expression.as_ref().and_then(|expression| expression.place.find(&probe));
             match (reading, &mut self.expression) {
                 (Some(reading), Some(expression)) => {
-                    expression.texture = Some(session.host.probe_picture(&frame, &query, reading.expression)?);
+                    let texture = session.host.probe_picture(&frame, &query, reading.expression)?;
+                    if expression.texture.replace(texture.clone()).is_none() {
+                        lens::fit(session, &mut expression.lens, &texture.into());
+                        expression.lens.range = first_range(expression.lens);
+                    }
                 }
                 _ => self.expression = None,
             }
@@ -152,16 +157,14 @@ impl ProbePanel {
         self.show_query(ui, session, &pass, size);
         self.show_expression(ui, session);
         ui.separator();
+        match &self.nan {
+            Some(Ok(Some(found))) => listing::show_nan(ui, found),
+            Some(Ok(None)) => _ = ui.colored_label(theme::VALUE, "No pass makes a NaN or an infinity in this frame."),
+            Some(Err(errors)) => show_errors(ui, errors),
+            None => {}
+        }
         let chosen = self.expression.as_ref().map(|expression| &expression.place);
         let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            match &self.nan {
-                Some(Ok(Some(found))) => listing::show_nan(ui, found),
-                Some(Ok(None)) => {
-                    _ = ui.colored_label(theme::VALUE, "No pass makes a NaN or an infinity in this frame.")
-                }
-                Some(Err(errors)) => show_errors(ui, errors),
-                None => {}
-            }
             match &self.probe {
                 Some(Ok(probe)) => return self.listing.show(ui, probe, chosen),
                 Some(Err(errors)) => show_errors(ui, errors),
@@ -214,6 +217,9 @@ impl ProbePanel {
                 self.ask(Job::Probe);
             }
         });
+        if session.clock.pace.evolves || session.clock.pace.settling_frames > 1 {
+            theme::hint(ui, "This technique has history, so the values are those of its next frame.");
+        }
         let readings = self.probe.iter().flatten().flat_map(|probe| &probe.lines).flat_map(|line| &line.readings);
         if let Some(last) = readings.filter_map(|reading| reading.iteration).max().or(self.iteration) {
             theme::row(ui, "Iteration", |ui| self.show_iteration(ui, last));
@@ -272,6 +278,11 @@ impl ProbePanel {
             ui.painter().rect_stroke(mark.expand(1.0), 0, (1.5, Color32::WHITE), StrokeKind::Outside);
         }
     }
+}
+
+/// What lies from 0 to 1, or may be a colour, keeps that range. Anything else needs the fitted one.
+fn first_range(Lens { range: [low, high], is_light, .. }: Lens) -> [f32; 2] {
+    if low >= 0.0 && (high <= 1.0 || is_light) { [0.0, 1.0] } else { [low, high] }
 }
 
 fn show_errors(ui: &mut Ui, errors: &Diagnostics) {
