@@ -1,0 +1,67 @@
+//! The Parameters and Timing panels.
+
+use super::viewer::{SPOT, Viewer, WITH_PANELS};
+use super::*;
+
+/// The part of a slider that is left of its handle.
+const FILLED: [u8; 3] = [58, 112, 196];
+/// In the first row of controls.
+const FIRST_CONTROL: [u32; 2] = [456, 103];
+const FIRST_RESET: [u32; 2] = [690, 103];
+
+#[test]
+fn a_slider_changes_the_picture_and_builds_nothing() {
+    let script = filled("shader.parameter('level', 0.5, { min = 0, max = 1 }), 0, 0");
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    let slider = viewer.until("a slider", |picture| !picture.find(FILLED).is_empty()).find(FILLED);
+    let handle = slider[slider.len() / 2];
+    viewer.drag(1, [handle, [715, handle[1]]], |picture| picture.at(SPOT) == RED);
+    assert_eq!(viewer.copies("--set"), "--set level=1");
+
+    // Had the slider built anything, this would not be the second revision.
+    viewer.save(&format!("-- saved\n{script}"));
+    let loaded = viewer.expect("loaded");
+    assert_eq!((&loaded["revision"], &loaded["pipelinesBuilt"]), (&2.into(), &0.into()));
+    viewer.rests();
+    assert_eq!(viewer.picture().at(SPOT), RED);
+
+    viewer.click(FIRST_RESET);
+    viewer.until("the default", |picture| picture.at(SPOT)[0].abs_diff(188) <= 1);
+}
+
+#[test]
+fn a_toggle_sets_an_option_and_going_back_builds_no_pipeline() {
+    let script = technique(
+        "local green = if graph:option('is lit', false) then 1 else 0
+        fill('fill', { color = graph.output }, function() return shader.vec4(0, green, 0, 1) end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.click(FIRST_CONTROL);
+    assert_eq!(viewer.expect("loaded")["pipelinesBuilt"], 1);
+    viewer.shows(GREEN);
+    assert_eq!(viewer.copies("--set"), "--set 'is lit=true'");
+    viewer.click(FIRST_CONTROL);
+    assert_eq!(viewer.expect("loaded")["pipelinesBuilt"], 0);
+    viewer.shows(BLACK);
+}
+
+#[test]
+fn values_that_no_control_could_give_are_left_alone() {
+    let color = "shader.parameter('a', 0.123456, { min = 0.5, max = 1 })
+        * shader.parameter('b', shader.mat3(1, 0, 0, 0, 1, 0, 0, 0, 1)) * shader.parameter('c', shader.vec3(9, 0.3, -1), { color = true })
+        * shader.float(shader.parameter('d', shader.uint(16777217))) * shader.float(shader.parameter('e', shader.int(5), { min = 0, max = 1 }))";
+    let Some(viewer) = Viewer::open(&filled(color), &format!("{WITH_PANELS} --set a=7.654321")) else { return };
+    viewer.rests();
+    assert_eq!(viewer.copies("--set"), "--set a=7.654321");
+}
+
+#[test]
+fn timing_lists_the_passes_and_then_rests() {
+    let Some(viewer) = Viewer::open(&silhouettes("1, 0, 0"), WITH_PANELS) else { return };
+    viewer.press("5");
+    let times = viewer.copies("whole frame");
+    let rows: Vec<Vec<_>> = times.lines().map(|line| line.split('\t').collect()).collect();
+    assert_eq!(rows.iter().map(|row| row[0]).collect::<Vec<_>>(), ["whole frame", "all", "selected"]);
+    assert!(rows[0][1].parse::<f64>().unwrap() > 0.0, "{times}");
+    viewer.rests();
+}

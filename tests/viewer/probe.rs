@@ -1,0 +1,72 @@
+//! The Probe panel.
+
+use super::desktop::Picture;
+use super::viewer::{SPOT, VIEWPORT, Viewer, WITH_PANELS};
+use super::*;
+
+/// The viewport, without the mark around `SPOT` or the cards along the bottom.
+fn unmarked(picture: &Picture) -> Vec<[u8; 3]> {
+    let places = (0..VIEWPORT[1] - 60).flat_map(|y| (0..VIEWPORT[0]).map(move |x| [x, y]));
+    places.filter(|[x, y]| x.abs_diff(SPOT[0]).max(y.abs_diff(SPOT[1])) > 10).map(|place| picture.at(place)).collect()
+}
+
+#[test]
+fn a_click_gives_each_expressions_value_and_leaves_the_picture_alone() {
+    let script = technique(
+        "local counter = graph:target('counter', { format = 'R32Float' })
+        fill('count', { color = counter }, function(pixel) return counter:previous():sample(pixel.uv) + 1 end)
+        fill('show', { color = graph.output }, function(pixel)
+            local across = shader.fragCoord.x * 3
+            return shader.vec4(counter:sample(pixel.uv).r % 2, across / 960, pixel.uv.y, 1)
+        end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("space r 4");
+    viewer.rests();
+    let before = viewer.picture();
+    assert_eq!(before.at(SPOT)[0], 255);
+
+    viewer.click(SPOT);
+    let listing = viewer.copies("301.5");
+    assert!(listing.contains("local across = shader.fragCoord.x * 3"), "{listing}");
+    viewer.rests();
+    let after = viewer.picture();
+    assert!(unmarked(&after) == unmarked(&before) && after.at(SPOT) == before.at(SPOT));
+    // Nor has its history moved: the next frame is the second.
+    viewer.press("period");
+    viewer.until("an even count", |picture| picture.at(SPOT)[0] == 0);
+}
+
+#[test]
+fn a_value_can_be_seen_over_the_whole_frame() {
+    let Some(viewer) = Viewer::open(&filled("shader.step(0.5, pixel.uv.x) * shader.vec3(1, 0, 0)"), WITH_PANELS) else {
+        return;
+    };
+    viewer.press("4");
+    viewer.click(SPOT);
+    viewer.copies("step");
+    viewer.rests();
+    let step = (200..440).step_by(8).find(|&y| {
+        viewer.click([600, y]);
+        viewer.rests();
+        let is_step = [50, 150, 170, 300].map(|x| viewer.picture().at([x, 50])) == [BLACK, BLACK, WHITE, WHITE];
+        viewer.press("Escape");
+        viewer.until("the picture", |picture| picture.at([300, 50]) == RED);
+        is_step
+    });
+    assert!(step.is_some());
+}
+
+#[test]
+fn find_nan_names_the_expression_two_passes_before_the_output() {
+    let script = technique(
+        "local first = fill('first', {}, function(pixel) return shader.vec4(shader.sqrt(pixel.uv.x - 0.5)) end)
+        local second = fill('second', {}, function(pixel) return first:sample(pixel.uv) * 2 end)
+        fill('show', { color = graph.output }, function(pixel) return second:sample(pixel.uv) end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("n");
+    let column = script.lines().nth(3).unwrap().find("sqrt").unwrap() + 1;
+    let found = viewer.copies(&format!("main.jsl:4:{column} (main)"));
+    assert!(found.contains("\"first\"") && found.contains("NaN"), "{found}");
+}
