@@ -46,6 +46,8 @@ impl Vm {
 
     fn install(&self, scripts: &Scripts) -> Result<()> {
         let lua = self.lua();
+        // Nothing made here is garbage, so collecting would only take time.
+        lua.gc_stop();
         lua.set_app_data(Rc::new(Modules::new(scripts)));
         lua.set_app_data(Rc::<Faults>::default());
         lua.set_app_data(Rc::<Printed>::default());
@@ -60,6 +62,7 @@ impl Vm {
         }
         let jess = seal(lua, "jess", lua.create_table_from(natives)?)?;
         lua.globals().raw_set("jess", jess)?;
+        lua.gc_restart();
         state::<Budget>(lua).start_clock();
         lua.sandbox(true)
     }

@@ -3,7 +3,7 @@ use std::fmt;
 use super::{Scalar, Type};
 
 /// A scalar, vector or matrix known on the CPU. Two are equal when their bits are.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Constant {
     ty: Type,
@@ -135,6 +135,12 @@ impl fmt::Display for Constant {
             }
         }
         Ok(())
+    }
+}
+
+impl std::hash::Hash for Constant {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.bits().iter().for_each(|&bits| state.write_u32(bits));
     }
 }
 

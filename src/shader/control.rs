@@ -1,10 +1,11 @@
 //! Opening and ending bodies: stages, functions, conditions and loops.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use super::error::MAX_DEPTH;
 use super::{
-    DeclarationId, Expression, ExpressionId, ExpressionKind, Program, Type, ValidationError, ValidationErrorKind,
+    DeclarationId, Expression, ExpressionId, ExpressionKind, Program, Type, Usage, ValidationError, ValidationErrorKind,
 };
 use crate::source::SourceOrigin;
 
@@ -31,12 +32,24 @@ pub struct Function(ExpressionId);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stages {
     /// Each stage's `Finish`. The vertex stage's results are the position and then the varyings.
-    pub finish: [Option<ExpressionId>; 3],
+    finish: [Option<ExpressionId>; 3],
     pub varyings: Vec<DeclarationId>,
     pub workgroup: [u32; 3],
+    /// What they reach, once that has been asked.
+    pub usage: OnceLock<Arc<Usage>>,
 }
 
 impl Stages {
+    pub fn finish(&self, stage: Stage) -> Option<ExpressionId> {
+        self.finish[stage as usize]
+    }
+
+    /// Returns the one that it had.
+    pub fn set_finish(&mut self, stage: Stage, finish: Option<ExpressionId>) -> Option<ExpressionId> {
+        self.usage.take();
+        std::mem::replace(&mut self.finish[stage as usize], finish)
+    }
+
     pub fn finishes(&self) -> impl Iterator<Item = (Stage, ExpressionId)> + use<> {
         let stages = [Stage::Vertex, Stage::Fragment, Stage::Compute];
         stages.into_iter().zip(self.finish).filter_map(|(stage, finish)| Some((stage, finish?)))
@@ -80,12 +93,12 @@ impl Program {
 
     /// Whether it has a stage.
     pub fn has_stage(&self, stage: Stage) -> bool {
-        self.stages.finish[stage as usize].is_some()
+        self.stages.finish(stage).is_some()
     }
 
     /// A fragment stage's colours, or a vertex stage's position and then its varyings' values.
     pub fn results(&self, stage: Stage) -> &[ExpressionId] {
-        self.stages.finish[stage as usize].map_or(&[], |finish| self.finished(finish).0)
+        self.stages.finish(stage).map_or(&[], |finish| self.finished(finish).0)
     }
 
     /// The varyings that the vertex stage writes, with their values.
@@ -101,7 +114,7 @@ impl Program {
     /// Takes a stage off the program and opens its body again, to append to it, and returns its
     /// results. With no such stage, it opens an empty body.
     pub(crate) fn reopen(&mut self, stage: Stage) -> Vec<ExpressionId> {
-        let finish = self.stages.finish[stage as usize].take();
+        let finish = self.stages.set_finish(stage, None);
         let Some((finish, opener)) = finish.and_then(|finish| Some((finish, self.scope(finish)?))) else {
             self.begin_stage(None);
             return Vec::new();
@@ -182,11 +195,13 @@ impl Program {
     }
 
     /// How many bodies are open.
+    #[cfg(feature = "lua")]
     pub(crate) fn depth(&self) -> usize {
         self.open.len()
     }
 
     /// Gives up on the bodies past `depth`, after the script that was filling them has failed.
+    #[cfg(feature = "lua")]
     pub(crate) fn abandon(&mut self, depth: usize) {
         self.open.truncate(depth);
     }
@@ -210,7 +225,7 @@ impl Program {
     }
 
     fn has_effects(&self, Expression { kind, operands }: &Expression) -> bool {
-        let callee = operands.first().filter(|_| *kind == ExpressionKind::Call);
+        let callee = operands.first().filter(|_| matches!(kind, ExpressionKind::Call));
         kind.is_effect()
             || callee.is_some_and(|&finish| matches!(self[finish].kind, ExpressionKind::Finish { effects: true, .. }))
     }
@@ -281,7 +296,8 @@ impl Program {
         if self.open.is_empty() {
             self.begin_stage(None);
         }
-        self.stages.finish[stage as usize] = Some(self.finish(results, false));
+        let finish = self.finish(results, false);
+        self.stages.set_finish(stage, Some(finish));
     }
 
     fn finish(&mut self, mut results: Vec<ExpressionId>, is_function: bool) -> ExpressionId {
@@ -295,7 +311,7 @@ impl Program {
         let origin = self.origin(opener).cloned();
         for result in &mut results {
             if let Err((kind, related)) = self.check_visible(*result) {
-                *result = self.insert_error(ValidationError { kind, origin: origin.clone(), related }, Vec::new());
+                *result = self.insert_error(ValidationError { kind, origin: origin.clone(), related }, &[]);
             }
         }
         let statements = self.open.pop().map(|body| body.statements).unwrap_or_default();

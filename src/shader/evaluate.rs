@@ -7,7 +7,7 @@ use super::{Constant, ExpressionKind, Scalar, Type};
 pub(super) fn checked(
     kind: &ExpressionKind,
     types: &[Type],
-    operands: &[Option<Constant>],
+    operands: &[Option<&Constant>],
     ty: Type,
 ) -> Result<Option<Constant>, String> {
     match (kind, operands) {
@@ -20,10 +20,10 @@ pub(super) fn checked(
         }
         _ => {}
     }
-    if ty.shape().is_none() || operands.contains(&None) {
+    if ty.shape().is_none() || operands.iter().any(Option::is_none) {
         return Ok(None);
     }
-    let operands: Vec<_> = operands.iter().flatten().copied().collect();
+    let operands: Vec<_> = operands.iter().flatten().map(|&&operand| operand).collect();
     let numbers = numbers(kind, &operands, ty);
     let value = encode(ty, &numbers);
     if !value.numbers().all(f64::is_finite) {

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Constant, DeclarationId, Operation, Semantic, TextureArgument, TextureOperation, Type};
+use super::{Constant, DeclarationId, Few, Operation, Semantic, TextureArgument, TextureOperation, Type};
 
 /// Names a node of one program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub struct Expression {
     /// What it does.
     pub kind: ExpressionKind,
     /// What it reads, in the order that its kind gives.
-    pub operands: Vec<ExpressionId>,
+    pub operands: Few<ExpressionId>,
 }
 
 /// What a node does. Each kind's operands are listed in brackets.
@@ -231,8 +231,8 @@ impl ExpressionKind {
 
 impl Expression {
     /// A node of any kind.
-    pub fn new(kind: ExpressionKind, operands: impl Into<Vec<ExpressionId>>) -> Self {
-        Self { kind, operands: operands.into() }
+    pub fn new(kind: ExpressionKind, operands: impl AsRef<[ExpressionId]>) -> Self {
+        Self { kind, operands: operands.as_ref().iter().copied().collect() }
     }
 
     /// A constant.
@@ -241,12 +241,12 @@ impl Expression {
     }
 
     /// An operator or built-in function.
-    pub fn apply(operation: Operation, operands: impl Into<Vec<ExpressionId>>) -> Self {
+    pub fn apply(operation: Operation, operands: impl AsRef<[ExpressionId]>) -> Self {
         Self::new(ExpressionKind::Apply(operation), operands)
     }
 
     /// A constructor or conversion.
-    pub fn construct(ty: Type, parts: impl Into<Vec<ExpressionId>>) -> Self {
+    pub fn construct(ty: Type, parts: impl AsRef<[ExpressionId]>) -> Self {
         Self::new(ExpressionKind::Construct(ty), parts)
     }
 
@@ -263,17 +263,17 @@ impl Expression {
     /// Any access to a texture: the operands that `operation` lists, then its optional arguments.
     pub fn texture(
         operation: TextureOperation,
-        operands: impl Into<Vec<ExpressionId>>,
+        operands: impl AsRef<[ExpressionId]>,
         arguments: impl IntoIterator<Item = (TextureArgument, ExpressionId)>,
     ) -> Self {
         let (names, values): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
-        Self::new(ExpressionKind::Texture(operation, names), [operands.into(), values].concat())
+        Self::new(ExpressionKind::Texture(operation, names), [operands.as_ref(), &values].concat())
     }
 }
 
 impl From<ExpressionKind> for Expression {
     fn from(kind: ExpressionKind) -> Self {
-        Self { kind, operands: Vec::new() }
+        Self { kind, operands: Few::default() }
     }
 }
 

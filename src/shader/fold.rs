@@ -1,8 +1,9 @@
 //! Constant folding, identities, and computing each pure value once.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
+use super::hash::QuickMap;
 use super::{Expression, ExpressionId, ExpressionKind, Operation, Program, Usage, ValidationError};
 
 impl Program {
@@ -13,17 +14,18 @@ impl Program {
         let usage = self.validate()?.usage;
         let live = self.live();
         let mut replacements = vec![None; self.len()];
-        let mut known = HashMap::<Expression, ExpressionId>::with_capacity(live.len());
+        let mut known = QuickMap::with_capacity_and_hasher(live.len(), Default::default());
         for id in live {
-            let node = &mut self.nodes[id.index()];
+            let node = &mut Arc::make_mut(&mut self.nodes)[id.index()];
             if let Some(value) = node.value.take() {
                 node.expression = Expression::literal(*value);
             }
-            for operand in &mut node.expression.operands {
+            for operand in node.expression.operands.iter_mut() {
                 *operand = replacements[operand.index()].unwrap_or(*operand);
             }
             replacements[id.index()] = self.identity_of(id).or_else(|| self.earlier_twin(id, &usage, &mut known));
         }
+        self.stages.usage.take();
         Ok(())
     }
 
@@ -38,10 +40,10 @@ impl Program {
             _ => return None,
         };
         let keeps = |kept, other| {
-            let is_neutral = |constant: super::Constant| {
+            let is_neutral = |constant: &super::Constant| {
                 constant.ty().lanes().is_some() && constant.numbers().all(|number| number == neutral)
             };
-            (self.ty(kept) == self.ty(id) && self.constant(other).is_some_and(is_neutral)).then_some(kept)
+            (self.ty(kept) == self.ty(id) && self.known(other).is_some_and(is_neutral)).then_some(kept)
         };
         keeps(operands[0], operands[1]).or_else(|| keeps(operands[1], operands[0]).filter(|_| commutes))
     }
@@ -51,7 +53,7 @@ impl Program {
         &self,
         id: ExpressionId,
         usage: &Usage,
-        known: &mut HashMap<Expression, ExpressionId>,
+        known: &mut QuickMap<Expression, ExpressionId>,
     ) -> Option<ExpressionId> {
         let is_pure = match &self[id].kind {
             ExpressionKind::Texture(..) | ExpressionKind::Load(_) => usage.store_to(self, id).is_none(),
@@ -72,10 +74,9 @@ impl Program {
 
     /// Drops the varyings that the fragment stage does not read, and so all that computes them.
     pub(crate) fn prune_varyings(&mut self) {
-        let sources = self.usage().sources;
         let mut varyings = self.varyings();
         let written = varyings.len();
-        varyings.retain(|&(varying, _)| sources.contains_key(&super::Source::Declared(varying)));
+        varyings.retain(|&(varying, _)| self.usage().sources.contains_key(&super::Source::Declared(varying)));
         if varyings.len() < written {
             let position = self.reopen(super::Stage::Vertex)[0];
             self.set_vertex(position, &varyings);

@@ -79,6 +79,7 @@ impl Formula {
     }
 
     /// How many nodes it holds.
+    #[cfg(feature = "lua")]
     pub(crate) fn steps(&self) -> usize {
         self.steps.len()
     }

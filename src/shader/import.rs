@@ -1,25 +1,27 @@
 //! Copying nodes from one program into another.
 
-use std::collections::HashMap;
+use super::hash::QuickMap;
+use super::program::Node;
+use super::{Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Few, Formula, Program};
 
-use super::control::Stages;
-use super::{Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Formula, Program};
-
-/// Copies nodes of `source`, in arena order, typing each afresh.
+/// Copies nodes of `source`, in arena order.
 pub(crate) struct Importer<'a> {
     source: &'a Program,
-    expressions: HashMap<ExpressionId, ExpressionId>,
-    declarations: HashMap<DeclarationId, DeclarationId>,
+    expressions: QuickMap<ExpressionId, ExpressionId>,
+    declarations: QuickMap<DeclarationId, DeclarationId>,
+    /// Until an alias changes what copies read, each has the type and value of its original.
+    is_verbatim: bool,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(source: &'a Program) -> Self {
-        Self { source, expressions: HashMap::new(), declarations: HashMap::new() }
+        Self { source, expressions: QuickMap::default(), declarations: QuickMap::default(), is_verbatim: true }
     }
 
     /// Makes later copies read `to` where the source reads `id`. Aliasing the node that opens a
     /// stage puts the copies of its body in another body.
     pub fn alias(&mut self, id: ExpressionId, to: ExpressionId) {
+        self.is_verbatim = false;
         self.expressions.insert(id, to);
     }
 
@@ -36,36 +38,36 @@ impl<'a> Importer<'a> {
     /// Copies a node whose operands and scope have been copied or aliased.
     pub fn copy(&mut self, into: &mut Program, id: ExpressionId) -> ExpressionId {
         let source = self.source;
-        let operands = source[id].operands.iter().map(|&operand| self.copied(operand)).collect();
-        let copy = match (source.errors.get(&id), &source[id].kind) {
-            (Some(error), _) => into.insert_error(error.clone(), operands),
-            (None, kind) => {
-                let kind = match *kind {
+        let Node { expression, ty, scope, value } = &source.nodes[id.index()];
+        let operands: Few<_> = expression.operands.iter().map(|&operand| self.copied(operand)).collect();
+        let copy = match source.errors.get(&id) {
+            Some(error) => into.insert_error(error.clone(), &operands),
+            None => {
+                let kind = match expression.kind {
                     ExpressionKind::Declared(declaration) => {
                         ExpressionKind::Declared(self.declaration(into, declaration))
                     }
-                    _ => kind.clone(),
+                    _ => expression.kind.clone(),
                 };
-                into.insert(
-                    Expression { kind, operands },
-                    source.scope(id).map(|scope| self.copied(scope)),
-                    source.origin(id).cloned(),
-                )
+                let (expression, origin) = (Expression { kind, operands }, source.origin(id).cloned());
+                let scope = scope.map(|scope| self.copied(scope));
+                if self.is_verbatim {
+                    into.append(Node { expression, ty: *ty, scope, value: value.clone() }, origin)
+                } else {
+                    into.insert(expression, scope, origin)
+                }
             }
         };
-        self.alias(id, copy);
+        self.expressions.insert(id, copy);
         copy
     }
 
     /// Gives `into` the source's stages, once their nodes are copied.
     pub fn copy_stages(&mut self, into: &mut Program) {
-        let Stages { finish, varyings, workgroup } = &self.source.stages;
-        let varyings = varyings.iter().map(|&varying| self.declaration(into, varying)).collect();
-        into.stages = Stages {
-            finish: finish.map(|finish| finish.map(|finish| self.copied(finish))),
-            varyings,
-            workgroup: *workgroup,
-        };
+        let stages = &self.source.stages;
+        stages.finishes().for_each(|(stage, finish)| _ = into.stages.set_finish(stage, Some(self.copied(finish))));
+        into.stages.varyings = stages.varyings.iter().map(|&varying| self.declaration(into, varying)).collect();
+        into.stages.workgroup = stages.workgroup;
     }
 
     /// Starts a program with the declarations that `nodes` read, in their order.
@@ -78,6 +80,7 @@ impl<'a> Importer<'a> {
         declarations.sort_unstable();
         declarations.dedup();
         let mut program = Program::new();
+        program.reserve(nodes.len());
         self.declarations.extend(declarations.into_iter().map(|id| (id, program.declare(self.source[id].clone()))));
         program
     }
@@ -94,12 +97,14 @@ impl Program {
     }
 
     /// A copy that holds only what the stages reach.
+    #[cfg(feature = "lua")]
     pub(crate) fn compacted(&self) -> Program {
         self.rebuilt(|_, _| None)
     }
 
     /// Swaps the stages for others, so that one arena can hold the nodes of many programs.
-    pub(crate) fn replace_stages(&mut self, stages: Stages) -> Stages {
+    #[cfg(feature = "lua")]
+    pub(crate) fn replace_stages(&mut self, stages: super::control::Stages) -> super::control::Stages {
         std::mem::replace(&mut self.stages, stages)
     }
 

@@ -1,6 +1,7 @@
 //! The arena.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::control::{OpenBody, Stages};
@@ -18,10 +19,11 @@ use crate::source::SourceOrigin;
 pub struct Program {
     /// Tells this program's ids from another's.
     identity: u32,
-    pub(super) nodes: Vec<Node>,
+    /// Shared between clones until one changes, since most only change declarations.
+    pub(super) nodes: Arc<Vec<Node>>,
     pub(super) declarations: Vec<Declaration>,
     /// Sorted by id, for only those nodes that have one.
-    origins: Vec<(ExpressionId, SourceOrigin)>,
+    origins: Arc<Vec<(ExpressionId, SourceOrigin)>>,
     pub(super) errors: BTreeMap<ExpressionId, ValidationError>,
     pub(super) stages: Stages,
     /// The bodies being built, outermost first.
@@ -49,9 +51,9 @@ impl Program {
         static PROGRAMS: AtomicU32 = AtomicU32::new(1);
         Self {
             identity: PROGRAMS.fetch_add(1, Ordering::Relaxed),
-            nodes: Vec::new(),
+            nodes: Arc::default(),
             declarations: Vec::new(),
-            origins: Vec::new(),
+            origins: Arc::default(),
             errors: BTreeMap::new(),
             stages: Stages::default(),
             open: Vec::new(),
@@ -107,7 +109,7 @@ impl Program {
     ) -> ExpressionId {
         let (expression, origin) = (expression.into(), origin.into());
         if let Err((kind, related)) = self.check_place(&expression) {
-            let id = self.insert_error(ValidationError { kind, origin, related }, Vec::new());
+            let id = self.insert_error(ValidationError { kind, origin, related }, &[]);
             self.note_statement(id);
             return id;
         }
@@ -121,10 +123,10 @@ impl Program {
 
     /// Adds a node that stands for a front end's own mistake, reported if a stage reads it.
     pub(crate) fn poison(&mut self, kind: ValidationErrorKind, origin: Option<SourceOrigin>) -> ExpressionId {
-        self.insert_error(ValidationError { kind, origin, related: None }, Vec::new())
+        self.insert_error(ValidationError { kind, origin, related: None }, &[])
     }
 
-    pub(super) fn insert_error(&mut self, error: ValidationError, operands: Vec<ExpressionId>) -> ExpressionId {
+    pub(super) fn insert_error(&mut self, error: ValidationError, operands: &[ExpressionId]) -> ExpressionId {
         let id = self.insert(Expression::new(ExpressionKind::Poison, operands), None, error.origin.clone());
         self.errors.insert(id, error);
         id
@@ -137,7 +139,7 @@ impl Program {
         scope: Option<ExpressionId>,
         origin: Option<SourceOrigin>,
     ) -> ExpressionId {
-        let id = ExpressionId { index: self.nodes.len() as u32, program: self.identity };
+        let id = self.id(self.nodes.len());
         let (ty, value) = match typing::infer(self, &expression, scope) {
             Ok(typed) => typed.map_or((None, None), |(ty, value)| (Some(ty), value.map(Box::new))),
             Err(kind) => {
@@ -146,16 +148,32 @@ impl Program {
             }
         };
         let scope = scope.filter(|_| value.is_none() && !self.is_timeless(&expression));
-        self.nodes.push(Node { expression, ty, scope, value });
-        self.origins.extend(origin.map(|origin| (id, origin)));
+        self.append(Node { expression, ty, scope, value }, origin)
+    }
+
+    pub(super) fn append(&mut self, node: Node, origin: Option<SourceOrigin>) -> ExpressionId {
+        let id = self.id(self.nodes.len());
+        Arc::make_mut(&mut self.nodes).push(node);
+        if let Some(origin) = origin {
+            Arc::make_mut(&mut self.origins).push((id, origin));
+        }
         id
+    }
+
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        Arc::make_mut(&mut self.nodes).reserve(nodes);
+        Arc::make_mut(&mut self.origins).reserve(nodes);
+    }
+
+    fn id(&self, index: usize) -> ExpressionId {
+        ExpressionId { index: index as u32, program: self.identity }
     }
 
     /// Whether a node means the same wherever it is made, so that any body may read it.
     fn is_timeless(&self, Expression { kind, operands }: &Expression) -> bool {
         match kind {
             ExpressionKind::Literal(_) | ExpressionKind::Semantic(_) => true,
-            ExpressionKind::Construct(_) => operands.iter().all(|&part| self.constant(part).is_some()),
+            ExpressionKind::Construct(_) => operands.iter().all(|&part| self.known(part).is_some()),
             ExpressionKind::Declared(id) => {
                 !self.declaration(*id).is_some_and(|declared| matches!(declared.kind, DeclarationKind::Varying(_)))
             }
@@ -184,11 +202,14 @@ impl Program {
 
     /// A node's value, if it is a literal or arithmetic on them.
     pub fn constant(&self, id: ExpressionId) -> Option<Constant> {
-        match self.node(id)? {
-            Node { expression: Expression { kind: ExpressionKind::Literal(constant), .. }, ty: Some(_), .. } => {
-                Some(*constant)
-            }
-            node => node.value.as_deref().copied(),
+        self.known(id).copied()
+    }
+
+    pub(super) fn known(&self, id: ExpressionId) -> Option<&Constant> {
+        let node = self.node(id)?;
+        match &node.expression.kind {
+            ExpressionKind::Literal(constant) if node.ty.is_some() => Some(constant),
+            _ => node.value.as_deref(),
         }
     }
 
@@ -231,11 +252,13 @@ impl Program {
     }
 
     /// The mistakes in the nodes past the first `count`, whether or not a stage reads them.
+    #[cfg(feature = "lua")]
     pub(crate) fn mistakes_since(&self, count: usize) -> impl Iterator<Item = &ValidationError> {
         self.errors.range(ExpressionId { index: count as u32, program: 0 }..).map(|(_, error)| error)
     }
 
     /// The mistakes that leave a node with no type.
+    #[cfg(feature = "lua")]
     pub(crate) fn mistakes_behind(&self, id: ExpressionId) -> impl Iterator<Item = &ValidationError> {
         self.reach([id], true).into_iter().filter_map(|id| self.errors.get(&id))
     }
@@ -246,20 +269,20 @@ impl Program {
     }
 
     /// The nodes that `roots` reach, in arena order, with or without the functions that they call.
-    /// It costs what it finds, however large the arena.
     pub(crate) fn reach(&self, roots: impl IntoIterator<Item = ExpressionId>, into_calls: bool) -> Vec<ExpressionId> {
-        let mut pending: BinaryHeap<_> = roots.into_iter().collect();
+        let mut pending = vec![0u64; self.len().div_ceil(64)];
+        let mark = |pending: &mut [u64], id: ExpressionId| pending[id.index() / 64] |= 1 << (id.index() % 64);
+        roots.into_iter().for_each(|root| mark(&mut pending, root));
         let mut reached = Vec::new();
-        while let Some(id) = pending.pop() {
-            if reached.last() == Some(&id) {
-                continue;
+        for word in (0..pending.len()).rev() {
+            while let Some(bit) = pending[word].checked_ilog2() {
+                pending[word] ^= 1 << bit;
+                let id = self.id(word * 64 + bit as usize);
+                let Node { expression, scope, .. } = &self.nodes[id.index()];
+                let skipped = usize::from(!into_calls && matches!(expression.kind, ExpressionKind::Call));
+                expression.operands.iter().skip(skipped).chain(scope).for_each(|&read| mark(&mut pending, read));
+                reached.push(id);
             }
-            let Node { expression, scope, .. } = &self.nodes[id.index()];
-            let skipped = usize::from(!into_calls && expression.kind == ExpressionKind::Call);
-            // Most nodes share a scope with the one after them, which has queued it already.
-            let new_scope = scope.filter(|_| reached.last().is_none_or(|&last| self.scope(last) != *scope));
-            pending.extend(expression.operands.iter().skip(skipped).copied().chain(new_scope));
-            reached.push(id);
         }
         reached.reverse();
         reached

@@ -1,8 +1,8 @@
 //! The type of each kind of node, and its value where its operands are constant.
 
 use super::{
-    Atomic, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Scalar, Type,
-    ValidationErrorKind, evaluate, texture,
+    Atomic, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Few, Program, Scalar,
+    Type, ValidationErrorKind, evaluate, texture,
 };
 
 /// What a rule expected instead of the operands it got.
@@ -18,11 +18,11 @@ pub(super) fn infer(
         ExpressionKind::Poison => return Ok(None),
         // A mistake inside a body is reported there, and hides neither its results nor its counter.
         ExpressionKind::Finish { .. } => return Ok(Some((Type::Void, None))),
-        _ => operands.iter().map(|&operand| program.ty(operand)).collect::<Option<Vec<_>>>(),
+        _ => operands.iter().map(|&operand| program.ty(operand)).collect::<Option<Few<_>>>(),
     };
     let Some(types) = types else { return Ok(None) };
     let invalid =
-        |expected| ValidationErrorKind::InvalidOperands { operation: kind.name(), operands: types.clone(), expected };
+        |expected| ValidationErrorKind::InvalidOperands { operation: kind.name(), operands: types.to_vec(), expected };
     let ty = match (kind, &types[..]) {
         (ExpressionKind::Literal(constant), [])
             if constant.numbers().all(f64::is_finite) && constant.ty().shape().is_some() =>
@@ -67,7 +67,7 @@ pub(super) fn infer(
     if !kind.is_arithmetic() {
         return Ok(Some((ty, None)));
     }
-    let constants: Vec<_> = operands.iter().map(|&operand| program.constant(operand)).collect();
+    let constants: Few<_> = operands.iter().map(|&operand| program.known(operand)).collect();
     match evaluate::checked(kind, &types, &constants, ty) {
         Ok(value) => Ok(Some((ty, value))),
         Err(fault) => Err(ValidationErrorKind::ConstantArithmetic { operation: spoken(kind), fault }),
@@ -188,7 +188,7 @@ fn variable(
         Some([]) => held,
         Some(&[index]) => {
             let ty = arithmetic(&ExpressionKind::Index, &[held, index]).map_err(invalid)?;
-            evaluate::checked(&ExpressionKind::Index, &[held, index], &[None, program.constant(operands[1])], ty)
+            evaluate::checked(&ExpressionKind::Index, &[held, index], &[None, program.known(operands[1])], ty)
                 .map_err(|fault| ValidationErrorKind::ConstantArithmetic { operation: "index".into(), fault })?;
             ty
         }

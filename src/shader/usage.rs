@@ -1,6 +1,7 @@
 //! What a program's live code takes from outside, and does with it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::wgsl::Stages;
 use super::{DeclarationId, ExpressionId, ExpressionKind, Program, Semantic, Stage, TextureOperation};
@@ -89,7 +90,11 @@ impl Program {
     }
 
     /// Surveys the live code, passing over whatever is wrong in it.
-    pub(crate) fn usage(&self) -> Usage {
+    pub(crate) fn usage(&self) -> Arc<Usage> {
+        self.stages.usage.get_or_init(|| Arc::new(self.survey())).clone()
+    }
+
+    fn survey(&self) -> Usage {
         let units = self.units();
         let mut usage = Usage::default();
         for unit in &units {
@@ -103,9 +108,12 @@ impl Program {
     fn units(&self) -> Vec<Unit> {
         let mut called = BTreeMap::<ExpressionId, Stages>::new();
         let unit = |finish, stage, stages, called: &mut BTreeMap<ExpressionId, Stages>| {
-            let mut nodes = self.reach([finish], false);
-            nodes.sort_by_key(|&id| self.scope(id).is_some());
-            for &call in nodes.iter().filter(|&&id| self[id].kind == ExpressionKind::Call && self.ty(id).is_some()) {
+            let (mut nodes, within): (Vec<_>, Vec<_>) =
+                self.reach([finish], false).into_iter().partition(|&id| self.scope(id).is_none());
+            nodes.extend(within);
+            for &call in
+                nodes.iter().filter(|&&id| matches!(self[id].kind, ExpressionKind::Call) && self.ty(id).is_some())
+            {
                 called.entry(self[call].operands[0]).or_default().add(stages);
             }
             Unit { finish, stage, stages, nodes }
@@ -134,9 +142,9 @@ impl Usage {
             used.stages.add(stages);
             used.leaf.get_or_insert(id);
         }
-        self.discards |= expression.kind == ExpressionKind::Discard;
-        self.writes_depth |= expression.kind == ExpressionKind::WriteDepth;
-        self.has_barrier |= expression.kind == ExpressionKind::Barrier;
+        self.discards |= matches!(expression.kind, ExpressionKind::Discard);
+        self.writes_depth |= matches!(expression.kind, ExpressionKind::WriteDepth);
+        self.has_barrier |= matches!(expression.kind, ExpressionKind::Barrier);
         if !matches!(
             expression.kind,
             ExpressionKind::Texture(..)

@@ -11,14 +11,23 @@ pub(crate) struct Spec<'a> {
     /// What the options are for, as in "sampler".
     subject: &'a str,
     table: Option<Table>,
+    /// Most options are absent, and asking Luau for each costs far more than looking here.
+    given: Vec<(String, Value)>,
 }
 
 impl<'a> Spec<'a> {
     pub fn new(lua: &'a Lua, subject: &'a str, value: &Value, keys: &[&str]) -> Result<Self> {
-        let table: Option<Table> = argument(lua, &format!("the options of {subject}"), value)?;
-        let given = table.iter().flat_map(|table| table.pairs::<Value, Value>()).flatten();
-        let unknown = given.filter_map(|(key, value)| match String::read(&key) {
-            Some(key) if keys.contains(&key.as_str()) => None,
+        let table = match Option::<Table>::read(value) {
+            Some(table) => table,
+            None => argument(lua, &format!("the options of {subject}"), value)?,
+        };
+        let mut given = Vec::new();
+        let entries = table.iter().flat_map(|table| table.pairs::<Value, Value>()).flatten();
+        let unknown = entries.filter_map(|(key, value)| match String::read(&key) {
+            Some(key) if keys.contains(&key.as_str()) => {
+                given.push((key, value));
+                None
+            }
             Some(key) => Some(format!("{subject} has no option \"{key}\"{}", did_you_mean(&key, keys))),
             None => Some(format!("{subject} takes named options, but {} has no name", describe(&value))),
         });
@@ -27,7 +36,7 @@ impl<'a> Spec<'a> {
             let help = format!("the options are {}", keys.join(", "));
             return Err(raise(Diagnostic::error(message).with_help(help).at(origin(lua))));
         }
-        Ok(Self { lua, subject, table })
+        Ok(Self { lua, subject, table, given })
     }
 
     pub fn table(&self) -> Option<&Table> {
@@ -35,7 +44,7 @@ impl<'a> Spec<'a> {
     }
 
     pub fn value(&self, key: &str) -> Value {
-        self.table().and_then(|table| table.raw_get(key).ok()).unwrap_or_default()
+        self.given(key).unwrap_or_default()
     }
 
     pub fn get<T: Read>(&self, key: &str) -> Result<Option<T>> {
@@ -52,7 +61,7 @@ impl<'a> Spec<'a> {
 
     /// The option's value, unless it is nil.
     pub fn given(&self, key: &str) -> Option<Value> {
-        Some(self.value(key)).filter(|value| !value.is_nil())
+        self.given.iter().find(|given| given.0 == key).map(|given| given.1.clone())
     }
 
     /// Refuses options that contradict each other.

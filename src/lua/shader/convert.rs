@@ -47,7 +47,7 @@ impl Operand {
         match self {
             Self::Number(_) => None,
             Self::Bool(_) => Some(Type::BOOL),
-            Self::Node(node) if program[node].kind == ExpressionKind::Variable => {
+            Self::Node(node) if matches!(program[node].kind, ExpressionKind::Variable) => {
                 program.ty(*program[node].operands.first()?)
             }
             Self::Node(node) => program.ty(node),
@@ -62,7 +62,7 @@ impl Operand {
                 None => program.poison(ValidationErrorKind::DoesNotFit { number, scalar }, origin.clone()),
             },
             Self::Bool(boolean) => program.push(Expression::literal(boolean)),
-            Self::Node(node) if program[node].kind == ExpressionKind::Variable => {
+            Self::Node(node) if matches!(program[node].kind, ExpressionKind::Variable) => {
                 program.push_at(Expression::new(ExpressionKind::Get, [node]), origin.clone())
             }
             Self::Node(node) => node,

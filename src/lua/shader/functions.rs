@@ -9,7 +9,7 @@ use super::value::Node;
 use crate::lua::binding::{argument, fail};
 use crate::lua::vm::state;
 use crate::shader::Operation::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-use crate::shader::{Expression, ExpressionId, ExpressionKind, Program, Scalar, Type};
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Scalar, Type};
 use crate::source::SourceOrigin;
 
 /// These are methods, since Luau's own operators always give a Luau boolean.
@@ -55,11 +55,11 @@ pub(super) fn apply(
     operands: &[Operand],
     origin: &Option<SourceOrigin>,
 ) -> ExpressionId {
-    let types: Vec<_> = operands.iter().map(|operand| operand.ty(program)).collect();
+    let types: Few<_> = operands.iter().map(|operand| operand.ty(program)).collect();
     let node = |(position, operand): (usize, &Operand)| {
         operand.node(program, operation.literal_scalar(position, &types), origin)
     };
-    let nodes: Vec<_> = operands.iter().enumerate().map(node).collect();
+    let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
     program.push_at(Expression::apply(operation, nodes), origin.clone())
 }
 

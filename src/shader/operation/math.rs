@@ -17,38 +17,38 @@ pub fn product_type(a: Type, b: Type) -> Option<Type> {
 }
 
 /// Whether some component of a known operand passes `test`.
-fn any(operand: &Option<Constant>, test: impl Fn(f64) -> bool) -> bool {
-    operand.iter().flat_map(Constant::numbers).any(test)
+fn any(operand: &Option<&Constant>, test: impl Fn(f64) -> bool) -> bool {
+    operand.iter().flat_map(|operand| operand.numbers()).any(test)
 }
 
 /// Whether some pair of components of two known operands passes `test`.
-fn any_pair(operands: &[Option<Constant>], test: impl Fn(f64, f64) -> bool) -> bool {
+fn any_pair(operands: &[Option<&Constant>], test: impl Fn(f64, f64) -> bool) -> bool {
     let [Some(a), Some(b), ..] = operands else { return false };
     a.numbers().cycle().zip(b.numbers().cycle()).take(4).any(|(a, b)| test(a, b))
 }
 
-pub fn zero_divisor(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn zero_divisor(operands: &[Option<&Constant>]) -> Option<&'static str> {
     let divisor = operands[1].filter(|divisor| divisor.ty().scalar() != Some(Scalar::Float));
     any(&divisor, |divisor| divisor == 0.0).then_some("divides an integer by zero")
 }
 
-pub fn crossed_bounds(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn crossed_bounds(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any_pair(&operands[1..], |low, high| low > high).then_some("has a low bound above its high bound")
 }
 
-pub fn equal_edges(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn equal_edges(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any_pair(operands, |low, high| low == high).then_some("has equal edges: use step")
 }
 
-pub fn large_exponent(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn large_exponent(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any(&operands[1], |exponent| exponent > 128.0).then_some("has an exponent above 128")
 }
 
-pub fn long_shift(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn long_shift(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any(&operands[1], |count| count >= 32.0).then_some("shifts by 32 bits or more")
 }
 
-pub fn long_bit_range(operands: &[Option<Constant>]) -> Option<&'static str> {
+pub fn long_bit_range(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any_pair(&operands[operands.len() - 2..], |offset, count| offset + count > 32.0).then_some("reaches past bit 31")
 }
 

@@ -25,7 +25,7 @@ struct Row {
     refusal: Option<Refusal>,
 }
 
-type Refusal = fn(&[Option<Constant>]) -> Option<&'static str>;
+type Refusal = fn(&[Option<&Constant>]) -> Option<&'static str>;
 
 /// The type of an operand or result.
 #[derive(Clone, Copy, PartialEq)]
@@ -147,6 +147,7 @@ impl Operation {
     }
 
     /// The type for a bare number at `position`, given the types of the operands that have one.
+    #[cfg(feature = "lua")]
     pub(crate) fn literal_scalar(self, position: usize, types: &[Option<Type>]) -> Scalar {
         let row = self.row();
         match row.operands.get(position) {
@@ -190,7 +191,7 @@ impl Operation {
         }
     }
 
-    pub(super) fn check_constants(self, operands: &[Option<Constant>]) -> Result<(), &'static str> {
+    pub(super) fn check_constants(self, operands: &[Option<&Constant>]) -> Result<(), &'static str> {
         self.row().refusal.and_then(|refusal| refusal(operands)).map_or(Ok(()), Err)
     }
 
@@ -222,28 +223,49 @@ impl Operation {
         }
     }
 
-    /// Its WGSL for well-typed operands, and the text of a function that this needs defined.
-    pub(super) fn spell(self, types: &[Type], operands: &[&str], result: Type) -> (String, Option<&'static str>) {
+    /// Writes its WGSL for well-typed operands, and gives the text of a function that this needs defined.
+    pub(super) fn spell(
+        self,
+        text: &mut String,
+        types: &[Type],
+        operands: &[&str],
+        result: Type,
+    ) -> Option<&'static str> {
         let row = self.row();
         let generic = row.generic(types);
-        let spread = |at: usize| match row.operands[at].ty(generic) {
-            wide if wide != types[at] => format!("{}({})", wide.wgsl(), operands[at]),
-            _ => operands[at].to_owned(),
+        let spread = |text: &mut String, at: usize| match row.operands[at].ty(generic) {
+            wide if wide != types[at] => text.extend([&wide.wgsl(), "(", operands[at], ")"]),
+            _ => text.push_str(operands[at]),
         };
-        let call = |name: &str| format!("{name}({})", (0..operands.len()).map(spread).collect::<Vec<_>>().join(", "));
-        let fill = |template: &str| {
+        let call = |text: &mut String, name: &str| {
+            for at in 0..operands.len() {
+                text.extend(if at == 0 { [name, "("] } else { [", ", ""] });
+                spread(text, at);
+            }
+            text.push(')');
+        };
+        let fill = |text: &mut String, template: &str| {
             let mut pieces = template.split('$');
-            let head = pieces.next().unwrap_or_default().to_owned();
-            pieces.fold(head, |text, piece| {
-                text + &piece[..1].parse().map_or_else(|_| result.wgsl(), spread) + &piece[1..]
-            })
+            text.extend(pieces.next());
+            for piece in pieces {
+                match piece[..1].parse() {
+                    Ok(at) => spread(text, at),
+                    Err(_) => text.push_str(&result.wgsl()),
+                }
+                text.push_str(&piece[1..]);
+            }
         };
         match row.spelling {
-            Spelling::Builtin => (call(row.name), None),
-            Spelling::Infix => (format!("{} {} {}", operands[0], row.name, operands[1]), None),
-            Spelling::Text(template) => (fill(template), None),
-            Spelling::ByScalar(choose) => (fill(choose(generic.0)), None),
-            Spelling::Helper(choose) => (call(choose(result).0), Some(choose(result).1)),
+            Spelling::Builtin => call(text, row.name),
+            Spelling::Infix => text.extend([operands[0], " ", row.name, " ", operands[1]]),
+            Spelling::Text(template) => fill(text, template),
+            Spelling::ByScalar(choose) => fill(text, choose(generic.0)),
+            Spelling::Helper(choose) => {
+                let (name, definition) = choose(result);
+                call(text, name);
+                return Some(definition);
+            }
         }
+        None
     }
 }

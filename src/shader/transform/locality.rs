@@ -23,7 +23,7 @@ impl Program {
         let Expression { kind: ExpressionKind::Texture(operation, arguments), operands } = &self[id] else {
             return false;
         };
-        let stage = self.stages.finish[Stage::Fragment as usize].and_then(|finish| self.scope(finish));
+        let stage = self.stages.finish(Stage::Fragment).and_then(|finish| self.scope(finish));
         let is_zero = |id| self.constant(id).is_some_and(|constant| constant.numbers().all(|number| number == 0.0));
         let mut arguments = arguments.iter().rev().zip(operands.iter().rev());
         let at_top = arguments.all(|(&argument, &value)| argument == TextureArgument::Level && is_zero(value));

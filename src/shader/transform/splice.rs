@@ -25,7 +25,7 @@ impl Program {
     /// Appends a valid fullscreen program's fragment stage to the open stage of `into`, and returns
     /// its results.
     pub(super) fn splice_fragment(&self, into: &mut Program, mut replace: impl Replace) -> Vec<ExpressionId> {
-        let finish = self.stages.finish[Stage::Fragment as usize];
+        let finish = self.stages.finish(Stage::Fragment);
         let (Some(finish), Some(body)) = (finish, into.open.last()) else { return Vec::new() };
         let (mut importer, opener) = (Importer::new(self), self.scope(finish));
         opener.into_iter().for_each(|opener| importer.alias(opener, body.opener));

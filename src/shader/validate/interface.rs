@@ -76,7 +76,7 @@ pub fn check_stages(report: &mut Report, usage: &Usage) {
 /// Reports a stage's result where it was made, or else at the stage.
 fn blame(report: &mut Report, result: ExpressionId, stage: Stage, kind: Kind) {
     let program = report.program;
-    let place = program.origin(result).or_else(|| program.origin(program.stages.finish[stage as usize]?));
+    let place = program.origin(result).or_else(|| program.origin(program.stages.finish(stage)?));
     report.at(place, kind, None);
 }
 

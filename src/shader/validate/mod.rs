@@ -5,6 +5,7 @@ mod stages;
 mod uniformity;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use super::{ExpressionId, Program, Usage, ValidationError, ValidationErrorKind};
 use crate::source::SourceOrigin;
@@ -13,7 +14,7 @@ use crate::source::SourceOrigin;
 #[derive(Debug)]
 pub struct ValidProgram<'a> {
     pub(super) program: &'a Program,
-    pub(super) usage: Usage,
+    pub(super) usage: Arc<Usage>,
     /// The samples that cannot choose a mip, and whose textures have only one.
     pub(super) at_level_zero: HashSet<ExpressionId>,
 }

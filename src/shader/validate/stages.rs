@@ -12,7 +12,7 @@ pub fn check(report: &mut Report, usage: &Usage) {
     let program = report.program;
     let mut reported = HashSet::new();
     for unit in &usage.units {
-        for &id in unit.nodes.iter().filter(|&&id| program.ty(id).is_some()) {
+        for &id in unit.nodes.iter().filter(|&&id| may_be_misplaced(&program[id].kind) && program.ty(id).is_some()) {
             let misplaced = unit.stages.iter().find_map(|stage| Some((stage, misplaced(program, usage, id, stage)?)));
             if let Some((stage, (what, advice))) = misplaced {
                 if reported.insert(id) {
@@ -25,6 +25,10 @@ pub fn check(report: &mut Report, usage: &Usage) {
             }
         }
     }
+}
+
+fn may_be_misplaced(kind: &ExpressionKind) -> bool {
+    !kind.is_arithmetic() && !matches!(kind, ExpressionKind::Literal(_))
 }
 
 /// What a node does that `stage` cannot, and what to do instead.

@@ -48,7 +48,7 @@ fn needs_uniform_control(kind: &ExpressionKind) -> bool {
     match kind {
         ExpressionKind::Apply(operation) => operation.is_derivative(),
         ExpressionKind::Texture(operation, arguments) => operation.needs_derivatives(arguments),
-        _ => *kind == ExpressionKind::Barrier,
+        _ => matches!(kind, ExpressionKind::Barrier),
     }
 }
 

@@ -71,7 +71,7 @@ impl FiniteWatch {
         let (mut pending, mut behind_outputs): (Vec<_>, _) = (marked(Mark::Left).collect(), BTreeSet::new());
         while let Some(id) = pending.pop() {
             if first(id, Mark::Fresh).or(first(id, Mark::Passed)).is_some() && behind_outputs.insert(id) {
-                pending.extend(feeds.get(&id).unwrap_or(&source[id].operands));
+                pending.extend(feeds.get(&id).map_or(&source[id].operands[..], Vec::as_slice));
             }
         }
         let fresh = marked(Mark::Fresh).filter(|id| !feeds.contains_key(id)).filter_map(|id| {
@@ -197,7 +197,7 @@ impl Watcher for Marker<'_> {
         let source = self.source;
         let mut code = Code::new(program);
         if source[original].kind.is_effect() {
-            let copies = code.program[copy].operands.clone();
+            let copies = code.program[copy].operands.to_vec();
             source[original]
                 .operands
                 .iter()

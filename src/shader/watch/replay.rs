@@ -32,14 +32,14 @@ pub trait Watcher {
 
 /// The units that a watcher sees. The vertex stage can store nothing, so it is copied as it is.
 pub fn watched_units(source: &Program) -> Vec<Unit> {
-    source.usage().units.into_iter().filter(|unit| unit.stages.fragment || unit.stages.compute).collect()
+    source.usage().units.iter().filter(|unit| unit.stages.fragment || unit.stages.compute).cloned().collect()
 }
 
 pub fn replay(source: &Program, watcher: &mut dyn Watcher) -> Program {
     let mut this = Replay { source, into: Program::new(), importer: Importer::new(source), functions: HashMap::new() };
-    if let Some(vertex) = source.stages.finish[Stage::Vertex as usize] {
+    if let Some(vertex) = source.stages.finish(Stage::Vertex) {
         source.reach([vertex], true).into_iter().for_each(|id| _ = this.importer.copy(&mut this.into, id));
-        this.into.stages.finish[Stage::Vertex as usize] = Some(this.importer.copied(vertex));
+        this.into.stages.set_finish(Stage::Vertex, Some(this.importer.copied(vertex)));
         this.into.stages.varyings =
             source.stages.varyings.iter().map(|&id| this.importer.declaration(&mut this.into, id)).collect();
     }

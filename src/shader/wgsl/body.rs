@@ -6,7 +6,7 @@ use super::Stages;
 use super::bindings::{Access, Bindings};
 use super::text::{self, Names};
 use crate::shader::usage::Unit;
-use crate::shader::{Expression, ExpressionId, ExpressionKind, Program, Source, Type, ValidProgram};
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Source, Type, ValidProgram};
 
 pub struct Writer<'a> {
     pub(super) valid: &'a ValidProgram<'a>,
@@ -107,7 +107,11 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn line(&mut self, line: &str) {
-        self.text.extend(std::iter::repeat_n("    ", self.open.len() + 1).chain([line, "\n"]));
+        self.pieces([line]);
+    }
+
+    fn pieces<const N: usize>(&mut self, pieces: [&str; N]) {
+        self.text.extend(std::iter::repeat_n("    ", self.open.len() + 1).chain(pieces).chain(["\n"]));
     }
 
     pub(super) fn value(&self, id: ExpressionId) -> &str {
@@ -126,7 +130,7 @@ impl<'a> Writer<'a> {
     /// Writes `let` or `var` with a new name, and returns the name.
     pub(super) fn define(&mut self, keyword: &str, value: &str) -> String {
         let name = self.fresh_name();
-        self.line(&format!("{keyword} {name} = {value};"));
+        self.pieces([keyword, " ", &name, " = ", value, ";"]);
         name
     }
 
@@ -201,27 +205,25 @@ impl<'a> Writer<'a> {
     fn arithmetic(&mut self, id: ExpressionId) -> String {
         let program = self.program;
         let Expression { kind, operands } = &program[id];
-        let ty = self.ty(id);
-        let mut values: Vec<_> = operands.iter().map(|&operand| self.value(operand).to_owned()).collect();
+        let (ty, types) = (self.ty(id), operands.iter().map(|&operand| self.ty(operand)).collect::<Few<_>>());
         // WGSL computes on literals by other rules than the GPU's: with 64 bits, and without wrapping.
         let is_literal = |operand: &ExpressionId| matches!(program[*operand].kind, ExpressionKind::Literal(_));
-        let only_joins = matches!(kind, ExpressionKind::Construct(_))
-            && (operands.len() != 1 || self.ty(operands[0]).scalar() == ty.scalar());
-        if !only_joins && operands.iter().all(is_literal) {
-            values[0] = self.define("let", &values[0]);
-        }
+        let only_joins =
+            matches!(kind, ExpressionKind::Construct(_)) && (types.len() != 1 || types[0].scalar() == ty.scalar());
+        let first =
+            (!only_joins && operands.iter().all(is_literal)).then(|| self.define("let", &self.list(&operands[..1])));
+        let mut values: Few<_> = operands.iter().map(|&operand| self.values[operand.index()].as_str()).collect();
+        first.iter().for_each(|first| values[0] = first);
         match kind {
             ExpressionKind::Apply(operation) => {
-                let types: Vec<_> = operands.iter().map(|&operand| self.ty(operand)).collect();
-                let (text, helper) =
-                    operation.spell(&types, &values.iter().map(String::as_str).collect::<Vec<_>>(), ty);
-                self.helpers.extend(helper);
+                let mut text = String::with_capacity(64);
+                self.helpers.extend(operation.spell(&mut text, &types, &values, ty));
                 text
             }
             ExpressionKind::Bitcast(_) => format!("bitcast<{}>({})", ty.wgsl(), values[0]),
             ExpressionKind::Swizzle(swizzle) => format!("{}.{swizzle}", values[0]),
             ExpressionKind::Index => format!("{}[{}]", values[0], values[1]),
-            _ => construct(ty, operands.first().map(|&first| self.ty(first)), values),
+            _ => format!("{}({})", ty.wgsl(), parts(ty, types.first(), &values)),
         }
     }
 
@@ -265,15 +267,16 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn construct(ty: Type, first: Option<Type>, mut parts: Vec<String>) -> String {
+/// What a constructor of `ty` takes, where WGSL's would not convert the first by itself.
+fn parts(ty: Type, first: Option<&Type>, values: &[&str]) -> String {
     match (ty, first) {
-        (Type::Vector(scalar, _), Some(Type::Scalar(from))) if from != scalar => {
-            parts[0] = format!("{}({})", Type::Scalar(scalar).wgsl(), parts[0])
+        (Type::Vector(scalar, _), Some(&Type::Scalar(from))) if from != scalar => {
+            format!("{}({})", Type::Scalar(scalar).wgsl(), values[0])
         }
-        (Type::Matrix(size), Some(Type::Matrix(from))) if from != size => {
-            parts = (0..size).map(|column| format!("{}[{column}].{}", parts[0], &"xyzw"[..size.into()])).collect();
+        (Type::Matrix(size), Some(&Type::Matrix(from))) if from != size => {
+            let column = |column| format!("{}[{column}].{}", values[0], &"xyzw"[..size.into()]);
+            (0..size).map(column).collect::<Vec<_>>().join(", ")
         }
-        _ => {}
+        _ => values.join(", "),
     }
-    format!("{}({})", ty.wgsl(), parts.join(", "))
 }

@@ -44,9 +44,12 @@ pub fn literal(constant: &Constant) -> String {
         _ if number.abs() > 3.4e38 => format!("{number:e}"),
         _ => format!("{:?}", number as f32),
     };
+    if ty.components() == 1 {
+        return component(constant.numbers().next().unwrap_or_default());
+    }
     let is_splat = ty.lanes().is_some() && constant.bits().windows(2).all(|pair| pair[0] == pair[1]);
     let components: Vec<_> = constant.numbers().take(if is_splat { 1 } else { 16 }).map(component).collect();
-    if ty.components() == 1 { components.concat() } else { format!("{}({})", ty.wgsl(), components.join(", ")) }
+    format!("{}({})", ty.wgsl(), components.join(", "))
 }
 
 /// Widens a value to the four channels that a target or storage texture takes.

@@ -97,8 +97,8 @@ fn scene_inputs(step: &Step) -> Vec<Diagnostic> {
     let mut faults: Vec<_> = program
         .usage()
         .sources
-        .into_iter()
-        .filter_map(|(source, used)| {
+        .iter()
+        .filter_map(|(&source, used)| {
             let Source::Declared(id) = source else { return None };
             let (declaration, name) = (&program[id], &program[id].name);
             let fault = match MaterialSlot::from_name(name) {

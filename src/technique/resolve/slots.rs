@@ -7,8 +7,7 @@ use super::binds::{Values, is_slot, last_word, match_binds};
 use super::steps::Binder;
 use crate::render::LoadOp;
 use crate::shader::{
-    self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Usage, Use,
-    ValidationError,
+    self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Use, ValidationError,
 };
 use crate::source::Diagnostic;
 use crate::technique::frame::{Access, Slot, Source};
@@ -32,9 +31,10 @@ pub(super) struct Filled {
 
 pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<Filled> {
     let (values, bound) = match_binds(binder);
-    let (mut program, usage) = substitute(&binder.pass.spec.program, &values)
+    let mut program = substitute(&binder.pass.spec.program, &values)
         .map_err(|errors| binder.errors.extend(errors.into_iter().map(Into::into)))
         .ok()?;
+    let usage = program.usage();
     let filler = Filler { binder, bound, previous_pass };
     let (mut slots, mut errors) = (Vec::new(), Vec::new());
     for (&source, used) in &usage.sources {
@@ -48,8 +48,8 @@ pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> 
     Some(Filled { program, slots, discards: usage.discards })
 }
 
-/// The program with its bound parameters replaced and its pass inputs declared, and what it uses.
-fn substitute(written: &Program, values: &Values) -> Result<(Program, Usage), Vec<ValidationError>> {
+/// The program with its bound parameters replaced and its pass inputs declared.
+fn substitute(written: &Program, values: &Values) -> Result<Program, Vec<ValidationError>> {
     let is_input = |source: &shader::Source| matches!(source, shader::Source::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
     let mut program = if values.is_empty() {
         written.clone()
@@ -58,13 +58,11 @@ fn substitute(written: &Program, values: &Values) -> Result<(Program, Usage), Ve
         written.validate()?;
         written.substituted(&values.iter().map(|(id, formula)| (*id, formula)).collect::<Vec<_>>())
     };
-    let mut usage = program.usage();
-    if usage.sources.keys().any(is_input) {
+    if program.usage().sources.keys().any(is_input) {
         program.validate()?;
         program = declare_pass_inputs(&program);
-        usage = program.usage();
     }
-    Ok((program, usage))
+    Ok(program)
 }
 
 /// Marks a declaration that stands for the semantic of the same name.
