@@ -14,8 +14,8 @@ use crate::gpu::{Renderer, wgpu};
 use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
 use crate::shader::watch::{self, Report, ValueWatch};
 use crate::shader::{
-    Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Scalar, Stage,
-    TextureArgument, TextureOperation, Type,
+    Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument,
+    TextureOperation, Type,
 };
 use crate::source::{Diagnostic, Diagnostics, find_by_tail};
 use crate::technique::{Attachment, BufferSpec, Capture, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
@@ -177,11 +177,10 @@ fn add_reader(technique: &mut Technique, target: Handle, pixel: [u32; 2]) -> Res
         ty.multisampled = multisampled;
     }
     let mut program = Program::new();
-    let [texture, report] = [texture, technique.declaration(buffer)]
+    let [texture, report, at] = [texture, technique.declaration(buffer), watch::pixel_parameter(pixel)]
         .map(|declaration| program.declare(declaration))
         .map(|id| program.push(id));
-    let (at, zero) =
-        (program.push(Constant::from_bits(Type::of(Scalar::UInt, 2), pixel)), program.push(Expression::literal(0u32)));
+    let zero = program.push(Expression::literal(0u32));
     program.begin_stage(None);
     let texel = program.push(Expression::texture(
         TextureOperation::Load,

@@ -107,6 +107,11 @@ impl Recorder<'_> {
     }
 }
 
+/// A parameter's default is no part of the WGSL, so the next pixel needs no new pipeline.
+pub(crate) fn pixel_parameter(pixel: [u32; 2]) -> Declaration {
+    Declaration::parameter("(probe) pixel", pixel.map(|side| side as f32))
+}
+
 /// `wanted`, except in the other iterations of a loop.
 fn when_wanted(
     code: &mut Code,
@@ -116,8 +121,9 @@ fn when_wanted(
     otherwise: ExpressionId,
 ) -> ExpressionId {
     let Some(iteration) = iteration else { return wanted };
-    let tests = [OUTSIDE_LOOPS, iteration.saturating_add(FIRST_ITERATION)]
-        .map(|when| code.with(Operation::Equal, context.iteration, when));
+    let chosen = code.read(&Declaration::parameter("(probe) iteration", iteration.saturating_add(FIRST_ITERATION)));
+    let tests =
+        [code.literal(OUTSIDE_LOOPS), chosen].map(|when| code.apply(Operation::Equal, [context.iteration, when]));
     let is_wanted = code.apply(Operation::BitOr, tests);
     code.apply(Operation::Select, [is_wanted, wanted, otherwise])
 }
@@ -128,7 +134,8 @@ impl Watcher for Recorder<'_> {
         let position = code.value(Semantic::FragCoord);
         let position = code.swizzle(position, "xy");
         let position = code.apply(Operation::Floor, [position]);
-        let is_here = code.with(Operation::Equal, position, self.pixel.map(|side| side as f32));
+        let pixel = code.read(&pixel_parameter(self.pixel));
+        let is_here = code.apply(Operation::Equal, [position, pixel]);
         let is_here = code.apply(Operation::All, [is_here]);
         let [zero, one, nowhere] = [0, 1, NOWHERE].map(|number| code.literal(number));
         let operands = [code.read(self.buffer), code.apply(Operation::Select, [is_here, zero, nowhere]), one];
