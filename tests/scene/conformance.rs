@@ -13,7 +13,7 @@ pub fn assets() -> Option<PathBuf> {
     let folder = std::env::var_os("JESS_ASSETS").map(PathBuf::from);
     if folder.is_none() {
         // Written past the harness's capture, so that the skip shows.
-        writeln!(std::io::stderr(), "skipped: JESS_ASSETS does not name a folder of sample models").unwrap();
+        writeln!(std::io::stderr(), "skipped: JESS_ASSETS does not name a folder of sample models").ok();
     }
     folder
 }

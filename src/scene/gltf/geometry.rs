@@ -202,7 +202,7 @@ fn assemble(mode: Mode, mut listed: Vec<u32>) -> (Primitive, Vec<u32>) {
         listed.push(listed[0]);
     }
     let whole = |corners: usize| listed[..listed.len() - listed.len() % corners].to_vec();
-    let threes = listed.windows(3).enumerate();
+    let threes = listed.windows(3);
     match mode {
         Mode::Points => (Primitive::Points, listed),
         Mode::Lines => (Primitive::Lines, whole(2)),
@@ -210,10 +210,8 @@ fn assemble(mode: Mode, mut listed: Vec<u32>) -> (Primitive, Vec<u32>) {
         Mode::Triangles => (Primitive::Triangles, whole(3)),
         Mode::TriangleStrip => (
             Primitive::Triangles,
-            threes.flat_map(|(n, three)| [three[0], three[1 + n % 2], three[2 - n % 2]]).collect(),
+            threes.enumerate().flat_map(|(n, three)| [three[0], three[1 + n % 2], three[2 - n % 2]]).collect(),
         ),
-        Mode::TriangleFan => {
-            (Primitive::Triangles, threes.flat_map(|(_, three)| [three[1], three[2], listed[0]]).collect())
-        }
+        Mode::TriangleFan => (Primitive::Triangles, threes.flat_map(|three| [three[1], three[2], listed[0]]).collect()),
     }
 }
