@@ -39,7 +39,8 @@ impl Ran {
     fn is_clean(&self) {
         assert!(self.status == 0 && !self.stderr.contains("warning: "), "{}\n{}", self.stderr, self.failures());
         for skip in self.stdout.lines().filter(|line| line.contains("] skipped ")) {
-            writeln!(std::io::stderr(), "{skip}").unwrap();
+            // Unlike `eprintln!`, this is not captured when the test passes.
+            std::io::stderr().write_all(format!("{skip}\n").as_bytes()).unwrap();
         }
     }
 

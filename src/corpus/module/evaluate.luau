@@ -5,6 +5,10 @@ local body, refuse = ...
 local shader = jess.shader
 local scalars = {}
 
+local function length(value)
+	return #value
+end
+
 local function flatten(value, words)
 	if type(value) == "number" then
 		flatten(shader.float(value), words)
@@ -23,8 +27,10 @@ local function flatten(value, words)
 			words,
 			if isFloat or value.type == "Int" then shader.bitcast(shader.uint, value) else shader.uint(value)
 		)
+	elseif not pcall(length, value) then
+		refuse(value, value.type)
 	else
-		for index = 0, #value - 1 do
+		for index = 0, length(value) - 1 do
 			flatten(value[index], words)
 		end
 	end
@@ -39,10 +45,12 @@ local technique = jess.render.technique("evaluate", function(graph)
 			for index = 1, results.n do
 				flatten(results[index], words)
 			end
-			local stored = graph:buffer("test.evaluate", { element = shader.uint, count = math.max(#words, 1) })
+			-- The last word shows that the stage got this far.
+			table.insert(words, 1)
+			local stored = graph:buffer("test.evaluate", { element = shader.uint, count = #words })
 			shader.when(shader.all(shader.fragCoord.xy:lt(1)), function()
-				for index = 1, math.max(#words, 1) do
-					stored:store(index - 1, words[index] or 0)
+				for index, word in words do
+					stored:store(index - 1, word)
 				end
 			end)
 			return shader.vec4(0)

@@ -12,7 +12,7 @@ use crate::corpus::draw::{Contents, Shot};
 use crate::corpus::session::Session;
 use crate::gpu::Gpu;
 use crate::host::{all_modules, wgsl_text};
-use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise, report};
+use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
 use crate::lua::{self, Question, Returned, off_the_clock};
 use crate::shader::{Constant, Element, Scalar};
 use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail};
@@ -68,8 +68,11 @@ pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options, _]: [V
 pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value; 4]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.evaluate", &options, &[&["size", "set"], DRAW_KEYS].concat())?;
     let body: Function = argument(lua, "what test.evaluate runs", &body)?;
-    let refuse = lua.create_function(|lua, value: Value| -> Result<()> {
-        Err(fail(lua, format!("test.evaluate takes scalars, vectors, matrices and lists, not {}", describe(&value))))
+    let site = call.site.clone();
+    let refuse = lua.create_function(move |_, (value, shader_type): (Value, Option<String>)| -> Result<()> {
+        let found = shader_type.map_or_else(|| describe(&value), |name| format!("a {name}"));
+        let error = Diagnostic::error(format!("test.evaluate takes scalars, vectors, matrices and lists, not {found}"));
+        Err(raise(error.at(site.clone())))
     })?;
     let prepare = lua.load(include_str!("evaluate.luau")).set_name("=@jess/test");
     let (technique, scalars): (Value, Table) = prepare.call((body, refuse))?;
@@ -77,8 +80,10 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let Contents::Buffer(_, bytes) = call.draw(&technique)? else { return Ok(Value::Nil) };
 
     let scalars: Vec<String> = scalars.sequence_values().collect::<Result<_>>()?;
-    if scalars.is_empty() {
-        return Err(raise(Diagnostic::error("the function that test.evaluate runs returns nothing").at(call.site)));
+    let has_finished = bytes.as_chunks::<4>().0.get(scalars.len()).is_some_and(|word| *word != [0; 4]);
+    if scalars.is_empty() || !has_finished {
+        let fault = if has_finished { "returns nothing" } else { "discards its pixel" };
+        return Err(raise(Diagnostic::error(format!("the function that test.evaluate runs {fault}")).at(call.site)));
     }
     let decode = |(scalar, word): (&String, &[u8; 4])| match &**scalar {
         "Float" => Scalar::Float.decode(u32::from_le_bytes(*word)),
@@ -178,8 +183,9 @@ impl<'a> Call<'a> {
 
     /// A fault outside the case's file gets this call as its last caller, so that the test that met it is shown.
     fn traced(&self, mut fault: Diagnostic) -> Diagnostic {
-        let chain: Vec<_> =
-            fault.origin.iter().flat_map(|origin| std::iter::once(origin).chain(origin.callers())).collect();
+        let chain = fault.origin.iter().flat_map(|origin| std::iter::once(origin).chain(origin.callers()));
+        // What `test.evaluate` declares for itself is in no file that could be shown.
+        let chain: Vec<_> = chain.filter(|origin| origin.file.text.is_some()).collect();
         if chain.iter().all(|origin| Path::new(&origin.file.name) != self.session.path) {
             fault.origin =
                 Some(chain.into_iter().rfold(self.site.clone(), |caller, origin| origin.clone().called_from(caller)));
