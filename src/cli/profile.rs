@@ -26,7 +26,7 @@ pub struct Arguments {
 
 pub fn run(mut arguments: Arguments) -> Outcome {
     arguments.clock.frames.get_or_insert(FRAMES);
-    let mut host = shared::open_host(arguments.technique.recipe(arguments.file), &arguments.scene)?;
+    let mut host = shared::open_host(arguments.technique.headless_recipe(arguments.file), &arguments.scene)?;
     let (mut stats, bar) = (Stats::start(&mut host), SlowBar::new("measuring"));
     let frames = arguments.clock.frames(host.recipe().size);
     let count = frames.len();

@@ -43,8 +43,10 @@ enum Contents {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let Arguments { file, output, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
-    let mut host =
-        shared::open_host(Recipe { captures: target.into_iter().collect(), ..technique.recipe(file) }, &scene)?;
+    let mut host = shared::open_host(
+        Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file) },
+        &scene,
+    )?;
     if let Some(path) = output.as_ref().filter(|_| captured_buffer(&host).is_none()) {
         picture_format(path)?;
     }

@@ -44,6 +44,11 @@ enum When {
 }
 
 impl TechniqueFlags {
+    /// For an output of the host's own, which allows any use.
+    pub fn headless_recipe(&self, file: impl Into<PathBuf>) -> Recipe {
+        Recipe { storage_output: true, ..self.recipe(file) }
+    }
+
     pub fn recipe(&self, file: impl Into<PathBuf>) -> Recipe {
         let recipe = Recipe::new(file.into());
         Recipe {

@@ -49,7 +49,7 @@ pub(crate) use picture::picture_format;
 pub(crate) use picture::save_picture;
 pub use recipe::Recipe;
 pub use report::Report;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "cli")]
 pub(crate) use report::diagnostic_json;
 pub use running::{Host, Reload};
 pub use source::Source;

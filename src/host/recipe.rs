@@ -23,8 +23,8 @@ pub struct Recipe {
     /// Whether fullscreen passes run as compute where they can. With `None`, a host measures the
     /// adapter, and a loader leaves them as they are.
     pub compute: Option<bool>,
-    /// Says that output textures have the `STORAGE_BINDING` usage, so that the last pass may run as
-    /// compute too. No sRGB format allows that.
+    /// Lets the last pass run as compute too. Output textures then need the `STORAGE_BINDING` usage
+    /// or, if their format is sRGB, `COPY_DST`. The host's own has them.
     pub storage_output: bool,
     /// The resources to keep for reading once a frame has ended.
     pub captures: Vec<Capture>,

@@ -146,14 +146,15 @@ fn profile_names_fused_passes() {
 fn compute_can_be_forced_on_or_off_for_the_same_picture() {
     let Some(project) = project() else { return };
     project.write("half.jsl", super::CHAIN.replace(r#""first", {"#, r#""first", { scale = 0.5,"#));
-    let [on, off] = ["on", "off"].map(|when| {
+    for (when, compute_passes) in [("on", 2), ("off", 0)] {
         let wgsl = run(&project, &format!("wgsl half.jsl --optimized --compute {when}")).succeeds();
-        (
-            wgsl.contains("@compute"),
-            run(&project, &format!("render half.jsl --size 8x8 --pixel 5,5 --compute {when}")).succeeds(),
-        )
-    });
-    assert_eq!((on.0, off.0, on.1), (true, false, off.1));
+        assert_eq!(wgsl.matches("@compute").count(), compute_passes);
+        run(&project, &format!("render half.jsl --size 8x8 -o {when}.png --compute {when}")).succeeds();
+        // Linear 0.5 is 187.52 in sRGB, which a driver's own encoding may round either way.
+        assert!(
+            picture(&project, &format!("{when}.png")).pixels().all(|pixel| matches!(pixel.0, [255, 187 | 188, 0, 255]))
+        );
+    }
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn a_built_file_gives_the_same_pixels_as_its_script() {
     let Some(project) = project() else { return };
     for (technique, settings) in [("chain.jsl", "--set tint=0.2,0.4,0.6"), ("@jess/techniques/standard", "")] {
         run(&project, &format!("build {technique} {settings} -o built.jess")).succeeds();
-        run(&project, &format!("render {technique} {settings} --size 64x64 -o script.png")).succeeds();
+        run(&project, &format!("render {technique} {settings} --size 64x64 --compute off -o script.png")).succeeds();
         run(&project, "render built.jess --size 64x64 -o built.png").succeeds();
         assert!(picture(&project, "script.png") == picture(&project, "built.png"), "{technique}");
     }
