@@ -243,7 +243,10 @@ fn attachments(user: &Pass, accesses: &[Access]) -> Result<(), GraphError> {
         let resolves = [first.role, second.role].contains(&Role::Write(WriteKind::Resolve));
         let pass = user.name.clone();
         let kind = if !first_target.matches_size(mip(first), target, mip(second)) {
-            let side = |access: &Access, size| format!("\"{}\" ({size})", access.label());
+            let side = |access: &Access, size| match mip(access) {
+                0 => format!("\"{}\" ({size})", access.label()),
+                mip => format!("\"{}\" ({size} over {})", access.label(), 1u64 << mip),
+            };
             let (first, second) = (side(first, first_target.size), side(second, target.size));
             Kind::AttachmentSizeMismatch { pass, first, second }
         } else if !resolves && first_target.samples != target.samples {

@@ -143,6 +143,9 @@ fn attachments_share_a_size_but_sampled_reads_are_free() {
         graph.add_pass(tested).unwrap_err().to_string(),
         r#"pass "p" has attachments of different sizes: "half" (viewport*0.5) and "depth" (viewport)"#
     );
+    let chain = described(&mut graph, "chain", with_mips(2));
+    let halved = graph.add_pass(filter("p", &[], full).write(clear(chain).part(mip(1)))).unwrap_err().to_string();
+    assert!(halved.ends_with(r#""full" (viewport) and "chain:mip(1)" (viewport over 2)"#), "{halved}");
     let mixed = filter("p", &[], multisampled).write(clear(full));
     assert_kind!(graph.add_pass(mixed).unwrap_err(), Kind::AttachmentSampleMismatch { .. });
     add(&mut graph, [filter("p", &[full], half).read(Read::new(depth, ReadKind::DepthTexture))]);
