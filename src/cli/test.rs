@@ -1,8 +1,8 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use clap::builder::FalseyValueParser;
-use clap::{Args, ValueHint};
+use clap::builder::{FalseyValueParser, PossibleValue};
+use clap::{Args, ValueEnum, ValueHint};
 
 use super::check::files;
 use super::{Failure, Outcome, print};
@@ -39,6 +39,16 @@ pub struct Arguments {
     /// Write every WGSL module that the tests make into this folder
     #[arg(long, value_name = "DIR", env = "JESS_WGSL_DIR", value_hint = ValueHint::DirPath)]
     keep_wgsl: Option<PathBuf>,
+}
+
+impl ValueEnum for Golden {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.extension()))
+    }
 }
 
 pub fn run(arguments: Arguments) -> Outcome {

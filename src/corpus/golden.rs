@@ -16,18 +16,20 @@ const DIFF_LINES_SHOWN: usize = 40;
 const BLESS: &str = "if the change is meant, run again with --bless";
 
 /// A kind of golden that a technique or a program may have.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Golden {
-    /// What `jess wgsl` prints
+    /// What `jess wgsl` prints.
     Wgsl,
-    /// What `jess graph` prints
+    /// What `jess graph` prints.
     Graph,
-    /// The first frame on the built-in scene
+    /// The first frame on the built-in scene.
     Png,
 }
 
 impl Golden {
-    pub(super) fn extension(self) -> &'static str {
+    pub const ALL: [Self; 3] = [Self::Wgsl, Self::Graph, Self::Png];
+
+    pub fn extension(self) -> &'static str {
         match self {
             Self::Wgsl => "wgsl",
             Self::Graph => "graph",
