@@ -89,7 +89,8 @@ impl Desktop {
             Err(error) => {
                 assert!(std::env::var_os("CI").is_none(), "Xvfb or xdotool: {error}");
                 let test = std::thread::current();
-                writeln!(std::io::stderr(), "skipped {}: Xvfb or xdotool: {error}", test.name()?).unwrap();
+                // Unlike `eprintln!`, this is not captured when the test passes.
+                writeln!(std::io::stderr(), "skipped {}: Xvfb or xdotool: {error}", test.name()?).ok();
                 return None;
             }
         };

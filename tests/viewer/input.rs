@@ -1,7 +1,7 @@
 //! What hands do to the picture.
 
 use super::desktop::{Picture, eventually};
-use super::viewer::{BARE, Viewer};
+use super::driver::{BARE, Viewer};
 use super::*;
 use crate::support::Project;
 
@@ -62,12 +62,12 @@ fn the_mouse_pans_zooms_and_selects_and_a_key_frames() {
 
 #[test]
 fn a_screenshot_is_the_picture_alone_and_never_overwrites() {
-    let Some(viewer) = Viewer::open(&filled("0, 1, 0"), super::viewer::WITH_PANELS) else { return };
+    let Some(viewer) = Viewer::open(&filled("0, 1, 0"), super::driver::WITH_PANELS) else { return };
     let earlier = viewer.project.write("screenshot-001.png", "precious");
     viewer.press("s");
     eventually("the note", || viewer.stderr().contains("saved screenshot-002.png").then_some(()));
     let saved = Picture::load(&viewer.project.path("screenshot-002.png"));
-    assert!(saved.size == super::viewer::VIEWPORT && saved.is_all(GREEN));
+    assert!(saved.size == super::driver::VIEWPORT && saved.is_all(GREEN));
     assert_eq!(std::fs::read_to_string(earlier).unwrap(), "precious");
 }
 

@@ -1,6 +1,6 @@
 //! The Graph and Inspect panels.
 
-use super::viewer::{SPOT, Viewer, WITH_PANELS};
+use super::driver::{SPOT, Viewer, WITH_PANELS};
 use super::*;
 
 const MAGENTA: [u8; 3] = [255, 0, 255];

@@ -1,13 +1,13 @@
 //! These run the binary on a virtual display of their own, press its keys and read its pixels.
 
 mod desktop;
+mod driver;
 mod input;
 mod inspect;
 mod pacing;
 mod parameters;
 mod probe;
 mod reload;
-mod viewer;
 mod window;
 
 const BLACK: [u8; 3] = [0, 0, 0];

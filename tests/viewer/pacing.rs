@@ -1,7 +1,7 @@
 //! When the window draws, and when it rests.
 
 use super::desktop::eventually;
-use super::viewer::{BARE, SPOT, Viewer};
+use super::driver::{BARE, SPOT, Viewer};
 use super::*;
 use crate::support::Project;
 

@@ -1,6 +1,6 @@
 //! The Parameters and Timing panels.
 
-use super::viewer::{SPOT, Viewer, WITH_PANELS};
+use super::driver::{SPOT, Viewer, WITH_PANELS};
 use super::*;
 
 /// The part of a slider that is left of its handle.

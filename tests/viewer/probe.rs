@@ -1,7 +1,7 @@
 //! The Probe panel.
 
 use super::desktop::Picture;
-use super::viewer::{SPOT, VIEWPORT, Viewer, WITH_PANELS};
+use super::driver::{SPOT, VIEWPORT, Viewer, WITH_PANELS};
 use super::*;
 
 /// The viewport, without the mark around `SPOT` or the cards along the bottom.

@@ -1,6 +1,6 @@
 //! Saving while the window is open.
 
-use super::viewer::{BARE, SPOT, Viewer};
+use super::driver::{BARE, SPOT, Viewer};
 use super::*;
 use crate::support::Project;
 

@@ -3,7 +3,7 @@
 use x11rb::protocol::xproto::ConnectionExt;
 
 use super::desktop::Picture;
-use super::viewer::{BARE, SPOT, VIEWPORT, Viewer, WITH_PANELS};
+use super::driver::{BARE, SPOT, VIEWPORT, Viewer, WITH_PANELS};
 use super::*;
 use crate::support::{Project, Ran, jess};
 

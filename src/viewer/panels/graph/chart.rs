@@ -134,9 +134,10 @@ impl Chart<'_> {
         if is_chosen {
             self.painter.rect_stroke(bar, 3, (1.5, theme::VALUE), egui::StrokeKind::Outside);
         }
+        let before = members[..turn].last().and_then(|&before| self.compiled.lifetime(before));
         let next = members.get(turn + 1).and_then(|&next| self.compiled.lifetime(next));
         let free = Rangef::new(
-            if turn == 0 { self.corner.x } else { bar.left() },
+            before.map_or(self.corner.x, |before| self.cell(row, before.last).right().midpoint(bar.left())),
             next.map_or(self.right, |next| self.cell(row, next.first).left()),
         );
         self.draw_name(&graph[id].name, bar, free);
