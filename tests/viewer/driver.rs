@@ -86,19 +86,21 @@ impl Viewer {
         self.until(&format!("{color:?}"), |picture| picture.at(SPOT) == color)
     }
 
+    /// The processor time that the process has had, in hundredths of a second.
+    pub fn ticks(&self) -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.0.id())).unwrap();
+        let fields: Vec<_> = stat.rsplit(") ").next().unwrap().split(' ').collect();
+        assert!(fields[0] != "Z", "the viewer has ended");
+        fields[11..13].iter().map(|field| field.parse::<u64>().unwrap()).sum()
+    }
+
     /// Waits for a whole second in which the process gets no processor time.
     #[track_caller]
     pub fn rests(&self) {
-        let ticks = || {
-            let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.0.id())).unwrap();
-            let fields: Vec<_> = stat.rsplit(") ").next().unwrap().split(' ').map(str::to_owned).collect();
-            assert!(fields[0] != "Z", "the viewer has ended");
-            fields[11..13].to_vec()
-        };
         eventually("the viewer to rest", || {
-            let before = ticks();
+            let before = self.ticks();
             std::thread::sleep(Duration::from_secs(1));
-            (ticks() == before).then_some(())
+            (self.ticks() == before).then_some(())
         });
     }
 

@@ -1,5 +1,6 @@
 //! Saving while the window is open.
 
+use super::desktop::eventually;
 use super::driver::{BARE, SPOT, Viewer};
 use super::*;
 use crate::support::Project;
@@ -94,7 +95,10 @@ fn a_size_that_a_target_cannot_follow_is_an_error_until_the_window_shrinks() {
 #[test]
 fn closing_during_a_reload_ends_with_status_zero() {
     let Some(viewer) = Viewer::open(&filled("1, 0, 0"), BARE) else { return };
+    viewer.rests();
+    let before = viewer.ticks();
     viewer.save("while true do end");
+    eventually("the script to be running", || (viewer.ticks() > before + 20).then_some(()));
     viewer.shows(RED);
     viewer.close();
 
