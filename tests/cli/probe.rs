@@ -63,6 +63,12 @@ fn a_loop_shows_its_last_iteration_or_the_one_asked_for_also_within_a_func() {
 }
 
 #[test]
+fn a_power_shows_its_value_and_not_its_steps() {
+    let body = "graph:fullscreen(\"a\", { color = graph.output, fragment = function()\nreturn shader.vec4(shader.targetSize.x ^ 5) end })";
+    shows(body, &["--pixel", "0,0"], &["4:38 x = Float(8) | 4:40 ^ = Float(32768)"]);
+}
+
+#[test]
 fn a_discarded_pixel_shows_what_led_there() {
     shows(LOOPS, &["--pixel", "7,0", "--pass", "first"], &["the pass discards this pixel", "9:28 gt = Bool(true)"]);
 }

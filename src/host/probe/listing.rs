@@ -65,6 +65,16 @@ impl Probe {
                 iteration,
             };
             let mut shown: Vec<_> = readings.iter().map(reading).collect();
+            // `x ^ 4` is two multiplications at one column, and only the last is its value.
+            shown.dedup_by(|next, step| {
+                let is_step = step.label == "^"
+                    && step.column == next.column
+                    && program[next.expression].operands.contains(&step.expression);
+                if is_step {
+                    std::mem::swap(next, step);
+                }
+                is_step
+            });
             shown.dedup_by_key(|reading| (reading.column, reading.value, reading.iteration));
             Line { origin: readings[0].0.clone(), readings: shown }
         };
