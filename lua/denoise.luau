@@ -60,7 +60,9 @@ function denoise.enlarge(source: Target, depth: Target, uv: Value): Value
 		local center = shader.floor(position - 0.5) + 0.5 + shader.vec2(tap % 2, tap // 2)
 		local place = shader.clamp(center, 0.5, source:size() - 0.5) / source:size()
 		local cover = shader.max(1 - shader.abs(center - position), 1e-3)
-		local weight = cover.x * cover.y * likeness(distanceAt(depth, place) - distance, shader.abs(distance) * TOLERANCE)
+		local weight = cover.x
+			* cover.y
+			* likeness(distanceAt(depth, place) - distance, shader.abs(distance) * TOLERANCE)
 		sum += source:load(space.texel(source, place)) * weight
 		total += weight
 	end

@@ -38,7 +38,8 @@ fn faults(layer: &str, code: &str) -> Vec<String> {
     let (_, below, crates) = LAYERS.iter().find(|row| row.0 == layer).unwrap_or_else(|| panic!("{layer} is no layer"));
     let has = |list: &str, word: &str| list.split(' ').any(|listed| !word.is_empty() && listed == word);
     let (roots, layers) = imports(code);
-    let upward = layers.into_iter().filter(|&used| used != layer && !has(below, used)).map(|used| format!("crate::{used}"));
+    let upward =
+        layers.into_iter().filter(|&used| used != layer && !has(below, used)).map(|used| format!("crate::{used}"));
     let foreign = roots.into_iter().filter(|root| LAYERS.iter().any(|row| has(row.2, root)) && !has(crates, root));
     upward.chain(foreign.map(str::to_owned)).collect()
 }

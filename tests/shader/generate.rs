@@ -46,7 +46,7 @@ pub fn runnable(seed: u64) -> (Program, Vec<Scalar>) {
 /// A program that uses anything, and may well be invalid.
 pub fn any(seed: u64) -> Program {
     let mut this = Generator::new(seed, false);
-    if seed % 3 == 0 {
+    if seed.is_multiple_of(3) {
         this.stage(Stage::Compute, 14);
         this.p.set_compute([4, 2, 1]);
         return this.p;

@@ -15,7 +15,8 @@ fn a_diagnostic_keeps_its_first_place_and_prints_it_first() {
 
 #[test]
 fn a_repeated_diagnostic_is_kept_once_at_its_highest_severity() {
-    let mut all: Diagnostics = [Diagnostic::warning("wrong").at(at(1)), Diagnostic::warning("wrong").at(at(2))].into_iter().collect();
+    let mut all: Diagnostics =
+        [Diagnostic::warning("wrong").at(at(1)), Diagnostic::warning("wrong").at(at(2))].into_iter().collect();
     assert!(!all.has_errors());
     all.extend([Diagnostic::error("wrong").at(at(1)), Diagnostic::warning("wrong").at(at(1))]);
     assert_eq!(all.to_string(), "glow.jsl:14:1 (glow): wrong\nglow.jsl:14:2 (glow): warning: wrong");

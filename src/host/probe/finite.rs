@@ -8,7 +8,7 @@ use crate::render::TargetFormat;
 use crate::shader::watch::{Cause, FiniteWatch, Report};
 use crate::shader::{DeclarationKind, ExpressionId, Program, Stage};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{PassSpec, Technique};
+use crate::technique::{Pass, PassSpec, Technique};
 
 /// The largest half float.
 const HALF_LIMIT: f32 = 65504.0;
@@ -26,26 +26,25 @@ impl Host {
     /// that, the first that makes one and absorbs it again.
     pub(crate) fn find_nan(&self, frame: &Frame) -> Result<Option<NonFinite>, Diagnostics> {
         let (original, mut passes) = self.probed()?;
-        passes.retain(|(_, spec)| spec.program.has_stage(Stage::Fragment) || spec.program.has_stage(Stage::Compute));
+        passes.retain(|pass| [Stage::Fragment, Stage::Compute].iter().any(|&stage| pass.spec.program.has_stage(stage)));
         let mut technique = original.clone();
         let (mut buffers, mut watches) = (Vec::new(), Vec::new());
-        for &(name, spec) in &passes {
+        for Pass { name, spec } in &passes {
             let buffer =
                 add_report(&mut technique, &format!("marks {}", buffers.len()), FiniteWatch::elements(&spec.program))?;
             let (program, watch) =
                 FiniteWatch::new(&spec.program, &technique.declaration(buffer), &limits(original, spec));
-            technique.set_program(name.into(), Arc::new(program));
+            technique.set_program(name.as_str().into(), Arc::new(program));
             buffers.push(buffer);
             watches.push(watch);
         }
         let reports = self.reports(&technique, &buffers, frame)?;
-        let culprits = passes
-            .iter()
-            .zip(watches)
-            .zip(&reports)
-            .filter_map(|((&pass, watch), report)| Some((pass, watch.culprit(&pass.1.program, &Report(report))?)));
+        let culprits =
+            passes.iter().zip(watches).zip(&reports).filter_map(|((&pass, watch), report)| {
+                Some((pass, watch.culprit(&pass.spec.program, &Report(report))?))
+            });
         let first = culprits.min_by_key(|(_, (cause, ..))| *cause == Cause::Absorbed);
-        Ok(first.map(|((pass, spec), (cause, node, pixel))| NonFinite {
+        Ok(first.map(|(Pass { name: pass, spec }, (cause, node, pixel))| NonFinite {
             pass: pass.into(),
             pixel,
             diagnostic: explain(pass, spec, cause, node, pixel),

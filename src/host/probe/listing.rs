@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::shader::watch::Record;
+use crate::shader::watch::{Record, Recorded};
 use crate::shader::{Constant, ExpressionId, ExpressionKind, Program};
 use crate::source::SourceOrigin;
 
@@ -55,7 +55,7 @@ impl Probe {
         placed.sort_by_key(|(origin, _)| {
             (origin.file.name.starts_with('@'), &origin.file.name, origin.line, origin.column)
         });
-        let line = |readings: &[(&SourceOrigin, &(ExpressionId, Constant, Option<u32>))]| {
+        let line = |readings: &[(&SourceOrigin, &Recorded)]| {
             let text = readings[0].0.source_line().unwrap_or_default();
             let reading = |&(origin, &(expression, value, iteration)): &(&SourceOrigin, _)| Reading {
                 expression,

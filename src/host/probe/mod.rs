@@ -18,7 +18,9 @@ use crate::shader::{
     TextureOperation, Type,
 };
 use crate::source::{Diagnostic, Diagnostics, find_by_tail};
-use crate::technique::{Attachment, BufferSpec, Capture, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
+use crate::technique::{
+    Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique,
+};
 
 /// The names of what the probe adds to a technique start so.
 const PREFIX: &str = "(probe) ";
@@ -40,7 +42,7 @@ impl Host {
     /// The passes that can be probed, in order, each with the size of its target.
     pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Vec<(String, [u32; 2])> {
         let Ok((technique, passes)) = self.probed() else { return Vec::new() };
-        let sized = |(name, spec): (&str, &PassSpec)| {
+        let sized = |Pass { name, spec }: &Pass| {
             let [width, height, _] = drawn_to(technique, spec)?.extent(viewport, 0);
             spec.program.has_stage(Stage::Fragment).then(|| (name.to_owned(), [width, height]))
         };
@@ -96,13 +98,13 @@ impl Host {
     }
 
     /// The technique, and its passes that run, in order.
-    fn probed(&self) -> Result<(&Technique, Vec<(&str, &PassSpec)>), Diagnostic> {
+    fn probed(&self) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
         let loaded = self.loaded().ok_or_else(|| Diagnostic::error("there is no technique to probe"))?;
         let built = || Diagnostic::error("a built file holds no expressions: probe the script that it was built from");
         let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
         let running = compiled.passes.iter().filter(|pass| !pass.culled);
         let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));
-        Ok((technique, passes.map(|pass| (pass.name.as_str(), &pass.spec)).collect()))
+        Ok((technique, passes.collect()))
     }
 
     /// A copy of the technique to change, with the full name and the size of the pass to probe.

@@ -9,7 +9,7 @@ mod replay;
 mod values;
 
 pub(crate) use finite::{Cause, FiniteWatch};
-pub(crate) use values::{Record, ValueWatch, picture, pixel_parameter};
+pub(crate) use values::{Record, Recorded, ValueWatch, picture, pixel_parameter};
 
 use super::{Element, Type};
 

@@ -21,10 +21,12 @@ pub(crate) struct ValueWatch {
     end: u32,
 }
 
+/// A node that a fragment reached, its value, and the iteration of the loop that it was in.
+pub(crate) type Recorded = (ExpressionId, Constant, Option<u32>);
+
 /// What one fragment computed.
 pub(crate) struct Record {
-    /// Each value that it reached, with the iteration of the loop that it was in.
-    pub values: Vec<(ExpressionId, Constant, Option<u32>)>,
+    pub values: Vec<Recorded>,
     /// Its colours, unless it was discarded.
     pub outputs: Option<Vec<Constant>>,
 }
