@@ -10,7 +10,7 @@ use crate::ours::Script;
 use crate::peers::passes::{Input, Passes};
 
 pub fn run(gpu: &Gpu) -> Outcome {
-    // No device stores to an sRGB texture, so the output's format decides what compute can do.
+    // No device stores to an sRGB texture, so compute reaches one through a copy.
     for output in [TargetFormat::Bgra8UnormSrgb, TargetFormat::Rgba8Unorm] {
         let load = |compute| {
             let mut script = Script { output, ..Script::new(gpu, include_str!("../scripts/fusion.jsl")) };

@@ -127,3 +127,24 @@ fn a_lost_device_is_a_message_whatever_finds_it_and_another_takes_over() {
         assert!(rig.gpu.lost().is_some());
     }
 }
+
+#[test]
+fn more_memory_than_the_gpu_has_is_a_message_and_the_old_plan_stays() {
+    let Some(shared) = Rig::new() else { return };
+    // A device of its own, in case a driver takes this badly.
+    let mut rig = Rig::on(Gpu::open().unwrap());
+    let (side, layers) = (shared.gpu.capabilities().texture_size, shared.gpu.capabilities().layers);
+    let before = rig.load(GREY).draw().output();
+    let prepared = rig.prepare(&format!(
+        r#"local vast = graph:target("vast", {{ format = "Rgba32Float", size = {{ {side}, {side} }}, layers = {layers} }})
+        graph:fullscreen("fill", {{ color = vast:layer(0), keep = true, fragment = function() return shader.vec4(1) end }})
+        {GREY}"#
+    ));
+    rig.gpu.set_memory_limit(u64::MAX);
+    let error = rig.renderer.install(&prepared, rig.size).unwrap_err();
+    assert_eq!(
+        (error[0].message.as_str(), error[0].origin.is_some()),
+        ("the GPU ran out of memory for \"vast\"", true)
+    );
+    assert_eq!(rig.draw().output(), before);
+}

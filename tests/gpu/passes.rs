@@ -118,13 +118,15 @@ fn a_fullscreen_pass_gives_the_same_pixels_as_compute() {
     rig.size = [37, 19];
     let body = r#"local ramp = graph:fullscreen("ramp", { fragment = function(pixel) return shader.vec4(pixel.uv, 0.5, 1) end })
         graph:fullscreen("show", { color = graph.output, fragment = function(pixel) return ramp:sample(pixel.uv.yx) end })"#;
-    let pictures = [false, true].map(|compute| {
-        rig.options.compute = compute;
+    let pictures = [(false, false), (true, false), (true, true)].map(|(compute, storage_output)| {
+        (rig.options.compute, rig.options.storage_output) = (compute, storage_output);
         let plan = rig.load(body).draw().renderer.plan().unwrap();
-        assert_eq!(plan.passes[0].shader.module.stages.compute, compute);
-        rig.output()
+        assert_eq!([0, 1].map(|pass| plan.passes[pass].shader.module.stages.compute), [compute, storage_output]);
+        rig.output().to_rgba8()
     });
-    pictures[0].values().zip(pictures[1].values()).for_each(|(raster, compute)| assert_near(compute, raster, 0.01));
+    for picture in &pictures[1..] {
+        assert!(picture.iter().zip(&pictures[0]).all(|(compute, raster)| compute.abs_diff(*raster) <= 1));
+    }
 }
 
 #[test]
