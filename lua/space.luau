@@ -72,11 +72,16 @@ end
 --- The normal in view space of the face that a depth target holds at a uv.
 function space.viewNormal(depth: render.Target, uv: Value): Value
 	local center = space.viewSurface(depth, uv)
+	-- Past an edge there is none. Only the texels can tell: a GPU may round the same arithmetic two ways.
+	local function neighbour(place: Value): (Value, Value)
+		return space.viewSurface(depth, place) - center,
+			shader.any(space.texel(depth, place):ne(space.texel(depth, uv)))
+	end
 	-- Of two neighbours, the nearer in depth is the likelier to lie on the same surface.
 	local function tangent(step: Value, fallback: Value): Value
-		local ahead = space.viewSurface(depth, uv + step / depth:size()) - center
-		local behind = center - space.viewSurface(depth, uv - step / depth:size())
-		local hasAhead, hasBehind = shader.any(ahead:ne(0)), shader.any(behind:ne(0))
+		local ahead, hasAhead = neighbour(uv + step / depth:size())
+		local back, hasBehind = neighbour(uv - step / depth:size())
+		local behind = -back
 		local isAheadNearer = shader.any(shader.abs(ahead.z):lt(shader.abs(behind.z)), shader.none(hasBehind))
 		local other = shader.select(hasBehind, behind, fallback)
 		return shader.normalize(shader.select(shader.all(hasAhead, isAheadNearer), ahead, other))
