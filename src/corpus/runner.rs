@@ -76,7 +76,7 @@ impl Runner {
     pub(super) fn gpu(&self) -> Result<Gpu, Diagnostic> {
         let mut gpu = self.shared.gpu.lock().unwrap_or_else(PoisonError::into_inner);
         gpu.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.lost().is_some()));
-        gpu.get_or_insert_with(Gpu::open).clone()
+        gpu.get_or_insert_with(|| Gpu::open().map(Gpu::without_anisotropy)).clone()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::convert::SamplerState;
@@ -27,6 +27,7 @@ pub(super) struct Shared {
     memory_limit: AtomicU64,
     samplers: Mutex<HashMap<SamplerState, wgpu::Sampler>>,
     pub is_software: bool,
+    isotropic: AtomicBool,
     pub uniform_alignment: usize,
     pub failures: Arc<Failures>,
     pub programs: Mutex<ProgramCache>,
@@ -63,6 +64,7 @@ impl Gpu {
             device,
             queue,
             counters: Mutex::default(),
+            isotropic: false.into(),
             memory_limit: DEFAULT_MEMORY_LIMIT.into(),
             samplers: Mutex::default(),
             failures: Arc::default(),
@@ -101,6 +103,17 @@ impl Gpu {
     /// Changes the most memory that one plan and scene may take, which is 8 GiB at first.
     pub fn set_memory_limit(&self, bytes: u64) {
         self.0.memory_limit.store(bytes, Relaxed);
+    }
+
+    /// Filters materials as a software adapter does, so that one golden picture holds on both.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_anisotropy(self) -> Self {
+        self.0.isotropic.store(true, Relaxed);
+        self
+    }
+
+    pub(super) fn has_anisotropy(&self) -> bool {
+        !self.0.is_software && !self.0.isotropic.load(Relaxed)
     }
 
     pub(super) fn memory_limit(&self) -> u64 {

@@ -182,7 +182,7 @@ impl MaterialGroups {
 fn sampler(gpu: &Gpu, state: Option<Sampler>, texture: Option<&Texture>) -> SamplerState {
     let (None, Some(texture)) = (state, texture) else { return state.unwrap_or_default().into() };
     let [across, down] = texture.wrap;
-    let anisotropy = if gpu.0.is_software { 1 } else { ANISOTROPY };
+    let anisotropy = if gpu.has_anisotropy() { ANISOTROPY } else { 1 };
     let base = Sampler { filter: texture.magnify, wrap: [across, down, down], compare: None, anisotropy };
     SamplerState { base, minify: texture.minify, mip: texture.mip }
 }
