@@ -131,7 +131,7 @@ fn stats_count_compiles_hits_and_memory() {
     assert_eq!(counts.map(|key| &plain[key]), [1, 419, 2, 512, 512]);
     assert_eq!([&plain["passes"][0]["name"], &plain["passes"][1]["name"]], ["first", "show"]);
     assert!(plain["passes"][0]["cpuMs"].is_f64() && plain["passes"][0].get("gpuMs").is_some());
-    assert_eq!(stats("")["transientBytes"], 0);
+    assert_eq!(stats("--compute off")["transientBytes"], 0);
 }
 
 #[test]

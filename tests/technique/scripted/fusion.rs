@@ -137,7 +137,10 @@ fn a_lost_target_still_clamps_rounds_and_lacks_its_channels() {
         );
         let [plain, optimized @ ..] = in_each_mode(&gpu, &body);
         let pairs = optimized.iter().flat_map(|texels| texels.as_flattened().iter().zip(plain.as_flattened()));
-        let is_same = |a: f64, b: f64| a == b || (a - b).abs() <= 1e-6 * b.abs();
+        // Vulkan lets a target round to either neighbouring byte. Lavapipe takes the nearest, as fusion does.
+        let is_hardware = gpu.adapter().get_info().device_type != jess::gpu::wgpu::DeviceType::Cpu;
+        let step = if is_hardware && format.bytes() == format.channels() { 1.001 / 255.0 } else { 0.0 };
+        let is_same = |a: f64, b: f64| a == b || (a - b).abs() <= step + 1e-6 * b.abs();
         let wrong: Vec<_> = pairs.filter(|(a, b)| !is_same(**a, **b)).collect();
         failures.extend(wrong.first().map(|first| format!("{format}: {} values, such as {first:?}", wrong.len())));
     }
