@@ -6,10 +6,10 @@ use super::shared::{self, ClockFlags, SceneFlags, SlowBar, TechniqueFlags};
 use super::stats::Stats;
 use super::{Outcome, print};
 use crate::gpu::Pixels;
-use crate::host::{Host, Recipe, parse_capture, picture_format, save_picture, write_atomically};
-use crate::shader::{Constant, Element};
+use crate::host::{Contents, Recipe, parse_capture, picture_format, save_picture, write_atomically};
+use crate::shader::Constant;
 use crate::source::Diagnostic;
-use crate::technique::{Capture, ResourceKind};
+use crate::technique::Capture;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -35,19 +35,13 @@ pub struct Arguments {
     scene: SceneFlags,
 }
 
-/// What a frame leaves to write or print.
-enum Contents {
-    Picture(Pixels),
-    Buffer(Element, Vec<u8>),
-}
-
 pub fn run(arguments: Arguments) -> Outcome {
     let Arguments { file, output, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
     let mut host = shared::open_host(
         Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file) },
         &scene,
     )?;
-    if let Some(path) = output.as_ref().filter(|_| captured_buffer(&host).is_none()) {
+    if let Some(path) = output.as_ref().filter(|_| host.captured_buffer().is_none()) {
         picture_format(path)?;
     }
     let mut stats = stats_path.map(|path| (path, Stats::start(&mut host)));
@@ -58,7 +52,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         host.gpu().wait()?;
         stats.iter_mut().for_each(|(_, stats)| stats.note_frame(&mut host));
         if let Some(path) = output.as_deref().and_then(|pattern| numbered(pattern, index)) {
-            read(&host)?.save(&path)?;
+            host.read_contents()?.save(&path)?;
         }
         bar.show(index + 1, count);
     }
@@ -66,29 +60,12 @@ pub fn run(arguments: Arguments) -> Outcome {
 
     let output = output.filter(|pattern| numbered(pattern, 0).is_none());
     if output.is_some() || !pixels.is_empty() {
-        let contents = read(&host)?;
+        let contents = host.read_contents()?;
         let lines = pixels.iter().map(|&pixel| contents.describe(pixel)).collect::<Result<Vec<_>, _>>()?;
         output.map_or(Ok(()), |path| contents.save(&path))?;
         lines.iter().try_for_each(print::line)?;
     }
     Ok(stats.map_or(Ok(()), |(path, stats)| stats.write(&path, &host))?)
-}
-
-fn captured_buffer(host: &Host) -> Option<(usize, &Element)> {
-    let plan = host.loaded()?.plan();
-    let resource = plan.captures.first()?.resource;
-    match &plan.resources[resource].kind {
-        ResourceKind::Buffer { element, .. } => Some((resource, element)),
-        ResourceKind::Target { .. } => None,
-    }
-}
-
-fn read(host: &Host) -> Result<Contents, Diagnostic> {
-    match captured_buffer(host).and_then(|(resource, element)| Some((host.renderer().buffer(resource)?, element))) {
-        Some((buffer, element)) => Ok(Contents::Buffer(element.clone(), host.gpu().read_buffer(buffer, ..)?)),
-        None if host.recipe().captures.is_empty() => host.read_output().map(Contents::Picture),
-        None => host.read_capture(0).map(Contents::Picture),
-    }
 }
 
 impl Contents {

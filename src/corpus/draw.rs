@@ -6,12 +6,11 @@ use super::compare::picture;
 use super::golden::check_against_plain;
 use super::session::Session;
 use super::wgsl;
-use crate::gpu::{Gpu, Pixels};
-use crate::host::{Frame, Host, Loaded, Loader, Recipe, Staging};
+use crate::gpu::Gpu;
+use crate::host::{Contents, Frame, Host, Loaded, Loader, Recipe, Staging};
 use crate::lua::Request;
-use crate::shader::Element;
-use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{Capabilities, ResourceKind};
+use crate::source::Diagnostics;
+use crate::technique::Capabilities;
 
 /// A technique, and the frames to draw of it.
 pub(super) struct Shot {
@@ -24,12 +23,6 @@ pub(super) struct Shot {
     pub frames: u32,
     pub time: f32,
     pub mouse: [f32; 2],
-}
-
-/// What the last frame left in the output, or in the recipe's capture.
-pub(super) enum Contents {
-    Picture(Pixels),
-    Buffer(Element, Vec<u8>),
 }
 
 pub(super) struct Drawn {
@@ -106,17 +99,6 @@ impl Shot {
             host.render(&Frame { mouse: self.mouse, ..Frame::new(self.recipe.size).at(time) })?;
             host.gpu().wait()?;
         }
-        Ok(Drawn { contents: read(host)?, warnings: host.diagnostics() })
-    }
-}
-
-fn read(host: &Host) -> Result<Contents, Diagnostic> {
-    let captured = host.loaded().and_then(|loaded| Some((loaded.plan(), loaded.plan().captures.first()?.resource)));
-    let Some((plan, resource)) = captured else { return host.read_output().map(Contents::Picture) };
-    match (&plan.resources[resource].kind, host.renderer().buffer(resource)) {
-        (ResourceKind::Buffer { element, .. }, Some(buffer)) => {
-            Ok(Contents::Buffer(element.clone(), host.gpu().read_buffer(buffer, ..)?))
-        }
-        _ => host.read_capture(0).map(Contents::Picture),
+        Ok(Drawn { contents: host.read_contents()?, warnings: host.diagnostics() })
     }
 }

@@ -6,10 +6,10 @@ use mlua::{Lua, Value};
 
 use super::Golden;
 use super::compare::{ROUNDING, picture};
-use super::draw::{Contents, Shot};
+use super::draw::Shot;
 use super::session::Session;
 use crate::gpu::Gpu;
-use crate::host::{Loaded, all_modules, wgsl_text};
+use crate::host::{Contents, Loaded, all_modules, wgsl_text};
 use crate::lua::{evaluate, restart};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::Capabilities;

@@ -36,7 +36,7 @@ pub(crate) use atomic::write_atomically;
 #[cfg(feature = "cli")]
 pub(crate) use built::encode_with_settings;
 #[cfg(feature = "cli")]
-pub(crate) use capture::parse_capture;
+pub(crate) use capture::{Contents, parse_capture};
 pub use describe::describe;
 pub use frame::Frame;
 pub use loaded::Loaded;
