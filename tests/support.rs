@@ -13,6 +13,12 @@ pub fn golden(path: &str, actual: &str) {
     assert!(actual == expected, "{} differs; the output is now:\n{actual}", path.display());
 }
 
+/// How many random cases to try. `JESS_RANDOM_SCALE` multiplies them, for a longer search.
+#[cfg(feature = "cli")]
+pub fn cases(count: u64) -> u64 {
+    count * std::env::var("JESS_RANDOM_SCALE").map_or(1, |scale| scale.parse().unwrap())
+}
+
 #[cfg(feature = "cli")]
 pub use commands::*;
 

@@ -1,4 +1,4 @@
-//! Damages a file that uses every feature, at random. `JESS_FUZZ_ROUNDS` makes the run longer.
+//! Damages a file that uses every feature, at random.
 
 use fastrand::Rng;
 use jess::scene::glam::vec2;
@@ -114,7 +114,7 @@ fn a_damaged_file_is_refused_or_gives_a_sound_model() {
     let original = everything();
     let mut places = Vec::new();
     pointers(&original.json, String::new(), &mut places);
-    let rounds = std::env::var("JESS_FUZZ_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
+    let rounds = crate::support::cases(1500);
     let mut loaded = 0;
     for seed in 0..rounds {
         let bytes = damaged(&original, &places, &mut Rng::with_seed(seed));

@@ -24,11 +24,6 @@ pub(super) fn mutate(random: &mut fastrand::Rng, text: &str, extra: &[&str]) -> 
     words.concat()
 }
 
-/// `JESS_FUZZ` multiplies the number of cases.
-pub(super) fn fuzz_cases(count: u64) -> u64 {
-    count * std::env::var("JESS_FUZZ").map_or(1, |factor| factor.parse().unwrap())
-}
-
 /// Replaces one literal or name, which keeps the syntax and so reaches the builders.
 fn replace_operand(random: &mut fastrand::Rng, text: &str) -> String {
     let operands = "nil true 0 -1 0.5 3 7 1e39 (0/0) 4294967295 65536 '' 'output' 'a/b' {} {1} {0,0} {1,2,3,4,5} {{}} {x=1} \
@@ -75,7 +70,7 @@ fn survives(text: &str) -> bool {
 fn mutated_builders_build_or_give_a_located_error() {
     assert!(survives(TECHNIQUE), "{}", super::run(TECHNIQUE).diagnostics);
     let (mut built, mut failures) = (0, Vec::new());
-    for seed in 0..fuzz_cases(300) {
+    for seed in 0..crate::support::cases(300) {
         let mut random = fastrand::Rng::with_seed(seed);
         let text = match seed % 4 {
             0 => mutate(&mut random, TECHNIQUE, &["-", ":", ".", "\n", " nil ", "{}", "()"]),

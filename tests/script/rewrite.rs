@@ -7,7 +7,7 @@ use jess::lua::{Limits, Request, Returned};
 use jess::source::Severity;
 use mlua::{Lua, Value, Variadic, VmState};
 
-use super::fuzz::{fuzz_cases, mutate};
+use super::fuzz::mutate;
 use super::{printed, run, scripts};
 
 /// Between them, these use every kind of statement and expression.
@@ -101,7 +101,7 @@ fn mutated_programs_end_as_they_do_in_luau() {
         lines.iter().map(|line| line.split("0x").next().unwrap().split("main.jsl:").next().unwrap().into()).collect()
     };
     let (programs, mut ran) = (programs().collect::<Vec<_>>(), 0);
-    for seed in 0..fuzz_cases(600) {
+    for seed in 0..crate::support::cases(600) {
         let mut random = fastrand::Rng::with_seed(seed);
         let text = mutate(&mut random, programs[seed as usize % programs.len()], &extra);
         let (expected, result) = run_plain(&text);

@@ -5,16 +5,11 @@ use jess::shader::{DeclarationKind, Program, Scalar};
 
 use super::{Build, generate, reflect};
 
-/// `JESS_RANDOM_SCALE` multiplies the number of programs, for a longer search.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("JESS_RANDOM_SCALE").map_or(1, |scale| scale.parse().unwrap())
-}
-
 #[test]
 fn what_we_accept_naga_accepts_with_the_same_layout() {
     let mut options = wgsl::Options::default();
     let (mut accepted, mut rejected) = (0, 0);
-    for seed in seeds(400) {
+    for seed in 0..crate::support::cases(400) {
         let mut program = generate::any(seed);
         if program.validate().is_err() {
             rejected += 1;
@@ -33,7 +28,7 @@ fn what_we_accept_naga_accepts_with_the_same_layout() {
 fn folding_changes_no_result() {
     let Some(gpu) = crate::gpu::device::gpu() else { return };
     let mut compared = 0;
-    for seed in seeds(40) {
+    for seed in 0..crate::support::cases(40) {
         let (mut program, slots) = generate::runnable(seed);
         let (text, unfolded) = (program.wgsl().source, run(&gpu, &program));
         program.fold_constants().unwrap();

@@ -182,11 +182,10 @@ fn survives(host: &mut Host, bytes: Vec<u8>) -> Result<bool, String> {
     }
 }
 
-/// `JESS_FUZZ_CASES` makes it run longer.
 #[test]
 fn no_edit_of_a_plan_causes_a_panic() {
     let Some(_) = gpu() else { return };
-    let cases = std::env::var("JESS_FUZZ_CASES").map_or(300, |cases| cases.parse().unwrap());
+    let cases = crate::support::cases(300);
     // A device of its own, with little memory to spend on what the edits ask for.
     let gpu = Gpu::open().unwrap();
     gpu.set_memory_limit(64 << 20);

@@ -98,16 +98,11 @@ struct Graph {
     passes: Vec<Pass>,
 }
 
-/// `JESS_SEEDS` asks for a longer search.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("JESS_SEEDS").map_or(12, |count| count.parse().unwrap())
-}
-
 #[test]
 fn random_graphs_give_what_the_model_predicts() {
     let Some(gpu) = gpu() else { return };
     let (mut fused, mut shared, mut culled) = (0, 0, 0);
-    for seed in seeds() {
+    for seed in 0..crate::support::cases(12) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let graph = Graph::random(&mut rng);
         let body = graph.script(&mut rng);
