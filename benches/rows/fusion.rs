@@ -20,9 +20,10 @@ pub fn run(gpu: &Gpu) -> Outcome {
         let mut subjects: [&mut dyn Subject; 3] = [&mut load(false)?, &mut load(true)?, &mut by_hand(gpu, output)?];
         measure::check_pictures(gpu, &mut subjects, 0)?;
         let [fused, compute, by_hand] = measure::interleaved(|subject, _| measure::gpu_time(gpu, subjects[subject]))?;
-        let (peer, gain) = (("hand-written", by_hand), if gpu.prefers_compute() { 10.0 } else { 2.5 });
-        measure::report(&format!("to {output}, fused"), fused, peer, Target::Faster(2.5));
-        measure::report(&format!("to {output}, fused, with compute on"), compute, peer, Target::Faster(gain));
+        let (chosen, other, stage, gain) =
+            if gpu.prefers_compute() { (compute, fused, "off", 10.0) } else { (fused, compute, "on", 2.5) };
+        measure::report(&format!("to {output}"), chosen, ("hand-written", by_hand), Target::Faster(gain));
+        println!("  the same with compute forced {stage}: {other:.3} ms, {:.1}x faster", by_hand / other);
     }
     Ok(())
 }

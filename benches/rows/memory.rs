@@ -15,6 +15,9 @@ const LEVEL: f64 = 1.05;
 type Peaks = [[f64; RELOADS / SPAN]; 2];
 
 pub fn run(gpu: &Gpu) -> Outcome {
+    // It goes first, so that it cannot hide its growth in memory that jess has freed.
+    let [process, _] = by_hand(gpu)?;
+    println!("  peak process memory of hand-written wgpu, with a new pipeline each time: {process:.1?} MiB");
     for (name, peaks) in ["process", "GPU"].into_iter().zip(with_jess(gpu)?) {
         if peaks[0] == 0.0 {
             println!("  {name} memory cannot be read on this system");
@@ -23,7 +26,6 @@ pub fn run(gpu: &Gpu) -> Outcome {
             println!("  peak {name} memory in each {SPAN} reloads: {peaks:.1?} MiB (target level: {verdict})");
         }
     }
-    println!("  process memory as hand-written wgpu then builds as many pipelines: {:.1?} MiB", by_hand(gpu)?[0]);
     Ok(())
 }
 

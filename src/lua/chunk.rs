@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::rewrite::{Names, Site, rewrite};
 use super::syntax::{self, SyntaxError};
 
-/// The most text whose chunks one generation of the cache holds.
-const GENERATION_BYTES: usize = 2 << 20;
+/// The most text whose chunks one generation of the cache holds. Every save leaves a chunk behind.
+const GENERATION_BYTES: usize = 256 << 10;
 
 /// A compiled module.
 pub(super) struct Chunk {
