@@ -2,7 +2,9 @@
 
 use super::hash::QuickMap;
 use super::program::Node;
-use super::{Declaration, DeclarationId, Expression, ExpressionId, ExpressionKind, Few, Formula, Program};
+use super::{
+    Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Few, Formula, Program,
+};
 
 /// Copies nodes of `source`, in arena order.
 pub(crate) struct Importer<'a> {
@@ -32,7 +34,12 @@ impl<'a> Importer<'a> {
 
     /// The copy of a declaration: an equal one that `into` has, or else a new one.
     pub fn declaration(&mut self, into: &mut Program, id: DeclarationId) -> DeclarationId {
-        *self.declarations.entry(id).or_insert_with(|| into.declare_once(&self.source[id]))
+        let declaration = &self.source[id];
+        *self.declarations.entry(id).or_insert_with(|| match declaration.kind {
+            // Each is memory of its own, whatever its name.
+            DeclarationKind::Shared(..) => into.declare(declaration.clone()),
+            _ => into.declare_once(declaration),
+        })
     }
 
     /// Copies a node whose operands and scope have been copied or aliased.
@@ -111,7 +118,15 @@ impl Program {
     /// A copy of the live code in which each parameter of `values` is its formula instead.
     /// Ids of this program mean nothing in the copy, so bind by name or tag afterwards.
     pub(crate) fn substituted(&self, values: &[(DeclarationId, &Formula)]) -> Program {
-        self.rebuilt(|into, id| {
+        // A replaced parameter must not lend its default and range to a formula's of the same name.
+        let mut source = self.clone();
+        for parameter in values.iter().flat_map(|value| value.1.parameters()).filter(|parameter| !parameter.per_draw) {
+            let is_namesake = |id: DeclarationId| self[id].name == parameter.name && self[id].ty() == parameter.ty();
+            if let Some(&(replaced, _)) = values.iter().find(|value| is_namesake(value.0)) {
+                source.declaration_mut(replaced).clone_from(parameter);
+            }
+        }
+        source.rebuilt(|into, id| {
             let value = values.iter().find(|value| self[id].kind == ExpressionKind::Declared(value.0))?;
             Some(value.1.push_onto(into, self.origin(id).cloned()))
         })

@@ -37,6 +37,7 @@ pub(super) fn resolve(
 
     let mut replaced = intercept::collect(&names, errors);
     shape::share_least_sizes(&mut frame, errors);
+    shape::cover_least_sizes(&mut frame);
     output::stand_in(&mut frame, &mut replaced, capabilities);
     intercept::apply(&mut frame, &replaced);
     output::present_exactly(&mut frame);

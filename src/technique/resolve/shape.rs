@@ -2,8 +2,9 @@
 
 use crate::render::{Residency, TargetSize};
 use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::Threads;
 use crate::technique::declare::OUTPUT;
-use crate::technique::frame::Frame;
+use crate::technique::frame::{Frame, StepWork};
 
 /// A target never shrinks below what its mips need, so neither may those attached beside it.
 pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
@@ -38,6 +39,17 @@ pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
                 };
                 errors.extend(is_hosts.then(|| Diagnostic::error(message()).at(origin)));
             }
+        }
+    }
+}
+
+/// Gives a compute pass the least size of the target that it runs over, which is its last slot.
+pub(super) fn cover_least_sizes(Frame { memories, steps, .. }: &mut Frame) {
+    for step in steps {
+        if let StepWork::Compute(Threads::Texels(extent, _)) = &mut step.work
+            && let Some(target) = step.slots.last().and_then(|over| memories[over.location()?.memory].target())
+        {
+            extent.neighbor_mips = target.neighbor_mips;
         }
     }
 }

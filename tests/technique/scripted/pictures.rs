@@ -108,6 +108,38 @@ fn attachments_beside_a_mip_chain_survive_a_tiny_viewport() {
 }
 
 #[test]
+fn a_compute_pass_covers_a_target_that_a_mip_chain_keeps_large() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local t = graph:target('t')
+        pass('p', { color = { graph:target('chain', { mips = 4 }), t } }, function() return white(), white() end)
+        graph:compute('c', { over = t, run = function(id) t:store(id.xy, vec4(2)) end })
+        pass('last', { color = graph.output }, function() return t:load(t:size() - 1) end)";
+    assert_eq!(pixel(&gpu, body, [1, 1], 1), [2.0; 4]);
+}
+
+#[test]
+fn workgroup_arrays_stay_apart_in_a_pass_that_measures_a_target() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local t, measured = graph:target('t'), graph:target('measured', { size = { 3, 4 } })
+        local a, b = shader.shared(shader.float, 1), shader.shared(shader.float, 1)
+        graph:compute('c', { over = t, run = function(id)
+            a:store(0, 1)
+            b:store(0, 2)
+            t:store(id.xy, vec4(a:load(0), b:load(0), measured:size()))
+        end })
+        show(t)";
+    assert_eq!(pixel(&gpu, body, [1, 1], 1), [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_bound_parameter_keeps_its_default_when_it_replaces_a_namesake() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local replaced, bound = shader.parameter('x', 1), shader.parameter('x', 2)
+        pass('p', { color = graph.output, bind = { x = bound } }, function() return vec4(replaced) end)";
+    assert_eq!(pixel(&gpu, body, [1, 1], 1), [2.0; 4]);
+}
+
+#[test]
 fn the_output_can_be_stored_to_read_back_and_drawn_once() {
     let Some(gpu) = gpu() else { return };
     let stored = "graph:compute('p', { over = graph.output, run = function(id) graph.output:store(id.xy, graph.output:previous():load(id.xy) + 1) end })";
