@@ -1,7 +1,7 @@
 //! A program with its own encoder, textures, meshes and camera.
 
 use jess::gpu::{Gpu, wgpu};
-use jess::host::{Frame, Host, Loader, Recipe, Source};
+use jess::host::{Frame, Host, Loader, Recipe, Source, Staging};
 use jess::lua::Scripts;
 use jess::render::Part;
 use jess::scene::glam::{Mat4, Vec3};
@@ -66,6 +66,35 @@ fn a_watching_host_with_no_technique_records_nothing() {
     let mut watching = Watching::new(Host::new(&gpu, Source::script("test.jsl", "error('broken')")));
     assert_eq!(red_onto(&mut watching.host, &texture(&gpu, wgpu::TextureFormat::Rgba8Unorm)), 0.0);
     watching.fails("broken");
+}
+
+#[test]
+fn saves_show_after_going_back_from_a_format_that_was_refused() {
+    let (Some(gpu), project) = (gpu(), crate::support::Project::new()) else { return };
+    let mut watching = Watching::new(Host::new(&gpu, project.write("main.jsl", solid(1))));
+    let output = texture(&gpu, wgpu::TextureFormat::Rgba16Float);
+    assert_eq!(red_onto(&mut watching.host, &output), 1.0);
+    assert!(watching.host.render(&Frame::onto(&texture(&gpu, wgpu::TextureFormat::R32Uint))).is_err());
+    assert_eq!(red_onto(&mut watching.host, &output), 1.0);
+    project.write("main.jsl", solid(2));
+    watching.shows(2);
+}
+
+#[test]
+fn a_scene_that_was_still_opening_does_not_replace_the_programs_own() {
+    let Some(gpu) = gpu() else { return };
+    let (mut watching, _) = Watching::start(&gpu, Source::script("test.jsl", solid(1)));
+    for staging in [Staging::default(), Staging::file("missing.glb")] {
+        watching.host.open_scene(staging).unwrap();
+        while watching.host.is_building() {
+            std::thread::yield_now();
+        }
+        watching.host.set_scene(Scene::default());
+        assert!(watching.host.poll().is_none() && watching.host.model().scene().objects.is_empty());
+    }
+    watching.host.open_scene(Staging::default()).unwrap();
+    watching.next();
+    assert!(!watching.host.model().scene().objects.is_empty());
 }
 
 #[test]

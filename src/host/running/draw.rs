@@ -99,7 +99,11 @@ impl Host {
         let format = gpu::target_format(texture.format()).ok_or_else(unknown)?;
         if self.loaded().is_some_and(|loaded| output_format(loaded.plan()) == Some(format)) {
             // Naming a format that was right by default would only empty the loader's caches.
-            self.frame_format = self.frame_format.and(Some(format));
+            let before = self.frame_format.as_mut().map(|known| std::mem::replace(known, format));
+            if self.watching && before.is_some_and(|before| before != format) {
+                // Saves would still be built for the format that failed.
+                self.order_build();
+            }
             return Ok(false);
         }
         Ok(self.frame_format.replace(format) != Some(format))

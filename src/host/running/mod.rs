@@ -49,6 +49,8 @@ pub struct Host {
     stage: Stage,
     /// Whether the renderer may be behind the stage.
     scene_changed: bool,
+    /// Whether the program has set a scene since it last opened one. A file that was loading then is stale.
+    scene_is_given: bool,
     watching: bool,
     /// The errors of the latest build of each, if it failed.
     technique_errors: Diagnostics,
@@ -92,6 +94,7 @@ impl Host {
             parameters: BTreeMap::new(),
             stage,
             scene_changed: true,
+            scene_is_given: false,
             watching: false,
             technique_errors: Diagnostics::default(),
             scene_errors: Diagnostics::default(),
@@ -110,6 +113,7 @@ impl Host {
             // The technique may be ready first, and should not flash the built-in scene.
             *self.model_mut() = Scene::default().into();
         }
+        self.scene_is_given = false;
         self.worker.send(Order::OpenScene(staging));
         if self.watching { Ok(()) } else { self.finish() }
     }
@@ -117,7 +121,7 @@ impl Host {
     /// Draws the program's own meshes, and frames them with the host's camera.
     pub fn set_scene(&mut self, scene: impl Into<Model>) {
         self.stage = Stage::new(scene.into());
-        (self.scene_changed, self.scene_errors) = (true, Diagnostics::default());
+        (self.scene_changed, self.scene_is_given, self.scene_errors) = (true, true, Diagnostics::default());
         self.worker.send(Order::UseScene(self.stage.model.scene().clone()));
     }
 

@@ -119,6 +119,9 @@ impl Host {
                 self.too_large = was_built && result.is_err();
                 (result, &mut self.technique_errors)
             }
+            Product::Scene(Ok(_)) if self.scene_is_given => return,
+            // A warning alone is the watcher's, and holds for any scene.
+            Product::Scene(Err(errors)) if self.scene_is_given && errors.has_errors() => return,
             Product::Scene(scene) => (scene.and_then(|scene| self.install_scene(*scene)), &mut self.scene_errors),
         };
         *standing = result.as_ref().err().cloned().unwrap_or_default();

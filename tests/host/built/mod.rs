@@ -65,6 +65,16 @@ fn a_section_is_encoded_once_and_draws_what_its_host_draws() {
 }
 
 #[test]
+fn a_section_whose_last_pass_is_compute_loads() {
+    let (Some(gpu), mut recipe) = (gpu(), Recipe::new(Source::script("test.jsl", solid(1)))) else { return };
+    (recipe.compute, recipe.storage_output) = (Some(true), true);
+    let section = Host::load(&gpu, recipe).unwrap().section().unwrap();
+    let mut shipped = Host::load(&gpu, Source::built(&*section)).unwrap();
+    assert!(shipped.loaded().unwrap().plan().passes[0].shader.module.stages.compute);
+    assert_eq!(red(&mut shipped), 1.0);
+}
+
+#[test]
 fn a_built_file_draws_to_any_colour_format() {
     use wgpu::TextureFormat::*;
     let Some(gpu) = gpu() else { return };
