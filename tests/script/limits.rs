@@ -81,6 +81,7 @@ fn growing_runs_out_of_memory() {
     refused(little_memory, "local s = 'a' while true do s ..= s end", message);
     refused(little_memory, "local b = buffer.create(2 ^ 29)", message);
     refused(little_memory, "local s = ('a'):rep(1e6) while true do print(s) end", message);
+    refused(little_memory, "jess.shader.func('f', error)(table.create(100, ('a'):rep(1e5)))", message);
     refused(|_| (), "local s = string.rep('a', 2 ^ 30 - 1)", "memory limit of 512 MiB");
 }
 

@@ -122,7 +122,7 @@ impl Flat {
             return Ok(Shape::Fixed(value.clone()));
         }
         let Value::Table(table) = value else {
-            self.key += &identity(value);
+            self.note(lua, value)?;
             return Ok(Shape::Fixed(value.clone()));
         };
         if depth == DEEPEST_TABLE {
@@ -132,20 +132,35 @@ impl Flat {
         entries.sort_by_cached_key(|(key, _)| identity(key));
         self.key += "{";
         let mut entry = |(key, value): (Value, Value)| {
-            self.key += &identity(&key);
+            self.note(lua, &key)?;
             Ok((key, self.take(lua, &value, depth + 1)?))
         };
         let entries = entries.into_iter().map(&mut entry).collect::<Result<_>>()?;
-        self.key += "},";
+        self.key += "}";
+        self.note(lua, &class_of(table).map_or(Value::Nil, Value::Table))?;
         Ok(Shape::Table(entries, table.metatable()))
     }
+
+    /// A table may hold one long string many times, and the key gets a copy of each.
+    fn note(&mut self, lua: &Lua, value: &Value) -> Result<()> {
+        let identity = identity(value);
+        charge(lua, identity.len())?;
+        self.key += &identity;
+        Ok(())
+    }
+}
+
+/// The metatable that gives a table its methods. Each element or pixel has one of ours, which gives it none.
+fn class_of(table: &mlua::Table) -> Option<mlua::Table> {
+    let is_ours = |index: LuaFunction| index.info().what == "C";
+    table.metatable().filter(|metatable| !metatable.raw_get("__index").is_ok_and(is_ours))
 }
 
 /// Text that is equal for equal values.
 fn identity(value: &Value) -> String {
     match (value, f64::read(value)) {
         (_, Some(number)) => format!("{number:020},"),
-        (Value::String(_) | Value::Boolean(_) | Value::Nil, _) => format!("{value:?},"),
+        (Value::String(_) | Value::Boolean(_) | Value::Vector(_) | Value::Nil, _) => format!("{value:?},"),
         _ => format!("{:?},", value.to_pointer()),
     }
 }
