@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Lua};
 
 use super::annotations::Annotations;
 use super::golden::forget_plain_failure;
@@ -16,7 +16,7 @@ use super::returned::Returned;
 use super::session::Session;
 use super::{Runner, Status, Verdict};
 use crate::lua::binding::{diagnose, take_reports};
-use crate::lua::{Limits, Vm, restart, take_printed};
+use crate::lua::{Limits, Vm, reseed, restart, take_printed};
 use crate::source::{Diagnostic, Diagnostics, SourceFile};
 
 struct Case<'a> {
@@ -90,6 +90,7 @@ impl Case<'_> {
         Verdict { printed: take_printed(self.lua), time: started.elapsed(), ..verdict }
     }
 
+    /// A unit test gets the same random numbers whichever tests ran before it.
     fn run_unit(&mut self, name: &str, body: &Function) -> Verdict {
         let lua = self.lua;
         self.judge(Some(name), |faults| {
@@ -97,11 +98,6 @@ impl Case<'_> {
             faults.extend(script_faults(lua, result.err().as_ref()));
         })
     }
-}
-
-/// A unit test gets the same random numbers whichever tests ran before it.
-fn reseed(lua: &Lua) -> mlua::Result<()> {
-    lua.globals().get::<Table>("math")?.get::<Function>("randomseed")?.call(1)
 }
 
 /// The faults reported so far, and then the one that ended the script.

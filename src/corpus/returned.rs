@@ -10,7 +10,8 @@ use super::draw::Shot;
 use super::session::Session;
 use crate::gpu::Gpu;
 use crate::host::{Contents, Loaded, all_modules, wgsl_text};
-use crate::lua::{evaluate, restart};
+use crate::lua::binding::diagnose;
+use crate::lua::{evaluate, reseed, restart};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::Capabilities;
 
@@ -94,6 +95,8 @@ impl Subject<'_> {
             return None;
         }
         let size = image::image_dimensions(&path).map_or(NEW_GOLDEN_SIZE, Into::into);
+        // The earlier declarations drew random numbers, as none does before that of `jess render`.
+        self.note(reseed(self.lua).map_err(|error| diagnose(self.lua, &error).into()))?;
         let drawn = self.declare(size, gpu.capabilities())?.draw(self.session, gpu);
         let Contents::Picture(pixels) = self.note(drawn)?.contents else { return None };
         self.note(self.session.goldens.check_picture(&path, &picture(&pixels), ROUNDING, bless).map_err(Into::into))

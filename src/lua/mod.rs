@@ -29,6 +29,8 @@ pub use question::{OptionValue, Question, ScriptOption};
 #[cfg(feature = "cli")]
 pub(crate) use run::evaluate;
 pub use run::{Returned, Run};
+#[cfg(feature = "cli")]
+pub(crate) use sandbox::reseed;
 pub(crate) use sandbox::take_printed;
 pub use scripts::{Request, Scripts};
 pub(crate) use vm::{Vm, with_stack};

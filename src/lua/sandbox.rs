@@ -36,11 +36,16 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
         globals.raw_remove(name)?;
     }
     globals.raw_set("print", lua.create_function(print)?)?;
-    globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(RANDOM_SEED)?;
+    reseed(lua)?;
     let refuse_call = lua.create_function(|lua, (name, limit): (String, String)| -> Result<()> {
         Err(refuse(lua, Diagnostic::error(format!("{name} was asked for more than its limit of {limit}"))))
     })?;
     SANDBOX.load(lua)?.call((lua.create_function(caught)?, refuse_call, globals))
+}
+
+/// Starts `math.random` where every run does.
+pub(crate) fn reseed(lua: &Lua) -> Result<()> {
+    lua.globals().get::<Table>("math")?.get::<Function>("randomseed")?.call(RANDOM_SEED)
 }
 
 /// Standard output belongs to a command's results, so the lines are kept for the host to show.

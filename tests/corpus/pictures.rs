@@ -42,6 +42,19 @@ impl Case {
 }
 
 #[test]
+fn what_jess_render_draws_from_random_numbers_is_a_golden() {
+    let Some(_) = gpu() else { return };
+    let technique = "return jess.render.technique('dice', function(graph)
+        local color = jess.shader.vec4(math.random(), math.random(), math.random(), 1)
+        graph:fullscreen('fill', { color = graph.output, fragment = function() return color end })
+    end)";
+    let project = Project::new();
+    project.write("dice.jsl", technique);
+    project.jess(&["render", "dice.jsl", "--size", "8x8", "-o", "dice.png"]).succeeds();
+    project.jess(&["test"]).succeeds();
+}
+
+#[test]
 fn rounding_and_a_few_pixels_across_an_edge_pass() {
     let Some(case) = Case::new() else { return };
     let noise = |x: u32, y: u32, channel: u8| channel.saturating_add_signed(((x * 7 + y * 3) % 5) as i8 - 2);
