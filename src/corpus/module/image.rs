@@ -103,6 +103,12 @@ pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [V
     if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) {
         return Err(fail(lua, format!("the name of a golden takes letters, digits, spaces, - and _, not {name:?}")));
     }
+    if ["actual", "diff"].contains(&name.as_str()) {
+        return Err(fail(
+            lua,
+            format!("a golden cannot be named \"{name}\", as the pictures that a failure leaves are"),
+        ));
+    }
     let tolerance = Spec::new(lua, "test.golden", &options, &["tolerance"])?.get("tolerance")?.unwrap_or(ROUNDING);
     let path = session.path.with_extension(format!("{name}.png"));
     if session.is_selected.get() {
