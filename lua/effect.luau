@@ -190,7 +190,7 @@ function effect.scaled(graph: Graph, name: string, like: Target, factor: number,
 end
 
 --- Declares the pass `apply`, which draws what `shade` makes of each pixel's colour to `into`, or else to a target as
---- large as the input. The colour is finite on the way in and on the way out, and its alpha is kept.
+--- large as the input. The colour is finite on the way in and capped on the way out, and its alpha is kept.
 function effect.apply(graph: Graph, input: Target, into: Target?, shade: (rgb: Value, uv: Value) -> Value): Target
 	local result = into or effect.scaled(graph, "apply", input, 1)
 	local isSameSize = input.scale == result.scale and input.width == result.width and input.height == result.height
