@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let graph = if arguments.optimized { &compiled.optimized } else { &compiled.graph };
     let text = match arguments.format {
         Format::Text => graph.to_string(),
-        Format::Json => format!("{:#}", describe(graph, loaded.plan(), recipe.size)),
+        Format::Json => describe(graph, loaded.plan(), recipe.size),
         Format::Dot => graph.dot(recipe.size),
     };
     print::line(text.trim_end())

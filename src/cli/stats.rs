@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::gpu::PassTiming;
+use crate::gpu::{PassTiming, median};
 use crate::host::{Host, write_atomically};
 use crate::source::Diagnostic;
 
@@ -83,23 +83,16 @@ impl Samples {
     }
 
     pub fn cpu_ms(&self) -> Option<f64> {
-        median(&self.cpu)
+        median(self.cpu.clone())
     }
 
     /// `None` on an adapter with no timestamp queries.
     pub fn gpu_ms(&self) -> Option<f64> {
-        median(&self.gpu)
+        median(self.gpu.clone())
     }
 
     fn add(&mut self, cpu_ms: f64, gpu_ms: Option<f64>) {
         self.cpu.push(cpu_ms);
         self.gpu.extend(gpu_ms);
     }
-}
-
-/// Unlike a mean, it ignores a first frame in which the driver finishes its pipelines.
-fn median(samples: &[f64]) -> Option<f64> {
-    let mut sorted = samples.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get(sorted.len().checked_sub(1)? / 2).copied()
 }

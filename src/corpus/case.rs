@@ -15,7 +15,7 @@ use super::module;
 use super::returned::Returned;
 use super::session::Session;
 use super::{Runner, Status, Verdict};
-use crate::lua::binding::{diagnose, take_reports};
+use crate::lua::binding::{diagnose, take_faults, take_reports};
 use crate::lua::{Limits, Vm, reseed, restart, take_printed};
 use crate::source::{Diagnostic, Diagnostics, SourceFile};
 
@@ -39,12 +39,12 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdic
 
     let (mut loaded, mut returned) = (false, Returned::default());
     let mut own = case.judge(None, |faults| {
-        let value = vm.load(path).inspect_err(|error| faults.extend(script_faults(lua, Some(error))));
+        let value = vm.load(path).map_err(|error| faults.extend(take_faults(lua, Some(error))));
         loaded = value.is_ok();
         if let Some(value) = value.ok().filter(|_| is_selected) {
             returned.check(lua, &session, &value, faults);
         }
-        faults.extend(script_faults(lua, None));
+        faults.extend(take_reports(lua));
     });
     let mut units = session.close();
     units.retain(|unit| runner.selects(&Verdict::new(name, Some(&unit.name))));
@@ -95,15 +95,9 @@ impl Case<'_> {
         let lua = self.lua;
         self.judge(Some(name), |faults| {
             let result = reseed(lua).and_then(|()| body.call::<()>(()));
-            faults.extend(script_faults(lua, result.err().as_ref()));
+            faults.extend(take_faults(lua, result.err()));
         })
     }
-}
-
-/// The faults reported so far, and then the one that ended the script.
-fn script_faults(lua: &Lua, error: Option<&mlua::Error>) -> impl Iterator<Item = Diagnostic> + use<> {
-    let last = error.map(|error| diagnose(lua, error));
-    take_reports(lua).into_iter().chain(last)
 }
 
 /// The file as the VM names it. If it cannot be read, loading it says why.

@@ -48,5 +48,7 @@ pub use pixels::Pixels;
 pub use prepare::Prepared;
 pub use renderer::Renderer;
 pub use scene::Drawn;
+#[cfg(feature = "viewer")]
+pub(crate) use timing::median;
 pub use timing::{PassTiming, Timings};
 pub use wgpu;

@@ -194,3 +194,10 @@ impl QueryBuffers {
 fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
+
+/// Unlike a mean, it ignores a first frame in which the driver finishes its pipelines.
+#[cfg(feature = "viewer")]
+pub(crate) fn median(mut times: Vec<f64>) -> Option<f64> {
+    times.sort_by(f64::total_cmp);
+    times.get(times.len().checked_sub(1)? / 2).copied()
+}

@@ -3,24 +3,24 @@
 use serde_json::{Value, json};
 
 use crate::render::{
-    ClearValue, CompiledGraph, LoadOp, PassId, Read, Residency, Resource, ResourceId, Storage, TargetShape, Transition,
-    Usage, Write,
+    ClearValue, CompiledGraph, LoadOp, PassId, Read, Resource, ResourceId, Storage, TargetShape, Transition, Usage,
+    Write,
 };
 use crate::source::SourceOrigin;
 use crate::technique::Plan;
 
-/// All that is known of a graph, with sizes and bytes at `viewport`. The same graph always gives
-/// the same value. `plan` is the plan that was compiled with it.
-pub fn describe(compiled: &CompiledGraph, plan: &Plan, viewport: [u32; 2]) -> Value {
+/// All that is known of a graph as JSON, with sizes and bytes at `viewport`. The same graph always
+/// gives the same text. `plan` is the plan that was compiled with it.
+pub fn describe(compiled: &CompiledGraph, plan: &Plan, viewport: [u32; 2]) -> String {
     let (graph, transitions) = (compiled.graph(), compiled.transitions());
     let describer = Describer { compiled, viewport };
-    let allocations = allocations(compiled);
+    let allocations = compiled.allocations();
     let mut homes = vec![None; graph.resources().len()];
     for (number, members) in allocations.iter().enumerate() {
         members.iter().for_each(|member| homes[member.index()] = Some(number));
     }
     let passes = compiled.order().iter().zip(&transitions.passes);
-    json!({
+    let description = json!({
         "name": graph.name(),
         "planId": format!("{:016x}", plan.id),
         "viewport": viewport,
@@ -31,14 +31,8 @@ pub fn describe(compiled: &CompiledGraph, plan: &Plan, viewport: [u32; 2]) -> Va
         "allocations": list(&allocations, |members| describer.allocation(members)),
         "transientBytes": compiled.transient_bytes(viewport),
         "transientBytesUnaliased": compiled.unaliased_bytes(viewport),
-    })
-}
-
-/// The resources of each texture or buffer: the alias groups, then each that has its own.
-fn allocations(compiled: &CompiledGraph) -> Vec<Vec<ResourceId>> {
-    let used = compiled.graph().resources().filter(|(id, _)| compiled.lifetime(*id).is_some());
-    let alone = used.filter(|(_, resource)| resource.residency != Residency::Transient).map(|(id, _)| vec![id]);
-    compiled.alias_groups().iter().map(|group| group.members.clone()).chain(alone).collect()
+    });
+    format!("{description:#}")
 }
 
 struct Describer<'a> {

@@ -1,12 +1,10 @@
 //! Diagnostics as people and tools read them.
 
-use std::ops::Range;
-
 use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_WARNING_STYLE, Style};
 use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::source::{Diagnostic, SourceOrigin};
+use crate::source::{Diagnostic, SourceOrigin, token};
 
 /// Recursion can leave thousands of calls. Those nearest the fault, and the author's, say enough.
 const CALLS_SHOWN: usize = 6;
@@ -114,27 +112,4 @@ fn quote<'a>(origin: &'a SourceOrigin, kind: AnnotationKind, label: &'a str) -> 
     let line = origin.source_line()?.trim_start_matches('\u{feff}');
     let annotation = kind.span(token(line, origin.column)).label((!label.is_empty()).then_some(label));
     Some(Snippet::source(line).line_start(origin.line as usize).annotation(annotation))
-}
-
-/// The bytes of the token that starts at a column, or of the whole line where no column is known.
-fn token(line: &str, column: u32) -> Range<usize> {
-    let Some(skipped) = (column as usize).checked_sub(1) else {
-        return line.len() - line.trim_start().len()..line.trim_end().len().max(line.len() - line.trim_start().len());
-    };
-    let start = line.char_indices().nth(skipped).map_or(line.len(), |(index, _)| index);
-    let rest = &line[start..];
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let until = |ends: &dyn Fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
-    let length = match rest.chars().next() {
-        None => 0,
-        Some(digit) if digit.is_ascii_digit() => until(&|letter| !is_word(letter) && letter != '.'),
-        Some(letter) if is_word(letter) => until(&|letter| !is_word(letter)),
-        Some(quote @ ('"' | '\'' | '`')) => rest[1..].find(quote).map_or(rest.len(), |inside| inside + 2),
-        Some(sign) if "=~<>+-*/%^.".contains(sign) => {
-            let doubled = usize::from("/.".contains(sign) && rest[1..].starts_with(sign));
-            1 + doubled + usize::from(rest[1 + doubled..].starts_with('='))
-        }
-        Some(other) => other.len_utf8(),
-    };
-    start..start + length
 }

@@ -49,6 +49,12 @@ pub(crate) fn take_reports(lua: &Lua) -> Diagnostics {
     state::<Faults>(lua).reports.take()
 }
 
+/// The same, and then the error that ended the script, if one did.
+pub(crate) fn take_faults(lua: &Lua, error: Option<Error>) -> Diagnostics {
+    let last = error.map(|error| diagnose(lua, &error));
+    take_reports(lua).into_iter().chain(last).collect()
+}
+
 /// What a failed call means. No script may have run since it failed.
 pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
     if let Some(refusal) = state::<Budget>(lua).refusal() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use mlua::{Lua, Result, Value};
 
-use super::binding::{Read, describe, diagnose, raise, take_reports};
+use super::binding::{Read, describe, raise, take_faults, take_reports};
 use super::modules::{Modules, stem};
 use super::render::{Build, Definition};
 use super::sandbox::Printed;
@@ -70,7 +70,7 @@ impl Scripts {
             let lua = vm.lua();
             let run = match vm.load(&request.entry) {
                 Ok(value) => evaluate(lua, &value, request),
-                Err(error) => Run { diagnostics: with_reports(lua, Err(error)), ..Run::default() },
+                Err(error) => Run { diagnostics: take_faults(lua, Some(error)), ..Run::default() },
             };
             Run { paths: vm.paths(), printed: take_printed(lua), ..run }
         })
@@ -98,7 +98,7 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     let extensions = request.extensions.iter().map(|path| load_extension(lua, path));
     let definitions = match definition.map(Ok).into_iter().chain(extensions).collect::<Result<Vec<_>>>() {
         Ok(definitions) => definitions,
-        Err(error) => return Run { returned, diagnostics: with_reports(lua, Err(error)), summary, ..Run::default() },
+        Err(error) => return Run { returned, diagnostics: take_faults(lua, Some(error)), summary, ..Run::default() },
     };
 
     let mut diagnostics = take_reports(lua);
@@ -125,7 +125,7 @@ fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Re
     let attempt = |option_names: &[String]| {
         let build = Build::new(start.clone(), request, option_names.to_vec());
         let declare = || definitions.iter().try_for_each(|definition| build.include(lua, definition));
-        let diagnostics = without_caller(lua, || with_reports(lua, declare()));
+        let diagnostics = without_caller(lua, || take_faults(lua, declare().err()));
         (build, diagnostics)
     };
     let printed = state::<Printed>(lua);
@@ -164,12 +164,4 @@ fn reserve_whole_names(build: &Build, names: &[String]) -> bool {
         }
     }
     changed
-}
-
-/// The faults reported so far, and then the one that ended the script, if any did.
-fn with_reports(lua: &Lua, result: Result<()>) -> Diagnostics {
-    let failure = result.err().map(|error| diagnose(lua, &error));
-    let mut diagnostics = take_reports(lua);
-    diagnostics.extend(failure);
-    diagnostics
 }

@@ -113,6 +113,14 @@ impl CompiledGraph {
         &self.alias_groups
     }
 
+    /// The resources of each texture or buffer: the alias groups, and then each that has its own.
+    pub fn allocations(&self) -> Vec<Vec<ResourceId>> {
+        let used = self.graph.resources().filter(|(id, _)| self.lifetime(*id).is_some());
+        let alone =
+            used.filter(|(_, resource)| resource.residency != super::Residency::Transient).map(|(id, _)| vec![id]);
+        self.alias_groups.iter().map(|group| group.members.clone()).chain(alone).collect()
+    }
+
     /// The bytes that transient resources take at a viewport size.
     pub fn transient_bytes(&self, viewport: [u32; 2]) -> u64 {
         self.bytes(self.alias_groups.iter().map(|group| group.members[0]), viewport)

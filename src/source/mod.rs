@@ -3,7 +3,11 @@
 mod diagnostic;
 mod origin;
 mod suggest;
+#[cfg(feature = "gpu")]
+mod token;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
 pub use origin::{SourceFile, SourceOrigin};
 pub(crate) use suggest::{did_you_mean, find_by_tail, has_tail};
+#[cfg(feature = "gpu")]
+pub(crate) use token::token;

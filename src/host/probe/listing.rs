@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::shader::watch::{Record, Recorded};
 use crate::shader::{Constant, ExpressionId, ExpressionKind, Program};
-use crate::source::SourceOrigin;
+use crate::source::{SourceOrigin, token};
 
 /// How many values the text shows for one expression that Luau built many times.
 const MOST_REPEATS: usize = 4;
@@ -89,9 +89,7 @@ fn label(program: &Program, expression: ExpressionId, line: &str, column: u32) -
     if let (ExpressionKind::Get, &[read]) = (&program[expression].kind, &program[expression].operands[..]) {
         return if program[read].kind == ExpressionKind::Loop { "counter" } else { "variable" }.into();
     }
-    let mut rest = line.chars().skip(column.max(1) as usize - 1).peekable();
-    let is_word = |letter: &char| letter.is_alphanumeric() || *letter == '_';
-    if rest.peek().is_some_and(is_word) { rest.take_while(is_word).collect() } else { rest.take(1).collect() }
+    line[token(line, column.max(1))].to_owned()
 }
 
 fn text(value: &Constant) -> String {

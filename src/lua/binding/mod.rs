@@ -11,6 +11,8 @@ pub(crate) use read::{Read, argument, choice, describe};
 pub(crate) use seal::{seal, seal_with, unknown_name};
 pub(crate) use spec::Spec;
 
-pub(crate) use super::errors::{diagnose, fail, raise, report, take_reports};
+#[cfg(feature = "cli")]
+pub(crate) use super::errors::diagnose;
+pub(crate) use super::errors::{fail, raise, report, take_faults, take_reports};
 pub(crate) use super::limits::{charge, charge_expressions, within_time};
 pub(crate) use super::sites::{begin_body, call, origin};

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use egui::{Align2, Color32, FontId, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::theme;
-use crate::gpu::{PassTiming, Timings};
+use crate::gpu::{PassTiming, Timings, median};
 use crate::viewer::session::Session;
 
 /// Times are medians of this many frames, which are drawn even if the picture is at rest.
@@ -57,9 +57,7 @@ impl Timing {
     }
 
     fn median(&self, time: impl Fn(&Timings) -> Option<f64>) -> Option<f64> {
-        let mut times: Vec<_> = self.samples.iter().filter_map(time).collect();
-        times.sort_by(f64::total_cmp);
-        times.get(times.len() / 2).copied()
+        median(self.samples.iter().filter_map(time).collect())
     }
 
     /// The frame, its passes, and last the `once` passes that had nothing to do.

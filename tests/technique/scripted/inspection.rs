@@ -26,8 +26,8 @@ fn json_is_deterministic() {
         let compiled = compile(BODY);
         jess::host::describe(&compiled.graph, &compiled.plan, [64, 32])
     };
-    let mut json = describe();
-    assert_eq!(json, describe());
+    assert_eq!(describe(), describe());
+    let mut json: serde_json::Value = serde_json::from_str(&describe()).unwrap();
     // The id follows the WGSL, which has goldens of its own.
     assert_eq!(json["planId"].take().as_str().map(str::len), Some(16));
     assert_eq!(json["passes"][6]["name"], r#"expose "<b>""#);

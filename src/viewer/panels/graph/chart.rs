@@ -32,11 +32,7 @@ struct Chart<'a> {
 }
 
 pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], chosen: &mut Option<Chosen>) {
-    let graph = compiled.graph();
-    let lasting =
-        graph.resources().filter(|(id, it)| it.residency != Residency::Transient && compiled.lifetime(*id).is_some());
-    let groups = compiled.alias_groups().iter().map(|group| group.members.clone());
-    let rows: Vec<_> = groups.chain(lasting.map(|(id, _)| vec![id])).collect();
+    let (graph, rows) = (compiled.graph(), compiled.allocations());
     let (passes, beside) = (compiled.order().len().max(1) as f32, LABELS + HEADER * 0.4);
     let column = ((ui.available_width() - beside) / passes).clamp(14.0, 150.0);
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {

@@ -9,7 +9,7 @@ use egui::{Align2, CollapsingHeader, Color32, Label, Rect, Response, RichText, S
 use super::theme;
 use crate::host::probe::{Line, NonFinite, Probe, Reading};
 use crate::shader::{Constant, Scalar};
-use crate::source::SourceOrigin;
+use crate::source::{SourceOrigin, token};
 
 const GUTTER: f32 = 30.0;
 const LABEL_WIDTH: f32 = 76.0;
@@ -161,19 +161,11 @@ fn sentence(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
-/// The bytes of the name or the operator at a column.
-fn token(line: &str, column: u32) -> [usize; 2] {
-    let start = line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(offset, _)| offset);
-    let name =
-        line[start..].split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or_default();
-    [start, start + name.len().max(line[start..].chars().next().map_or(0, char::len_utf8))]
-}
-
 fn show_source(ui: &mut Ui, origin: &SourceOrigin, lit: Option<&Place>) -> Response {
     let text = origin.source_line().unwrap_or_default();
-    let token = lit.map_or([0; 2], |place| token(text, place.column));
+    let token = lit.map_or(0..0, |place| token(text, place.column.max(1)));
     let indent = text.len() - text.trim_start().len();
-    let [start, end] = token.map(|offset| offset.max(indent));
+    let [start, end] = [token.start, token.end].map(|offset| offset.max(indent));
     let (mut job, plain) = (LayoutJob::default(), TextFormat::simple(theme::code_font(), theme::TEXT));
     job.append(&text[indent..start], 0.0, plain.clone());
     job.append(&text[start..end], 0.0, TextFormat { background: theme::ACCENT, ..plain.clone() });
