@@ -118,11 +118,13 @@ fn route(file: &Path) -> Vec<PathBuf> {
             entries.push(reached.clone());
             reached.pop();
             after = if entries.len() < MOST_LINKS { target.join(after) } else { return entries };
-        } else if !reached.exists() {
+        } else if !matches!(component, Component::Prefix(_)) && !reached.exists() {
             break;
         }
         rest = after;
     }
+    // Events spell a name as the disk does, which may be in another case than the script's.
+    let reached = reached.canonicalize().unwrap_or(reached);
     entries.extend(reached.ancestors().take(2).map(Path::to_owned));
     entries
 }
