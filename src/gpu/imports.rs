@@ -7,7 +7,7 @@ use super::memory::{Memory, Target, texture_usages};
 use super::utility::{Fill, Filler};
 use super::{Frame, Gpu, texture_format};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, did_you_mean};
 use crate::technique::{Plan, PlanResource, ResourceKind};
 
 const OUTPUT: usize = 0;
@@ -35,6 +35,7 @@ impl Imports {
         allocation: &mut Allocation,
         mut moved: impl FnMut(usize),
     ) -> Result<(), Diagnostic> {
+        self.check_names(plan, frame)?;
         let last_output = self.indirect_output.take();
         for &index in &self.resources {
             let resource = &plan.resources[index];
@@ -49,7 +50,8 @@ impl Imports {
                 check(resource, description, frame.size, given, needed)?;
                 if is_indirect {
                     let known = last_output.clone().filter(|target| target.texture == *given);
-                    self.indirect_output = Some(known.unwrap_or_else(|| Target::new(given.clone(), format)));
+                    let new = || check_view(gpu, resource, given, format).map(|()| Target::new(given.clone(), format));
+                    self.indirect_output = Some(known.map_or_else(new, Ok)?);
                     texture = None;
                 }
             }
@@ -57,8 +59,23 @@ impl Imports {
             let is_in_place =
                 if allocation.is_supplied(index) { current == texture } else { texture.is_none() && current.is_some() };
             if !is_in_place {
+                texture.map_or(Ok(()), |texture| check_view(gpu, resource, texture, format))?;
                 allocation.supply(gpu, index, texture.map(|texture| Memory::of_texture(texture.clone(), format)))?;
                 moved(index);
+            }
+        }
+        Ok(())
+    }
+
+    /// A save may drop an import that the program goes on giving, so a name that matches none is
+    /// refused only if it looks meant for one that is left without a texture.
+    fn check_names(&self, plan: &Plan, frame: &Frame<'_>) -> Result<(), Diagnostic> {
+        let names =
+            || self.resources.iter().filter(|&&index| index != OUTPUT).map(|&index| &plan.resources[index].name);
+        for (given, _) in frame.imports.iter().filter(|(given, _)| names().all(|name| name != given)) {
+            let hint = did_you_mean(given, names().filter(|name| frame.imports.iter().all(|(given, _)| given != name)));
+            if !hint.is_empty() {
+                return Err(Diagnostic::error(format!("the technique has no import \"{given}\"{hint}")));
             }
         }
         Ok(())
@@ -110,4 +127,24 @@ fn check(
     };
     let message = format!("the texture given for \"{}\" {found}, and the technique needs {wanted}", resource.name);
     Err(Diagnostic::error(message).at(resource.origin.clone()))
+}
+
+/// wgpu does not say which view formats a texture has, so this tries the one that is needed.
+fn check_view(
+    gpu: &Gpu,
+    resource: &PlanResource,
+    texture: &wgpu::Texture,
+    format: wgpu::TextureFormat,
+) -> Result<(), Diagnostic> {
+    let usage = texture.usage() & (TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
+    if texture.format() == format || usage.is_empty() {
+        return Ok(());
+    }
+    let view = wgpu::TextureViewDescriptor { format: Some(format), usage: Some(usage), ..Default::default() };
+    gpu.guard("a view", || drop(texture.create_view(&view))).map_err(|_| {
+        let (name, given) = (&resource.name, texture.format());
+        let message = format!("the texture given for \"{name}\" is {given:?}, and the technique needs {format:?}");
+        let help = format!("make it in that format, or list {format:?} in its view_formats");
+        gpu.lost().unwrap_or_else(|| Diagnostic::error(message).with_help(help).at(resource.origin.clone()))
+    })
 }

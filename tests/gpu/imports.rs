@@ -105,3 +105,26 @@ fn a_texture_that_does_not_fit_is_refused_in_the_authors_terms() {
         r#"the texture given for "video" lacks a usage, and the technique needs TEXTURE_BINDING"#
     );
 }
+
+#[test]
+fn a_misspelt_import_is_refused_and_one_that_the_technique_dropped_is_not() {
+    let Some(mut rig) = Rig::new() else { return };
+    let texture = one_texel(&rig.load(SHOW_VIDEO).gpu, [255; 4]);
+    let refusal = draw(&mut rig, None, &[("vidoe", &texture)]).unwrap_err();
+    assert_eq!(refusal.to_string(), r#"the technique has no import "vidoe": did you mean "video"?"#);
+    ok(draw(&mut rig, None, &[("camera", &texture)]));
+    ok(draw(&mut rig, None, &[("video", &texture), ("video2", &texture)]));
+}
+
+#[test]
+fn an_output_with_no_srgb_view_is_refused_in_the_authors_terms() {
+    let Some(mut rig) = Rig::new() else { return };
+    let output = crate::host::embedding::texture(&rig.gpu, TextureFormat::Bgra8Unorm);
+    rig.size = [output.width(), output.height()];
+    let refusal = draw(rig.load(SHOW_VIDEO), Some(&output), &[]).unwrap_err();
+    assert_eq!(
+        refusal[0].message,
+        r#"the texture given for "output" is Bgra8Unorm, and the technique needs Bgra8UnormSrgb"#
+    );
+    rig.draw();
+}

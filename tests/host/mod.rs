@@ -2,7 +2,7 @@
 
 mod built;
 mod caching;
-mod embedding;
+pub mod embedding;
 mod fixtures;
 mod reload;
 mod report;
