@@ -192,3 +192,15 @@ fn the_last_good_technique_moves_to_a_new_device() {
     project.write("main.jsl", adjustable().replace("level + boost", "level * 2"));
     watching.shows(10);
 }
+
+#[test]
+fn a_reset_that_fails_loses_no_setting() {
+    let Some(gpu) = gpu() else { return };
+    let mut recipe = in_memory(adjustable().replace("else 0", "else error('needs boost')"));
+    recipe.settings.push(("boost".into(), "true".into()));
+    let mut host = Host::load(&gpu, recipe).unwrap();
+    host.set("level", 5).unwrap();
+    let settings = host.settings();
+    assert!(host.reset().unwrap_err().to_string().contains("needs boost"));
+    assert_eq!((host.settings(), red(&mut host)), (settings, 15.0));
+}

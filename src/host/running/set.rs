@@ -79,12 +79,14 @@ impl Host {
     /// Goes back to the technique as its author wrote it: forgets settings, captures and history, and
     /// raises the revision.
     pub fn reset(&mut self) -> Result<(), Diagnostics> {
+        let mut recipe = self.recipe.clone();
+        recipe.settings.clear();
+        recipe.captures.clear();
+        self.build_or_undo(recipe, false)?;
         self.parameters.clear();
-        self.recipe.settings.clear();
-        self.recipe.captures.clear();
         self.forget_section();
         self.reset_history();
-        self.rebuild()
+        Ok(())
     }
 
     /// Starts history, persistent contents, `once` passes and the frame count again.
@@ -93,11 +95,13 @@ impl Host {
     }
 
     fn change(&mut self, checked: bool, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
-        let before = (self.recipe.clone(), self.unchecked, self.technique_errors.clone());
-        edit(&mut self.recipe);
-        if self.recipe == before.0 {
-            return Ok(());
-        }
+        let mut recipe = self.recipe.clone();
+        edit(&mut recipe);
+        if recipe == self.recipe { Ok(()) } else { self.build_or_undo(recipe, checked) }
+    }
+
+    fn build_or_undo(&mut self, recipe: Recipe, checked: bool) -> Result<(), Diagnostics> {
+        let before = (std::mem::replace(&mut self.recipe, recipe), self.unchecked, self.technique_errors.clone());
         self.unchecked |= checked && self.recipe.settings != before.0.settings;
         self.rebuild().inspect_err(|_| {
             (self.recipe, self.unchecked, self.technique_errors) = before;

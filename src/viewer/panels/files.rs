@@ -22,11 +22,14 @@ fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
         "png" | "jpg" | "jpeg" => host.set(&texture_for(host, false)?, path.display()),
         "hdr" | "exr" => host.set(&texture_for(host, true)?, path.display()),
         // What was set for one technique would be an error in another.
-        _ => host.configure(|recipe| {
-            recipe.source = path.into();
-            recipe.settings.clear();
-            recipe.extensions.clear();
-        }),
+        _ => {
+            host.configure(|recipe| {
+                recipe.source = path.into();
+                recipe.settings.clear();
+                recipe.extensions.clear();
+            })?;
+            host.reset()
+        }
     }
 }
 
