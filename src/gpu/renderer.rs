@@ -70,7 +70,8 @@ impl Renderer {
             return Ok(());
         }
         let inherit = current.map_or(Inherit::Nothing, |current| Inherit::Memory(&current.allocation));
-        let running = Running::new(&self.gpu, prepared, size, &self.scene, inherit, &self.spare)?;
+        let mut running = Running::new(&self.gpu, prepared, size, &self.scene, inherit, &self.spare)?;
+        current.inspect(|current| running.follow(current));
         self.spare.adopt(&running.allocation);
         self.scene.serve(&prepared.0.needs);
         self.clock.disturb();
@@ -85,7 +86,11 @@ impl Renderer {
         let current = self.running()?;
         let mut fork = Self { scene: self.scene.fork(&self.gpu)?, clock: self.clock.clone(), ..Self::new(&self.gpu) };
         let inherit = if self.forgets_history { Inherit::Nothing } else { Inherit::Copies(&current.allocation) };
-        fork.running = Some(Running::new(&self.gpu, prepared, current.size, &self.scene, inherit, &fork.spare)?);
+        let running = Running::new(&self.gpu, prepared, current.size, &self.scene, inherit, &fork.spare)?;
+        let running = fork.running.insert(running);
+        if !self.forgets_history {
+            running.follow(current);
+        }
         fork.scene.serve(&prepared.0.needs);
         fork.once_done.clone_from(&self.once_done);
         Ok(fork)

@@ -63,6 +63,11 @@ impl Running {
         })
     }
 
+    /// Goes on from where another left the passes' own cameras.
+    pub fn follow(&mut self, earlier: &Self) {
+        self.uniforms.inherit_cameras(self.prepared.plan(), &earlier.uniforms, earlier.prepared.plan());
+    }
+
     /// Does all that a frame needs before its commands and that can fail. In a steady frame that
     /// is nothing.
     pub fn get_ready(

@@ -81,6 +81,16 @@ impl UniformBuffer {
         self.passes[pass].camera.as_ref()
     }
 
+    /// Takes each pass's last camera from its namesake in an earlier plan, so that its motion goes on.
+    pub fn inherit_cameras(&mut self, plan: &Plan, earlier: &Self, earlier_plan: &Plan) {
+        let named = earlier_plan.passes.iter().zip(&earlier.passes);
+        let cameras: HashMap<_, _> =
+            named.filter_map(|(pass, uniforms)| Some((&pass.name, uniforms.camera?))).collect();
+        for (pass, uniforms) in plan.passes.iter().zip(&mut self.passes) {
+            uniforms.camera = camera(pass).and(cameras.get(&pass.name).copied());
+        }
+    }
+
     /// Evaluates cameras and blocks, and uploads the span that changed.
     pub fn update(&mut self, gpu: &Gpu, plan: &Plan, main: &Semantics<'_>, same_parameters: bool) {
         for (pass, uniforms) in plan.passes.iter().zip(&mut self.passes) {

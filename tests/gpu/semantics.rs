@@ -110,3 +110,27 @@ fn jitter_is_evaluated_for_each_frame() {
     load_value(&mut rig, "graph:jitter(shader.vec2(shader.float(shader.frameIndex) / 4, -0.5))", "shader.jitter, 0, 0");
     assert_eq!([rig.draw().value(), rig.draw().value()], [[0.0, -0.5, 0.0, 0.0], [0.25, -0.5, 0.0, 0.0]]);
 }
+
+#[test]
+fn a_pass_cameras_motion_survives_a_reload_and_a_resize_but_not_a_reset() {
+    let Some(mut rig) = Rig::new() else { return };
+    let body = format!(
+        r#"graph:draw("side", {{
+            color = graph:target("side"),
+            camera = {{ view = shader.view, projection = shader.projection }},
+            vertices = 3,
+            vertex = function() return shader.vec4(shader.vec2(shader.float(shader.vertexIndex % 2), shader.float(shader.vertexIndex // 2)) * 4 - 1, 0, 1) end,
+            fragment = function() return shader.vec4(shader.previousViewProjection[3].x * -4) end,
+        }}){SHOW}"#
+    );
+    let previous_x = |rig: &mut Rig, x: f32| {
+        rig.view = view_from(Vec3::X * x);
+        rig.draw().value()[0]
+    };
+    assert_eq!(previous_x(rig.capture(&["side"]).load(&body), 1.0), 1.0);
+    assert_eq!(previous_x(rig.load(&body), 2.0), 1.0);
+    rig.size = [16, 16];
+    assert_eq!(previous_x(&mut rig, 3.0), 2.0);
+    rig.renderer.reset_history();
+    assert_eq!(previous_x(&mut rig, 4.0), 4.0);
+}
