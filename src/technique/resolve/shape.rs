@@ -1,10 +1,10 @@
 //! Keeps attachments the same size in a viewport too small for their mips.
 
-use crate::render::{Residency, TargetSize};
+use crate::render::{BufferCount, Residency, TargetSize};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::Threads;
 use crate::technique::declare::OUTPUT;
-use crate::technique::frame::{Frame, StepWork};
+use crate::technique::frame::{Frame, Memory, StepWork};
+use crate::technique::{ResourceKind, Threads};
 
 /// A target never shrinks below what its mips need, so neither may those attached beside it.
 pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
@@ -43,13 +43,31 @@ pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
     }
 }
 
-/// Gives a compute pass the least size of the target that it runs over, which is its last slot.
+/// Gives the least size of a target to what counts its texels: a buffer, or a compute pass that runs
+/// over the target or that buffer, which is its last slot.
 pub(super) fn cover_least_sizes(Frame { memories, steps, .. }: &mut Frame) {
-    for step in steps {
-        if let StepWork::Compute(Threads::Texels(extent, _)) = &mut step.work
-            && let Some(target) = step.slots.last().and_then(|over| memories[over.location()?.memory].target())
+    let raised: Vec<_> =
+        memories.iter().filter_map(Memory::target).filter(|it| it.neighbor_mips > 1).copied().collect();
+    for memory in memories.iter_mut() {
+        if let ResourceKind::Buffer { description, .. } = &mut memory.kind
+            && let BufferCount::PerTexel { target, .. } = &mut description.count
         {
-            extent.neighbor_mips = target.neighbor_mips;
+            // A count knows its target only by description, so it makes room for any that is alike.
+            let alike =
+                raised.iter().filter(|it| (it.format, it.size, it.mips) == (target.format, target.size, target.mips));
+            target.neighbor_mips = alike.map(|it| it.neighbor_mips).max().unwrap_or(1);
+        }
+    }
+    for step in steps {
+        let over = step.slots.last().and_then(|over| over.location()).map(|over| &memories[over.memory].kind);
+        match (&mut step.work, over) {
+            (StepWork::Compute(Threads::Texels(extent, _)), Some(ResourceKind::Target { description, .. })) => {
+                extent.neighbor_mips = description.neighbor_mips;
+            }
+            (StepWork::Compute(Threads::Elements(count)), Some(ResourceKind::Buffer { description, .. })) => {
+                *count = *description;
+            }
+            _ => {}
         }
     }
 }

@@ -118,6 +118,17 @@ fn a_compute_pass_covers_a_target_that_a_mip_chain_keeps_large() {
 }
 
 #[test]
+fn a_buffer_has_an_element_for_each_texel_of_a_target_that_a_mip_chain_keeps_large() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local t = graph:target('t')
+        pass('p', { color = { graph:target('chain', { mips = 4 }), t } }, function() return white(), white() end)
+        local b = graph:buffer('b', { element = shader.float, count = { per = t } })
+        graph:compute('c', { over = b, run = function(id) b:store(id.x, shader.float(id.x)) end })
+        pass('last', { color = graph.output }, function() return t:load(shader.vec2(0)) * b:load(shader.int(t:size().x) - 1) end)";
+    assert_eq!(pixel(&gpu, body, [1, 1], 1), [7.0; 4]);
+}
+
+#[test]
 fn workgroup_arrays_stay_apart_in_a_pass_that_measures_a_target() {
     let Some(gpu) = gpu() else { return };
     let body = "local t, measured = graph:target('t'), graph:target('measured', { size = { 3, 4 } })
