@@ -8,10 +8,16 @@ use crate::shader::wgsl::BindingKind;
 use crate::shader::{Declaration, DeclarationKind, Formula};
 use crate::source::{Diagnostic, Diagnostics};
 
-/// Refuses two parameters of one name that differ in type or default.
+/// Checks the parameters that a frame reads against each other.
 pub(super) fn check(frame: &Frame, jitter: Option<&Formula>, errors: &mut Diagnostics) {
+    errors.extend(conflicts(declarations(frame.steps.iter(), jitter)));
+}
+
+/// An error for each parameter that differs in type or default from the first of its name.
+pub(super) fn conflicts<'a>(declarations: impl Iterator<Item = &'a Declaration>) -> Diagnostics {
+    let mut errors = Diagnostics::default();
     let mut known: HashMap<&str, Parameter> = HashMap::new();
-    for declaration in declarations(frame.steps.iter(), jitter) {
+    for declaration in declarations {
         let Some(second) = parameter(declaration) else { continue };
         let first = known.entry(&declaration.name).or_insert_with(|| second.clone());
         if first.default != second.default {
@@ -24,6 +30,7 @@ pub(super) fn check(frame: &Frame, jitter: Option<&Formula>, errors: &mut Diagno
             );
         }
     }
+    errors
 }
 
 /// Each parameter that some steps or the jitter read, once, in order of first appearance.

@@ -11,7 +11,7 @@ use crate::shader::{
 };
 use crate::source::Diagnostic;
 use crate::technique::frame::{Access, Slot, Source};
-use crate::technique::{Bind, Bound, Handle, ImageSource, Reference};
+use crate::technique::{Bind, Bound, Handle, ImageSource, Reference, parameters};
 
 /// The first colour target of the pass before this one.
 #[derive(Clone, Copy)]
@@ -31,6 +31,12 @@ pub(super) struct Filled {
 
 pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<Filled> {
     let (values, bound) = match_binds(binder);
+    // Substitution makes one parameter of namesakes, so they are compared first.
+    let unbound = binder.pass.spec.program.declarations().filter(|(id, _)| values.iter().all(|value| value.0 != *id));
+    let read = unbound.map(|(_, declaration)| declaration).chain(values.iter().flat_map(|value| value.1.parameters()));
+    if !values.is_empty() {
+        binder.errors.extend(parameters::conflicts(read.filter(|declaration| !declaration.per_draw)));
+    }
     let mut program = substitute(&binder.pass.spec.program, &values)
         .map_err(|errors| binder.errors.extend(errors.into_iter().map(Into::into)))
         .ok()?;

@@ -151,6 +151,15 @@ fn a_bound_parameter_keeps_its_default_when_it_replaces_a_namesake() {
 }
 
 #[test]
+fn a_bound_parameter_may_not_differ_from_a_namesake_that_stays() {
+    let body =
+        "local stays, replaced, bound = shader.parameter('x', 1), shader.parameter('y', 0), shader.parameter('x', 2)
+        pass('p', { color = graph.output, bind = { y = bound } }, function() return vec4(stays + replaced) end)";
+    let errors = try_compile(body, &Default::default(), &Default::default()).unwrap_err();
+    assert!(errors.to_string().contains(r#"parameter "x" is declared as both"#), "{errors}");
+}
+
+#[test]
 fn the_output_can_be_stored_to_read_back_and_drawn_once() {
     let Some(gpu) = gpu() else { return };
     let stored = "graph:compute('p', { over = graph.output, run = function(id) graph.output:store(id.xy, graph.output:previous():load(id.xy) + 1) end })";
