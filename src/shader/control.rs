@@ -224,7 +224,7 @@ impl Program {
         matches!(expression.kind, Set | Break | Continue | When | Otherwise | Loop) || self.has_effects(expression)
     }
 
-    fn has_effects(&self, Expression { kind, operands }: &Expression) -> bool {
+    pub(super) fn has_effects(&self, Expression { kind, operands }: &Expression) -> bool {
         let callee = operands.first().filter(|_| matches!(kind, ExpressionKind::Call));
         kind.is_effect()
             || callee.is_some_and(|&finish| matches!(self[finish].kind, ExpressionKind::Finish { effects: true, .. }))

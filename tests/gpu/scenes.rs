@@ -206,6 +206,23 @@ fn a_material_masks_by_its_texture_and_edits_to_it_show() {
 }
 
 #[test]
+fn a_masked_pixel_stores_nothing() {
+    let Some(mut rig) = Rig::new() else { return };
+    add(&mut rig.scene, square(), painted([1.0; 4], AlphaMode::Mask(0.5)), Mat4::from_scale(Vec3::splat(4.0)));
+    rig.capture(&["show"]).load(
+        r#"local count = graph:buffer("count", { element = shader.uint, count = 1 })
+        graph:mesh("count", { color = graph.output, vertex = gltf.vertex, fragment = function()
+            shader.when(shader.time:gt(1), function() end, function() count:atomicAdd(0, 1) end)
+            return shader.vec4(1)
+        end })
+        graph:fullscreen("show", { fragment = function() return shader.vec4(shader.float(count:load(0))) end })"#,
+    );
+    assert_eq!(rig.draw().value()[0], 32.0 * 32.0);
+    rig.scene.materials[0].base_color[3] = 0.25;
+    assert_eq!(rig.draw().value()[0], 0.0);
+}
+
+#[test]
 fn lines_and_points_draw_beside_triangles_even_with_a_depth_bias() {
     let Some(mut rig) = Rig::new() else { return };
     for (x, primitive, indices) in [

@@ -2,6 +2,7 @@
 
 mod code;
 mod compute;
+mod discard;
 mod fuse;
 mod locality;
 mod splice;

@@ -101,29 +101,25 @@ fn add_alpha_mask(program: &mut Program) {
     let position = program.reopen(Stage::Vertex)[0];
     let mut code = Code::new(program);
     let packed = mask_coordinates(&mut code);
-    let varying = program
-        .declare(Declaration { tag: Some(0), ..Declaration::new("mask", DeclarationKind::Varying(Type::VEC3F)) });
-    varyings.push((varying, packed));
+    let varying = Declaration { tag: Some(0), ..Declaration::new("mask", DeclarationKind::Varying(Type::VEC3F)) };
+    varyings.push((program.declare(varying.clone()), packed));
     program.set_vertex(position, &varyings);
+    program.discard_where(|code| is_masked(code, &varying));
+}
 
-    let colors = program.reopen(Stage::Fragment);
-    let mut code = Code::new(program);
-    let packed = code.value(varying);
+fn is_masked(code: &mut Code, varying: &Declaration) -> ExpressionId {
+    let packed = code.read(varying);
     let (uv, vertex_alpha) = (code.swizzle(packed, "xy"), code.swizzle(packed, "z"));
-    let texture = material(&mut code, MaterialSlot::Texture(MaterialMap::BaseColor));
+    let texture = material(code, MaterialSlot::Texture(MaterialMap::BaseColor));
     let sampler =
         Declaration { tag: Some(0), per_draw: true, ..Declaration::new("mask", DeclarationKind::Sampler(None)) };
     let sampler = code.read(&sampler);
     let (texel, factor) =
-        (code.value(Expression::sample(texture, sampler, uv)), material(&mut code, MaterialSlot::BaseColorFactor));
+        (code.value(Expression::sample(texture, sampler, uv)), material(code, MaterialSlot::BaseColorFactor));
     let color = code.apply(Multiply, [texel, factor]);
     let alpha = code.swizzle(color, "w");
-    let (alpha, cutoff) = (code.apply(Multiply, [alpha, vertex_alpha]), material(&mut code, MaterialSlot::AlphaCutoff));
-    let is_masked = code.apply(Less, [alpha, cutoff]);
-    program.begin_when(is_masked, None);
-    program.push(ExpressionKind::Discard);
-    program.end();
-    program.set_fragment(&colors);
+    let (alpha, cutoff) = (code.apply(Multiply, [alpha, vertex_alpha]), material(code, MaterialSlot::AlphaCutoff));
+    code.apply(Less, [alpha, cutoff])
 }
 
 /// Where the base colour is sampled, and then the vertex colour's alpha.

@@ -1,0 +1,41 @@
+//! Adds a discard to a fragment stage.
+
+use std::iter::once;
+
+use super::Code;
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Importer, Program, Stage};
+
+impl Program {
+    /// Makes a valid program's fragment stage discard where `condition` holds. That comes ahead of its
+    /// stores, but otherwise last, since some drivers give no derivatives after a discard.
+    pub(crate) fn discard_where(&mut self, condition: impl Fn(&mut Code) -> ExpressionId) {
+        let discard = |code: &mut Code| {
+            let holds = condition(code);
+            let when = code.value(Expression::new(ExpressionKind::When, [holds]));
+            [when, Code::within(code.program, Some(when)).value(ExpressionKind::Discard)]
+        };
+        let mut early = None;
+        if let Some(place) = self.first_store() {
+            *self = self.rewritten(|code: &mut Code, _: &Importer, id| {
+                early = early.or_else(|| (id == place).then(|| discard(code)));
+                None
+            });
+        }
+        let colors = self.reopen(Stage::Fragment);
+        let statements = early.unwrap_or_else(|| discard(&mut Code::new(self)));
+        statements.into_iter().for_each(|statement| self.note_statement(statement));
+        self.set_fragment(&colors);
+    }
+
+    /// The first node of the fragment stage's own body that stores, or that opens a body which does.
+    fn first_store(&self) -> Option<ExpressionId> {
+        let finish = self.stages.finish(Stage::Fragment)?;
+        let stores = |id: &&ExpressionId| {
+            self.has_effects(&self[**id])
+                && !matches!(self[**id].kind, ExpressionKind::Discard | ExpressionKind::WriteDepth)
+        };
+        let store = *self.finished(finish).1.iter().filter(stores).min()?;
+        let outermost = once(store).chain(self.scopes(store)).find(|&id| self.scope(id) == self.scope(finish))?;
+        Some(if self[outermost].kind == ExpressionKind::Otherwise { self[outermost].operands[0] } else { outermost })
+    }
+}
