@@ -281,7 +281,7 @@ impl Program {
     }
 
     fn begin_nested(&mut self, expression: Expression, origin: Option<SourceOrigin>) -> ExpressionId {
-        let opener = self.push_at(expression, origin);
+        let opener = self.push_any(expression, origin);
         let base = self.open.last().map_or(0, |body| body.base);
         self.open.push(OpenBody { opener, base, statements: Vec::new() });
         opener

@@ -70,6 +70,8 @@ pub enum ValidationErrorKind {
     OutsideLoop { what: String },
     /// A body was ended that was not open, or is left open.
     UnbalancedBody,
+    /// A node that opens or ends a body, an argument or a poison was pushed by hand.
+    PushedStructure,
     /// Bodies nest deeper than WGSL allows.
     TooDeep,
     /// A derivative, or a sample that needs one, is under a condition that varies by pixel.
@@ -168,6 +170,7 @@ impl fmt::Display for ValidationErrorKind {
             Self::OutsideStage { what } => write!(f, "{what} is outside any stage: call it from a stage's function"),
             Self::OutsideLoop { what } => write!(f, "{what} is outside any shader.loop"),
             Self::UnbalancedBody => f.write_str("every when, loop and function must end before the body around it"),
+            Self::PushedStructure => f.write_str("this kind of node cannot be pushed: the program's own methods make it"),
             Self::TooDeep => write!(f, "when and loop bodies nest deeper than the limit of {MAX_DEPTH}"),
             Self::VaryingDerivative { what } => {
                 write!(f, "{what} is under a condition that varies by pixel: ")?;

@@ -183,6 +183,12 @@ impl ExpressionKind {
         }
     }
 
+    /// Whether it is sound only where a program's own methods put it.
+    pub(super) fn is_structure(&self) -> bool {
+        let opens = matches!(self, Self::Stage | Self::Function(..) | Self::When | Self::Otherwise | Self::Loop);
+        opens || matches!(self, Self::Argument(_) | Self::Finish { .. } | Self::Poison)
+    }
+
     /// Whether it changes something outside its own function.
     pub(crate) fn is_effect(&self) -> bool {
         matches!(

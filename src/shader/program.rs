@@ -108,6 +108,16 @@ impl Program {
         origin: impl Into<Option<SourceOrigin>>,
     ) -> ExpressionId {
         let (expression, origin) = (expression.into(), origin.into());
+        if expression.kind.is_structure() {
+            let id = self.poison(ValidationErrorKind::PushedStructure, origin);
+            self.note_statement(id);
+            return id;
+        }
+        self.push_any(expression, origin)
+    }
+
+    /// Adds a node of any kind, including those that only the program's methods make.
+    pub(crate) fn push_any(&mut self, expression: Expression, origin: Option<SourceOrigin>) -> ExpressionId {
         if let Err((kind, related)) = self.check_place(&expression) {
             let id = self.insert_error(ValidationError { kind, origin, related }, &[]);
             self.note_statement(id);

@@ -181,3 +181,15 @@ fn nesting_stops_where_wgsl_would() {
     assert_eq!(nested(60).wgsl().source.matches("if front_facing").count(), 60);
     assert_eq!(nested(200).messages(), ["when and loop bodies nest deeper than the limit of 60"]);
 }
+
+#[test]
+fn nodes_that_only_the_programs_methods_make_cannot_be_pushed() {
+    use ExpressionKind::*;
+    for kind in [Poison, Finish { results: 3, effects: true }, Stage, Argument(0), When, Otherwise, Loop] {
+        let messages = faults(|p| {
+            let pushed = p.push(kind);
+            p.push(Expression::new(Call, [pushed]))
+        });
+        assert_eq!(messages, ["this kind of node cannot be pushed: the program's own methods make it"]);
+    }
+}

@@ -137,7 +137,7 @@ fn build_fragment(lua: &Lua, fragment: &Function, varyings: Option<&[(Declaratio
                     } else {
                         ExpressionKind::Poison
                     };
-                    (program[varying].name.clone(), Node(program.push(read)))
+                    (program[varying].name.clone(), Node(program.push_any(read.into(), None)))
                 };
                 varyings.iter().map(leaf).collect()
             }
