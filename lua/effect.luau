@@ -104,7 +104,8 @@ function effect.choice(choices: { any }, isOption: boolean?): Setting
 		for index, choice in choices do
 			words[index] = describe(choice)
 		end
-		return nil, `{table.concat(words, ", ", 1, #words - 1)} or {words[#words]}`
+		local last = table.remove(words)
+		return nil, if #words == 0 then last else `{table.concat(words, ", ")} or {last}`
 	end
 end
 
