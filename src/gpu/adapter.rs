@@ -10,6 +10,7 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::FLOAT32_FILTERABLE)
     .union(Features::FLOAT32_BLENDABLE)
     .union(Features::RG11B10UFLOAT_RENDERABLE)
+    .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::INDIRECT_FIRST_INSTANCE)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::CLEAR_TEXTURE)

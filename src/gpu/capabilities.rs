@@ -46,7 +46,10 @@ fn support(adapter: &wgpu::Adapter, device: &wgpu::Device, format: TargetFormat)
         };
     let render = allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT);
     let clearable = render || features.contains(Features::CLEAR_TEXTURE);
-    let store = clearable && allowed_usages.contains(TextureUsages::STORAGE_BINDING) && format.storage_name().is_some();
+    // SPIR-V has no name for this format, so it takes a feature of its own, which allows only stores.
+    let is_bgra = format == TargetFormat::Bgra8Unorm;
+    let is_named = format.storage_name().is_some() && (!is_bgra || features.contains(Features::BGRA8UNORM_STORAGE));
+    let store = clearable && is_named && allowed_usages.contains(TextureUsages::STORAGE_BINDING);
     let sample_type = texture_format(format).sample_type(None, Some(features));
     FormatSupport {
         render,
@@ -54,7 +57,7 @@ fn support(adapter: &wgpu::Adapter, device: &wgpu::Device, format: TargetFormat)
         filter: flags.contains(Flags::FILTERABLE)
             && sample_type == Some(wgpu::TextureSampleType::Float { filterable: true }),
         store,
-        load_and_store: store && flags.contains(Flags::STORAGE_READ_WRITE),
+        load_and_store: store && !is_bgra && flags.contains(Flags::STORAGE_READ_WRITE),
         resolve: render && flags.contains(Flags::MULTISAMPLE_RESOLVE) && !format.is_uint() && !format.is_depth(),
         samples: flags.supported_sample_counts().into_iter().filter(|&count| render && count > 1).collect(),
     }

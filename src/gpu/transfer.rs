@@ -8,8 +8,7 @@ use super::{Gpu, convert};
 use crate::render::{ClearValue, LoadOp, Part, StoreOp};
 use crate::technique::{Plan, ResourceKind, Transfer};
 
-/// The buffers that a plan's transfers need, by the resource that each writes: the `data` of a
-/// fill, so that a frame uploads none, or what a copy between formats passes through.
+/// The `data` of each fill, by the resource that it writes, so that a frame uploads none.
 pub(super) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);
 
 impl TransferBuffers {
@@ -25,13 +24,6 @@ impl TransferBuffers {
                 let source = gpu.create_buffer(&plan.resources[index].name, data.len() as u64, usage);
                 gpu.write_buffer(&source, 0, data);
                 buffers.insert(index, source);
-            } else if let &Transfer::Copy { from, to, .. } = transfer
-                && let Some(source) = allocation.memory(from).and_then(Memory::target)
-                && let ResourceKind::Target { description, .. } = &plan.resources[to].kind
-                && source.format != super::texture_format(description.format)
-            {
-                let size = u64::from(padded_row(source)) * u64::from(source.texture.height());
-                buffers.insert(to, gpu.create_buffer(&plan.resources[to].name, size, usage));
             }
         }
         Self(buffers)
@@ -54,12 +46,7 @@ impl TransferBuffers {
             Transfer::Clear { target, value } => {
                 clear(encoder, all.memory(target.resource)?.target()?, target.part, value)
             }
-            Transfer::Copy { from, to, part } => match (all.memory(from)?.target(), all.memory(to)?.target()) {
-                (Some(source), Some(target)) if source.format != target.format => {
-                    reinterpret(encoder, source, self.0.get(&to)?, target)
-                }
-                _ => copy(encoder, all.memory(from)?, all.memory(to)?, part),
-            },
+            Transfer::Copy { from, to, part } => copy(encoder, all.memory(from)?, all.memory(to)?, part),
             Transfer::Fill { buffer } => fill(encoder, all.memory(buffer)?.buffer()?, self.0.get(&buffer)),
         }
         Some(())
@@ -128,19 +115,6 @@ pub(super) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memor
         }
         _ => {}
     }
-}
-
-/// Copies the bytes of a flat target to one of another format, which only a buffer can do.
-fn reinterpret(encoder: &mut wgpu::CommandEncoder, from: &Target, buffer: &wgpu::Buffer, to: &Target) {
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row(from)), ..Default::default() };
-    let (between, size) = (wgpu::TexelCopyBufferInfo { buffer, layout }, from.texture.size());
-    encoder.copy_texture_to_buffer(from.texture.as_image_copy(), between, size);
-    encoder.copy_buffer_to_texture(between, to.texture.as_image_copy(), size);
-}
-
-fn padded_row(target: &Target) -> u32 {
-    let texel = target.format.block_copy_size(None).unwrap_or(4);
-    (target.texture.width() * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
 impl Target {

@@ -104,6 +104,16 @@ impl TargetDescription {
         [halve(width), halve(height), depth]
     }
 
+    /// The same, with the linear format that has the same bytes.
+    pub(crate) fn without_srgb(self) -> Self {
+        let format = match self.format {
+            TargetFormat::Rgba8UnormSrgb => TargetFormat::Rgba8Unorm,
+            TargetFormat::Bgra8UnormSrgb => TargetFormat::Bgra8Unorm,
+            linear => linear,
+        };
+        Self { format, ..self }
+    }
+
     /// The least that the longer side shrinks to, if it follows the viewport.
     pub(crate) fn least_side(&self) -> u32 {
         1u32.checked_shl(self.mips.max(self.neighbor_mips).saturating_sub(1)).unwrap_or(u32::MAX)

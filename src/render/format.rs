@@ -34,7 +34,7 @@ macro_rules! formats {
 formats! {
     Rgba8Unorm: 4, 4, Some("rgba8unorm");
     Rgba8UnormSrgb: 4, 4, None;
-    Bgra8Unorm: 4, 4, None;
+    Bgra8Unorm: 4, 4, Some("bgra8unorm");
     Bgra8UnormSrgb: 4, 4, None;
     Rgb10a2Unorm: 4, 4, Some("rgb10a2unorm");
     R8Unorm: 1, 1, Some("r8unorm");

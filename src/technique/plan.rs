@@ -133,7 +133,7 @@ pub enum Transfer {
     /// Sets a buffer to its `data`, and the rest of it to zero.
     Fill { buffer: usize },
     /// Copies a buffer, or a part of a target, to the same part of a resource described alike.
-    /// Their formats may differ if their texels are the same size, and then the bytes are kept.
+    /// One format may be the sRGB twin of the other, and then the bytes are kept.
     Copy { from: usize, to: usize, part: Part },
 }
 

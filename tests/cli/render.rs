@@ -146,7 +146,8 @@ fn profile_names_fused_passes() {
 fn compute_can_be_forced_on_or_off_for_the_same_picture() {
     let Some(project) = project() else { return };
     project.write("half.jsl", super::CHAIN.replace(r#""first", {"#, r#""first", { scale = 0.5,"#));
-    for (when, compute_passes) in [("on", 2), ("off", 0)] {
+    // `wgsl` plans for any device, and not every one can store to the output's BGRA twin.
+    for (when, compute_passes) in [("on", 1), ("off", 0)] {
         let wgsl = run(&project, &format!("wgsl half.jsl --optimized --compute {when}")).succeeds();
         assert_eq!(wgsl.matches("@compute").count(), compute_passes);
         run(&project, &format!("render half.jsl --size 8x8 -o {when}.png --compute {when}")).succeeds();

@@ -4,7 +4,7 @@
 //! lead somewhere, and every size must be one that could exist. wgpu checks the WGSL.
 
 use crate::render::{
-    BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetFormat, TargetShape, TargetSize,
+    BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize,
 };
 use crate::shader::wgsl::{Binding, BindingKind, UniformBlock};
 use crate::technique::{
@@ -124,16 +124,16 @@ fn transfer(plan: &Plan, transfer: &Transfer) -> Checked {
         Transfer::Fill { buffer: index } => buffer(plan, index),
         Transfer::Copy { from, to, part: some } => {
             [from, to].into_iter().try_for_each(|resource| part(plan, ResourcePart { resource, part: some }))?;
-            let fits = alike(&plan.resources[from], &plan.resources[to]) || to == 0 && is_packed_output(plan, from);
+            let fits = alike(&plan.resources[from], &plan.resources[to]) || to == 0 && is_encoded_output(plan, from);
             require(from != to && fits, "a copy's ends differ")
         }
     }
 }
 
-/// A compute pass stores an sRGB output's bytes as integers, which are then copied to it.
-fn is_packed_output(plan: &Plan, index: usize) -> bool {
-    let (Ok(packed), Ok(&output)) = (target(plan, index), target(plan, 0)) else { return false };
-    output.format.is_srgb() && *packed == TargetDescription { format: TargetFormat::R32Uint, ..output }
+/// A compute pass stores an sRGB output's bytes in a linear twin, which is then copied to it.
+fn is_encoded_output(plan: &Plan, index: usize) -> bool {
+    let (Ok(twin), Ok(&output)) = (target(plan, index), target(plan, 0)) else { return false };
+    *twin == output.without_srgb()
 }
 
 fn pass(plan: &Plan, pass: &PlanPass) -> Checked {

@@ -26,7 +26,7 @@ pub(super) fn convert(frame: &mut Frame, capabilities: &Capabilities, storage_ou
         }
     }
     if storage_output {
-        pack_output(frame, capabilities);
+        encode_output(frame, capabilities);
     }
 }
 
@@ -35,20 +35,19 @@ fn can_store(target: &TargetDescription, capabilities: &Capabilities) -> bool {
     target.samples == 1 && !is_slice && capabilities.format(format).store && texel::is_predictable(format)
 }
 
-/// No device stores to an sRGB texture, so the output's only writer stores its bytes as integers,
-/// which are then copied to it.
-fn pack_output(frame: &mut Frame, capabilities: &Capabilities) -> Option<()> {
+/// No device stores to an sRGB texture, so the output's only writer applies the curve itself, and
+/// stores to a linear twin whose bytes are then copied.
+fn encode_output(frame: &mut Frame, capabilities: &Capabilities) -> Option<()> {
     let output = *frame.memories[OUTPUT].target().filter(|output| output.format.is_srgb())?;
     let (&[position], []) = (&frame.writers()[OUTPUT][..], &frame.readers()[OUTPUT][..]) else { return None };
     let mut step = Some(&frame.steps[position]).filter(|step| step.colors.len() == 1)?.clone();
 
-    let description = TargetDescription { format: TargetFormat::R32Uint, ..output };
-    let kind = ResourceKind::Target { description, clear: ClearValue::Uint(0) };
-    let packed = frame.add_memory(Memory::generated("output:packed".into(), kind, None));
-    (step.colors[0].at, step.colors[0].load) = (Location::whole(packed), Some(LoadOp::DontCare));
-    let encode = |code: &mut Code, color, _| texel::srgb_bytes(code, color, output.format);
-    frame.steps[position] = converted(frame, &step, encode, capabilities)?;
-    frame.steps.insert(position + 1, resolve::copy_step("output:copy".into(), Location::whole(packed), OUTPUT, None));
+    let description = Some(output.without_srgb()).filter(|twin| can_store(twin, capabilities))?;
+    let kind = ResourceKind::Target { description, clear: ClearValue::default_for(description.format) };
+    let twin = frame.add_memory(Memory::generated("output:encoded".into(), kind, None));
+    (step.colors[0].at, step.colors[0].load) = (Location::whole(twin), Some(LoadOp::DontCare));
+    frame.steps[position] = converted(frame, &step, texel::srgb_encoded, capabilities)?;
+    frame.steps.insert(position + 1, resolve::copy_step("output:copy".into(), Location::whole(twin), OUTPUT, None));
     Some(())
 }
 

@@ -2,7 +2,7 @@
 
 use crate::render::TargetFormat;
 use crate::shader::Operation::{
-    Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Pack4x8Unorm, Pow, Round, Saturate, Select, Subtract, Trunc,
+    Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Pow, Round, Saturate, Select, Subtract, Trunc,
 };
 use crate::shader::{Code, Constant, ExpressionId, Scalar, Type};
 
@@ -38,18 +38,18 @@ pub(super) fn stored(code: &mut Code, output: ExpressionId, format: TargetFormat
     }
 }
 
-/// The four bytes of a Vec4f in an sRGB format, as a UInt. They follow the exact curve, so they can
-/// be one step from a device's own.
-pub(super) fn srgb_bytes(code: &mut Code, color: ExpressionId, format: TargetFormat) -> ExpressionId {
+/// What to store in a linear `format` for it to hold a Vec4f's sRGB bytes. They follow the exact
+/// curve, so they can be one step from a device's own.
+pub(super) fn srgb_encoded(code: &mut Code, color: ExpressionId, format: TargetFormat) -> ExpressionId {
     let clamped = code.apply(Saturate, [color]);
-    let linear = code.swizzle(clamped, if format == TargetFormat::Bgra8UnormSrgb { "zyx" } else { "xyz" });
+    let linear = code.swizzle(clamped, "xyz");
     let curved = code.with(Pow, linear, 1.0 / 2.4);
     let curved = code.with(Multiply, curved, 1.055);
     let (curved, straight) = (code.with(Subtract, curved, 0.055), code.with(Multiply, linear, 12.92));
     let is_dark = code.with(Less, linear, 0.003_130_8);
     let (encoded, alpha) = (code.apply(Select, [is_dark, straight, curved]), code.swizzle(clamped, "w"));
     let texel = code.construct(Type::VEC4F, [encoded, alpha]);
-    code.apply(Pack4x8Unorm, [texel])
+    stored(code, texel, format)
 }
 
 fn byte(code: &mut Code, value: ExpressionId) -> ExpressionId {
