@@ -17,12 +17,17 @@ enum Case {
     AllInView,
     PartlyInView,
     AllMoving,
+    /// The program keeps a `Scene`, and jess finds out what changed in it.
+    AllMovingInScene,
 }
 
 pub fn run(gpu: &Gpu) -> Outcome {
-    for (case, name) in
-        [(Case::AllInView, "still"), (Case::PartlyInView, "still, partly in view"), (Case::AllMoving, "all moving")]
-    {
+    for (case, name) in [
+        (Case::AllInView, "still"),
+        (Case::PartlyInView, "still, partly in view"),
+        (Case::AllMoving, "all moving"),
+        (Case::AllMovingInScene, "all moving, through set_scene"),
+    ] {
         let mut times = Vec::new();
         for count in [10_000, 100_000] {
             let [ours, by_hand] = compare(gpu, case, count)?;
@@ -88,6 +93,10 @@ struct WithJess {
 impl Subject for WithJess {
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: usize) -> Outcome {
         if self.case == Case::AllMoving {
+            let transforms =
+                self.drawn.renderer.transforms_mut(0..self.scene.objects.len()).ok_or("objects are missing")?;
+            transforms.iter_mut().enumerate().for_each(|(index, transform)| bob(transform, index, frame));
+        } else if self.case == Case::AllMovingInScene {
             self.scene
                 .objects
                 .iter_mut()
@@ -113,7 +122,7 @@ struct ByHand {
 
 impl Subject for ByHand {
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: usize) -> Outcome {
-        if self.case == Case::AllMoving {
+        if matches!(self.case, Case::AllMoving | Case::AllMovingInScene) {
             self.transforms.iter_mut().enumerate().for_each(|(index, transform)| bob(transform, index, frame));
             self.drawn.upload(&self.transforms);
         }

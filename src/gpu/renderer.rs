@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
+
+use glam::Mat4;
 
 use super::allocation::{Inherit, Spare};
 use super::bind::Placeholders;
@@ -100,6 +103,13 @@ impl Renderer {
     /// but finding that out reads every object: a still scene is best set once.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
         self.scene.set(scene)
+    }
+
+    /// The transforms of some of the scene's objects, to change in place, or `None` if it has fewer.
+    /// All that are asked for are uploaded and none is compared, so this is the quick way to move a
+    /// crowd. The changes last until the next [`Renderer::set_scene`].
+    pub fn transforms_mut(&mut self, objects: Range<usize>) -> Option<&mut [Mat4]> {
+        self.scene.transforms_mut(objects)
     }
 
     /// Makes the next frame a first one: history, persistent contents, `once` passes, the frame

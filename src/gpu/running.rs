@@ -88,10 +88,13 @@ impl Running {
         })?;
         if self.structure != Some(scene.structure()) {
             limits::check_memory(gpu, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
+        }
+        // This may change the structure again.
+        scene.upload(gpu, &prepared.needs)?;
+        if self.structure != Some(scene.structure()) {
             prepared.build_pipelines(gpu, &scene.variants())?;
             self.structure = Some(scene.structure());
         }
-        scene.upload(gpu, &prepared.needs)?;
         if self.objects.as_ref() != scene.object_array() {
             self.objects = scene.object_array().cloned();
             unbind(&plan.passes, &mut self.groups, |input| *input == Input::Objects);

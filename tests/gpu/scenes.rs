@@ -124,7 +124,36 @@ fn moving_one_object_of_many_uploads_one_transform() {
     let before = rig.gpu.counters().bytes_uploaded;
     rig.scene.objects[300].transform *= at(0.1, 0.0, 0.0);
     let uploads = [(); 3].map(|()| rig.draw().gpu.counters().bytes_uploaded - before);
-    assert_eq!(uploads, [72, 144, 144], "once to move, and once for its previous matrix to catch up");
+    assert_eq!(uploads, [80, 160, 160], "once to move, and once for its previous matrix to catch up");
+}
+
+#[test]
+fn transforms_changed_in_place_draw_as_they_do_through_the_scene() {
+    let (Some(mut rig), Some(mut twin)) = (Rig::new(), Rig::new()) else { return };
+    let value = "shader.vec4(shader.model[3].xy, shader.previousModel[3].x, shader.float(shader.objectId))";
+    for rig in [&mut rig, &mut twin] {
+        rig.scene = crowd();
+        load_vertex_value(rig, value);
+        rig.draw();
+    }
+    let mut random = fastrand::Rng::with_seed(3);
+    for step in 0..12 {
+        let mut edits = Vec::new();
+        for _ in 0..step % 4 * 5 {
+            let start = random.usize(..600);
+            let mirror = Mat4::from_scale(vec3(if random.bool() { -1.0 } else { 1.0 }, 1.0, 1.0));
+            edits.push((start..random.usize(start..=600), at(random.f32() * 4.0 - 2.0, 0.0, 0.0) * mirror));
+        }
+        edits.extend((step == 6).then(|| (0..600, at(3.0, 0.0, 0.0))));
+        for (objects, change) in edits {
+            rig.renderer.transforms_mut(objects.clone()).unwrap().iter_mut().for_each(|it| *it = change * *it);
+            twin.scene.objects[objects].iter_mut().for_each(|it| it.transform = change * it.transform);
+        }
+        ok(rig.renderer.render(&jess::gpu::Frame::new(rig.size, rig.view)));
+        assert_eq!(rig.captured(0), twin.draw().captured(0), "step {step}");
+        assert!(rig.renderer.drawn().objects > 0);
+    }
+    assert!(rig.renderer.transforms_mut(599..601).is_none());
 }
 
 #[test]

@@ -6,8 +6,9 @@ use std::ops::Range;
 use glam::Mat4;
 
 use super::GpuScene;
-use super::bounds::{self, Frustum};
+use super::frustum::Frustum;
 use super::order::Order;
+use super::runs;
 use crate::gpu::Gpu;
 use crate::gpu::semantics::Camera;
 use crate::technique::{DrawSet, Geometry, Plan, Work};
@@ -84,8 +85,8 @@ impl GpuScene {
     fn refresh_bounds(&mut self) {
         let Order { objects, bounds, .. } = &mut self.order;
         bounds.refresh(|rank| {
-            let object = &self.objects.all()[objects[rank] as usize];
-            (&object.transform, self.meshes[object.mesh as usize].bounds)
+            let object = objects[rank] as usize;
+            (&self.objects.transforms[object], self.meshes[self.objects.placed[object].mesh as usize].bounds)
         });
     }
 }
@@ -98,7 +99,7 @@ impl DrawList {
             let mut runs = Vec::new();
             let mut add = |ranks| match &frustum {
                 Some(frustum) => order.bounds.cull(frustum, ranks, &mut runs),
-                None => bounds::extend(&mut runs, ranks),
+                None => runs::extend(&mut runs, ranks),
             };
             match self.set {
                 DrawSet::Selected => {
@@ -116,7 +117,7 @@ impl DrawList {
             let mut blended: Vec<_> = among(order.blended()).into_iter().flatten().map(depth).collect();
             // The camera looks down -Z. Objects at one depth keep the scene's order.
             blended.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            blended.into_iter().for_each(|(.., rank)| bounds::extend(&mut runs, rank..rank + 1));
+            blended.into_iter().for_each(|(.., rank)| runs::extend(&mut runs, rank..rank + 1));
         }
         runs
     }

@@ -6,16 +6,21 @@
 
 mod bounds;
 mod draw;
+mod frustum;
 mod growing;
 mod lists;
 mod materials;
 mod needs;
 mod objects;
 mod order;
+mod runs;
 mod streams;
 mod variant;
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use glam::Mat4;
 
 pub use draw::Drawn;
 pub(super) use draw::MeshPass;
@@ -28,6 +33,7 @@ use self::materials::MaterialGroups;
 use self::objects::Objects;
 use self::order::Order;
 use self::streams::Streams;
+use self::variant::Coverage;
 use super::Gpu;
 use super::device::unique;
 use super::images::image_bytes;
@@ -47,8 +53,10 @@ pub(super) struct GpuScene {
     groups: Vec<MaterialGroups>,
     /// Changes with anything that could change a picture.
     revision: u64,
-    /// Changes when objects have to be sorted again.
+    /// Changes with anything that could call for other memory, pipelines or draws.
     structure: u64,
+    /// Whether `order` holds. The next frame that draws meshes sorts them if not.
+    is_sorted: bool,
     /// Whether the installed plan has a mesh pass.
     is_drawn: bool,
     materials_are_current: bool,
@@ -78,38 +86,37 @@ impl GpuScene {
 
     /// Takes on a scene, noting what differs. On an error, at most some transforms are taken.
     pub fn set(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
-        let objects = self.objects.set(scene).inspect_err(|_| self.sort())?;
+        let objects = self.objects.set(scene).inspect_err(|_| self.revision = unique())?;
         let same_meshes = self.meshes.len() == scene.meshes.len()
             && self.meshes.iter().zip(&scene.meshes).all(|(old, new)| Arc::ptr_eq(old, new));
         let same_materials = self.materials.len() == scene.materials.len()
             && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
-        let mut is_restructured = objects.restructured || objects.mirrored || !same_materials;
+        let mut keeps_order = !objects.restructured;
         if !same_meshes {
             let shape = |mesh: &Arc<Mesh>| (mesh.primitive, mesh.positions.len(), mesh.indices.len());
-            is_restructured |= !self.meshes.iter().map(shape).eq(scene.meshes.iter().map(shape));
+            keeps_order &= self.meshes.iter().map(shape).eq(scene.meshes.iter().map(shape));
             self.meshes.clone_from(&scene.meshes);
             self.streams.invalidate();
+            self.order.bounds.note_all_moved();
         }
         if !same_materials {
+            let state = |material: &Material| (Coverage::of(material), material.double_sided);
+            keeps_order &= self.materials.iter().map(state).eq(scene.materials.iter().map(state));
             self.materials.clone_from(&scene.materials);
             self.materials_are_current = false;
         }
-        if is_restructured {
-            self.sort();
-        } else if !same_meshes {
-            self.order.bounds.note_all_moved();
-        } else {
-            self.order.note_moves(self.objects.moved());
+        self.is_sorted &= keeps_order;
+        if !keeps_order || !same_materials {
+            self.structure = unique();
         }
-        if is_restructured || objects.moved || !same_meshes || self.bounds != scene.bounds {
+        if !keeps_order || !same_materials || !same_meshes || objects.moved || self.bounds != scene.bounds {
             (self.revision, self.bounds) = (unique(), scene.bounds);
         }
         Ok(())
     }
 
-    fn sort(&mut self) {
-        self.order = Order::new(self.objects.all(), &self.meshes, &self.materials);
-        (self.structure, self.revision) = (unique(), unique());
+    pub fn transforms_mut(&mut self, objects: Range<usize>) -> Option<&mut [Mat4]> {
+        self.objects.transforms_mut(objects).inspect(|_| self.revision = unique())
     }
 
     /// The same scene, with buffers of its own.
@@ -151,16 +158,24 @@ impl GpuScene {
             return 0;
         }
         let images = image_bytes(needs.images(&self.materials));
-        images + streams::bytes(&self.meshes, &needs.streams) + objects::bytes(self.objects.all().len())
+        images + streams::bytes(&self.meshes, &needs.streams) + objects::bytes(self.objects.placed.len())
     }
 
-    /// Uploads the meshes and materials that have changed, and makes room for the objects.
+    /// Uploads the meshes, objects and materials that have changed, and brings the order up to date.
     pub fn upload(&mut self, gpu: &Gpu, needs: &SceneNeeds) -> Result<(), Diagnostic> {
         if !self.is_drawn {
             return Ok(());
         }
         self.streams.upload(gpu, &self.meshes)?;
         self.objects.reserve(gpu)?;
+        if self.objects.stage(gpu) {
+            (self.is_sorted, self.structure) = (false, unique());
+        }
+        if std::mem::replace(&mut self.is_sorted, true) {
+            self.order.note_moves(&self.objects.moved);
+        } else {
+            self.order = Order::new(&self.objects, &self.meshes, &self.materials);
+        }
         if !self.materials_are_current {
             for (groups, need) in self.groups.iter_mut().zip(&needs.materials) {
                 gpu.guard("the scene's materials", || groups.update(gpu, need, &self.materials))??;

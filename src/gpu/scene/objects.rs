@@ -1,10 +1,13 @@
 //! The object array. A frame uploads one list of the transforms that changed, however scattered
 //! they are, and the GPU derives previous and normal matrices from it.
 
+use std::ops::Range;
+
 use glam::Mat4;
 use wgpu::BufferUsages;
 
 use super::growing::GrowingBuffer;
+use super::runs::{self, Runs};
 use super::variant::is_mirrored;
 use crate::gpu::{Gpu, utility};
 use crate::scene::Scene;
@@ -13,17 +16,22 @@ use crate::source::Diagnostic;
 
 const LABEL: &str = "the scene's objects";
 const WORKGROUP: u32 = 256;
-/// The bytes of one move: the object, and its transform.
-const MOVE_BYTES: usize = 68;
-/// Marks a move that is also the object's previous place.
+/// The bytes of the list's header, and of each of its runs. `objects.wgsl` has the layout.
+const WORD: usize = 8;
+/// The most that one object adds to the list.
+const MOVE_BYTES: usize = WORD + size_of::<Mat4>();
+/// Marks a run whose transforms are also its objects' previous ones.
 const NEW: u32 = 1 << 31;
+/// Few enough transforms to be still in the nearest cache when they are read a second time.
+const BLOCK: usize = 128;
 
-#[derive(Clone, Copy)]
+/// All of an object but its transform.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Placed {
-    pub transform: Mat4,
     pub mesh: u32,
     pub material: u32,
     pub selected: bool,
+    /// As of the last [`Objects::stage`].
     pub mirrored: bool,
 }
 
@@ -31,25 +39,24 @@ pub(super) struct Placed {
 #[derive(Default)]
 pub(super) struct Change {
     pub moved: bool,
-    /// A transform changed its handedness.
-    pub mirrored: bool,
     /// A count changed, or an object's mesh, material or selection.
     pub restructured: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Objects {
-    all: Vec<Placed>,
+    pub placed: Vec<Placed>,
+    pub transforms: Vec<Mat4>,
     /// The scene's numbers of objects, meshes and materials.
     counts: [usize; 3],
     /// Those that have moved since the last frame.
-    moved: Vec<u32>,
-    /// For each, whether it is in `moved`.
-    has_moved: Vec<bool>,
+    pub moved: Runs,
     /// Those that moved in the last frame, whose previous matrix has to catch up.
-    settling: Vec<u32>,
+    settling: Runs,
     /// How many of them the array holds. The rest are new.
-    uploaded: usize,
+    uploaded: u32,
+    /// How many transforms are in `moves`, waiting for a frame.
+    staged: u32,
     array: GrowingBuffer,
     moves: GrowingBuffer,
     group: Option<wgpu::BindGroup>,
@@ -61,12 +68,8 @@ pub(super) fn bytes(count: usize) -> u64 {
 }
 
 impl Objects {
-    pub fn all(&self) -> &[Placed] {
-        &self.all
-    }
-
-    pub fn moved(&self) -> &[u32] {
-        &self.moved
+    fn count(&self) -> u32 {
+        self.placed.len() as u32
     }
 
     pub fn array(&self) -> Option<&wgpu::Buffer> {
@@ -75,13 +78,13 @@ impl Objects {
 
     /// The array is copied too, since only it holds the previous matrices.
     pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
-        let (all, moved, settling) = (self.all.clone(), self.moved.clone(), self.settling.clone());
-        let mut fork =
-            Self { all, moved, settling, has_moved: self.has_moved.clone(), counts: self.counts, ..Self::default() };
+        let (placed, transforms) = (self.placed.clone(), self.transforms.clone());
+        let (moved, settling) = (self.moved.clone(), self.settling.clone());
+        let mut fork = Self { placed, transforms, moved, settling, counts: self.counts, ..Self::default() };
         if let Some(array) = self.array() {
             fork.reserve(gpu)?;
             fork.uploaded = self.uploaded;
-            let size = self.uploaded as u64 * u64::from(OBJECT_STRIDE);
+            let size = u64::from(self.uploaded) * u64::from(OBJECT_STRIDE);
             gpu.run(LABEL, |encoder| fork.array().map(|copy| encoder.copy_buffer_to_buffer(array, 0, copy, 0, size)))?;
         }
         Ok(fork)
@@ -95,12 +98,14 @@ impl Objects {
     /// only when one of them is new.
     pub fn set(&mut self, scene: &Scene) -> Result<Change, Diagnostic> {
         let counts = [scene.objects.len(), scene.meshes.len(), scene.materials.len()];
-        let mut change = Change { restructured: counts != self.counts, ..Change::default() };
+        let mut change = Change { restructured: counts != self.counts, moved: false };
         if change.restructured {
             check(scene)?;
             self.resize(counts);
         }
-        for (index, (placed, object)) in self.all.iter_mut().zip(&scene.objects).enumerate() {
+        for (index, ((placed, transform), object)) in
+            (0..).zip(self.placed.iter_mut().zip(&mut self.transforms).zip(&scene.objects))
+        {
             if (object.mesh, object.material, object.selected)
                 != (placed.mesh as usize, placed.material as usize, placed.selected)
             {
@@ -110,42 +115,86 @@ impl Objects {
                 (placed.mesh, placed.material, placed.selected) =
                     (object.mesh as u32, object.material as u32, object.selected);
             }
-            if placed.transform != object.transform {
-                (placed.transform, change.moved) = (object.transform, true);
-                change.mirrored |=
-                    std::mem::replace(&mut placed.mirrored, is_mirrored(&object.transform)) != placed.mirrored;
-                if !std::mem::replace(&mut self.has_moved[index], true) {
-                    self.moved.push(index as u32);
-                }
+            if *transform != object.transform {
+                (*transform, change.moved) = (object.transform, true);
+                runs::extend(&mut self.moved, index..index + 1);
             }
         }
+        runs::tidy(&mut self.moved, counts[0] as u32);
         Ok(change)
+    }
+
+    /// Lends some transforms out, and counts them all as moved.
+    pub fn transforms_mut(&mut self, objects: Range<usize>) -> Option<&mut [Mat4]> {
+        let (count, transforms) = (self.count(), self.transforms.get_mut(objects.clone())?);
+        runs::extend(&mut self.moved, objects.start as u32..objects.end as u32);
+        // Only a frame that draws meshes empties the list.
+        if self.moved.len() > 2 * count as usize {
+            runs::tidy(&mut self.moved, count);
+        }
+        Some(transforms)
     }
 
     fn resize(&mut self, counts @ [count, ..]: [usize; 3]) {
         self.counts = counts;
-        self.all
-            .resize(count, Placed { transform: Mat4::ZERO, mesh: 0, material: 0, selected: false, mirrored: false });
-        self.has_moved.resize(count, false);
-        self.uploaded = self.uploaded.min(count);
-        self.moved.retain(|&index| (index as usize) < count);
-        self.settling.retain(|&index| (index as usize) < count);
+        self.placed.resize(count, Placed::default());
+        self.transforms.resize(count, Mat4::ZERO);
+        self.uploaded = self.uploaded.min(self.count());
     }
 
     /// Makes room for every object to move at once.
     pub fn reserve(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
-        let (count, usage) = (self.all.len() as u64, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        if self.array.reserve(gpu, LABEL, count * u64::from(OBJECT_STRIDE), usage)? {
+        let (count, usage) = (self.placed.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        if self.array.reserve(gpu, LABEL, count as u64 * u64::from(OBJECT_STRIDE), usage)? {
             (self.uploaded, self.group) = (0, None);
         }
-        if self.moves.reserve(gpu, LABEL, 4 + count * MOVE_BYTES as u64, usage)? {
+        if self.moves.reserve(gpu, LABEL, (WORD + count * MOVE_BYTES) as u64, usage)? {
             self.group = None;
         }
         Ok(())
     }
 
+    /// Uploads the next frame's moves, and says whether any of them changed an object's handedness.
+    /// It may be done again, if that frame is never recorded.
+    pub fn stage(&mut self, gpu: &Gpu) -> bool {
+        let mut list = [&self.moved[..], &self.settling].concat();
+        runs::tidy(&mut list, self.uploaded);
+        list.extend(Some(self.uploaded..self.count()).filter(|new| !new.is_empty()));
+        self.staged = list.iter().map(|run| run.end - run.start).sum();
+        let Some(buffer) = self.moves.get().filter(|_| self.staged > 0) else { return false };
+
+        let mut words = vec![[self.staged, list.len() as u32]];
+        words.extend(list.iter().scan(0, |listed, run| {
+            let first = if run.start < self.uploaded { run.start } else { run.start | NEW };
+            Some([std::mem::replace(listed, *listed + run.end - run.start), first])
+        }));
+        let mut turned = false;
+        gpu.write_buffer_with(buffer, words.len() * WORD + self.staged as usize * size_of::<Mat4>(), |mut bytes| {
+            let mut append = |more: &[u8]| bytes.split_off(..more.len()).map(|mut next| next.copy_from_slice(more));
+            append(bytemuck::cast_slice(&words));
+            for run in list.iter().map(|run| run.start as usize..run.end as usize) {
+                for (transforms, placed) in
+                    self.transforms[run.clone()].chunks(BLOCK).zip(self.placed[run].chunks_mut(BLOCK))
+                {
+                    append(bytemuck::cast_slice(transforms));
+                    for (transform, placed) in transforms.iter().zip(placed) {
+                        if is_mirrored(transform) != placed.mirrored {
+                            (placed.mirrored, turned) = (!placed.mirrored, true);
+                        }
+                    }
+                }
+            }
+        });
+        turned
+    }
+
+    /// Records the expansion of what was staged.
     pub fn encode(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
-        let count = self.upload_moves(gpu);
+        let count = std::mem::take(&mut self.staged);
+        runs::tidy(&mut self.moved, self.uploaded);
+        std::mem::swap(&mut self.moved, &mut self.settling);
+        self.moved.clear();
+        self.uploaded = self.count();
         let (Some(array), Some(moves), 1..) = (self.array.get(), self.moves.get(), count) else { return };
         let build = || utility::compute_pipeline(gpu, &utility::module(gpu, include_str!("objects.wgsl")), "place");
         let pipeline = gpu.0.utilities.place_objects.get_or_init(build);
@@ -159,34 +208,6 @@ impl Objects {
         pass.set_bind_group(0, &*group, &[]);
         pass.dispatch_workgroups(count.div_ceil(WORKGROUP), 1, 1);
     }
-
-    /// Uploads this frame's moves, one at most for each object, and counts them.
-    fn upload_moves(&mut self, gpu: &Gpu) -> u32 {
-        let Self { all, moved, has_moved, settling, .. } = self;
-        let uploaded = std::mem::replace(&mut self.uploaded, all.len()) as u32;
-        settling.retain(|&index| index < uploaded && !has_moved[index as usize]);
-        moved.retain(|&index| std::mem::take(&mut has_moved[index as usize]) && index < uploaded);
-        let new = uploaded..all.len() as u32;
-        let count = moved.len() + settling.len() + new.len();
-        if let Some(buffer) = self.moves.get().filter(|_| count > 0) {
-            gpu.write_buffer_with(buffer, 4 + count * MOVE_BYTES, |bytes| {
-                let (mut header, list) = bytes.split_at(4);
-                header.copy_from_slice(&(count as u32).to_le_bytes());
-                let objects = moved.iter().chain(&*settling).copied().chain(new.map(|index| index | NEW));
-                list.into_chunks().0.write_iter(objects.map(|object| one_move(object, &all[(object & !NEW) as usize])));
-            });
-        }
-        std::mem::swap(moved, settling);
-        moved.clear();
-        count as u32
-    }
-}
-
-fn one_move(object: u32, placed: &Placed) -> [u8; MOVE_BYTES] {
-    let mut bytes = [0; MOVE_BYTES];
-    bytes[..4].copy_from_slice(&object.to_le_bytes());
-    bytes[4..].copy_from_slice(bytemuck::bytes_of(&placed.transform));
-    bytes
 }
 
 fn check(scene: &Scene) -> Result<(), Diagnostic> {

@@ -7,30 +7,46 @@ struct Object {
     id: u32,
 }
 
-struct Move {
-    // The highest bit marks an object with no earlier place.
-    object: u32,
-    transform: array<f32, 16>,
-}
-
 struct Moves {
     count: u32,
-    list: array<Move>,
+    runs: u32,
+    // For each run of objects, its position in the list and its first object, whose highest bit
+    // marks a run with no earlier place. Then the list of transforms, in eight words each.
+    words: array<vec2u>,
 }
 
 @group(0) @binding(0) var<storage> moves: Moves;
 @group(0) @binding(1) var<storage, read_write> objects: array<Object>;
+
+fn run_at(position: u32) -> vec2u {
+    var low = 0u;
+    var high = moves.runs;
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        if moves.words[middle].x <= position {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return moves.words[low];
+}
+
+fn column(word: u32) -> vec4f {
+    return bitcast<vec4f>(vec4u(moves.words[word], moves.words[word + 1u]));
+}
 
 @compute @workgroup_size(256)
 fn place(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= moves.count {
         return;
     }
-    let m = moves.list[id.x].transform;
-    let model = mat4x4f(m[0], m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9], m[10], m[11], m[12], m[13], m[14], m[15]);
-    let index = moves.list[id.x].object & 0x7fffffffu;
+    let word = moves.runs + id.x * 8u;
+    let model = mat4x4f(column(word), column(word + 2u), column(word + 4u), column(word + 6u));
+    let run = run_at(id.x);
+    let index = (run.y & 0x7fffffffu) + id.x - run.x;
     var previous = objects[index].model;
-    if index != moves.list[id.x].object {
+    if run.y > 0x7fffffffu {
         previous = model;
     }
 

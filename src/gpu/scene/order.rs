@@ -4,10 +4,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Vec3A;
+use glam::{Mat4, Vec3A};
 
 use super::bounds::Bounds;
-use super::objects::Placed;
+use super::objects::{Objects, Placed};
 use super::variant::{Coverage, Variant};
 use crate::scene::{Material, Mesh};
 
@@ -38,13 +38,13 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub fn new(placed: &[Placed], meshes: &[Arc<Mesh>], materials: &[Material]) -> Self {
-        let curve = Curve::through(placed);
+    pub fn new(Objects { placed, transforms, .. }: &Objects, meshes: &[Arc<Mesh>], materials: &[Material]) -> Self {
+        let curve = Curve::through(transforms);
         let key = |(index, object): (u32, &Placed)| {
             let (material, mesh) = (object.material as usize, object.mesh as usize);
             (
                 (Variant::new(&meshes[mesh], &materials[material], object.mirrored), object.material, object.mesh),
-                curve.position(object),
+                curve.position(&transforms[index as usize]),
                 index,
             )
         };
@@ -89,11 +89,11 @@ impl Order {
     }
 
     /// Outdates the bounds of these objects.
-    pub fn note_moves(&mut self, objects: &[u32]) {
-        if objects.len() == self.objects.len() {
+    pub fn note_moves(&mut self, objects: &[Range<u32>]) {
+        if objects.iter().any(|run| run.len() == self.objects.len()) {
             return self.bounds.note_all_moved();
         }
-        objects.iter().for_each(|&object| self.bounds.note_move(self.ranks[object as usize]));
+        objects.iter().cloned().flatten().for_each(|object| self.bounds.note_move(self.ranks[object as usize]));
     }
 }
 
@@ -106,15 +106,15 @@ struct Curve {
 impl Curve {
     const BITS: u32 = 10;
 
-    fn through(placed: &[Placed]) -> Self {
-        let origins = || placed.iter().map(|object| Vec3A::from_vec4(object.transform.w_axis));
+    fn through(transforms: &[Mat4]) -> Self {
+        let origins = || transforms.iter().map(|transform| Vec3A::from_vec4(transform.w_axis));
         let corner = origins().fold(Vec3A::INFINITY, Vec3A::min);
         let side = (origins().fold(Vec3A::NEG_INFINITY, Vec3A::max) - corner).max_element();
         Self { corner, scale: ((1 << Self::BITS) - 1) as f32 / side }
     }
 
-    fn position(&self, object: &Placed) -> u32 {
-        let cell = ((Vec3A::from_vec4(object.transform.w_axis) - self.corner) * self.scale).as_uvec3();
+    fn position(&self, transform: &Mat4) -> u32 {
+        let cell = ((Vec3A::from_vec4(transform.w_axis) - self.corner) * self.scale).as_uvec3();
         (0..Self::BITS).map(|bit| ((cell >> bit) & 1u32).dot([1, 2, 4].into()) << (3 * bit)).sum()
     }
 }
