@@ -12,6 +12,10 @@ use std::process::ExitCode;
 
 use jess::gpu::Gpu;
 
+/// The `jess` binary's, which the hand-written peers share.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
