@@ -63,8 +63,7 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
     let diagnostic = match error {
         Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => return diagnose(lua, cause),
         Error::BadArgument { to: Some(method), name: Some(name), .. } if name == "self" => {
-            let method = method.rsplit(['.', ':']).next().unwrap_or(method);
-            Diagnostic::error(format!("{method} is a method: call it with a colon, as in x:{method}(...)"))
+            Diagnostic::error(not_called_as_method(method.rsplit(['.', ':']).next().unwrap_or(method)))
         }
         Error::MemoryError(_) => diagnose(lua, &refuse_memory(lua)),
         Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
@@ -78,6 +77,10 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
         diagnostic.message += &format!(", because {cause}");
     }
     diagnostic
+}
+
+pub(crate) fn not_called_as_method(method: &str) -> String {
+    format!("{method} is a method: call it with a colon, as in x:{method}(...)")
 }
 
 fn from_text(lua: &Lua, text: &str) -> Diagnostic {

@@ -8,8 +8,11 @@ use mlua::{Lua, Result, VmState};
 
 use super::errors::raise;
 use super::sites::Sites;
-use super::vm::state;
+use super::vm::{state, tick};
 use crate::source::Diagnostic;
+
+/// How far past its limit a script's memory may get before that is noticed.
+const MEMORY_STEP: usize = 16 << 10;
 
 /// Past one of these, a script is refused with an error that names the limit and that `pcall` cannot catch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +45,8 @@ impl Default for Limits {
 pub(super) struct Budget {
     pub limits: Limits,
     started: Cell<Instant>,
+    /// The tick in which the clock was last read. Reading it at every interrupt would slow scripts by a tenth.
+    checked_at: Cell<Option<u32>>,
     held_bytes: Cell<usize>,
     expressions: Cell<usize>,
     /// Once set, every interrupt raises it again, so no handler outlives it.
@@ -50,8 +55,9 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn install(lua: &Lua, limits: Limits) -> Result<()> {
-        let (held_bytes, expressions, refusal) = Default::default();
-        let budget = Rc::new(Self { limits, started: Cell::new(Instant::now()), held_bytes, expressions, refusal });
+        let (checked_at, held_bytes, expressions, refusal) = Default::default();
+        let budget =
+            Rc::new(Self { limits, started: Cell::new(Instant::now()), checked_at, held_bytes, expressions, refusal });
         budget.limit_luau(lua)?;
         lua.set_app_data(budget.clone());
         lua.set_interrupt(move |lua| budget.check(lua).map(|()| VmState::Continue));
@@ -64,6 +70,13 @@ impl Budget {
     }
 
     fn check(&self, lua: &Lua) -> Result<()> {
+        let tick = Some(tick());
+        let is_fine = self.checked_at.replace(tick) == tick && self.refusal.borrow().is_none();
+        if is_fine { Ok(()) } else { self.check_clock(lua) }
+    }
+
+    #[cold]
+    fn check_clock(&self, lua: &Lua) -> Result<()> {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
         }
@@ -73,6 +86,29 @@ impl Budget {
         let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());
         let help = "look for a loop that never ends; for a loop on the GPU, use shader.loop";
         Err(refuse(lua, Diagnostic::error(message).with_help(help).at(state::<Sites>(lua).interrupted(lua))))
+    }
+
+    /// Counts memory that Rust holds for the script. Luau hears of it a step at a time.
+    pub fn charge(&self, lua: &Lua, bytes: usize) -> Result<()> {
+        let held = self.held_bytes.get().saturating_add(bytes);
+        let is_new_step = held / MEMORY_STEP != self.held_bytes.get() / MEMORY_STEP;
+        if is_new_step && held.saturating_add(lua.used_memory()) > self.limits.memory_bytes {
+            return Err(refuse_memory(lua));
+        }
+        self.held_bytes.set(held);
+        if is_new_step { self.limit_luau(lua) } else { Ok(()) }
+    }
+
+    pub fn charge_expressions(&self, lua: &Lua, count: usize) -> Result<()> {
+        self.expressions.set(self.expressions.get().saturating_add(count));
+        if self.expressions.get() <= self.limits.expressions {
+            return Ok(());
+        }
+        let message = format!("the script ran past its limit of {} expressions", count_text(self.limits.expressions));
+        Err(refuse(
+            lua,
+            Diagnostic::error(message).with_help("Luau's loops unroll; shader.loop and shader.func do not"),
+        ))
     }
 
     /// Luau gets what Rust does not hold. To mlua, zero means no limit.
@@ -98,29 +134,12 @@ pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {
 
 /// Counts memory that Rust holds for the script, for the rest of the VM's life.
 pub(crate) fn charge(lua: &Lua, bytes: usize) -> Result<()> {
-    let budget = state::<Budget>(lua);
-    let held = budget.held_bytes.get().saturating_add(bytes);
-    if held.saturating_add(lua.used_memory()) > budget.limits.memory_bytes {
-        return Err(refuse_memory(lua));
-    }
-    budget.held_bytes.set(held);
-    budget.limit_luau(lua)
+    state::<Budget>(lua).charge(lua, bytes)
 }
 
 /// For a long loop in Rust, which no interrupt reaches.
 pub(crate) fn within_time(lua: &Lua) -> Result<()> {
     state::<Budget>(lua).check(lua)
-}
-
-/// Counts new shader expressions.
-pub(crate) fn charge_expressions(lua: &Lua, count: usize) -> Result<()> {
-    let budget = state::<Budget>(lua);
-    budget.expressions.set(budget.expressions.get().saturating_add(count));
-    if budget.expressions.get() <= budget.limits.expressions {
-        return Ok(());
-    }
-    let message = format!("the script ran past its limit of {} expressions", count_text(budget.limits.expressions));
-    Err(refuse(lua, Diagnostic::error(message).with_help("Luau's loops unroll; shader.loop and shader.func do not")))
 }
 
 /// Gives the script its time and expressions anew, and forgets a limit that it ran past.

@@ -1,23 +1,24 @@
 --!strict
 -- The markers that the call-site rewrite puts into scripts. A mark is a frame plus the number of a site.
 
-local state: { number }, guard: (any, any) -> (), globals: { [string]: any } = ...
-local type = type
+local state: buffer, guard: (any, any) -> (), globals: { [string]: any } = ...
+local type, read, write = type, buffer.readf64, buffer.writef64
 
--- state[1] is the last mark, and state[2] is the serial of the last GPU body begun.
+-- Where the state holds the last mark, and the serial of the last GPU body begun.
+local MARK, SERIAL = 0, 8
 
 function globals._jess_at(mark: number, value: any): any
-	state[1] = mark
+	write(state, MARK, mark)
 	return value
 end
 
 function globals._jess_many(mark: number, ...: any): ...any
-	state[1] = mark
+	write(state, MARK, mark)
 	return ...
 end
 
 function globals._jess_guard(mark: number, value: any, serial: number?): any
-	state[1] = mark
+	write(state, MARK, mark)
 	if type(value) == "userdata" then
 		guard(value, serial or value)
 	end
@@ -25,7 +26,7 @@ function globals._jess_guard(mark: number, value: any, serial: number?): any
 end
 
 function globals._jess_equal(mark: number, left: any, right: any): boolean
-	state[1] = mark
+	write(state, MARK, mark)
 	if type(left) == "userdata" or type(right) == "userdata" then
 		guard(left, right)
 	end
@@ -33,7 +34,7 @@ function globals._jess_equal(mark: number, left: any, right: any): boolean
 end
 
 function globals._jess_serial(): number
-	return state[2]
+	return read(state, SERIAL)
 end
 
 -- Makes one module's `_jess_enter`, which gives the frame of a function called from the last mark.
@@ -45,7 +46,7 @@ return function(openFrame: (number) -> number)
 			byMark = {}
 			frames[index] = byMark
 		end
-		local mark = state[1]
+		local mark = read(state, MARK)
 		local frame = byMark[mark]
 		if not frame then
 			frame = openFrame(index)

@@ -3,25 +3,26 @@
 //! A mark is a frame times [`SITES`], plus the number of a site. A frame is one function together with the mark that
 //! called it, so a mark alone gives a column and the whole chain of calls, in coroutines and callbacks too.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value};
+use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Value};
 
 use super::limits::charge;
 use super::modules::Module;
 use super::rewrite::{Guard, Site};
 use super::vm::{Internal, state};
 use super::{shader, undefined};
+use crate::shader::QuickMap;
 use crate::source::SourceOrigin;
 
 static MARKERS: Internal = Internal::new(include_str!("markers.luau"));
 
 const SITES: u64 = 1 << 24;
-const LAST_MARK: usize = 1;
-const LAST_BODY: usize = 2;
+/// Offsets of the two numbers in [`Sites::marks`].
+const LAST_MARK: usize = 0;
+const LAST_BODY: usize = 8;
 
 /// Past this many calls, a chain leaves out those in its middle.
 const LONGEST_CHAIN: usize = 32;
@@ -30,33 +31,38 @@ struct Frame {
     module: Rc<Module>,
     function: u32,
     caller: u64,
+    /// The origin of that mark, which all the frame's own share.
+    called_from: OnceCell<Option<Arc<SourceOrigin>>>,
     depth: usize,
 }
 
 pub(super) struct Sites {
     /// What `markers.luau` calls `state`.
-    marks: Table,
+    marks: Buffer,
     make_enter: Function,
     /// Frames count from 1, so that the mark 0 is nowhere.
     frames: RefCell<Vec<Rc<Frame>>>,
-    origins: RefCell<HashMap<u64, Arc<SourceOrigin>>>,
+    origins: RefCell<QuickMap<u64, SourceOrigin>>,
     modules: RefCell<Vec<Rc<Module>>>,
+    /// Whether any of them runs with no markers.
+    has_unmarked: Cell<bool>,
 }
 
 impl Sites {
     /// Defines the markers as globals.
     pub fn install(lua: &Lua) -> Result<()> {
-        let marks = lua.create_sequence_from([0, 0])?;
+        let marks = lua.create_buffer([0; 16])?;
         let arguments = (&marks, lua.create_function(guard)?, lua.globals());
         let make_enter = MARKERS.load(lua)?.call(arguments)?;
-        let (frames, origins, modules) = Default::default();
-        lua.set_app_data(Rc::new(Self { marks, make_enter, frames, origins, modules }));
+        let (frames, origins, modules, has_unmarked) = Default::default();
+        lua.set_app_data(Rc::new(Self { marks, make_enter, frames, origins, modules, has_unmarked }));
         Ok(())
     }
 
     /// Gives a module's environment the marker with which its functions start.
     pub fn admit(&self, lua: &Lua, module: &Rc<Module>) -> Result<()> {
         self.modules.borrow_mut().push(module.clone());
+        self.has_unmarked.update(|has| has || module.chunk.unmarked.is_some());
         let (environment, module) = (&module.environment, module.clone());
         let open_frame = lua.create_function(move |lua, function| {
             charge(lua, size_of::<Frame>() * 2)?;
@@ -66,12 +72,11 @@ impl Sites {
     }
 
     fn get(&self, slot: usize) -> u64 {
-        self.marks.raw_get::<f64>(slot).unwrap_or(0.0) as u64
+        f64::from_le_bytes(self.marks.read_bytes(slot)) as u64
     }
 
     fn set(&self, slot: usize, number: u64) {
-        // Overwriting a number takes no memory, so it cannot fail.
-        _ = self.marks.raw_set(slot, number as f64);
+        self.marks.write_bytes(slot, &(number as f64).to_le_bytes());
     }
 
     fn mark(&self) -> u64 {
@@ -106,31 +111,35 @@ impl Sites {
             None => (0, 0),
         };
         let mut frames = self.frames.borrow_mut();
-        frames.push(Rc::new(Frame { module: module.clone(), function, caller, depth }));
+        frames.push(Rc::new(Frame { module: module.clone(), function, caller, called_from: OnceCell::new(), depth }));
         frames.len() as u64 * SITES
     }
 
-    fn origin_of(&self, mark: u64) -> Option<Arc<SourceOrigin>> {
+    fn origin_of(&self, mark: u64) -> Option<SourceOrigin> {
         if let Some(origin) = self.origins.borrow().get(&mark) {
             return Some(origin.clone());
         }
         let frame = self.frame(mark)?;
         let mut origin = frame.module.origin(frame.site(mark)?.position);
         if !frame.module.is_entry {
-            origin.caller = self.origin_of(frame.caller);
+            origin.caller = frame.called_from.get_or_init(|| self.origin_of(frame.caller).map(Arc::new)).clone();
         }
-        Some(self.origins.borrow_mut().entry(mark).or_insert(Arc::new(origin)).clone())
+        Some(self.origins.borrow_mut().entry(mark).or_insert(origin).clone())
     }
 
     /// The operation now running, if any is.
     pub fn current(&self, lua: &Lua) -> Option<SourceOrigin> {
-        let unmarked = |module: &Module| module.chunk.unmarked.is_some();
-        if self.modules.borrow().iter().any(|module| unmarked(module))
-            && let Some((module, line)) = self.running_line(lua).filter(|(module, _)| unmarked(module))
+        if self.has_unmarked.get()
+            && let Some((module, line)) = self.running_line(lua).filter(|(module, _)| module.chunk.unmarked.is_some())
         {
             return Some(self.on_line(&module, line));
         }
-        self.origin_of(self.mark()).map(Arc::unwrap_or_clone)
+        self.origin_of(self.mark())
+    }
+
+    /// The same, with a stand-in where none is.
+    pub fn origin(&self, lua: &Lua) -> SourceOrigin {
+        self.current(lua).unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
     }
 
     /// Where the script was stopped from outside, which need not be at an operation.
@@ -151,7 +160,7 @@ impl Sites {
             Rc::ptr_eq(&frame.module, module) && frame.site(*mark).is_some_and(|site| site.lines.contains(&line))
         };
         let origin = self.chain(self.mark()).find(covers).and_then(|(mark, _)| self.origin_of(mark));
-        origin.map_or_else(|| SourceOrigin::in_file(module.file.clone(), line, 0), Arc::unwrap_or_clone)
+        origin.unwrap_or_else(|| SourceOrigin::in_file(module.file.clone(), line, 0))
     }
 
     /// Takes the `file:line: ` that Luau puts before a message.
@@ -188,7 +197,7 @@ impl Frame {
 
 /// The call, operator or index now running, with the calls that led there.
 pub(crate) fn origin(lua: &Lua) -> SourceOrigin {
-    state::<Sites>(lua).current(lua).unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
+    state::<Sites>(lua).origin(lua)
 }
 
 /// Runs a script's function. Afterwards, the site that called for it is the current one again.

@@ -4,7 +4,9 @@ use std::any::type_name;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{OnceLock, mpsc};
+use std::time::Duration;
 
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, Result, Table, Value};
@@ -24,13 +26,26 @@ const STACK_BYTES: usize = 256 << 20;
 /// The name of our own Luau code in Luau's messages.
 pub(super) const INTERNAL_CHUNK: &str = "[jess]";
 
-/// Runs `work` on a stack deep enough for a [`Vm`].
+const TICK: Duration = Duration::from_millis(10);
+static TICKS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs `work` on a stack deep enough for a [`Vm`]. This thread keeps the time for it meanwhile.
 pub(crate) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
+        let (running, ended) = mpsc::channel::<()>();
         let builder = std::thread::Builder::new().name("jess script".into()).stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(scope, work).expect("the system refused a thread for the script");
+        let thread = builder.spawn_scoped(scope, move || (work(), drop(running)).0);
+        let thread = thread.expect("the system refused a thread for the script");
+        while ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+            TICKS.fetch_add(1, Ordering::Relaxed);
+        }
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// A number that changes at least every [`TICK`] while a script runs, and is quicker to read than the clock.
+pub(super) fn tick() -> u32 {
+    TICKS.load(Ordering::Relaxed)
 }
 
 /// A fresh state with the native modules. It must live within [`with_stack`].

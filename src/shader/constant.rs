@@ -140,6 +140,7 @@ impl fmt::Display for Constant {
 
 impl std::hash::Hash for Constant {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.ty.hash(state);
         self.bits().iter().for_each(|&bits| state.write_u32(bits));
     }
 }

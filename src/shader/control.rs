@@ -251,7 +251,7 @@ impl Program {
                 ValidationErrorKind::TooDeep
             }
             _ if self.open.is_empty()
-                && (expression.kind == ExpressionKind::Variable || self.is_statement(expression)) =>
+                && (matches!(expression.kind, ExpressionKind::Variable) || self.is_statement(expression)) =>
             {
                 ValidationErrorKind::OutsideStage { what: what() }
             }

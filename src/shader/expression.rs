@@ -3,16 +3,29 @@ use std::fmt;
 use super::{Constant, DeclarationId, Few, Operation, Semantic, TextureArgument, TextureOperation, Type};
 
 /// Names a node of one program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ExpressionId {
     pub(super) index: u32,
     pub(super) program: u32,
+}
+
+/// A map seldom holds the ids of two programs.
+impl std::hash::Hash for ExpressionId {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u32(self.index);
+    }
 }
 
 impl ExpressionId {
     /// Its position in the arena.
     pub fn index(self) -> usize {
         self.index as usize
+    }
+
+    /// The node at a position of a [`Program::arena`](super::Program::arena).
+    #[cfg(feature = "lua")]
+    pub(crate) fn in_arena(index: usize) -> Self {
+        Self { index: index as u32, program: 0 }
     }
 }
 

@@ -22,18 +22,26 @@ impl<T> Default for Few<T> {
 }
 
 impl<T: Copy> FromIterator<T> for Few<T> {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut items = items.into_iter();
         let Some(first) = items.next() else { return Self::default() };
         let (mut inline, mut length) = ([first; INLINE], 1);
         while let Some(item) = items.next() {
             if length == INLINE {
-                return Self(Items::Heap(inline.into_iter().chain([item]).chain(items).collect()));
+                return Self::spilled(inline, item, &mut items);
             }
             inline[length] = item;
             length += 1;
         }
         Self(Items::Inline(inline, length as u8))
+    }
+}
+
+impl<T> Few<T> {
+    #[cold]
+    fn spilled(first: [T; INLINE], next: T, rest: &mut impl Iterator<Item = T>) -> Self {
+        Self(Items::Heap(first.into_iter().chain([next]).chain(rest).collect()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Constant folding, identities, and computing each pure value once.
 
 use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use super::hash::QuickMap;
@@ -48,12 +49,12 @@ impl Program {
         keeps(operands[0], operands[1]).or_else(|| keeps(operands[1], operands[0]).filter(|_| commutes))
     }
 
-    /// An equal pure node that is computed wherever this one is.
+    /// An equal pure node that is computed wherever this one is. `known` has the latest with each hash.
     fn earlier_twin(
         &self,
         id: ExpressionId,
         usage: &Usage,
-        known: &mut QuickMap<Expression, ExpressionId>,
+        known: &mut QuickMap<u64, ExpressionId>,
     ) -> Option<ExpressionId> {
         let is_pure = match &self[id].kind {
             ExpressionKind::Texture(..) | ExpressionKind::Load(_) => usage.store_to(self, id).is_none(),
@@ -65,8 +66,8 @@ impl Program {
             return None;
         }
         let reaches = |twin| self.scope(twin).is_none_or(|home| self.scopes(id).any(|scope| scope == home));
-        match known.entry(self[id].clone()) {
-            Entry::Occupied(twin) if reaches(*twin.get()) => return Some(*twin.get()),
+        match known.entry(known.hasher().hash_one(&self[id])) {
+            Entry::Occupied(twin) if self[*twin.get()] == self[id] && reaches(*twin.get()) => return Some(*twin.get()),
             entry => entry.insert_entry(id),
         };
         None

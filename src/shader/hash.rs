@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-pub(super) type QuickMap<K, V> = HashMap<K, V, BuildHasherDefault<Multiplier>>;
+pub(crate) type QuickMap<K, V> = HashMap<K, V, BuildHasherDefault<Multiplier>>;
 
 #[derive(Default)]
-pub(super) struct Multiplier(u64);
+pub(crate) struct Multiplier(u64);
 
 impl Hasher for Multiplier {
     fn write(&mut self, bytes: &[u8]) {
@@ -19,8 +19,17 @@ impl Hasher for Multiplier {
         self.write_u64(word.into());
     }
 
+    fn write_u8(&mut self, byte: u8) {
+        self.write_u64(byte.into());
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
     fn write_u64(&mut self, word: u64) {
-        self.0 = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        // Without the complement, leading zeros would not count.
+        self.0 = (!self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     }
 
     fn finish(&self) -> u64 {

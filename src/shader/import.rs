@@ -1,10 +1,10 @@
 //! Copying nodes from one program into another.
 
+use std::sync::Arc;
+
 use super::hash::QuickMap;
 use super::program::Node;
-use super::{
-    Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Few, Formula, Program,
-};
+use super::{Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Formula, Program};
 
 /// Copies nodes of `source`, in arena order.
 pub(crate) struct Importer<'a> {
@@ -45,8 +45,9 @@ impl<'a> Importer<'a> {
     /// Copies a node whose operands and scope have been copied or aliased.
     pub fn copy(&mut self, into: &mut Program, id: ExpressionId) -> ExpressionId {
         let source = self.source;
-        let Node { expression, ty, scope, value } = &source.nodes[id.index()];
-        let operands: Few<_> = expression.operands.iter().map(|&operand| self.copied(operand)).collect();
+        let Node { expression, ty, scope, value, origin } = &source.nodes[id.index()];
+        let mut operands = expression.operands.clone();
+        operands.iter_mut().for_each(|operand| *operand = self.copied(*operand));
         let copy = match source.errors.get(&id) {
             Some(error) => into.insert_error(error.clone(), &operands),
             None => {
@@ -56,10 +57,10 @@ impl<'a> Importer<'a> {
                     }
                     _ => expression.kind.clone(),
                 };
-                let (expression, origin) = (Expression { kind, operands }, source.origin(id).cloned());
+                let (expression, origin) = (Expression { kind, operands }, origin.clone());
                 let scope = scope.map(|scope| self.copied(scope));
                 if self.is_verbatim {
-                    into.append(Node { expression, ty: *ty, scope, value: value.clone() }, origin)
+                    into.append(Node { expression, ty: *ty, scope, value: value.clone(), origin })
                 } else {
                     into.insert(expression, scope, origin)
                 }
@@ -76,21 +77,6 @@ impl<'a> Importer<'a> {
         into.stages.varyings = stages.varyings.iter().map(|&varying| self.declaration(into, varying)).collect();
         into.stages.workgroup = stages.workgroup;
     }
-
-    /// Starts a program with the declarations that `nodes` read, in their order.
-    fn start(&mut self, nodes: &[ExpressionId]) -> Program {
-        let read = nodes.iter().filter_map(|&id| match self.source[id].kind {
-            ExpressionKind::Declared(declaration) if self.source.ty(id).is_some() => Some(declaration),
-            _ => None,
-        });
-        let mut declarations: Vec<_> = read.chain(self.source.stages.varyings.iter().copied()).collect();
-        declarations.sort_unstable();
-        declarations.dedup();
-        let mut program = Program::new();
-        program.reserve(nodes.len());
-        self.declarations.extend(declarations.into_iter().map(|id| (id, program.declare(self.source[id].clone()))));
-        program
-    }
 }
 
 impl Program {
@@ -101,6 +87,21 @@ impl Program {
             .declarations()
             .find(|(_, known)| known.name == declaration.name && identity(known) == identity(declaration));
         known.map(|(id, _)| id).unwrap_or_else(|| self.declare(declaration.clone()))
+    }
+
+    /// An empty program with the declarations that `nodes` read, in their order, and their ids here.
+    fn start(&self, nodes: &[ExpressionId]) -> (Program, QuickMap<DeclarationId, DeclarationId>) {
+        let read = nodes.iter().filter_map(|&id| match self[id].kind {
+            ExpressionKind::Declared(declaration) if self.ty(id).is_some() => Some(declaration),
+            _ => None,
+        });
+        let mut declarations: Vec<_> = read.chain(self.stages.varyings.iter().copied()).collect();
+        declarations.sort_unstable();
+        declarations.dedup();
+        let mut program = Program::new();
+        Arc::make_mut(&mut program.nodes).reserve(nodes.len());
+        let copies = declarations.into_iter().map(|id| (id, program.declare(self[id].clone()))).collect();
+        (program, copies)
     }
 
     /// A copy that holds only what the stages reach.
@@ -139,9 +140,9 @@ impl Program {
         mut replace: impl FnMut(&mut Program, ExpressionId) -> Option<ExpressionId>,
     ) -> Program {
         let live = self.live();
-        let mut importer = Importer::new(self);
+        let (mut program, declarations) = self.start(&live);
+        let mut importer = Importer { declarations, ..Importer::new(self) };
         importer.expressions.reserve(live.len());
-        let mut program = importer.start(&live);
         for id in live {
             match replace(&mut program, id) {
                 Some(replacement) => importer.alias(id, replacement),

@@ -59,6 +59,8 @@ pub use error::{ValidationError, ValidationErrorKind};
 pub use expression::{Atomic, Expression, ExpressionId, ExpressionKind, Swizzle};
 pub use few::Few;
 pub use formula::{Formula, Uniforms};
+#[cfg(feature = "lua")]
+pub(crate) use hash::QuickMap;
 pub(crate) use import::Importer;
 pub use operation::Operation;
 pub use program::Program;

@@ -22,8 +22,6 @@ pub struct Program {
     /// Shared between clones until one changes, since most only change declarations.
     pub(super) nodes: Arc<Vec<Node>>,
     pub(super) declarations: Vec<Declaration>,
-    /// Sorted by id, for only those nodes that have one.
-    origins: Arc<Vec<(ExpressionId, SourceOrigin)>>,
     pub(super) errors: BTreeMap<ExpressionId, ValidationError>,
     pub(super) stages: Stages,
     /// The bodies being built, outermost first.
@@ -37,6 +35,7 @@ pub(super) struct Node {
     pub scope: Option<ExpressionId>,
     /// The value of arithmetic on constants.
     pub value: Option<Box<Constant>>,
+    pub origin: Option<SourceOrigin>,
 }
 
 impl Default for Program {
@@ -49,11 +48,20 @@ impl Program {
     /// An empty program.
     pub fn new() -> Self {
         static PROGRAMS: AtomicU32 = AtomicU32::new(1);
+        Self::with_identity(PROGRAMS.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// An empty program whose ids are known by their index alone, for a script that has only one.
+    #[cfg(feature = "lua")]
+    pub(crate) fn arena() -> Self {
+        Self::with_identity(0)
+    }
+
+    fn with_identity(identity: u32) -> Self {
         Self {
-            identity: PROGRAMS.fetch_add(1, Ordering::Relaxed),
+            identity,
             nodes: Arc::default(),
             declarations: Vec::new(),
-            origins: Arc::default(),
             errors: BTreeMap::new(),
             stages: Stages::default(),
             open: Vec::new(),
@@ -158,21 +166,12 @@ impl Program {
             }
         };
         let scope = scope.filter(|_| value.is_none() && !self.is_timeless(&expression));
-        self.append(Node { expression, ty, scope, value }, origin)
+        self.append(Node { expression, ty, scope, value, origin })
     }
 
-    pub(super) fn append(&mut self, node: Node, origin: Option<SourceOrigin>) -> ExpressionId {
-        let id = self.id(self.nodes.len());
+    pub(super) fn append(&mut self, node: Node) -> ExpressionId {
         Arc::make_mut(&mut self.nodes).push(node);
-        if let Some(origin) = origin {
-            Arc::make_mut(&mut self.origins).push((id, origin));
-        }
-        id
-    }
-
-    pub(super) fn reserve(&mut self, nodes: usize) {
-        Arc::make_mut(&mut self.nodes).reserve(nodes);
-        Arc::make_mut(&mut self.origins).reserve(nodes);
+        self.id(self.nodes.len() - 1)
     }
 
     fn id(&self, index: usize) -> ExpressionId {
@@ -225,7 +224,7 @@ impl Program {
 
     /// Where a node was written.
     pub fn origin(&self, id: ExpressionId) -> Option<&SourceOrigin> {
-        self.origins.binary_search_by_key(&id, |entry| entry.0).ok().map(|found| &self.origins[found].1)
+        self.node(id)?.origin.as_ref()
     }
 
     /// The stage, function, `when` or `loop` whose body a node was made in.

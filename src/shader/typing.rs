@@ -16,6 +16,11 @@ pub(super) fn infer(
 ) -> Result<Option<(Type, Option<Constant>)>, ValidationErrorKind> {
     let types = match kind {
         ExpressionKind::Poison => return Ok(None),
+        ExpressionKind::Literal(constant) => {
+            let is_sound =
+                operands.is_empty() && constant.numbers().all(f64::is_finite) && constant.ty().shape().is_some();
+            return if is_sound { Ok(Some((constant.ty(), None))) } else { Err(ValidationErrorKind::NonFiniteLiteral) };
+        }
         // A mistake inside a body is reported there, and hides neither its results nor its counter.
         ExpressionKind::Finish { .. } => return Ok(Some((Type::Void, None))),
         _ => operands.iter().map(|&operand| program.ty(operand)).collect::<Option<Few<_>>>(),
@@ -24,12 +29,6 @@ pub(super) fn infer(
     let invalid =
         |expected| ValidationErrorKind::InvalidOperands { operation: kind.name(), operands: types.to_vec(), expected };
     let ty = match (kind, &types[..]) {
-        (ExpressionKind::Literal(constant), [])
-            if constant.numbers().all(f64::is_finite) && constant.ty().shape().is_some() =>
-        {
-            constant.ty()
-        }
-        (ExpressionKind::Literal(_), _) => return Err(ValidationErrorKind::NonFiniteLiteral),
         (ExpressionKind::Declared(id), []) => {
             program.declaration(*id).ok_or(ValidationErrorKind::ForeignDeclaration)?.ty()
         }

@@ -108,8 +108,9 @@ impl Program {
     fn units(&self) -> Vec<Unit> {
         let mut called = BTreeMap::<ExpressionId, Stages>::new();
         let unit = |finish, stage, stages, called: &mut BTreeMap<ExpressionId, Stages>| {
-            let (mut nodes, within): (Vec<_>, Vec<_>) =
-                self.reach([finish], false).into_iter().partition(|&id| self.scope(id).is_none());
+            let mut within = self.reach([finish], false);
+            let mut nodes = Vec::with_capacity(within.len());
+            nodes.extend(within.extract_if(.., |&mut id| self.scope(id).is_none()));
             nodes.extend(within);
             for &call in
                 nodes.iter().filter(|&&id| matches!(self[id].kind, ExpressionKind::Call) && self.ty(id).is_some())

@@ -1,4 +1,4 @@
-//! A plan's id: FNV-1a over what it runs, leaving out origins and the folders that files lie in.
+//! A plan's id: a hash of what it runs, leaving out origins and the folders that files lie in.
 
 use std::fmt::{self, Debug, Write};
 
@@ -16,7 +16,9 @@ impl Write for Fingerprint {
 
 impl Fingerprint {
     fn bytes(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+        let (words, rest) = bytes.as_chunks();
+        let words = words.iter().map(|&word| u64::from_le_bytes(word)).chain(rest.iter().map(|&byte| byte.into()));
+        self.0 = words.fold(self.0, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29));
     }
 
     /// Derived `Debug` text is the same on every machine, which `Hash` is not.

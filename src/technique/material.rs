@@ -1,6 +1,10 @@
 //! The names by which a mesh pass reads the material of what it draws.
 
+use std::sync::LazyLock;
+
 use crate::shader::Type;
+
+static SLOTS: LazyLock<Vec<(MaterialSlot, String, Type)>> = LazyLock::new(|| MaterialSlot::all().collect());
 
 /// One of a material's textures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,11 +78,14 @@ impl MaterialSlot {
 
     /// Its name and type.
     pub(super) fn signature(self) -> (String, Type) {
-        Self::all().find(|slot| slot.0 == self).map_or((String::new(), Type::Void), |(_, name, ty)| (name, ty))
+        SLOTS
+            .iter()
+            .find(|slot| slot.0 == self)
+            .map_or((String::new(), Type::Void), |(_, name, ty)| (name.clone(), *ty))
     }
 
     /// Finds a slot, and its type, by name.
     pub fn from_name(name: &str) -> Option<(Self, Type)> {
-        Self::all().find(|slot| slot.1 == name).map(|(slot, _, ty)| (slot, ty))
+        SLOTS.iter().find(|slot| slot.1 == name).map(|&(slot, _, ty)| (slot, ty))
     }
 }

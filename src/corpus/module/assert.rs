@@ -79,7 +79,7 @@ impl Comparer<'_> {
             return Ok(());
         }
         let error = Diagnostic::error(format!("test.near compares numbers, lists and images, not {}", describe(value)));
-        Err(raise(if value.is_userdata() {
+        Err(raise(if value.is_light_userdata() {
             error.with_help("test.evaluate gives the numbers of a shader value")
         } else {
             error

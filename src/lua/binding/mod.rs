@@ -13,6 +13,6 @@ pub(crate) use spec::Spec;
 
 #[cfg(feature = "cli")]
 pub(crate) use super::errors::diagnose;
-pub(crate) use super::errors::{fail, raise, report, take_faults, take_reports};
-pub(crate) use super::limits::{charge, charge_expressions, within_time};
+pub(crate) use super::errors::{fail, not_called_as_method, raise, report, take_faults, take_reports};
+pub(crate) use super::limits::{charge, within_time};
 pub(crate) use super::sites::{begin_body, call, origin};

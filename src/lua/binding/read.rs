@@ -60,6 +60,7 @@ pub(crate) fn describe(value: &Value) -> String {
             format!("a string longer than the limit of {} bytes", count_text(LONGEST_STRING))
         }
         Value::String(text) => format!("a string of {} bytes", text.as_bytes().len()),
+        Value::LightUserData(_) => "a shader value".into(),
         Value::UserData(data) => {
             with_article(&data.type_name().map_or("userdata".into(), |name| name.to_string_lossy()))
         }

@@ -58,7 +58,7 @@ fn read_attachment(lua: &Lua, build: &Build, what: &str, value: &Value, keys: &[
 
 /// A number fills every channel. A colour of three channels is opaque.
 pub(super) fn clear_value(lua: &Lua, what: &str, value: &Value, format: TargetFormat) -> Result<ClearValue> {
-    let constant = value.is_userdata().then(|| shader::constant(lua, value, None)).transpose()?;
+    let constant = value.is_light_userdata().then(|| shader::constant(lua, value, None)).transpose()?;
     let value = match constant.map(|constant| constant.numbers().collect::<Vec<_>>()).as_deref() {
         Some(&[number]) => Value::Number(number),
         Some(numbers) => lua.pack(numbers)?,

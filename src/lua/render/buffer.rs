@@ -95,7 +95,7 @@ fn write_element(lua: &Lua, what: &str, value: &Value, element: &Element, bytes:
 }
 
 fn read_constant(lua: &Lua, what: &str, value: &Value, ty: Type) -> Result<Constant> {
-    if !value.is_userdata() {
+    if !value.is_light_userdata() {
         let items = Vec::read(value).unwrap_or_else(|| vec![value.clone()]);
         return from_numbers(lua, what, &items, ty);
     }

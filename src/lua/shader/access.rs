@@ -19,12 +19,38 @@ pub(crate) trait Resource {
 }
 
 pub(crate) fn add_resource_methods<T: Resource + 'static, M: UserDataMethods<T>>(methods: &mut M) {
-    add_access_methods(methods, |lua, this: &T| arena::declare(lua, this.declaration(lua)?));
+    for (name, access) in access_methods() {
+        methods.add_method(name, move |lua, this, arguments| {
+            access.call(lua, arena::declare(lua, this.declaration(lua)?)?, arguments)
+        });
+    }
 }
 
 /// The names that `add_resource_methods` adds.
 pub(crate) fn resource_methods() -> impl Iterator<Item = String> {
-    METHODS.iter().map(|method| method.0.to_owned()).chain(Atomic::ALL.iter().map(Atomic::to_string))
+    access_methods().map(|(name, _)| name)
+}
+
+pub(super) fn access_methods() -> impl Iterator<Item = (String, Access)> {
+    let plain = METHODS.into_iter().map(|(name, method)| (name.to_owned(), Access::Plain(method)));
+    plain.chain(Atomic::ALL.iter().map(|&update| (update.to_string(), Access::Atomic(update))))
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Plain(Method),
+    Atomic(Atomic),
+}
+
+impl Access {
+    pub fn call(self, lua: &Lua, this: ExpressionId, arguments: Variadic<Value>) -> Result<Variadic<Value>> {
+        let result = match self {
+            Self::Plain(method) => method(lua, this, &Arguments(arguments))?,
+            Self::Atomic(update) => lua.pack(atomic(lua, this, update, &Arguments(arguments))?)?,
+        };
+        // A store gives nothing at all, so that a body may end by returning it.
+        Ok(Variadic::from_iter(Some(result).filter(|result| !result.is_nil())))
+    }
 }
 
 type Method = fn(&Lua, ExpressionId, &Arguments) -> Result<Value>;
@@ -48,35 +74,22 @@ const METHODS: [(&str, Method); 7] = [
     }),
 ];
 
-pub(super) fn add_access_methods<T: 'static, M: UserDataMethods<T>>(
-    methods: &mut M,
-    leaf: fn(&Lua, &T) -> Result<ExpressionId>,
-) {
-    for (name, method) in METHODS {
-        methods.add_method(name, move |lua, this, arguments: Variadic<Value>| {
-            // A store gives nothing at all, so that a body may end by returning it.
-            Ok(Variadic::from_iter(
-                Some(method(lua, leaf(lua, this)?, &Arguments(arguments))?).filter(|result| !result.is_nil()),
-            ))
-        });
-    }
-    for &update in Atomic::ALL {
-        methods.add_method(update.to_string(), move |lua, this, arguments| {
-            atomic(lua, leaf(lua, this)?, update, &Arguments(arguments))
-        });
-    }
-}
-
 pub(super) fn export(exports: &Exports) -> Result<()> {
-    exports.add("sample", |lua, (texture, sampler, uv): (Value, Value, Value)| match texture {
-        Value::UserData(texture) if !texture.is::<SamplerState>() => {
-            texture.call_method::<Value>("sample", (uv, lua.create_table_from([("sampler", sampler)])?))
+    exports.add("sample", |lua, (this, sampler, uv): (Value, Value, Value)| {
+        let arguments = [uv, Value::Table(lua.create_table_from([("sampler", sampler)])?)];
+        match this {
+            Value::LightUserData(slot) => {
+                texture(lua, Node::from(slot).0, TextureOperation::Sample, &Arguments(Variadic::from_iter(arguments)))
+            }
+            Value::UserData(handle) if !handle.is::<SamplerState>() => {
+                handle.call_method("sample", Variadic::from_iter(arguments))
+            }
+            other => Err(fail(lua, format!("argument 1 of sample must be a texture, not {}", describe(&other)))),
         }
-        other => Err(fail(lua, format!("argument 1 of sample must be a texture, not {}", describe(&other)))),
     })
 }
 
-struct Arguments(Variadic<Value>);
+pub(super) struct Arguments(Variadic<Value>);
 
 impl std::ops::Index<usize> for Arguments {
     type Output = Value;

@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use mlua::{Error, Lua, Result};
 
-use crate::lua::binding::{charge, charge_expressions, fail, origin, raise, report};
+use crate::lua::binding::{charge, fail, raise, report};
+use crate::lua::limits::Budget;
+use crate::lua::sites::Sites;
 use crate::lua::vm::state;
 use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
 use crate::source::{Diagnostic, Severity, SourceOrigin};
@@ -14,7 +16,6 @@ use crate::source::{Diagnostic, Severity, SourceOrigin};
 /// What a node takes in Rust, with its operands and origin.
 pub(super) const NODE_BYTES: usize = 192;
 
-#[derive(Default)]
 pub(super) struct Arena {
     pub program: RefCell<Program>,
     /// For each open body, its serial and origin if it is a `when` or `loop`.
@@ -23,11 +24,22 @@ pub(super) struct Arena {
     pub constructors: RefCell<HashMap<usize, Type>>,
     /// The leaves that read declarations, by name.
     leaves: RefCell<HashMap<String, Vec<ExpressionId>>>,
+    /// Every operation needs these, and asking the VM for them would take longer than the operation.
+    sites: Rc<Sites>,
+    budget: Rc<Budget>,
 }
 
 impl Arena {
     pub fn install(lua: &Lua) {
-        lua.set_app_data(Rc::<Self>::default());
+        let (program, (bodies, constructors, leaves)) = (Program::arena().into(), Default::default());
+        lua.set_app_data(Rc::new(Self {
+            program,
+            bodies,
+            constructors,
+            leaves,
+            sites: state(lua),
+            budget: state(lua),
+        }));
     }
 }
 
@@ -42,7 +54,7 @@ pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<Source
     let arena = state::<Arena>(lua);
     let mut program = arena.program.borrow_mut();
     let before = program.len();
-    let result = change(&mut program, Some(origin(lua)));
+    let result = change(&mut program, Some(arena.sites.origin(lua)));
     for mistake in program.mistakes_since(before) {
         // No program could ever read a statement outside its stages.
         if matches!(mistake.kind, ValidationErrorKind::OutsideStage { .. }) {
@@ -50,8 +62,8 @@ pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<Source
         }
         report(lua, Diagnostic { severity: Severity::Warning, ..mistake.clone().into() });
     }
-    charge_expressions(lua, program.len() - before)?;
-    charge(lua, (program.len() - before) * NODE_BYTES)?;
+    arena.budget.charge_expressions(lua, program.len() - before)?;
+    arena.budget.charge(lua, (program.len() - before) * NODE_BYTES)?;
     Ok(result)
 }
 

@@ -7,7 +7,8 @@ use super::value::Node;
 use crate::lua::binding::{Read, describe, fail};
 use crate::lua::vm::state;
 use crate::shader::{
-    Constant, Element, Expression, ExpressionId, ExpressionKind, Formula, Program, Scalar, Type, ValidationErrorKind,
+    Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, Scalar, Type,
+    ValidationErrorKind,
 };
 use crate::source::{SourceOrigin, did_you_mean};
 
@@ -23,7 +24,7 @@ impl Operand {
     pub fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Boolean(boolean) => Some(Self::Bool(*boolean)),
-            Value::UserData(data) => data.borrow_scoped(|node: &Node| Self::Node(node.0)).ok(),
+            Value::LightUserData(data) => Some(Self::Node(Node::from(*data).0)),
             _ => f64::read(value).map(Self::Number),
         }
     }
@@ -34,7 +35,7 @@ impl Operand {
             .ok_or_else(|| fail(lua, format!("{} must be a number or a shader value, not {}", what(), describe(value))))
     }
 
-    pub fn read_all(lua: &Lua, values: &[Value], callee: &str) -> Result<Vec<Self>> {
+    pub fn read_all(lua: &Lua, values: &[Value], callee: &str) -> Result<Few<Self>> {
         values
             .iter()
             .zip(1..)

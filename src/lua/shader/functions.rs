@@ -160,7 +160,7 @@ fn reduce(lua: &Lua, name: &str, arguments: &[Value]) -> Result<Node> {
                 program.push_at(Expression::apply(within, [node]), origin.clone())
             }
         };
-        let bools: Vec<_> = operands.into_iter().map(one).collect();
+        let bools: Vec<_> = operands.iter().copied().map(one).collect();
         let joined =
             bools.into_iter().reduce(|a, b| program.push_at(Expression::apply(between, [a, b]), origin.clone()));
         let joined = joined.unwrap_or_else(|| program.push(Expression::literal(name == "all")));

@@ -25,6 +25,7 @@ use crate::shader::Semantic;
 
 pub(crate) fn module(lua: &Lua) -> Result<Table> {
     arena::Arena::install(lua);
+    value::install(lua)?;
     let exports = Exports { lua, table: lua.create_table()? };
     functions::export(&exports)?;
     declare::export(&exports)?;

@@ -1,17 +1,24 @@
 //! A shader value as a script holds it: its operators, comparisons, swizzles and indexing.
 
-use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
+use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, Variadic};
 
-use super::access::{add_access_methods, resource_methods};
-use super::arena;
+use super::access::{access_methods, resource_methods};
 use super::convert::Operand;
 use super::functions::{self, COMPARISONS};
-use crate::lua::binding::{Read, describe, fail};
+use super::{Exports, arena};
+use crate::lua::binding::{Read, describe, fail, not_called_as_method};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Swizzle, Type};
 use crate::source::{SourceOrigin, did_you_mean};
 
+/// Luau holds it as a light userdata whose address is its index, so making one allocates nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Node(pub ExpressionId);
+
+impl IntoLua for Node {
+    fn into_lua(self, _: &Lua) -> Result<Value> {
+        Ok(Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(self.0.index()))))
+    }
+}
 
 type Binary = fn(&mut Program, [Operand; 2], &Option<SourceOrigin>) -> ExpressionId;
 
@@ -25,46 +32,74 @@ const OPERATORS: [(MetaMethod, &str, Binary); 7] = [
     (MetaMethod::IDiv, "//", functions::floor_divide),
 ];
 
-impl UserData for Node {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_meta_field(MetaMethod::Type, "shader value");
+/// Gives every light userdata the behaviour of a shader value.
+pub(super) fn install(lua: &Lua) -> Result<()> {
+    let metatable = Exports { lua, table: lua.create_table()? };
+    for (method, symbol, build) in OPERATORS {
+        metatable.add(method.name(), move |lua, (left, right): (Value, Value)| {
+            let side = |value, side| Operand::read(lua, value, || format!("the {side} side of `{symbol}`"));
+            let pair = [side(&left, "left")?, side(&right, "right")?];
+            arena::edit(lua, |program, origin| Node(build(program, pair, &origin)))
+        })?;
     }
+    metatable.add("__unm", |lua, this: LightUserData| {
+        let operand = Node::from(this).operand();
+        arena::edit(lua, |program, origin| Node(functions::apply(program, Operation::Negate, &[operand], &origin)))
+    })?;
+    let methods = lua.create_table()?;
+    metatable
+        .add("__index", move |lua, (this, key): (LightUserData, Value)| Node::from(this).index(lua, &methods, key))?;
+    metatable.add("__newindex", |lua, (this, key, value): (LightUserData, Value, Value)| {
+        Node::from(this).assign(lua, Some(&key), &value)
+    })?;
+    metatable.add("__len", |lua, this: LightUserData| {
+        let ty = Node::from(this).ty(lua)?;
+        ty.indexed().map(|(_, length)| length).ok_or_else(|| fail(lua, format!("a {ty} has no length")))
+    })?;
+    metatable
+        .add("__tostring", |lua, this: LightUserData| Ok(arena::read(lua, |program| Node::from(this).text(program))))?;
+    metatable.table.raw_set("__type", "shader value")?;
+    metatable.table.raw_set("__metatable", false)?;
+    lua.set_type_metatable::<LightUserData>(Some(metatable.table));
+    Ok(())
+}
 
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        for (method, symbol, build) in OPERATORS {
-            methods.add_meta_function(method, move |lua, (left, right): (Value, Value)| {
-                let side = |value, side| Operand::read(lua, value, || format!("the {side} side of `{symbol}`"));
-                let pair = [side(&left, "left")?, side(&right, "right")?];
-                arena::edit(lua, |program, origin| Self(build(program, pair, &origin)))
-            });
-        }
-        for operation in COMPARISONS {
-            methods.add_method(operation.name(), move |lua, this, other: Value| {
-                let pair =
-                    [this.operand(), Operand::read(lua, &other, || format!("the argument of {}", operation.name()))?];
-                arena::edit(lua, |program, origin| Self(functions::apply(program, operation, &pair, &origin)))
-            });
-        }
-        methods.add_meta_method(MetaMethod::Unm, |lua, this, ()| {
-            arena::edit(lua, |program, origin| {
-                Self(functions::apply(program, Operation::Negate, &[this.operand()], &origin))
+/// Makes the function of a method, if there is one of that name.
+fn method(lua: &Lua, name: &str) -> Result<Option<mlua::Function>> {
+    fn wrap<A: FromLuaMulti, R: IntoLuaMulti>(
+        lua: &Lua,
+        name: &str,
+        body: impl Fn(&Lua, Node, A) -> Result<R> + 'static,
+    ) -> Result<mlua::Function> {
+        let name = name.to_owned();
+        lua.create_function(move |lua, (this, arguments): (Value, A)| match this {
+            Value::LightUserData(this) => body(lua, this.into(), arguments),
+            _ => Err(fail(lua, not_called_as_method(&name))),
+        })
+    }
+    let function = match name {
+        "set" => wrap(lua, name, |lua, this, value: Value| this.assign(lua, None, &value)),
+        "get" => wrap(lua, name, |lua, this, ()| {
+            arena::edit(lua, |program, origin| Node(this.operand().node(program, Scalar::Float, &origin)))
+        }),
+        _ if let Some(operation) = COMPARISONS.into_iter().find(|operation| operation.name() == name) => {
+            wrap(lua, name, move |lua, this, other: Value| {
+                let other = Operand::read(lua, &other, || format!("the argument of {}", operation.name()))?;
+                let pair = [this.operand(), other];
+                arena::edit(lua, |program, origin| Node(functions::apply(program, operation, &pair, &origin)))
             })
-        });
-        methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| this.index(lua, &key));
-        methods.add_meta_method(MetaMethod::NewIndex, |lua, this, (key, value): (Value, Value)| {
-            this.assign(lua, Some(&key), &value)
-        });
-        methods.add_meta_method(MetaMethod::Len, |lua, this, ()| {
-            let ty = this.ty(lua)?;
-            ty.indexed().map(|(_, length)| length).ok_or_else(|| fail(lua, format!("a {ty} has no length")))
-        });
-        methods
-            .add_meta_method(MetaMethod::ToString, |lua, this, ()| Ok(arena::read(lua, |program| this.text(program))));
-        methods.add_method("set", |lua, this, value: Value| this.assign(lua, None, &value));
-        methods.add_method("get", |lua, this, ()| {
-            arena::edit(lua, |program, origin| Self(this.operand().node(program, Scalar::Float, &origin)))
-        });
-        add_access_methods(methods, |_, this: &Self| Ok(this.0));
+        }
+        _ if let Some((_, access)) = access_methods().find(|method| method.0 == name) => {
+            wrap(lua, name, move |lua, this, arguments: Variadic<Value>| access.call(lua, this.0, arguments))
+        }
+        _ => return Ok(None),
+    };
+    function.map(Some)
+}
+
+impl From<LightUserData> for Node {
+    fn from(data: LightUserData) -> Self {
+        Self(ExpressionId::in_arena(data.0.addr()))
     }
 }
 
@@ -115,11 +150,18 @@ impl Node {
         })
     }
 
-    fn index(self, lua: &Lua, key: &Value) -> Result<Value> {
-        if key.as_string().is_some_and(|key| key == "type") {
-            return lua.pack(self.ty(lua)?.to_string());
-        }
-        let key = self.key(lua, key)?;
+    /// `methods` keeps those that have been made. Most scripts use few, so each waits for its first use.
+    fn index(self, lua: &Lua, methods: &Table, key: Value) -> Result<Value> {
+        let name = key.as_string().and_then(|name| name.to_str().ok());
+        let key = match name.as_deref() {
+            Some(name) if let Some(swizzle) = Swizzle::parse(name) => Key::Swizzle(swizzle),
+            Some("type") => return lua.pack(self.ty(lua)?.to_string()),
+            Some(_) if let known @ Value::Function(_) = methods.raw_get(&key)? => return Ok(known),
+            Some(name) if let Some(method) = method(lua, name)? => {
+                return methods.raw_set(&key, &method).map(|()| Value::Function(method));
+            }
+            _ => self.key(lua, &key)?,
+        };
         let node = arena::edit(lua, |program, origin| {
             let expression = match key {
                 Key::Swizzle(swizzle) => Expression::new(

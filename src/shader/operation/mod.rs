@@ -257,7 +257,9 @@ impl Operation {
         };
         match row.spelling {
             Spelling::Builtin => call(text, row.name),
-            Spelling::Infix => text.extend([operands[0], " ", row.name, " ", operands[1]]),
+            Spelling::Infix => {
+                [operands[0], " ", row.name, " ", operands[1]].iter().for_each(|piece| text.push_str(piece))
+            }
             Spelling::Text(template) => fill(text, template),
             Spelling::ByScalar(choose) => fill(text, choose(generic.0)),
             Spelling::Helper(choose) => {

@@ -1,13 +1,14 @@
 //! Checks what a program takes and gives: declarations, varyings and outputs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::Report;
 use crate::shader::ValidationErrorKind as Kind;
+use crate::shader::hash::QuickMap;
 use crate::shader::{Declaration, DeclarationKind, ExpressionId, Scalar, Source, Stage, Type, Usage};
 
 pub fn check_declarations(report: &mut Report) {
-    let mut seen = HashMap::new();
+    let mut seen = QuickMap::with_capacity_and_hasher(report.program.declarations.len(), Default::default());
     for (_, declaration) in report.program.declarations() {
         let Declaration { name, tag, per_draw, origin, .. } = declaration;
         let (kind, origin) = (declaration.noun(), origin.as_ref());

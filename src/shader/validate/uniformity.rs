@@ -5,9 +5,10 @@
 //! one value wherever it is set, and a function as one body whoever calls it, so this refuses a
 //! little more than WGSL does, never less.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::Report;
+use crate::shader::hash::QuickMap;
 use crate::shader::semantic::Supply;
 use crate::shader::usage::Unit;
 use crate::shader::{DeclarationKind, ExpressionId, ExpressionKind, Program, Semantic, Usage, ValidationErrorKind};
@@ -72,10 +73,10 @@ fn body_of(program: &Program, unit: &Unit, id: ExpressionId) -> ExpressionId {
 
 #[derive(Default)]
 struct Dependencies {
-    dependents: HashMap<ExpressionId, Vec<ExpressionId>>,
+    dependents: QuickMap<ExpressionId, Vec<ExpressionId>>,
     sources: Vec<ExpressionId>,
     /// By function and position.
-    arguments: HashMap<(ExpressionId, usize), ExpressionId>,
+    arguments: QuickMap<(ExpressionId, usize), ExpressionId>,
 }
 
 impl Dependencies {
@@ -128,8 +129,8 @@ impl Dependencies {
     }
 
     /// Everything that varies, with what made it do so.
-    fn spread(mut self) -> HashMap<ExpressionId, Option<ExpressionId>> {
-        let mut causes: HashMap<_, _> = self.sources.iter().map(|&source| (source, None)).collect();
+    fn spread(mut self) -> QuickMap<ExpressionId, Option<ExpressionId>> {
+        let mut causes: QuickMap<_, _> = self.sources.iter().map(|&source| (source, None)).collect();
         while let Some(cause) = self.sources.pop() {
             for dependent in self.dependents.remove(&cause).unwrap_or_default() {
                 causes.entry(dependent).or_insert_with(|| {

@@ -1,6 +1,7 @@
 //! Writes the statements of a stage or function.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::Stages;
 use super::bindings::{Access, Bindings};
@@ -12,8 +13,7 @@ pub struct Writer<'a> {
     pub(super) valid: &'a ValidProgram<'a>,
     pub(super) program: &'a Program,
     pub(super) bindings: &'a Bindings,
-    /// The text that stands for each node written so far.
-    values: Vec<String>,
+    values: Values,
     /// Functions that WGSL lacks.
     helpers: BTreeSet<&'static str>,
     /// What functions read that only entry points have: by its text there, a private variable
@@ -26,13 +26,34 @@ pub struct Writer<'a> {
     next_name: usize,
 }
 
+/// The text that stands for each node written so far, all in one string.
+struct Values {
+    text: String,
+    spans: Vec<Range<usize>>,
+}
+
+impl Values {
+    fn get(&self, id: ExpressionId) -> &str {
+        &self.text[self.spans[id.index()].clone()]
+    }
+
+    fn set(&mut self, id: ExpressionId, write: impl FnOnce(&mut String)) {
+        let start = self.text.len();
+        write(&mut self.text);
+        self.spans[id.index()] = start..self.text.len();
+    }
+}
+
 impl<'a> Writer<'a> {
     pub fn new(valid: &'a ValidProgram<'a>, bindings: &'a Bindings) -> Self {
         Self {
             valid,
             program: valid.program,
             bindings,
-            values: vec![String::new(); valid.program.len()],
+            values: Values {
+                text: String::with_capacity(valid.program.len() * 8),
+                spans: vec![0..0; valid.program.len()],
+            },
             helpers: BTreeSet::new(),
             carried: BTreeMap::new(),
             names: Names::default(),
@@ -71,7 +92,7 @@ impl<'a> Writer<'a> {
             _ => vec![format!("return {tuple}({});", results.join(", "))],
         });
         let header = format!("fn {name}({})", arguments.join(", "));
-        self.values[unit.finish.index()] = name;
+        self.values.set(unit.finish, |text| text.push_str(&name));
         match &types[..] {
             [] => format!("{header} {body}"),
             [one] => format!("{header} -> {one} {body}"),
@@ -84,7 +105,7 @@ impl<'a> Writer<'a> {
 
     /// A unit between braces: the lines `first`, its nodes, then the lines that `last` makes of its results.
     pub fn body(&mut self, unit: &Unit, mut first: Vec<String>, last: impl FnOnce(&[String]) -> Vec<String>) -> String {
-        (self.text, self.next_name) = ("{\n".into(), 0);
+        (self.text, self.next_name) = (String::with_capacity(unit.nodes.len() * 32) + "{\n", 0);
         let needed = |stages: &Stages| stages.iter().any(|stage| Some(stage) == unit.stage);
         first.extend(
             self.carried
@@ -98,7 +119,15 @@ impl<'a> Writer<'a> {
                 self.open.pop();
                 self.line("}");
             }
-            self.values[id.index()] = self.node(unit, id);
+            // These two are most of any program, so they are written in place.
+            match &self.program[id].kind {
+                ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
+                kind if kind.is_arithmetic() || matches!(kind, ExpressionKind::Apply(_)) => self.arithmetic(id),
+                _ => {
+                    let value = self.node(unit, id);
+                    self.values.set(id, |text| text.push_str(&value));
+                }
+            }
         }
         let results: Vec<_> =
             self.program.finished(unit.finish).0.iter().map(|&result| self.value(result).to_owned()).collect();
@@ -111,11 +140,17 @@ impl<'a> Writer<'a> {
     }
 
     fn pieces<const N: usize>(&mut self, pieces: [&str; N]) {
-        self.text.extend(std::iter::repeat_n("    ", self.open.len() + 1).chain(pieces).chain(["\n"]));
+        self.indent();
+        pieces.into_iter().for_each(|piece| self.text.push_str(piece));
+        self.text.push('\n');
+    }
+
+    fn indent(&mut self) {
+        (0..=self.open.len()).for_each(|_| self.text.push_str("    "));
     }
 
     pub(super) fn value(&self, id: ExpressionId) -> &str {
-        &self.values[id.index()]
+        self.values.get(id)
     }
 
     pub(super) fn ty(&self, id: ExpressionId) -> Type {
@@ -123,8 +158,9 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn fresh_name(&mut self) -> String {
-        self.next_name += 1;
-        format!("e{}", self.next_name - 1)
+        let mut name = String::new();
+        write_name(&mut name, &mut self.next_name);
+        name
     }
 
     /// Writes `let` or `var` with a new name, and returns the name.
@@ -134,11 +170,10 @@ impl<'a> Writer<'a> {
         name
     }
 
-    /// Writes what a node needs, and returns the text that stands for it afterwards.
+    /// Writes what any other node needs, and returns the text that stands for it afterwards.
     fn node(&mut self, unit: &Unit, id: ExpressionId) -> String {
         let Expression { kind, operands } = &self.program[id];
         let value = match kind {
-            ExpressionKind::Literal(constant) => return text::literal(constant),
             ExpressionKind::Declared(declaration) => return self.read(unit, Source::Declared(*declaration)),
             ExpressionKind::Semantic(semantic) => return self.read(unit, Source::Semantic(*semantic)),
             ExpressionKind::Argument(position) => return format!("a{position}"),
@@ -154,11 +189,6 @@ impl<'a> Writer<'a> {
             ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count => {
                 return self.memory(id);
             }
-            ExpressionKind::Apply(_)
-            | ExpressionKind::Construct(_)
-            | ExpressionKind::Bitcast(_)
-            | ExpressionKind::Swizzle(_)
-            | ExpressionKind::Index => self.arithmetic(id),
             _ => return self.statement(id),
         };
         self.define("let", &value)
@@ -202,7 +232,7 @@ impl<'a> Writer<'a> {
         self.define("let", &call)
     }
 
-    fn arithmetic(&mut self, id: ExpressionId) -> String {
+    fn arithmetic(&mut self, id: ExpressionId) {
         let program = self.program;
         let Expression { kind, operands } = &program[id];
         let (ty, types) = (self.ty(id), operands.iter().map(|&operand| self.ty(operand)).collect::<Few<_>>());
@@ -212,19 +242,23 @@ impl<'a> Writer<'a> {
             matches!(kind, ExpressionKind::Construct(_)) && (types.len() != 1 || types[0].scalar() == ty.scalar());
         let first =
             (!only_joins && operands.iter().all(is_literal)).then(|| self.define("let", &self.list(&operands[..1])));
-        let mut values: Few<_> = operands.iter().map(|&operand| self.values[operand.index()].as_str()).collect();
+        self.indent();
+        self.values.set(id, |text| write_name(text, &mut self.next_name));
+        let mut values: Few<_> = operands.iter().map(|&operand| self.values.get(operand)).collect();
         first.iter().for_each(|first| values[0] = first);
+        let text = &mut self.text;
+        text::write(text, ["let ", self.values.get(id), " = "]);
         match kind {
-            ExpressionKind::Apply(operation) => {
-                let mut text = String::with_capacity(64);
-                self.helpers.extend(operation.spell(&mut text, &types, &values, ty));
-                text
+            ExpressionKind::Apply(operation) => self.helpers.extend(operation.spell(text, &types, &values, ty)),
+            ExpressionKind::Bitcast(_) => text::write(text, ["bitcast<", &ty.wgsl(), ">(", values[0], ")"]),
+            ExpressionKind::Swizzle(swizzle) => {
+                text::write(text, [values[0], "."]);
+                text.extend(swizzle.lanes().map(|lane| ['x', 'y', 'z', 'w'][usize::from(lane)]));
             }
-            ExpressionKind::Bitcast(_) => format!("bitcast<{}>({})", ty.wgsl(), values[0]),
-            ExpressionKind::Swizzle(swizzle) => format!("{}.{swizzle}", values[0]),
-            ExpressionKind::Index => format!("{}[{}]", values[0], values[1]),
-            _ => format!("{}({})", ty.wgsl(), parts(ty, types.first(), &values)),
+            ExpressionKind::Index => text::write(text, [values[0], "[", values[1], "]"]),
+            _ => text::write(text, [&ty.wgsl(), "(", &parts(ty, types.first(), &values), ")"]),
         }
+        text.push_str(";\n");
     }
 
     fn statement(&mut self, id: ExpressionId) -> String {
@@ -265,6 +299,13 @@ impl<'a> Writer<'a> {
             None => format!("i32({})", self.value(id)),
         }
     }
+}
+
+/// Writes the next of `e0`, `e1` and so on.
+fn write_name(text: &mut String, next: &mut usize) {
+    text.push('e');
+    text::write_whole(text, *next);
+    *next += 1;
 }
 
 /// What a constructor of `ty` takes, where WGSL's would not convert the first by itself.

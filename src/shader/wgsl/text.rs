@@ -1,6 +1,7 @@
 //! How types, constants and names are spelled.
 
 use std::collections::HashSet;
+use std::fmt::Write;
 
 use crate::shader::{Constant, SampleKind, Scalar, TextureType, Type};
 
@@ -9,7 +10,9 @@ impl Type {
         let scalar = |scalar: Scalar| ["bool", "i32", "u32", "f32"][scalar as usize];
         match self {
             Self::Scalar(one) => scalar(one).into(),
-            Self::Vector(of, width) => format!("vec{width}<{}>", scalar(of)),
+            Self::Vector(of, width) => {
+                [["vec2<", "vec3<", "vec4<"][usize::from(width.clamp(2, 4)) - 2], scalar(of), ">"].concat()
+            }
             Self::Matrix(width) => format!("mat{width}x{width}<f32>"),
             Self::Texture(texture) => sampled_texture(texture),
             _ => self
@@ -32,24 +35,50 @@ fn sampled_texture(texture: TextureType) -> String {
     }
 }
 
+pub fn write<const N: usize>(text: &mut String, pieces: [&str; N]) {
+    pieces.into_iter().for_each(|piece| text.push_str(piece));
+}
+
+/// Several times as fast as `write!`, which every line would otherwise call.
+pub fn write_whole(text: &mut String, number: usize) {
+    if number >= 10 {
+        write_whole(text, number / 10);
+    }
+    text.push(char::from(b'0' + (number % 10) as u8));
+}
+
 pub fn literal(constant: &Constant) -> String {
+    let mut text = String::new();
+    write_literal(&mut text, constant);
+    text
+}
+
+pub fn write_literal(text: &mut String, constant: &Constant) {
     let ty = constant.ty();
-    let component = |number: f64| match ty.scalar() {
-        Some(Scalar::Bool) => (number != 0.0).to_string(),
-        Some(Scalar::UInt) => format!("{number}u"),
-        // A minus is an operator, and 2147483648i is out of range before it applies.
-        Some(Scalar::Int) if number == f64::from(i32::MIN) => format!("i32({number})"),
-        Some(Scalar::Int) => format!("{number}i"),
-        // The shortest digits for the largest Floats name a number just above them.
-        _ if number.abs() > 3.4e38 => format!("{number:e}"),
-        _ => format!("{:?}", number as f32),
-    };
     if ty.components() == 1 {
-        return component(constant.numbers().next().unwrap_or_default());
+        return write_component(text, ty, constant.numbers().next().unwrap_or_default());
     }
     let is_splat = ty.lanes().is_some() && constant.bits().windows(2).all(|pair| pair[0] == pair[1]);
-    let components: Vec<_> = constant.numbers().take(if is_splat { 1 } else { 16 }).map(component).collect();
-    format!("{}({})", ty.wgsl(), components.join(", "))
+    text.push_str(&ty.wgsl());
+    for (position, number) in constant.numbers().take(if is_splat { 1 } else { 16 }).enumerate() {
+        text.push_str(if position == 0 { "(" } else { ", " });
+        write_component(text, ty, number);
+    }
+    text.push(')');
+}
+
+fn write_component(text: &mut String, ty: Type, number: f64) {
+    // Writing to a string cannot fail.
+    _ = match ty.scalar() {
+        Some(Scalar::Bool) => write!(text, "{}", number != 0.0),
+        Some(Scalar::UInt) => write!(text, "{}u", number as u32),
+        // A minus is an operator, and 2147483648i is out of range before it applies.
+        Some(Scalar::Int) if number == f64::from(i32::MIN) => write!(text, "i32({number})"),
+        Some(Scalar::Int) => write!(text, "{}i", number as i32),
+        // The shortest digits for the largest Floats name a number just above them.
+        _ if number.abs() > 3.4e38 => write!(text, "{number:e}"),
+        _ => write!(text, "{:?}", number as f32),
+    };
 }
 
 /// Widens a value to the four channels that a target or storage texture takes.
@@ -60,8 +89,9 @@ pub fn widened(value: &str, ty: Type) -> String {
 }
 
 pub fn structure(name: &str, members: impl IntoIterator<Item = String>) -> String {
-    let members: String = members.into_iter().flat_map(|member| ["    ".into(), member, ",\n".into()]).collect();
-    format!("struct {name} {{\n{members}}}")
+    let mut text = ["struct ", name, " {\n"].concat();
+    members.into_iter().for_each(|member| write(&mut text, ["    ", &member, ",\n"]));
+    text + "}"
 }
 
 pub fn snake_case(name: &str) -> String {
@@ -80,7 +110,7 @@ impl Names {
         let tail = name.rsplit('/').next().unwrap_or(name);
         let plain: String =
             tail.chars().take(64).map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect();
-        let mut identifier = format!("{prefix}_{plain}");
+        let mut identifier = [prefix, "_", &plain].concat();
         while self.0.contains(&identifier) {
             identifier += &format!("_{}", self.0.len());
         }
