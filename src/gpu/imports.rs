@@ -8,36 +8,53 @@ use super::utility::{Fill, Filler};
 use super::{Frame, Gpu, texture_format};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
 use crate::source::{Diagnostic, did_you_mean};
-use crate::technique::{Plan, PlanResource, ResourceKind};
+use crate::technique::{Input, Plan, PlanPass, PlanResource, ResourceKind};
 
 const OUTPUT: usize = 0;
 
 pub(super) struct Imports {
-    resources: Vec<usize>,
+    imports: Vec<Import>,
     /// The caller's output, while it lacks a usage that the plan needs. The plan then draws to a
     /// texture of ours, which is copied there.
     indirect_output: Option<Target>,
     present: Option<Fill>,
 }
 
+/// An imported resource, with the passes that bind it and those that attach it.
+pub(super) struct Import {
+    resource: usize,
+    pub readers: Vec<usize>,
+    pub drawers: Vec<usize>,
+}
+
 impl Imports {
     pub fn new(plan: &Plan) -> Self {
-        let imported = plan.resources.iter().enumerate().filter(|(_, it)| it.residency == Residency::Imported);
-        Self { resources: imported.map(|(index, _)| index).collect(), indirect_output: None, present: None }
+        let passes =
+            |uses: &dyn Fn(&PlanPass) -> bool| (0..plan.passes.len()).filter(|&it| uses(&plan.passes[it])).collect();
+        let import = |resource| Import {
+            resource,
+            readers: passes(&|pass| {
+                pass.binds(|input| matches!(input, Input::Resource(it) if it.resource == resource))
+            }),
+            drawers: passes(&|pass| pass.attaches(resource)),
+        };
+        let imported =
+            (0..plan.resources.len()).filter(|&index| plan.resources[index].residency == Residency::Imported);
+        Self { imports: imported.map(import).collect(), indirect_output: None, present: None }
     }
 
-    /// Takes a frame's textures, and calls `moved` with each resource that now lives elsewhere.
+    /// Takes a frame's textures, and calls `moved` with each import that now lives elsewhere.
     pub fn supply(
         &mut self,
         gpu: &Gpu,
         plan: &Plan,
         frame: &Frame<'_>,
         allocation: &mut Allocation,
-        mut moved: impl FnMut(usize),
+        mut moved: impl FnMut(&Import),
     ) -> Result<(), Diagnostic> {
         self.check_names(plan, frame)?;
         let last_output = self.indirect_output.take();
-        for &index in &self.resources {
+        for import @ &Import { resource: index, .. } in &self.imports {
             let resource = &plan.resources[index];
             let ResourceKind::Target { description, .. } = &resource.kind else { continue };
             let format = texture_format(description.format);
@@ -61,7 +78,7 @@ impl Imports {
             if !is_in_place {
                 texture.map_or(Ok(()), |texture| check_view(gpu, resource, texture, format))?;
                 allocation.supply(gpu, index, texture.map(|texture| Memory::of_texture(texture.clone(), format)))?;
-                moved(index);
+                moved(import);
             }
         }
         Ok(())
@@ -71,7 +88,7 @@ impl Imports {
     /// refused only if it looks meant for one that is left without a texture.
     fn check_names(&self, plan: &Plan, frame: &Frame<'_>) -> Result<(), Diagnostic> {
         let names =
-            || self.resources.iter().filter(|&&index| index != OUTPUT).map(|&index| &plan.resources[index].name);
+            || self.imports.iter().filter(|it| it.resource != OUTPUT).map(|it| &plan.resources[it.resource].name);
         for (given, _) in frame.imports.iter().filter(|(given, _)| names().all(|name| name != given)) {
             let hint = did_you_mean(given, names().filter(|name| frame.imports.iter().all(|(given, _)| given != name)));
             if !hint.is_empty() {

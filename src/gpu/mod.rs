@@ -15,6 +15,7 @@ mod adapter;
 mod allocation;
 mod bind;
 mod capabilities;
+mod command;
 mod convert;
 mod device;
 mod encode;

@@ -13,7 +13,7 @@ use super::pipelines::{Pipeline, Program, RasterKey};
 use super::scene::{SceneNeeds, ShaderNeeds, Variant};
 use crate::scene::{Image, Scene};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{DrawSet, Geometry, Plan, PlanPass, Shader, Work};
+use crate::technique::{DrawSet, Geometry, Input, Plan, PlanPass, Shader, Work};
 
 /// A plan with its pipelines built and its images uploaded, ready for
 /// [`Renderer::install`](super::Renderer::install). Clones are cheap.
@@ -138,6 +138,18 @@ impl PlanPass {
             _ => None,
         };
         std::iter::once(&self.shader).chain(masked)
+    }
+
+    /// Whether any of its shaders has such an input.
+    pub(super) fn binds(&self, is_wanted: impl Fn(&Input) -> bool) -> bool {
+        self.shaders().any(|shader| shader.inputs.iter().any(&is_wanted))
+    }
+
+    /// Whether a resource is one of its attachments, or what one resolves to.
+    pub(super) fn attaches(&self, resource: usize) -> bool {
+        let Work::Raster(raster) = &self.work else { return false };
+        let colors = raster.colors.iter().flat_map(|color| color.resolve.into_iter().chain([color.target]));
+        colors.chain(raster.depth.map(|depth| depth.target)).any(|target| target.resource == resource)
     }
 
     /// What a mesh pass draws.

@@ -180,10 +180,11 @@ impl Renderer {
     /// wgpu checks commands only when their encoder finishes, so this finishes each pass by itself.
     fn blame(&self) -> Option<Diagnostic> {
         let running = self.running.as_ref()?;
-        running.prepared.plan().passes.iter().enumerate().find_map(|(index, pass)| {
+        running.commands().find_map(|(index, command)| {
+            let pass = &running.prepared.plan().passes[index];
             let mut encoder = self.gpu.encoder(&pass.name);
             let finish = || {
-                running.encode_pass(&mut encoder, index, &self.scene, None);
+                running.encode_pass(&mut encoder, (index, command), &self.scene, None);
                 encoder.finish()
             };
             self.gpu.guard_pass(pass, finish).err()

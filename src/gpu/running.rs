@@ -4,15 +4,18 @@ use std::collections::HashSet;
 
 use super::allocation::{Allocation, Inherit, MemoryUse, Spare};
 use super::bind::{Binder, Groups, Placeholders};
+use super::command::Command;
+use super::encode::Numbered;
 use super::images::image_bytes;
 use super::imports::Imports;
+use super::memory::{Memory, Target};
 use super::scene::{DrawLists, GpuScene};
 use super::semantics::Semantics;
 use super::transfer::TransferBuffers;
 use super::uniforms::UniformBuffer;
 use super::{Frame, Gpu, Prepared, limits, once};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{Input, PlanPass};
+use crate::technique::Input;
 
 pub(super) struct Running {
     pub prepared: Prepared,
@@ -23,6 +26,8 @@ pub(super) struct Running {
     pub lists: DrawLists,
     /// For each pass, the groups of each shader. It is empty while the pass needs binding.
     pub groups: Vec<Vec<Groups>>,
+    /// For each pass. It is `None` while anything that it holds needs looking up again.
+    commands: Vec<Option<Command>>,
     /// For each pass, whether this frame runs it.
     pub runs: Vec<bool>,
     uniforms: UniformBuffer,
@@ -56,6 +61,7 @@ impl Running {
             transfers,
             lists: DrawLists::new(plan),
             groups: vec![Vec::new(); plan.passes.len()],
+            commands: plan.passes.iter().map(|_| None).collect(),
             runs: vec![true; plan.passes.len()],
             uniforms,
             objects: None,
@@ -80,11 +86,8 @@ impl Running {
         let prepared = &*self.prepared.0;
         let plan = &*prepared.plan;
         self.imports.supply(gpu, plan, frame, &mut self.allocation, |moved| {
-            unbind(
-                &plan.passes,
-                &mut self.groups,
-                |input| matches!(input, Input::Resource(it) if it.resource == moved),
-            );
+            moved.readers.iter().for_each(|&pass| self.groups[pass].clear());
+            moved.readers.iter().chain(&moved.drawers).for_each(|&pass| self.commands[pass] = None);
         })?;
         if self.structure != Some(scene.structure()) {
             limits::check_memory(gpu, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
@@ -97,7 +100,9 @@ impl Running {
         }
         if self.objects.as_ref() != scene.object_array() {
             self.objects = scene.object_array().cloned();
-            unbind(&plan.passes, &mut self.groups, |input| *input == Input::Objects);
+            for pass in (0..plan.passes.len()).filter(|&pass| plan.passes[pass].binds(|it| *it == Input::Objects)) {
+                (self.groups[pass], self.commands[pass]) = (Vec::new(), None);
+            }
         }
         Ok(self.bind(gpu, placeholders)?)
     }
@@ -109,7 +114,25 @@ impl Running {
         for (pass, groups) in self.groups.iter_mut().enumerate().filter(|(_, groups)| groups.is_empty()) {
             *groups = binder.bind(pass)?;
         }
+        for pass in 0..self.commands.len() {
+            if self.commands[pass].is_none() {
+                self.commands[pass] = Some(Command::new(self, pass));
+            }
+        }
         Ok(())
+    }
+
+    /// Those of the passes that are ready, which after [`Running::get_ready`] is all of them.
+    pub fn commands(&self) -> impl Iterator<Item = Numbered<'_>> {
+        self.commands.iter().enumerate().filter_map(|(pass, command)| Some((pass, command.as_ref()?)))
+    }
+
+    pub fn target(&self, resource: usize) -> Option<&Target> {
+        self.allocation.memory(resource).and_then(Memory::target)
+    }
+
+    pub fn buffer(&self, resource: usize) -> Option<&wgpu::Buffer> {
+        self.allocation.memory(resource).and_then(Memory::buffer)
     }
 
     /// Writes the uniforms, and decides which passes run and which objects they draw.
@@ -127,7 +150,10 @@ impl Running {
         let inputs = once::Inputs { plan, allocation, uniforms, viewport: self.size, scene_revision: scene.revision() };
         self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
         let margin = plan.jitter.as_ref().map_or(0.0, |_| semantics.jitter_margin());
-        for pass in (0..plan.passes.len()).filter(|&pass| self.runs[pass]) {
+        for pass in (0..self.runs.len()).filter(|&pass| self.runs[pass]) {
+            if self.lists.is_idle(pass) {
+                continue;
+            }
             let main = (semantics.camera, margin);
             let (camera, margin) = uniforms.camera(pass).map_or(main, |camera| (camera, 0.0));
             self.lists.update(gpu, pass, camera, margin, scene);
@@ -140,13 +166,4 @@ pub(super) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) 
     memory.total_bytes += image_bytes(prepared.0.images.iter().map(|image| &image.source));
     memory.total_bytes += scene.bytes(&prepared.0.needs);
     memory
-}
-
-/// Drops the groups of the passes that have an input which `is_stale`.
-fn unbind(passes: &[PlanPass], groups: &mut [Vec<Groups>], is_stale: impl Fn(&Input) -> bool) {
-    for (pass, groups) in passes.iter().zip(groups) {
-        if pass.shaders().any(|shader| shader.inputs.iter().any(&is_stale)) {
-            groups.clear();
-        }
-    }
 }

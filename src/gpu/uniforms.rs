@@ -13,6 +13,8 @@ pub(super) struct UniformBuffer {
     pub buffer: wgpu::Buffer,
     blocks: Vec<Block>,
     passes: Vec<PassUniforms>,
+    /// The passes that have a camera of their own.
+    with_cameras: Vec<usize>,
     /// What the buffer holds, once `is_written` is set.
     bytes: Vec<u8>,
     is_written: bool,
@@ -62,7 +64,8 @@ impl UniformBuffer {
         }
         let buffer =
             gpu.create_buffer("uniforms", end as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        Self { buffer, blocks, passes, bytes: vec![0; end], is_written: false, scratch: Vec::new() }
+        let with_cameras = (0..passes.len()).filter(|&pass| camera(&plan.passes[pass]).is_some()).collect();
+        Self { buffer, blocks, passes, with_cameras, bytes: vec![0; end], is_written: false, scratch: Vec::new() }
     }
 
     /// Where the block of one binding of one of a pass's shaders lies.
@@ -93,8 +96,8 @@ impl UniformBuffer {
 
     /// Evaluates cameras and blocks, and uploads the span that changed.
     pub fn update(&mut self, gpu: &Gpu, plan: &Plan, main: &Semantics<'_>, same_parameters: bool) {
-        for (pass, uniforms) in plan.passes.iter().zip(&mut self.passes) {
-            if let Some(camera) = camera(pass) {
+        for &pass in &self.with_cameras {
+            if let (Some(camera), uniforms) = (camera(&plan.passes[pass]), &mut self.passes[pass]) {
                 let previous = uniforms.camera.map(|camera| camera.view_projection);
                 uniforms.camera = Some(Camera::of_pass(camera, &uniforms.semantics(main, main.camera), previous));
             }

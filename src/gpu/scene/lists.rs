@@ -63,6 +63,11 @@ impl DrawLists {
         self.of_pass[pass].map(|list| &self.lists[list])
     }
 
+    /// Whether a pass draws no meshes.
+    pub fn is_idle(&self, pass: usize) -> bool {
+        self.of_pass[pass].is_none()
+    }
+
     pub fn update(&mut self, gpu: &Gpu, pass: usize, camera: &Camera, margin: f32, scene: &mut GpuScene) {
         let Some(list) = self.of_pass[pass].map(|list| &mut self.lists[list]) else { return };
         let key = Some((camera.view.view, camera.view.projection, margin, scene.revision));
