@@ -7,7 +7,8 @@ use super::{CompiledGraph, DependencyKind, Part, PassId, Residency, ResourceId, 
 
 impl CompiledGraph {
     /// The graph in Graphviz's DOT language: passes are boxes, resources are ellipses, and the
-    /// resources that share an allocation stand in one cluster. Bytes are those at `viewport`.
+    /// resources that share an allocation stand in one cluster. Passes run from top to bottom. Bytes are
+    /// those at `viewport`.
     pub fn dot(&self, viewport: [u32; 2]) -> String {
         Dot { compiled: self, viewport }.to_string()
     }
@@ -27,7 +28,8 @@ fn quoted<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> String {
 impl fmt::Display for Dot<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (compiled, graph) = (self.compiled, self.compiled.graph());
-        writeln!(f, "digraph {} {{\n    rankdir=LR;", quoted([graph.name()]))?;
+        // Without `newrank`, the members of a cluster would all stand in one row.
+        writeln!(f, "digraph {} {{\n    newrank=true;", quoted([graph.name()]))?;
         for (number, group) in compiled.alias_groups().iter().enumerate() {
             let bytes = graph[group.members[0]].storage.bytes(self.viewport);
             writeln!(f, "    subgraph cluster_{number} {{\n        label=\"allocation {number}: {bytes} bytes\";")?;
@@ -47,6 +49,9 @@ impl fmt::Display for Dot<'_> {
             self.pass(f, pass, Some(transitions))?;
         }
         compiled.culled().iter().try_for_each(|&pass| self.pass(f, pass, None))?;
+        for pair in compiled.order().windows(2) {
+            writeln!(f, "    p{} -> p{} [style=invis];", pair[0].index(), pair[1].index())?;
+        }
         writeln!(f, "}}")
     }
 }
@@ -79,15 +84,17 @@ impl Dot<'_> {
             let changes = transitions.into_iter().flatten().filter(|t| (t.resource, t.part) == (resource, part));
             let changes = changes.map(|t| format!("{} to {}", t.from.map_or("undefined", |u| u.name()), t.to.name()));
             let label = quoted(version.map(|version| format!("v{version}{part}")).into_iter().chain(changes));
-            format!("[label={label}, style={style}]")
+            format!("label={label}, style={style}")
         };
         for (index, read) in pass.reads.iter().enumerate() {
             let edge = edge(read.resource, read.part, compiled.versions_read(id).get(index));
-            writeln!(f, "    r{} -> p{node} {edge};", read.resource.index())?;
+            writeln!(f, "    r{} -> p{node} [{edge}];", read.resource.index())?;
         }
         for (index, write) in pass.writes.iter().enumerate() {
             let edge = edge(write.resource, write.part, compiled.versions_written(id).get(index));
-            writeln!(f, "    p{node} -> r{} {edge};", write.resource.index())?;
+            // Only a resource's first use places it. A later write would close a loop with its readers.
+            let is_first = compiled.lifetime(write.resource).is_none_or(|life| compiled.order()[life.first] == id);
+            writeln!(f, "    p{node} -> r{} [{edge}, constraint={is_first}];", write.resource.index())?;
         }
         let mut orderings = compiled.dependencies(id).iter().filter(|other| other.kind != DependencyKind::Read);
         orderings.try_for_each(|other| {
