@@ -82,17 +82,18 @@ impl Builder {
     }
 
     pub fn serve(mut self, orders: &Receiver<Order>) {
+        let mut batch = Batch::default();
         while let Ok(first) = orders.recv() {
-            let mut batch = Batch::default();
             std::iter::once(first).chain(orders.try_iter()).for_each(|order| self.note(order, &mut batch));
             if batch.stop {
                 return;
             }
-            self.build(batch);
+            batch = self.build(batch);
         }
     }
 
     fn note(&mut self, order: Order, batch: &mut Batch) {
+        self.inbox.received(&order);
         batch.orders += usize::from(order.builds());
         match order {
             Order::Build { recipe, strict } => {
@@ -125,13 +126,16 @@ impl Builder {
         }
     }
 
-    fn build(&mut self, batch: Batch) {
+    /// Gives what is left for the next batch.
+    fn build(&mut self, batch: Batch) -> Batch {
         let builds = batch.scene.is_some() || batch.technique.is_some();
         if builds {
             self.read.get_or_insert_with(SystemTime::now);
         }
         let scene = batch.scene.map(|started| (started, guarded(|| self.load_scene(batch.new_scene))));
-        let technique = batch.technique.map(|started| (started, guarded(|| self.load_technique())));
+        let mut technique = batch.technique.map(|started| (started, guarded(|| self.load_technique())));
+        // The errors of a script that has been saved again since are out of date.
+        let superseded = technique.take_if(|(_, loaded)| loaded.is_err() && self.inbox.has_waiting_save());
         // Watching comes first, so that whoever sees an outcome may save at once.
         let unwatched = if builds || batch.rewatch { self.watch().err() } else { None };
         if let Some(warning) = unwatched {
@@ -143,10 +147,19 @@ impl Builder {
             scene.into_iter().for_each(|(started, scene)| self.deliver_scene(gpu, started, scene, replaced));
             technique.into_iter().for_each(|(started, loaded)| self.deliver_technique(gpu, started, loaded));
         }
+        if superseded.is_some() {
+            return Batch {
+                technique: batch.technique,
+                orders: batch.orders,
+                waiting: batch.waiting,
+                ..Batch::default()
+            };
+        }
         self.inbox.finished(batch.orders);
         if let Some(wake) = self.wake.as_ref().filter(|_| batch.orders > 0 || batch.rewatch) {
             wake();
         }
+        Batch::default()
     }
 
     fn load_technique(&mut self) -> Result<Loaded, Diagnostics> {
@@ -154,6 +167,7 @@ impl Builder {
             self.capabilities = gpu.capabilities().clone();
             self.loader = Loader::new(self.capabilities.clone());
         }
+        self.loader.waiting_saves.clone_from(&self.inbox.waiting_saves);
         if self.strict { self.loader.load(&self.recipe) } else { self.loader.load_leniently(&self.recipe) }
     }
 

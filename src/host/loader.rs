@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::cache::Recent;
 use super::images::Images;
@@ -47,6 +48,8 @@ pub struct Loader {
     /// The images of the latest plan, which the cache lacks if they failed.
     wanted_images: Vec<PathBuf>,
     counters: Counters,
+    /// While this is above zero, a slow script is stopped.
+    pub(super) waiting_saves: Arc<AtomicUsize>,
 }
 
 impl Loader {
@@ -61,6 +64,7 @@ impl Loader {
             trace: Trace::default(),
             wanted_images: Vec::new(),
             counters: Counters::default(),
+            waiting_saves: Arc::default(),
         }
     }
 
@@ -143,7 +147,7 @@ impl Loader {
             return Ok(declared.clone());
         }
         self.counters.script_runs += 1;
-        let declared = Arc::new(Declared::read(recipe, &self.capabilities, &mut self.trace)?);
+        let declared = Arc::new(Declared::read(recipe, &self.capabilities, &self.waiting_saves, &mut self.trace)?);
         self.runs.insert(declared.clone());
         Ok(declared)
     }

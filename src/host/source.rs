@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::Recipe;
 use super::built::{self, Built};
@@ -137,7 +138,16 @@ from_paths!(&str, String, &Path, &PathBuf, PathBuf);
 impl Declared {
     /// Runs or decodes a recipe's source.
     #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
-    pub fn read(recipe: &Recipe, capabilities: &Capabilities, trace: &mut Trace) -> Result<Self, Diagnostics> {
+    pub fn read(
+        recipe: &Recipe,
+        capabilities: &Capabilities,
+        waiting_saves: &Arc<AtomicUsize>,
+        trace: &mut Trace,
+    ) -> Result<Self, Diagnostics> {
+        #[cfg(feature = "lua")]
+        let mut scripts = Scripts::clone(&recipe.source.scripts);
+        #[cfg(feature = "lua")]
+        scripts.waiting_saves.clone_from(waiting_saves);
         let content = match &*recipe.source.entry {
             Entry::File(path)
                 if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") =>
@@ -147,13 +157,12 @@ impl Declared {
             }
             #[cfg(feature = "lua")]
             Entry::Script(path, text) => {
-                let mut scripts = Scripts::clone(&recipe.source.scripts);
                 scripts.insert(path, text);
                 return Self::run(&scripts, recipe, capabilities, trace);
             }
             #[cfg(feature = "lua")]
             Entry::File(path) if !built::is_built_file(path) => {
-                return Self::run(&recipe.source.scripts, recipe, capabilities, trace);
+                return Self::run(&scripts, recipe, capabilities, trace);
             }
             Entry::File(path) => {
                 trace.paths.insert(path.clone());

@@ -1,5 +1,6 @@
 //! The thread that builds, and the messages that pass to and from it.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -66,13 +67,24 @@ pub(super) enum NewScene {
 pub(super) struct Inbox {
     orders: Sender<Order>,
     unfinished: Arc<AtomicUsize>,
+    /// The saves of scripts that have been sent and not yet received.
+    pub waiting_saves: Arc<AtomicUsize>,
 }
 
 impl Inbox {
     pub fn send(&self, order: Order) {
         self.unfinished.fetch_add(usize::from(order.builds()), Ordering::SeqCst);
+        self.waiting_saves.fetch_add(usize::from(order.saves_script()), Ordering::SeqCst);
         // The thread ends only when its host does.
         self.orders.send(order).ok();
+    }
+
+    pub fn received(&self, order: &Order) {
+        self.waiting_saves.fetch_sub(usize::from(order.saves_script()), Ordering::SeqCst);
+    }
+
+    pub fn has_waiting_save(&self) -> bool {
+        self.waiting_saves.load(Ordering::SeqCst) > 0
     }
 
     pub fn finished(&self, orders: usize) {
@@ -83,6 +95,11 @@ impl Inbox {
 impl Order {
     pub fn builds(&self) -> bool {
         matches!(self, Self::Build { .. } | Self::OpenScene(_) | Self::Saved(_))
+    }
+
+    fn saves_script(&self) -> bool {
+        let is_script = |file: &PathBuf| file.extension().is_some_and(|end| end == "jsl" || end == "luau");
+        matches!(self, Self::Saved(save) if save.files.iter().any(is_script))
     }
 }
 
@@ -107,7 +124,7 @@ pub(super) struct Worker {
 impl Worker {
     pub fn spawn(gpu: &Gpu, recipe: Recipe, scene: Scene) -> Self {
         let ((orders, received), (results, outcomes)) = (mpsc::channel(), mpsc::channel());
-        let inbox = Inbox { orders, unfinished: Arc::default() };
+        let inbox = Inbox { orders, unfinished: Arc::default(), waiting_saves: Arc::default() };
         let lease = Lease(Arc::new(Mutex::new(Some(gpu.clone()))));
         let (own_inbox, own_lease, capabilities) = (inbox.clone(), lease.clone(), gpu.capabilities().clone());
         std::thread::spawn(move || {

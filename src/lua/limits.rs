@@ -2,10 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use mlua::{Lua, Result, VmState};
 
+use super::Scripts;
 use super::errors::raise;
 use super::sites::Sites;
 use super::vm::{state, tick};
@@ -13,6 +16,8 @@ use crate::source::Diagnostic;
 
 /// How far past its limit a script's memory may get before that is noticed.
 const MEMORY_STEP: usize = 16 << 10;
+/// How long a run may take before it gives way to a save. Were it zero, a stream of saves would never show.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// Past one of these, a script is refused with an error that names the limit and that `pcall` cannot catch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +49,7 @@ impl Default for Limits {
 
 pub(super) struct Budget {
     pub limits: Limits,
+    waiting_saves: Arc<AtomicUsize>,
     started: Cell<Instant>,
     /// The tick in which the clock was last read. Reading it at every interrupt would slow scripts by a tenth.
     checked_at: Cell<Option<u32>>,
@@ -54,10 +60,10 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn install(lua: &Lua, limits: Limits) -> Result<()> {
+    pub fn install(lua: &Lua, scripts: &Scripts) -> Result<()> {
+        let (limits, waiting_saves, started) = (scripts.limits, scripts.waiting_saves.clone(), Instant::now().into());
         let (checked_at, held_bytes, expressions, refusal) = Default::default();
-        let budget =
-            Rc::new(Self { limits, started: Cell::new(Instant::now()), checked_at, held_bytes, expressions, refusal });
+        let budget = Rc::new(Self { limits, waiting_saves, started, checked_at, held_bytes, expressions, refusal });
         budget.limit_luau(lua)?;
         lua.set_app_data(budget.clone());
         lua.set_interrupt(move |lua| budget.check(lua).map(|()| VmState::Continue));
@@ -80,7 +86,11 @@ impl Budget {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
         }
-        if self.started.get().elapsed() <= self.limits.time {
+        let elapsed = self.started.get().elapsed();
+        if elapsed > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0 {
+            return Err(refuse(lua, Diagnostic::error("the script was stopped, since a newer one has been saved")));
+        }
+        if elapsed <= self.limits.time {
             return Ok(());
         }
         let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::Limits;
 use super::chunk::ChunkCache;
@@ -19,6 +20,8 @@ pub struct Scripts {
     pub(super) limits: Limits,
     pub(super) memory: HashMap<PathBuf, Arc<str>>,
     pub(super) chunks: Arc<ChunkCache>,
+    /// How many saves are waiting for the run to end. A slow run gives way to them.
+    pub(crate) waiting_saves: Arc<AtomicUsize>,
 }
 
 impl Scripts {

@@ -68,7 +68,7 @@ impl Vm {
         lua.set_app_data(Rc::<Printed>::default());
         lua.set_app_data(Rc::<Prefix>::default());
         Sites::install(lua)?;
-        Budget::install(lua, scripts.limits)?;
+        Budget::install(lua, scripts)?;
         sandbox::install(lua)?;
 
         let natives = [("shader", shader::module(lua)?), ("render", render::module(lua)?)];

@@ -155,6 +155,23 @@ fn the_save_after_an_endless_loop_works() {
 }
 
 #[test]
+fn a_save_stops_an_endless_loop() {
+    let (Some(gpu), project, mut limits) = (gpu(), Project::new(), Limits::default()) else { return };
+    limits.time = Duration::MAX;
+    let source = Source::file(project.write("main.jsl", solid(1))).with_scripts(Scripts::new(limits));
+    let (mut watching, _) = Watching::start(&gpu, source);
+    watching.settle();
+    project.write("main.jsl", "while true do pcall(function() while true do end end) end");
+    while !watching.host.is_building() {
+        std::thread::yield_now();
+    }
+    std::thread::sleep(Duration::from_millis(200));
+    project.write("main.jsl", solid(2));
+    assert!(matches!(watching.next(), Reload::Loaded { .. }), "the stopped script has no error to show");
+    assert_eq!(red(&mut watching.host), 2.0);
+}
+
+#[test]
 fn a_technique_refused_for_the_viewports_size_arrives_when_that_shrinks() {
     let Some((project, mut watching)) = open_solid() else { return };
     let widest = watching.host.gpu().capabilities().texture_size;
