@@ -100,7 +100,7 @@ function effect.choice(choices: { any }, isOption: boolean?): Setting
 		elseif table.find(choices, given) then
 			return given
 		end
-		local words = {}
+		local words: { string } = {}
 		for index, choice in choices do
 			words[index] = describe(choice)
 		end
