@@ -6,7 +6,8 @@ use jess::gpu::{Frame, Gpu, Pixels, Renderer, wgpu};
 use jess::lua::{Request, Scripts};
 use jess::render::TargetFormat;
 use jess::scene::{OrbitCamera, Scene, View};
-use jess::technique::{CompileOptions, Plan, Technique};
+use jess::technique::{CompileOptions, Technique};
+use jess::plan::Plan;
 
 use crate::Outcome;
 use crate::measure::Subject;

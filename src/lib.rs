@@ -9,6 +9,8 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod plan;
 pub mod render;
 pub mod shader;
 pub mod source;
@@ -22,8 +24,13 @@ pub mod gpu;
 #[cfg(feature = "gpu")]
 pub mod host;
 #[cfg(feature = "gpu")]
+mod load;
+#[cfg(feature = "gpu")]
 pub mod scene;
 
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod inspect;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 

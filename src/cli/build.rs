@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::Outcome;
 use super::shared::{self, TechniqueFlags};
-use crate::host::{encode_with_settings, write_atomically};
+use crate::inspect::write_atomically;
+use crate::load::built::encode_with_settings;
 use crate::source::Diagnostic;
 
 #[derive(Args)]

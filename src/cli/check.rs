@@ -5,10 +5,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::shared::{SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
-use crate::host::{Loader, Recipe, Report, Source, Staging};
+use crate::host::Staging;
+use crate::source::{Report, Diagnostic, Diagnostics};
+use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
-use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 #[derive(Args)]
 pub struct Arguments {

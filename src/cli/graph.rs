@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
-use crate::host::describe;
+use crate::inspect::describe;
 use crate::source::Diagnostic;
 
 #[derive(Args)]

@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::Outcome;
-use crate::host::Report;
-use crate::source::Diagnostic;
+use crate::source::{Report, Diagnostic};
 
 /// A closed pipe is no failure: the command still writes its files and gives its own status.
 pub fn line(text: impl Display) -> Outcome {

@@ -9,9 +9,10 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{Failure, print};
 use crate::gpu::Gpu;
-use crate::host::{Frame, Host, Loaded, Loader, Recipe, Staging};
+use crate::host::{Frame, Host, Staging};
+use crate::load::{Loaded, Loader, Recipe};
 use crate::scene::Progress;
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 /// A load that ends sooner shows no progress.
 const SLOW: Duration = Duration::from_millis(300);

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::gpu::{PassTiming, median};
-use crate::host::{Host, write_atomically};
+use crate::host::Host;
+use crate::inspect::write_atomically;
 use crate::source::Diagnostic;
 
 #[derive(Default)]

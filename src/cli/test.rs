@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::check::files;
 use super::{Failure, Outcome, print};
 use crate::corpus::{Golden, Runner, Shard, Status, Verdict, junit};
-use crate::host::write_atomically;
+use crate::inspect::write_atomically;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// Each case may hold as much memory as a script can, and they all wait for one device.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
-use crate::host::{all_modules, one_module, wgsl_text};
+use crate::inspect::{all_modules, one_module, wgsl_text};
 use crate::shader::Type;
 use crate::shader::wgsl::{Binding, BindingKind, Stages, WgslModule};
 

@@ -7,10 +7,12 @@ use super::golden::check_against_plain;
 use super::session::Session;
 use super::wgsl;
 use crate::gpu::Gpu;
-use crate::host::{Contents, Frame, Host, Loaded, Loader, Recipe, Staging};
+use crate::host::{Frame, Host, Staging};
+use crate::inspect::Contents;
+use crate::load::{Loaded, Loader, Recipe};
 use crate::lua::Request;
 use crate::source::Diagnostics;
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 /// A technique, and the frames to draw of it.
 pub(super) struct Shot {

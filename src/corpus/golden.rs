@@ -9,7 +9,7 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 use similar::TextDiff;
 
 use super::compare::{Comparison, ROUNDING};
-use crate::host::write_atomically;
+use crate::inspect::write_atomically;
 use crate::source::Diagnostic;
 
 const DIFF_LINES_SHOWN: usize = 40;

@@ -3,8 +3,7 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Status, Verdict};
-use crate::host::Report;
-use crate::source::Diagnostic;
+use crate::source::{Report, Diagnostic};
 
 pub(crate) fn junit(verdicts: &[Verdict]) -> Result<String, Diagnostic> {
     let mut report = quick_junit::Report::new("jess");

@@ -9,11 +9,12 @@ use super::compare::{ROUNDING, picture};
 use super::draw::Shot;
 use super::session::Session;
 use crate::gpu::Gpu;
-use crate::host::{Contents, Loaded, all_modules, wgsl_text};
+use crate::inspect::{Contents, all_modules, wgsl_text};
+use crate::load::Loaded;
 use crate::lua::binding::diagnose;
 use crate::lua::{evaluate, reseed, restart};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 /// The size of a new `NAME.png`. One that exists is drawn at its own size.
 const NEW_GOLDEN_SIZE: [u32; 2] = [256, 144];

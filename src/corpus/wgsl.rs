@@ -6,7 +6,8 @@ use std::hash::{DefaultHasher, Hasher};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::Runner;
-use crate::host::{Loaded, write_atomically};
+use crate::inspect::write_atomically;
+use crate::load::Loaded;
 use crate::source::{Diagnostic, Diagnostics};
 
 pub(super) fn validate(loaded: &Loaded) -> Result<(), Diagnostics> {

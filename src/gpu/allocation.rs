@@ -7,7 +7,7 @@ use super::memory::{Memory, Request};
 use super::{Gpu, transfer};
 use crate::render::{Part, Residency, Usages};
 use crate::source::Diagnostic;
-use crate::technique::{Plan, PlanResource, ResourceKind};
+use crate::plan::{Plan, PlanResource, ResourceKind};
 
 /// The most memory kept from earlier plans and sizes, in case one of them returns.
 const SPARE_BYTES: u64 = 256 << 20;

@@ -17,7 +17,7 @@ use crate::render::{ClearValue, Part, TargetFormat};
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Dimension, SampleKind, TextureType};
 use crate::source::Diagnostic;
-use crate::technique::{Input, Shader};
+use crate::plan::{Input, Shader};
 
 const KEPT_SOLIDS: usize = 32;
 

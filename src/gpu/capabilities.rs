@@ -4,7 +4,7 @@ use wgpu::{Features, TextureFormatFeatureFlags as Flags, TextureUsages};
 
 use super::texture_format;
 use crate::render::TargetFormat;
-use crate::technique::{Capabilities, FormatSupport};
+use crate::plan::{Capabilities, FormatSupport};
 
 pub(super) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
     let limits = device.limits();

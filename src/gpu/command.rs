@@ -4,7 +4,7 @@
 use super::bind::Groups;
 use super::pipelines::Pipeline;
 use super::running::Running;
-use crate::technique::{ColorTarget, Geometry, Raster, Threads, Work};
+use crate::plan::{ColorTarget, Geometry, Raster, Threads, Work};
 
 pub(super) struct Command {
     pub label: String,

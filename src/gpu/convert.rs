@@ -3,7 +3,7 @@
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::shader::wgsl::Stages;
 use crate::shader::{Compare, Dimension, Filter, Sampler, Wrap};
-use crate::technique::{Blend, Stencil, StencilOp, Topology};
+use crate::plan::{Blend, Stencil, StencilOp, Topology};
 
 macro_rules! same_names {
     ($value:expr, $from:ident => $to:ty: $($name:ident)*) => {

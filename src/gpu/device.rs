@@ -10,7 +10,7 @@ use super::failure::Failures;
 use super::images::ImageCache;
 use super::pipelines::ProgramCache;
 use super::utility::Utilities;
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
 

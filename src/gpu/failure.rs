@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::Gpu;
 use super::device::lock;
 use crate::source::Diagnostic;
-use crate::technique::PlanPass;
+use crate::plan::PlanPass;
 
 const SILENT: &str = "it stopped answering";
 

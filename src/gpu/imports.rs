@@ -8,7 +8,7 @@ use super::utility::{Fill, Filler};
 use super::{Frame, Gpu, texture_format};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
 use crate::source::{Diagnostic, did_you_mean};
-use crate::technique::{Input, Plan, PlanPass, PlanResource, ResourceKind};
+use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
 
 const OUTPUT: usize = 0;
 

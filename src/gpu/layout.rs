@@ -6,7 +6,7 @@ use super::{convert, texture_format};
 use crate::render::TargetFormat;
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Filter, SampleKind};
-use crate::technique::{Input, Shader};
+use crate::plan::{Input, Shader};
 
 /// The group that changes from draw to draw.
 pub(super) const MATERIAL_GROUP: usize = 3;

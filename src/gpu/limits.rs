@@ -4,7 +4,7 @@ use super::Gpu;
 use super::memory::Bytes;
 use crate::render::TargetShape;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind, Threads, Work};
+use crate::plan::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind, Threads, Work};
 
 /// Checks every resource and dispatch of a plan at a viewport size.
 pub(super) fn check_sizes(capabilities: &Capabilities, plan: &Plan, viewport: [u32; 2]) -> Result<(), Diagnostics> {

@@ -9,7 +9,7 @@ use wgpu::{BufferUsages, TextureUsages};
 use super::device::unique;
 use super::{Gpu, convert, texture_format, utility};
 use crate::render::{Part, TargetDescription, TargetShape, Usages};
-use crate::technique::ResourceKind;
+use crate::plan::ResourceKind;
 
 /// All that decides whether one piece of memory can stand in for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

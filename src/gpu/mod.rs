@@ -1,4 +1,4 @@
-//! Runs a [`Plan`](crate::technique::Plan) over a [`Scene`](crate::scene::Scene).
+//! Runs a [`Plan`](crate::plan::Plan) over a [`Scene`](crate::scene::Scene).
 //!
 //! Work is split by how often it has to be done:
 //!

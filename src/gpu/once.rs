@@ -15,7 +15,7 @@ use super::images::GpuImage;
 use super::uniforms::UniformBuffer;
 use crate::render::Residency;
 use crate::shader::wgsl::BindingKind;
-use crate::technique::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
+use crate::plan::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
 
 /// The `once` passes of a plan, with the work that they depend on, in order.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::{Gpu, convert, layout, texture_format};
 use crate::render::TargetDescription;
 use crate::shader::wgsl::{COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
 use crate::source::Diagnostic;
-use crate::technique::{Cull, Geometry, Plan, PlanPass, Raster, ResourceKind, ResourcePart, Shader, Topology};
+use crate::plan::{Cull, Geometry, Plan, PlanPass, Raster, ResourceKind, ResourcePart, Shader, Topology};
 
 /// How many programs stay cached after the last plan that used them is dropped.
 const IDLE_PROGRAMS: usize = 64;
@@ -197,7 +197,7 @@ impl RasterKey {
         };
         let primitive = primitive(raster, variant);
         let count = raster.first_attachment().and_then(described).map_or(1, |description| description.samples);
-        let color = |color: &crate::technique::ColorTarget| {
+        let color = |color: &crate::plan::ColorTarget| {
             described(color.target).map(|description| wgpu::ColorTargetState {
                 format: texture_format(description.format),
                 blend: color.blend.map(convert::blend),

@@ -13,7 +13,7 @@ use super::pipelines::{Pipeline, Program, RasterKey};
 use super::scene::{SceneNeeds, ShaderNeeds, Variant};
 use crate::scene::{Image, Scene};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{DrawSet, Geometry, Input, Plan, PlanPass, Shader, Work};
+use crate::plan::{DrawSet, Geometry, Input, Plan, PlanPass, Shader, Work};
 
 /// A plan with its pipelines built and its images uploaded, ready for
 /// [`Renderer::install`](super::Renderer::install). Clones are cheap.

@@ -20,7 +20,7 @@ use crate::render::Part;
 use crate::scene::Scene;
 use crate::shader::Constant;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::{Plan, ResourcePart};
+use crate::plan::{Plan, ResourcePart};
 
 /// Draws one scene with one plan at a time. Use it on the thread that submits.
 pub struct Renderer {

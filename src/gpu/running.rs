@@ -15,7 +15,7 @@ use super::transfer::TransferBuffers;
 use super::uniforms::UniformBuffer;
 use super::{Frame, Gpu, Prepared, limits, once};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::Input;
+use crate::plan::Input;
 
 pub(super) struct Running {
     pub prepared: Prepared,

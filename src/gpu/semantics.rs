@@ -5,7 +5,7 @@ use glam::{Mat3, Mat4, Vec3};
 use super::Frame;
 use crate::scene::{Sphere, View};
 use crate::shader::{Constant, Semantic, Uniforms};
-use crate::technique::PassCamera;
+use crate::plan::PassCamera;
 
 /// A view, with the matrices that follow from it.
 #[derive(Clone, Copy)]

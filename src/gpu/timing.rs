@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 use super::Gpu;
-use crate::technique::Plan;
+use crate::plan::Plan;
 
 /// How many frames may wait for their queries. A frame beyond that drops the oldest.
 const IN_FLIGHT: usize = 4;
@@ -92,7 +92,7 @@ impl Timer {
         let passes = plan.passes.len().clamp(1, wgpu::QUERY_SET_MAX_QUERIES as usize / 2);
         self.idle.retain(|buffers| buffers.passes >= passes);
         let buffers = has_queries.then(|| self.idle.pop().unwrap_or_else(|| QueryBuffers::new(gpu, passes)));
-        let at_rest = |pass: &crate::technique::PlanPass| PassTiming {
+        let at_rest = |pass: &crate::plan::PlanPass| PassTiming {
             name: pass.name.clone(),
             fused: pass.fused.clone(),
             ..Default::default()

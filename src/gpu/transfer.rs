@@ -6,7 +6,7 @@ use super::allocation::Allocation;
 use super::memory::{Memory, Object, Target};
 use super::{Gpu, convert};
 use crate::render::{ClearValue, LoadOp, Part, StoreOp};
-use crate::technique::{Plan, ResourceKind, Transfer};
+use crate::plan::{Plan, ResourceKind, Transfer};
 
 /// The `data` of each fill, by the resource that it writes, so that a frame uploads none.
 pub(super) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);

@@ -7,7 +7,7 @@ use super::Gpu;
 use super::semantics::{Camera, Semantics};
 use crate::shader::wgsl::{BindingKind, UniformBlock};
 use crate::shader::{Constant, Semantic, Uniforms};
-use crate::technique::{Input, PassCamera, Plan, PlanPass, ResourceKind, Work};
+use crate::plan::{Input, PassCamera, Plan, PlanPass, ResourceKind, Work};
 
 pub(super) struct UniformBuffer {
     pub buffer: wgpu::Buffer,

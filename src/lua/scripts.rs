@@ -10,7 +10,7 @@ use super::Limits;
 use super::chunk::ChunkCache;
 use super::files::absolute;
 use crate::render::TargetFormat;
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 
 /// Runs scripts from disk, from memory and from the built-in `@jess` modules.
 ///

@@ -48,7 +48,7 @@ mod typing;
 mod usage;
 mod validate;
 #[cfg(feature = "viewer")]
-pub(crate) mod watch;
+pub(crate) mod instrument;
 pub mod wgsl;
 
 pub use constant::Constant;
@@ -67,7 +67,7 @@ pub use program::Program;
 pub use sampler::{Compare, Filter, Sampler, Wrap};
 pub use semantic::Semantic;
 pub use texture::{TextureArgument, TextureOperation};
-pub(crate) use transform::{Code, Fuser, Joined, Texel};
+pub(crate) use transform::{Emitter, Fuser, Joined, Texel};
 pub use types::{Dimension, SampleKind, Scalar, TextureType, Type};
 pub(crate) use usage::{Source, Usage, Use};
 pub use validate::ValidProgram;

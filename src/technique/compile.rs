@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::frame::Frame;
 use super::graph::{self, Schedule};
-use super::{Capabilities, Plan, Technique, lower, optimize, parameters, programs, resolve, support};
+use super::{Technique, lower, optimize, parameters, programs, resolve, support};
+use crate::plan::{Capabilities, Plan};
 use crate::render::{CompiledGraph, Part};
 use crate::shader::Program;
 use crate::shader::wgsl::WgslModule;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::declare::OUTPUT;
 use super::frame::{Frame, Location};
 use super::graph::Schedule;
-use super::{PlanResource, ResourceKind, ResourcePart, Transfer};
+use crate::plan::{PlanResource, ResourceKind, ResourcePart, Transfer};
 use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Usages, WriteKind};
 
 pub(super) struct Layout {

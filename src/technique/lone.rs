@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Attachment, Bind, Bound, DrawSet, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
+use super::{Attachment, Bind, Bound, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
+use crate::plan::DrawSet;
 use crate::render::{TargetDescription, TargetFormat, TargetSize};
 use crate::shader::{Program, SampleKind, Scalar, Semantic, Source, Stage, Type};
 use crate::source::SourceOrigin;

@@ -6,10 +6,8 @@ use std::sync::Arc;
 use super::frame::{Access, Attached, Frame, Location, Lowered, Source, Step, StepWork};
 use super::graph::Schedule;
 use super::optimize::Optimized;
-use super::{
-    Capabilities, ColorTarget, CompileOptions, DepthTarget, Geometry, ImageSource, Input, Plan, PlanPass, Raster,
-    ResourcePart, Shader, Threads, Transfer, Work, identity, layout::Layout, parameters,
-};
+use super::{CompileOptions, layout::Layout, parameters};
+use crate::plan::{Capabilities, ColorTarget, DepthTarget, Geometry, ImageSource, Input, Plan, PlanPass, Raster, ResourcePart, Shader, Threads, Transfer, Work};
 use crate::render::{LoadOp, Part, Residency, StoreOp};
 use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
 use crate::shader::{Filter, Formula, SampleKind, Sampler};
@@ -53,7 +51,7 @@ pub(super) fn plan(
         captures: captures.iter().map(|at| layout.place(at)).collect(),
         resources: layout.resources,
     };
-    plan.id = identity::of(&plan);
+    plan.id = plan.compute_id();
     plan
 }
 

@@ -1,5 +1,5 @@
 //! Joins the two IRs: a [`Technique`] holds resources and passes with their programs, and compiles
-//! into a [`Plan`].
+//! into a [`Plan`](crate::plan::Plan).
 //!
 //! A program is the only place that says what its pass reads and stores to. It names a resource by
 //! [declaring](Technique::declaration) its handle, or has a slot that the pass [binds](Bind).
@@ -23,35 +23,28 @@
 //! ```
 
 mod arrange;
-mod capabilities;
 mod compile;
 mod declare;
 mod frame;
 mod graph;
-mod identity;
 mod layout;
 mod lone;
 mod lower;
-mod material;
 mod optimize;
 mod parameters;
 mod pass;
-mod plan;
 mod programs;
 mod reference;
 mod resolve;
 mod resource;
-mod state;
 mod support;
 mod view;
 
-pub use capabilities::{Capabilities, FormatSupport};
 pub use compile::{Capture, CompileOptions, Compiled, CompiledPass};
 pub use declare::Technique;
-pub use material::{MaterialMap, MaterialSlot};
 pub use pass::{Attachment, Bind, Bound, Over, Pass, PassSpec, PassWork};
-pub use plan::*;
 pub use reference::Reference;
 pub use resource::{BufferSpec, Declared, Resource, TargetSpec};
-pub use state::*;
 pub use view::Handle;
+
+pub use crate::plan::Capabilities;

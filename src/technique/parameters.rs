@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Parameter;
+use crate::plan::Parameter;
 use super::frame::{Frame, Step};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Declaration, DeclarationKind, Formula};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Blend, DrawSet, Handle, PassCamera, RasterState, Reference, Topology};
+use super::{Handle, Reference};
+use crate::plan::{Blend, DrawSet, PassCamera, RasterState, Topology};
 use crate::render::{LoadOp, PassKind, StoreOp};
 use crate::shader::{Formula, Program};
 use crate::source::SourceOrigin;

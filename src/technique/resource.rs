@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{ResourceKind, Technique};
+use super::{Technique, Handle};
+use crate::plan::ResourceKind;
 use crate::render::{self, BufferCount, BufferDescription, ClearValue, Storage, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
 use crate::source::{Diagnostic, SourceOrigin};
 
-use super::Handle;
 
 /// What a target is declared with.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Holds memory, attachments and fixed-function state against what the device can do.
 
 use super::frame::{Access, Frame, Memory, Step, StepWork};
-use super::{Capabilities, ResourceKind, Topology};
+use crate::plan::{Capabilities, ResourceKind, Topology};
 use crate::render::{ClearValue, LoadOp, TargetDescription, TargetFormat, TargetShape};
 use crate::source::{Diagnostic, Diagnostics};
 

@@ -17,7 +17,8 @@ use std::time::Duration;
 
 use winit::event_loop::EventLoop;
 
-use crate::host::{Recipe, Staging};
+use crate::host::Staging;
+use crate::load::Recipe;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// What to open.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Mat4;
 use jess::gpu::Gpu;
 use jess::scene::{ColorSpace, Image, Object};
-use jess::technique::{Geometry, Plan, Topology, Work};
+use jess::plan::{Geometry, Plan, Topology, Work};
 
 use super::rig::{Rig, assert_near, ok};
 

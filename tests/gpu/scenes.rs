@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3, vec3};
 use jess::gpu::Pixels;
 use jess::scene::{AlphaMode, ColorSpace, Image, Material, Mesh, Primitive, Scene, Texture};
-use jess::technique::{Geometry, Plan, Work};
+use jess::plan::{Geometry, Plan, Work};
 
 use super::passes::SHOW;
 use super::rig::{Rig, assert_near, ok, view_from};

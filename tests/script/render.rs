@@ -3,7 +3,8 @@
 use jess::lua::{Limits, Request, Returned, Scripts};
 use jess::render::{BufferCount, ClearValue, LoadOp, StoreOp, TargetFormat};
 use jess::shader::Compare;
-use jess::technique::{Blend, Cull, Declared, DrawSet, Over, PassSpec, PassWork, StencilOp, Technique, Topology};
+use jess::technique::{Declared, Over, PassSpec, PassWork, Technique};
+use jess::plan::{Blend, Cull, DrawSet, StencilOp, Topology};
 
 use super::{fails, only_error, printed, run, run_files, scripts, technique_text};
 

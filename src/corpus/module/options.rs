@@ -6,7 +6,8 @@ use glam::Vec3;
 use mlua::{Lua, Result, Table, Value};
 
 use crate::corpus::draw::Shot;
-use crate::host::{Staging, parse_capture};
+use crate::host::Staging;
+use crate::inspect::parse_capture;
 use crate::lua::binding::{Read, Spec, argument, fail, origin};
 use crate::lua::shader;
 use crate::technique::Capture;

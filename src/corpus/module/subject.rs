@@ -11,12 +11,13 @@ use super::skip_because;
 use crate::corpus::draw::Shot;
 use crate::corpus::session::Session;
 use crate::gpu::Gpu;
-use crate::host::{Contents, all_modules, wgsl_text};
+use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
 use crate::lua::{self, Question, Returned, off_the_clock};
 use crate::shader::{Constant, Element, Scalar};
 use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail};
-use crate::technique::{Capabilities, Capture};
+use crate::technique::Capture;
+use crate::plan::Capabilities;
 
 /// One call of an export.
 struct Call<'a> {

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::GpuScene;
+use super::{GpuScene, runs};
 use super::frustum::Frustum;
 use super::order::Order;
-use super::runs;
 use crate::gpu::Gpu;
 use crate::gpu::semantics::Camera;
-use crate::technique::{DrawSet, Geometry, Plan, Work};
+use crate::plan::{DrawSet, Geometry, Plan, Work};
 
 /// An upload costs about as much as this many draws, and one more for each [`OBJECTS_TO_A_DRAW`].
 const DRAWS_TO_AN_UPLOAD: usize = 8;

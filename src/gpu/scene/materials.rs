@@ -15,7 +15,7 @@ use crate::scene::{AlphaMode, Image, Material, Texture};
 use crate::shader::wgsl::{Binding, BindingKind, Stages, WgslModule};
 use crate::shader::{Constant, Sampler};
 use crate::source::Diagnostic;
-use crate::technique::{MaterialMap, MaterialSlot};
+use crate::plan::{MaterialMap, MaterialSlot};
 
 /// For textures seen at a slant. A software adapter is too slow for any.
 const ANISOTROPY: u16 = 8;

@@ -13,7 +13,7 @@ use crate::gpu::pipelines::Program;
 use crate::scene::{Image, Material, Scene};
 use crate::shader::wgsl::WgslModule;
 use crate::source::Diagnostic;
-use crate::technique::DrawSet;
+use crate::plan::DrawSet;
 
 #[derive(Default)]
 pub(in crate::gpu) struct SceneNeeds {

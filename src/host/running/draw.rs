@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::Host;
 use crate::gpu::{self, Pixels};
 use crate::host::Frame;
-use crate::host::retarget::output_format;
-use crate::host::stage::Stage;
-use crate::host::worker::Order;
+use crate::plan::retarget::output_format;
+use crate::host::scene_view::Stage;
+use crate::host::reload::worker::Order;
 use crate::shader::Constant;
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -36,7 +36,7 @@ impl Host {
         self.renderer.read_output()
     }
 
-    /// Waits for the last frame, and reads a target by its position in [`Recipe::captures`](crate::host::Recipe::captures).
+    /// Waits for the last frame, and reads a target by its position in [`Recipe::captures`](crate::load::Recipe::captures).
     pub fn read_capture(&self, index: usize) -> Result<Pixels, Diagnostic> {
         let capture = self.current()?.loaded.plan().captures.get(index);
         self.renderer.read(*capture.ok_or_else(|| Diagnostic::error(format!("there is no capture {index}")))?)
@@ -51,7 +51,7 @@ impl Host {
         captures: Vec<crate::technique::Capture>,
         frame: &Frame,
     ) -> Result<gpu::Renderer, Diagnostics> {
-        use crate::host::{Loader, Recipe};
+        use crate::load::{Loader, Recipe};
         let mut loader = Loader::new(self.gpu().capabilities().clone());
         loader.borrow_images(&self.current()?.loaded);
         let loaded = loader.load(&Recipe { plain: true, captures, ..Recipe::new(technique.clone()) })?;

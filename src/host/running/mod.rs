@@ -9,10 +9,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use swap::Reload;
 
-use super::settings::Names;
-use super::stage::Stage;
-use super::worker::{Order, Worker};
-use super::{Counters, Loaded, Recipe, Staging, built};
+use crate::load::settings::Names;
+use crate::host::scene_view::Stage;
+use super::reload::worker::{Order, Worker};
+use super::Staging;
+use crate::load::{Counters, Loaded, Recipe, built};
 use crate::gpu::{Gpu, Renderer};
 use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use super::Host;
-use crate::host::Recipe;
-use crate::host::settings::{self, Kind};
+use crate::load::Recipe;
+use crate::load::settings::{self, Kind};
 use crate::shader::Constant;
 use crate::source::{Diagnostic, Diagnostics};
 

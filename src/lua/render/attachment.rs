@@ -6,7 +6,8 @@ use super::Build;
 use crate::lua::binding::{Read, Spec, argument, charge, describe, fail};
 use crate::lua::shader;
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
-use crate::technique::{Attachment, Blend};
+use crate::technique::Attachment;
+use crate::plan::Blend;
 
 pub(super) const BLENDS: &[(&str, Blend)] = &[
     ("alpha", Blend::Alpha),

@@ -16,7 +16,8 @@ use crate::lua::vm::state;
 use crate::render::TargetFormat;
 use crate::shader::Program;
 use crate::source::Diagnostic;
-use crate::technique::{Attachment, Bind, Bound, DrawSet, Over, PassSpec, PassWork, Topology};
+use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
+use crate::plan::{DrawSet, Topology};
 
 const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
 

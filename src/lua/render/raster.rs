@@ -7,7 +7,8 @@ use super::attachment::{BLENDS, read_colors, read_depth};
 use crate::lua::binding::{Spec, fail};
 use crate::lua::shader;
 use crate::shader::Type;
-use crate::technique::{Cull, PassCamera, PassSpec, RasterState, Stencil, StencilOp};
+use crate::technique::PassSpec;
+use crate::plan::{Cull, PassCamera, RasterState, Stencil, StencilOp};
 
 pub(super) const KEYS: &[&str] = &[
     "fragment",

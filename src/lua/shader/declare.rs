@@ -5,11 +5,9 @@ use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, Value};
 use super::value::Node;
 use super::{Exports, arena, convert};
 use crate::lua::binding::{Spec, argument, choice, fail, prefix};
-use crate::shader::{
-    Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap,
-};
+use crate::shader::{Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap};
 use crate::source::did_you_mean;
-use crate::technique::MaterialSlot;
+use crate::plan::MaterialSlot;
 
 const TEXTURE_TYPES: [(&str, TextureType); 8] = [
     ("2d", TextureType::new(Dimension::D2, SampleKind::Float)),

@@ -3,12 +3,12 @@
 use crate::shader::{Constant, Declaration, Expression, ExpressionId, ExpressionKind, Operation, Program, Type};
 
 /// Adds values to one body of a program.
-pub(crate) struct Code<'a> {
+pub(crate) struct Emitter<'a> {
     pub program: &'a mut Program,
     scope: Option<ExpressionId>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> Emitter<'a> {
     /// Writes in the innermost open body, or else outside all of them.
     pub fn new(program: &'a mut Program) -> Self {
         let scope = program.open.last().map(|body| body.opener);

@@ -1,6 +1,6 @@
 //! Turns a fullscreen program into a compute program that stores the same texels.
 
-use super::Code;
+use super::Emitter;
 use crate::shader::{
     Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Operation, Program, Scalar,
     Semantic, TextureArgument, TextureOperation, Type,
@@ -32,7 +32,7 @@ impl Program {
     /// the program needs what only a fragment stage has.
     pub(crate) fn as_compute<F>(&self, outputs: &[Texel<F>]) -> Option<Program>
     where
-        F: Fn(&mut Code, ExpressionId) -> ExpressionId,
+        F: Fn(&mut Emitter, ExpressionId) -> ExpressionId,
     {
         use ExpressionKind::{Discard, Semantic as Builtin, WriteDepth};
         let is_raster = |id: ExpressionId| {
@@ -42,10 +42,10 @@ impl Program {
             return None;
         }
         let mut program = Program::new();
-        let [texel, frag_coord, uv] = pixel(&mut Code::new(&mut program));
+        let [texel, frag_coord, uv] = pixel(&mut Emitter::new(&mut program));
         program.begin_stage(None);
         let results =
-            self.splice_fragment(&mut program, |code: &mut Code, copies: &Importer, id| match &self[id].kind {
+            self.splice_fragment(&mut program, |code: &mut Emitter, copies: &Importer, id| match &self[id].kind {
                 Builtin(Semantic::FragCoord) => Some(frag_coord),
                 ExpressionKind::Declared(varying) if matches!(self[*varying].kind, DeclarationKind::Varying(_)) => {
                     Some(uv)
@@ -64,7 +64,7 @@ impl Program {
                 _ => None,
             });
         for (Texel { texture, convert }, result) in outputs.iter().zip(results) {
-            let mut code = Code::new(&mut program);
+            let mut code = Emitter::new(&mut program);
             let (texture, value) = (code.read(texture), convert(&mut code, result));
             program.push(Expression::texture(TextureOperation::Store, [texture, texel, value], []));
         }
@@ -74,7 +74,7 @@ impl Program {
 }
 
 /// The thread's texel, and what a fragment stage would have as `fragCoord` and `uv` there.
-fn pixel(code: &mut Code) -> [ExpressionId; 3] {
+fn pixel(code: &mut Emitter) -> [ExpressionId; 3] {
     let thread = code.value(Semantic::GlobalId);
     let texel = code.swizzle(thread, "xy");
     let corner = code.construct(Type::of(Scalar::Float, 2), [texel]);

@@ -2,27 +2,27 @@
 
 use std::iter::once;
 
-use super::Code;
+use super::Emitter;
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Importer, Program, Stage};
 
 impl Program {
     /// Makes a valid program's fragment stage discard where `condition` holds. That comes ahead of its
     /// stores, but otherwise last, since some drivers give no derivatives after a discard.
-    pub(crate) fn discard_where(&mut self, condition: impl Fn(&mut Code) -> ExpressionId) {
-        let discard = |code: &mut Code| {
+    pub(crate) fn discard_where(&mut self, condition: impl Fn(&mut Emitter) -> ExpressionId) {
+        let discard = |code: &mut Emitter| {
             let holds = condition(code);
             let when = code.value(Expression::new(ExpressionKind::When, [holds]));
-            [when, Code::within(code.program, Some(when)).value(ExpressionKind::Discard)]
+            [when, Emitter::within(code.program, Some(when)).value(ExpressionKind::Discard)]
         };
         let mut early = None;
         if let Some(place) = self.first_store() {
-            *self = self.rewritten(|code: &mut Code, _: &Importer, id| {
+            *self = self.rewritten(|code: &mut Emitter, _: &Importer, id| {
                 early = early.or_else(|| (id == place).then(|| discard(code)));
                 None
             });
         }
         let colors = self.reopen(Stage::Fragment);
-        let statements = early.unwrap_or_else(|| discard(&mut Code::new(self)));
+        let statements = early.unwrap_or_else(|| discard(&mut Emitter::new(self)));
         statements.into_iter().for_each(|statement| self.note_statement(statement));
         self.set_fragment(&colors);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Code;
+use super::Emitter;
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Program, Sampler,
     Semantic, Source, TextureOperation,
@@ -38,7 +38,7 @@ impl Fuser {
         let usage = source.usage();
         let join = |id: DeclarationId| source[id].tag.and_then(|tag| joined.get(tag as usize).copied());
         let Self { program, resources, samplers } = self;
-        source.splice_fragment(program, |code: &mut Code, _: &Importer, id| match &source[id].kind {
+        source.splice_fragment(program, |code: &mut Emitter, _: &Importer, id| match &source[id].kind {
             &ExpressionKind::Declared(old) => {
                 let mut declare = |tag| code.program.declare(Declaration { tag: Some(tag), ..source[old].clone() });
                 let new = match &source[old].kind {
@@ -72,7 +72,7 @@ impl Fuser {
     pub fn hand_on(
         &mut self,
         output: ExpressionId,
-        convert: impl FnOnce(&mut Code, ExpressionId) -> ExpressionId,
+        convert: impl FnOnce(&mut Emitter, ExpressionId) -> ExpressionId,
     ) -> Joined {
         let mut value = output;
         // WGSL rejects faults in constant arithmetic that it allows on a texel, so hide a constant.
@@ -80,7 +80,7 @@ impl Fuser {
             let variable = self.program.push(Expression::new(ExpressionKind::Variable, [output]));
             value = self.program.push(Expression::new(ExpressionKind::Get, [variable]));
         }
-        Joined::Value(convert(&mut Code::new(&mut self.program), value))
+        Joined::Value(convert(&mut Emitter::new(&mut self.program), value))
     }
 
     pub fn finish(mut self, outputs: &[ExpressionId]) -> Program {

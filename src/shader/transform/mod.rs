@@ -7,6 +7,6 @@ mod fuse;
 mod locality;
 mod splice;
 
-pub(crate) use code::Code;
+pub(crate) use code::Emitter;
 pub(crate) use compute::Texel;
 pub(crate) use fuse::{Fuser, Joined};

@@ -1,12 +1,12 @@
 //! Copies of a program's live code with some nodes replaced.
 
-use super::Code;
+use super::Emitter;
 use crate::shader::{ExpressionId, Importer, Program, Stage};
 
 /// Gives a node's replacement, written with the copies of earlier nodes, or `None` to copy it.
-pub(crate) trait Replace: FnMut(&mut Code, &Importer, ExpressionId) -> Option<ExpressionId> {}
+pub(crate) trait Replace: FnMut(&mut Emitter, &Importer, ExpressionId) -> Option<ExpressionId> {}
 
-impl<F: FnMut(&mut Code, &Importer, ExpressionId) -> Option<ExpressionId>> Replace for F {}
+impl<F: FnMut(&mut Emitter, &Importer, ExpressionId) -> Option<ExpressionId>> Replace for F {}
 
 impl Program {
     /// A copy of a valid program.
@@ -45,7 +45,7 @@ impl Program {
         replace: &mut impl Replace,
     ) {
         let scope = self.scope(id).map(|scope| importer.copied(scope));
-        match replace(&mut Code::within(into, scope), importer, id) {
+        match replace(&mut Emitter::within(into, scope), importer, id) {
             Some(replacement) => importer.alias(id, replacement),
             None => _ = importer.copy(into, id),
         }

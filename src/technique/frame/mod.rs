@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 pub(super) use step::{Access, Attached, Lowered, Slot, Source, Step, StepWork};
 
-use super::ResourceKind;
+use crate::plan::ResourceKind;
 use crate::render::{Part, Residency, TargetDescription, Usage};
 use crate::source::SourceOrigin;
 

@@ -7,7 +7,7 @@ use crate::render::{LoadOp, Part, StoreOp};
 use crate::shader::wgsl::WgslModule;
 use crate::shader::{Compare, Program};
 use crate::source::{Diagnostic, SourceOrigin};
-use crate::technique::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
+use crate::plan::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
 
 /// A pass, the author's or the compiler's.
 #[derive(Clone, Debug)]

@@ -8,7 +8,8 @@ use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Frame, Location, Memory, Source, Step};
 use crate::technique::resolve::{self, STAND_IN};
 use crate::technique::view::check_part;
-use crate::technique::{Capabilities, Capture, Declared, ImageSource, ResourceKind, Technique, programs};
+use crate::technique::{Capture, Declared, Technique, programs};
+use crate::plan::{Capabilities, ImageSource, ResourceKind};
 
 /// Adds a kept step for each capture, and returns where they put them.
 pub(super) fn add(

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::texel;
 use crate::render::{ClearValue, LoadOp, Residency, StoreOp, TargetDescription, TargetFormat, TargetShape};
-use crate::shader::{Code, Declaration, ExpressionId, Texel};
+use crate::shader::{Emitter, Declaration, ExpressionId, Texel};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Step, StepWork};
 use crate::technique::view::texture_type;
-use crate::technique::{Capabilities, ResourceKind, Threads, programs, resolve};
+use crate::technique::{programs, resolve};
+use crate::plan::{Capabilities, ResourceKind, Threads};
 
 /// Converts each pass whose program, attachments and formats allow it.
 pub(super) fn convert(frame: &mut Frame, capabilities: &Capabilities, storage_output: bool) {
@@ -56,7 +57,7 @@ fn encode_output(frame: &mut Frame, capabilities: &Capabilities) -> Option<()> {
 fn converted(
     frame: &Frame,
     step: &Step,
-    convert: impl Fn(&mut Code, ExpressionId, TargetFormat) -> ExpressionId,
+    convert: impl Fn(&mut Emitter, ExpressionId, TargetFormat) -> ExpressionId,
     capabilities: &Capabilities,
 ) -> Option<Step> {
     let replaces = step.covers_every_pixel()
@@ -67,7 +68,7 @@ fn converted(
         let (target, convert) = (frame.target(&color.at)?, &convert);
         let texture = Declaration::texture(frame.label(&color.at), texture_type(target, color.at.part));
         let texture = Declaration { tag: Some(slots.len() as u32), ..texture };
-        outputs.push(Texel { texture, convert: move |code: &mut Code, value| convert(code, value, target.format) });
+        outputs.push(Texel { texture, convert: move |code: &mut Emitter, value| convert(code, value, target.format) });
         // Every texel is stored, so nothing needs clearing.
         let load = color.load.filter(|load| *load == LoadOp::Load).unwrap_or(LoadOp::DontCare);
         slots.push(Slot::new(color.at.clone(), Access::Store(load)));

@@ -10,7 +10,8 @@ use std::collections::HashSet;
 use super::declare::OUTPUT;
 use super::frame::{Frame, Location, Step};
 use super::graph::{self, Schedule};
-use super::{Capabilities, CompileOptions, Technique};
+use super::{CompileOptions, Technique};
+use crate::plan::Capabilities;
 use crate::render::Residency;
 use crate::source::Diagnostics;
 

@@ -4,7 +4,7 @@ use crate::render::TargetFormat;
 use crate::shader::Operation::{
     Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Pow, Round, Saturate, Select, Subtract, Trunc,
 };
-use crate::shader::{Code, Constant, ExpressionId, Scalar, Type};
+use crate::shader::{Emitter, Constant, ExpressionId, Scalar, Type};
 
 /// Whether [`stored`] can say what a format does. Devices approximate the sRGB curve, and round to
 /// ten bits, each in its own way.
@@ -14,7 +14,7 @@ pub(super) fn is_predictable(format: TargetFormat) -> bool {
 
 /// The four channels that a shader would load after `output` was drawn to `format`: clamped,
 /// rounded, and with 0, 0, 1 for the channels that it lacks.
-pub(super) fn stored(code: &mut Code, output: ExpressionId, format: TargetFormat) -> ExpressionId {
+pub(super) fn stored(code: &mut Emitter, output: ExpressionId, format: TargetFormat) -> ExpressionId {
     use TargetFormat::*;
     let (scalar, width) = code.program.ty(output).and_then(Type::lanes).unwrap_or((Scalar::Float, 4));
     let channels = format.channels() as u8;
@@ -40,7 +40,7 @@ pub(super) fn stored(code: &mut Code, output: ExpressionId, format: TargetFormat
 
 /// What to store in a linear `format` for it to hold a Vec4f's sRGB bytes. They follow the exact
 /// curve, so they can be one step from a device's own.
-pub(super) fn srgb_encoded(code: &mut Code, color: ExpressionId, format: TargetFormat) -> ExpressionId {
+pub(super) fn srgb_encoded(code: &mut Emitter, color: ExpressionId, format: TargetFormat) -> ExpressionId {
     let clamped = code.apply(Saturate, [color]);
     let linear = code.swizzle(clamped, "xyz");
     let curved = code.with(Pow, linear, 1.0 / 2.4);
@@ -52,7 +52,7 @@ pub(super) fn srgb_encoded(code: &mut Code, color: ExpressionId, format: TargetF
     stored(code, texel, format)
 }
 
-fn byte(code: &mut Code, value: ExpressionId) -> ExpressionId {
+fn byte(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
     let clamped = code.apply(Saturate, [value]);
     let scaled = code.with(Multiply, clamped, 255.0);
     let whole = code.apply(Round, [scaled]);
@@ -61,7 +61,7 @@ fn byte(code: &mut Code, value: ExpressionId) -> ExpressionId {
 
 /// A float with five exponent bits, and for each channel these mantissa bits. Render targets round
 /// toward zero, so what is too large becomes the largest finite value; infinity and NaN stay.
-fn small_float(code: &mut Code, value: ExpressionId, mantissas: &[i32]) -> ExpressionId {
+fn small_float(code: &mut Emitter, value: ExpressionId, mantissas: &[i32]) -> ExpressionId {
     const EXPONENT: u32 = 0x7f80_0000;
     let (floats, uints) =
         (Type::of(Scalar::Float, mantissas.len() as u8), Type::of(Scalar::UInt, mantissas.len() as u8));

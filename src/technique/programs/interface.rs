@@ -4,7 +4,7 @@ use crate::shader::wgsl::{BindingKind, WgslModule};
 use crate::shader::{DeclarationKind, ExpressionKind, Scalar, Source, Stage, Type};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::technique::frame::{Memory, Step, StepWork};
-use crate::technique::{Blend, Capabilities, MaterialSlot};
+use crate::plan::{Blend, Capabilities, MaterialSlot};
 
 pub(super) fn check(
     step: &Step,

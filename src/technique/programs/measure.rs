@@ -3,10 +3,8 @@
 
 use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
 use crate::shader::Operation::{Add, Floor, Less, Max, Min, Multiply, Select, ShiftRight};
-use crate::shader::{
-    Code, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError,
-};
-use crate::technique::ResourceKind;
+use crate::shader::{Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError};
+use crate::plan::ResourceKind;
 use crate::technique::frame::{Access, Memory, Slot};
 
 /// The program without its bindings of measured memory, if it has any.
@@ -20,7 +18,7 @@ pub(super) fn inline_sizes(
         return Ok(None);
     }
     program.validate()?;
-    Ok(Some(program.rewritten(|code: &mut Code, copies: &Importer, id| {
+    Ok(Some(program.rewritten(|code: &mut Emitter, copies: &Importer, id| {
         let (kind, operands) = (&program[id].kind, &program[id].operands);
         let resource = program
             .declared(*operands.first()?)
@@ -42,7 +40,7 @@ pub(super) fn inline_sizes(
     })))
 }
 
-fn count(code: &mut Code, count: BufferCount) -> ExpressionId {
+fn count(code: &mut Emitter, count: BufferCount) -> ExpressionId {
     let (target, mip, times) = match count {
         BufferCount::Fixed(count) => return code.literal(count),
         BufferCount::PerTexel { target, mip, times } => (target, mip, times),
@@ -56,7 +54,7 @@ fn count(code: &mut Code, count: BufferCount) -> ExpressionId {
 
 /// [`TargetDescription::extent`] as a Vec2f, or a Vec3f for a volume.
 fn size(
-    code: &mut Code,
+    code: &mut Emitter,
     target: &TargetDescription,
     part: Part,
     level: Option<ExpressionId>,
@@ -81,7 +79,7 @@ fn size(
     })
 }
 
-fn viewport_share(code: &mut Code, scale: f32, least_side: u32) -> ExpressionId {
+fn viewport_share(code: &mut Emitter, scale: f32, least_side: u32) -> ExpressionId {
     let mut size = code.value(Semantic::ViewportSize);
     if scale != 1.0 {
         // Rounds half up with one inexact step, the product, so that it matches the CPU's.

@@ -1,13 +1,10 @@
 //! What a mesh pass adds to its program, and what it can tell from it.
 
 use crate::shader::Operation::{Divide, Greater, Less, Multiply, Select};
-use crate::shader::{
-    Code, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Operation, Program,
-    Semantic, Stage, Type,
-};
+use crate::shader::{Emitter, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Operation, Program, Semantic, Stage, Type};
 use crate::source::Diagnostic;
 use crate::technique::frame::{Lowered, Step};
-use crate::technique::{MaterialMap, MaterialSlot};
+use crate::plan::{MaterialMap, MaterialSlot};
 
 pub(super) fn lower(step: &Step, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
     let mut program = (*step.program).clone();
@@ -84,7 +81,7 @@ fn add_jitter(program: &mut Program) {
     }
     let varyings = program.varyings();
     let position = program.reopen(Stage::Vertex)[0];
-    let mut code = Code::new(program);
+    let mut code = Emitter::new(program);
     let (pixels, size) = (code.value(Semantic::Jitter), code.value(Semantic::ViewportSize));
     let share = code.apply(Divide, [pixels, size]);
     let offset = code.with(Multiply, share, [2.0, -2.0]);
@@ -99,7 +96,7 @@ fn add_jitter(program: &mut Program) {
 fn add_alpha_mask(program: &mut Program) {
     let mut varyings = program.varyings();
     let position = program.reopen(Stage::Vertex)[0];
-    let mut code = Code::new(program);
+    let mut code = Emitter::new(program);
     let packed = mask_coordinates(&mut code);
     let varying = Declaration { tag: Some(0), ..Declaration::new("mask", DeclarationKind::Varying(Type::VEC3F)) };
     varyings.push((program.declare(varying.clone()), packed));
@@ -107,7 +104,7 @@ fn add_alpha_mask(program: &mut Program) {
     program.discard_where(|code| is_masked(code, &varying));
 }
 
-fn is_masked(code: &mut Code, varying: &Declaration) -> ExpressionId {
+fn is_masked(code: &mut Emitter, varying: &Declaration) -> ExpressionId {
     let packed = code.read(varying);
     let (uv, vertex_alpha) = (code.swizzle(packed, "xy"), code.swizzle(packed, "z"));
     let texture = material(code, MaterialSlot::Texture(MaterialMap::BaseColor));
@@ -123,7 +120,7 @@ fn is_masked(code: &mut Code, varying: &Declaration) -> ExpressionId {
 }
 
 /// Where the base colour is sampled, and then the vertex colour's alpha.
-fn mask_coordinates(code: &mut Code) -> ExpressionId {
+fn mask_coordinates(code: &mut Emitter) -> ExpressionId {
     let (first, second) = (attribute(code, "uv", Type::VEC2F), attribute(code, "uv1", Type::VEC2F));
     let set = material(code, MaterialSlot::UvSet(MaterialMap::BaseColor));
     let is_second = code.with(Greater, set, 0.5);
@@ -137,14 +134,14 @@ fn mask_coordinates(code: &mut Code) -> ExpressionId {
 }
 
 /// Tagged, so that it cannot clash with an input of the same name and another type.
-fn attribute(code: &mut Code, name: &str, ty: Type) -> ExpressionId {
+fn attribute(code: &mut Emitter, name: &str, ty: Type) -> ExpressionId {
     let mut input = Declaration::new(name, DeclarationKind::VertexInput(ty));
     let clashes = |known: &Declaration| known.name == name && known.noun() == input.noun() && known.ty() != ty;
     input.tag = code.program.declarations().any(|(_, known)| clashes(known)).then_some(0);
     code.read(&input)
 }
 
-fn material(code: &mut Code, slot: MaterialSlot) -> ExpressionId {
+fn material(code: &mut Emitter, slot: MaterialSlot) -> ExpressionId {
     let (name, ty) = slot.signature();
     let declaration = match ty {
         Type::Texture(ty) => Declaration::texture(name, ty),

@@ -8,7 +8,7 @@ mod mesh;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::Capabilities;
+use crate::plan::Capabilities;
 use super::frame::{Frame, Lowered, Memory, Slot, Source, Step, StepWork};
 use crate::shader::wgsl::{self, WgslModule};
 use crate::shader::{DeclarationKind, Program, Stage, ValidationError};

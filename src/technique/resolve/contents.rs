@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::render::{LoadOp, Part, Residency};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::technique::ResourceKind;
+use crate::plan::ResourceKind;
 use crate::technique::frame::{Access, Attached, Frame, Memory, Source};
 
 /// The layers written so far, by memory and mip. `None` stands for all of them.

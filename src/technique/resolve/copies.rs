@@ -5,12 +5,9 @@
 use std::collections::HashMap;
 
 use crate::render::{LoadOp, Part, TargetDescription};
-use crate::shader::{
-    Code, Compare, Declaration, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument,
-    TextureOperation,
-};
+use crate::shader::{Emitter, Compare, Declaration, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument, TextureOperation};
 use crate::source::SourceOrigin;
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Step, StepWork};
 use crate::technique::view::texture_type;
 
@@ -133,10 +130,10 @@ fn resolving_program(description: &TargetDescription) -> Program {
 
     let mut program = Program::new();
     program.begin_stage(None);
-    let mut code = Code::new(&mut program);
+    let mut code = Emitter::new(&mut program);
     let (texture, position) = (code.read(&texture), code.value(Semantic::FragCoord));
     let texel = code.swizzle(position, "xy");
-    let load = |code: &mut Code, sample: u32| {
+    let load = |code: &mut Emitter, sample: u32| {
         let sample = (TextureArgument::Sample, code.literal(sample));
         code.value(Expression::texture(TextureOperation::Load, [texture, texel], [sample]))
     };

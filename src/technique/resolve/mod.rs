@@ -19,7 +19,8 @@ pub(super) use output::{STAND_IN, lone_extension, presenting_step, without_stand
 pub(super) use warnings::culling_warnings;
 
 use super::frame::Frame;
-use super::{Capabilities, Technique, arrange};
+use super::{Technique, arrange};
+use crate::plan::Capabilities;
 use crate::source::Diagnostics;
 use names::Names;
 

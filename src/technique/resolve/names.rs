@@ -6,7 +6,8 @@ use crate::render::Residency;
 use crate::source::Diagnostic;
 use crate::technique::frame::{Location, Memory, Source};
 use crate::technique::view::Version;
-use crate::technique::{Declared, Handle, ImageSource, Technique};
+use crate::technique::{Declared, Handle, Technique};
+use crate::plan::ImageSource;
 
 /// A technique, with where each of its resources lies.
 pub(super) struct Names<'a> {

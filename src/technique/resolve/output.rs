@@ -3,11 +3,9 @@
 
 use super::Replaced;
 use crate::render::{TargetDescription, TargetFormat};
-use crate::shader::{
-    Code, Declaration, DeclarationKind, Dimension, Expression, Filter, Program, SampleKind, Sampler, TextureType, Type,
-};
+use crate::shader::{Emitter, Declaration, DeclarationKind, Dimension, Expression, Filter, Program, SampleKind, Sampler, TextureType, Type};
 use crate::source::{Diagnostic, SourceOrigin};
-use crate::technique::Capabilities;
+use crate::plan::Capabilities;
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Source, Step, StepWork};
 
@@ -104,7 +102,7 @@ fn sampling_program(filter: Filter) -> Program {
     texture.tag = Some(0);
     let mut program = Program::new();
     program.begin_stage(None);
-    let mut code = Code::new(&mut program);
+    let mut code = Emitter::new(&mut program);
     let (texture, sampler) = (
         code.read(&texture),
         code.read(&Declaration::new(

@@ -4,7 +4,7 @@ use crate::render::{BufferCount, Residency, TargetSize};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Frame, Memory, StepWork};
-use crate::technique::{ResourceKind, Threads};
+use crate::plan::{ResourceKind, Threads};
 
 /// A target never shrinks below what its mips need, so neither may those attached beside it.
 pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {

@@ -10,7 +10,8 @@ use crate::shader::{Scalar, Stage, Type};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::declare::NOT_UNIFORM;
 use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
-use crate::technique::{Attachment, Cull, Declared, Handle, Over, Pass, PassSpec, PassWork, RasterState, Threads};
+use crate::technique::{Attachment, Declared, Handle, Over, Pass, PassSpec, PassWork};
+use crate::plan::{Cull, RasterState, Threads};
 
 /// The steps of the passes at `order`, leaving out those with errors.
 pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {

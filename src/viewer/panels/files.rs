@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::Ui;
 
-use crate::host::{Host, Staging, save_picture};
+use crate::host::{Host, Staging};
+use crate::inspect::save_picture;
 use crate::source::{Diagnostic, Diagnostics, has_tail};
 use crate::viewer::display::Slice;
 use crate::viewer::session::Session;

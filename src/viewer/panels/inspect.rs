@@ -13,10 +13,11 @@ use super::table::Table;
 use super::viewport::{Subject, Viewport, Zoom};
 use super::{graph, overlay, theme};
 use crate::gpu::{Gpu, target_format, texture_format};
-use crate::host::Loaded;
+use crate::load::Loaded;
 use crate::render::{CompiledGraph, Part, ResourceId, Storage, TargetDescription, TargetShape};
 use crate::scene::Image;
-use crate::technique::{Capture, ResourceKind, ResourcePart};
+use crate::technique::Capture;
+use crate::plan::{ResourceKind, ResourcePart};
 use crate::viewer::display::{Lens, Slice};
 use crate::viewer::session::Session;
 

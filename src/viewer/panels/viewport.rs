@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::render::Part;
 use crate::scene::{OrbitCamera, Sphere};
-use crate::technique::ResourcePart;
+use crate::plan::ResourcePart;
 use crate::viewer::display::{Lens, Shown, Slice};
 use crate::viewer::session::Session;
 

@@ -24,7 +24,7 @@ fn as_declared_and_as_it_runs() {
 fn json_is_deterministic() {
     let describe = || {
         let compiled = compile(BODY);
-        jess::host::describe(&compiled.graph, &compiled.plan, [64, 32])
+        jess::inspect::describe(&compiled.graph, &compiled.plan, [64, 32])
     };
     assert_eq!(describe(), describe());
     let mut json: serde_json::Value = serde_json::from_str(&describe()).unwrap();

@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use egui::{Button, CollapsingHeader, ComboBox, DragValue, RichText, ScrollArea, Ui};
 
 use super::theme;
-use crate::host::Loaded;
+use crate::load::Loaded;
 use crate::lua::{OptionValue, ScriptOption};
 use crate::shader::Constant;
 use crate::source::SourceOrigin;
-use crate::technique::Parameter;
+use crate::plan::Parameter;
 use crate::viewer::session::Session;
 
 const NAME_WIDTH: f32 = 112.0;

@@ -4,7 +4,7 @@ use egui::{DragValue, Slider, SliderClamping, Ui};
 
 use super::theme;
 use crate::shader::Scalar;
-use crate::technique::Parameter;
+use crate::plan::Parameter;
 
 const FIELD_WIDTH: f32 = 56.0;
 

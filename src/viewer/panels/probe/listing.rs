@@ -7,7 +7,7 @@ use egui::text::LayoutJob;
 use egui::{Align2, CollapsingHeader, Color32, Label, Rect, Response, RichText, Sense, TextFormat, Ui, vec2};
 
 use super::theme;
-use crate::host::probe::{Line, NonFinite, Probe, Reading};
+use crate::inspect::probe::{Line, NonFinite, Probe, Reading};
 use crate::shader::{Constant, Scalar};
 use crate::source::{SourceOrigin, token};
 

@@ -7,7 +7,7 @@ use egui::{Align2, Color32, ComboBox, DragValue, Label, RichText, ScrollArea, St
 use super::lens::{self, Readout};
 use super::viewport::{Subject, Viewport, Zoom};
 use super::{overlay, theme};
-use crate::host::probe::{NonFinite, Probe, Query};
+use crate::inspect::probe::{NonFinite, Probe, Query};
 use crate::source::Diagnostics;
 use crate::viewer::display::Lens;
 use crate::viewer::session::Session;

@@ -1,0 +1,173 @@
+//! Notices saves, however an editor makes them.
+//!
+//! A watch on a file dies when an editor renames another over it, and a missing file cannot be
+//! watched at all. So folders are watched, and their events are matched against the paths wanted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::event::{AccessKind, ModifyKind, RenameMode};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use crate::source::Diagnostic;
+
+/// The quiet that ends a save once its file is closed, or renamed into place.
+const AFTER_FINISHED: Duration = Duration::from_millis(2);
+/// The quiet that ends a save which seems half done. Only Linux says when a file is closed, so
+/// elsewhere every save ends this way.
+const AFTER_UNFINISHED: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 100 } else { 10 });
+/// A file that is written without pause is reported this often.
+const LONGEST_SAVE: Duration = Duration::from_millis(500);
+/// Links may form a loop.
+const MOST_LINKS: usize = 40;
+
+/// Files that changed together.
+pub(in crate::host) struct Save {
+    /// The time of the first event.
+    pub at: Instant,
+    /// As they were given to [`Watcher::watch`].
+    pub files: BTreeSet<PathBuf>,
+}
+
+/// One event of a save.
+struct Touch {
+    save: Save,
+    finished: bool,
+}
+
+/// For each folder entry, the files whose paths would lead elsewhere if it changed.
+type Routes = BTreeMap<PathBuf, Vec<PathBuf>>;
+
+/// Calls back once for each save of any of a set of files.
+pub(super) struct Watcher {
+    backend: RecommendedWatcher,
+    routes: Arc<Mutex<Routes>>,
+    folders: BTreeSet<PathBuf>,
+    touches: Sender<Touch>,
+}
+
+impl Watcher {
+    /// `saved` runs on another thread.
+    pub fn new(saved: impl Fn(Save) + Send + 'static) -> Result<Self, Diagnostic> {
+        let routes = Arc::new(Mutex::default());
+        let (touches, received) = mpsc::channel();
+        // Opens are masked, or reading a file to reload it would start another reload.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let backend = RecommendedWatcher::new(filter(routes.clone(), touches.clone()), config).map_err(refusal)?;
+        let thread = std::thread::Builder::new().name("jess watcher".into());
+        thread.spawn(move || debounce(&received, saved)).map_err(refusal)?;
+        Ok(Self { backend, routes, folders: BTreeSet::new(), touches })
+    }
+
+    /// Watches these files and no others. They need not exist, nor need their folders. A file that
+    /// was written after `read`, but before it was watched, counts as saved now.
+    pub fn watch(&mut self, files: BTreeSet<&Path>, read: SystemTime) -> Result<(), Diagnostic> {
+        let mut routes = Routes::new();
+        for &file in &files {
+            route(file).into_iter().for_each(|entry| routes.entry(entry).or_default().push(file.to_owned()));
+        }
+        let folders = routes.keys().filter_map(|entry| entry.parent()).map(Path::to_owned).collect();
+        *self.routes.lock().unwrap_or_else(PoisonError::into_inner) = routes;
+        let watched = self.watch_folders(folders);
+
+        let unseen = read..SystemTime::now();
+        let missed =
+            |file: &&Path| file.metadata().and_then(|file| file.modified()).is_ok_and(|at| unseen.contains(&at));
+        report(&self.touches, files.into_iter().filter(missed).map(Path::to_owned).collect(), true);
+        watched
+    }
+
+    fn watch_folders(&mut self, folders: BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+        for folder in self.folders.difference(&folders) {
+            // A deleted folder has lost its watch already.
+            self.backend.unwatch(folder).ok();
+        }
+        self.folders = folders;
+        // A folder that was deleted and made again needs a new watch, so each is asked for anew.
+        // One that is unreadable or gone is reported by whatever reads it.
+        for folder in &self.folders {
+            match self.backend.watch(folder, RecursiveMode::NonRecursive) {
+                Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(refusal(error)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refusal(error: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::warning(format!("cannot watch for saves: {error}"))
+}
+
+/// The entries that decide where a path leads: each link on the way, the file's folder, and the
+/// file or else the first entry that is missing.
+fn route(file: &Path) -> Vec<PathBuf> {
+    let (mut entries, mut reached) = (Vec::new(), PathBuf::new());
+    let mut rest = std::path::absolute(file).unwrap_or_default();
+    while let Some(component) = rest.components().next() {
+        let mut after: PathBuf = rest.components().skip(1).collect();
+        if component == Component::ParentDir {
+            reached.pop();
+        } else {
+            reached.push(component);
+        }
+        if let Ok(target) = reached.read_link() {
+            entries.push(reached.clone());
+            reached.pop();
+            after = if entries.len() < MOST_LINKS { target.join(after) } else { return entries };
+        } else if !matches!(component, Component::Prefix(_)) && !reached.exists() {
+            break;
+        }
+        rest = after;
+    }
+    // Events spell a name as the disk does, which may be in another case than the script's.
+    let reached = reached.canonicalize().unwrap_or(reached);
+    entries.extend(reached.ancestors().take(2).map(Path::to_owned));
+    entries
+}
+
+fn filter(routes: Arc<Mutex<Routes>>, touches: Sender<Touch>) -> impl FnMut(notify::Result<Event>) {
+    move |event| {
+        let Ok(event) = event else { return };
+        // Some systems say that a folder was modified when any file in it is.
+        let is_edit = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
+        if is_edit && event.paths.iter().all(|path| path.is_dir()) {
+            return;
+        }
+        let routes = routes.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = if event.need_rescan() {
+            routes.values().flatten().cloned().collect()
+        } else {
+            // A rename names where it went last. Where it came from has an event of its own.
+            event.paths.last().and_then(|path| routes.get(path)).into_iter().flatten().cloned().collect()
+        };
+        let finished = matches!(
+            event.kind,
+            EventKind::Access(AccessKind::Close(_))
+                | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Both) | ModifyKind::Metadata(_))
+        );
+        report(&touches, files, finished);
+    }
+}
+
+fn report(touches: &Sender<Touch>, files: BTreeSet<PathBuf>, finished: bool) {
+    if !files.is_empty() {
+        touches.send(Touch { save: Save { at: Instant::now(), files }, finished }).ok();
+    }
+}
+
+/// Ends when the watcher is dropped.
+fn debounce(touches: &Receiver<Touch>, saved: impl Fn(Save)) {
+    while let Ok(Touch { mut save, mut finished }) = touches.recv() {
+        while save.at.elapsed() < LONGEST_SAVE
+            && let Ok(touch) = touches.recv_timeout(if finished { AFTER_FINISHED } else { AFTER_UNFINISHED })
+        {
+            save.files.extend(touch.save.files);
+            finished = touch.finished;
+        }
+        saved(save);
+    }
+}

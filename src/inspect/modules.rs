@@ -1,0 +1,47 @@
+//! The WGSL of a loaded technique, as it was declared or as it really runs.
+
+use std::sync::Arc;
+
+use crate::load::Loaded;
+use crate::shader::wgsl::WgslModule;
+use crate::source::{Diagnostic, find_by_tail};
+
+/// A pass's name and its WGSL.
+pub(crate) type PassModule = (String, Arc<WgslModule>);
+
+/// One module as it is, or several with a comment above each. It ends in a newline.
+pub(crate) fn wgsl_text(modules: &[PassModule]) -> String {
+    let text = |(name, module): &PassModule| {
+        let heading = if modules.len() > 1 { format!("// pass {name:?}\n") } else { String::new() };
+        format!("{heading}{}\n", module.source.trim_end())
+    };
+    modules.iter().map(text).collect::<Vec<_>>().join("\n")
+}
+
+/// The surviving passes, in order. A built file has only what really runs.
+pub(crate) fn all_modules(loaded: &Loaded, optimized: bool) -> Vec<PassModule> {
+    match loaded.compiled().filter(|_| !optimized) {
+        Some(compiled) => {
+            let live = compiled.passes.iter().filter(|pass| !pass.culled);
+            live.filter_map(|pass| Some((pass.name.clone(), compiled.module(&pass.name)?))).collect()
+        }
+        None => loaded.plan().passes.iter().map(|pass| (pass.name.clone(), pass.shader.module.clone())).collect(),
+    }
+}
+
+/// Among what really runs, a fused pass's name finds the pass that it became part of.
+pub(crate) fn one_module(loaded: &Loaded, tail: &str, optimized: bool) -> Result<PassModule, Diagnostic> {
+    if let Some(compiled) = loaded.compiled().filter(|_| !optimized) {
+        let names: Vec<_> = compiled.passes.iter().map(|pass| &pass.name).collect();
+        let name = names[find_by_tail("pass", tail, &names).map_err(Diagnostic::error)?];
+        let module = compiled.module(name).ok_or_else(|| Diagnostic::error(format!("pass \"{name}\" has no WGSL")))?;
+        return Ok((name.clone(), module));
+    }
+    let named = loaded.plan().passes.iter().flat_map(|pass| {
+        let fused = pass.fused.iter().filter(|name| **name != pass.name);
+        fused.chain([&pass.name]).map(move |name| (name, pass))
+    });
+    let (names, passes): (Vec<_>, Vec<_>) = named.unzip();
+    let pass = passes[find_by_tail("pass", tail, &names).map_err(Diagnostic::error)?];
+    Ok((pass.name.clone(), pass.shader.module.clone()))
+}

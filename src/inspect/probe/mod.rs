@@ -1,0 +1,194 @@
+//! Asks the GPU why a pixel has its value, by running a copy of the frame in which a pass's program
+//! also reports what it computes. The picture, its history and its counters stay as they are.
+
+mod finite;
+mod listing;
+
+use std::sync::Arc;
+
+pub(crate) use finite::NonFinite;
+pub(crate) use listing::{Fate, Line, Probe, Reading};
+
+use crate::host::{Frame, Host};
+use crate::gpu::{Renderer, wgpu};
+use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
+use crate::shader::instrument::{self, Report, ValueWatch};
+use crate::shader::{Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument, TextureOperation, Type};
+use crate::source::{Diagnostic, Diagnostics, find_by_tail};
+use crate::technique::{Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique};
+
+/// The names of what the probe adds to a technique start so.
+const PREFIX: &str = "(probe) ";
+
+/// The most fragments at one pixel whose values are kept, and the most elements that they take.
+const MOST_FRAGMENTS: u32 = 1024;
+const MOST_ELEMENTS: u32 = 1 << 20;
+
+/// What to look at.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Query {
+    /// A pass with a fragment stage, by name or tail.
+    pub pass: String,
+    /// The iteration of loops to show, from 0. Without one, it is the last that ran.
+    pub iteration: Option<u32>,
+}
+
+impl Host {
+    /// The passes that can be probed, in order, each with the size of its target.
+    pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Vec<(String, [u32; 2])> {
+        let Ok((technique, passes)) = self.probed() else { return Vec::new() };
+        let sized = |Pass { name, spec }: &Pass| {
+            let [width, height, _] = drawn_to(technique, spec)?.extent(viewport, 0);
+            spec.program.has_stage(Stage::Fragment).then(|| (name.to_owned(), [width, height]))
+        };
+        passes.into_iter().filter_map(sized).collect()
+    }
+
+    /// Every value that went into one pixel of a pass's target.
+    pub(crate) fn probe(&self, frame: &Frame, query: &Query, pixel: [u32; 2]) -> Result<Probe, Diagnostics> {
+        let (mut technique, pass, [width, height]) = self.subject(frame, query)?;
+        if pixel[0] >= width || pixel[1] >= height {
+            let [x, y] = pixel;
+            return Err(Diagnostic::error(format!(
+                "pixel {x},{y} is outside the {width}x{height} target of pass \"{pass}\""
+            ))
+            .into());
+        }
+        let source = spec(&mut technique, &pass).program.clone();
+        let watch = ValueWatch::new(&source);
+        let kept = (MOST_ELEMENTS / watch.elements(1)).clamp(1, MOST_FRAGMENTS);
+        let buffer = add_report(&mut technique, "values", watch.elements(kept))?;
+        let program = watch.program(&source, &technique.declaration(buffer), pixel, query.iteration);
+        let numbers = add_output(&mut technique, &pass, program, |_| TargetFormat::R16Float)?;
+        let winner = add_reader(&mut technique, numbers, pixel)?;
+
+        let reports = self.reports(&technique, &[buffer, winner], frame)?;
+        let (report, winner) = (Report(&reports[0]), Constant::read_from(Type::UINT, &reports[1]).bits()[0]);
+        let records: Vec<_> =
+            (0..watch.fragments(&report).min(kept)).map(|fragment| watch.record(&report, fragment)).collect();
+        let (fate, record) = match winner.checked_sub(1) {
+            Some(winner) => (Fate::Drawn, records.get(winner as usize).or(records.last())),
+            None if records.is_empty() => (Fate::NotCovered, None),
+            None => records
+                .iter()
+                .find(|record| record.outputs.is_some())
+                .map_or((Fate::Discarded, records.last()), |record| (Fate::Hidden, Some(record))),
+        };
+        Ok(Probe::new(pass, pixel, fate, &source, record))
+    }
+
+    /// One expression of [`Host::probe`]'s, over the pass's whole target.
+    pub(crate) fn probe_picture(
+        &self,
+        frame: &Frame,
+        query: &Query,
+        expression: ExpressionId,
+    ) -> Result<wgpu::Texture, Diagnostics> {
+        let (mut technique, pass, _) = self.subject(frame, query)?;
+        let program = instrument::picture(&spec(&mut technique, &pass).program, expression, query.iteration);
+        let format = |samples| if samples == 1 { TargetFormat::Rgba32Float } else { TargetFormat::Rgba16Float };
+        let picture = add_output(&mut technique, &pass, program, format)?;
+        let fork = self.preview(&technique, vec![Capture::new(&technique.resource(picture).name)], frame)?;
+        Ok(fork.texture(captured(&fork, 0)?).ok_or_else(not_captured)?.clone())
+    }
+
+    /// The technique, and its passes that run, in order.
+    fn probed(&self) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
+        let loaded = self.loaded().ok_or_else(|| Diagnostic::error("there is no technique to probe"))?;
+        let built = || Diagnostic::error("a built file holds no expressions: probe the script that it was built from");
+        let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
+        let running = compiled.passes.iter().filter(|pass| !pass.culled);
+        let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));
+        Ok((technique, passes.collect()))
+    }
+
+    /// A copy of the technique to change, with the full name and the size of the pass to probe.
+    fn subject(&self, frame: &Frame, query: &Query) -> Result<(Technique, String, [u32; 2]), Diagnostic> {
+        let technique = self.probed()?.0.clone();
+        let (mut names, sizes): (Vec<_>, Vec<_>) = self.probe_passes(frame.size).into_iter().unzip();
+        let help = format!("the passes that run a fragment stage are {}", names.join(", "));
+        let found = find_by_tail("pass to probe", &query.pass, &names)
+            .map_err(|message| Diagnostic::error(message).with_help(help))?;
+        Ok((technique, names.swap_remove(found), sizes[found]))
+    }
+
+    /// Runs a frame of a changed technique, and reads some of its buffers.
+    fn reports(&self, technique: &Technique, buffers: &[Handle], frame: &Frame) -> Result<Vec<Vec<u8>>, Diagnostics> {
+        let captures = buffers.iter().map(|&buffer| Capture::new(&technique.resource(buffer).name)).collect();
+        let fork = self.preview(technique, captures, frame)?;
+        let read =
+            |capture| self.gpu().read_buffer(fork.buffer(captured(&fork, capture)?).ok_or_else(not_captured)?, ..);
+        Ok((0..buffers.len()).map(read).collect::<Result<_, _>>()?)
+    }
+}
+
+fn captured(fork: &Renderer, capture: usize) -> Result<usize, Diagnostic> {
+    Ok(fork.plan().and_then(|plan| plan.captures.get(capture)).ok_or_else(not_captured)?.resource)
+}
+
+fn not_captured() -> Diagnostic {
+    Diagnostic::error("the probe's results were not kept, which is a bug in jess")
+}
+
+fn spec<'a>(technique: &'a mut Technique, pass: &str) -> &'a mut PassSpec {
+    technique.pass_mut(pass).expect("the name came from this technique")
+}
+
+fn drawn_to(technique: &Technique, spec: &PassSpec) -> Option<TargetDescription> {
+    technique.description(spec.colors.first().or(spec.depth.as_ref())?.target)
+}
+
+fn add_report(technique: &mut Technique, name: &str, elements: u32) -> Result<Handle, Diagnostic> {
+    technique.add_buffer(
+        &format!("{PREFIX}{name}"),
+        BufferSpec::new(instrument::element(), BufferCount::Fixed(elements)),
+        None,
+    )
+}
+
+/// Gives a pass a program with one more output, and a target for that. The depth test then picks
+/// the fragment that the picture shows.
+fn add_output(
+    technique: &mut Technique,
+    pass: &str,
+    program: Program,
+    format: fn(u32) -> TargetFormat,
+) -> Result<Handle, Diagnostic> {
+    let declared = spec(technique, pass).clone();
+    let like = drawn_to(technique, &declared).ok_or_else(not_captured)?;
+    let description =
+        TargetDescription { samples: like.samples, ..TargetDescription::new(format(like.samples), like.size) };
+    let target = technique.add_target(&format!("{PREFIX}output"), TargetSpec::new(description), None)?;
+    let load = Some(LoadOp::Clear(ClearValue::Color([0.0; 4])));
+    spec(technique, pass).colors.push(Attachment { load, ..Attachment::new(target) });
+    technique.set_program(pass.into(), Arc::new(program));
+    Ok(target)
+}
+
+/// Adds a buffer that gets one pixel of a target as a UInt. A resolve would blend the numbers, so it takes one sample.
+fn add_reader(technique: &mut Technique, target: Handle, pixel: [u32; 2]) -> Result<Handle, Diagnostic> {
+    let buffer = add_report(technique, "fragment", 1)?;
+    let multisampled = technique.description(target).is_some_and(|description| description.samples > 1);
+    let mut texture: Declaration = technique.declaration(target);
+    if let DeclarationKind::Texture { ty, .. } = &mut texture.kind {
+        ty.multisampled = multisampled;
+    }
+    let mut program = Program::new();
+    let [texture, report, at] = [texture, technique.declaration(buffer), instrument::pixel_parameter(pixel)]
+        .map(|declaration| program.declare(declaration))
+        .map(|id| program.push(id));
+    let zero = program.push(Expression::literal(0u32));
+    program.begin_stage(None);
+    let texel = program.push(Expression::texture(
+        TextureOperation::Load,
+        [texture, at],
+        multisampled.then_some((TextureArgument::Sample, zero)),
+    ));
+    let number = program.push(Expression::swizzle(texel, "x"));
+    let number = program.push(Expression::construct(Type::UINT, [number]));
+    program.push(Expression::new(ExpressionKind::Store(0), [report, zero, number]));
+    program.set_compute([1; 3]);
+    technique
+        .add_pass(&format!("{PREFIX}read"), PassSpec::new(PassWork::Compute(Over::Threads([1; 3])), program, None))?;
+    Ok(buffer)
+}

@@ -1,0 +1,95 @@
+use std::sync::Arc;
+
+use super::source::Declared;
+#[cfg(feature = "lua")]
+use crate::lua::{Question, ScriptOption};
+use crate::scene::Image;
+use crate::source::Diagnostics;
+use crate::technique::{Capture, CompileOptions, Compiled, Technique};
+use crate::plan::Plan;
+
+/// A plan with its images, and the stages that led to it. Clones are cheap.
+#[derive(Clone)]
+pub struct Loaded {
+    pub(crate) planned: Arc<Planned>,
+    pub(crate) images: Arc<[Arc<Image>]>,
+}
+
+/// What the plan cache holds. Its first three fields are its key.
+pub(crate) struct Planned {
+    pub declared: Arc<Declared>,
+    /// The texture slots that were set, by full name, with their files.
+    pub textures: Vec<(String, String)>,
+    pub options: CompileOptions,
+    /// The declared technique with those textures in place. A built file has none.
+    pub compiled: Option<(Arc<Technique>, Compiled)>,
+    pub plan: Arc<Plan>,
+    pub warnings: Diagnostics,
+}
+
+impl Loaded {
+    /// What a backend runs.
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.planned.plan
+    }
+
+    /// The plan's images, decoded, in its order.
+    pub fn images(&self) -> &[Arc<Image>] {
+        &self.images
+    }
+
+    /// The technique as it was declared. A built file has none.
+    pub fn technique(&self) -> Option<&Arc<Technique>> {
+        self.planned.compiled.as_ref().map(|(technique, _)| technique)
+    }
+
+    /// The compiled graphs and the author's passes. A built file has none.
+    pub fn compiled(&self) -> Option<&Compiled> {
+        self.planned.compiled.as_ref().map(|(_, compiled)| compiled)
+    }
+
+    /// The captures that the plan's answer, in order.
+    pub fn captures(&self) -> &[Capture] {
+        &self.planned.options.captures
+    }
+
+    /// What the script and the compiler warned of.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.planned.warnings
+    }
+
+    /// The options that the script asked for, with the answers that it got.
+    #[cfg(feature = "lua")]
+    pub fn options(&self) -> impl Iterator<Item = &ScriptOption> {
+        self.planned.declared.options()
+    }
+
+    /// Whether the script would be told the same of a viewport this high.
+    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
+    pub(crate) fn fits(&self, viewport_height: u32) -> bool {
+        #[cfg(feature = "lua")]
+        for question in &self.planned.declared.questions {
+            if matches!(*question, Question::ViewportAtLeast { height, answer } if answer != (viewport_height >= height))
+            {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Declared {
+    pub fn options(&self) -> impl Iterator<Item = &ScriptOption> {
+        self.questions.iter().filter_map(|question| match question {
+            Question::Option(option) => Some(option),
+            _ => None,
+        })
+    }
+}
+
+impl std::fmt::Debug for Loaded {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loaded").field("name", &self.plan().name).finish_non_exhaustive()
+    }
+}

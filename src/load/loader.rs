@@ -1,0 +1,229 @@
+//! From a recipe to a plan, doing only the steps that no cache can answer.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use super::cache::Recent;
+use super::images::Images;
+use super::loaded::Planned;
+use crate::plan::retarget::retarget;
+use super::settings::{self, Names};
+use super::source::{Content, Declared, Trace};
+use super::{Loaded, Recipe, Source};
+use crate::render::TargetFormat;
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::{Compiled, Technique};
+use crate::plan::{Capabilities, Plan};
+
+/// How many script runs are kept, and how many plans.
+const CACHED: usize = 16;
+
+/// How much work has been done, and how much was saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Plans made.
+    pub compiles: u64,
+    /// Loads and frames that found their plan already made.
+    pub cache_hits: u64,
+    /// Times that a source was run or read.
+    pub script_runs: u64,
+    /// Image files decoded.
+    pub images_decoded: u64,
+}
+
+/// Runs scripts, compiles them and decodes their images, with no GPU.
+///
+/// A script runs once for each distinct set of answers to the questions that it asked. The last 16
+/// runs and plans are kept, until another source is loaded or [`Loader::forget`] is called.
+pub struct Loader {
+    capabilities: Capabilities,
+    /// What the caches of runs and plans were filled from.
+    subject: Option<(Source, Vec<PathBuf>, Option<TargetFormat>)>,
+    runs: Recent<Arc<Declared>, CACHED>,
+    plans: Recent<Arc<Planned>, CACHED>,
+    images: Images,
+    trace: Trace,
+    /// The images of the latest plan, which the cache lacks if they failed.
+    wanted_images: Vec<PathBuf>,
+    counters: Counters,
+    /// While this is above zero, a slow script is stopped.
+    pub(crate) waiting_saves: Arc<AtomicUsize>,
+}
+
+impl Loader {
+    /// A loader that checks techniques against a device's capabilities.
+    pub fn new(capabilities: Capabilities) -> Self {
+        Self {
+            capabilities,
+            subject: None,
+            runs: Recent::default(),
+            plans: Recent::default(),
+            images: Images::default(),
+            trace: Trace::default(),
+            wanted_images: Vec::new(),
+            counters: Counters::default(),
+            waiting_saves: Arc::default(),
+        }
+    }
+
+    /// Makes a recipe's plan, or finds it. A setting that names nothing in it is an error.
+    pub fn load(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
+        let loaded = self.load_leniently(recipe)?;
+        Names::of(&loaded).resolve(&recipe.settings)?;
+        Ok(loaded)
+    }
+
+    /// Every error and warning. Unlike [`Loader::load`], it accepts a module that returns no technique.
+    pub fn check(&mut self, recipe: &Recipe) -> Diagnostics {
+        let warnings = self.declare(recipe).and_then(|declared| match declared.content {
+            #[cfg(feature = "lua")]
+            Content::Library(_) => Ok(declared.warnings.clone()),
+            _ => Ok(self.load(recipe)?.warnings().clone()),
+        });
+        warnings.unwrap_or_else(|errors| errors)
+    }
+
+    /// Forgets all that came from files, so that the next load sees them as they are then.
+    pub fn forget(&mut self) {
+        self.forget_changed(|_| true);
+        self.forget_runs();
+    }
+
+    /// The totals so far.
+    pub fn counters(&self) -> Counters {
+        Counters { images_decoded: self.images.decoded, ..self.counters }
+    }
+
+    /// The lines that scripts have printed since this was last called.
+    pub fn take_printed(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.trace.printed)
+    }
+
+    /// Ignores settings that name nothing, as an edit to the script may have left them.
+    pub(crate) fn load_leniently(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
+        let declared = self.declare(recipe)?;
+        let planned = self.plan(declared, recipe)?;
+        let images = self.images(&planned)?;
+        Ok(Loaded { planned, images })
+    }
+
+    /// A saved image costs neither a run nor a compile, and a saved script costs no image.
+    pub(crate) fn forget_changed(&mut self, changed: impl Fn(&Path) -> bool) {
+        if self.trace.paths.iter().any(|path| changed(path)) {
+            self.forget_runs();
+        }
+        self.images.forget(changed);
+    }
+
+    /// Every file that the caches or the latest failure depend on.
+    pub(crate) fn paths(&self) -> BTreeSet<&Path> {
+        let wanted = self.trace.paths.iter().chain(&self.wanted_images);
+        wanted.map(PathBuf::as_path).chain(self.images.paths()).collect()
+    }
+
+    /// Takes the images that another loader has decoded.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn borrow_images(&mut self, loaded: &Loaded) {
+        for (source, image) in loaded.plan().images.iter().zip(loaded.images()) {
+            self.images.insert(source, image.clone());
+        }
+    }
+
+    fn forget_runs(&mut self) {
+        self.runs.clear();
+        self.plans.clear();
+        self.trace.paths.clear();
+    }
+
+    fn declare(&mut self, recipe: &Recipe) -> Result<Arc<Declared>, Diagnostics> {
+        let subject = Some((recipe.source.clone(), recipe.extensions.clone(), recipe.output));
+        if self.subject != subject {
+            self.subject = subject;
+            self.forget_runs();
+        }
+        if let Some(declared) = self.runs.find(|declared| declared.serves(recipe, &self.capabilities)) {
+            return Ok(declared.clone());
+        }
+        self.counters.script_runs += 1;
+        let declared = Arc::new(Declared::read(recipe, &self.capabilities, &self.waiting_saves, &mut self.trace)?);
+        self.runs.insert(declared.clone());
+        Ok(declared)
+    }
+
+    fn plan(&mut self, declared: Arc<Declared>, recipe: &Recipe) -> Result<Arc<Planned>, Diagnostics> {
+        let (textures, options) = (settings::textures(&declared, &recipe.settings), recipe.compile_options());
+        let is_wanted = |known: &Arc<Planned>| {
+            Arc::ptr_eq(&known.declared, &declared) && known.textures == textures && known.options == options
+        };
+        if let Some(planned) = self.plans.find(is_wanted) {
+            self.counters.cache_hits += 1;
+            return Ok(planned.clone());
+        }
+        self.counters.compiles += 1;
+        let mut warnings = declared.warnings.clone();
+        let (mut plan, compiled) = match &declared.content {
+            Content::Technique(technique) => {
+                let (technique, compiled) = self.compile(technique, &textures, recipe)?;
+                warnings.extend(compiled.warnings.clone());
+                (compiled.plan.clone(), Some((technique, compiled)))
+            }
+            Content::Built(built) => (Arc::new(adapt(&built.plan, &textures, recipe)?), None),
+            #[cfg(feature = "lua")]
+            Content::Library(error) => return Err(error.clone().into()),
+        };
+        if let Some(format) = recipe.output {
+            retarget(&mut plan, format, &self.capabilities)?;
+        }
+        let planned = Arc::new(Planned { declared, textures, options, compiled, plan, warnings });
+        self.plans.insert(planned.clone());
+        Ok(planned)
+    }
+
+    fn compile(
+        &self,
+        technique: &Arc<Technique>,
+        textures: &[(String, String)],
+        recipe: &Recipe,
+    ) -> Result<(Arc<Technique>, Compiled), Diagnostics> {
+        let mut technique = technique.clone();
+        for (name, path) in textures {
+            Arc::make_mut(&mut technique).set_texture(name, path.into())?;
+        }
+        let compiled = technique.compile(&self.capabilities, &recipe.compile_options())?;
+        Ok((technique, compiled))
+    }
+
+    fn images(&mut self, planned: &Planned) -> Result<Arc<[Arc<crate::scene::Image>]>, Diagnostics> {
+        let embedded = |index: usize| match &planned.declared.content {
+            Content::Built(built) if built.plan.images[index] == planned.plan.images[index] => {
+                Some(built.images[index].clone())
+            }
+            _ => None,
+        };
+        let indices = 0..planned.plan.images.len();
+        let files: Vec<_> = indices
+            .clone()
+            .filter(|&index| embedded(index).is_none())
+            .map(|index| planned.plan.images[index].clone())
+            .collect();
+        self.wanted_images = files.iter().map(|image| image.path.clone()).collect();
+        let mut decoded = self.images.load(&files, self.capabilities.texture_size)?.into_iter();
+        Ok(indices.filter_map(|index| embedded(index).or_else(|| decoded.next())).collect())
+    }
+}
+
+/// A built plan with other files in its texture slots. Nothing else about it can change.
+fn adapt(plan: &Plan, textures: &[(String, String)], recipe: &Recipe) -> Result<Plan, Diagnostic> {
+    if let Some(capture) = recipe.captures.first() {
+        let message = format!("cannot capture \"{}\": a built file keeps only its output", capture.resource);
+        return Err(Diagnostic::error(message).with_help("open the script that it was built from"));
+    }
+    let mut plan = plan.clone();
+    for (name, path) in textures {
+        plan.images.iter_mut().filter(|image| image.name == *name).for_each(|image| image.path = path.into());
+    }
+    Ok(plan)
+}

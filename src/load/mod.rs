@@ -1,0 +1,17 @@
+//! From a recipe to a plan with its images, with no device and no threads of its own.
+//!
+//! A [`Recipe`] says what to load, and a [`Loader`] does only the steps that its caches cannot answer.
+
+pub(crate) mod built;
+mod cache;
+mod images;
+mod loaded;
+mod loader;
+mod recipe;
+pub(crate) mod settings;
+mod source;
+
+pub use loaded::Loaded;
+pub use loader::{Counters, Loader};
+pub use recipe::Recipe;
+pub use source::Source;

@@ -1,0 +1,223 @@
+//! Where a technique comes from, and reading it from there.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use super::Recipe;
+use super::built::{self, Built};
+#[cfg(feature = "lua")]
+use crate::lua::{Question, Request, Returned, Scripts};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::technique::Technique;
+use crate::plan::Capabilities;
+
+/// Where a technique comes from. Clones are cheap, and only clones are equal.
+#[derive(Clone)]
+pub struct Source {
+    entry: Arc<Entry>,
+    #[cfg(feature = "lua")]
+    scripts: Arc<Scripts>,
+}
+
+enum Entry {
+    File(PathBuf),
+    #[cfg(feature = "lua")]
+    Script(PathBuf, String),
+    Built(Vec<u8>),
+    Technique(Arc<Technique>),
+}
+
+/// What a source declares, for one set of answers to its questions.
+pub(crate) struct Declared {
+    pub content: Content,
+    pub warnings: Diagnostics,
+    #[cfg(feature = "lua")]
+    pub questions: Vec<Question>,
+}
+
+pub(crate) enum Content {
+    Technique(Arc<Technique>),
+    Built(Box<Built>),
+    /// A script that returns something else, with what to say to whoever wanted a technique.
+    #[cfg(feature = "lua")]
+    Library(Diagnostic),
+}
+
+/// What reading leaves behind, even when it fails.
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// The files read, or looked for in vain.
+    pub paths: BTreeSet<PathBuf>,
+    /// The lines that scripts printed.
+    pub printed: Vec<String>,
+}
+
+impl Source {
+    /// A script, a built-in such as `@jess/techniques/standard`, or a file from `jess build`.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(Entry::File(path.into()))
+    }
+
+    /// A script in memory. Messages call it `path`, and its `require`s and images start from there.
+    #[cfg(feature = "lua")]
+    pub fn script(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self::new(Entry::Script(path.into(), text.into()))
+    }
+
+    /// The bytes of a file from `jess build`, or of [`Host::section`](crate::host::Host::section).
+    pub fn built(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::new(Entry::Built(bytes.into()))
+    }
+
+    /// A technique declared in Rust.
+    pub fn technique(technique: Technique) -> Self {
+        Self::new(Entry::Technique(Arc::new(technique)))
+    }
+
+    /// Runs scripts with these limits, and finds modules among those that they hold in memory.
+    #[cfg(feature = "lua")]
+    #[must_use]
+    pub fn with_scripts(self, scripts: Scripts) -> Self {
+        Self { scripts: Arc::new(scripts), ..self }
+    }
+
+    /// The path that it was given, if any.
+    pub fn path(&self) -> Option<&Path> {
+        match &*self.entry {
+            Entry::File(path) => Some(path),
+            #[cfg(feature = "lua")]
+            Entry::Script(path, _) => Some(path),
+            Entry::Built(_) | Entry::Technique(_) => None,
+        }
+    }
+
+    fn new(entry: Entry) -> Self {
+        Self {
+            entry: Arc::new(entry),
+            #[cfg(feature = "lua")]
+            scripts: Arc::default(),
+        }
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        #[cfg(feature = "lua")]
+        if !Arc::ptr_eq(&self.scripts, &other.scripts) {
+            return false;
+        }
+        Arc::ptr_eq(&self.entry, &other.entry)
+    }
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source").field("path", &self.path()).finish_non_exhaustive()
+    }
+}
+
+impl From<Technique> for Source {
+    fn from(technique: Technique) -> Self {
+        Self::technique(technique)
+    }
+}
+
+macro_rules! from_paths {
+    ($($path:ty),*) => {$(
+        impl From<$path> for Source {
+            fn from(path: $path) -> Self {
+                Self::file(path)
+            }
+        }
+    )*};
+}
+
+from_paths!(&str, String, &Path, &PathBuf, PathBuf);
+
+impl Declared {
+    /// Runs or decodes a recipe's source.
+    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
+    pub fn read(
+        recipe: &Recipe,
+        capabilities: &Capabilities,
+        waiting_saves: &Arc<AtomicUsize>,
+        trace: &mut Trace,
+    ) -> Result<Self, Diagnostics> {
+        #[cfg(feature = "lua")]
+        let mut scripts = Scripts::clone(&recipe.source.scripts);
+        #[cfg(feature = "lua")]
+        scripts.waiting_saves.clone_from(waiting_saves);
+        let content = match &*recipe.source.entry {
+            Entry::File(path)
+                if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") =>
+            {
+                let error = Diagnostic::error(format!("{} is a scene, not a technique", path.display()));
+                return Err(error.with_help("name it with --scene").into());
+            }
+            #[cfg(feature = "lua")]
+            Entry::Script(path, text) => {
+                scripts.insert(path, text);
+                return Self::run(&scripts, recipe, capabilities, trace);
+            }
+            #[cfg(feature = "lua")]
+            Entry::File(path) if !built::is_built_file(path) => {
+                return Self::run(&scripts, recipe, capabilities, trace);
+            }
+            Entry::File(path) => {
+                trace.paths.insert(path.clone());
+                Content::Built(built::read(path)?.into())
+            }
+            Entry::Built(bytes) => Content::Built(built::decode("the data", bytes)?.into()),
+            Entry::Technique(technique) => Content::Technique(technique.clone()),
+        };
+        if let Some(extension) = recipe.extensions.first() {
+            let message = format!("cannot include {}: only a script takes extensions", extension.display());
+            return Err(Diagnostic::error(message).into());
+        }
+        Ok(Self {
+            content,
+            warnings: Diagnostics::default(),
+            #[cfg(feature = "lua")]
+            questions: Vec::new(),
+        })
+    }
+
+    /// Whether reading this recipe of the same source would declare the same.
+    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
+    pub fn serves(&self, recipe: &Recipe, capabilities: &Capabilities) -> bool {
+        #[cfg(feature = "lua")]
+        if !self.questions.is_empty() {
+            let request = request(recipe, capabilities);
+            return self.questions.iter().all(|question| question.holds(&request));
+        }
+        true
+    }
+
+    #[cfg(feature = "lua")]
+    fn run(scripts: &Scripts, recipe: &Recipe, device: &Capabilities, trace: &mut Trace) -> Result<Self, Diagnostics> {
+        let mut run = scripts.run(&request(recipe, device));
+        trace.paths.append(&mut run.paths);
+        trace.printed.append(&mut run.printed);
+        let content = match run.technique.take() {
+            Some(technique) => Content::Technique(Arc::new(technique)),
+            None if matches!(run.returned, Returned::Other) && !run.diagnostics.has_errors() => {
+                Content::Library(run.not_a_technique())
+            }
+            None => return Err(run.diagnostics),
+        };
+        Ok(Self { content, warnings: run.diagnostics, questions: run.questions })
+    }
+}
+
+#[cfg(feature = "lua")]
+fn request(recipe: &Recipe, capabilities: &Capabilities) -> Request {
+    let mut request = Request::new(recipe.source.path().unwrap_or(Path::new("")));
+    request.extensions.clone_from(&recipe.extensions);
+    request.settings.clone_from(&recipe.settings);
+    request.capabilities.clone_from(capabilities);
+    request.viewport_height = recipe.size[1];
+    request.output = recipe.output.unwrap_or(request.output);
+    request
+}

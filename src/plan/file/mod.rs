@@ -1,0 +1,3 @@
+//! The built file.
+
+pub(crate) mod check;
