@@ -6,7 +6,7 @@ use super::Outcome;
 use super::shared::{self, TechniqueFlags};
 use crate::inspect::write_atomically;
 use crate::load::built::encode_with_settings;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(Arguments { file, output, technique }: Arguments) -> Outcome {
     if output.extension().is_some_and(|extension| extension == "jsl" || extension == "luau") {
         let message = format!("cannot write {}: that is the name of a script", output.display());
-        return Err(Diagnostic::error(message).with_help("end the name in .jess").into());
+        return Err(Diagnostic::error(Code::Usage, message).with_help("end the name in .jess").into());
     }
     let recipe = technique.recipe(file);
     let bytes = encode_with_settings(&shared::load(&recipe)?, &recipe.settings)?;

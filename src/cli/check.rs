@@ -6,7 +6,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::shared::{SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
 use crate::host::Staging;
-use crate::source::{Report, Diagnostic, Diagnostics};
+use crate::source::{Report, Diagnostic, Diagnostics, Code};
 use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
 use crate::plan::Capabilities;
@@ -72,11 +72,11 @@ pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
                 files.push(file)
             }
             Ok(_) => {}
-            Err(error) => errors.push(Diagnostic::error(format!("cannot search {}: {error}", path.display()))),
+            Err(error) => errors.push(Diagnostic::error(Code::CannotRead, format!("cannot search {}: {error}", path.display()))),
         }
     }
     if files.is_empty() {
-        errors.push(Diagnostic::error(format!("there is no .jsl file in {}", path.display())));
+        errors.push(Diagnostic::error(Code::Usage, format!("there is no .jsl file in {}", path.display())));
     }
     files
 }

@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
 use crate::inspect::describe;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,7 +39,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let loaded = shared::load(&recipe)?;
     let compiled = loaded.compiled().ok_or_else(|| {
         let message = format!("{} is a built file, which keeps no graph", arguments.file.display());
-        Diagnostic::error(message).with_help("name the script that it was built from")
+        Diagnostic::error(Code::NeedsScript, message).with_help("name the script that it was built from")
     })?;
     let graph = if arguments.optimized { &compiled.optimized } else { &compiled.graph };
     let text = match arguments.format {

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 
 /// Runs render techniques written in Luau.
 ///
@@ -96,6 +96,6 @@ impl From<Diagnostic> for Failure {
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
-        Diagnostic::error(error.to_string()).into()
+        Diagnostic::error(Code::Usage, error.to_string()).into()
     }
 }

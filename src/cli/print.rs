@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::Outcome;
-use crate::source::{Report, Diagnostic};
+use crate::source::{Report, Diagnostic, Code};
 
 /// A closed pipe is no failure: the command still writes its files and gives its own status.
 pub fn line(text: impl Display) -> Outcome {
     match io::stdout().write_all(format!("{text}\n").as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostic::error(format!("cannot write the output: {error}")).into())
+            Err(Diagnostic::error(Code::CannotWrite, format!("cannot write the output: {error}")).into())
         }
         _ => Ok(()),
     }

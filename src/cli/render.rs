@@ -9,7 +9,7 @@ use crate::gpu::Pixels;
 use crate::inspect::{Contents, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
 use crate::shader::Constant;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 use crate::technique::Capture;
 
 #[derive(Args)]
@@ -75,7 +75,7 @@ impl Contents {
             Self::Picture(pixels) => save_picture(path, pixels),
             Self::Buffer(..) if picture_format(path).is_ok() => {
                 let message = format!("cannot write {}: a buffer is not a picture", path.display());
-                Err(Diagnostic::error(message).with_help("any other extension gets its bytes"))
+                Err(Diagnostic::error(Code::Usage, message).with_help("any other extension gets its bytes"))
             }
             Self::Buffer(_, bytes) => write_atomically(path, bytes),
         }
@@ -84,7 +84,7 @@ impl Contents {
     /// A buffer is one row of elements.
     fn describe(&self, [x, y]: [u32; 2]) -> Result<String, Diagnostic> {
         let outside =
-            |width: usize, height: u32| Diagnostic::error(format!("pixel {x},{y} is outside {width}x{height}"));
+            |width: usize, height: u32| Diagnostic::error(Code::Usage, format!("pixel {x},{y} is outside {width}x{height}"));
         let words: Vec<_> = match self {
             Self::Picture(pixels @ Pixels { size, format, .. }) => {
                 let channels = pixels.get(x, y).ok_or_else(|| outside(size[0] as usize, size[1]))?;

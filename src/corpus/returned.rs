@@ -13,7 +13,7 @@ use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::load::Loaded;
 use crate::lua::binding::diagnose;
 use crate::lua::{evaluate, reseed, restart};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::Capabilities;
 
 /// The size of a new `NAME.png`. One that exists is drawn at its own size.
@@ -65,7 +65,7 @@ impl Subject<'_> {
         if let Some(golden) = goldens.iter().find(|path| path.exists() && !self.faults.has_errors()) {
             let (golden, case) = (golden.display(), self.session.path.display());
             self.faults
-                .push(Diagnostic::error(format!("{golden} is a golden, but {case} returns no technique or program")));
+                .push(Diagnostic::error(Code::Golden, format!("{golden} is a golden, but {case} returns no technique or program")));
         }
     }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use super::{Golden, Verdict, case};
 use crate::gpu::Gpu;
 use crate::lua::{Scripts, with_stack};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// How to run cases, and what they share. Clones share it too.
 #[derive(Clone, Default)]
@@ -60,7 +60,7 @@ impl Runner {
     fn run_file(&self, path: &Path) -> Vec<Verdict> {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let verdicts = catch_unwind(AssertUnwindSafe(|| with_stack(|| case::run(self, path, &name))));
-        let bug = || Diagnostic::error(format!("{name} stopped unexpectedly: this is a bug in jess"));
+        let bug = || Diagnostic::error(Code::Internal, format!("{name} stopped unexpectedly: this is a bug in jess"));
         let verdicts = verdicts.unwrap_or_else(|_| Err(bug()));
         verdicts.unwrap_or_else(|error| {
             Vec::from_iter(Some(Verdict::failure(&name, error)).filter(|verdict| self.selects(verdict)))

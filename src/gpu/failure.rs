@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Gpu;
 use super::device::lock;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 use crate::plan::PlanPass;
 
 const SILENT: &str = "it stopped answering";
@@ -36,7 +36,7 @@ impl Gpu {
         self.check_alive()?;
         match outcome {
             Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => Err(Diagnostic::error(format!("the GPU did not finish its work: {error}"))),
+            Ok(Err(error)) => Err(Diagnostic::error(Code::DeviceLost, format!("the GPU did not finish its work: {error}"))),
             Err(_) => Err(self.give_up()),
         }
     }
@@ -117,18 +117,18 @@ impl Gpu {
 }
 
 fn lost(reason: &str) -> Diagnostic {
-    Diagnostic::error(format!("the GPU device was lost: {reason}"))
+    Diagnostic::error(Code::DeviceLost, format!("the GPU device was lost: {reason}"))
         .with_help("a driver resets the device when one pass runs for seconds; look for a very long loop")
 }
 
 fn describe(error: &wgpu::Error, subject: impl fmt::Display) -> Diagnostic {
     match error {
-        wgpu::Error::OutOfMemory { .. } => Diagnostic::error(format!("the GPU ran out of memory for {subject}"))
+        wgpu::Error::OutOfMemory { .. } => Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}"))
             .with_help("use a smaller size, or close other programs that use the GPU"),
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             let cause = description.split_once("Caused by:").map_or(description.as_str(), |(_, cause)| cause);
             let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-            Diagnostic::error(format!("wgpu rejected {subject}, which is a bug in jess: {cause}"))
+            Diagnostic::error(Code::Internal, format!("wgpu rejected {subject}, which is a bug in jess: {cause}"))
         }
     }
 }

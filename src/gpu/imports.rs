@@ -7,7 +7,7 @@ use super::memory::{Memory, Target, texture_usages};
 use super::utility::{Fill, Filler};
 use super::{Frame, Gpu, texture_format};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic, did_you_mean, Code};
 use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
 
 const OUTPUT: usize = 0;
@@ -92,7 +92,7 @@ impl Imports {
         for (given, _) in frame.imports.iter().filter(|(given, _)| names().all(|name| name != given)) {
             let hint = did_you_mean(given, names().filter(|name| frame.imports.iter().all(|(given, _)| given != name)));
             if !hint.is_empty() {
-                return Err(Diagnostic::error(format!("the technique has no import \"{given}\"{hint}")));
+                return Err(Diagnostic::error(Code::Import, format!("the technique has no import \"{given}\"{hint}")));
             }
         }
         Ok(())
@@ -143,7 +143,7 @@ fn check(
         return Ok(());
     };
     let message = format!("the texture given for \"{}\" {found}, and the technique needs {wanted}", resource.name);
-    Err(Diagnostic::error(message).at(resource.origin.clone()))
+    Err(Diagnostic::error(Code::Import, message).at(resource.origin.clone()))
 }
 
 /// wgpu does not say which view formats a texture has, so this tries the one that is needed.
@@ -162,6 +162,6 @@ fn check_view(
         let (name, given) = (&resource.name, texture.format());
         let message = format!("the texture given for \"{name}\" is {given:?}, and the technique needs {format:?}");
         let help = format!("make it in that format, or list {format:?} in its view_formats");
-        gpu.lost().unwrap_or_else(|| Diagnostic::error(message).with_help(help).at(resource.origin.clone()))
+        gpu.lost().unwrap_or_else(|| Diagnostic::error(Code::Import, message).with_help(help).at(resource.origin.clone()))
     })
 }

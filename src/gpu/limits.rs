@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::memory::Bytes;
 use crate::render::TargetShape;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind, Threads, Work};
 
 /// Checks every resource and dispatch of a plan at a viewport size.
@@ -11,7 +11,7 @@ pub(super) fn check_sizes(capabilities: &Capabilities, plan: &Plan, viewport: [u
     let ([width, height], limit) = (viewport, capabilities.texture_size);
     if width.min(height) == 0 || width.max(height) > limit {
         let message = format!("the output is {width}x{height}, and this device's limit is 1 to {limit} on a side");
-        return Err(Diagnostic::error(message).into());
+        return Err(Diagnostic::error(Code::DeviceLimit, message).into());
     }
     let resources = plan.resources.iter().filter_map(|resource| oversized(capabilities, resource, viewport));
     let dispatches = plan.passes.iter().filter_map(|pass| overlong(capabilities, pass, viewport));
@@ -40,14 +40,14 @@ fn oversized(capabilities: &Capabilities, resource: &PlanResource, viewport: [u3
             (bytes > limit).then(|| format!("buffer \"{name}\" takes {bytes}, and this device's limit is {limit}"))?
         }
     };
-    Some(Diagnostic::error(message).at(resource.origin.clone()))
+    Some(Diagnostic::error(Code::DeviceLimit, message).at(resource.origin.clone()))
 }
 
 fn overlong(capabilities: &Capabilities, pass: &PlanPass, viewport: [u32; 2]) -> Option<Diagnostic> {
     let (name, limit) = (&pass.name, capabilities.workgroups);
     let count = pass.workgroups(viewport)?.into_iter().find(|&count| count > limit)?;
     let message = format!("pass \"{name}\" needs {count} workgroups on one axis, and this device's limit is {limit}");
-    Some(Diagnostic::error(message).at(pass.origin.clone()).with_help("use a larger `workgroup`"))
+    Some(Diagnostic::error(Code::DeviceLimit, message).at(pass.origin.clone()).with_help("use a larger `workgroup`"))
 }
 
 /// Checks all that a plan and scene take together. The message points at the largest resource.
@@ -61,9 +61,9 @@ pub(super) fn check_memory(gpu: &Gpu, plan: &Plan, viewport: [u32; 2], total: u6
     Err(match plan.resources.iter().max_by_key(|resource| resource.kind.size_in_bytes(viewport)) {
         Some(PlanResource { name, kind, origin, .. }) => {
             let bytes = Bytes(kind.size_in_bytes(viewport));
-            Diagnostic::error(format!("{message}; the largest resource is \"{name}\", at {bytes}")).at(origin.clone())
+            Diagnostic::error(Code::DeviceLimit, format!("{message}; the largest resource is \"{name}\", at {bytes}")).at(origin.clone())
         }
-        None => Diagnostic::error(message),
+        None => Diagnostic::error(Code::DeviceLimit, message),
     })
 }
 

@@ -12,7 +12,7 @@ use super::once::OncePasses;
 use super::pipelines::{Pipeline, Program, RasterKey};
 use super::scene::{SceneNeeds, ShaderNeeds, Variant};
 use crate::scene::{Image, Scene};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::{DrawSet, Geometry, Input, Plan, PlanPass, Shader, Work};
 
 /// A plan with its pipelines built and its images uploaded, ready for
@@ -63,7 +63,7 @@ impl Gpu {
     fn upload_plan_images(&self, plan: &Plan, images: &[Arc<Image>]) -> Result<Vec<Arc<GpuImage>>, Diagnostic> {
         if images.len() != plan.images.len() {
             let (name, wanted, given) = (&plan.name, plan.images.len(), images.len());
-            return Err(Diagnostic::error(format!("technique \"{name}\" has {wanted} images, but was given {given}")));
+            return Err(Diagnostic::error(Code::Internal, format!("technique \"{name}\" has {wanted} images, but was given {given}")));
         }
         self.check_image_memory(images)?;
         let sources = images.iter().zip(&plan.images);

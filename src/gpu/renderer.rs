@@ -19,7 +19,7 @@ use super::{Drawn, Frame, Gpu, MemoryUse, Pixels, Prepared, Timings};
 use crate::render::Part;
 use crate::scene::Scene;
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::{Plan, ResourcePart};
 
 /// Draws one scene with one plan at a time. Use it on the thread that submits.
@@ -214,7 +214,7 @@ impl Renderer {
 
     /// Reads back a target, such as one of [`Plan::captures`], as the last submitted frame left it.
     pub fn read(&self, target: ResourcePart) -> Result<Pixels, Diagnostic> {
-        let missing = || Diagnostic::error("there is nothing to read: it is not a target, or no frame has drawn it");
+        let missing = || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
         self.gpu.read_texture(self.texture(target.resource).ok_or_else(missing)?, target.part)
     }
 
@@ -250,7 +250,7 @@ impl Renderer {
 }
 
 fn nothing_installed() -> Diagnostic {
-    Diagnostic::error("no technique is installed")
+    Diagnostic::error(Code::Usage, "no technique is installed")
 }
 
 impl fmt::Debug for Renderer {

@@ -13,7 +13,7 @@ use super::settings::{self, Names};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
 use crate::render::TargetFormat;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::technique::{Compiled, Technique};
 use crate::plan::{Capabilities, Plan};
 
@@ -219,7 +219,7 @@ impl Loader {
 fn adapt(plan: &Plan, textures: &[(String, String)], recipe: &Recipe) -> Result<Plan, Diagnostic> {
     if let Some(capture) = recipe.captures.first() {
         let message = format!("cannot capture \"{}\": a built file keeps only its output", capture.resource);
-        return Err(Diagnostic::error(message).with_help("open the script that it was built from"));
+        return Err(Diagnostic::error(Code::NeedsScript, message).with_help("open the script that it was built from"));
     }
     let mut plan = plan.clone();
     for (name, path) in textures {

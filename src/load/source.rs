@@ -9,7 +9,7 @@ use super::Recipe;
 use super::built::{self, Built};
 #[cfg(feature = "lua")]
 use crate::lua::{Question, Request, Returned, Scripts};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::technique::Technique;
 use crate::plan::Capabilities;
 
@@ -153,7 +153,7 @@ impl Declared {
             Entry::File(path)
                 if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") =>
             {
-                let error = Diagnostic::error(format!("{} is a scene, not a technique", path.display()));
+                let error = Diagnostic::error(Code::Usage, format!("{} is a scene, not a technique", path.display()));
                 return Err(error.with_help("name it with --scene").into());
             }
             #[cfg(feature = "lua")]
@@ -174,7 +174,7 @@ impl Declared {
         };
         if let Some(extension) = recipe.extensions.first() {
             let message = format!("cannot include {}: only a script takes extensions", extension.display());
-            return Err(Diagnostic::error(message).into());
+            return Err(Diagnostic::error(Code::NeedsScript, message).into());
         }
         Ok(Self {
             content,

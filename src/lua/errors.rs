@@ -9,7 +9,7 @@ use super::limits::{Budget, refuse_memory};
 use super::render::reword_unknown_method;
 use super::sites::{Sites, origin};
 use super::vm::{INTERNAL_CHUNK, state};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 
 /// More than anyone reads, and few enough that a loop of faults stays quick.
 const MOST_REPORTS: usize = 256;
@@ -27,7 +27,7 @@ pub(super) struct Faults {
 
 /// An error at the current site.
 pub(crate) fn fail(lua: &Lua, message: impl Into<String>) -> Error {
-    raise(Diagnostic::error(message).at(origin(lua)))
+    raise(Diagnostic::error(Code::Argument, message).at(origin(lua)))
 }
 
 /// A diagnostic as an error. Without an origin, it gets the current site's.
@@ -63,11 +63,11 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
     let diagnostic = match error {
         Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => return diagnose(lua, cause),
         Error::BadArgument { to: Some(method), name: Some(name), .. } if name == "self" => {
-            Diagnostic::error(not_called_as_method(method.rsplit(['.', ':']).next().unwrap_or(method)))
+            Diagnostic::error(Code::Argument, not_called_as_method(method.rsplit(['.', ':']).next().unwrap_or(method)))
         }
         Error::MemoryError(_) => diagnose(lua, &refuse_memory(lua)),
         Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
-        _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(error.to_string())),
+        _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(Code::Script, error.to_string())),
     };
     let sites = state::<Sites>(lua);
     let current = sites.current(lua);
@@ -100,13 +100,13 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
         // The last is Luau's when the stack is too full to report the others.
         "stack overflow" | "C stack overflow" | "error in error handling" => {
             // Luau names the header of the function that it could not enter, and the call is of more use.
-            let error = Diagnostic::error("stack overflow").at(sites.current(lua)).at(origin);
+            let error = Diagnostic::error(Code::Script, "stack overflow").at(sites.current(lua)).at(origin);
             error.with_help("look for a function that calls itself without end")
         }
         message if message.starts_with("table: 0x") => {
-            Diagnostic::error("the script threw a table").with_help("give error a string, or a table with __tostring")
+            Diagnostic::error(Code::Script, "the script threw a table").with_help("give error a string, or a table with __tostring")
         }
-        message => Diagnostic::error(reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
+        message => Diagnostic::error(Code::Script, reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::files::{BUILTIN, Files, absolute, builtin_name, normalize};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic, did_you_mean, Code};
 
 const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
 
@@ -41,7 +41,7 @@ pub(super) fn resolve(files: &Files, from: &Path, request: &str) -> Result<Resol
         None if request.starts_with("./") || request.starts_with("../") => (folder.join(request), None),
         None => {
             let message = format!("a module's path starts with ./, ../ or @: did you mean \"./{request}\"?");
-            return Err(Diagnostic::error(message));
+            return Err(Diagnostic::error(Code::Require, message));
         }
     };
     Ok(Resolved { path: find_file(files, &normalize(&path), request)?, owner })
@@ -65,7 +65,7 @@ pub(super) fn resolve_entry(files: &Files, path: &Path) -> Result<PathBuf, Diagn
             format!("no such file{}", did_you_mean(&path.file_name().unwrap_or_default().to_string_lossy(), names))
         }
     };
-    Err(Diagnostic::error(format!("cannot read {name}: {reason}")))
+    Err(Diagnostic::error(Code::CannotRead, format!("cannot read {name}: {reason}")))
 }
 
 fn split_alias(request: &str) -> Option<(&str, &str)> {
@@ -83,7 +83,7 @@ fn follow_alias(files: &Files, folder: &Path, alias: &str, followed: &mut Vec<St
     let repeats = followed.contains(&alias);
     followed.push(alias.clone());
     if repeats {
-        return Err(Diagnostic::error(format!("aliases refer to each other in a cycle: @{}", followed.join(" -> @"))));
+        return Err(Diagnostic::error(Code::Require, format!("aliases refer to each other in a cycle: @{}", followed.join(" -> @"))));
     }
     let mut known = vec![BUILTIN.to_owned()];
     for steps in 0..absolute(folder).ancestors().count() {
@@ -98,7 +98,7 @@ fn follow_alias(files: &Files, folder: &Path, alias: &str, followed: &mut Vec<St
         known.extend(aliases.into_keys().map(|name| format!("@{name}")));
     }
     let alias = format!("@{alias}");
-    Err(Diagnostic::error(format!("no .luaurc defines the alias \"{alias}\"{}", did_you_mean(&alias, known))))
+    Err(Diagnostic::error(Code::Require, format!("no .luaurc defines the alias \"{alias}\"{}", did_you_mean(&alias, known))))
 }
 
 fn read_aliases(files: &Files, path: &Path) -> Result<BTreeMap<String, String>, Diagnostic> {
@@ -107,11 +107,11 @@ fn read_aliases(files: &Files, path: &Path) -> Result<BTreeMap<String, String>, 
     }
     let text = files.read(path)?;
     if text.matches(['[', '{']).count() > MOST_BRACKETS {
-        return Err(Diagnostic::error(format!("cannot read {}: it has over {MOST_BRACKETS} brackets", path.display())));
+        return Err(Diagnostic::error(Code::SizeLimit, format!("cannot read {}: it has over {MOST_BRACKETS} brackets", path.display())));
     }
     json5::from_str(&text)
         .map(|configuration: Configuration| configuration.aliases)
-        .map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", path.display())))
+        .map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {}: {error}", path.display())))
 }
 
 fn find_file(files: &Files, module: &Path, request: &str) -> Result<PathBuf, Diagnostic> {
@@ -120,10 +120,10 @@ fn find_file(files: &Files, module: &Path, request: &str) -> Result<PathBuf, Dia
         .flat_map(|stem| EXTENSIONS.map(|extension| stem.with_added_extension(extension)));
     match &candidates.filter(|path| files.exists(path)).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),
-        [] => Err(Diagnostic::error(format!("no module is at \"{request}\"{}", suggest(files, module, request)))),
+        [] => Err(Diagnostic::error(Code::Require, format!("no module is at \"{request}\"{}", suggest(files, module, request)))),
         [first, second, ..] => {
             let (first, second) = (first.display(), second.display());
-            Err(Diagnostic::error(format!("\"{request}\" is ambiguous: it could be {first} or {second}")))
+            Err(Diagnostic::error(Code::Require, format!("\"{request}\" is ambiguous: it could be {first} or {second}")))
         }
     }
 }

@@ -13,7 +13,7 @@ use super::sandbox::Printed;
 use super::sites::without_caller;
 use super::vm::state;
 use super::{Question, Request, Scripts, Vm, shader, take_printed, with_stack};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail};
+use crate::source::{Diagnostic, Diagnostics, find_by_tail, Code};
 use crate::technique::Technique;
 
 /// What an entry file returned.
@@ -54,7 +54,7 @@ pub struct Run {
 impl Run {
     /// The error for a caller who needs a technique, when the file returned [`Returned::Other`].
     pub fn not_a_technique(&self) -> Diagnostic {
-        Diagnostic::error(format!("{}: expected a technique or a program", self.summary))
+        Diagnostic::error(Code::WrongReturn, format!("{}: expected a technique or a program", self.summary))
             .with_help("end the file with return render.technique(...) or return shader.program(...)")
     }
 }
@@ -111,7 +111,7 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
 fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
     let value = state::<Modules>(lua).load_entry(lua, path)?;
     Definition::read(&value).ok_or_else(|| {
-        raise(Diagnostic::error(format!(
+        raise(Diagnostic::error(Code::WrongReturn, format!(
             "{} returns {}, but an extension is a technique",
             path.display(),
             describe(&value)
@@ -140,7 +140,7 @@ fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Re
     let questions = build.questions.borrow();
     for (tail, _) in &request.settings {
         if questions.iter().filter_map(Question::option).filter(|option| option.is_named(tail)).count() > 1 {
-            diagnostics.extend(find_by_tail("option", tail, &names).err().map(Diagnostic::error));
+            diagnostics.extend(find_by_tail("option", tail, &names).err().map(|message| Diagnostic::error(Code::UnknownName, message)));
         }
     }
     (build.clone(), diagnostics)

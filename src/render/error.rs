@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{ClearValue, TargetFormat};
-use crate::source::{Diagnostic, SourceOrigin};
+use crate::source::{Diagnostic, SourceOrigin, Code};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident $({ $($field:ident: $ty:ty),* })? => ($($message:tt)*);)*) => {
@@ -87,7 +87,20 @@ impl GraphErrorKind {
         GraphError { kind: self, origin, related: Vec::new() }
     }
 
-    fn help(&self) -> Option<&'static str> {
+    fn code(&self) -> Code {
+match self {
+Self::DuplicateResource { .. } | Self::DuplicatePass { .. } => Code::DuplicateName,
+Self::EmptyResourceName | Self::DepthFormatOnRenderTarget { .. } | Self::ColorFormatOnDepthTarget { .. } | Self::ZeroSize { .. } | Self::InvalidScale { .. } | Self::InvalidDescription { .. } | Self::HistoryWithoutSource { .. } | Self::ForeignResource { .. } => Code::Resource,
+Self::EmptyPassName | Self::EmptyOwner { .. } | Self::NoWrites { .. } | Self::ClearMismatch { .. } | Self::MultipleDepthAttachments { .. } | Self::AttachmentSizeMismatch { .. } | Self::AttachmentSampleMismatch { .. } => Code::Pass,
+Self::WrongKind { .. } | Self::WrongPassKind { .. } | Self::MissingPart { .. } | Self::HistoryWritten { .. } | Self::UsedTwice { .. } | Self::Feedback { .. } => Code::Access,
+Self::UnusedResource { .. } => Code::Unused,
+Self::NeverWritten { .. } | Self::NotYetWritten { .. } | Self::NothingToLoad { .. } | Self::Discarded { .. } | Self::NotAWriter { .. } => Code::Unwritten,
+Self::DivergentWriters { .. } | Self::VersionOutOfOrder { .. } | Self::Cycle { .. } => Code::Order,
+Self::NoOutput { .. } => Code::NoOutput,
+}
+}
+
+fn help(&self) -> Option<&'static str> {
         Some(match self {
             Self::Feedback { .. } => {
                 "write to a second target, or read an earlier version with :after() or :previous()"
@@ -134,7 +147,7 @@ impl std::error::Error for GraphError {}
 
 impl From<GraphError> for Diagnostic {
     fn from(GraphError { kind, origin, related }: GraphError) -> Self {
-        let mut diagnostic = Self::error(kind.to_string()).at(origin);
+        let mut diagnostic = Self::error(kind.code(), kind.to_string()).at(origin);
         diagnostic.help = kind.help().map(str::to_owned);
         related.into_iter().fold(diagnostic, |diagnostic, (origin, message)| diagnostic.with_related(origin, message))
     }

@@ -47,13 +47,16 @@ pub(crate) fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
             "file": origin.map(|origin| &origin.file.name),
             "line": origin.map(|origin| origin.line),
             "column": origin.map(|origin| origin.column.max(1)),
+            "endLine": origin.map(|origin| origin.end().0),
+            "endColumn": origin.map(|origin| origin.end().1),
             "owner": origin.map(|origin| &origin.file.owner),
             "message": message,
         })
     };
     let mut object = place(diagnostic.origin.as_ref(), &diagnostic.message);
     object["severity"] = diagnostic.severity.to_string().into();
-    object["related"] = other_places(diagnostic).map(|(origin, message)| place(Some(origin), message)).collect();
+    object["code"] = diagnostic.code.name().into();
+object["related"] = other_places(diagnostic).map(|(origin, message)| place(Some(origin), message)).collect();
     object["help"] = diagnostic.help.as_deref().into();
     object
 }

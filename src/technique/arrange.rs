@@ -1,7 +1,7 @@
 //! Applies `before` to the order of declarations.
 
 use super::Technique;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// The position of every pass, in registration order. A pass whose `before` leads nowhere keeps
 /// its place, and gets an error.
@@ -32,7 +32,7 @@ pub(super) fn registration_order(technique: &Technique) -> (Vec<usize>, Vec<Diag
         let anchor = pass.spec.before.as_ref().map_or("", |anchor| &anchor.name);
         let message =
             format!("pass \"{}\" cannot go before \"{anchor}\": following `before` leads in a circle", pass.name);
-        errors.push(Diagnostic::error(message).at(pass.spec.origin.clone()));
+        errors.push(Diagnostic::error(Code::Order, message).at(pass.spec.origin.clone()));
         order.push(position);
     }
     (order, errors)

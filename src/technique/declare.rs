@@ -8,7 +8,7 @@ use super::view::{Version, View};
 use super::{Declared, Handle, Pass, PassSpec, Reference, Resource, TargetSpec, arrange};
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{DeclarationKind, Formula, Program, Type};
-use crate::source::{Diagnostic, SourceOrigin, find_by_tail, has_tail};
+use crate::source::{Diagnostic, SourceOrigin, find_by_tail, has_tail, Code};
 
 /// The position of `output` among a technique's resources.
 pub(super) const OUTPUT: usize = 0;
@@ -98,7 +98,7 @@ impl Technique {
 
     pub(super) fn register(&mut self, resource: Resource) -> Result<Handle, Diagnostic> {
         if let Some(&first) = self.resource_names.get(&resource.name) {
-            let error = Diagnostic::error(GraphErrorKind::DuplicateResource { name: resource.name }.to_string());
+            let error = Diagnostic::error(Code::DuplicateName, GraphErrorKind::DuplicateResource { name: resource.name }.to_string());
             return Err(error
                 .at(resource.origin)
                 .with_related(self.resource(first).origin.clone(), "first declared here"));
@@ -112,10 +112,10 @@ impl Technique {
     /// Declares a pass. It fails for an empty or repeated name.
     pub fn add_pass(&mut self, name: &str, spec: PassSpec) -> Result<(), Diagnostic> {
         if name.is_empty() {
-            return Err(Diagnostic::error(GraphErrorKind::EmptyPassName.to_string()).at(spec.origin));
+            return Err(Diagnostic::error(Code::Pass, GraphErrorKind::EmptyPassName.to_string()).at(spec.origin));
         }
         if let Some(&first) = self.pass_names.get(name) {
-            let error = Diagnostic::error(GraphErrorKind::DuplicatePass { name: name.into() }.to_string());
+            let error = Diagnostic::error(Code::DuplicateName, GraphErrorKind::DuplicatePass { name: name.into() }.to_string());
             return Err(error
                 .at(spec.origin)
                 .with_related(self.passes[first].spec.origin.clone(), "first declared here"));
@@ -167,7 +167,7 @@ impl Technique {
     pub fn intercepted(&self, target: Handle) -> Result<Handle, Diagnostic> {
         let view = self.view(target);
         if self.resource(target).target().is_none() || view.version != Version::Final || view.part != Part::default() {
-            return Err(Diagnostic::error(format!(
+            return Err(Diagnostic::error(Code::Pass, format!(
                 "only a whole target can be intercepted, not \"{}\"",
                 self.view_name(target)
             )));
@@ -192,7 +192,7 @@ impl Technique {
         if old.ty() != new.ty() {
             let message =
                 format!("\"{}\" is a {}, so it cannot replace \"{}\", a {}", new.name, new.ty(), old.name, old.ty());
-            return Err(Diagnostic::error(message)
+            return Err(Diagnostic::error(Code::Pass, message)
                 .at(origin)
                 .with_related(new.origin, "the replacement is declared here"));
         }
@@ -213,10 +213,10 @@ impl Technique {
     /// Offsets the mesh passes that draw through the main camera by a Vec2f of viewport pixels.
     pub fn set_jitter(&mut self, pixels: Formula, origin: Option<SourceOrigin>) -> Result<(), Diagnostic> {
         if pixels.ty() != Type::VEC2F {
-            return Err(Diagnostic::error(format!("the jitter is {}: expected Vec2f", pixels.ty())).at(origin));
+            return Err(Diagnostic::error(Code::ShaderType, format!("the jitter is {}: expected Vec2f", pixels.ty())).at(origin));
         }
         if !pixels.is_uniform() {
-            return Err(Diagnostic::error(format!("the jitter {NOT_UNIFORM}")).at(origin));
+            return Err(Diagnostic::error(Code::ShaderUniformity, format!("the jitter {NOT_UNIFORM}")).at(origin));
         }
         self.jitter = Some(pixels);
         Ok(())
@@ -241,7 +241,7 @@ impl Technique {
     /// may be any unambiguous tail.
     pub fn set_texture(&mut self, name: &str, file: PathBuf) -> Result<(), Diagnostic> {
         let mut names = self.texture_names();
-        let name = names.swap_remove(find_by_tail("image or texture slot", name, &names).map_err(Diagnostic::error)?);
+        let name = names.swap_remove(find_by_tail("image or texture slot", name, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?);
         match self.resources.iter_mut().find(|resource| resource.name == name).map(|resource| &mut resource.kind) {
             Some(Declared::Image { path, .. }) => *path = file,
             _ => drop(self.slot_files.insert(name, file)),

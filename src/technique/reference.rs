@@ -1,6 +1,6 @@
 use std::hash::{Hash, Hasher};
 
-use crate::source::{Diagnostic, SourceOrigin, did_you_mean};
+use crate::source::{Diagnostic, SourceOrigin, did_you_mean, Code};
 
 /// A name that is looked up from its scope outward: `a/b/name`, then `a/name`, then `name`. Two
 /// are equal when their names and scopes are.
@@ -30,7 +30,7 @@ impl Reference {
     /// The error for a reference that found no `noun` among `names`.
     pub(super) fn unknown<'a>(&self, noun: &str, names: impl Iterator<Item = &'a str>) -> Diagnostic {
         let message = format!("no {noun} is named \"{}\"{}", self.name, did_you_mean(&self.name, names));
-        Diagnostic::error(message).at(self.origin.clone())
+        Diagnostic::error(Code::UnknownName, message).at(self.origin.clone())
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Technique, Handle};
 use crate::plan::ResourceKind;
 use crate::render::{self, BufferCount, BufferDescription, ClearValue, Storage, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
-use crate::source::{Diagnostic, SourceOrigin};
+use crate::source::{Diagnostic, SourceOrigin, Code};
 
 
 /// What a target is declared with.
@@ -144,7 +144,7 @@ impl Technique {
     /// Declares an image. Its file is read when the technique runs.
     pub fn add_image(&mut self, name: &str, path: PathBuf, srgb: bool, origin: Option<SourceOrigin>) -> Declaring {
         if name.is_empty() {
-            return Err(Diagnostic::error("an image needs a name").at(origin));
+            return Err(Diagnostic::error(Code::Resource, "an image needs a name").at(origin));
         }
         self.register(Resource { name: name.into(), origin, kind: Declared::Image { path, srgb }, imported: false })
     }
@@ -158,7 +158,7 @@ impl Technique {
         if given > room {
             let when = if matches!(spec.count, BufferCount::Fixed(_)) { "" } else { " in the smallest viewport" };
             let message = format!("buffer \"{name}\" has data for {given} elements, but room for only {room}{when}");
-            return Err(Diagnostic::error(message).at(origin));
+            return Err(Diagnostic::error(Code::Resource, message).at(origin));
         }
         self.register(Resource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
     }
@@ -167,7 +167,7 @@ impl Technique {
     pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
         let (resource, part) = (self.resource(target), self.part(target));
         let not_a_target =
-            || Diagnostic::error(format!("{} has no texels to count: expected a target", resource.label()));
+            || Diagnostic::error(Code::Resource, format!("{} has no texels to count: expected a target", resource.label()));
         let mut target = *resource.target().ok_or_else(not_a_target)?;
         if part.layer.is_some() {
             target.shape = TargetShape::Flat;
@@ -193,7 +193,7 @@ impl Technique {
             }
             _ => return self.register(Resource { name: name.into(), origin, kind: Declared::Target(spec), imported }),
         };
-        Err(Diagnostic::error(format!("target \"{name}\" {fault}")).at(origin))
+        Err(Diagnostic::error(Code::Resource, format!("target \"{name}\" {fault}")).at(origin))
     }
 }
 

@@ -19,7 +19,7 @@ use winit::event_loop::EventLoop;
 
 use crate::host::Staging;
 use crate::load::Recipe;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 
 /// What to open.
 #[derive(Clone, Debug)]
@@ -73,13 +73,13 @@ pub fn run(options: Options, mut listener: impl FnMut(Event)) -> Result<(), Diag
     let mut app = app::App::new(options, event_loop.create_proxy(), &mut listener);
     let ended = event_loop.run_app(&mut app);
     app.finish()?;
-    ended.map_err(|_| Diagnostic::error("the connection to the display was lost"))
+    ended.map_err(|_| Diagnostic::error(Code::Window, "the connection to the display was lost"))
 }
 
 /// winit's messages start with the place in its own source that made them.
 fn no_display(error: &dyn std::error::Error) -> Diagnostic {
     let text = error.to_string();
     let cause = text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*text, |(_, cause)| cause);
-    Diagnostic::error(format!("cannot open a window: {}", cause.trim_end_matches('.')))
+    Diagnostic::error(Code::Window, format!("cannot open a window: {}", cause.trim_end_matches('.')))
         .with_help("`jess render FILE -o picture.png` works without a display")
 }

@@ -10,7 +10,7 @@ use winit::window::Window;
 use super::display::{Display, Shown};
 use super::gui::{Gui, Painted};
 use crate::gpu::Gpu;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// egui blends as it should only in a format that leaves sRGB to the shader.
 const FORMATS: [TextureFormat; 5] = [
@@ -152,7 +152,7 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
 }
 
 fn cannot_draw(cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("cannot draw to the window: {cause}"))
+    Diagnostic::error(Code::Window, format!("cannot draw to the window: {cause}"))
         .with_help("`jess render FILE -o picture.png` works without one")
 }
 

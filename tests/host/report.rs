@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jess::host::Report;
-use jess::source::{Diagnostic, SourceFile, SourceOrigin};
+use jess::source::{Diagnostic, SourceFile, SourceOrigin, Code};
 use serde_json::{Value, json};
 
 fn file(owner: &str, name: &str, text: &str) -> Arc<SourceFile> {
@@ -13,7 +13,7 @@ fn involved() -> Diagnostic {
     let library = file("jess", "@jess/effects/blur", "\n\n\tlocal lit = shader.dot(normal, light)");
     let own = file("glow", "glow.jsl", "local größe = 2\r\nblur(graph, größe)\r\n");
     let origin = SourceOrigin::in_file(library, 3, 21).called_from(SourceOrigin::in_file(own.clone(), 2, 1));
-    Diagnostic::error("dot(Vec3f, Vec4f) is invalid")
+    Diagnostic::error(Code::ShaderType, "dot(Vec3f, Vec4f) is invalid")
         .at(origin)
         .with_related(SourceOrigin::in_file(own, 1, 7), "declared here")
         .with_related(SourceOrigin::new("app", "main.rs", 40, 9), "and here")
@@ -35,10 +35,10 @@ fn colour_is_all_that_the_coloured_form_adds() {
 #[test]
 fn the_short_form_is_one_harmless_line() {
     assert_eq!(Report::Short.format(&involved()), "@jess/effects/blur:3:21 (jess): dot(Vec3f, Vec4f) is invalid");
-    let unruly = Diagnostic::error("first\x1b[2J\nsecond");
+    let unruly = Diagnostic::error(Code::ShaderType, "first\x1b[2J\nsecond");
     assert_eq!(Report::Short.format(&unruly), "error: first\u{fffd}[2J");
     assert!(Report::Human.format(&unruly).contains("second"));
-    assert_eq!(Report::Short.format(&Diagnostic::warning("unused")), "warning: unused");
+    assert_eq!(Report::Short.format(&Diagnostic::warning(Code::ShaderType, "unused")), "warning: unused");
 }
 
 #[test]
@@ -50,14 +50,14 @@ fn json_has_every_field_even_with_no_place() {
         "file": null, "line": null, "column": null, "owner": null,
         "message": "\"<a>\"\n", "severity": "warning", "related": [], "help": null,
     });
-    assert_eq!(parse(&Diagnostic::warning("\"<a>\"\n")), expected);
+    assert_eq!(parse(&Diagnostic::warning(Code::ShaderType, "\"<a>\"\n")), expected);
 }
 
 #[test]
 fn the_caret_spans_one_token() {
     let underlined = |line: &str, column: u32| {
         let text =
-            Report::Human.format(&Diagnostic::error("x").at(SourceOrigin::in_file(file("a", "a", line), 1, column)));
+            Report::Human.format(&Diagnostic::error(Code::ShaderType, "x").at(SourceOrigin::in_file(file("a", "a", line), 1, column)));
         let [quoted, carets] = [2, 3].map(|index| text.lines().nth(index).unwrap().chars());
         quoted.zip(carets).filter(|(_, caret)| *caret == '^').map(|(letter, _)| letter).collect::<String>()
     };
@@ -83,7 +83,7 @@ fn any_place_in_any_line_can_be_shown() {
         let length = [0, 1, 5, 300][random.usize(..4)];
         let line: String = (0..length).map(|_| letters[random.usize(..letters.len())]).collect();
         let origin = SourceOrigin::in_file(file("a", "a", &line), random.u32(0..3), random.u32(0..length + 3));
-        let diagnostic = Diagnostic::error("x").at(origin.clone()).with_related(origin, "y");
+        let diagnostic = Diagnostic::error(Code::ShaderType, "x").at(origin.clone()).with_related(origin, "y");
         assert!(Report::Human.format(&diagnostic).starts_with(&Report::Short.format(&diagnostic)));
     }
 }

@@ -12,7 +12,7 @@ use mlua::{Lua, Result, Table, Value};
 
 use super::session::{Session, Unit};
 use crate::lua::binding::{argument, charge, origin, raise, seal};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// An export, given its first four arguments.
 type Export = fn(&Lua, &Session, [Value; 4]) -> Result<Value>;
@@ -55,5 +55,5 @@ fn skip(lua: &Lua, session: &Session, [reason, ..]: [Value; 4]) -> Result<Value>
 /// The error that ends a test as skipped. Catching it does not make the test pass.
 fn skip_because(session: &Session, reason: String) -> mlua::Error {
     session.skipped.replace(Some(reason.clone()));
-    raise(Diagnostic::error(reason))
+    raise(Diagnostic::error(Code::TestFailed, reason))
 }

@@ -15,7 +15,7 @@ use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
 use crate::lua::{self, Question, Returned, off_the_clock};
 use crate::shader::{Constant, Element, Scalar};
-use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail};
+use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail, Code};
 use crate::technique::Capture;
 use crate::plan::Capabilities;
 
@@ -49,7 +49,7 @@ pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value
 pub(super) fn render(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.render", &options, &[BUILD_KEYS, DRAW_KEYS, &["target"]].concat())?;
     let Contents::Picture(pixels) = call.draw(&subject)? else {
-        return Err(raise(Diagnostic::error("the target is a buffer").at(call.site).with_help("use test.read")));
+        return Err(raise(Diagnostic::error(Code::Argument, "the target is a buffer").at(call.site).with_help("use test.read")));
     };
     charge(lua, pixels.bytes.len())?;
     lua.pack(Image(Rc::new(pixels)))
@@ -60,7 +60,7 @@ pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options, _]: [V
     let name: String = argument(lua, "the name of a buffer", &name)?;
     call.shot.recipe.captures.push(capture(lua, &name)?);
     let Contents::Buffer(element, bytes) = call.draw(&subject)? else {
-        let error = Diagnostic::error(format!("\"{name}\" is not a buffer")).at(call.site);
+        let error = Diagnostic::error(Code::Argument, format!("\"{name}\" is not a buffer")).at(call.site);
         return Err(raise(error.with_help("use test.render with a \"target\"")));
     };
     lua.create_sequence_from(numbers(&element, &bytes)).map(Value::Table)
@@ -72,7 +72,7 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let site = call.site.clone();
     let refuse = lua.create_function(move |_, (value, shader_type): (Value, Option<String>)| -> Result<()> {
         let found = shader_type.map_or_else(|| describe(&value), |name| format!("a {name}"));
-        let error = Diagnostic::error(format!("test.evaluate takes scalars, vectors, matrices and lists, not {found}"));
+        let error = Diagnostic::error(Code::Argument, format!("test.evaluate takes scalars, vectors, matrices and lists, not {found}"));
         Err(raise(error.at(site.clone())))
     })?;
     let prepare = lua.load(include_str!("evaluate.luau")).set_name("=@jess/test");
@@ -84,7 +84,7 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let has_finished = bytes.as_chunks::<4>().0.get(scalars.len()).is_some_and(|word| *word != [0; 4]);
     if scalars.is_empty() || !has_finished {
         let fault = if has_finished { "returns nothing" } else { "discards its pixel" };
-        return Err(raise(Diagnostic::error(format!("the function that test.evaluate runs {fault}")).at(call.site)));
+        return Err(raise(Diagnostic::error(Code::WrongReturn, format!("the function that test.evaluate runs {fault}")).at(call.site)));
     }
     let decode = |(scalar, word): (&String, &[u8; 4])| match &**scalar {
         "Float" => Scalar::Float.decode(u32::from_le_bytes(*word)),
@@ -141,7 +141,7 @@ impl<'a> Call<'a> {
             self.report(run.diagnostics);
             let message =
                 format!("{} takes a technique, a program or a function, not {}", self.name, describe(subject));
-            return Err(raise(Diagnostic::error(message).at(self.site.clone())));
+            return Err(raise(Diagnostic::error(Code::NotFinite, message).at(self.site.clone())));
         }
         let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
         self.report(run.diagnostics);
@@ -174,7 +174,7 @@ impl<'a> Call<'a> {
         result.map_err(|faults| {
             let first = faults.iter().find(|fault| fault.is_error()).map(|fault| self.traced(fault.clone()));
             self.report(faults);
-            raise(first.unwrap_or_else(|| Diagnostic::error(format!("{} failed", self.name))))
+            raise(first.unwrap_or_else(|| Diagnostic::error(Code::TestFailed, format!("{} failed", self.name))))
         })
     }
 

@@ -13,7 +13,7 @@ use crate::host::Staging;
 use crate::load::{Loaded, Loader, Recipe};
 use crate::gpu::Gpu;
 use crate::scene::{ModelLoader, Progress, Scene};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::Capabilities;
 
 pub(super) struct Builder {
@@ -230,6 +230,6 @@ impl Builder {
 
 /// A bug of ours in one build must not take the last good picture with it.
 fn guarded<T>(build: impl FnOnce() -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
-    let bug = || Diagnostic::error("the build stopped unexpectedly: this is a bug in jess").into();
+    let bug = || Diagnostic::error(Code::Internal, "the build stopped unexpectedly: this is a bug in jess").into();
     catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Err(bug()))
 }

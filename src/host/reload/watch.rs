@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, ModifyKind, RenameMode};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// The quiet that ends a save once its file is closed, or renamed into place.
 const AFTER_FINISHED: Duration = Duration::from_millis(2);
@@ -99,7 +99,7 @@ impl Watcher {
 }
 
 fn refusal(error: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::warning(format!("cannot watch for saves: {error}"))
+    Diagnostic::warning(Code::CannotWatch, format!("cannot watch for saves: {error}"))
 }
 
 /// The entries that decide where a path leads: each link on the way, the file's folder, and the

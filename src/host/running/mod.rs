@@ -18,7 +18,7 @@ use crate::gpu::{Gpu, Renderer};
 use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 
 /// Draws a technique over a scene, and swaps in a new one when its files or its options change.
 ///
@@ -206,7 +206,7 @@ impl Host {
     }
 
     fn current(&self) -> Result<&Current, Diagnostic> {
-        self.current.as_ref().ok_or_else(|| Diagnostic::error("no technique has loaded yet"))
+        self.current.as_ref().ok_or_else(|| Diagnostic::error(Code::Usage, "no technique has loaded yet"))
     }
 }
 

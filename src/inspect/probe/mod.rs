@@ -14,7 +14,7 @@ use crate::gpu::{Renderer, wgpu};
 use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
 use crate::shader::instrument::{self, Report, ValueWatch};
 use crate::shader::{Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument, TextureOperation, Type};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail};
+use crate::source::{Diagnostic, Diagnostics, find_by_tail, Code};
 use crate::technique::{Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique};
 
 /// The names of what the probe adds to a technique start so.
@@ -49,7 +49,7 @@ impl Host {
         let (mut technique, pass, [width, height]) = self.subject(frame, query)?;
         if pixel[0] >= width || pixel[1] >= height {
             let [x, y] = pixel;
-            return Err(Diagnostic::error(format!(
+            return Err(Diagnostic::error(Code::Capture, format!(
                 "pixel {x},{y} is outside the {width}x{height} target of pass \"{pass}\""
             ))
             .into());
@@ -94,8 +94,8 @@ impl Host {
 
     /// The technique, and its passes that run, in order.
     fn probed(&self) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
-        let loaded = self.loaded().ok_or_else(|| Diagnostic::error("there is no technique to probe"))?;
-        let built = || Diagnostic::error("a built file holds no expressions: probe the script that it was built from");
+        let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
+        let built = || Diagnostic::error(Code::NeedsScript, "a built file holds no expressions: probe the script that it was built from");
         let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
         let running = compiled.passes.iter().filter(|pass| !pass.culled);
         let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));
@@ -108,7 +108,7 @@ impl Host {
         let (mut names, sizes): (Vec<_>, Vec<_>) = self.probe_passes(frame.size).into_iter().unzip();
         let help = format!("the passes that run a fragment stage are {}", names.join(", "));
         let found = find_by_tail("pass to probe", &query.pass, &names)
-            .map_err(|message| Diagnostic::error(message).with_help(help))?;
+            .map_err(|message| Diagnostic::error(Code::UnknownName, message).with_help(help))?;
         Ok((technique, names.swap_remove(found), sizes[found]))
     }
 
@@ -127,7 +127,7 @@ fn captured(fork: &Renderer, capture: usize) -> Result<usize, Diagnostic> {
 }
 
 fn not_captured() -> Diagnostic {
-    Diagnostic::error("the probe's results were not kept, which is a bug in jess")
+    Diagnostic::error(Code::Internal, "the probe's results were not kept, which is a bug in jess")
 }
 
 fn spec<'a>(technique: &'a mut Technique, pass: &str) -> &'a mut PassSpec {

@@ -3,7 +3,7 @@
 use mlua::{Lua, Result, Table, Value};
 
 use super::{Read, argument, choice, describe, fail, origin, raise};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic, did_you_mean, Code};
 
 /// A table of options with no unknown key. A missing table is an empty one.
 pub(crate) struct Spec<'a> {
@@ -34,7 +34,7 @@ impl<'a> Spec<'a> {
         // A table's order is arbitrary, and the message should not be.
         if let Some(message) = unknown.take(64).min() {
             let help = format!("the options are {}", keys.join(", "));
-            return Err(raise(Diagnostic::error(message).with_help(help).at(origin(lua))));
+            return Err(raise(Diagnostic::error(Code::Argument, message).with_help(help).at(origin(lua))));
         }
         Ok(Self { lua, subject, table, given })
     }

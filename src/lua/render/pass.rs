@@ -15,7 +15,7 @@ use crate::lua::shader;
 use crate::lua::vm::state;
 use crate::render::TargetFormat;
 use crate::shader::Program;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
 use crate::plan::{DrawSet, Topology};
 
@@ -126,7 +126,7 @@ fn count_pass(lua: &Lua, build: &Build) -> Result<()> {
     if build.passes.get() <= limit {
         return Ok(());
     }
-    Err(refuse(lua, Diagnostic::error(format!("the technique ran past its limit of {} passes", count_text(limit)))))
+    Err(refuse(lua, Diagnostic::error(Code::SizeLimit, format!("the technique ran past its limit of {} passes", count_text(limit)))))
 }
 
 fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attachment> {
@@ -162,7 +162,7 @@ fn default_workgroup(build: &Build, work: PassWork) -> [u32; 3] {
 
 pub(super) fn program_argument(what: &str, value: &Value) -> Result<Arc<Program>> {
     shader::program(value).ok_or_else(|| {
-        let error = Diagnostic::error(format!("{what} must be a program, not {}", describe(value)));
+        let error = Diagnostic::error(Code::Argument, format!("{what} must be a program, not {}", describe(value)));
         raise(error.with_help("shader.program and shader.compute make programs"))
     })
 }
@@ -183,7 +183,7 @@ fn read_binds(lua: &Lua, build: &Build, spec: &Spec) -> Result<Vec<Bind>> {
             None if value.is_string() || value.is_function() => {
                 let (what, found) = (spec.label("bind"), describe(&value));
                 let error =
-                    Diagnostic::error(format!("\"{name}\" in {what} must be a resource or a value, not {found}"));
+                    Diagnostic::error(Code::Argument, format!("\"{name}\" in {what} must be a resource or a value, not {found}"));
                 return Err(raise(error.with_help("graph:image declares a file, and graph:find looks a resource up")));
             }
             None => Bound::Value(shader::formula(lua, &value, None)?),

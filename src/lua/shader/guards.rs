@@ -7,7 +7,7 @@ use super::convert::Operand;
 use crate::lua::binding::{fail, origin, raise};
 use crate::lua::vm::state;
 use crate::shader::{Scalar, Type};
-use crate::source::{Diagnostic, SourceOrigin};
+use crate::source::{Diagnostic, SourceOrigin, Code};
 
 /// The type of a shader value that is not a texture or buffer.
 fn value_type(lua: &Lua, value: &Value) -> Option<Type> {
@@ -57,7 +57,7 @@ pub(crate) fn guard_assignment(
         "`{name}` is a Luau local from outside this GPU body, so it would change once, whatever the GPU does: \
          declare it with shader.var, and write {name}:set(...)"
     );
-    let diagnostic = Diagnostic::error(message).at(origin(lua));
+    let diagnostic = Diagnostic::error(Code::ShaderValue, message).at(origin(lua));
     Err(raise(
         diagnostic
             .with_related(declared, format!("`{name}` is declared here"))

@@ -23,7 +23,7 @@ use self::file::File;
 use self::objects::Drawing;
 use super::Model;
 use super::rig::Rig;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 
 /// An error is a cause, to which each caller adds where it lies.
 type Result<T, E = String> = std::result::Result<T, E>;
@@ -77,8 +77,8 @@ impl<'a> ModelLoader<'a> {
     /// Reads a `.gltf` or `.glb` file. Whether or not that works, `paths` gains every file read or missed.
     pub fn load(&self, path: &Path, paths: &mut Vec<PathBuf>) -> Result<Model, Diagnostic> {
         paths.push(path.to_owned());
-        let bytes = super::decode::read_file(path).map_err(Diagnostic::error)?;
-        let named = |cause| Diagnostic::error(format!("{}: {cause}", path.display()));
+        let bytes = super::decode::read_file(path).map_err(|message| Diagnostic::error(Code::CannotRead, message))?;
+        let named = |cause| Diagnostic::error(Code::Model, format!("{}: {cause}", path.display()));
         let (root, binary) = container::parse(&bytes).map_err(named)?;
         let file = File::new(path, &root, binary, self.max_bytes);
         let model = self.read(&file);
@@ -109,7 +109,7 @@ impl<'a> ModelLoader<'a> {
         let mut warnings = container::ignored_extensions(file.root).into_iter().collect::<Vec<_>>();
         warnings.extend(materials::unread_uv_sets(file.root, drawing.materials()));
         warnings.extend(scene.objects.is_empty().then(|| "the scene has nothing to draw".to_owned()));
-        let named = |warning| Diagnostic::warning(format!("{}: {warning}", file.path.display()));
+        let named = |warning| Diagnostic::warning(Code::ModelPart, format!("{}: {warning}", file.path.display()));
         Ok(Model::assemble(scene, rig, warnings.into_iter().map(named).collect()))
     }
 

@@ -6,7 +6,7 @@ use super::Location;
 use crate::render::{LoadOp, Part, StoreOp};
 use crate::shader::wgsl::WgslModule;
 use crate::shader::{Compare, Program};
-use crate::source::{Diagnostic, SourceOrigin};
+use crate::source::{Diagnostic, SourceOrigin, Code};
 use crate::plan::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
 
 /// A pass, the author's or the compiler's.
@@ -174,7 +174,7 @@ impl Step {
 
     /// An error that starts with its name.
     pub fn error(&self, predicate: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(format!("pass \"{}\" {predicate}", self.name))
+        Diagnostic::error(Code::Pass, format!("pass \"{}\" {predicate}", self.name))
     }
 
     /// Whether it has a depth attachment that it can change.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::render::{LoadOp, Part, Residency};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::ResourceKind;
 use crate::technique::frame::{Access, Attached, Frame, Memory, Source};
 
@@ -67,7 +67,7 @@ pub(in crate::technique) fn persist(frame: &mut Frame, errors: &mut Diagnostics)
                     step.name, memory.name
                 );
                 errors.push(
-                    Diagnostic::error(message)
+                    Diagnostic::error(Code::Unwritten, message)
                         .at(step.origin.clone())
                         .with_help("draw to a target, and copy that in another pass"),
                 );

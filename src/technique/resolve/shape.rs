@@ -1,7 +1,7 @@
 //! Keeps attachments the same size in a viewport too small for their mips.
 
 use crate::render::{BufferCount, Residency, TargetSize};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Frame, Memory, StepWork};
 use crate::plan::{ResourceKind, Threads};
@@ -37,7 +37,7 @@ pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
                         known.name
                     )
                 };
-                errors.extend(is_hosts.then(|| Diagnostic::error(message()).at(origin)));
+                errors.extend(is_hosts.then(|| Diagnostic::error(Code::Resource, message()).at(origin)));
             }
         }
     }

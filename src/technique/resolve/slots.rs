@@ -7,7 +7,7 @@ use super::binds::{Values, is_slot, last_word, match_binds};
 use super::steps::Binder;
 use crate::render::LoadOp;
 use crate::shader::{self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Use, ValidationError};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Code};
 use crate::technique::frame::{Access, Slot, Source};
 use crate::technique::{Bind, Bound, Handle, Reference, parameters};
 use crate::plan::ImageSource;
@@ -203,7 +203,7 @@ impl Filler<'_> {
         if let Some(path) = self.binder.names.technique.slot_files.get(&slot.name).cloned() {
             if slot.ty() != Type::TEXTURE_2D {
                 let message = format!("texture \"{}\" is a {}, so an image file cannot fill it", slot.name, slot.ty());
-                return Err(Diagnostic::error(message).at(slot.origin.clone()));
+                return Err(Diagnostic::error(Code::Binding, message).at(slot.origin.clone()));
             }
             let srgb = !matches!(&bound, Some(Source::Image(image)) if !image.srgb);
             return Ok(Source::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));

@@ -7,7 +7,7 @@ use super::names::Names;
 use super::slots::{self, Filled, PreviousPass};
 use crate::render::{Part, TargetShape};
 use crate::shader::{Scalar, Stage, Type};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::technique::declare::NOT_UNIFORM;
 use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
 use crate::technique::{Attachment, Declared, Handle, Over, Pass, PassSpec, PassWork};
@@ -59,7 +59,7 @@ pub(super) struct Binder<'a> {
 impl Binder<'_> {
     /// An error that starts with the pass's name.
     pub fn error(&self, predicate: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(format!("pass \"{}\" {predicate}", self.pass.name))
+        Diagnostic::error(Code::Pass, format!("pass \"{}\" {predicate}", self.pass.name))
     }
 
     /// The value, or else nothing and one more error.

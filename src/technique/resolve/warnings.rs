@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Replaced;
 use super::ancestry::Ancestry;
 use crate::render::{LoadOp, Pass, RenderGraph, Write};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::technique::frame::Frame;
 use crate::technique::graph::Schedule;
 
@@ -26,7 +26,7 @@ pub(in crate::technique) fn culling_warnings(frame: &Frame, schedule: &Schedule,
             names => format!("passes {} are", names.join(", ")),
         };
         let message = format!("{passes} culled: nothing uses \"{name}\" once it is intercepted");
-        warnings.push(Diagnostic::warning(message).at(origin.clone()));
+        warnings.push(Diagnostic::warning(Code::Unused, message).at(origin.clone()));
     }
     let replacers = replacers(graph);
     warnings.extend(culled.into_iter().map(|pass| warning(graph, &graph[pass], replacers[pass.index()])));
@@ -35,7 +35,7 @@ pub(in crate::technique) fn culling_warnings(frame: &Frame, schedule: &Schedule,
 
 fn warning(graph: &RenderGraph, pass: &Pass, replacer: Option<(&Pass, &Write)>) -> Diagnostic {
     let warn = |reason: &str| {
-        Diagnostic::warning(format!("pass \"{}\" is culled: {reason}", pass.name)).at(pass.origin.clone())
+        Diagnostic::warning(Code::Unused, format!("pass \"{}\" is culled: {reason}", pass.name)).at(pass.origin.clone())
     };
     let Some((later, write)) = replacer else {
         let help = "read what it writes in a pass that reaches the output, or give it keep = true";
