@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use jess::gpu::{Frame, Gpu, Pixels, Renderer, wgpu};
 use jess::lua::{Request, Scripts};
+use jess::plan::Plan;
 use jess::render::TargetFormat;
 use jess::scene::{OrbitCamera, Scene, View};
 use jess::technique::{CompileOptions, Technique};
-use jess::plan::Plan;
 
 use crate::Outcome;
 use crate::measure::Subject;

@@ -6,7 +6,7 @@ use super::Outcome;
 use super::shared::{self, TechniqueFlags};
 use crate::inspect::write_atomically;
 use crate::load::built::encode_with_settings;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,10 +6,10 @@ use walkdir::{DirEntry, WalkDir};
 use super::shared::{SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
 use crate::host::Staging;
-use crate::source::{Report, Diagnostic, Diagnostics, Code};
 use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
 use crate::plan::Capabilities;
+use crate::source::{Code, Diagnostic, Diagnostics, Report};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -72,7 +72,9 @@ pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
                 files.push(file)
             }
             Ok(_) => {}
-            Err(error) => errors.push(Diagnostic::error(Code::CannotRead, format!("cannot search {}: {error}", path.display()))),
+            Err(error) => {
+                errors.push(Diagnostic::error(Code::CannotRead, format!("cannot search {}: {error}", path.display())))
+            }
         }
     }
     if files.is_empty() {

@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
 use crate::inspect::describe;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 #[derive(Args)]
 pub struct Arguments {

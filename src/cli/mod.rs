@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Runs render techniques written in Luau.
 ///

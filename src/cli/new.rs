@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Outcome, print};
 use crate::lua::builtin_modules;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// These only work together, so none is written if one is there already.
 const SCRIPTS: [(&str, &str); 3] = [
@@ -37,7 +37,10 @@ pub struct Arguments {
 pub fn run(Arguments { folder, editor_only }: Arguments) -> Outcome {
     let scripts = if editor_only { &[][..] } else { &SCRIPTS };
     if let Some(path) = scripts.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
-        let error = Diagnostic::error(Code::WouldOverwrite, format!("{} already exists, and jess new never overwrites", path.display()));
+        let error = Diagnostic::error(
+            Code::WouldOverwrite,
+            format!("{} already exists, and jess new never overwrites", path.display()),
+        );
         return Err(error
             .with_help("choose another folder, or add only the editor's set-up with --editor-only")
             .into());
@@ -61,7 +64,8 @@ pub fn run(Arguments { folder, editor_only }: Arguments) -> Outcome {
 
 /// Whether the file was new.
 fn create(path: &Path, text: &str) -> Result<bool, Diagnostic> {
-    let failed = |error: io::Error| Diagnostic::error(Code::CannotWrite, format!("cannot write {}: {error}", path.display()));
+    let failed =
+        |error: io::Error| Diagnostic::error(Code::CannotWrite, format!("cannot write {}: {error}", path.display()));
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
     match File::create_new(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),

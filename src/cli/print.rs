@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::Outcome;
-use crate::source::{Report, Diagnostic, Code};
+use crate::source::{Code, Diagnostic, Report};
 
 /// A closed pipe is no failure: the command still writes its files and gives its own status.
 pub fn line(text: impl Display) -> Outcome {

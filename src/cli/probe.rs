@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
-use crate::source::Report;
 use crate::inspect::probe::Query;
+use crate::source::Report;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -9,7 +9,7 @@ use crate::gpu::Pixels;
 use crate::inspect::{Contents, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
 
 #[derive(Args)]
@@ -83,8 +83,9 @@ impl Contents {
 
     /// A buffer is one row of elements.
     fn describe(&self, [x, y]: [u32; 2]) -> Result<String, Diagnostic> {
-        let outside =
-            |width: usize, height: u32| Diagnostic::error(Code::Usage, format!("pixel {x},{y} is outside {width}x{height}"));
+        let outside = |width: usize, height: u32| {
+            Diagnostic::error(Code::Usage, format!("pixel {x},{y} is outside {width}x{height}"))
+        };
         let words: Vec<_> = match self {
             Self::Picture(pixels @ Pixels { size, format, .. }) => {
                 let channels = pixels.get(x, y).ok_or_else(|| outside(size[0] as usize, size[1]))?;

@@ -11,8 +11,8 @@ use super::{Failure, print};
 use crate::gpu::Gpu;
 use crate::host::{Frame, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe};
-use crate::scene::Progress;
 use crate::plan::Capabilities;
+use crate::scene::Progress;
 
 /// A load that ends sooner shows no progress.
 const SLOW: Duration = Duration::from_millis(300);

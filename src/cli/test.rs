@@ -8,7 +8,7 @@ use super::check::files;
 use super::{Failure, Outcome, print};
 use crate::corpus::{Golden, Runner, Shard, Status, Verdict, junit};
 use crate::inspect::write_atomically;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Each case may hold as much memory as a script can, and they all wait for one device.
 const MOST_JOBS: usize = 8;
@@ -78,7 +78,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let outcome = summarize(&verdicts);
     written?;
     if verdicts.is_empty() && !runner.filters.is_empty() {
-        return Err(Diagnostic::error(Code::Usage, format!("no test matches \"{}\"", runner.filters.join("\" or \""))).into());
+        return Err(
+            Diagnostic::error(Code::Usage, format!("no test matches \"{}\"", runner.filters.join("\" or \""))).into()
+        );
     }
     outcome
 }

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Outcome, print};
-use crate::source::{diagnostic_json, Diagnostic, Diagnostics};
 use crate::lua::builtin_modules;
+use crate::source::{Diagnostic, Diagnostics, diagnostic_json};
 use crate::viewer::{self, Event, Options};
 
 #[derive(Args)]

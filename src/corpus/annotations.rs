@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use crate::source::{Diagnostic, Diagnostics, Severity, SourceFile, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, Severity, SourceFile, SourceOrigin};
 
 const MARK: &str = "--~";
 const FORM: &str = "write `--~ error: text` or `--~ warning: text`, with an optional column before the colon";
@@ -34,7 +34,9 @@ impl Annotations {
                 let origin = SourceOrigin::in_file(file.clone(), line, column as u32);
                 match Annotation::parse(comment, &origin) {
                     Some(annotation) => expected.push(annotation),
-                    None => malformed.push(Diagnostic::error(Code::BadTest, "cannot read this annotation").at(origin).with_help(FORM)),
+                    None => malformed.push(
+                        Diagnostic::error(Code::BadTest, "cannot read this annotation").at(origin).with_help(FORM),
+                    ),
                 }
                 column += MARK.len() + comment.chars().count();
             }
@@ -62,8 +64,11 @@ impl Annotations {
             let Annotation { severity, text, .. } = annotation;
             let article = if *severity == Severity::Error { "an" } else { "a" };
             let place = annotation.column.map_or("on this line".into(), |column| format!("at column {column}"));
-            Diagnostic::error(Code::TestFailed, format!("expected {article} {severity} {place} that says \"{text}\", but there is none"))
-                .at(annotation.origin.clone())
+            Diagnostic::error(
+                Code::TestFailed,
+                format!("expected {article} {severity} {place} that says \"{text}\", but there is none"),
+            )
+            .at(annotation.origin.clone())
         });
         let mut errors: Vec<_> = unmet.chain(self.malformed.iter().cloned()).collect();
         errors.sort_by_key(|error| error.origin.as_ref().map(|origin| (origin.line, origin.column)));

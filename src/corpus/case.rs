@@ -17,7 +17,7 @@ use super::session::Session;
 use super::{Runner, Status, Verdict};
 use crate::lua::binding::{diagnose, take_faults, take_reports};
 use crate::lua::{Limits, Vm, reseed, restart, take_printed};
-use crate::source::{Diagnostic, Diagnostics, SourceFile, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, SourceFile};
 
 struct Case<'a> {
     lua: &'a Lua,
@@ -84,7 +84,9 @@ impl Case<'_> {
         let faults = faults.into_iter().filter(|fault| Some(&fault.message) != verdict.skipped.as_ref());
         verdict.diagnostics = self.annotations.unexpected(faults.collect());
         if self.session.skip_fails.take() {
-            verdict.diagnostics.extend(verdict.skipped.take().map(|message| Diagnostic::error(Code::TestFailed, message)));
+            verdict
+                .diagnostics
+                .extend(verdict.skipped.take().map(|message| Diagnostic::error(Code::TestFailed, message)));
         }
         verdict.blessed = self.session.goldens.written.take();
         Verdict { printed: take_printed(self.lua), time: started.elapsed(), ..verdict }

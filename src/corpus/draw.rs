@@ -11,8 +11,8 @@ use crate::host::{Frame, Host, Staging};
 use crate::inspect::Contents;
 use crate::load::{Loaded, Loader, Recipe};
 use crate::lua::Request;
-use crate::source::Diagnostics;
 use crate::plan::Capabilities;
+use crate::source::Diagnostics;
 
 /// A technique, and the frames to draw of it.
 pub(super) struct Shot {

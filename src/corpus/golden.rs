@@ -10,7 +10,7 @@ use similar::TextDiff;
 
 use super::compare::{Comparison, ROUNDING};
 use crate::inspect::write_atomically;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 const DIFF_LINES_SHOWN: usize = 40;
 const BLESS: &str = "if the change is meant, run again with --bless";
@@ -56,7 +56,8 @@ impl Goldens {
             _ if bless => self.write(path, actual.as_bytes()),
             Ok(expected) => {
                 let help = format!("{BLESS}\n{}", difference(&expected, &actual));
-                Err(Diagnostic::error(Code::Golden, format!("the output differs from {}", path.display())).with_help(help))
+                Err(Diagnostic::error(Code::Golden, format!("the output differs from {}", path.display()))
+                    .with_help(help))
             }
             Err(error) => Err(Diagnostic::error(Code::CannotRead, format!("cannot read {}: {error}", path.display()))),
         }
@@ -109,12 +110,11 @@ pub(super) fn check_against_plain(case: &Path, optimized: &RgbaImage, plain: &Rg
         write_atomically(path, &encode(picture))?;
     }
     let [optimized, plain, diff] = paths.each_ref().map(|path| path.display());
-    Err(Diagnostic::error(Code::Internal, format!("the picture differs from the one that --plain draws {mismatch}")).with_help(
-        format!(
+    Err(Diagnostic::error(Code::Internal, format!("the picture differs from the one that --plain draws {mismatch}"))
+        .with_help(format!(
             "see {optimized}, {plain} and {diff}. Unless the picture depends on the order of threads or on \
          contents that a pass discards, this is a bug in jess"
-        ),
-    ))
+        )))
 }
 
 /// Removes what [`check_against_plain`] left in an earlier run.

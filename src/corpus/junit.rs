@@ -3,13 +3,15 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Status, Verdict};
-use crate::source::{Report, Diagnostic, Code};
+use crate::source::{Code, Diagnostic, Report};
 
 pub(crate) fn junit(verdicts: &[Verdict]) -> Result<String, Diagnostic> {
     let mut report = quick_junit::Report::new("jess");
     report.set_time(verdicts.iter().map(|verdict| verdict.time).sum());
     report.add_test_suites(verdicts.chunk_by(|first, second| first.file == second.file).map(suite));
-    report.to_string().map_err(|error| Diagnostic::error(Code::CannotWrite, format!("cannot make the JUnit report: {error}")))
+    report
+        .to_string()
+        .map_err(|error| Diagnostic::error(Code::CannotWrite, format!("cannot make the JUnit report: {error}")))
 }
 
 fn suite(verdicts: &[Verdict]) -> TestSuite {

@@ -13,8 +13,8 @@ use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::load::Loaded;
 use crate::lua::binding::diagnose;
 use crate::lua::{evaluate, reseed, restart};
-use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::Capabilities;
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// The size of a new `NAME.png`. One that exists is drawn at its own size.
 const NEW_GOLDEN_SIZE: [u32; 2] = [256, 144];
@@ -64,8 +64,10 @@ impl Subject<'_> {
         let goldens = [Golden::Wgsl, Golden::Graph].map(|kind| self.session.path.with_extension(kind.extension()));
         if let Some(golden) = goldens.iter().find(|path| path.exists() && !self.faults.has_errors()) {
             let (golden, case) = (golden.display(), self.session.path.display());
-            self.faults
-                .push(Diagnostic::error(Code::Golden, format!("{golden} is a golden, but {case} returns no technique or program")));
+            self.faults.push(Diagnostic::error(
+                Code::Golden,
+                format!("{golden} is a golden, but {case} returns no technique or program"),
+            ));
         }
     }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use super::{Golden, Verdict, case};
 use crate::gpu::Gpu;
 use crate::lua::{Scripts, with_stack};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// How to run cases, and what they share. Clones share it too.
 #[derive(Clone, Default)]

@@ -8,7 +8,7 @@ use mlua::Function;
 
 use super::Runner;
 use super::golden::Goldens;
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// Building and drawing are off a script's clock, so a test that draws without end needs a limit of its own.
 const DRAWING_LIMIT: Duration = Duration::from_secs(300);
@@ -59,17 +59,20 @@ impl Session {
         if self.started.get().elapsed() <= DRAWING_LIMIT {
             return Ok(());
         }
-        Err(Diagnostic::error(Code::SizeLimit, format!(
-            "the test ran past its limit of {} s of building and drawing",
-            DRAWING_LIMIT.as_secs()
-        )))
+        Err(Diagnostic::error(
+            Code::SizeLimit,
+            format!("the test ran past its limit of {} s of building and drawing", DRAWING_LIMIT.as_secs()),
+        ))
     }
 
     pub fn add_unit(&self, unit: Unit) -> Result<(), Diagnostic> {
         let mut units = self.units.borrow_mut();
-        let units = units.as_mut().ok_or_else(|| Diagnostic::error(Code::BadTest, "test.case cannot be called from within a test"))?;
+        let units = units
+            .as_mut()
+            .ok_or_else(|| Diagnostic::error(Code::BadTest, "test.case cannot be called from within a test"))?;
         if let Some(first) = units.iter().find(|known| known.name == unit.name) {
-            let error = Diagnostic::error(Code::DuplicateName, format!("there is already a test named \"{}\"", unit.name));
+            let error =
+                Diagnostic::error(Code::DuplicateName, format!("there is already a test named \"{}\"", unit.name));
             return Err(error.with_related(first.origin.clone(), "it is declared here"));
         }
         units.push(unit);

@@ -8,7 +8,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use super::Runner;
 use crate::inspect::write_atomically;
 use crate::load::Loaded;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 pub(super) fn validate(loaded: &Loaded) -> Result<(), Diagnostics> {
     let rejections: Diagnostics = modules(loaded).iter().filter_map(|(text, pass)| rejection(pass, text)).collect();
@@ -43,6 +43,7 @@ fn rejection(pass: &str, text: &str) -> Option<Diagnostic> {
         Err(error) => error.emit_to_string(text),
     };
     Some(
-        Diagnostic::error(Code::Internal, format!("naga rejects the WGSL of pass \"{pass}\": this is a bug in jess")).with_help(reason),
+        Diagnostic::error(Code::Internal, format!("naga rejects the WGSL of pass \"{pass}\": this is a bug in jess"))
+            .with_help(reason),
     )
 }

@@ -3,7 +3,7 @@
 use wgpu::Features;
 
 use super::Gpu;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// Asked for wherever the adapter has them.
 const USEFUL: Features = Features::TIMESTAMP_QUERY
@@ -41,7 +41,10 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
-            Diagnostic::error(Code::NoAdapter, format!("cannot open the adapter \"{}\": {error}", adapter.get_info().name))
+            Diagnostic::error(
+                Code::NoAdapter,
+                format!("cannot open the adapter \"{}\": {error}", adapter.get_info().name),
+            )
         })?;
         let gpu = Self::wrap(adapter, device, queue);
         gpu.watch_for_failures();
@@ -69,10 +72,10 @@ fn named_adapter(
     match names.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase())) {
         Some(position) => Ok(adapters.swap_remove(position)),
         None if names.is_empty() => Err(no_adapter()),
-        None => Err(Diagnostic::error(Code::AdapterChoice, format!(
-            "no adapter matches WGPU_ADAPTER_NAME=\"{name}\": the adapters are \"{}\"",
-            names.join("\", \"")
-        ))),
+        None => Err(Diagnostic::error(
+            Code::AdapterChoice,
+            format!("no adapter matches WGPU_ADAPTER_NAME=\"{name}\": the adapters are \"{}\"", names.join("\", \"")),
+        )),
     }
 }
 

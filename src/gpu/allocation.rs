@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::memory::{Memory, Request};
 use super::{Gpu, transfer};
+use crate::plan::{Plan, PlanResource, ResourceKind};
 use crate::render::{Part, Residency, Usages};
 use crate::source::Diagnostic;
-use crate::plan::{Plan, PlanResource, ResourceKind};
 
 /// The most memory kept from earlier plans and sizes, in case one of them returns.
 const SPARE_BYTES: u64 = 256 << 20;

@@ -13,11 +13,11 @@ use super::memory::{Memory, Object};
 use super::prepare::PreparedPlan;
 use super::uniforms::UniformBuffer;
 use super::{Gpu, convert, texture_format, transfer, utility};
+use crate::plan::{Input, Shader};
 use crate::render::{ClearValue, Part, TargetFormat};
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Dimension, SampleKind, TextureType};
 use crate::source::Diagnostic;
-use crate::plan::{Input, Shader};
 
 const KEPT_SOLIDS: usize = 32;
 

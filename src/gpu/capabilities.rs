@@ -3,8 +3,8 @@
 use wgpu::{Features, TextureFormatFeatureFlags as Flags, TextureUsages};
 
 use super::texture_format;
-use crate::render::TargetFormat;
 use crate::plan::{Capabilities, FormatSupport};
+use crate::render::TargetFormat;
 
 pub(super) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
     let limits = device.limits();

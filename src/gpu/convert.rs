@@ -1,9 +1,9 @@
 //! The plan's plain enums, in wgpu's spelling.
 
+use crate::plan::{Blend, Stencil, StencilOp, Topology};
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::shader::wgsl::Stages;
 use crate::shader::{Compare, Dimension, Filter, Sampler, Wrap};
-use crate::plan::{Blend, Stencil, StencilOp, Topology};
 
 macro_rules! same_names {
     ($value:expr, $from:ident => $to:ty: $($name:ident)*) => {

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Gpu;
 use super::device::lock;
-use crate::source::{Diagnostic, Code};
 use crate::plan::PlanPass;
+use crate::source::{Code, Diagnostic};
 
 const SILENT: &str = "it stopped answering";
 
@@ -36,7 +36,9 @@ impl Gpu {
         self.check_alive()?;
         match outcome {
             Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => Err(Diagnostic::error(Code::DeviceLost, format!("the GPU did not finish its work: {error}"))),
+            Ok(Err(error)) => {
+                Err(Diagnostic::error(Code::DeviceLost, format!("the GPU did not finish its work: {error}")))
+            }
             Err(_) => Err(self.give_up()),
         }
     }
@@ -123,8 +125,10 @@ fn lost(reason: &str) -> Diagnostic {
 
 fn describe(error: &wgpu::Error, subject: impl fmt::Display) -> Diagnostic {
     match error {
-        wgpu::Error::OutOfMemory { .. } => Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}"))
-            .with_help("use a smaller size, or close other programs that use the GPU"),
+        wgpu::Error::OutOfMemory { .. } => {
+            Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}"))
+                .with_help("use a smaller size, or close other programs that use the GPU")
+        }
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             let cause = description.split_once("Caused by:").map_or(description.as_str(), |(_, cause)| cause);
             let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");

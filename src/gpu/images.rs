@@ -11,7 +11,7 @@ use super::utility::{self, Fill, Filler};
 use super::{Gpu, texture_format};
 use crate::render::TargetFormat;
 use crate::scene::Image;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 pub(super) static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| square("white", 1, |_, _| [255; 4]));
 pub(super) static FLAT_NORMAL: LazyLock<Arc<Image>> = LazyLock::new(|| square("flat", 1, |_, _| [128, 128, 255, 255]));
@@ -56,7 +56,10 @@ impl Gpu {
     pub(super) fn check_image_memory(&self, images: &[Arc<Image>]) -> Result<(), Diagnostic> {
         let (bytes, limit) = (Bytes(image_bytes(images)), Bytes(self.memory_limit()));
         if bytes > limit {
-            return Err(Diagnostic::error(Code::DeviceLimit, format!("the images need {bytes} of GPU memory, and the limit is {limit}")));
+            return Err(Diagnostic::error(
+                Code::DeviceLimit,
+                format!("the images need {bytes} of GPU memory, and the limit is {limit}"),
+            ));
         }
         Ok(())
     }

@@ -6,9 +6,9 @@ use super::allocation::Allocation;
 use super::memory::{Memory, Target, texture_usages};
 use super::utility::{Fill, Filler};
 use super::{Frame, Gpu, texture_format};
-use crate::render::{Part, Residency, TargetDescription, TargetShape};
-use crate::source::{Diagnostic, did_you_mean, Code};
 use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
+use crate::render::{Part, Residency, TargetDescription, TargetShape};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 const OUTPUT: usize = 0;
 
@@ -162,6 +162,7 @@ fn check_view(
         let (name, given) = (&resource.name, texture.format());
         let message = format!("the texture given for \"{name}\" is {given:?}, and the technique needs {format:?}");
         let help = format!("make it in that format, or list {format:?} in its view_formats");
-        gpu.lost().unwrap_or_else(|| Diagnostic::error(Code::Import, message).with_help(help).at(resource.origin.clone()))
+        gpu.lost()
+            .unwrap_or_else(|| Diagnostic::error(Code::Import, message).with_help(help).at(resource.origin.clone()))
     })
 }

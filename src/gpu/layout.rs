@@ -3,10 +3,10 @@
 use std::num::NonZeroU64;
 
 use super::{convert, texture_format};
+use crate::plan::{Input, Shader};
 use crate::render::TargetFormat;
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Filter, SampleKind};
-use crate::plan::{Input, Shader};
 
 /// The group that changes from draw to draw.
 pub(super) const MATERIAL_GROUP: usize = 3;

@@ -2,9 +2,9 @@
 
 use super::Gpu;
 use super::memory::Bytes;
-use crate::render::TargetShape;
-use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind, Threads, Work};
+use crate::render::TargetShape;
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Checks every resource and dispatch of a plan at a viewport size.
 pub(super) fn check_sizes(capabilities: &Capabilities, plan: &Plan, viewport: [u32; 2]) -> Result<(), Diagnostics> {
@@ -61,7 +61,8 @@ pub(super) fn check_memory(gpu: &Gpu, plan: &Plan, viewport: [u32; 2], total: u6
     Err(match plan.resources.iter().max_by_key(|resource| resource.kind.size_in_bytes(viewport)) {
         Some(PlanResource { name, kind, origin, .. }) => {
             let bytes = Bytes(kind.size_in_bytes(viewport));
-            Diagnostic::error(Code::DeviceLimit, format!("{message}; the largest resource is \"{name}\", at {bytes}")).at(origin.clone())
+            Diagnostic::error(Code::DeviceLimit, format!("{message}; the largest resource is \"{name}\", at {bytes}"))
+                .at(origin.clone())
         }
         None => Diagnostic::error(Code::DeviceLimit, message),
     })

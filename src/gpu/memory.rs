@@ -8,8 +8,8 @@ use wgpu::{BufferUsages, TextureUsages};
 
 use super::device::unique;
 use super::{Gpu, convert, texture_format, utility};
-use crate::render::{Part, TargetDescription, TargetShape, Usages};
 use crate::plan::ResourceKind;
+use crate::render::{Part, TargetDescription, TargetShape, Usages};
 
 /// All that decides whether one piece of memory can stand in for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

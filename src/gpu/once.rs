@@ -13,9 +13,9 @@ use super::allocation::Allocation;
 use super::device::unique;
 use super::images::GpuImage;
 use super::uniforms::UniformBuffer;
+use crate::plan::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
 use crate::render::Residency;
 use crate::shader::wgsl::BindingKind;
-use crate::plan::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
 
 /// The `once` passes of a plan, with the work that they depend on, in order.
 #[derive(Default)]

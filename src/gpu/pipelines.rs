@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::device::{lock, unique};
 use super::scene::{StreamKey, Variant};
 use super::{Gpu, convert, layout, texture_format};
+use crate::plan::{Cull, Geometry, Plan, PlanPass, Raster, ResourceKind, ResourcePart, Shader, Topology};
 use crate::render::TargetDescription;
 use crate::shader::wgsl::{COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
 use crate::source::Diagnostic;
-use crate::plan::{Cull, Geometry, Plan, PlanPass, Raster, ResourceKind, ResourcePart, Shader, Topology};
 
 /// How many programs stay cached after the last plan that used them is dropped.
 const IDLE_PROGRAMS: usize = 64;

@@ -11,9 +11,9 @@ use super::images::GpuImage;
 use super::once::OncePasses;
 use super::pipelines::{Pipeline, Program, RasterKey};
 use super::scene::{SceneNeeds, ShaderNeeds, Variant};
-use crate::scene::{Image, Scene};
-use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::{DrawSet, Geometry, Input, Plan, PlanPass, Shader, Work};
+use crate::scene::{Image, Scene};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// A plan with its pipelines built and its images uploaded, ready for
 /// [`Renderer::install`](super::Renderer::install). Clones are cheap.
@@ -63,7 +63,10 @@ impl Gpu {
     fn upload_plan_images(&self, plan: &Plan, images: &[Arc<Image>]) -> Result<Vec<Arc<GpuImage>>, Diagnostic> {
         if images.len() != plan.images.len() {
             let (name, wanted, given) = (&plan.name, plan.images.len(), images.len());
-            return Err(Diagnostic::error(Code::Internal, format!("technique \"{name}\" has {wanted} images, but was given {given}")));
+            return Err(Diagnostic::error(
+                Code::Internal,
+                format!("technique \"{name}\" has {wanted} images, but was given {given}"),
+            ));
         }
         self.check_image_memory(images)?;
         let sources = images.iter().zip(&plan.images);

@@ -8,7 +8,7 @@ use super::memory::Target;
 use super::utility::{self, Fill, Filler};
 use super::{Gpu, Pixels, convert, target_format};
 use crate::render::{Part, TargetFormat};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 const SUBJECT: &str = "a readback";
 
@@ -23,7 +23,10 @@ impl Gpu {
     pub fn read_pixel(&self, texture: &wgpu::Texture, part: Part, [x, y]: [u32; 2]) -> Result<[f64; 4], Diagnostic> {
         let [width, height] = part_size(texture, part)?;
         if x >= width || y >= height {
-            return Err(Diagnostic::error(Code::Usage, format!("pixel {x},{y} is outside the {width}x{height} target")));
+            return Err(Diagnostic::error(
+                Code::Usage,
+                format!("pixel {x},{y} is outside the {width}x{height} target"),
+            ));
         }
         Ok(self.read_region(texture, part, [x, y], [1, 1])?.get(0, 0).unwrap_or_default())
     }
@@ -59,7 +62,8 @@ impl Gpu {
         [x, y]: [u32; 2],
         size: [u32; 2],
     ) -> Result<Pixels, Diagnostic> {
-        let unknown = || Diagnostic::error(Code::Usage, format!("cannot read a texture whose format is {:?}", texture.format()));
+        let unknown =
+            || Diagnostic::error(Code::Usage, format!("cannot read a texture whose format is {:?}", texture.format()));
         let format = target_format(texture.format()).ok_or_else(unknown)?;
         let format = if format.is_depth() { TargetFormat::Depth32Float } else { format };
         let (texture, Part { mip, layer }) = self.copyable(texture, part)?;
@@ -127,7 +131,9 @@ impl Gpu {
         self.wait()?;
         // Another thread's poll may be the one that runs the callback.
         let mapped = receiver.recv().ok().and_then(Result::ok).and_then(|()| buffer.get_mapped_range(..).ok());
-        let failed = || self.lost().unwrap_or_else(|| Diagnostic::error(Code::DeviceLost, "the GPU did not hand back its memory"));
+        let failed = || {
+            self.lost().unwrap_or_else(|| Diagnostic::error(Code::DeviceLost, "the GPU did not hand back its memory"))
+        };
         mapped.map(|bytes| read(&bytes)).ok_or_else(failed)
     }
 }
@@ -139,9 +145,10 @@ fn part_size(texture: &wgpu::Texture, part: Part) -> Result<[u32; 2], Diagnostic
     }
     let size = texture.size().mip_level_size(mip, texture.dimension());
     match part.layer.filter(|&layer| layer >= size.depth_or_array_layers) {
-        Some(layer) => {
-            Err(Diagnostic::error(Code::Usage, format!("there is no layer {layer}: the last is {}", size.depth_or_array_layers - 1)))
-        }
+        Some(layer) => Err(Diagnostic::error(
+            Code::Usage,
+            format!("there is no layer {layer}: the last is {}", size.depth_or_array_layers - 1),
+        )),
         None => Ok([size.width, size.height]),
     }
 }

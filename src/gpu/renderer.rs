@@ -16,11 +16,11 @@ use super::scene::GpuScene;
 use super::semantics::{Camera, Semantics};
 use super::timing::Timer;
 use super::{Drawn, Frame, Gpu, MemoryUse, Pixels, Prepared, Timings};
+use crate::plan::{Plan, ResourcePart};
 use crate::render::Part;
 use crate::scene::Scene;
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics, Code};
-use crate::plan::{Plan, ResourcePart};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Draws one scene with one plan at a time. Use it on the thread that submits.
 pub struct Renderer {
@@ -214,7 +214,8 @@ impl Renderer {
 
     /// Reads back a target, such as one of [`Plan::captures`], as the last submitted frame left it.
     pub fn read(&self, target: ResourcePart) -> Result<Pixels, Diagnostic> {
-        let missing = || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
+        let missing =
+            || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
         self.gpu.read_texture(self.texture(target.resource).ok_or_else(missing)?, target.part)
     }
 

@@ -14,8 +14,8 @@ use super::semantics::Semantics;
 use super::transfer::TransferBuffers;
 use super::uniforms::UniformBuffer;
 use super::{Frame, Gpu, Prepared, limits, once};
-use crate::source::{Diagnostic, Diagnostics};
 use crate::plan::Input;
+use crate::source::{Diagnostic, Diagnostics};
 
 pub(super) struct Running {
     pub prepared: Prepared,

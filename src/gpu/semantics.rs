@@ -3,9 +3,9 @@
 use glam::{Mat3, Mat4, Vec3};
 
 use super::Frame;
+use crate::plan::PassCamera;
 use crate::scene::{Sphere, View};
 use crate::shader::{Constant, Semantic, Uniforms};
-use crate::plan::PassCamera;
 
 /// A view, with the matrices that follow from it.
 #[derive(Clone, Copy)]

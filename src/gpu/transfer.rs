@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::allocation::Allocation;
 use super::memory::{Memory, Object, Target};
 use super::{Gpu, convert};
-use crate::render::{ClearValue, LoadOp, Part, StoreOp};
 use crate::plan::{Plan, ResourceKind, Transfer};
+use crate::render::{ClearValue, LoadOp, Part, StoreOp};
 
 /// The `data` of each fill, by the resource that it writes, so that a frame uploads none.
 pub(super) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::Gpu;
 use super::semantics::{Camera, Semantics};
+use crate::plan::{Input, PassCamera, Plan, PlanPass, ResourceKind, Work};
 use crate::shader::wgsl::{BindingKind, UniformBlock};
 use crate::shader::{Constant, Semantic, Uniforms};
-use crate::plan::{Input, PassCamera, Plan, PlanPass, ResourceKind, Work};
 
 pub(super) struct UniformBuffer {
     pub buffer: wgpu::Buffer,

@@ -25,6 +25,8 @@ pub struct Staging {
     pub look_at: Option<Vec3>,
     /// Its vertical field of view.
     pub fov_degrees: Option<f32>,
+    /// Folders outside its project that the model may read from, as `--allow-read` names them.
+    pub allow_read: Vec<PathBuf>,
 }
 
 impl Staging {
@@ -55,6 +57,7 @@ impl Stage {
     }
 
     pub fn load(staging: &Staging, loader: &ModelLoader, paths: &mut Vec<PathBuf>) -> Result<Self, Diagnostic> {
+        let loader = loader.allow_read(&staging.allow_read);
         let mut model = staging.path.as_ref().map_or_else(|| Ok(Model::builtin()), |path| loader.load(path, paths))?;
         // An animation widens the bounds, so it comes before the framing.
         model.play(staging.animation.as_deref())?;

@@ -1,11 +1,11 @@
 //! Naming a capture in text, and reading it back.
 
-use crate::host::Host;
 use crate::gpu::Pixels;
+use crate::host::Host;
+use crate::plan::ResourceKind;
 use crate::shader::Element;
 use crate::source::Diagnostic;
 use crate::technique::Capture;
-use crate::plan::ResourceKind;
 
 /// What the last frame left in the recipe's first capture, or else in the output.
 pub(crate) enum Contents {

@@ -2,9 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::render::{ClearValue, CompiledGraph, LoadOp, PassId, Read, Resource, ResourceId, Storage, TargetShape, Transition, Usage, Write};
-use crate::source::SourceOrigin;
 use crate::plan::Plan;
+use crate::render::{
+    ClearValue, CompiledGraph, LoadOp, PassId, Read, Resource, ResourceId, Storage, TargetShape, Transition, Usage,
+    Write,
+};
+use crate::source::SourceOrigin;
 
 /// All that is known of a graph as JSON, with sizes and bytes at `viewport`. The same graph always
 /// gives the same text. `plan` is the plan that was compiled with it.

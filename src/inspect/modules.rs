@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::load::Loaded;
 use crate::shader::wgsl::WgslModule;
-use crate::source::{Diagnostic, find_by_tail, Code};
+use crate::source::{Code, Diagnostic, find_by_tail};
 
 /// A pass's name and its WGSL.
 pub(crate) type PassModule = (String, Arc<WgslModule>);
@@ -33,8 +33,11 @@ pub(crate) fn all_modules(loaded: &Loaded, optimized: bool) -> Vec<PassModule> {
 pub(crate) fn one_module(loaded: &Loaded, tail: &str, optimized: bool) -> Result<PassModule, Diagnostic> {
     if let Some(compiled) = loaded.compiled().filter(|_| !optimized) {
         let names: Vec<_> = compiled.passes.iter().map(|pass| &pass.name).collect();
-        let name = names[find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
-        let module = compiled.module(name).ok_or_else(|| Diagnostic::error(Code::Usage, format!("pass \"{name}\" has no WGSL")))?;
+        let name = names
+            [find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
+        let module = compiled
+            .module(name)
+            .ok_or_else(|| Diagnostic::error(Code::Usage, format!("pass \"{name}\" has no WGSL")))?;
         return Ok((name.clone(), module));
     }
     let named = loaded.plan().passes.iter().flat_map(|pass| {
@@ -42,6 +45,7 @@ pub(crate) fn one_module(loaded: &Loaded, tail: &str, optimized: bool) -> Result
         fused.chain([&pass.name]).map(move |name| (name, pass))
     });
     let (names, passes): (Vec<_>, Vec<_>) = named.unzip();
-    let pass = passes[find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
+    let pass =
+        passes[find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
     Ok((pass.name.clone(), pass.shader.module.clone()))
 }

@@ -5,14 +5,15 @@ use image::{DynamicImage, ImageFormat, Rgba32FImage, RgbaImage};
 
 use super::write_atomically;
 use crate::gpu::Pixels;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// The format that a file's extension asks for.
 pub(crate) fn picture_format(path: &Path) -> Result<ImageFormat, Diagnostic> {
     let known =
         ImageFormat::from_path(path).ok().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::OpenExr));
-    known
-        .ok_or_else(|| Diagnostic::error(Code::Usage, format!("cannot write {}: its name must end in .png or .exr", path.display())))
+    known.ok_or_else(|| {
+        Diagnostic::error(Code::Usage, format!("cannot write {}: its name must end in .png or .exr", path.display()))
+    })
 }
 
 /// Writes a PNG as a screen would show the pixels, or an EXR as a shader would load them.
@@ -26,6 +27,7 @@ pub(crate) fn save_picture(path: &Path, pixels: &Pixels) -> Result<(), Diagnosti
     };
     let mut bytes = Cursor::new(Vec::new());
     let encoded = picture.expect("pixels fill their size").write_to(&mut bytes, format);
-    encoded.map_err(|error| Diagnostic::error(Code::CannotWrite, format!("cannot write {}: {error}", path.display())))?;
+    encoded
+        .map_err(|error| Diagnostic::error(Code::CannotWrite, format!("cannot write {}: {error}", path.display())))?;
     write_atomically(path, bytes.get_ref())
 }

@@ -21,11 +21,11 @@ use serde_json::Value;
 
 use super::Loaded;
 use crate::plan::file::check;
+use crate::plan::{Plan, ResourceKind};
 use crate::render::TargetFormat;
 use crate::scene::Image;
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Code};
-use crate::plan::{Plan, ResourceKind};
+use crate::source::{Code, Diagnostic};
 
 /// Like PNG's, it is no text, and shows when line endings have been converted.
 const MAGIC: [u8; 8] = *b"\x89JESS\r\n\x1a";
@@ -64,7 +64,8 @@ pub(crate) fn is_built_file(path: &Path) -> bool {
 
 pub(crate) fn read(path: &Path) -> Result<Built, Diagnostic> {
     let name = path.display().to_string();
-    let bytes = std::fs::read(path).map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {name}: {error}")))?;
+    let bytes = std::fs::read(path)
+        .map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {name}: {error}")))?;
     decode(&name, &bytes)
 }
 
@@ -102,7 +103,9 @@ pub(crate) fn encode(loaded: &Loaded, parameters: &BTreeMap<String, Constant>) -
 }
 
 pub(crate) fn decode(name: &str, mut bytes: &[u8]) -> Result<Built, Diagnostic> {
-    let damaged = |cause: String| Diagnostic::error(Code::BuiltFile, format!("{name} is damaged: {cause}")).with_help("build it again");
+    let damaged = |cause: String| {
+        Diagnostic::error(Code::BuiltFile, format!("{name} is damaged: {cause}")).with_help("build it again")
+    };
     if take_array(&mut bytes) != Ok(MAGIC) {
         let help = if cfg!(feature = "lua") { "`jess build` writes them" } else { "scripts need the `lua` feature" };
         return Err(Diagnostic::error(Code::BuiltFile, format!("{name} is not a built technique")).with_help(help));
@@ -112,7 +115,8 @@ pub(crate) fn decode(name: &str, mut bytes: &[u8]) -> Result<Built, Diagnostic> 
         1..=VERSION => decode_contents(bytes).map_err(damaged),
         newer => {
             let message = format!("{name} is a version {newer} file, and this jess reads up to version {VERSION}");
-            Err(Diagnostic::error(Code::NewerFile, message).with_help("update jess, or build the technique again with this one"))
+            Err(Diagnostic::error(Code::NewerFile, message)
+                .with_help("update jess, or build the technique again with this one"))
         }
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::plan::ImageSource;
 use crate::scene::{ColorSpace, Image};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::plan::ImageSource;
 
 /// How many bytes of images that the latest plan does not use are kept for an option to bring back.
 const SPARE_BYTES: usize = 256 << 20;

@@ -3,10 +3,10 @@ use std::sync::Arc;
 use super::source::Declared;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, ScriptOption};
+use crate::plan::Plan;
 use crate::scene::Image;
 use crate::source::Diagnostics;
 use crate::technique::{Capture, CompileOptions, Compiled, Technique};
-use crate::plan::Plan;
 
 /// A plan with its images, and the stages that led to it. Clones are cheap.
 #[derive(Clone)]

@@ -8,14 +8,14 @@ use std::sync::atomic::AtomicUsize;
 use super::cache::Recent;
 use super::images::Images;
 use super::loaded::Planned;
-use crate::plan::retarget::retarget;
 use super::settings::{self, Names};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
-use crate::render::TargetFormat;
-use crate::source::{Diagnostic, Diagnostics, Code};
-use crate::technique::{Compiled, Technique};
+use crate::plan::retarget::retarget;
 use crate::plan::{Capabilities, Plan};
+use crate::render::TargetFormat;
+use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::technique::{Compiled, Technique};
 
 /// How many script runs are kept, and how many plans.
 const CACHED: usize = 16;

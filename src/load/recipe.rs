@@ -28,6 +28,8 @@ pub struct Recipe {
     pub storage_output: bool,
     /// The resources to keep for reading once a frame has ended.
     pub captures: Vec<Capture>,
+    /// Folders outside its project that the script may read from, as `--allow-read` names them.
+    pub allow_read: Vec<PathBuf>,
 }
 
 impl Recipe {
@@ -43,6 +45,7 @@ impl Recipe {
             compute: None,
             storage_output: false,
             captures: Vec::new(),
+            allow_read: Vec::new(),
         }
     }
 

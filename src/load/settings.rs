@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Loaded;
 use super::source::{Content, Declared};
 use crate::shader::{Constant, DeclarationKind, Scalar, Type};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail, has_tail, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail, has_tail};
 use crate::technique::Compiled;
 
 /// What a name can set.
@@ -52,7 +52,10 @@ impl Names {
             Err(message) if self.names.is_empty() => {
                 Err(Diagnostic::error(Code::UnknownName, message).with_help("this technique has none"))
             }
-            Err(message) => Err(Diagnostic::error(Code::UnknownName, message).with_help(format!("there are {}", self.names.join(", ")))),
+            Err(message) => {
+                Err(Diagnostic::error(Code::UnknownName, message)
+                    .with_help(format!("there are {}", self.names.join(", "))))
+            }
         }
     }
 
@@ -117,7 +120,10 @@ pub(crate) fn mismatch(name: &str, ty: Type, text: &str) -> Diagnostic {
         1 => one.to_owned(),
         count => format!("{count} {several} between commas"),
     };
-    Diagnostic::error(Code::Setting, format!("cannot set the {ty} parameter \"{name}\" to \"{text}\": expected {expected}"))
+    Diagnostic::error(
+        Code::Setting,
+        format!("cannot set the {ty} parameter \"{name}\" to \"{text}\": expected {expected}"),
+    )
 }
 
 fn texture_names(declared: &Declared) -> Vec<String> {

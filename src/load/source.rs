@@ -9,9 +9,9 @@ use super::Recipe;
 use super::built::{self, Built};
 #[cfg(feature = "lua")]
 use crate::lua::{Question, Request, Returned, Scripts};
-use crate::source::{Diagnostic, Diagnostics, Code};
-use crate::technique::Technique;
 use crate::plan::Capabilities;
+use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::technique::Technique;
 
 /// Where a technique comes from. Clones are cheap, and only clones are equal.
 #[derive(Clone)]
@@ -216,6 +216,7 @@ fn request(recipe: &Recipe, capabilities: &Capabilities) -> Request {
     let mut request = Request::new(recipe.source.path().unwrap_or(Path::new("")));
     request.extensions.clone_from(&recipe.extensions);
     request.settings.clone_from(&recipe.settings);
+    request.allow_read.clone_from(&recipe.allow_read);
     request.capabilities.clone_from(capabilities);
     request.viewport_height = recipe.size[1];
     request.output = recipe.output.unwrap_or(request.output);

@@ -9,7 +9,7 @@ use super::limits::{Budget, refuse_memory};
 use super::render::reword_unknown_method;
 use super::sites::{Sites, origin};
 use super::vm::{INTERNAL_CHUNK, state};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// More than anyone reads, and few enough that a loop of faults stays quick.
 const MOST_REPORTS: usize = 256;
@@ -103,10 +103,10 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
             let error = Diagnostic::error(Code::Script, "stack overflow").at(sites.current(lua)).at(origin);
             error.with_help("look for a function that calls itself without end")
         }
-        message if message.starts_with("table: 0x") => {
-            Diagnostic::error(Code::Script, "the script threw a table").with_help("give error a string, or a table with __tostring")
-        }
-        message => Diagnostic::error(Code::Script, reword_unknown_method(message).unwrap_or_else(|| one_line(message))).at(origin),
+        message if message.starts_with("table: 0x") => Diagnostic::error(Code::Script, "the script threw a table")
+            .with_help("give error a string, or a table with __tostring"),
+        message => Diagnostic::error(Code::Script, reword_unknown_method(message).unwrap_or_else(|| one_line(message)))
+            .at(origin),
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Scripts;
 use super::limits::size_text;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// The folder that the paths of built-in modules start with.
 pub(super) const BUILTIN: &str = "@jess";
@@ -57,11 +57,16 @@ impl Files {
         } else {
             File::open(path)
                 .and_then(|file| file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes))
-                .map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {}: {error}", path.display())))?;
+                .map_err(|error| {
+                    Diagnostic::error(Code::CannotRead, format!("cannot read {}: {error}", path.display()))
+                })?;
         }
         if bytes.len() > limit {
             let (name, limit) = (path.display(), size_text(limit));
-            return Err(Diagnostic::error(Code::SizeLimit, format!("{name} is larger than the limit of {limit} for a source file")));
+            return Err(Diagnostic::error(
+                Code::SizeLimit,
+                format!("{name} is larger than the limit of {limit} for a source file"),
+            ));
         }
         Ok(decode(&bytes))
     }

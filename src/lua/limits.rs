@@ -12,7 +12,7 @@ use super::Scripts;
 use super::errors::raise;
 use super::sites::Sites;
 use super::vm::{state, tick};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// How far past its limit a script's memory may get before that is noticed.
 const MEMORY_STEP: usize = 16 << 10;
@@ -88,14 +88,20 @@ impl Budget {
         }
         let elapsed = self.started.get().elapsed();
         if elapsed > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0 {
-            return Err(refuse(lua, Diagnostic::error(Code::Superseded, "the script was stopped, since a newer one has been saved")));
+            return Err(refuse(
+                lua,
+                Diagnostic::error(Code::Superseded, "the script was stopped, since a newer one has been saved"),
+            ));
         }
         if elapsed <= self.limits.time {
             return Ok(());
         }
         let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());
         let help = "look for a loop that never ends; for a loop on the GPU, use shader.loop";
-        Err(refuse(lua, Diagnostic::error(Code::TimeLimit, message).with_help(help).at(state::<Sites>(lua).interrupted(lua))))
+        Err(refuse(
+            lua,
+            Diagnostic::error(Code::TimeLimit, message).with_help(help).at(state::<Sites>(lua).interrupted(lua)),
+        ))
     }
 
     /// Counts memory that Rust holds for the script. Luau hears of it a step at a time.
@@ -117,7 +123,8 @@ impl Budget {
         let message = format!("the script ran past its limit of {} expressions", count_text(self.limits.expressions));
         Err(refuse(
             lua,
-            Diagnostic::error(Code::SizeLimit, message).with_help("Luau's loops unroll; shader.loop and shader.func do not"),
+            Diagnostic::error(Code::SizeLimit, message)
+                .with_help("Luau's loops unroll; shader.loop and shader.func do not"),
         ))
     }
 

@@ -19,7 +19,7 @@ use super::position::Position;
 use super::resolve::{module_path, resolve, resolve_entry};
 use super::sites::{Sites, call, origin};
 use super::vm::state;
-use crate::source::{Diagnostic, SourceFile, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// Luau cuts longer names in its messages.
 const LONGEST_CHUNK_NAME: usize = 200;
@@ -117,7 +117,8 @@ impl Modules {
         let Some(first) = running.iter().position(|module| module.key == key) else { return Ok(()) };
         let cycle = &running[first..];
         let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(|module| module.name.as_str()).collect();
-        let error = Diagnostic::error(Code::Require, format!("modules require each other in a cycle: {}", names.join(" -> ")));
+        let error =
+            Diagnostic::error(Code::Require, format!("modules require each other in a cycle: {}", names.join(" -> ")));
         Err(cycle[1..].iter().fold(error, |error, module| {
             error.with_related(module.required_at.clone(), format!("{} is required here", module.name))
         }))
@@ -137,7 +138,8 @@ impl Modules {
             origin.caller = required_at.clone().map(Arc::new);
             origin
         };
-        let chunk = chunk.map_err(|error| raise(Diagnostic::error(Code::Syntax, error.message).at(place(error.position))))?;
+        let chunk =
+            chunk.map_err(|error| raise(Diagnostic::error(Code::Syntax, error.message).at(place(error.position))))?;
         charge(lua, chunk.bytecode.len() + size_of_val(&chunk.sites[..]))?;
         if let Some(reason) = &chunk.unmarked {
             let message = format!("this file runs without columns or checks on conditions, because {reason}");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::files::{BUILTIN, Files, absolute, builtin_name, normalize};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
 
@@ -83,7 +83,10 @@ fn follow_alias(files: &Files, folder: &Path, alias: &str, followed: &mut Vec<St
     let repeats = followed.contains(&alias);
     followed.push(alias.clone());
     if repeats {
-        return Err(Diagnostic::error(Code::Require, format!("aliases refer to each other in a cycle: @{}", followed.join(" -> @"))));
+        return Err(Diagnostic::error(
+            Code::Require,
+            format!("aliases refer to each other in a cycle: @{}", followed.join(" -> @")),
+        ));
     }
     let mut known = vec![BUILTIN.to_owned()];
     for steps in 0..absolute(folder).ancestors().count() {
@@ -98,7 +101,10 @@ fn follow_alias(files: &Files, folder: &Path, alias: &str, followed: &mut Vec<St
         known.extend(aliases.into_keys().map(|name| format!("@{name}")));
     }
     let alias = format!("@{alias}");
-    Err(Diagnostic::error(Code::Require, format!("no .luaurc defines the alias \"{alias}\"{}", did_you_mean(&alias, known))))
+    Err(Diagnostic::error(
+        Code::Require,
+        format!("no .luaurc defines the alias \"{alias}\"{}", did_you_mean(&alias, known)),
+    ))
 }
 
 fn read_aliases(files: &Files, path: &Path) -> Result<BTreeMap<String, String>, Diagnostic> {
@@ -107,7 +113,10 @@ fn read_aliases(files: &Files, path: &Path) -> Result<BTreeMap<String, String>, 
     }
     let text = files.read(path)?;
     if text.matches(['[', '{']).count() > MOST_BRACKETS {
-        return Err(Diagnostic::error(Code::SizeLimit, format!("cannot read {}: it has over {MOST_BRACKETS} brackets", path.display())));
+        return Err(Diagnostic::error(
+            Code::SizeLimit,
+            format!("cannot read {}: it has over {MOST_BRACKETS} brackets", path.display()),
+        ));
     }
     json5::from_str(&text)
         .map(|configuration: Configuration| configuration.aliases)
@@ -120,10 +129,16 @@ fn find_file(files: &Files, module: &Path, request: &str) -> Result<PathBuf, Dia
         .flat_map(|stem| EXTENSIONS.map(|extension| stem.with_added_extension(extension)));
     match &candidates.filter(|path| files.exists(path)).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),
-        [] => Err(Diagnostic::error(Code::Require, format!("no module is at \"{request}\"{}", suggest(files, module, request)))),
+        [] => Err(Diagnostic::error(
+            Code::Require,
+            format!("no module is at \"{request}\"{}", suggest(files, module, request)),
+        )),
         [first, second, ..] => {
             let (first, second) = (first.display(), second.display());
-            Err(Diagnostic::error(Code::Require, format!("\"{request}\" is ambiguous: it could be {first} or {second}")))
+            Err(Diagnostic::error(
+                Code::Require,
+                format!("\"{request}\" is ambiguous: it could be {first} or {second}"),
+            ))
         }
     }
 }

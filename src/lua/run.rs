@@ -13,7 +13,7 @@ use super::sandbox::Printed;
 use super::sites::without_caller;
 use super::vm::state;
 use super::{Question, Request, Scripts, Vm, shader, take_printed, with_stack};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, ReadScope, find_by_tail};
 use crate::technique::Technique;
 
 /// What an entry file returned.
@@ -47,6 +47,8 @@ pub struct Run {
     pub paths: BTreeSet<PathBuf>,
     /// The lines that it printed.
     pub printed: Vec<String>,
+    /// Where the files that its technique names may lie.
+    pub(crate) scope: ReadScope,
     /// The entry file and what it returned, in words.
     summary: String,
 }
@@ -111,11 +113,10 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
 fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
     let value = state::<Modules>(lua).load_entry(lua, path)?;
     Definition::read(&value).ok_or_else(|| {
-        raise(Diagnostic::error(Code::WrongReturn, format!(
-            "{} returns {}, but an extension is a technique",
-            path.display(),
-            describe(&value)
-        )))
+        raise(Diagnostic::error(
+            Code::WrongReturn,
+            format!("{} returns {}, but an extension is a technique", path.display(), describe(&value)),
+        ))
     })
 }
 
@@ -140,7 +141,9 @@ fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Re
     let questions = build.questions.borrow();
     for (tail, _) in &request.settings {
         if questions.iter().filter_map(Question::option).filter(|option| option.is_named(tail)).count() > 1 {
-            diagnostics.extend(find_by_tail("option", tail, &names).err().map(|message| Diagnostic::error(Code::UnknownName, message)));
+            diagnostics.extend(
+                find_by_tail("option", tail, &names).err().map(|message| Diagnostic::error(Code::UnknownName, message)),
+            );
         }
     }
     (build.clone(), diagnostics)

@@ -7,7 +7,7 @@ use mlua::{Function, Lua, Result, Table, Value, Variadic};
 use super::errors::caught;
 use super::limits::{charge, refuse};
 use super::vm::{Internal, state};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 static SANDBOX: Internal = Internal::new(include_str!("sandbox.luau"));
 
@@ -38,7 +38,10 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
     globals.raw_set("print", lua.create_function(print)?)?;
     reseed(lua)?;
     let refuse_call = lua.create_function(|lua, (name, limit): (String, String)| -> Result<()> {
-        Err(refuse(lua, Diagnostic::error(Code::SizeLimit, format!("{name} was asked for more than its limit of {limit}"))))
+        Err(refuse(
+            lua,
+            Diagnostic::error(Code::SizeLimit, format!("{name} was asked for more than its limit of {limit}")),
+        ))
     })?;
     SANDBOX.load(lua)?.call((lua.create_function(caught)?, refuse_call, globals))
 }

@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicUsize;
 use super::Limits;
 use super::chunk::ChunkCache;
 use super::files::absolute;
-use crate::render::TargetFormat;
 use crate::plan::Capabilities;
+use crate::render::TargetFormat;
 
 /// Runs scripts from disk, from memory and from the built-in `@jess` modules.
 ///
@@ -58,6 +58,8 @@ pub struct Request {
     pub viewport_height: u32,
     /// The format of `graph.output`.
     pub output: TargetFormat,
+    /// Folders outside its project that the script may read from.
+    pub allow_read: Vec<PathBuf>,
 }
 
 impl Request {
@@ -70,6 +72,7 @@ impl Request {
             capabilities: Capabilities::default(),
             viewport_height: 720,
             output: TargetFormat::Bgra8UnormSrgb,
+            allow_read: Vec::new(),
         }
     }
 }

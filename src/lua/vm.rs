@@ -18,7 +18,7 @@ use super::modules::Modules;
 use super::sandbox::{self, Printed};
 use super::sites::Sites;
 use super::{Scripts, render, shader};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// Parsing the deepest nesting that Luau allows takes most of this in a debug build. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
@@ -55,7 +55,8 @@ impl Vm {
     /// `entry` names the script in the message if this fails.
     pub fn new(scripts: &Scripts, entry: &Path) -> std::result::Result<Self, Diagnostic> {
         let vm = Self(Lua::new());
-        vm.install(scripts).map_err(|error| Diagnostic::error(Code::Script, format!("cannot run {}: {error}", entry.display())))?;
+        vm.install(scripts)
+            .map_err(|error| Diagnostic::error(Code::Script, format!("cannot run {}: {error}", entry.display())))?;
         Ok(vm)
     }
 

@@ -54,8 +54,10 @@ impl Fingerprint {
 }
 
 impl Plan {
-/// What [`Plan::id`] should be.
-pub(crate) fn compute_id(&self) -> u64 { of(self) }
+    /// What [`Plan::id`] should be.
+    pub(crate) fn compute_id(&self) -> u64 {
+        of(self)
+    }
 }
 
 fn of(plan: &Plan) -> u64 {

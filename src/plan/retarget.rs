@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::render::TargetFormat;
-use crate::source::{Diagnostic, Code};
 use crate::plan::{Capabilities, Plan, PlanResource, ResourceKind, Transfer, Work};
+use crate::render::TargetFormat;
+use crate::source::{Code, Diagnostic};
 
 /// What passes draw to in place of an output that they also read.
 const STAND_IN: &str = "output:drawn";
@@ -22,7 +22,8 @@ pub(crate) fn retarget(plan: &mut Arc<Plan>, format: TargetFormat, device: &Capa
     }
     let support =
         device.formats.get(&format).filter(|support| support.render && !format.is_depth() && !format.is_uint());
-    let refusal = Diagnostic::error(Code::Import, format!("\"{}\" cannot draw to an output of format {format}", plan.name));
+    let refusal =
+        Diagnostic::error(Code::Import, format!("\"{}\" cannot draw to an output of format {format}", plan.name));
     let (support, plan) = (support.ok_or_else(|| refusal.clone())?, Arc::make_mut(plan));
     // Left as it was, the stand-in would round and clamp as the old output did.
     let is_stand_in = |resource: &PlanResource| resource.name == STAND_IN && format_of(resource) == old;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{ClearValue, TargetFormat};
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident $({ $($field:ident: $ty:ty),* })? => ($($message:tt)*);)*) => {
@@ -88,19 +88,41 @@ impl GraphErrorKind {
     }
 
     fn code(&self) -> Code {
-match self {
-Self::DuplicateResource { .. } | Self::DuplicatePass { .. } => Code::DuplicateName,
-Self::EmptyResourceName | Self::DepthFormatOnRenderTarget { .. } | Self::ColorFormatOnDepthTarget { .. } | Self::ZeroSize { .. } | Self::InvalidScale { .. } | Self::InvalidDescription { .. } | Self::HistoryWithoutSource { .. } | Self::ForeignResource { .. } => Code::Resource,
-Self::EmptyPassName | Self::EmptyOwner { .. } | Self::NoWrites { .. } | Self::ClearMismatch { .. } | Self::MultipleDepthAttachments { .. } | Self::AttachmentSizeMismatch { .. } | Self::AttachmentSampleMismatch { .. } => Code::Pass,
-Self::WrongKind { .. } | Self::WrongPassKind { .. } | Self::MissingPart { .. } | Self::HistoryWritten { .. } | Self::UsedTwice { .. } | Self::Feedback { .. } => Code::Access,
-Self::UnusedResource { .. } => Code::Unused,
-Self::NeverWritten { .. } | Self::NotYetWritten { .. } | Self::NothingToLoad { .. } | Self::Discarded { .. } | Self::NotAWriter { .. } => Code::Unwritten,
-Self::DivergentWriters { .. } | Self::VersionOutOfOrder { .. } | Self::Cycle { .. } => Code::Order,
-Self::NoOutput { .. } => Code::NoOutput,
-}
-}
+        match self {
+            Self::DuplicateResource { .. } | Self::DuplicatePass { .. } => Code::DuplicateName,
+            Self::EmptyResourceName
+            | Self::DepthFormatOnRenderTarget { .. }
+            | Self::ColorFormatOnDepthTarget { .. }
+            | Self::ZeroSize { .. }
+            | Self::InvalidScale { .. }
+            | Self::InvalidDescription { .. }
+            | Self::HistoryWithoutSource { .. }
+            | Self::ForeignResource { .. } => Code::Resource,
+            Self::EmptyPassName
+            | Self::EmptyOwner { .. }
+            | Self::NoWrites { .. }
+            | Self::ClearMismatch { .. }
+            | Self::MultipleDepthAttachments { .. }
+            | Self::AttachmentSizeMismatch { .. }
+            | Self::AttachmentSampleMismatch { .. } => Code::Pass,
+            Self::WrongKind { .. }
+            | Self::WrongPassKind { .. }
+            | Self::MissingPart { .. }
+            | Self::HistoryWritten { .. }
+            | Self::UsedTwice { .. }
+            | Self::Feedback { .. } => Code::Access,
+            Self::UnusedResource { .. } => Code::Unused,
+            Self::NeverWritten { .. }
+            | Self::NotYetWritten { .. }
+            | Self::NothingToLoad { .. }
+            | Self::Discarded { .. }
+            | Self::NotAWriter { .. } => Code::Unwritten,
+            Self::DivergentWriters { .. } | Self::VersionOutOfOrder { .. } | Self::Cycle { .. } => Code::Order,
+            Self::NoOutput { .. } => Code::NoOutput,
+        }
+    }
 
-fn help(&self) -> Option<&'static str> {
+    fn help(&self) -> Option<&'static str> {
         Some(match self {
             Self::Feedback { .. } => {
                 "write to a second target, or read an earlier version with :after() or :previous()"

@@ -6,7 +6,7 @@ use glam::{Mat3, Mat4, Vec3};
 
 use super::{Image, Material, Mesh, Object, Scene, Sphere, Texture};
 use crate::shader::{Filter, Wrap};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 impl Scene {
     /// Adds a mesh, and returns its position in [`Scene::meshes`].
@@ -44,7 +44,10 @@ impl Mesh {
     pub fn new(positions: impl Into<Arc<[[f32; 3]]>>, indices: impl Into<Arc<[u32]>>) -> Result<Self, Diagnostic> {
         let (positions, indices) = (positions.into(), indices.into());
         if !indices.len().is_multiple_of(3) {
-            return Err(Diagnostic::error(Code::Model, format!("{} indices do not make whole triangles", indices.len())));
+            return Err(Diagnostic::error(
+                Code::Model,
+                format!("{} indices do not make whole triangles", indices.len()),
+            ));
         }
         check_indices(&indices, positions.len()).map_err(|message| Diagnostic::error(Code::Model, message))?;
         let normals = vertex_normals(&positions, &indices).into();

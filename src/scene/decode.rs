@@ -8,7 +8,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, Imag
 
 use super::Image;
 use crate::render::TargetFormat;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// What the numbers in an 8- or 16-bit image mean. Floating-point images are always linear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,7 +41,8 @@ impl Image {
     ///
     /// More than 8 bits a channel give linear half floats, clamped to their range, with zero for NaN.
     pub fn decode(name: &str, bytes: &[u8], space: ColorSpace, max_size: u32) -> Result<Self, Diagnostic> {
-        decode(name, bytes, space, max_size, |_| Ok(())).map_err(|cause| Diagnostic::error(Code::Image, format!("{name}: {cause}")))
+        decode(name, bytes, space, max_size, |_| Ok(()))
+            .map_err(|cause| Diagnostic::error(Code::Image, format!("{name}: {cause}")))
     }
 
     /// Wraps rows of red, green, blue and alpha bytes, top row first.
@@ -49,7 +50,10 @@ impl Image {
         let [width, height] = size;
         if bytes.is_empty() || bytes.len() as u128 != u128::from(width) * u128::from(height) * 4 {
             let length = bytes.len();
-            return Err(Diagnostic::error(Code::Image, format!("{name}: {length} bytes do not make a {width}x{height} RGBA image")));
+            return Err(Diagnostic::error(
+                Code::Image,
+                format!("{name}: {length} bytes do not make a {width}x{height} RGBA image"),
+            ));
         }
         Ok(Self { name: name.to_owned(), size, format: space.format(), bytes })
     }

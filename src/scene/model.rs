@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::animation::Animation;
 use super::rig::{Pose, Rig, finite_or_collapsed};
 use super::{Camera, ModelLoader, Scene, Sphere};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// An animation's bounds are measured at this many even steps.
 const BOUNDS_STEPS: u16 = 16;
@@ -102,7 +102,10 @@ impl Model {
         let found = find("node", node, &names)?;
         let within = self.rig.descendants(|index| index == found || names[index] == node);
         if !self.rig.placements.iter().any(|placement| within[placement.node]) {
-            return Err(Diagnostic::error(Code::Usage, format!("node \"{node}\" draws nothing, so it cannot be selected")));
+            return Err(Diagnostic::error(
+                Code::Usage,
+                format!("node \"{node}\" draws nothing, so it cannot be selected"),
+            ));
         }
         for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
             object.selected |= within[placement.node];
@@ -191,6 +194,7 @@ fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Diagnostic> {
             1..=LISTED => format!("the scene has {}", quoted.join(", ")),
             count => format!("the scene has {} and {} more", quoted.join(", "), count - LISTED),
         };
-        Diagnostic::error(Code::UnknownName, format!("no {kind} is named \"{name}\"{}", did_you_mean(name, names))).with_help(help)
+        Diagnostic::error(Code::UnknownName, format!("no {kind} is named \"{name}\"{}", did_you_mean(name, names)))
+            .with_help(help)
     })
 }

@@ -7,7 +7,7 @@ use glam::{Mat4, Quat, Vec2, Vec3};
 
 use super::camera::{far_plane, usable_aspect};
 use super::{Sphere, View};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// How much wider than the bounds a framed picture is.
 const MARGIN: f32 = 1.02;
@@ -59,9 +59,10 @@ impl OrbitCamera {
         fov_degrees: Option<f32>,
     ) -> Result<(), Diagnostic> {
         if let Some(degrees) = fov_degrees.filter(|degrees| !(0.01..180.0).contains(degrees)) {
-            return Err(Diagnostic::error(Code::Camera, format!(
-                "the field of view must be between 0 and 180 degrees, not {degrees}"
-            )));
+            return Err(Diagnostic::error(
+                Code::Camera,
+                format!("the field of view must be between 0 and 180 degrees, not {degrees}"),
+            ));
         }
         if let Some(point) = eye.into_iter().chain(look_at).find(|point| !point.abs().cmplt(Vec3::splat(1e15)).all()) {
             return Err(Diagnostic::error(Code::Camera, format!("the camera cannot reach the point {point}")));
@@ -69,7 +70,10 @@ impl OrbitCamera {
         let (target, fov) = (look_at.unwrap_or(self.target), fov_degrees.map_or(self.fov, f32::to_radians));
         *self = match eye {
             Some(eye) if eye == target => {
-                return Err(Diagnostic::error(Code::Camera, format!("the eye and the point it looks at are both {eye}")));
+                return Err(Diagnostic::error(
+                    Code::Camera,
+                    format!("the eye and the point it looks at are both {eye}"),
+                ));
             }
             Some(eye) => Self::between(eye, target, fov),
             None => Self { target, fov, distance: self.distance * (self.fov / 2.0).sin() / (fov / 2.0).sin(), ..*self },

@@ -54,6 +54,9 @@ pub enum DeclarationKind {
         storage_format: Option<String>,
         /// Whether it has mips to choose between.
         mipmapped: bool,
+        /// Whether an 8- or 16-bit file that the host puts in it holds linear data, not sRGB colours.
+        #[cfg_attr(feature = "gpu", serde(default))]
+        linear: bool,
     },
     /// A sampler. `None` leaves its state to the texture.
     Sampler(Option<Sampler>),
@@ -80,7 +83,10 @@ impl Declaration {
 
     /// A texture with one mip and no default.
     pub fn texture(name: impl Into<String>, ty: TextureType) -> Self {
-        Self::new(name, DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped: false })
+        Self::new(
+            name,
+            DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped: false, linear: false },
+        )
     }
 
     /// The same, declared at `origin`.

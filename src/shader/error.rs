@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::{Scalar, Stage, Type};
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep `when` and `loop` bodies may nest. WGSL allows 127 levels of statements, and each body
 /// takes two.
@@ -84,20 +84,34 @@ pub enum ValidationErrorKind {
 
 impl ValidationErrorKind {
     fn code(&self) -> Code {
-match self {
-Self::DuplicateName { .. } => Code::DuplicateName,
-Self::DeclarationType { .. } | Self::InvalidOperands { .. } | Self::InvalidSwizzle { .. } => Code::ShaderType,
-Self::NonFiniteLiteral | Self::DoesNotFit { .. } | Self::ConstantArithmetic { .. } => Code::ShaderConstant,
-Self::ForeignExpression | Self::ForeignDeclaration | Self::Escaped | Self::OutsideStage { .. } | Self::OutsideLoop { .. } | Self::UnbalancedBody | Self::PushedStructure => Code::ShaderScope,
-Self::WrongStage { .. } | Self::NoStage | Self::MixedStages => Code::ShaderStage,
-Self::EmptyName { .. } | Self::VaryingNotWritten { .. } | Self::VaryingWrittenTwice { .. } | Self::VaryingType { .. } | Self::PositionType { .. } | Self::OutputType { .. } | Self::EmptyWorkgroup => Code::ShaderInterface,
-Self::TooDeep => Code::SizeLimit,
-Self::VaryingDerivative { .. } | Self::VaryingBarrier => Code::ShaderUniformity,
-Self::StoredAndSampled { .. } => Code::Access,
-}
-}
+        match self {
+            Self::DuplicateName { .. } => Code::DuplicateName,
+            Self::DeclarationType { .. } | Self::InvalidOperands { .. } | Self::InvalidSwizzle { .. } => {
+                Code::ShaderType
+            }
+            Self::NonFiniteLiteral | Self::DoesNotFit { .. } | Self::ConstantArithmetic { .. } => Code::ShaderConstant,
+            Self::ForeignExpression
+            | Self::ForeignDeclaration
+            | Self::Escaped
+            | Self::OutsideStage { .. }
+            | Self::OutsideLoop { .. }
+            | Self::UnbalancedBody
+            | Self::PushedStructure => Code::ShaderScope,
+            Self::WrongStage { .. } | Self::NoStage | Self::MixedStages => Code::ShaderStage,
+            Self::EmptyName { .. }
+            | Self::VaryingNotWritten { .. }
+            | Self::VaryingWrittenTwice { .. }
+            | Self::VaryingType { .. }
+            | Self::PositionType { .. }
+            | Self::OutputType { .. }
+            | Self::EmptyWorkgroup => Code::ShaderInterface,
+            Self::TooDeep => Code::SizeLimit,
+            Self::VaryingDerivative { .. } | Self::VaryingBarrier => Code::ShaderUniformity,
+            Self::StoredAndSampled { .. } => Code::Access,
+        }
+    }
 
-fn related_label(&self) -> &'static str {
+    fn related_label(&self) -> &'static str {
         match self {
             Self::DuplicateName { .. } => "first declared here",
             Self::Escaped => "the value is made here",
@@ -215,7 +229,8 @@ impl std::error::Error for ValidationError {}
 
 impl From<ValidationError> for Diagnostic {
     fn from(ValidationError { kind, origin, related }: ValidationError) -> Self {
-        let mut diagnostic = Self::error(kind.code(), kind.to_string()).at(origin).with_related(related, kind.related_label());
+        let mut diagnostic =
+            Self::error(kind.code(), kind.to_string()).at(origin).with_related(related, kind.related_label());
         diagnostic.help = kind.help();
         diagnostic
     }

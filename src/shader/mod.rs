@@ -37,6 +37,8 @@ mod fold;
 mod formula;
 mod hash;
 mod import;
+#[cfg(feature = "viewer")]
+pub(crate) mod instrument;
 mod operation;
 mod program;
 mod sampler;
@@ -47,8 +49,6 @@ mod types;
 mod typing;
 mod usage;
 mod validate;
-#[cfg(feature = "viewer")]
-pub(crate) mod instrument;
 pub mod wgsl;
 
 pub use constant::Constant;

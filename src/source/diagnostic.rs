@@ -37,8 +37,8 @@ pub struct Related {
 pub struct Diagnostic {
     /// Whether it stops the work.
     pub severity: Severity,
-/// What kind of fault it is.
-pub code: Code,
+    /// What kind of fault it is.
+    pub code: Code,
     /// One line that starts in lower case.
     pub message: String,
     /// Where the fault lies. Without one, the message names the file or flag at fault.
@@ -51,22 +51,22 @@ pub code: Code,
 
 impl Diagnostic {
     /// An error with no place yet.
-pub fn error(code: Code, message: impl Into<String>) -> Self {
-let (severity, message) = (Severity::Error, message.into());
-Self { severity, code, message, origin: None, related: Vec::new(), help: None }
-}
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
+        let (severity, message) = (Severity::Error, message.into());
+        Self { severity, code, message, origin: None, related: Vec::new(), help: None }
+    }
 
-/// A warning with no place yet.
-pub fn warning(code: Code, message: impl Into<String>) -> Self {
-Self { severity: Severity::Warning, ..Self::error(code, message) }
-}
+    /// A warning with no place yet.
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, message) }
+    }
 
-/// The error for a broken invariant. `what` says what was found, as in "the probe's results were not kept".
-pub(crate) fn bug(what: impl fmt::Display) -> Self {
-Self::error(Code::Internal, format!("{what}: this is a bug in jess"))
-}
+    /// The error for a broken invariant. `what` says what was found, as in "the probe's results were not kept".
+    pub(crate) fn bug(what: impl fmt::Display) -> Self {
+        Self::error(Code::Internal, format!("{what}: this is a bug in jess"))
+    }
 
-/// Places the fault, unless it has a place already.
+    /// Places the fault, unless it has a place already.
     #[must_use]
     pub fn at(mut self, origin: impl Into<Option<SourceOrigin>>) -> Self {
         self.origin = self.origin.or(origin.into());

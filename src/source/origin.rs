@@ -61,17 +61,17 @@ impl SourceOrigin {
     }
 
     /// The line and column just past the token that the origin points at. Where only the line is known, that is
-/// the end of the line. Where the file's text is not at hand, it is one column past the start.
-pub fn end(&self) -> (u32, u32) {
-let start = self.column.max(1);
-let column = self.source_line().map_or(start, |line| {
-let line = line.trim_start_matches('\u{feff}');
-line[..super::token(line, self.column).end].chars().count() as u32 + 1
-});
-(self.line, column.max(start.saturating_add(1)))
-}
+    /// the end of the line. Where the file's text is not at hand, it is one column past the start.
+    pub fn end(&self) -> (u32, u32) {
+        let start = self.column.max(1);
+        let column = self.source_line().map_or(start, |line| {
+            let line = line.trim_start_matches('\u{feff}');
+            line[..super::token(line, self.column).end].chars().count() as u32 + 1
+        });
+        (self.line, column.max(start.saturating_add(1)))
+    }
 
-/// The text of the origin's line, without its ending.
+    /// The text of the origin's line, without its ending.
     pub fn source_line(&self) -> Option<&str> {
         self.file.text.as_deref()?.lines().nth(self.line.checked_sub(1)? as usize)
     }

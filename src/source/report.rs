@@ -56,7 +56,7 @@ pub(crate) fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
     let mut object = place(diagnostic.origin.as_ref(), &diagnostic.message);
     object["severity"] = diagnostic.severity.to_string().into();
     object["code"] = diagnostic.code.name().into();
-object["related"] = other_places(diagnostic).map(|(origin, message)| place(Some(origin), message)).collect();
+    object["related"] = other_places(diagnostic).map(|(origin, message)| place(Some(origin), message)).collect();
     object["help"] = diagnostic.help.as_deref().into();
     object
 }

@@ -1,7 +1,7 @@
 //! Applies `before` to the order of declarations.
 
 use super::Technique;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// The position of every pass, in registration order. A pass whose `before` leads nowhere keeps
 /// its place, and gets an error.

@@ -8,7 +8,7 @@ use super::view::{Version, View};
 use super::{Declared, Handle, Pass, PassSpec, Reference, Resource, TargetSpec, arrange};
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{DeclarationKind, Formula, Program, Type};
-use crate::source::{Diagnostic, SourceOrigin, find_by_tail, has_tail, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin, find_by_tail, has_tail};
 
 /// The position of `output` among a technique's resources.
 pub(super) const OUTPUT: usize = 0;
@@ -98,7 +98,10 @@ impl Technique {
 
     pub(super) fn register(&mut self, resource: Resource) -> Result<Handle, Diagnostic> {
         if let Some(&first) = self.resource_names.get(&resource.name) {
-            let error = Diagnostic::error(Code::DuplicateName, GraphErrorKind::DuplicateResource { name: resource.name }.to_string());
+            let error = Diagnostic::error(
+                Code::DuplicateName,
+                GraphErrorKind::DuplicateResource { name: resource.name }.to_string(),
+            );
             return Err(error
                 .at(resource.origin)
                 .with_related(self.resource(first).origin.clone(), "first declared here"));
@@ -115,7 +118,8 @@ impl Technique {
             return Err(Diagnostic::error(Code::Pass, GraphErrorKind::EmptyPassName.to_string()).at(spec.origin));
         }
         if let Some(&first) = self.pass_names.get(name) {
-            let error = Diagnostic::error(Code::DuplicateName, GraphErrorKind::DuplicatePass { name: name.into() }.to_string());
+            let error =
+                Diagnostic::error(Code::DuplicateName, GraphErrorKind::DuplicatePass { name: name.into() }.to_string());
             return Err(error
                 .at(spec.origin)
                 .with_related(self.passes[first].spec.origin.clone(), "first declared here"));
@@ -167,10 +171,10 @@ impl Technique {
     pub fn intercepted(&self, target: Handle) -> Result<Handle, Diagnostic> {
         let view = self.view(target);
         if self.resource(target).target().is_none() || view.version != Version::Final || view.part != Part::default() {
-            return Err(Diagnostic::error(Code::Pass, format!(
-                "only a whole target can be intercepted, not \"{}\"",
-                self.view_name(target)
-            )));
+            return Err(Diagnostic::error(
+                Code::Pass,
+                format!("only a whole target can be intercepted, not \"{}\"", self.view_name(target)),
+            ));
         }
         Ok(self
             .intercepts
@@ -213,7 +217,8 @@ impl Technique {
     /// Offsets the mesh passes that draw through the main camera by a Vec2f of viewport pixels.
     pub fn set_jitter(&mut self, pixels: Formula, origin: Option<SourceOrigin>) -> Result<(), Diagnostic> {
         if pixels.ty() != Type::VEC2F {
-            return Err(Diagnostic::error(Code::ShaderType, format!("the jitter is {}: expected Vec2f", pixels.ty())).at(origin));
+            return Err(Diagnostic::error(Code::ShaderType, format!("the jitter is {}: expected Vec2f", pixels.ty()))
+                .at(origin));
         }
         if !pixels.is_uniform() {
             return Err(Diagnostic::error(Code::ShaderUniformity, format!("the jitter {NOT_UNIFORM}")).at(origin));
@@ -241,7 +246,10 @@ impl Technique {
     /// may be any unambiguous tail.
     pub fn set_texture(&mut self, name: &str, file: PathBuf) -> Result<(), Diagnostic> {
         let mut names = self.texture_names();
-        let name = names.swap_remove(find_by_tail("image or texture slot", name, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?);
+        let name = names.swap_remove(
+            find_by_tail("image or texture slot", name, &names)
+                .map_err(|message| Diagnostic::error(Code::UnknownName, message))?,
+        );
         match self.resources.iter_mut().find(|resource| resource.name == name).map(|resource| &mut resource.kind) {
             Some(Declared::Image { path, .. }) => *path = file,
             _ => drop(self.slot_files.insert(name, file)),

@@ -7,7 +7,10 @@ use super::frame::{Access, Attached, Frame, Location, Lowered, Source, Step, Ste
 use super::graph::Schedule;
 use super::optimize::Optimized;
 use super::{CompileOptions, layout::Layout, parameters};
-use crate::plan::{Capabilities, ColorTarget, DepthTarget, Geometry, ImageSource, Input, Plan, PlanPass, Raster, ResourcePart, Shader, Threads, Transfer, Work};
+use crate::plan::{
+    Capabilities, ColorTarget, DepthTarget, Geometry, ImageSource, Input, Plan, PlanPass, Raster, ResourcePart, Shader,
+    Threads, Transfer, Work,
+};
 use crate::render::{LoadOp, Part, Residency, StoreOp};
 use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
 use crate::shader::{Filter, Formula, SampleKind, Sampler};

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::plan::Parameter;
 use super::frame::{Frame, Step};
+use crate::plan::Parameter;
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Declaration, DeclarationKind, Formula};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Checks the parameters that a frame reads against each other.
 pub(super) fn check(frame: &Frame, jitter: Option<&Formula>, errors: &mut Diagnostics) {
@@ -26,7 +26,9 @@ pub(super) fn conflicts<'a>(declarations: impl Iterator<Item = &'a Declaration>)
                 first.name, first.default, second.default
             );
             errors.push(
-                Diagnostic::error(Code::DuplicateName, message).at(second.origin).with_related(first.origin.clone(), "first declared here"),
+                Diagnostic::error(Code::DuplicateName, message)
+                    .at(second.origin)
+                    .with_related(first.origin.clone(), "first declared here"),
             );
         }
     }

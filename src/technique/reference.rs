@@ -1,6 +1,6 @@
 use std::hash::{Hash, Hasher};
 
-use crate::source::{Diagnostic, SourceOrigin, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin, did_you_mean};
 
 /// A name that is looked up from its scope outward: `a/b/name`, then `a/name`, then `name`. Two
 /// are equal when their names and scopes are.

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Technique, Handle};
+use super::{Handle, Technique};
 use crate::plan::ResourceKind;
 use crate::render::{self, BufferCount, BufferDescription, ClearValue, Storage, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
-use crate::source::{Diagnostic, SourceOrigin, Code};
-
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// What a target is declared with.
 #[derive(Clone, Debug, PartialEq)]
@@ -166,8 +165,9 @@ impl Technique {
     /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
     pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
         let (resource, part) = (self.resource(target), self.part(target));
-        let not_a_target =
-            || Diagnostic::error(Code::Resource, format!("{} has no texels to count: expected a target", resource.label()));
+        let not_a_target = || {
+            Diagnostic::error(Code::Resource, format!("{} has no texels to count: expected a target", resource.label()))
+        };
         let mut target = *resource.target().ok_or_else(not_a_target)?;
         if part.layer.is_some() {
             target.shape = TargetShape::Flat;

@@ -3,12 +3,14 @@
 use super::frame::{Access, Frame, Memory, Step, StepWork};
 use crate::plan::{Capabilities, ResourceKind, Topology};
 use crate::render::{ClearValue, LoadOp, TargetDescription, TargetFormat, TargetShape};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 pub(super) fn check_frame(frame: &Frame, capabilities: &Capabilities, errors: &mut Diagnostics) {
     for memory in &frame.memories {
-        errors
-            .extend(memory_fault(memory, capabilities).map(|fault| Diagnostic::error(Code::DeviceLimit, fault).at(memory.origin.clone())));
+        errors.extend(
+            memory_fault(memory, capabilities)
+                .map(|fault| Diagnostic::error(Code::DeviceLimit, fault).at(memory.origin.clone())),
+        );
     }
     for step in &frame.steps {
         let faults = format_faults(frame, step, capabilities).into_iter().chain(bound_slices(frame, step));

@@ -3,7 +3,7 @@
 use super::{Declared, Reference, Resource, Technique};
 use crate::render::{Part, TargetDescription, TargetShape, TargetSize};
 use crate::shader::{Declaration, DeclarationKind, Dimension, SampleKind, TextureType};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// A resource of one technique, or a view of one. Equal views are equal handles. The technique's
 /// methods may panic on another technique's handle.
@@ -101,7 +101,13 @@ impl Technique {
     /// resolve; to load its samples, mark the declaration's type as multisampled.
     pub fn declaration(&self, handle: Handle) -> Declaration {
         let resource = self.resource(handle);
-        let texture = |ty, mipmapped| DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped };
+        let texture = |ty, mipmapped| DeclarationKind::Texture {
+            ty,
+            default: None,
+            storage_format: None,
+            mipmapped,
+            linear: false,
+        };
         let kind = match &resource.kind {
             Declared::Target(spec) => {
                 let (description, part) = (&spec.description, self.part(handle));
@@ -129,10 +135,16 @@ impl Technique {
     fn with_version(&mut self, handle: Handle, version: Version) -> Result<Handle, Diagnostic> {
         let (view, resource) = (self.view(handle), self.resource(handle));
         if let Declared::Image { .. } = resource.kind {
-            return Err(Diagnostic::error(Code::Access, format!("{} never changes, so it has no versions", resource.label())));
+            return Err(Diagnostic::error(
+                Code::Access,
+                format!("{} never changes, so it has no versions", resource.label()),
+            ));
         }
         if view.version != Version::Final {
-            return Err(Diagnostic::error(Code::Access, format!("\"{}\" already names a version", self.view_name(handle))));
+            return Err(Diagnostic::error(
+                Code::Access,
+                format!("\"{}\" already names a version", self.view_name(handle)),
+            ));
         }
         Ok(self.intern(View { version, ..view.clone() }))
     }
@@ -140,10 +152,16 @@ impl Technique {
     fn with_part(&mut self, handle: Handle, noun: &str, old: Option<u32>, part: Part) -> Result<Handle, Diagnostic> {
         let resource = self.resource(handle);
         let Some(description) = resource.target() else {
-            return Err(Diagnostic::error(Code::Access, format!("only a target has a {noun} to choose, not {}", resource.label())));
+            return Err(Diagnostic::error(
+                Code::Access,
+                format!("only a target has a {noun} to choose, not {}", resource.label()),
+            ));
         };
         if old.is_some() {
-            return Err(Diagnostic::error(Code::Access, format!("\"{}\" already names a {noun}", self.view_name(handle))));
+            return Err(Diagnostic::error(
+                Code::Access,
+                format!("\"{}\" already names a {noun}", self.view_name(handle)),
+            ));
         }
         check_part(&resource.name, description, part)?;
         Ok(self.intern(View { part, ..self.view(handle).clone() }))
@@ -155,9 +173,10 @@ pub(super) fn check_part(name: &str, description: &TargetDescription, part: Part
     let (mip, layer) = (part.mip.unwrap_or(0), part.layer.unwrap_or(0));
     let counts = [("mip", mip, description.mips), ("layer", layer, description.layers(mip))];
     match counts.into_iter().find(|(_, index, count)| index >= count) {
-        Some((noun, index, count)) => {
-            Err(Diagnostic::error(Code::Access, format!("target \"{name}\" has no {noun} {index}: its last is {}", count - 1)))
-        }
+        Some((noun, index, count)) => Err(Diagnostic::error(
+            Code::Access,
+            format!("target \"{name}\" has no {noun} {index}: its last is {}", count - 1),
+        )),
         None => Ok(()),
     }
 }

@@ -19,7 +19,7 @@ use winit::event_loop::EventLoop;
 
 use crate::host::Staging;
 use crate::load::Recipe;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// What to open.
 #[derive(Clone, Debug)]

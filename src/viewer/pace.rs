@@ -6,10 +6,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::plan::{Input, Plan, PlanPass, Raster, Work};
 use crate::render::{LoadOp, Residency};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
-use crate::plan::{Input, Plan, PlanPass, Raster, Work};
 
 /// Leaves under a hundredth of the old picture, where each frame replaces a tenth.
 const CONVERGING_FRAMES: u32 = 48;

@@ -10,7 +10,7 @@ use winit::window::Window;
 use super::display::{Display, Shown};
 use super::gui::{Gui, Painted};
 use crate::gpu::Gpu;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// egui blends as it should only in a format that leaves sRGB to the shader.
 const FORMATS: [TextureFormat; 5] = [

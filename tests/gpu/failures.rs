@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Mat4;
 use jess::gpu::Gpu;
-use jess::scene::{ColorSpace, Image, Object};
 use jess::plan::{Geometry, Plan, Topology, Work};
+use jess::scene::{ColorSpace, Image, Object};
 
 use super::rig::{Rig, assert_near, ok};
 

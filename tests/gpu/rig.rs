@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use jess::gpu::{Frame, Gpu, Pixels, Prepared, Renderer};
 use jess::lua::{Request, Scripts};
+use jess::plan::Plan;
 use jess::scene::{Image, Scene, View};
 use jess::shader::Constant;
 use jess::source::Diagnostics;
 use jess::technique::{Capture, CompileOptions};
-use jess::plan::Plan;
 
 /// It stays on line 1, so that a body's lines count from its own start.
 const PRELUDE: &str = r#"local shader, gltf = require("@jess/shader"), require("@jess/gltf") return require("@jess/render").technique("test", function(graph) "#;

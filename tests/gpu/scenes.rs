@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3, vec3};
 use jess::gpu::Pixels;
-use jess::scene::{AlphaMode, ColorSpace, Image, Material, Mesh, Primitive, Scene, Texture};
 use jess::plan::{Geometry, Plan, Work};
+use jess::scene::{AlphaMode, ColorSpace, Image, Material, Mesh, Primitive, Scene, Texture};
 
 use super::passes::SHOW;
 use super::rig::{Rig, assert_near, ok, view_from};

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jess::host::Report;
-use jess::source::{Diagnostic, SourceFile, SourceOrigin, Code};
+use jess::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 use serde_json::{Value, json};
 
 fn file(owner: &str, name: &str, text: &str) -> Arc<SourceFile> {
@@ -56,8 +56,11 @@ fn json_has_every_field_even_with_no_place() {
 #[test]
 fn the_caret_spans_one_token() {
     let underlined = |line: &str, column: u32| {
-        let text =
-            Report::Human.format(&Diagnostic::error(Code::ShaderType, "x").at(SourceOrigin::in_file(file("a", "a", line), 1, column)));
+        let text = Report::Human.format(&Diagnostic::error(Code::ShaderType, "x").at(SourceOrigin::in_file(
+            file("a", "a", line),
+            1,
+            column,
+        )));
         let [quoted, carets] = [2, 3].map(|index| text.lines().nth(index).unwrap().chars());
         quoted.zip(carets).filter(|(_, caret)| *caret == '^').map(|(letter, _)| letter).collect::<String>()
     };

@@ -1,10 +1,10 @@
 //! `@jess/render`: what each call puts into the technique, and where it says that came from.
 
 use jess::lua::{Limits, Request, Returned, Scripts};
+use jess::plan::{Blend, Cull, DrawSet, StencilOp, Topology};
 use jess::render::{BufferCount, ClearValue, LoadOp, StoreOp, TargetFormat};
 use jess::shader::Compare;
 use jess::technique::{Declared, Over, PassSpec, PassWork, Technique};
-use jess::plan::{Blend, Cull, DrawSet, StencilOp, Topology};
 
 use super::{fails, only_error, printed, run, run_files, scripts, technique_text};
 

@@ -1,6 +1,6 @@
 //! Tests of `jess::source`.
 
-use jess::source::{Diagnostic, Diagnostics, SourceFile, SourceOrigin, Code};
+use jess::source::{Code, Diagnostic, Diagnostics, SourceFile, SourceOrigin};
 
 fn at(column: u32) -> SourceOrigin {
     SourceOrigin::new("glow", "glow.jsl", 14, column)
@@ -8,17 +8,28 @@ fn at(column: u32) -> SourceOrigin {
 
 #[test]
 fn a_diagnostic_keeps_its_first_place_and_prints_it_first() {
-    assert_eq!(Diagnostic::error(Code::Script, "wrong").at(at(23)).at(at(1)).to_string(), "glow.jsl:14:23 (glow): wrong");
-    assert_eq!(Diagnostic::warning(Code::Script, "unused").at(at(0)).to_string(), "glow.jsl:14:1 (glow): warning: unused");
+    assert_eq!(
+        Diagnostic::error(Code::Script, "wrong").at(at(23)).at(at(1)).to_string(),
+        "glow.jsl:14:23 (glow): wrong"
+    );
+    assert_eq!(
+        Diagnostic::warning(Code::Script, "unused").at(at(0)).to_string(),
+        "glow.jsl:14:1 (glow): warning: unused"
+    );
     assert_eq!(Diagnostic::error(Code::Script, "no place").to_string(), "no place");
 }
 
 #[test]
 fn a_repeated_diagnostic_is_kept_once_at_its_highest_severity() {
     let mut all: Diagnostics =
-        [Diagnostic::warning(Code::Script, "wrong").at(at(1)), Diagnostic::warning(Code::Script, "wrong").at(at(2))].into_iter().collect();
+        [Diagnostic::warning(Code::Script, "wrong").at(at(1)), Diagnostic::warning(Code::Script, "wrong").at(at(2))]
+            .into_iter()
+            .collect();
     assert!(!all.has_errors());
-    all.extend([Diagnostic::error(Code::Script, "wrong").at(at(1)), Diagnostic::warning(Code::Script, "wrong").at(at(1))]);
+    all.extend([
+        Diagnostic::error(Code::Script, "wrong").at(at(1)),
+        Diagnostic::warning(Code::Script, "wrong").at(at(1)),
+    ]);
     assert_eq!(all.to_string(), "glow.jsl:14:1 (glow): wrong\nglow.jsl:14:2 (glow): warning: wrong");
 }
 

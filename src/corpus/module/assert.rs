@@ -5,7 +5,7 @@ use mlua::{Lua, Result, Table, Value};
 use super::image::Image;
 use crate::corpus::session::Session;
 use crate::lua::binding::{Read, argument, describe, fail, origin, raise, within_time};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 const DEFAULT_TOLERANCE: f64 = 1e-5;
 
@@ -46,10 +46,10 @@ impl Comparer<'_> {
         let what = what.map_or(String::new(), |what| format!("{what}: "));
         let margin = self.tolerance.map_or(String::new(), |tolerance| format!(" within {}", number_text(tolerance)));
         let place = if difference.path.is_empty() { String::new() } else { format!(" at {}", difference.path) };
-        let mut error = Diagnostic::error(Code::TestFailed, format!(
-            "{what}expected {}{margin}{place}, not {}",
-            difference.expected, difference.actual
-        ));
+        let mut error = Diagnostic::error(
+            Code::TestFailed,
+            format!("{what}expected {}{margin}{place}, not {}", difference.expected, difference.actual),
+        );
         if actual.is_table() && !difference.path.is_empty() {
             error = error.with_help(format!("  actual: {}\nexpected: {}", text(actual, 2), text(expected, 2)));
         }
@@ -78,7 +78,10 @@ impl Comparer<'_> {
         if value.is_table() || f64::read(value).is_some() || Image::read(value).is_some() {
             return Ok(());
         }
-        let error = Diagnostic::error(Code::Argument, format!("test.near compares numbers, lists and images, not {}", describe(value)));
+        let error = Diagnostic::error(
+            Code::Argument,
+            format!("test.near compares numbers, lists and images, not {}", describe(value)),
+        );
         Err(raise(if value.is_light_userdata() {
             error.with_help("test.evaluate gives the numbers of a shader value")
         } else {

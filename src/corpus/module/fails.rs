@@ -4,7 +4,7 @@ use mlua::{Function, Lua, Result, Table, Value};
 
 use crate::corpus::session::Session;
 use crate::lua::binding::{argument, call, diagnose, origin, raise, report, take_reports, within_time};
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// A type error does not stop a script, so a fault that is only reported counts as much as one that is thrown.
 pub(super) fn fails(lua: &Lua, session: &Session, [body, text, ..]: [Value; 4]) -> Result<Value> {
@@ -27,7 +27,8 @@ pub(super) fn fails(lua: &Lua, session: &Session, [body, text, ..]: [Value; 4]) 
         return describe_fault(lua, fault).map(Value::Table);
     }
     let found = faults.first().map_or("nothing failed".into(), |fault| format!("it says \"{}\"", fault.message));
-    let error = Diagnostic::error(Code::TestFailed, format!("expected a failure that says \"{text}\", but {found}")).at(site);
+    let error =
+        Diagnostic::error(Code::TestFailed, format!("expected a failure that says \"{text}\", but {found}")).at(site);
     Err(raise(faults.into_iter().fold(error, |error, fault| error.with_related(fault.origin, fault.message))))
 }
 

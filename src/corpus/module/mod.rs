@@ -12,7 +12,7 @@ use mlua::{Lua, Result, Table, Value};
 
 use super::session::{Session, Unit};
 use crate::lua::binding::{argument, charge, origin, raise, seal};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// An export, given its first four arguments.
 type Export = fn(&Lua, &Session, [Value; 4]) -> Result<Value>;

@@ -14,10 +14,10 @@ use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
 use crate::lua::{self, Question, Returned, off_the_clock};
-use crate::shader::{Constant, Element, Scalar};
-use crate::source::{Diagnostic, Diagnostics, SourceOrigin, has_tail, Code};
-use crate::technique::Capture;
 use crate::plan::Capabilities;
+use crate::shader::{Constant, Element, Scalar};
+use crate::source::{Code, Diagnostic, Diagnostics, SourceOrigin, has_tail};
+use crate::technique::Capture;
 
 /// One call of an export.
 struct Call<'a> {
@@ -49,7 +49,9 @@ pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value
 pub(super) fn render(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.render", &options, &[BUILD_KEYS, DRAW_KEYS, &["target"]].concat())?;
     let Contents::Picture(pixels) = call.draw(&subject)? else {
-        return Err(raise(Diagnostic::error(Code::Argument, "the target is a buffer").at(call.site).with_help("use test.read")));
+        return Err(raise(
+            Diagnostic::error(Code::Argument, "the target is a buffer").at(call.site).with_help("use test.read"),
+        ));
     };
     charge(lua, pixels.bytes.len())?;
     lua.pack(Image(Rc::new(pixels)))
@@ -72,7 +74,10 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let site = call.site.clone();
     let refuse = lua.create_function(move |_, (value, shader_type): (Value, Option<String>)| -> Result<()> {
         let found = shader_type.map_or_else(|| describe(&value), |name| format!("a {name}"));
-        let error = Diagnostic::error(Code::Argument, format!("test.evaluate takes scalars, vectors, matrices and lists, not {found}"));
+        let error = Diagnostic::error(
+            Code::Argument,
+            format!("test.evaluate takes scalars, vectors, matrices and lists, not {found}"),
+        );
         Err(raise(error.at(site.clone())))
     })?;
     let prepare = lua.load(include_str!("evaluate.luau")).set_name("=@jess/test");
@@ -84,7 +89,9 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let has_finished = bytes.as_chunks::<4>().0.get(scalars.len()).is_some_and(|word| *word != [0; 4]);
     if scalars.is_empty() || !has_finished {
         let fault = if has_finished { "returns nothing" } else { "discards its pixel" };
-        return Err(raise(Diagnostic::error(Code::WrongReturn, format!("the function that test.evaluate runs {fault}")).at(call.site)));
+        return Err(raise(
+            Diagnostic::error(Code::WrongReturn, format!("the function that test.evaluate runs {fault}")).at(call.site),
+        ));
     }
     let decode = |(scalar, word): (&String, &[u8; 4])| match &**scalar {
         "Float" => Scalar::Float.decode(u32::from_le_bytes(*word)),

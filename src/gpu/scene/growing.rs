@@ -2,7 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::gpu::memory::Bytes;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// Enough for one element of anything, so that an empty scene still has buffers to bind.
 const LEAST_BYTES: u64 = 256;
@@ -32,7 +32,10 @@ impl GrowingBuffer {
         let limit = if is_storage { gpu.capabilities().buffer_bytes } else { gpu.device().limits().max_buffer_size };
         if needed > limit {
             let (needed, limit) = (Bytes(needed), Bytes(limit));
-            return Err(Diagnostic::error(Code::DeviceLimit, format!("{label} take {needed}, and this device's limit is {limit}")));
+            return Err(Diagnostic::error(
+                Code::DeviceLimit,
+                format!("{label} take {needed}, and this device's limit is {limit}"),
+            ));
         }
         let size = if self.0.is_some() { needed + needed / 2 } else { needed }.min(limit) / 4 * 4;
         self.0 = Some(gpu.guard(label, || gpu.create_buffer(label, size, usage | wgpu::BufferUsages::COPY_DST))?);

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use glam::Mat4;
 
-use super::{GpuScene, runs};
 use super::frustum::Frustum;
 use super::order::Order;
+use super::{GpuScene, runs};
 use crate::gpu::Gpu;
 use crate::gpu::semantics::Camera;
 use crate::plan::{DrawSet, Geometry, Plan, Work};

@@ -11,11 +11,11 @@ use crate::gpu::bind::Resource;
 use crate::gpu::convert::SamplerState;
 use crate::gpu::images::{FLAT_NORMAL, GpuImage, WHITE};
 use crate::gpu::layout::MATERIAL_GROUP;
+use crate::plan::{MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Image, Material, Texture};
 use crate::shader::wgsl::{Binding, BindingKind, Stages, WgslModule};
 use crate::shader::{Constant, Sampler};
 use crate::source::Diagnostic;
-use crate::plan::{MaterialMap, MaterialSlot};
 
 /// For textures seen at a slant. A software adapter is too slow for any.
 const ANISOTROPY: u16 = 8;

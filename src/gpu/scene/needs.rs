@@ -10,10 +10,10 @@ use crate::gpu::device::lock;
 use crate::gpu::images::GpuImage;
 use crate::gpu::layout::MATERIAL_GROUP;
 use crate::gpu::pipelines::Program;
+use crate::plan::DrawSet;
 use crate::scene::{Image, Material, Scene};
 use crate::shader::wgsl::WgslModule;
 use crate::source::Diagnostic;
-use crate::plan::DrawSet;
 
 #[derive(Default)]
 pub(in crate::gpu) struct SceneNeeds {

@@ -12,7 +12,7 @@ use super::variant::is_mirrored;
 use crate::gpu::{Gpu, utility};
 use crate::scene::Scene;
 use crate::shader::wgsl::OBJECT_STRIDE;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 const LABEL: &str = "the scene's objects";
 const WORKGROUP: u32 = 256;
@@ -219,7 +219,8 @@ fn check(scene: &Scene) -> Result<(), Diagnostic> {
     let object = &scene.objects[index];
     let (kind, position, count) =
         if object.mesh >= meshes { ("mesh", object.mesh, meshes) } else { ("material", object.material, materials) };
-    Err(Diagnostic::error(Code::DeviceLimit, format!(
-        "object {index} of the scene uses {kind} {position}, but the scene has only {count}"
-    )))
+    Err(Diagnostic::error(
+        Code::DeviceLimit,
+        format!("object {index} of the scene uses {kind} {position}, but the scene has only {count}"),
+    ))
 }

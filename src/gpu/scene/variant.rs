@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::{Mat4, Vec3A};
 
-use crate::scene::{AlphaMode, Material, Mesh, Primitive, Scene};
 use crate::plan::{DrawSet, Topology};
+use crate::scene::{AlphaMode, Material, Mesh, Primitive, Scene};
 
 /// How a material's alpha is drawn, in the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Instant, SystemTime};
 
-use crate::host::scene_view::Stage;
 use super::watch::{Save, Watcher};
 use super::worker::{Inbox, Lease, NewScene, Order, Outcome, Product, Ready};
-use crate::host::Staging;
-use crate::load::{Loaded, Loader, Recipe};
 use crate::gpu::Gpu;
-use crate::scene::{ModelLoader, Progress, Scene};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::host::Staging;
+use crate::host::scene_view::Stage;
+use crate::load::{Loaded, Loader, Recipe};
 use crate::plan::Capabilities;
+use crate::scene::{ModelLoader, Progress, Scene};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 pub(super) struct Builder {
     lease: Lease,

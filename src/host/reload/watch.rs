@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, ModifyKind, RenameMode};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// The quiet that ends a save once its file is closed, or renamed into place.
 const AFTER_FINISHED: Duration = Duration::from_millis(2);

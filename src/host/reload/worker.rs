@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::builder::Builder;
-use crate::host::scene_view::Stage;
 use super::watch::Save;
-use crate::host::Staging;
-use crate::load::{Counters, Loaded, Recipe};
 use crate::gpu::{Gpu, Prepared};
+use crate::host::Staging;
+use crate::host::scene_view::Stage;
+use crate::load::{Counters, Loaded, Recipe};
 use crate::scene::{Model, Progress, Scene};
 use crate::source::Diagnostics;
 

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::Host;
 use crate::gpu::{self, Pixels};
 use crate::host::Frame;
-use crate::plan::retarget::output_format;
-use crate::host::scene_view::Stage;
 use crate::host::reload::worker::Order;
+use crate::host::scene_view::Stage;
+use crate::plan::retarget::output_format;
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 impl Host {
     /// Records a frame into the caller's encoder, which must be submitted before the next frame.
@@ -39,7 +39,8 @@ impl Host {
     /// Waits for the last frame, and reads a target by its position in [`Recipe::captures`](crate::load::Recipe::captures).
     pub fn read_capture(&self, index: usize) -> Result<Pixels, Diagnostic> {
         let capture = self.current()?.loaded.plan().captures.get(index);
-        self.renderer.read(*capture.ok_or_else(|| Diagnostic::error(Code::Usage, format!("there is no capture {index}")))?)
+        self.renderer
+            .read(*capture.ok_or_else(|| Diagnostic::error(Code::Usage, format!("there is no capture {index}")))?)
     }
 
     /// Draws a frame of another technique, unoptimised, on a copy of the renderer. The copy starts with
@@ -95,7 +96,8 @@ impl Host {
     /// Whether the frame's texture calls for a build.
     fn adopt_format(&mut self, frame: &Frame) -> Result<bool, Diagnostic> {
         let Some(texture) = frame.output.filter(|_| self.recipe.output.is_none()) else { return Ok(false) };
-        let unknown = || Diagnostic::error(Code::Import, format!("cannot draw to a texture of format {:?}", texture.format()));
+        let unknown =
+            || Diagnostic::error(Code::Import, format!("cannot draw to a texture of format {:?}", texture.format()));
         let format = gpu::target_format(texture.format()).ok_or_else(unknown)?;
         if self.loaded().is_some_and(|loaded| output_format(loaded.plan()) == Some(format)) {
             // Naming a format that was right by default would only empty the loader's caches.

@@ -9,16 +9,16 @@ use std::sync::{Arc, OnceLock};
 
 pub use swap::Reload;
 
-use crate::load::settings::Names;
-use crate::host::scene_view::Stage;
-use super::reload::worker::{Order, Worker};
 use super::Staging;
-use crate::load::{Counters, Loaded, Recipe, built};
+use super::reload::worker::{Order, Worker};
 use crate::gpu::{Gpu, Renderer};
+use crate::host::scene_view::Stage;
+use crate::load::settings::Names;
+use crate::load::{Counters, Loaded, Recipe, built};
 use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Draws a technique over a scene, and swaps in a new one when its files or its options change.
 ///

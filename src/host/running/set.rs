@@ -6,7 +6,7 @@ use super::Host;
 use crate::load::Recipe;
 use crate::load::settings::{self, Kind};
 use crate::shader::Constant;
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 impl Host {
     /// Sets a parameter, an option or a texture slot as `--set` does, by its name or any unambiguous
@@ -28,7 +28,9 @@ impl Host {
     pub fn set_parameter(&mut self, name: &str, value: impl Into<Constant>) -> Result<(), Diagnostic> {
         let value = value.into();
         let (name, Kind::Parameter(ty)) = self.current()?.names.find(name)? else {
-            return Err(Diagnostic::error(Code::Setting, format!("\"{name}\" is not a parameter")).with_help("use `Host::set`"));
+            return Err(
+                Diagnostic::error(Code::Setting, format!("\"{name}\" is not a parameter")).with_help("use `Host::set`")
+            );
         };
         let converted = Constant::from_numbers(ty, &value.numbers().collect::<Vec<_>>());
         let converted = converted.filter(|value| value.numbers().all(f64::is_finite));

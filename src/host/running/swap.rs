@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::{Current, Host};
 use crate::gpu::{Gpu, Renderer};
-use crate::load::settings::Names;
 use crate::host::reload::worker::{NewScene, Order, Outcome, Product, Ready};
+use crate::load::settings::Names;
 use crate::source::Diagnostics;
 
 /// A host that nobody asks for its events, or for what scripts print, keeps only this many.

@@ -7,7 +7,7 @@ use crate::host::{Frame, Host};
 use crate::render::TargetFormat;
 use crate::shader::instrument::{Cause, FiniteWatch, Report};
 use crate::shader::{DeclarationKind, ExpressionId, Program, Stage};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::{Pass, PassSpec, Technique};
 
 /// The largest half float.
@@ -78,7 +78,8 @@ fn explain(pass: &str, spec: &PassSpec, cause: Cause, node: ExpressionId, [x, y]
     let place = if is_compute { "thread" } else { "pixel" };
     let origin = program.origin(node).or_else(|| program.declared(node)?.origin.as_ref()).or(spec.origin.as_ref());
     let diagnostic =
-        Diagnostic::error(Code::NotFinite, format!("in pass \"{pass}\", {fault}, first at {place} {x},{y}")).at(origin.cloned());
+        Diagnostic::error(Code::NotFinite, format!("in pass \"{pass}\", {fault}, first at {place} {x},{y}"))
+            .at(origin.cloned());
     match cause {
         Cause::Read if program.declared(node).is_none() => {
             diagnostic.with_help("if it comes from an earlier frame, reset the history and search again")

@@ -9,13 +9,18 @@ use std::sync::Arc;
 pub(crate) use finite::NonFinite;
 pub(crate) use listing::{Fate, Line, Probe, Reading};
 
-use crate::host::{Frame, Host};
 use crate::gpu::{Renderer, wgpu};
+use crate::host::{Frame, Host};
 use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
 use crate::shader::instrument::{self, Report, ValueWatch};
-use crate::shader::{Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument, TextureOperation, Type};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail, Code};
-use crate::technique::{Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique};
+use crate::shader::{
+    Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument,
+    TextureOperation, Type,
+};
+use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail};
+use crate::technique::{
+    Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique,
+};
 
 /// The names of what the probe adds to a technique start so.
 const PREFIX: &str = "(probe) ";
@@ -49,9 +54,10 @@ impl Host {
         let (mut technique, pass, [width, height]) = self.subject(frame, query)?;
         if pixel[0] >= width || pixel[1] >= height {
             let [x, y] = pixel;
-            return Err(Diagnostic::error(Code::Capture, format!(
-                "pixel {x},{y} is outside the {width}x{height} target of pass \"{pass}\""
-            ))
+            return Err(Diagnostic::error(
+                Code::Capture,
+                format!("pixel {x},{y} is outside the {width}x{height} target of pass \"{pass}\""),
+            )
             .into());
         }
         let source = spec(&mut technique, &pass).program.clone();
@@ -95,7 +101,12 @@ impl Host {
     /// The technique, and its passes that run, in order.
     fn probed(&self) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
         let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
-        let built = || Diagnostic::error(Code::NeedsScript, "a built file holds no expressions: probe the script that it was built from");
+        let built = || {
+            Diagnostic::error(
+                Code::NeedsScript,
+                "a built file holds no expressions: probe the script that it was built from",
+            )
+        };
         let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
         let running = compiled.passes.iter().filter(|pass| !pass.culled);
         let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));

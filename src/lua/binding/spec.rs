@@ -3,7 +3,7 @@
 use mlua::{Lua, Result, Table, Value};
 
 use super::{Read, argument, choice, describe, fail, origin, raise};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// A table of options with no unknown key. A missing table is an empty one.
 pub(crate) struct Spec<'a> {

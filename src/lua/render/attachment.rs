@@ -5,9 +5,9 @@ use mlua::{Lua, Result, Value};
 use super::Build;
 use crate::lua::binding::{Read, Spec, argument, charge, describe, fail};
 use crate::lua::shader;
+use crate::plan::Blend;
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::technique::Attachment;
-use crate::plan::Blend;
 
 pub(super) const BLENDS: &[(&str, Blend)] = &[
     ("alpha", Blend::Alpha),

@@ -11,7 +11,7 @@ use super::graph::Graph;
 use super::handle::ResourceHandle;
 use crate::lua::binding::{argument, call, charge, describe, fail, origin, raise, with_prefix};
 use crate::lua::{Question, Request};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 use crate::technique::{Handle, Reference, Technique};
 
 /// About what Rust holds for one resource, view, pass or question, with its name.
@@ -117,7 +117,8 @@ impl Build {
     /// The handle of a resource that must be `expected`, as in "a target". The technique checks its kind.
     pub(super) fn handle(&self, lua: &Lua, what: &str, expected: &str, value: &Value) -> Result<Handle> {
         self.try_handle(lua, value)?.ok_or_else(|| {
-            let error = Diagnostic::error(Code::Argument, format!("{what} must be {expected}, not {}", describe(value)));
+            let error =
+                Diagnostic::error(Code::Argument, format!("{what} must be {expected}, not {}", describe(value)));
             raise(if value.is_string() { error.with_help("graph:find looks a resource up by its name") } else { error })
         })
     }

@@ -12,7 +12,7 @@ use super::{Build, Definition};
 use crate::lua::binding::{argument, call, charge, origin, raise, with_prefix};
 use crate::lua::shader;
 use crate::shader::Type;
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Handle, Pass, PassWork};
 
 pub(super) fn include(lua: &Lua, build: &Rc<Build>, [technique, ..]: [Value; 3]) -> Result<Value> {
@@ -105,7 +105,10 @@ fn named_target(lua: &Lua, build: &Build, target: &Value) -> Result<Handle> {
     technique.find(&reference).ok_or_else(|| {
         let names: Vec<_> = technique.targets().map(|target| technique.resource(target).name.as_str()).collect();
         let message = format!("no target is named \"{}\"{}", reference.name, did_you_mean(&reference.name, &names));
-        raise(Diagnostic::error(Code::UnknownName, message).with_help(format!("the targets so far are {}", names.join(", "))))
+        raise(
+            Diagnostic::error(Code::UnknownName, message)
+                .with_help(format!("the targets so far are {}", names.join(", "))),
+        )
     })
 }
 

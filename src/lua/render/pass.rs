@@ -13,11 +13,11 @@ use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise}
 use crate::lua::limits::{Budget, count_text, refuse};
 use crate::lua::shader;
 use crate::lua::vm::state;
+use crate::plan::{DrawSet, Topology};
 use crate::render::TargetFormat;
 use crate::shader::Program;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
-use crate::plan::{DrawSet, Topology};
 
 const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
 
@@ -126,7 +126,10 @@ fn count_pass(lua: &Lua, build: &Build) -> Result<()> {
     if build.passes.get() <= limit {
         return Ok(());
     }
-    Err(refuse(lua, Diagnostic::error(Code::SizeLimit, format!("the technique ran past its limit of {} passes", count_text(limit)))))
+    Err(refuse(
+        lua,
+        Diagnostic::error(Code::SizeLimit, format!("the technique ran past its limit of {} passes", count_text(limit))),
+    ))
 }
 
 fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attachment> {
@@ -182,8 +185,10 @@ fn read_binds(lua: &Lua, build: &Build, spec: &Spec) -> Result<Vec<Bind>> {
             Some(handle) => Bound::Resource(handle),
             None if value.is_string() || value.is_function() => {
                 let (what, found) = (spec.label("bind"), describe(&value));
-                let error =
-                    Diagnostic::error(Code::Argument, format!("\"{name}\" in {what} must be a resource or a value, not {found}"));
+                let error = Diagnostic::error(
+                    Code::Argument,
+                    format!("\"{name}\" in {what} must be a resource or a value, not {found}"),
+                );
                 return Err(raise(error.with_help("graph:image declares a file, and graph:find looks a resource up")));
             }
             None => Bound::Value(shader::formula(lua, &value, None)?),

@@ -9,7 +9,7 @@ use super::Build;
 use super::build::DECLARATION_BYTES;
 use crate::lua::binding::{Read, argument, charge, fail, origin, raise, report};
 use crate::lua::{OptionValue, Question, ScriptOption};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// WebGPU's optional features, and the one that wireframes need.
 const FEATURES: &[&str] = &[
@@ -86,7 +86,10 @@ fn earlier_answer(build: &Build, option: &ScriptOption) -> Result<Option<OptionV
     match questions.iter().filter_map(Question::option).find(|first| first.name == option.name) {
         Some(first) if (&first.default, &first.choices) != (&option.default, &option.choices) => {
             let message = format!("option \"{}\" is declared again with another default or other choices", option.name);
-            Err(raise(Diagnostic::error(Code::DuplicateName, message).with_related(first.origin.clone(), "first declared here")))
+            Err(raise(
+                Diagnostic::error(Code::DuplicateName, message)
+                    .with_related(first.origin.clone(), "first declared here"),
+            ))
         }
         first => Ok(first.map(|first| first.value.clone())),
     }
@@ -96,7 +99,10 @@ pub(super) fn supports(lua: &Lua, build: &Rc<Build>, [feature, ..]: [Value; 3]) 
     let feature: String = argument(lua, "a feature", &feature)?;
     let answer = build.request.capabilities.features.contains(&feature);
     if !answer && !FEATURES.contains(&feature.as_str()) {
-        let error = Diagnostic::error(Code::UnknownName, format!("no feature is named \"{feature}\"{}", did_you_mean(&feature, FEATURES)));
+        let error = Diagnostic::error(
+            Code::UnknownName,
+            format!("no feature is named \"{feature}\"{}", did_you_mean(&feature, FEATURES)),
+        );
         return Err(raise(error.with_help(format!("the features are {}", FEATURES.join(", ")))));
     }
     record(lua, build, Question::Supports { feature, answer }).map(|()| Value::Boolean(answer))

@@ -6,9 +6,9 @@ use super::Build;
 use super::attachment::{BLENDS, read_colors, read_depth};
 use crate::lua::binding::{Spec, fail};
 use crate::lua::shader;
+use crate::plan::{Cull, PassCamera, RasterState, Stencil, StencilOp};
 use crate::shader::Type;
 use crate::technique::PassSpec;
-use crate::plan::{Cull, PassCamera, RasterState, Stencil, StencilOp};
 
 pub(super) const KEYS: &[&str] = &[
     "fragment",

@@ -11,7 +11,7 @@ use crate::lua::files::{builtin_name, normalize};
 use crate::lua::sites::Sites;
 use crate::lua::vm::state;
 use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Usage};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, TargetSpec};
 
 const DESCRIPTION_KEYS: &[&str] = &["format", "scale", "size", "like", "mips", "layers", "cube", "samples", "clear"];
@@ -96,7 +96,10 @@ fn read_like(lua: &Lua, build: &Build, spec: &Spec, format: TargetFormat) -> Res
 fn read_format(name: &str) -> Result<TargetFormat> {
     TargetFormat::from_name(name).ok_or_else(|| {
         let names: Vec<_> = TargetFormat::ALL.iter().map(TargetFormat::to_string).collect();
-        let error = Diagnostic::error(Code::UnknownName, format!("no format is named \"{name}\"{}", did_you_mean(name, &names)));
+        let error = Diagnostic::error(
+            Code::UnknownName,
+            format!("no format is named \"{name}\"{}", did_you_mean(name, &names)),
+        );
         raise(error.with_help(format!("the formats are {}", names.join(", "))))
     })
 }

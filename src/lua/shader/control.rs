@@ -7,7 +7,7 @@ use super::value::Node;
 use super::{Exports, arena};
 use crate::lua::binding::{argument, begin_body, call, origin, raise};
 use crate::shader::{Expression, ExpressionKind, Scalar};
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
     let statements =
@@ -62,5 +62,7 @@ fn fill(lua: &Lua, what: &str, body: &Function, arguments: impl IntoLuaMulti) ->
     let message = format!(
         "the body of {what} returns a value, which would be lost: set a shader.var in it, or use shader.select"
     );
-    Err(raise(Diagnostic::error(Code::ShaderScope, message).at(origin(lua)).with_related(made, "the value is made here")))
+    Err(raise(
+        Diagnostic::error(Code::ShaderScope, message).at(origin(lua)).with_related(made, "the value is made here"),
+    ))
 }

@@ -5,9 +5,11 @@ use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, Value};
 use super::value::Node;
 use super::{Exports, arena, convert};
 use crate::lua::binding::{Spec, argument, choice, fail, prefix};
-use crate::shader::{Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap};
-use crate::source::did_you_mean;
 use crate::plan::MaterialSlot;
+use crate::shader::{
+    Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap,
+};
+use crate::source::did_you_mean;
 
 const TEXTURE_TYPES: [(&str, TextureType); 8] = [
     ("2d", TextureType::new(Dimension::D2, SampleKind::Float)),
@@ -97,7 +99,10 @@ fn texture(lua: &Lua, (name, options): (Value, Value)) -> Result<Node> {
         });
     arena::declare(
         lua,
-        Declaration::new(name, DeclarationKind::Texture { ty, default, storage_format: None, mipmapped: false }),
+        Declaration::new(
+            name,
+            DeclarationKind::Texture { ty, default, storage_format: None, mipmapped: false, linear: false },
+        ),
     )
     .map(Node)
 }
@@ -141,7 +146,7 @@ fn material(lua: &Lua, name: Value) -> Result<Node> {
     let declaration = match ty {
         Type::Texture(ty) => Declaration::new(
             name,
-            DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped: true },
+            DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped: true, linear: false },
         ),
         _ => Declaration::parameter(name, Constant::zero(ty)),
     };

@@ -10,7 +10,7 @@ use super::convert::Operand;
 use super::value::Node;
 use crate::lua::binding::{Read, argument, call, charge, fail, origin, raise};
 use crate::shader::{ExpressionId, Function, Scalar, Type};
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
 const DEEPEST_TABLE: usize = 8;
@@ -74,7 +74,9 @@ impl Definition {
         if self.is_building.replace(true) {
             let message = format!("func \"{}\" calls itself, which a GPU cannot do: use shader.loop", self.name);
             return Err(raise(
-                Diagnostic::error(Code::ShaderScope, message).at(origin(lua)).with_related(self.origin.clone(), "it is made here"),
+                Diagnostic::error(Code::ShaderScope, message)
+                    .at(origin(lua))
+                    .with_related(self.origin.clone(), "it is made here"),
             ));
         }
         let result = build();

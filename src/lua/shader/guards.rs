@@ -7,7 +7,7 @@ use super::convert::Operand;
 use crate::lua::binding::{fail, origin, raise};
 use crate::lua::vm::state;
 use crate::shader::{Scalar, Type};
-use crate::source::{Diagnostic, SourceOrigin, Code};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// The type of a shader value that is not a texture or buffer.
 fn value_type(lua: &Lua, value: &Value) -> Option<Type> {

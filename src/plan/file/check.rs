@@ -3,9 +3,11 @@
 //! A checksum catches accidents. These catch a plan that is wrong in itself: every position must
 //! lead somewhere, and every size must be one that could exist. wgpu checks the WGSL.
 
+use crate::plan::{
+    Geometry, Input, Plan, PlanPass, PlanResource, Raster, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work,
+};
 use crate::render::{BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize};
 use crate::shader::wgsl::{Binding, BindingKind, UniformBlock};
-use crate::plan::{Geometry, Input, Plan, PlanPass, PlanResource, Raster, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work};
 
 /// Far above any device's, and low enough that no arithmetic on them overflows.
 const LONGEST_SIDE: u32 = 1 << 20;

@@ -23,7 +23,7 @@ use self::file::File;
 use self::objects::Drawing;
 use super::Model;
 use super::rig::Rig;
-use crate::source::{Diagnostic, Code};
+use crate::source::{Code, Diagnostic};
 
 /// An error is a cause, to which each caller adds where it lies.
 type Result<T, E = String> = std::result::Result<T, E>;
@@ -44,12 +44,13 @@ pub struct Progress {
 pub struct ModelLoader<'a> {
     max_image_size: u32,
     max_bytes: u64,
+    allow_read: &'a [PathBuf],
     report: &'a (dyn Fn(Progress) + Sync),
 }
 
 impl Default for ModelLoader<'_> {
     fn default() -> Self {
-        Self { max_image_size: 16384, max_bytes: 8 << 30, report: &|_| {} }
+        Self { max_image_size: 16384, max_bytes: 8 << 30, allow_read: &[], report: &|_| {} }
     }
 }
 
@@ -67,6 +68,11 @@ impl<'a> ModelLoader<'a> {
     /// Refuses a model that decodes to more than this.
     pub fn max_bytes(self, bytes: u64) -> Self {
         Self { max_bytes: bytes, ..self }
+    }
+
+    /// Lets a model read from these folders too, outside its own project.
+    pub fn allow_read(self, folders: &'a [PathBuf]) -> Self {
+        Self { allow_read: folders, ..self }
     }
 
     /// Calls `report` as the load advances, one call at a time, from any thread.

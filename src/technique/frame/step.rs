@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Location;
+use crate::plan::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
 use crate::render::{LoadOp, Part, StoreOp};
 use crate::shader::wgsl::WgslModule;
 use crate::shader::{Compare, Program};
-use crate::source::{Diagnostic, SourceOrigin, Code};
-use crate::plan::{Blend, DrawSet, ImageSource, PassCamera, RasterState, Threads, Topology};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// A pass, the author's or the compiler's.
 #[derive(Clone, Debug)]

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::plan::{Capabilities, ImageSource, ResourceKind};
 use crate::render::{ClearValue, Residency, StoreOp, TargetDescription, TargetFormat, TargetSize};
-use crate::source::{Diagnostic, Diagnostics, find_by_tail, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Frame, Location, Memory, Source, Step};
 use crate::technique::resolve::{self, STAND_IN};
 use crate::technique::view::check_part;
 use crate::technique::{Capture, Declared, Technique, programs};
-use crate::plan::{Capabilities, ImageSource, ResourceKind};
 
 /// Adds a kept step for each capture, and returns where they put them.
 pub(super) fn add(
@@ -44,7 +44,8 @@ fn find(technique: &Technique, frame: &Frame, capture: &Capture) -> Result<Sourc
     let images = technique.resources.iter().filter(|resource| matches!(resource.kind, Declared::Image { .. }));
     let names: Vec<_> =
         frame.memories.iter().map(|memory| &memory.name).chain(images.clone().map(|image| &image.name)).collect();
-    let mut memory = find_by_tail("target, buffer or image", name, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?;
+    let mut memory = find_by_tail("target, buffer or image", name, &names)
+        .map_err(|message| Diagnostic::error(Code::UnknownName, message))?;
     if let Some(image) = memory.checked_sub(frame.memories.len()).and_then(|image| images.clone().nth(image))
         && let Declared::Image { path, srgb } = image.kind.clone()
     {
@@ -67,15 +68,24 @@ fn find(technique: &Technique, frame: &Frame, capture: &Capture) -> Result<Sourc
         |&&writer: &&usize| frame.steps[writer].writes().any(|(written, at)| written == memory && at.overlaps(part));
     if known.residency == Residency::Transient && !writers.iter().any(|writer| writes_part(&writer)) {
         let label = frame.label(&Location { part: capture.part, ..Location::whole(memory) });
-        return Err(Diagnostic::error(Code::Capture, format!("no pass writes \"{label}\", so there is nothing to capture"))
-            .at(known.origin.clone()));
+        return Err(Diagnostic::error(
+            Code::Capture,
+            format!("no pass writes \"{label}\", so there is nothing to capture"),
+        )
+        .at(known.origin.clone()));
     }
     let writers: Vec<_> = writers.iter().map(|&writer| &frame.steps[writer].name).collect();
     let writer = |after: &String| {
         find_by_tail(&format!("pass that writes \"{}\"", known.name), after, &writers)
             .map(|found| writers[found].clone())
     };
-    let after = capture.after.as_ref().filter(|_| !previous).map(writer).transpose().map_err(|message| Diagnostic::error(Code::Capture, message))?;
+    let after = capture
+        .after
+        .as_ref()
+        .filter(|_| !previous)
+        .map(writer)
+        .transpose()
+        .map_err(|message| Diagnostic::error(Code::Capture, message))?;
     Ok(Source::Memory(Location { memory, part, after, previous }))
 }
 

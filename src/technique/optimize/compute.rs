@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::texel;
+use crate::plan::{Capabilities, ResourceKind, Threads};
 use crate::render::{ClearValue, LoadOp, Residency, StoreOp, TargetDescription, TargetFormat, TargetShape};
-use crate::shader::{Emitter, Declaration, ExpressionId, Texel};
+use crate::shader::{Declaration, Emitter, ExpressionId, Texel};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Step, StepWork};
 use crate::technique::view::texture_type;
 use crate::technique::{programs, resolve};
-use crate::plan::{Capabilities, ResourceKind, Threads};
 
 /// Converts each pass whose program, attachments and formats allow it.
 pub(super) fn convert(frame: &mut Frame, capabilities: &Capabilities, storage_output: bool) {

@@ -5,12 +5,12 @@ use std::ops::Add;
 use std::sync::Arc;
 
 use super::texel;
+use crate::plan::Capabilities;
 use crate::render::{Residency, StoreOp, TargetShape, TargetSize};
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Fuser, Joined};
 use crate::technique::frame::{Access, Frame, Slot, Source, Step, StepWork};
 use crate::technique::programs;
-use crate::plan::Capabilities;
 
 /// A driver takes more than linear time to compile a program, and an edit to any of its passes
 /// recompiles it, so a long chain is cut into programs no larger than this.

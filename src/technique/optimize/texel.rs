@@ -4,7 +4,7 @@ use crate::render::TargetFormat;
 use crate::shader::Operation::{
     Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Pow, Round, Saturate, Select, Subtract, Trunc,
 };
-use crate::shader::{Emitter, Constant, ExpressionId, Scalar, Type};
+use crate::shader::{Constant, Emitter, ExpressionId, Scalar, Type};
 
 /// Whether [`stored`] can say what a format does. Devices approximate the sRGB curve, and round to
 /// ten bits, each in its own way.

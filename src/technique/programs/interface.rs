@@ -1,10 +1,10 @@
 //! Holds what a program takes and gives against its pass.
 
+use crate::plan::{Blend, Capabilities, MaterialSlot};
 use crate::shader::wgsl::{BindingKind, WgslModule};
 use crate::shader::{DeclarationKind, ExpressionKind, Scalar, Source, Stage, Type};
-use crate::source::{Diagnostic, did_you_mean, Code};
+use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::frame::{Memory, Step, StepWork};
-use crate::plan::{Blend, Capabilities, MaterialSlot};
 
 pub(super) fn check(
     step: &Step,
@@ -39,8 +39,10 @@ fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnos
         let blends_by_alpha = matches!(color.blend, Some(Blend::Alpha | Blend::Premultiplied));
         let width = if blends_by_alpha { 4 } else { format.channels().next_power_of_two() as u8 };
         found.lanes().filter(|lanes| lanes.0 != scalar || lanes.1 < width)?;
-        let error =
-            Diagnostic::error(Code::ShaderInterface, format!("fragment output {index} is {found}: expected {}", Type::of(scalar, width)));
+        let error = Diagnostic::error(
+            Code::ShaderInterface,
+            format!("fragment output {index} is {found}: expected {}", Type::of(scalar, width)),
+        );
         let error = error.at(step.program.origin(results[index]).cloned());
         Some(error.with_related(
             step.origin.clone(),

@@ -1,10 +1,10 @@
 //! Holds a lowered program against the device's limits.
 
+use crate::plan::{Capabilities, Threads, Topology};
 use crate::shader::Stage;
 use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
 use crate::source::Diagnostic;
 use crate::technique::frame::{Step, StepWork};
-use crate::plan::{Capabilities, Threads, Topology};
 
 /// How much of something a pass needs, what that is, and the most that the device has.
 type Need = (u64, &'static str, u64);

@@ -1,10 +1,12 @@
 //! Computes the size of memory that a program only measures. It then needs no binding, so it can
 //! be the pass's own attachment, share memory with that, or not exist at all.
 
+use crate::plan::ResourceKind;
 use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
 use crate::shader::Operation::{Add, Floor, Less, Max, Min, Multiply, Select, ShiftRight};
-use crate::shader::{Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError};
-use crate::plan::ResourceKind;
+use crate::shader::{
+    Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError,
+};
 use crate::technique::frame::{Access, Memory, Slot};
 
 /// The program without its bindings of measured memory, if it has any.

@@ -1,10 +1,13 @@
 //! What a mesh pass adds to its program, and what it can tell from it.
 
+use crate::plan::{MaterialMap, MaterialSlot};
 use crate::shader::Operation::{Divide, Greater, Less, Multiply, Select};
-use crate::shader::{Emitter, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Operation, Program, Semantic, Stage, Type};
+use crate::shader::{
+    Constant, Declaration, DeclarationKind, Emitter, Expression, ExpressionId, ExpressionKind, Operation, Program,
+    Semantic, Stage, Type,
+};
 use crate::source::Diagnostic;
 use crate::technique::frame::{Lowered, Step};
-use crate::plan::{MaterialMap, MaterialSlot};
 
 pub(super) fn lower(step: &Step, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
     let mut program = (*step.program).clone();

@@ -8,8 +8,8 @@ mod mesh;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use crate::plan::Capabilities;
 use super::frame::{Frame, Lowered, Memory, Slot, Source, Step, StepWork};
+use crate::plan::Capabilities;
 use crate::shader::wgsl::{self, WgslModule};
 use crate::shader::{DeclarationKind, Program, Stage, ValidationError};
 use crate::source::{Diagnostic, Diagnostics};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::steps::Binder;
 use crate::shader::{Constant, Declaration, DeclarationId, DeclarationKind, Formula, Type};
-use crate::source::{Diagnostic, did_you_mean, find_by_tail, has_tail, Code};
+use crate::source::{Code, Diagnostic, did_you_mean, find_by_tail, has_tail};
 use crate::technique::{Bind, Bound};
 
 /// Whether a pass has to fill it with a resource.
@@ -33,7 +33,9 @@ pub(super) fn match_binds<'a>(binder: &mut Binder<'a>) -> (Values, HashMap<&'a s
                 bound.insert(&*declaration.name, bind);
                 continue;
             }
-            Err(ambiguous) if names.iter().any(|name| has_tail(name, &bind.name)) => Err(Diagnostic::error(Code::UnknownName, ambiguous)),
+            Err(ambiguous) if names.iter().any(|name| has_tail(name, &bind.name)) => {
+                Err(Diagnostic::error(Code::UnknownName, ambiguous))
+            }
             Err(_) if bind.inherited => Ok(()),
             Err(_) => Err(binder.error(format!(
                 "binds \"{}\", but its program reads no slot or parameter of that name{}",

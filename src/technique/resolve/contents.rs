@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::render::{LoadOp, Part, Residency};
-use crate::source::{Diagnostic, Diagnostics, Code};
 use crate::plan::ResourceKind;
+use crate::render::{LoadOp, Part, Residency};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::frame::{Access, Attached, Frame, Memory, Source};
 
 /// The layers written so far, by memory and mip. `None` stands for all of them.

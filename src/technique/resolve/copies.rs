@@ -4,10 +4,13 @@
 
 use std::collections::HashMap;
 
-use crate::render::{LoadOp, Part, TargetDescription};
-use crate::shader::{Emitter, Compare, Declaration, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument, TextureOperation};
-use crate::source::SourceOrigin;
 use crate::plan::Capabilities;
+use crate::render::{LoadOp, Part, TargetDescription};
+use crate::shader::{
+    Compare, Declaration, Emitter, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument,
+    TextureOperation,
+};
+use crate::source::SourceOrigin;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Step, StepWork};
 use crate::technique::view::texture_type;
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::plan::ImageSource;
 use crate::render::Residency;
 use crate::source::Diagnostic;
 use crate::technique::frame::{Location, Memory, Source};
 use crate::technique::view::Version;
 use crate::technique::{Declared, Handle, Technique};
-use crate::plan::ImageSource;
 
 /// A technique, with where each of its resources lies.
 pub(super) struct Names<'a> {

@@ -2,10 +2,13 @@
 //! with it works on a target of its own, which a last pass presents.
 
 use super::Replaced;
-use crate::render::{TargetDescription, TargetFormat};
-use crate::shader::{Emitter, Declaration, DeclarationKind, Dimension, Expression, Filter, Program, SampleKind, Sampler, TextureType, Type};
-use crate::source::{Diagnostic, SourceOrigin, Code};
 use crate::plan::Capabilities;
+use crate::render::{TargetDescription, TargetFormat};
+use crate::shader::{
+    Declaration, DeclarationKind, Dimension, Emitter, Expression, Filter, Program, SampleKind, Sampler, TextureType,
+    Type,
+};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Source, Step, StepWork};
 
@@ -62,7 +65,10 @@ pub(in crate::technique) fn lone_extension(frame: &Frame, replaced: &[Replaced])
         replaced.iter().find(|replaced| replaced.name == frame.memories[OUTPUT].name)?;
     let is_read_unwritten = frame.writers()[target.memory].is_empty() && !frame.readers()[target.memory].is_empty();
     is_read_unwritten.then(|| {
-        let error = Diagnostic::error(Code::NoOutput, format!("\"{}\" intercepts \"output\", which no pass writes", frame.name));
+        let error = Diagnostic::error(
+            Code::NoOutput,
+            format!("\"{}\" intercepts \"output\", which no pass writes", frame.name),
+        );
         error
             .at(origin.clone())
             .with_help("an extension follows another technique: name that one, and add this with --with")

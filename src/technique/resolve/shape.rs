@@ -1,10 +1,10 @@
 //! Keeps attachments the same size in a viewport too small for their mips.
 
+use crate::plan::{ResourceKind, Threads};
 use crate::render::{BufferCount, Residency, TargetSize};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::declare::OUTPUT;
 use crate::technique::frame::{Frame, Memory, StepWork};
-use crate::plan::{ResourceKind, Threads};
 
 /// A target never shrinks below what its mips need, so neither may those attached beside it.
 pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use super::binds::{Values, is_slot, last_word, match_binds};
 use super::steps::Binder;
+use crate::plan::ImageSource;
 use crate::render::LoadOp;
-use crate::shader::{self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Use, ValidationError};
-use crate::source::{Diagnostic, Code};
+use crate::shader::{
+    self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Use, ValidationError,
+};
+use crate::source::{Code, Diagnostic};
 use crate::technique::frame::{Access, Slot, Source};
 use crate::technique::{Bind, Bound, Handle, Reference, parameters};
-use crate::plan::ImageSource;
 
 /// The first colour target of the pass before this one.
 #[derive(Clone, Copy)]

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 
 use super::names::Names;
 use super::slots::{self, Filled, PreviousPass};
+use crate::plan::{Cull, RasterState, Threads};
 use crate::render::{Part, TargetShape};
 use crate::shader::{Scalar, Stage, Type};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::declare::NOT_UNIFORM;
 use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
 use crate::technique::{Attachment, Declared, Handle, Over, Pass, PassSpec, PassWork};
-use crate::plan::{Cull, RasterState, Threads};
 
 /// The steps of the passes at `order`, leaving out those with errors.
 pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {

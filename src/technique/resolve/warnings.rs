@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Replaced;
 use super::ancestry::Ancestry;
 use crate::render::{LoadOp, Pass, RenderGraph, Write};
-use crate::source::{Diagnostic, Diagnostics, Code};
+use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::frame::Frame;
 use crate::technique::graph::Schedule;
 

@@ -6,7 +6,7 @@ use egui::Ui;
 
 use crate::host::{Host, Staging};
 use crate::inspect::save_picture;
-use crate::source::{Diagnostic, Diagnostics, has_tail, Code};
+use crate::source::{Code, Diagnostic, Diagnostics, has_tail};
 use crate::viewer::display::Slice;
 use crate::viewer::session::Session;
 
@@ -42,7 +42,10 @@ fn texture_for(host: &Host, has_high_range: bool) -> Result<String, Diagnostic> 
     match (environment, &names[..]) {
         (Some(name), _) | (_, [name]) => Ok(name.clone()),
         (_, []) => Err(Diagnostic::error(Code::Usage, "this technique has no texture for an image to replace")),
-        _ => Err(Diagnostic::error(Code::Usage, format!("use --set NAME=FILE to say which texture: {}", names.join(", ")))),
+        _ => Err(Diagnostic::error(
+            Code::Usage,
+            format!("use --set NAME=FILE to say which texture: {}", names.join(", ")),
+        )),
     }
 }
 

@@ -14,10 +14,10 @@ use super::viewport::{Subject, Viewport, Zoom};
 use super::{graph, overlay, theme};
 use crate::gpu::{Gpu, target_format, texture_format};
 use crate::load::Loaded;
+use crate::plan::{ResourceKind, ResourcePart};
 use crate::render::{CompiledGraph, Part, ResourceId, Storage, TargetDescription, TargetShape};
 use crate::scene::Image;
 use crate::technique::Capture;
-use crate::plan::{ResourceKind, ResourcePart};
 use crate::viewer::display::{Lens, Slice};
 use crate::viewer::session::Session;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Area, Context, Id, Label, ProgressBar, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 
 use super::theme;
-use crate::source::{Report, Diagnostic};
+use crate::source::{Diagnostic, Report};
 use crate::viewer::session::Session;
 
 const NOTICE_LASTS: Duration = Duration::from_secs(4);

@@ -4,9 +4,9 @@ use egui::emath::GuiRounding;
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2};
 use glam::Vec3;
 
+use crate::plan::ResourcePart;
 use crate::render::Part;
 use crate::scene::{OrbitCamera, Sphere};
-use crate::plan::ResourcePart;
 use crate::viewer::display::{Lens, Shown, Slice};
 use crate::viewer::session::Session;
 

@@ -11,9 +11,9 @@ use egui::{Button, Frame, Label, RichText, ScrollArea, Ui};
 
 use super::keys::Command;
 use super::theme;
+use crate::plan::Plan;
 use crate::render::{CompiledGraph, LoadOp, Part, PassId, PassKind, Residency, ResourceId, Storage, TargetShape};
 use crate::technique::Compiled;
-use crate::plan::Plan;
 use crate::viewer::session::Session;
 
 /// By name, so that it survives a reload.

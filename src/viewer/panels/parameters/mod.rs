@@ -10,9 +10,9 @@ use egui::{Button, CollapsingHeader, ComboBox, DragValue, RichText, ScrollArea, 
 use super::theme;
 use crate::load::Loaded;
 use crate::lua::{OptionValue, ScriptOption};
+use crate::plan::Parameter;
 use crate::shader::Constant;
 use crate::source::SourceOrigin;
-use crate::plan::Parameter;
 use crate::viewer::session::Session;
 
 const NAME_WIDTH: f32 = 112.0;

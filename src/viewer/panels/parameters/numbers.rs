@@ -3,8 +3,8 @@
 use egui::{DragValue, Slider, SliderClamping, Ui};
 
 use super::theme;
-use crate::shader::Scalar;
 use crate::plan::Parameter;
+use crate::shader::Scalar;
 
 const FIELD_WIDTH: f32 = 56.0;
 
