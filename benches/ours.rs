@@ -72,7 +72,7 @@ pub struct Ours {
 
 impl Subject for Ours {
     fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: usize) -> Outcome {
-        let mut inputs = Frame::new(self.size, self.view);
+        let mut inputs = Frame::new(self.size).through(self.view);
         inputs.time = time(frame);
         Ok(self.renderer.record(encoder, &inputs)?)
     }

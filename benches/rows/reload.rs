@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use jess::gpu::{self, Gpu, Renderer};
+use jess::gpu::{Gpu, Renderer};
 use jess::host::{Frame, Host, Loaded, Loader, Recipe, Reload};
 
 use crate::Outcome;
@@ -152,7 +152,7 @@ impl Unwatched {
             self.renderer.set_scene(scene)?;
             self.renderer.install(&like.gpu().prepare(loaded.plan().clone(), loaded.images(), scene)?, SIZE)?;
         }
-        self.renderer.render(&gpu::Frame::new(SIZE, like.view(SIZE)))?;
+        self.renderer.render(&Frame::new(SIZE).through(like.view(SIZE)))?;
         like.gpu().wait()?;
         Ok(measure::elapsed(started))
     }

@@ -99,6 +99,7 @@ impl SceneFlags {
             eye: self.eye,
             look_at: self.look_at,
             fov_degrees: self.fov,
+            allow_read: Vec::new(),
         }
     }
 }

@@ -76,7 +76,7 @@ fn binding(binding: &Binding) -> Value {
         BindingKind::Objects => json!({ "kind": "objects", "stride": crate::shader::wgsl::OBJECT_STRIDE }),
     };
     let Binding { group, binding: number, name, stages, .. } = binding;
-    let common = json!({ "group": group, "binding": number, "name": name, "stages": stage_names(*stages) });
+    let common = json!({ "group": group.number(), "binding": number, "name": name, "stages": stage_names(*stages) });
     [common, details].iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
 }
 

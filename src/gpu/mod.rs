@@ -11,45 +11,23 @@
 //!
 //! The plan has made every decision, so nothing here knows of history, versions or captures.
 
-mod adapter;
-mod allocation;
-mod bind;
-mod capabilities;
-mod command;
-mod convert;
 mod device;
-mod encode;
-mod failure;
-mod frame;
-mod images;
-mod imports;
-mod layout;
-mod limits;
-mod measure;
+mod handle;
 mod memory;
-mod once;
-mod pipelines;
-mod pixels;
-mod prepare;
-mod readback;
-mod renderer;
-mod running;
+mod pipeline;
+mod run;
 mod scene;
-mod semantics;
-mod timing;
-mod transfer;
-mod uniforms;
-mod utility;
 
-pub use allocation::MemoryUse;
-pub use convert::{target_format, texture_format};
-pub use device::{Counters, Gpu};
-pub use frame::Frame;
-pub use pixels::Pixels;
-pub use prepare::Prepared;
-pub use renderer::Renderer;
-pub use scene::Drawn;
+pub use device::Counters;
+pub use device::convert::{target_format, texture_format};
+pub use handle::Gpu;
+pub use memory::Pixels;
+pub use memory::allocation::MemoryUse;
+pub use run::frame::Frame;
+pub use run::prepare::Prepared;
+pub use run::renderer::Renderer;
 #[cfg(feature = "viewer")]
-pub(crate) use timing::median;
-pub use timing::{PassTiming, Timings};
+pub(crate) use run::timing::median;
+pub use run::timing::{PassTiming, Timings};
+pub use scene::Drawn;
 pub use wgpu;

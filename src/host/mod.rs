@@ -3,15 +3,14 @@
 //! A [`Recipe`] says what to load. A [`Loader`] turns it into a plan with no GPU, and a [`Host`]
 //! draws that plan and swaps in another when a file is saved.
 
-mod frame;
 mod reload;
 mod running;
 mod scene_view;
 
-pub use frame::Frame;
 pub use running::{Host, Reload};
 pub use scene_view::Staging;
 
+pub use crate::gpu::Frame;
 pub use crate::load::{Counters, Loaded, Loader, Recipe, Source};
 pub use crate::source::Report;
 

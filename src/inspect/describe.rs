@@ -125,8 +125,8 @@ impl Describer<'_> {
 
     fn description(&self, storage: &Storage) -> Value {
         let (kind, target) = match storage {
-            Storage::RenderTarget(target) => ("renderTarget", target),
-            Storage::DepthTarget(target) => ("depthTarget", target),
+            Storage::Target(target) if storage.is_depth() => ("depthTarget", target),
+            Storage::Target(target) => ("renderTarget", target),
             Storage::Buffer(buffer) => {
                 return json!({ "kind": "buffer", "stride": buffer.stride, "elements": buffer.elements(self.viewport) });
             }

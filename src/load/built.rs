@@ -75,7 +75,7 @@ pub(crate) fn encode_with_settings(
     loaded: &Loaded,
     settings: &[(String, String)],
 ) -> Result<Vec<u8>, crate::source::Diagnostics> {
-    Ok(encode(loaded, &super::settings::Names::of(loaded).resolve(settings)?.parameters))
+    Ok(encode(loaded, &super::settings::SettingNames::of(loaded).resolve(settings)?.parameters))
 }
 
 /// `parameters` replace the defaults.

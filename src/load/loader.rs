@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use super::cache::Recent;
 use super::images::Images;
 use super::loaded::Planned;
-use super::settings::{self, Names};
+use super::settings::{self, SettingNames};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
 use crate::plan::retarget::retarget;
@@ -72,7 +72,7 @@ impl Loader {
     /// Makes a recipe's plan, or finds it. A setting that names nothing in it is an error.
     pub fn load(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
         let loaded = self.load_leniently(recipe)?;
-        Names::of(&loaded).resolve(&recipe.settings)?;
+        SettingNames::of(&loaded).resolve(&recipe.settings)?;
         Ok(loaded)
     }
 

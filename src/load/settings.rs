@@ -19,7 +19,7 @@ pub(crate) enum Kind {
 
 /// Every name that a technique lets the host set. One tail may not name two things of any kinds.
 #[derive(Default)]
-pub(crate) struct Names {
+pub(crate) struct SettingNames {
     names: Vec<String>,
     kinds: Vec<Kind>,
 }
@@ -32,7 +32,7 @@ pub(crate) struct Settings {
     pub others: Vec<(String, String)>,
 }
 
-impl Names {
+impl SettingNames {
     /// The parameters of culled passes count, so that a setting never becomes an error just because
     /// its effect cannot be seen.
     pub fn of(loaded: &Loaded) -> Self {

@@ -7,6 +7,7 @@ mod capabilities;
 #[cfg(feature = "gpu")]
 pub(crate) mod file;
 mod material;
+mod pass;
 mod plan_id;
 #[cfg(feature = "gpu")]
 pub(crate) mod retarget;
@@ -17,11 +18,11 @@ use std::sync::Arc;
 
 pub use capabilities::{Capabilities, FormatSupport};
 pub use material::{MaterialMap, MaterialSlot};
-pub use state::*;
+pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};
+pub use state::{Blend, Cull, DrawSet, PassCamera, RasterState, Stencil, StencilOp, Topology};
 
-use crate::render::{BufferDescription, ClearValue, LoadOp, Part, Residency, StoreOp, TargetDescription, Usages};
-use crate::shader::wgsl::WgslModule;
-use crate::shader::{Constant, Element, Formula, Sampler};
+use crate::render::{BufferDescription, ClearValue, Part, Residency, Storage, TargetDescription, Usages};
+use crate::shader::{Constant, Element, Formula};
 use crate::source::SourceOrigin;
 
 /// A compiled technique.
@@ -124,6 +125,24 @@ pub enum ResourceKind {
     },
 }
 
+impl ResourceKind {
+    /// Its description, if it is a target.
+    pub fn target(&self) -> Option<&TargetDescription> {
+        match self {
+            Self::Target { description, .. } => Some(description),
+            Self::Buffer { .. } => None,
+        }
+    }
+
+    /// What the graph IR knows of it.
+    pub fn storage(&self) -> Storage {
+        match *self {
+            Self::Target { description, .. } => Storage::Target(description),
+            Self::Buffer { description, .. } => Storage::Buffer(description),
+        }
+    }
+}
+
 /// A resource of the plan, or some of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
@@ -135,7 +154,7 @@ pub struct ResourcePart {
 }
 
 /// Work that needs no program.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -147,154 +166,4 @@ pub enum Transfer {
     /// Copies a buffer, or a part of a target, to the same part of a resource described alike.
     /// One format may be the sRGB twin of the other, and then the bytes are kept.
     Copy { from: usize, to: usize, part: Part },
-}
-
-/// One pass.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct PlanPass {
-    /// The author's name for it, for labels and timings.
-    pub name: String,
-    /// The author's passes that were fused into it, in order.
-    pub fused: Vec<String>,
-    /// Where it was declared.
-    pub origin: Option<SourceOrigin>,
-    /// Whether it, with its transfers, runs only when its program, size, uniforms or something
-    /// that it reads or draws has changed.
-    pub once: bool,
-    /// Transfers that run just before it.
-    pub before: Vec<Transfer>,
-    /// Its program.
-    pub shader: Shader,
-    /// What it does with the program.
-    pub work: Work,
-    /// Transfers that run just after it.
-    pub after: Vec<Transfer>,
-}
-
-/// A lowered program, with what fills its bindings.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Shader {
-    /// The WGSL and its interface.
-    pub module: Arc<WgslModule>,
-    /// One for each of the module's bindings, in order.
-    pub inputs: Vec<Input>,
-}
-
-/// What fills a binding.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Input {
-    /// Semantics, or the plan's parameters by name, as the binding's block lays them out.
-    Uniforms,
-    /// A buffer or some of a target. A part with a layer is viewed as a 2D texture.
-    Resource(ResourcePart),
-    /// A position in [`Plan::images`].
-    Image(usize),
-    /// One colour, in a texture of the binding's type. A depth texture holds the first channel.
-    Solid([f32; 4]),
-    /// A checkerboard.
-    Checker,
-    /// A sampler. Its filter is already nearest where its texture cannot be filtered.
-    Sampler(Sampler),
-    /// The scene's objects.
-    Objects,
-    /// The block, texture or sampler of the material being drawn. Members and textures are named
-    /// as [`MaterialSlot`] names them.
-    Material,
-}
-
-/// What a pass does with its program.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Work {
-    /// Draws.
-    Raster(Box<Raster>),
-    /// Dispatches.
-    Compute(Threads),
-}
-
-/// How many threads a compute pass runs. It is the `threadCount` semantic, which the program
-/// already checks; the backend rounds it up to whole workgroups.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Threads {
-    /// This many on each axis.
-    Fixed([u32; 3]),
-    /// One for each texel of a mip of a target so described.
-    Texels(TargetDescription, u32),
-    /// One for each element of a buffer so described.
-    Elements(BufferDescription),
-    /// As many workgroups as this buffer's first three uints say. Every thread is in bounds.
-    Indirect(usize),
-}
-
-/// A pass that draws.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Raster {
-    /// What it draws.
-    pub geometry: Geometry,
-    /// A camera that replaces the main one in its semantics.
-    pub camera: Option<PassCamera>,
-    /// Its colour attachments.
-    pub colors: Vec<ColorTarget>,
-    /// Its depth attachment.
-    pub depth: Option<DepthTarget>,
-    /// Its fixed-function state.
-    pub state: RasterState,
-}
-
-/// What a raster pass draws.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Geometry {
-    /// Three vertices that cover the target.
-    Fullscreen,
-    /// The scene. Masked materials use `masked`, which also discards by their alpha. Objects
-    /// outside the camera's frustum are skipped if `frustum_cull` is set.
-    Mesh { draw: DrawSet, masked: Shader, frustum_cull: bool },
-    /// Vertices that the program makes up.
-    Procedural { topology: Topology, vertices: u32, instances: u32 },
-    /// The same, counted by a buffer's first four uints.
-    Indirect { topology: Topology, buffer: usize },
-}
-
-/// A colour attachment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct ColorTarget {
-    /// One mip of one layer, or of one slice of a volume. `None` in the part stands for 0.
-    pub target: ResourcePart,
-    /// Where its samples resolve to.
-    pub resolve: Option<ResourcePart>,
-    /// What it holds at the start. A backend clears to zero for `DontCare`.
-    pub load: LoadOp,
-    /// What becomes of it.
-    pub store: StoreOp,
-    /// How fragments join it.
-    pub blend: Option<Blend>,
-    /// Which of red, green, blue and alpha are written.
-    pub write_mask: [bool; 4],
-}
-
-/// A depth attachment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct DepthTarget {
-    /// One mip of one layer. `None` in the part stands for 0.
-    pub target: ResourcePart,
-    /// For depth and stencil alike. `None` makes it read-only, so the pass may also sample it.
-    pub ops: Option<(LoadOp, StoreOp)>,
 }

@@ -1,88 +1,86 @@
 //! A plan's id: a hash of what it runs, leaving out origins and the folders that files lie in.
 
-use std::fmt::{self, Debug, Write};
+use std::hash::{Hash, Hasher};
 
-use super::{Geometry, Plan, Raster, ResourceKind, Shader, Work};
+use super::{Plan, PlanPass, ResourceKind};
 use crate::shader::{Formula, Program};
 
+/// A hasher that gives the same on every machine: it has no random key, and widens every integer to 64 bits.
 struct Fingerprint(u64);
 
-impl Write for Fingerprint {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.bytes(text.as_bytes());
-        Ok(())
+impl Hasher for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.write_u64(u64::from_le_bytes(word)));
+        rest.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn write_u16(&mut self, number: u16) {
+        self.write_u64(number.into());
+    }
+
+    fn write_u32(&mut self, number: u32) {
+        self.write_u64(number.into());
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.write_u64(number as u64);
+    }
+
+    fn write_u64(&mut self, number: u64) {
+        self.0 = (!self.0 ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
     }
 }
 
 impl Fingerprint {
-    fn bytes(&mut self, bytes: &[u8]) {
-        let (words, rest) = bytes.as_chunks();
-        let words = words.iter().map(|&word| u64::from_le_bytes(word)).chain(rest.iter().map(|&byte| byte.into()));
-        self.0 = words.fold(self.0, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29));
+    fn add(&mut self, value: impl Hash) {
+        value.hash(self);
     }
 
-    /// Derived `Debug` text is the same on every machine, which `Hash` is not.
-    fn add(&mut self, value: impl Debug) {
-        let _ = write!(self, "{value:?};");
-    }
-
-    fn shader(&mut self, shader: &Shader) {
-        self.bytes(shader.module.source.as_bytes());
-        self.add(&shader.inputs);
-    }
-
-    fn formula(&mut self, formula: &Formula) {
+    fn add_formula(&mut self, formula: &Formula) {
         let mut program = Program::new();
         let value = formula.push_onto(&mut program, None);
         for id in program.reach([value], true) {
             match program.declared(id) {
                 Some(declaration) => self.add(&declaration.name),
-                None => self.add(&program[id].kind),
+                None => self.add(&program[id]),
             }
-            program[id].operands.iter().for_each(|operand| self.add(operand.index()));
         }
     }
 
-    fn raster(&mut self, Raster { geometry, camera, colors, depth, state }: &Raster) {
-        match geometry {
-            Geometry::Mesh { draw, masked: _, frustum_cull } => self.add((draw, frustum_cull)),
-            geometry => self.add(geometry),
+    fn add_pass(&mut self, pass: &PlanPass) {
+        self.add((&pass.name, &pass.fused, pass.once, &pass.before, &pass.after));
+        self.add((&pass.shader.module.source, &pass.shader.inputs));
+        self.add((pass.work, pass.counts, pass.frustum_cull, &pass.colors, pass.depth, pass.state));
+        if let Some(camera) = &pass.camera {
+            self.add_formula(&camera.view);
+            self.add_formula(&camera.projection);
         }
-        camera.iter().flat_map(|camera| [&camera.view, &camera.projection]).for_each(|matrix| self.formula(matrix));
-        self.add((colors, depth, state));
     }
 }
 
 impl Plan {
     /// What [`Plan::id`] should be.
     pub(crate) fn compute_id(&self) -> u64 {
-        of(self)
-    }
-}
-
-fn of(plan: &Plan) -> u64 {
-    let mut id = Fingerprint(0xcbf2_9ce4_8422_2325);
-    id.add((&plan.name, &plan.start, &plan.finish, &plan.captures));
-    for resource in &plan.resources {
-        id.add((&resource.name, resource.residency, resource.allocation, resource.usages));
-        match &resource.kind {
-            ResourceKind::Buffer { description, element, data } => {
-                id.add((description, element, data.len()));
-                id.bytes(data);
+        let mut id = Fingerprint(0xcbf2_9ce4_8422_2325);
+        id.add((&self.name, &self.start, &self.finish, &self.captures));
+        for resource in &self.resources {
+            id.add((&resource.name, resource.residency, resource.allocation, resource.usages));
+            match &resource.kind {
+                ResourceKind::Buffer { description, element, data } => id.add((description, element, data)),
+                ResourceKind::Target { description, clear } => id.add((description, clear)),
             }
-            target => id.add(target),
         }
-    }
-    plan.images.iter().for_each(|image| id.add((&image.name, image.path.file_name(), image.srgb)));
-    plan.parameters.iter().for_each(|parameter| id.add((&parameter.name, parameter.default)));
-    plan.jitter.iter().for_each(|jitter| id.formula(jitter));
-    for pass in &plan.passes {
-        id.add((&pass.name, &pass.fused, pass.once, &pass.before, &pass.after));
-        id.shader(&pass.shader);
-        match &pass.work {
-            Work::Raster(raster) => id.raster(raster),
-            Work::Compute(threads) => id.add(threads),
+        for image in &self.images {
+            id.add((&image.name, image.path.file_name().map(|name| name.to_string_lossy()), image.srgb));
         }
+        self.parameters.iter().for_each(|parameter| id.add((&parameter.name, parameter.default)));
+        self.jitter.iter().for_each(|jitter| id.add_formula(jitter));
+        self.passes.iter().for_each(|pass| id.add_pass(pass));
+        id.finish()
     }
-    id.0
 }

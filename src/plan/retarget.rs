@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::plan::{Capabilities, Plan, PlanResource, ResourceKind, Transfer, Work};
+use crate::plan::{Capabilities, Plan, PlanResource, ResourceKind, Transfer};
 use crate::render::TargetFormat;
 use crate::source::{Code, Diagnostic};
 
@@ -35,10 +35,7 @@ pub(crate) fn retarget(plan: &mut Arc<Plan>, format: TargetFormat, device: &Capa
 }
 
 fn format_of(resource: &PlanResource) -> Option<TargetFormat> {
-    match resource.kind {
-        ResourceKind::Target { description, .. } => Some(description.format),
-        ResourceKind::Buffer { .. } => None,
-    }
+    resource.kind.target().map(|target| target.format)
 }
 
 /// Does nothing, and says so, if a program stores to the target: its WGSL names the format.
@@ -67,10 +64,7 @@ fn joined_to(plan: &Plan, target: usize) -> BTreeSet<usize> {
         Transfer::Copy { from, to, .. } => Some([from, to]),
         _ => None,
     });
-    let colors = plan.passes.iter().flat_map(|pass| match &pass.work {
-        Work::Raster(raster) => &raster.colors[..],
-        _ => &[],
-    });
+    let colors = plan.passes.iter().flat_map(|pass| &pass.colors);
     let resolves = colors.filter_map(|color| Some([color.target.resource, color.resolve?.resource]));
     let mut pairs: Vec<_> = copies.chain(resolves).collect();
     let mut joined = BTreeSet::from([target]);

@@ -1,5 +1,7 @@
 //! The fixed-function choices of a raster pass.
 
+use std::hash::{Hash, Hasher};
+
 use crate::shader::{Compare, Formula};
 
 /// How a fragment's colour joins what its target holds.
@@ -144,6 +146,23 @@ pub struct RasterState {
     pub alpha_to_coverage: bool,
     /// Whether triangles are drawn as their edges.
     pub wireframe: bool,
+}
+
+impl Hash for RasterState {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            cull,
+            depth_write,
+            depth_compare,
+            depth_bias,
+            depth_slope_bias,
+            stencil,
+            alpha_to_coverage,
+            wireframe,
+        } = self;
+        (cull, depth_write, depth_compare, depth_bias, depth_slope_bias.to_bits()).hash(state);
+        (stencil, alpha_to_coverage, wireframe).hash(state);
+    }
 }
 
 impl Default for RasterState {

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::TargetFormat;
 
@@ -35,6 +36,17 @@ impl ClearValue {
     }
 }
 
+impl Hash for ClearValue {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Color(color) => color.map(f32::to_bits).hash(state),
+            Self::Uint(value) => value.hash(state),
+            Self::Depth(depth) => depth.to_bits().hash(state),
+        }
+    }
+}
+
 impl fmt::Display for ClearValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -46,7 +58,7 @@ impl fmt::Display for ClearValue {
 }
 
 /// What an attachment holds when its pass starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum LoadOp {
     /// One value everywhere.
@@ -58,7 +70,7 @@ pub enum LoadOp {
 }
 
 /// What becomes of an attachment when its pass ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum StoreOp {
     /// Later passes may read or load it.

@@ -25,13 +25,17 @@ impl Resource {
             _ if self.residency == Residency::History && self.history_of.is_none() => {
                 Some(Kind::HistoryWithoutSource { resource: name })
             }
-            Storage::RenderTarget(TargetDescription { format, .. }) if format.is_depth() => {
+            Storage::Target(TargetDescription { format, .. })
+                if self.wants_depth == Some(false) && format.is_depth() =>
+            {
                 Some(Kind::DepthFormatOnRenderTarget { target: name, format })
             }
-            Storage::DepthTarget(TargetDescription { format, .. }) if !format.is_depth() => {
+            Storage::Target(TargetDescription { format, .. })
+                if self.wants_depth == Some(true) && !format.is_depth() =>
+            {
                 Some(Kind::ColorFormatOnDepthTarget { target: name, format })
             }
-            Storage::RenderTarget(description) | Storage::DepthTarget(description) => target_fault(name, &description),
+            Storage::Target(description) => target_fault(name, &description),
             Storage::Buffer(buffer) => {
                 let (BufferCount::Fixed(count) | BufferCount::PerTexel { times: count, .. }) = buffer.count;
                 (count == 0 || buffer.stride == 0).then_some(Kind::ZeroSize { resource: name, is: "buffer" })
@@ -104,13 +108,13 @@ impl Role {
     fn fits(self, storage: &Storage) -> bool {
         match self {
             Self::Read(ReadKind::Texture) | Self::Write(WriteKind::Color | WriteKind::Resolve) => {
-                matches!(storage, Storage::RenderTarget(_))
+                storage.target().is_some() && !storage.is_depth()
             }
             Self::Read(ReadKind::DepthTexture | ReadKind::DepthTest) | Self::Write(WriteKind::Depth) => {
-                matches!(storage, Storage::DepthTarget(_))
+                storage.is_depth()
             }
             Self::Read(ReadKind::Buffer | ReadKind::Indirect) => matches!(storage, Storage::Buffer(_)),
-            Self::Write(WriteKind::Storage) => !matches!(storage, Storage::DepthTarget(_)),
+            Self::Write(WriteKind::Storage) => !storage.is_depth(),
             Self::Read(ReadKind::Copy) | Self::Write(WriteKind::Copy) => true,
         }
     }

@@ -1,6 +1,7 @@
 //! Descriptions of targets and buffers.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::TargetFormat;
 
@@ -26,6 +27,16 @@ impl TargetSize {
     }
 }
 
+impl Hash for TargetSize {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Viewport(scale) => scale.to_bits().hash(state),
+            Self::Absolute(width, height) => (width, height).hash(state),
+        }
+    }
+}
+
 impl fmt::Display for TargetSize {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -37,7 +48,7 @@ impl fmt::Display for TargetSize {
 }
 
 /// What a target has beyond width and height.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TargetShape {
@@ -64,7 +75,7 @@ impl TargetShape {
 }
 
 /// All that decides a target's memory. Only equal descriptions share it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct TargetDescription {
@@ -150,7 +161,7 @@ impl TargetDescription {
 }
 
 /// How many elements a buffer has.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BufferCount {
@@ -168,7 +179,7 @@ pub enum BufferCount {
 }
 
 /// All that decides a buffer's memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BufferDescription {
@@ -201,7 +212,7 @@ impl BufferDescription {
 }
 
 /// Who owns a resource's memory, and how long its contents last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Residency {

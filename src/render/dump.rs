@@ -80,7 +80,7 @@ impl Storage {
     /// Its format and size, as the dump prints them.
     pub(crate) fn columns(&self) -> [String; 2] {
         match self {
-            Self::RenderTarget(target) | Self::DepthTarget(target) => [target.format.to_string(), size(target)],
+            Self::Target(target) => [target.format.to_string(), size(target)],
             Self::Buffer(buffer) => {
                 let count = match buffer.count {
                     BufferCount::Fixed(count) => count.to_string(),

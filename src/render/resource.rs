@@ -7,27 +7,30 @@ use crate::source::SourceOrigin;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Storage {
-    /// A target that holds colours or integers.
-    RenderTarget(TargetDescription),
-    /// A target that holds depth, and perhaps stencil.
-    DepthTarget(TargetDescription),
+    /// A target. Its format says whether it holds colours, integers or depth.
+    Target(TargetDescription),
     /// A storage buffer.
     Buffer(BufferDescription),
 }
 
 impl Storage {
-    /// The description of a target of either kind.
+    /// Its description, if it is a target.
     pub fn target(&self) -> Option<&TargetDescription> {
         match self {
-            Self::RenderTarget(description) | Self::DepthTarget(description) => Some(description),
+            Self::Target(description) => Some(description),
             Self::Buffer(_) => None,
         }
+    }
+
+    /// Whether it is a target with a depth format.
+    pub fn is_depth(&self) -> bool {
+        self.target().is_some_and(|target| target.format.is_depth())
     }
 
     /// Its bytes at a viewport size.
     pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
         match self {
-            Self::RenderTarget(description) | Self::DepthTarget(description) => description.bytes(viewport),
+            Self::Target(description) => description.bytes(viewport),
             Self::Buffer(description) => description.bytes(viewport),
         }
     }
@@ -35,8 +38,8 @@ impl Storage {
     /// What messages call it.
     pub(super) fn noun(&self) -> &'static str {
         match self {
-            Self::RenderTarget(_) => "render target",
-            Self::DepthTarget(_) => "depth target",
+            Self::Target(_) if self.is_depth() => "depth target",
+            Self::Target(_) => "render target",
             Self::Buffer(_) => "buffer",
         }
     }
@@ -61,6 +64,8 @@ pub struct Resource {
     /// Where it was declared.
     pub origin: Option<SourceOrigin>,
     pub(super) history_of: Option<ResourceId>,
+    /// Whether its author asked for a depth target or for a colour one, which its format then has to match.
+    pub(super) wants_depth: Option<bool>,
 }
 
 impl Resource {
@@ -75,17 +80,18 @@ impl Resource {
             final_usage: None,
             origin: None,
             history_of: None,
+            wants_depth: None,
         }
     }
 
     /// A transient colour target.
     pub fn render_target(name: impl Into<String>, description: TargetDescription) -> Self {
-        Self::new(name, Storage::RenderTarget(description))
+        Self { wants_depth: Some(false), ..Self::new(name, Storage::Target(description)) }
     }
 
     /// A transient depth target.
     pub fn depth_target(name: impl Into<String>, description: TargetDescription) -> Self {
-        Self::new(name, Storage::DepthTarget(description))
+        Self { wants_depth: Some(true), ..Self::new(name, Storage::Target(description)) }
     }
 
     /// A transient buffer.

@@ -19,12 +19,37 @@ pub struct Declaration {
     pub name: String,
     /// What it is.
     pub kind: DeclarationKind,
-    /// A number of the builder's own, which the lowering reports with the binding.
-    pub tag: Option<u32>,
-    /// Whether it changes for each draw, and so binds in group 3.
+    /// What it stands for, where its name is not enough to tell. The lowering reports it with the binding.
+    pub tag: Option<Tag>,
+    /// Whether it changes for each draw, and so binds with the material.
     pub per_draw: bool,
     /// Where it was declared.
     pub origin: Option<SourceOrigin>,
+}
+
+/// What a declaration stands for. Declarations with different tags may have the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Tag {
+    /// A technique's resource, by the number of its handle.
+    Resource(u32),
+    /// The semantic of the same name, such as `sceneColor`.
+    PassInput,
+    /// What a pass binds, by its position among the pass's slots.
+    Slot(usize),
+    /// Something that the compiler added. The number tells apart those of one name.
+    Generated(usize),
+}
+
+impl Tag {
+    /// The position among the pass's slots, if that is what the tag gives.
+    pub(crate) fn slot(self) -> Option<usize> {
+        match self {
+            Self::Slot(position) => Some(position),
+            _ => None,
+        }
+    }
 }
 
 /// What a declaration is.

@@ -77,7 +77,7 @@ impl Program {
     pub(crate) fn prune_varyings(&mut self) {
         let mut varyings = self.varyings();
         let written = varyings.len();
-        varyings.retain(|&(varying, _)| self.usage().sources.contains_key(&super::Source::Declared(varying)));
+        varyings.retain(|&(varying, _)| self.usage().sources.contains_key(&super::Leaf::Declared(varying)));
         if varyings.len() < written {
             let position = self.reopen(super::Stage::Vertex)[0];
             self.set_vertex(position, &varyings);

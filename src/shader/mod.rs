@@ -53,7 +53,7 @@ pub mod wgsl;
 
 pub use constant::Constant;
 pub use control::{Function, Stage};
-pub use declaration::{Declaration, DeclarationId, DeclarationKind};
+pub use declaration::{Declaration, DeclarationId, DeclarationKind, Tag};
 pub use element::{Element, Field};
 pub use error::{ValidationError, ValidationErrorKind};
 pub use expression::{Atomic, Expression, ExpressionId, ExpressionKind, Swizzle};
@@ -69,5 +69,5 @@ pub use semantic::Semantic;
 pub use texture::{TextureArgument, TextureOperation};
 pub(crate) use transform::{Emitter, Fuser, Joined, Texel};
 pub use types::{Dimension, SampleKind, Scalar, TextureType, Type};
-pub(crate) use usage::{Source, Usage, Use};
+pub(crate) use usage::{Leaf, Usage, Use};
 pub use validate::ValidProgram;

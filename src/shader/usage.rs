@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::wgsl::Stages;
 use super::{DeclarationId, ExpressionId, ExpressionKind, Program, Semantic, Stage, TextureOperation};
 
-/// Something that a leaf reads.
+/// What a node with no operands takes from outside the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Source {
+pub(crate) enum Leaf {
     Semantic(Semantic),
     Declared(DeclarationId),
 }
@@ -28,7 +28,7 @@ pub(crate) struct Use {
     /// The fields that atomics update.
     pub atomic_fields: BTreeSet<usize>,
     /// For a sampler, the textures that it samples.
-    pub textures: BTreeSet<Source>,
+    pub textures: BTreeSet<Leaf>,
 }
 
 /// The code of one stage or function, without the functions that it calls.
@@ -48,7 +48,7 @@ pub(crate) struct Usage {
     /// A function comes before its callers, and the stages come last, in pipeline order.
     pub units: Vec<Unit>,
     /// Semantics in their order, and then declarations in theirs.
-    pub sources: BTreeMap<Source, Use>,
+    pub sources: BTreeMap<Leaf, Use>,
     pub discards: bool,
     pub writes_depth: bool,
     pub has_barrier: bool,
@@ -73,19 +73,19 @@ impl Stages {
 
 impl Program {
     /// What a leaf reads.
-    pub(crate) fn source(&self, id: ExpressionId) -> Option<Source> {
+    pub(crate) fn source(&self, id: ExpressionId) -> Option<Leaf> {
         match self[id].kind {
-            ExpressionKind::Declared(declaration) => Some(Source::Declared(declaration)),
-            ExpressionKind::Semantic(semantic) => Some(Source::Semantic(semantic)),
+            ExpressionKind::Declared(declaration) => Some(Leaf::Declared(declaration)),
+            ExpressionKind::Semantic(semantic) => Some(Leaf::Semantic(semantic)),
             _ => None,
         }
     }
 
     /// A source's name, as its author wrote it.
-    pub(crate) fn source_name(&self, source: Source) -> &str {
+    pub(crate) fn source_name(&self, source: Leaf) -> &str {
         match source {
-            Source::Semantic(semantic) => semantic.name(),
-            Source::Declared(declaration) => &self[declaration].name,
+            Leaf::Semantic(semantic) => semantic.name(),
+            Leaf::Declared(declaration) => &self[declaration].name,
         }
     }
 

@@ -1,26 +1,30 @@
 //! Holds memory, attachments and fixed-function state against what the device can do.
 
-use super::frame::{Access, Frame, Memory, Step, StepWork};
-use crate::plan::{Capabilities, ResourceKind, Topology};
+use super::resolved::{ResolvedPass, ResolvedResource, ResolvedTechnique, SlotAccess};
+use crate::plan::{Capabilities, ResourceKind, Topology, Work};
 use crate::render::{ClearValue, LoadOp, TargetDescription, TargetFormat, TargetShape};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-pub(super) fn check_frame(frame: &Frame, capabilities: &Capabilities, errors: &mut Diagnostics) {
-    for memory in &frame.memories {
+pub(super) fn check(resolved: &ResolvedTechnique, capabilities: &Capabilities, errors: &mut Diagnostics) {
+    for resource in &resolved.resources {
         errors.extend(
-            memory_fault(memory, capabilities)
-                .map(|fault| Diagnostic::error(Code::DeviceLimit, fault).at(memory.origin.clone())),
+            resource_fault(resource, capabilities)
+                .map(|fault| Diagnostic::error(Code::DeviceLimit, fault).at(resource.origin.clone())),
         );
     }
-    for step in &frame.steps {
-        let faults = format_faults(frame, step, capabilities).into_iter().chain(bound_slices(frame, step));
-        let faults = faults.chain(state_faults(frame, step, capabilities).into_iter().map(|fault| step.error(fault)));
-        errors.extend(faults.map(|fault| fault.at(step.origin.clone())));
+    for pass in &resolved.passes {
+        let faults = format_faults(resolved, pass, capabilities).into_iter().chain(bound_slices(resolved, pass));
+        let faults =
+            faults.chain(state_faults(resolved, pass, capabilities).into_iter().map(|fault| pass.error(fault)));
+        errors.extend(faults.map(|fault| fault.at(pass.origin.clone())));
     }
 }
 
 /// What follows the viewport is checked at its smallest here, and by the backend at each size.
-fn memory_fault(Memory { name, kind, .. }: &Memory, capabilities: &Capabilities) -> Option<String> {
+fn resource_fault(
+    ResolvedResource { name, kind, .. }: &ResolvedResource,
+    capabilities: &Capabilities,
+) -> Option<String> {
     let target = match kind {
         ResourceKind::Target { description, .. } => description,
         ResourceKind::Buffer { description, .. } => {
@@ -50,53 +54,54 @@ fn memory_fault(Memory { name, kind, .. }: &Memory, capabilities: &Capabilities)
     })
 }
 
-fn format_faults(frame: &Frame, step: &Step, capabilities: &Capabilities) -> Vec<Diagnostic> {
-    let drawn = step.attachments().map(|attached| (&attached.at, "draws to", attached.blend.is_some()));
+fn format_faults(resolved: &ResolvedTechnique, pass: &ResolvedPass, capabilities: &Capabilities) -> Vec<Diagnostic> {
+    let drawn = pass.attachments().map(|attached| (&attached.target, "draws to", attached.blend.is_some()));
     // A clear to anything but zero is a draw.
     let is_drawn =
-        |access| matches!(access, Access::Store(LoadOp::Clear(ClearValue::Color(color))) if color != [0.0; 4]);
-    let cleared = step
+        |access| matches!(access, SlotAccess::Store(LoadOp::Clear(ClearValue::Color(color))) if color != [0.0; 4]);
+    let cleared = pass
         .slots
         .iter()
         .filter(|slot| is_drawn(slot.access))
         .filter_map(|slot| Some((slot.location()?, "clears", false)));
     let faults = drawn.chain(cleared).filter_map(|(at, verb, blends)| {
-        let (memory, format) = (&frame.memories[at.memory], frame.target(at)?.format);
+        let (resource, format) = (&resolved.resources[at.resource], resolved.target(at)?.format);
         let support = capabilities.format(format);
         let (verb, ability) = match (support.render, support.blend) {
             (false, _) => (verb, "draw to"),
             (true, false) if blends && !format.is_depth() => ("blends into", "blend"),
             _ => return None,
         };
-        let error = step.error(format!("{verb} \"{}\", but this device cannot {ability} {format}", memory.name));
-        Some(error.with_related(memory.origin.clone(), "declared here"))
+        let error = pass.error(format!("{verb} \"{}\", but this device cannot {ability} {format}", resource.name));
+        Some(error.with_related(resource.origin.clone(), "declared here"))
     });
     faults.collect()
 }
 
 /// A slice of a volume can be drawn to and copied, but no device binds one alone.
-fn bound_slices(frame: &Frame, step: &Step) -> Vec<Diagnostic> {
-    let bound = step.slots.iter().filter(|slot| step.work != StepWork::Copy && slot.access != Access::Measure);
+fn bound_slices(resolved: &ResolvedTechnique, pass: &ResolvedPass) -> Vec<Diagnostic> {
+    let bound = pass.slots.iter().filter(|slot| !pass.is_copy() && slot.access != SlotAccess::Measure);
     let faults = bound.filter_map(|slot| {
         let at = slot.location().filter(|at| at.part.layer.is_some())?;
-        frame.target(at).filter(|target| matches!(target.shape, TargetShape::Volume(_)))?;
-        let fault = format!("uses \"{}\", but one slice of a 3D target can only be drawn to", frame.label(at));
-        Some(step.error(fault).at(slot.origin.clone()).with_help("use the whole target, with a third coordinate"))
+        resolved.target(at).filter(|target| matches!(target.shape, TargetShape::Volume(_)))?;
+        let fault = format!("uses \"{}\", but one slice of a 3D target can only be drawn to", resolved.label(at));
+        Some(pass.error(fault).at(slot.origin.clone()).with_help("use the whole target, with a third coordinate"))
     });
     faults.collect()
 }
 
-fn state_faults(frame: &Frame, step: &Step, capabilities: &Capabilities) -> Vec<String> {
-    let colors: Vec<&TargetDescription> = step.colors.iter().filter_map(|color| frame.target(&color.at)).collect();
-    let depth = step.depth.as_ref().and_then(|depth| frame.target(&depth.at));
+fn state_faults(resolved: &ResolvedTechnique, pass: &ResolvedPass, capabilities: &Capabilities) -> Vec<String> {
+    let colors: Vec<&TargetDescription> =
+        pass.colors.iter().filter_map(|color| resolved.target(&color.target)).collect();
+    let depth = pass.depth.as_ref().and_then(|depth| resolved.target(&depth.target));
     if colors.is_empty() && depth.is_none() {
         return Vec::new();
     }
     let (state, count, bytes) =
-        (&step.state, colors.len() as u32, sample_bytes(colors.iter().map(|color| color.format)));
+        (&pass.state, colors.len() as u32, sample_bytes(colors.iter().map(|color| color.format)));
     let (most, most_bytes) = (capabilities.color_attachments, capabilities.color_attachment_bytes);
     let is_biased = state.depth_bias != 0 || state.depth_slope_bias != 0.0;
-    let has_no_faces = matches!(step.work, StepWork::Draw { topology, .. } | StepWork::DrawIndirect(topology)
+    let has_no_faces = matches!(pass.work, Some(Work::Draw { topology, .. } | Work::DrawIndirect(topology))
         if !matches!(topology, Topology::Triangles | Topology::TriangleStrip));
     let covers_by_alpha = colors.first().is_some_and(|first| {
         first.samples > 1 && first.format.channels() == 4 && capabilities.format(first.format).blend

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::frame::Frame;
-use super::graph::{self, Schedule};
-use super::{Technique, lower, optimize, parameters, programs, resolve, support};
+use super::declare::Technique;
+use super::resolved::ResolvedTechnique;
+use super::schedule::Schedule;
+use super::{check_device, lower, optimize, parameters, programs, resolve, schedule};
 use crate::plan::{Capabilities, Plan};
 use crate::render::{CompiledGraph, Part};
 use crate::shader::Program;
@@ -91,23 +92,24 @@ impl Technique {
     /// Every fault that was found, each at its place.
     pub fn compile(&self, capabilities: &Capabilities, options: &CompileOptions) -> Result<Compiled, Diagnostics> {
         let mut errors = Diagnostics::default();
-        let (mut frame, replaced) = resolve::resolve(self, capabilities, &mut errors);
+        let (mut resolved, replaced) = resolve::resolve(self, capabilities, &mut errors);
         if errors.is_empty() {
-            errors.extend(resolve::lone_extension(&frame, &replaced));
+            errors.extend(resolve::lone_extension(&resolved, &replaced));
         }
         let is_whole = errors.is_empty();
-        support::check_frame(&frame, capabilities, &mut errors);
-        programs::finish_all(&mut frame, self.jitter.is_some(), capabilities, &mut errors);
-        parameters::check(&frame, self.jitter.as_ref(), &mut errors);
+        check_device::check(&resolved, capabilities, &mut errors);
+        programs::finish_all(&mut resolved, self.jitter.is_some(), capabilities, &mut errors);
+        parameters::check(&resolved, self.jitter.as_ref(), &mut errors);
         // With a pass missing, the graph would blame its readers too.
         let declared =
-            is_whole.then(|| graph::schedule(&frame, !options.plain).map_err(|more| errors.extend(more)).ok());
+            is_whole.then(|| schedule::schedule(&resolved, !options.plain).map_err(|more| errors.extend(more)).ok());
         let declared = declared.flatten().filter(|_| errors.is_empty());
         let for_author = |fault| resolve::without_stand_in(fault).at(self.origin.clone());
         let declared = declared.ok_or_else(|| errors.into_iter().map(for_author).collect::<Diagnostics>())?;
 
-        let (passes, warnings) = (authored(&frame, &declared), resolve::culling_warnings(&frame, &declared, &replaced));
-        let optimized = optimize::optimize(self, frame, &declared, capabilities, options)?;
+        let (passes, warnings) =
+            (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
+        let optimized = optimize::optimize(self, resolved, &declared, capabilities, options)?;
         let plan = lower::plan(&optimized, self.jitter.clone(), capabilities, options);
         Ok(Compiled {
             plan: Arc::new(plan),
@@ -119,14 +121,15 @@ impl Technique {
     }
 }
 
-fn authored(frame: &Frame, Schedule { compiled, .. }: &Schedule) -> Vec<CompiledPass> {
-    let passes =
+fn authored(resolved: &ResolvedTechnique, Schedule { compiled, .. }: &Schedule) -> Vec<CompiledPass> {
+    let order =
         compiled.order().iter().map(|pass| (pass, false)).chain(compiled.culled().iter().map(|pass| (pass, true)));
-    let steps = passes.map(|(pass, culled)| (&frame.steps[pass.index()], culled)).filter(|(step, _)| !step.generated);
-    steps
-        .filter_map(|(step, culled)| {
-            let module = step.lowered.as_ref()?.module.clone();
-            Some(CompiledPass { name: step.name.clone(), culled, program: step.program.clone(), module })
+    let passes =
+        order.map(|(pass, culled)| (&resolved.passes[pass.index()], culled)).filter(|(pass, _)| !pass.generated);
+    passes
+        .filter_map(|(pass, culled)| {
+            let module = pass.lowered.as_ref()?.module.clone();
+            Some(CompiledPass { name: pass.name.clone(), culled, program: pass.program.clone(), module })
         })
         .collect()
 }

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use super::declare::OUTPUT;
-use super::frame::{Frame, Location};
-use super::graph::Schedule;
+use super::resolved::{Location, ResolvedTechnique};
+use super::schedule::Schedule;
 use crate::plan::{PlanResource, ResourceKind, ResourcePart, Transfer};
 use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Usages, WriteKind};
 
 pub(super) struct Layout {
     pub resources: Vec<PlanResource>,
-    /// For each memory, the positions in `resources` of it and of its history.
+    /// For each resource, the positions in `resources` of it and of its history.
     positions: Vec<[Option<usize>; 2]>,
 }
 
 impl Layout {
-    pub fn new(frame: &Frame, Schedule { compiled, resources: ids }: &Schedule) -> Self {
+    pub fn new(resolved: &ResolvedTechnique, Schedule { compiled, ids }: &Schedule) -> Self {
         let (graph, usages) = (compiled.graph(), usages(compiled));
         let mut groups = vec![None; usages.len()];
         for (number, group) in compiled.alias_groups().iter().enumerate() {
@@ -25,13 +25,13 @@ impl Layout {
         let mut allocate = || (count, count += 1).0;
 
         let mut layout = Self { resources: Vec::new(), positions: vec![[None; 2]; ids.len()] };
-        for (memory, ids) in ids.iter().enumerate() {
+        for (resource, ids) in ids.iter().enumerate() {
             for (age, id) in ids.iter().enumerate().filter_map(|(age, id)| Some((age, (*id)?))) {
-                if compiled.lifetime(id).is_none() && (memory, age) != (OUTPUT, 0) {
+                if compiled.lifetime(id).is_none() && (resource, age) != (OUTPUT, 0) {
                     continue;
                 }
-                let kind = &frame.memories[memory].kind;
-                layout.positions[memory][age] = Some(layout.resources.len());
+                let kind = &resolved.resources[resource].kind;
+                layout.positions[resource][age] = Some(layout.resources.len());
                 layout.resources.push(PlanResource {
                     name: graph[id].name.clone(),
                     kind: if age == 0 { kind.clone() } else { zeroed(kind) },
@@ -48,9 +48,12 @@ impl Layout {
         layout
     }
 
-    /// Where a location that a surviving step names lies.
+    /// Where a location that a surviving pass names lies.
     pub fn place(&self, at: &Location) -> ResourcePart {
-        ResourcePart { resource: self.positions[at.memory][usize::from(at.previous)].unwrap_or(OUTPUT), part: at.part }
+        ResourcePart {
+            resource: self.positions[at.resource][usize::from(at.previous)].unwrap_or(OUTPUT),
+            part: at.part,
+        }
     }
 
     /// The copies that turn this frame's contents into the next one's history.
@@ -102,8 +105,8 @@ fn usages(compiled: &CompiledGraph) -> Vec<Usages> {
             usages.attachment |= matches!(write.load, LoadOp::Clear(value) if !is_zero(value));
         }
     }
-    for (id, resource) in graph.resources().filter(|(id, _)| compiled.lifetime(*id).is_some()) {
-        if let Some(source) = resource.history_of() {
+    for (id, declared) in graph.resources().filter(|(id, _)| compiled.lifetime(*id).is_some()) {
+        if let Some(source) = declared.history_of() {
             (all[source.index()].copy_source, all[id.index()].copy_destination) = (true, true);
         }
     }

@@ -22,29 +22,24 @@
 //! # Ok::<(), jess::source::Diagnostics>(())
 //! ```
 
-mod arrange;
+mod check_device;
 mod compile;
 mod declare;
-mod frame;
-mod graph;
 mod layout;
-mod lone;
 mod lower;
 mod optimize;
 mod parameters;
-mod pass;
 mod programs;
-mod reference;
 mod resolve;
-mod resource;
-mod support;
-mod view;
+mod resolved;
+mod schedule;
 
 pub use compile::{Capture, CompileOptions, Compiled, CompiledPass};
-pub use declare::Technique;
-pub use pass::{Attachment, Bind, Bound, Over, Pass, PassSpec, PassWork};
-pub use reference::Reference;
-pub use resource::{BufferSpec, Declared, Resource, TargetSpec};
-pub use view::Handle;
+pub use declare::{
+    Attachment, Bind, Bound, BufferSpec, Declared, DeclaredResource, Handle, Over, Pass, PassSpec, PassWork, Reference,
+    TargetSpec, Technique,
+};
 
-pub use crate::plan::Capabilities;
+pub use crate::plan::{
+    Blend, Capabilities, Cull, DrawSet, FormatSupport, PassCamera, RasterState, Stencil, StencilOp, Topology,
+};

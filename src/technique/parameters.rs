@@ -1,16 +1,16 @@
-//! The parameters of a frame, which its passes share by name.
+//! The parameters of a resolved technique, which its passes share by name.
 
 use std::collections::{HashMap, HashSet};
 
-use super::frame::{Frame, Step};
+use super::resolved::{ResolvedPass, ResolvedTechnique};
 use crate::plan::Parameter;
-use crate::shader::wgsl::BindingKind;
+use crate::shader::wgsl::{BindGroup, BindingKind};
 use crate::shader::{Declaration, DeclarationKind, Formula};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-/// Checks the parameters that a frame reads against each other.
-pub(super) fn check(frame: &Frame, jitter: Option<&Formula>, errors: &mut Diagnostics) {
-    errors.extend(conflicts(declarations(frame.steps.iter(), jitter)));
+/// Checks the parameters that a resolved technique reads against each other.
+pub(super) fn check(resolved: &ResolvedTechnique, jitter: Option<&Formula>, errors: &mut Diagnostics) {
+    errors.extend(conflicts(declarations(resolved.passes.iter(), jitter)));
 }
 
 /// An error for each parameter that differs in type or default from the first of its name.
@@ -35,31 +35,35 @@ pub(super) fn conflicts<'a>(declarations: impl Iterator<Item = &'a Declaration>)
     errors
 }
 
-/// Each parameter that some steps or the jitter read, once, in order of first appearance.
-pub(super) fn collect<'a>(steps: impl Iterator<Item = &'a Step>, jitter: Option<&'a Formula>) -> Vec<Parameter> {
+/// Each parameter that some passes or the jitter read, once, in order of first appearance.
+pub(super) fn collect<'a>(
+    passes: impl Iterator<Item = &'a ResolvedPass>,
+    jitter: Option<&'a Formula>,
+) -> Vec<Parameter> {
     let mut seen = HashSet::new();
-    declarations(steps, jitter).filter(|declaration| seen.insert(&declaration.name)).filter_map(parameter).collect()
+    declarations(passes, jitter).filter(|declaration| seen.insert(&declaration.name)).filter_map(parameter).collect()
 }
 
 fn declarations<'a>(
-    steps: impl Iterator<Item = &'a Step>,
+    passes: impl Iterator<Item = &'a ResolvedPass>,
     jitter: Option<&'a Formula>,
 ) -> impl Iterator<Item = &'a Declaration> {
-    let of_step = |step: &'a Step| {
-        let bindings = step.lowered.iter().flat_map(|lowered| &lowered.module.bindings);
-        let members = bindings.filter(|binding| binding.group == 1).flat_map(|binding| match &binding.kind {
-            BindingKind::Uniforms(block) => &block.members[..],
-            _ => &[],
-        });
+    let of_pass = |pass: &'a ResolvedPass| {
+        let bindings = pass.lowered.iter().flat_map(|lowered| &lowered.module.bindings);
+        let members =
+            bindings.filter(|binding| binding.group == BindGroup::Pass).flat_map(|binding| match &binding.kind {
+                BindingKind::Uniforms(block) => &block.members[..],
+                _ => &[],
+            });
         let read: HashSet<_> = members.map(|member| &member.name).collect();
         let is_read = move |known: &&Declaration| {
             matches!(known.kind, DeclarationKind::Parameter { .. }) && !known.per_draw && read.contains(&known.name)
         };
         let cameras =
-            step.camera.iter().flat_map(|camera| camera.view.parameters().chain(camera.projection.parameters()));
-        step.program.declarations().map(|(_, declaration)| declaration).filter(is_read).chain(cameras)
+            pass.camera.iter().flat_map(|camera| camera.view.parameters().chain(camera.projection.parameters()));
+        pass.program.declarations().map(|(_, declaration)| declaration).filter(is_read).chain(cameras)
     };
-    steps.flat_map(of_step).chain(jitter.into_iter().flat_map(Formula::parameters))
+    passes.flat_map(of_pass).chain(jitter.into_iter().flat_map(Formula::parameters))
 }
 
 fn parameter(Declaration { name, kind, origin, .. }: &Declaration) -> Option<Parameter> {

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::plan::{Input, Plan, PlanPass, Raster, Work};
+use crate::plan::{Input, Plan, PlanPass};
 use crate::render::{LoadOp, Residency};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
@@ -78,16 +78,12 @@ impl Pace {
     }
 }
 
-fn raster(pass: &PlanPass) -> Option<&Raster> {
-    if let Work::Raster(raster) = &pass.work { Some(raster) } else { None }
-}
-
 fn semantics(pass: &PlanPass) -> BTreeSet<Semantic> {
     let members = pass.shader.module.bindings.iter().flat_map(|binding| match &binding.kind {
         BindingKind::Uniforms(block) => &block.members[..],
         _ => &[],
     });
-    let camera = raster(pass).and_then(|raster| raster.camera.as_ref());
+    let camera = pass.camera.as_ref();
     let formulas = camera.into_iter().flat_map(|camera| [&camera.view, &camera.projection]);
     members.filter_map(|member| member.semantic).chain(formulas.flat_map(Formula::semantics)).collect()
 }
@@ -103,7 +99,6 @@ fn bound(pass: &PlanPass) -> impl Iterator<Item = (usize, bool)> {
 
 /// The resources that it writes on top of.
 fn continued(pass: &PlanPass) -> impl Iterator<Item = usize> {
-    let colors = raster(pass).into_iter().flat_map(|raster| &raster.colors);
-    let loaded = colors.filter(|color| color.load == LoadOp::Load).map(|color| color.target.resource);
+    let loaded = pass.colors.iter().filter(|color| color.load == Some(LoadOp::Load)).map(|color| color.target.resource);
     bound(pass).filter_map(|(resource, stores)| stores.then_some(resource)).chain(loaded)
 }

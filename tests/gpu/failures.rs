@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Mat4;
 use jess::gpu::Gpu;
-use jess::plan::{Geometry, Plan, Topology, Work};
+use jess::plan::{Plan, Topology, Work};
 use jess::scene::{ColorSpace, Image, Object};
 
 use super::rig::{Rig, assert_near, ok};
@@ -99,8 +99,7 @@ fn a_command_that_wgpu_rejects_is_reported_as_a_bug_with_its_pass() {
         graph:fullscreen("show", { color = graph.output, fragment = function() return shader.vec4(shader.float(counts:load(0))) end })"#,
     ));
     let buffer = plan.resources.iter().position(|resource| resource.name == "counts").unwrap();
-    let Work::Raster(raster) = &mut plan.passes[1].work else { panic!("the second pass draws") };
-    raster.geometry = Geometry::Indirect { topology: Topology::Triangles, buffer };
+    (plan.passes[1].work, plan.passes[1].counts) = (Work::DrawIndirect(Topology::Triangles), Some(buffer));
     ok(rig.renderer.install(&ok(rig.gpu.prepare(plan.into(), &[], &rig.scene)), rig.size));
     let error = rig.try_draw().unwrap_err();
     assert!(error[0].message.starts_with("wgpu rejected pass \"show\", which is a bug in jess: "), "{error}");

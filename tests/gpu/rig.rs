@@ -78,8 +78,9 @@ impl Rig {
     /// Runs `work` with the renderer and the next frame.
     pub fn with_frame<T>(&mut self, work: impl FnOnce(&mut Renderer, Frame<'_>) -> T) -> T {
         self.renderer.set_scene(&self.scene).unwrap();
-        let mut frame = Frame::new(self.size, self.view);
-        (frame.time, frame.parameters) = (self.time, &self.parameters);
+        let mut frame = Frame::new(self.size).through(self.view);
+        frame.time = self.time;
+        self.renderer.set_parameters(&self.parameters);
         work(&mut self.renderer, frame)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3, vec3};
 use jess::gpu::Pixels;
-use jess::plan::{Geometry, Plan, Work};
+use jess::plan::{Plan, Work};
 use jess::scene::{AlphaMode, ColorSpace, Image, Material, Mesh, Primitive, Scene, Texture};
 
 use super::passes::SHOW;
@@ -75,11 +75,9 @@ fn ids(rig: &mut Rig, culls: bool) -> Pixels {
         &rig.capture(&["scene"]).compile(&mesh_pass(&format!("{DEPTH}, vertex = gltf.vertex, fragment = {fragment}"))),
     );
     for pass in &mut plan.passes {
-        if let Work::Raster(raster) = &mut pass.work
-            && let Geometry::Mesh { frustum_cull, .. } = &mut raster.geometry
-        {
-            assert!(*frustum_cull, "the standard vertex stage can be culled");
-            *frustum_cull = culls;
+        if let Work::Mesh(_) = pass.work {
+            assert!(pass.frustum_cull, "the standard vertex stage can be culled");
+            pass.frustum_cull = culls;
         }
     }
     ok(rig.renderer.install(&ok(rig.gpu.prepare(plan.into(), &[], &rig.scene)), rig.size));
@@ -149,7 +147,7 @@ fn transforms_changed_in_place_draw_as_they_do_through_the_scene() {
             rig.renderer.transforms_mut(objects.clone()).unwrap().iter_mut().for_each(|it| *it = change * *it);
             twin.scene.objects[objects].iter_mut().for_each(|it| it.transform = change * it.transform);
         }
-        ok(rig.renderer.render(&jess::gpu::Frame::new(rig.size, rig.view)));
+        ok(rig.renderer.render(&jess::gpu::Frame::new(rig.size).through(rig.view)));
         assert_eq!(rig.captured(0), twin.draw().captured(0), "step {step}");
         assert!(rig.renderer.drawn().objects > 0);
     }

@@ -114,7 +114,8 @@ fn pipeline(
 fn a_triangle_built_in_rust_draws_from_what_the_lowering_reports() {
     let Some(gpu) = super::device::gpu() else { return };
     let (device, lowered) = (gpu.device(), tinted_triangle());
-    let groups: Vec<_> = lowered.bindings.iter().map(|binding| (binding.group, block_group(device, binding))).collect();
+    let groups: Vec<_> =
+        lowered.bindings.iter().map(|binding| (binding.group.number(), block_group(device, binding))).collect();
     let mut layouts = [None; 2];
     groups.iter().for_each(|(number, (layout, _))| layouts[*number as usize] = Some(layout));
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;

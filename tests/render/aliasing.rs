@@ -40,7 +40,7 @@ fn lifetimes_that_share_a_pass_overlap() {
 
 #[test]
 fn only_equal_descriptions_of_one_class_share() {
-    let with = |description| groups(&chain(|c| c.storage = Storage::RenderTarget(description)));
+    let with = |description| groups(&chain(|c| c.storage = Storage::Target(description)));
     assert_eq!(with(viewport(TargetFormat::Rg32Float, 1.0)), "a b c");
     assert_eq!(with(viewport(TargetFormat::Rgba16Float, 0.5)), "a b c");
     assert_eq!(groups(&chain(|c| c.alias_class = Some("mine".into()))), "a b c");

@@ -50,8 +50,11 @@ fn a_lit_surface_lowers_to_the_same_bytes_and_reports_its_interface() {
     let module = lit().wgsl();
     golden("shader/golden/lit.wgsl", &module.source);
     assert_eq!(module, lit().wgsl());
-    let bindings: Vec<_> =
-        module.bindings.iter().map(|binding| (binding.group, binding.binding, binding.name.as_str())).collect();
+    let bindings: Vec<_> = module
+        .bindings
+        .iter()
+        .map(|binding| (binding.group.number(), binding.binding, binding.name.as_str()))
+        .collect();
     assert_eq!(bindings, [(0, 0, "semantics"), (1, 0, "parameters"), (1, 1, "diffuse"), (1, 2, "diffuse")]);
     assert_eq!(block(&module, "semantics"), [("model", 0, 64), ("view", 64, 64), ("projection", 128, 64)]);
     assert_eq!(block(&module, "parameters"), [("lightDirection", 0, 12), ("ambient", 12, 4)]);
@@ -110,9 +113,12 @@ fn the_pass_inputs_bind() {
     let sum = samples.into_iter().reduce(|a, b| p.apply(Operation::Add, &[a, b])).unwrap();
     p.show(sum);
     let module = p.wgsl();
-    let names: Vec<_> = module.bindings.iter().map(|binding| (binding.group, binding.name.as_str())).collect();
+    let names: Vec<_> = module.bindings.iter().map(|binding| (binding.group.number(), binding.name.as_str())).collect();
     assert_eq!(names, [(0, "sceneColor"), (0, "sceneDepth"), (0, "previousPass"), (1, "linear")]);
-    assert_eq!(module.bindings[3].kind, BindingKind::Sampler { state: None, textures: vec![(0, 1), (0, 2), (0, 3)] });
+    assert_eq!(
+        module.bindings[3].kind,
+        BindingKind::Sampler { state: None, textures: [1, 2, 3].map(|number| (wgsl::BindGroup::Frame, number)).into() }
+    );
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn run(gpu: &Gpu, program: &Program) -> Vec<u32> {
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
     for group in 0..2 {
-        let in_group = buffers.iter().filter(|(binding, _)| binding.group == group);
+        let in_group = buffers.iter().filter(|(binding, _)| binding.group.number() == group);
         let entries: Vec<_> = in_group
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
                 binding: binding.binding,

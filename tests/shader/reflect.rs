@@ -25,7 +25,7 @@ pub fn check(module: &WgslModule) {
     let bound: Vec<_> = parsed.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
     assert_eq!(bound.len(), module.bindings.len(), "{source}");
     for binding in &module.bindings {
-        let place = Some(naga::ResourceBinding { group: binding.group, binding: binding.binding });
+        let place = Some(naga::ResourceBinding { group: binding.group.number(), binding: binding.binding });
         let (handle, global) = bound.iter().find(|(_, global)| global.binding == place).unwrap();
         for (index, entry) in parsed.entry_points.iter().enumerate() {
             let is_reported = match entry.stage {

@@ -1,5 +1,6 @@
 //! The Rust API, with no Luau and no GPU.
 
+use jess::plan::{Input, ResourcePart};
 use jess::render::{LoadOp, TargetDescription, TargetFormat, TargetSize};
 use jess::shader::{Declaration, DeclarationKind, Expression, Operation, Program, Type};
 use jess::source::SourceOrigin;
@@ -62,8 +63,8 @@ fn a_plain_plan_runs_every_pass_in_memory_of_its_own() {
     let plan = compile(&chain(5), true).plan;
     assert_eq!(plan.resources.iter().map(|resource| resource.allocation).collect::<Vec<_>>(), [0, 1, 2, 3, 4]);
     assert_eq!((&*plan.resources[0].name, plan.passes.len()), ("output", 5));
-    let Work::Raster(raster) = &plan.passes[1].work else { panic!() };
-    assert_eq!((raster.colors[0].target.resource, raster.colors[0].load), (2, LoadOp::DontCare));
+    let color = plan.passes[1].colors[0];
+    assert_eq!((color.target.resource, color.load), (2, Some(LoadOp::DontCare)));
     assert!(matches!(
         plan.passes[1].shader.inputs[..],
         [Input::Resource(ResourcePart { resource: 1, .. }), Input::Sampler(_)]

@@ -42,6 +42,7 @@ pub(super) fn read_shot(lua: &Lua, spec: &Spec) -> Result<Shot> {
         eye: numbers(lua, spec, "eye")?.map(Vec3::from_array),
         look_at: numbers(lua, spec, "lookAt")?.map(Vec3::from_array),
         fov_degrees: spec.get("fov")?,
+        allow_read: Vec::new(),
     };
     Ok(shot)
 }

@@ -2,7 +2,7 @@
 
 use wgpu::Features;
 
-use super::Gpu;
+use super::Device;
 use crate::source::{Code, Diagnostic};
 
 /// Asked for wherever the adapter has them.
@@ -22,34 +22,24 @@ const INSTALL: &str = if cfg!(target_os = "linux") {
     "install or update the graphics driver"
 };
 
-impl Gpu {
-    /// Opens a device with no window. wgpu's `WGPU_*` variables choose the adapter.
-    pub fn open() -> Result<Self, Diagnostic> {
-        Self::open_with(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
-    }
-
-    /// Opens a device of `instance` that can present to `surface`, with the adapter's own limits.
-    pub fn open_with(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, Diagnostic> {
-        let adapter = match std::env::var("WGPU_ADAPTER_NAME") {
-            Ok(name) => named_adapter(instance, surface, &name)?,
-            Err(_) => best_adapter(instance, surface)?,
-        };
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("jess"),
-            required_features: adapter.features() & USEFUL,
-            required_limits: adapter.limits(),
-            ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
-            Diagnostic::error(
-                Code::NoAdapter,
-                format!("cannot open the adapter \"{}\": {error}", adapter.get_info().name),
-            )
-        })?;
-        let gpu = Self::wrap(adapter, device, queue);
-        gpu.watch_for_failures();
-        Ok(gpu)
-    }
+/// Opens a device of `instance` that can present to `surface`, with the adapter's own limits.
+pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Device, Diagnostic> {
+    let adapter = match std::env::var("WGPU_ADAPTER_NAME") {
+        Ok(name) => named_adapter(instance, surface, &name)?,
+        Err(_) => best_adapter(instance, surface)?,
+    };
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("jess"),
+        required_features: adapter.features() & USEFUL,
+        required_limits: adapter.limits(),
+        ..Default::default()
+    };
+    let (raw, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+        Diagnostic::error(Code::NoAdapter, format!("cannot open the adapter \"{}\": {error}", adapter.get_info().name))
+    })?;
+    let device = Device::new(adapter, raw, queue);
+    device.watch_for_failures();
+    Ok(device)
 }
 
 fn best_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter, Diagnostic> {

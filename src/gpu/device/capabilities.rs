@@ -2,11 +2,11 @@
 
 use wgpu::{Features, TextureFormatFeatureFlags as Flags, TextureUsages};
 
-use super::texture_format;
+use super::convert::texture_format;
 use crate::plan::{Capabilities, FormatSupport};
 use crate::render::TargetFormat;
 
-pub(super) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
+pub(crate) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
     let limits = device.limits();
     let name = |(name, _): (&str, Features)| name.to_lowercase().replace('_', "-");
     Capabilities {

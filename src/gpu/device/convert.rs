@@ -24,25 +24,25 @@ pub fn target_format(format: wgpu::TextureFormat) -> Option<TargetFormat> {
     TargetFormat::ALL.iter().copied().find(|&known| texture_format(known) == format)
 }
 
-pub(super) fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
+pub(crate) fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers }
 }
 
-pub(super) fn compare(compare: Compare) -> wgpu::CompareFunction {
+pub(crate) fn compare(compare: Compare) -> wgpu::CompareFunction {
     same_names!(compare, Compare => wgpu::CompareFunction:
         Never Less Equal LessEqual Greater NotEqual GreaterEqual Always)
 }
 
-pub(super) fn dimension(dimension: Dimension) -> wgpu::TextureViewDimension {
+pub(crate) fn dimension(dimension: Dimension) -> wgpu::TextureViewDimension {
     same_names!(dimension, Dimension => wgpu::TextureViewDimension: D2 D2Array Cube D3)
 }
 
 /// A cube is stored to as an array of its faces.
-pub(super) fn storage_dimension(shape: Dimension) -> wgpu::TextureViewDimension {
+pub(crate) fn storage_dimension(shape: Dimension) -> wgpu::TextureViewDimension {
     dimension(if shape == Dimension::Cube { Dimension::D2Array } else { shape })
 }
 
-pub(super) fn stages(stages: Stages) -> wgpu::ShaderStages {
+pub(crate) fn stages(stages: Stages) -> wgpu::ShaderStages {
     let mut flags = wgpu::ShaderStages::NONE;
     flags.set(wgpu::ShaderStages::VERTEX, stages.vertex);
     flags.set(wgpu::ShaderStages::FRAGMENT, stages.fragment);
@@ -50,7 +50,7 @@ pub(super) fn stages(stages: Stages) -> wgpu::ShaderStages {
     flags
 }
 
-pub(super) fn topology(topology: Topology) -> wgpu::PrimitiveTopology {
+pub(crate) fn topology(topology: Topology) -> wgpu::PrimitiveTopology {
     match topology {
         Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
         Topology::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
@@ -60,7 +60,7 @@ pub(super) fn topology(topology: Topology) -> wgpu::PrimitiveTopology {
     }
 }
 
-pub(super) fn blend(blend: Blend) -> wgpu::BlendState {
+pub(crate) fn blend(blend: Blend) -> wgpu::BlendState {
     let every_channel = |src_factor, dst_factor| {
         let component = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
         wgpu::BlendState { color: component, alpha: component }
@@ -73,13 +73,13 @@ pub(super) fn blend(blend: Blend) -> wgpu::BlendState {
     }
 }
 
-pub(super) fn write_mask(mask: [bool; 4]) -> wgpu::ColorWrites {
+pub(crate) fn write_mask(mask: [bool; 4]) -> wgpu::ColorWrites {
     let channels =
         [wgpu::ColorWrites::RED, wgpu::ColorWrites::GREEN, wgpu::ColorWrites::BLUE, wgpu::ColorWrites::ALPHA];
     channels.into_iter().zip(mask).filter_map(|(channel, written)| written.then_some(channel)).collect()
 }
 
-pub(super) fn stencil(stencil: Stencil) -> wgpu::StencilState {
+pub(crate) fn stencil(stencil: Stencil) -> wgpu::StencilState {
     let operation = |operation| match operation {
         StencilOp::Keep => wgpu::StencilOperation::Keep,
         StencilOp::Zero => wgpu::StencilOperation::Zero,
@@ -101,7 +101,7 @@ pub(super) fn stencil(stencil: Stencil) -> wgpu::StencilState {
 }
 
 /// A clear value as an attachment of any kind takes it. Depth is the red channel.
-pub(super) fn clear_color(value: ClearValue) -> wgpu::Color {
+pub(crate) fn clear_color(value: ClearValue) -> wgpu::Color {
     let [r, g, b, a] = match value {
         ClearValue::Color(color) => color.map(f64::from),
         ClearValue::Uint(value) => [value.into(); 4],
@@ -110,7 +110,7 @@ pub(super) fn clear_color(value: ClearValue) -> wgpu::Color {
     wgpu::Color { r, g, b, a }
 }
 
-pub(super) fn operations<V>(load: LoadOp, store: StoreOp, value: impl Fn(wgpu::Color) -> V) -> wgpu::Operations<V> {
+pub(crate) fn operations<V>(load: LoadOp, store: StoreOp, value: impl Fn(wgpu::Color) -> V) -> wgpu::Operations<V> {
     let load = match load {
         LoadOp::Clear(clear) => wgpu::LoadOp::Clear(value(clear_color(clear))),
         LoadOp::Load => wgpu::LoadOp::Load,
@@ -122,7 +122,7 @@ pub(super) fn operations<V>(load: LoadOp, store: StoreOp, value: impl Fn(wgpu::C
 
 /// All that tells two samplers apart. A material's has more freedom than a program's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct SamplerState {
+pub(crate) struct SamplerState {
     /// Its filter is the one that magnifies.
     pub base: Sampler,
     pub minify: Filter,

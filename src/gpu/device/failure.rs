@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Gpu;
-use super::device::lock;
+use super::{Device, lock};
 use crate::plan::PlanPass;
 use crate::source::{Code, Diagnostic};
 
@@ -12,16 +11,15 @@ const SILENT: &str = "it stopped answering";
 
 /// What the device has reported outside any error scope.
 #[derive(Default)]
-pub(super) struct Failures {
+pub(crate) struct Failures {
     lost: OnceLock<Diagnostic>,
     stray: Mutex<Option<Diagnostic>>,
 }
 
-impl Gpu {
-    /// Why the device is lost, if it is. To go on, open another and prepare the plan again.
-    /// The loss of a [wrapped](Self::wrap) device shows here only after a call has failed from it.
+impl Device {
+    /// Why the device is lost, if it is.
     pub fn lost(&self) -> Option<Diagnostic> {
-        self.0.failures.lost.get().cloned()
+        self.failures.lost.get().cloned()
     }
 
     /// Blocks until all submitted work is done.
@@ -29,10 +27,10 @@ impl Gpu {
         self.poll(wgpu::PollType::wait_indefinitely())
     }
 
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
+    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<(), Diagnostic> {
         self.check_alive()?;
         // wgpu panics when it is polling that finds the device lost.
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(how)));
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.raw.poll(how)));
         self.check_alive()?;
         match outcome {
             Ok(Ok(_)) => Ok(()),
@@ -43,20 +41,20 @@ impl Gpu {
         }
     }
 
-    pub(super) fn watch_for_failures(&self) {
-        let failures = Arc::clone(&self.0.failures);
-        self.device().set_device_lost_callback(move |_, message| {
+    pub(crate) fn watch_for_failures(&self) {
+        let failures = Arc::clone(&self.failures);
+        self.raw.set_device_lost_callback(move |_, message| {
             failures.lost.get_or_init(|| lost(if message.is_empty() { SILENT } else { &message }));
         });
-        let failures = Arc::clone(&self.0.failures);
-        self.device().on_uncaptured_error(Arc::new(move |error| {
+        let failures = Arc::clone(&self.failures);
+        self.raw.on_uncaptured_error(Arc::new(move |error| {
             lock(&failures.stray).get_or_insert_with(|| describe(&error, "a command"));
         }));
     }
 
-    /// Reports, once, an error that arose outside [`Gpu::guard`].
-    pub(super) fn check_stray(&self) -> Result<(), Diagnostic> {
-        lock(&self.0.failures.stray).take().map_or(Ok(()), Err)
+    /// Reports, once, an error that arose outside [`Device::guard`].
+    pub(crate) fn check_stray(&self) -> Result<(), Diagnostic> {
+        lock(&self.failures.stray).take().map_or(Ok(()), Err)
     }
 
     fn check_alive(&self) -> Result<(), Diagnostic> {
@@ -64,11 +62,11 @@ impl Gpu {
     }
 
     /// Runs `work`, and reports the first error that it raises on this thread as one of `subject`.
-    pub(super) fn guard<T>(&self, subject: impl fmt::Display, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+    pub(crate) fn guard<T>(&self, subject: impl fmt::Display, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         self.check_alive()?;
-        let validation = self.device().push_error_scope(wgpu::ErrorFilter::Validation);
-        let internal = self.device().push_error_scope(wgpu::ErrorFilter::Internal);
-        let memory = self.device().push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let validation = self.raw.push_error_scope(wgpu::ErrorFilter::Validation);
+        let internal = self.raw.push_error_scope(wgpu::ErrorFilter::Internal);
+        let memory = self.raw.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let value = work();
         // Exhausted memory comes first: it causes validation errors in whatever uses the result.
         let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
@@ -83,28 +81,28 @@ impl Gpu {
     /// Whether the device still makes things. On one that does not, wgpu reports only that what it
     /// made is invalid, and tells of the loss later, or to the device's owner.
     fn answers(&self) -> bool {
-        let _ignored = self.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let _ignored = self.raw.push_error_scope(wgpu::ErrorFilter::Validation);
         let usage = wgpu::BufferUsages::MAP_WRITE;
         let probe = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };
-        self.device().create_buffer(&probe).get_mapped_range(..).is_ok()
+        self.raw.create_buffer(&probe).get_mapped_range(..).is_ok()
     }
 
     /// For work that uses nothing that it makes, and so raises no error on a lost device.
-    pub(super) fn check_answers(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn check_answers(&self) -> Result<(), Diagnostic> {
         if self.answers() { Ok(()) } else { Err(self.give_up()) }
     }
 
     fn give_up(&self) -> Diagnostic {
-        self.0.failures.lost.get_or_init(|| lost(SILENT)).clone()
+        self.failures.lost.get_or_init(|| lost(SILENT)).clone()
     }
 
-    /// [`Gpu::guard`] for the work of one pass.
-    pub(super) fn guard_pass<T>(&self, pass: &PlanPass, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+    /// [`Device::guard`] for the work of one pass.
+    pub(crate) fn guard_pass<T>(&self, pass: &PlanPass, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         self.guard(format_args!("pass \"{}\"", pass.name), work).map_err(|error| error.at(pass.origin.clone()))
     }
 
     /// Submits the commands that `record` adds to an encoder of their own.
-    pub(super) fn run<T>(
+    pub(crate) fn run<T>(
         &self,
         subject: &str,
         record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
@@ -112,7 +110,7 @@ impl Gpu {
         self.guard(subject, || {
             let mut encoder = self.encoder(subject);
             let value = record(&mut encoder);
-            self.queue().submit([encoder.finish()]);
+            self.queue.submit([encoder.finish()]);
             value
         })
     }

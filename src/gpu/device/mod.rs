@@ -1,42 +1,43 @@
-//! The device, with what every plan on it shares.
+//! The device, with what all that uses it shares: counters, samplers, errors and a few small pipelines.
+
+pub(super) mod adapter;
+mod capabilities;
+pub(super) mod convert;
+mod failure;
+pub(super) mod measure;
+pub(super) mod utility;
 
 use std::collections::HashMap;
-use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::convert::SamplerState;
-use super::failure::Failures;
-use super::images::ImageCache;
-use super::pipelines::ProgramCache;
-use super::utility::Utilities;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use self::convert::SamplerState;
+use self::failure::Failures;
+use self::utility::Utilities;
 use crate::plan::Capabilities;
 
 const DEFAULT_MEMORY_LIMIT: u64 = 8 << 30;
 
-/// A device and its caches. Clones share both, and may go to other threads.
-#[derive(Clone)]
-pub struct Gpu(pub(super) Arc<Shared>);
-
-pub(super) struct Shared {
-    adapter: wgpu::Adapter,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    capabilities: Capabilities,
-    counters: Mutex<Counters>,
-    memory_limit: AtomicU64,
-    samplers: Mutex<HashMap<SamplerState, wgpu::Sampler>>,
+/// A wgpu device. Everything is made through it, so that it is counted and its errors become diagnostics.
+pub(crate) struct Device {
+    pub adapter: wgpu::Adapter,
+    pub raw: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub capabilities: Capabilities,
     pub is_software: bool,
-    isotropic: AtomicBool,
     pub uniform_alignment: usize,
-    pub failures: Arc<Failures>,
-    pub programs: Mutex<ProgramCache>,
-    pub images: Mutex<ImageCache>,
     pub utilities: Utilities,
-    pub prefers_compute: OnceLock<bool>,
+    /// The most bytes that one plan and scene may take.
+    pub memory_limit: AtomicU64,
+    /// Turns anisotropic filtering off.
+    pub isotropic: AtomicBool,
+    counters: Mutex<Counters>,
+    samplers: Mutex<HashMap<SamplerState, wgpu::Sampler>>,
+    failures: Arc<Failures>,
 }
 
-/// What a [`Gpu`] has made so far. A steady frame adds only to `bytes_uploaded`, and only if a
+/// What a [`Gpu`](crate::gpu::Gpu) has made so far. A steady frame adds only to `bytes_uploaded`, and only if a
 /// uniform that it reads has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -53,97 +54,51 @@ pub struct Counters {
     pub bytes_uploaded: u64,
 }
 
-impl Gpu {
-    /// Uses a program's own device. Its error and device-lost handlers are left as they are.
-    pub fn wrap(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self(Arc::new(Shared {
-            capabilities: super::capabilities::describe(&adapter, &device),
+impl Device {
+    pub fn new(adapter: wgpu::Adapter, raw: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self {
+            capabilities: capabilities::describe(&adapter, &raw),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-            uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
+            uniform_alignment: raw.limits().min_uniform_buffer_offset_alignment as usize,
             adapter,
-            device,
+            raw,
             queue,
-            counters: Mutex::default(),
-            isotropic: false.into(),
+            utilities: Utilities::default(),
             memory_limit: DEFAULT_MEMORY_LIMIT.into(),
+            isotropic: false.into(),
+            counters: Mutex::default(),
             samplers: Mutex::default(),
             failures: Arc::default(),
-            programs: Mutex::default(),
-            images: Mutex::default(),
-            utilities: Utilities::default(),
-            prefers_compute: OnceLock::new(),
-        }))
+        }
     }
 
-    /// The adapter.
-    pub fn adapter(&self) -> &wgpu::Adapter {
-        &self.0.adapter
+    pub(crate) fn has_anisotropy(&self) -> bool {
+        !self.is_software && !self.isotropic.load(Relaxed)
     }
 
-    /// The device.
-    pub fn device(&self) -> &wgpu::Device {
-        &self.0.device
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.memory_limit.load(Relaxed)
     }
 
-    /// The queue.
-    pub fn queue(&self) -> &wgpu::Queue {
-        &self.0.queue
+    pub(crate) fn count(&self) -> MutexGuard<'_, Counters> {
+        lock(&self.counters)
     }
 
-    /// What to compile a technique for.
-    pub fn capabilities(&self) -> &Capabilities {
-        &self.0.capabilities
+    pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    /// What it has made so far.
-    pub fn counters(&self) -> Counters {
-        *self.count()
-    }
-
-    /// Changes the most memory that one plan and scene may take, which is 8 GiB at first.
-    pub fn set_memory_limit(&self, bytes: u64) {
-        self.0.memory_limit.store(bytes, Relaxed);
-    }
-
-    /// Filters materials as a software adapter does, so that one golden picture holds on both.
-    #[cfg(feature = "cli")]
-    pub(crate) fn without_anisotropy(self) -> Self {
-        self.0.isotropic.store(true, Relaxed);
-        self
-    }
-
-    pub(super) fn has_anisotropy(&self) -> bool {
-        !self.0.is_software && !self.0.isotropic.load(Relaxed)
-    }
-
-    pub(super) fn memory_limit(&self) -> u64 {
-        self.0.memory_limit.load(Relaxed)
-    }
-
-    pub(super) fn count(&self) -> MutexGuard<'_, Counters> {
-        lock(&self.0.counters)
-    }
-
-    pub(super) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
-        self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
-    }
-
-    pub(super) fn create_texture(&self, descriptor: &wgpu::TextureDescriptor<'_>) -> wgpu::Texture {
+    pub(crate) fn create_texture(&self, descriptor: &wgpu::TextureDescriptor<'_>) -> wgpu::Texture {
         self.count().textures_created += 1;
-        self.device().create_texture(descriptor)
+        self.raw.create_texture(descriptor)
     }
 
-    pub(super) fn create_buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    pub(crate) fn create_buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.count().buffers_created += 1;
-        self.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
+        self.raw.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
     }
 
-    pub(super) fn create_bind_group<'a>(
+    pub(crate) fn create_bind_group<'a>(
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
@@ -152,48 +107,42 @@ impl Gpu {
         self.count().bind_groups_created += 1;
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         let entries: Vec<_> = resources.into_iter().map(entry).collect();
-        self.device().create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 
-    pub(super) fn write_buffer(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+    pub(crate) fn write_buffer(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
         if !bytes.is_empty() {
             self.count().bytes_uploaded += bytes.len() as u64;
-            self.queue().write_buffer(buffer, offset, bytes);
+            self.queue.write_buffer(buffer, offset, bytes);
         }
     }
 
     /// Has `fill` write the start of a buffer in place, which saves a copy.
-    pub(super) fn write_buffer_with(
+    pub(crate) fn write_buffer_with(
         &self,
         buffer: &wgpu::Buffer,
         size: usize,
         fill: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
     ) {
         self.count().bytes_uploaded += size as u64;
-        let view = wgpu::BufferSize::new(size as u64).and_then(|size| self.queue().write_buffer_with(buffer, 0, size));
+        let view = wgpu::BufferSize::new(size as u64).and_then(|size| self.queue.write_buffer_with(buffer, 0, size));
         if let Some(mut view) = view {
             fill(view.slice(..));
         }
     }
 
-    pub(super) fn sampler(&self, state: SamplerState) -> wgpu::Sampler {
-        lock(&self.0.samplers).entry(state).or_insert_with(|| self.device().create_sampler(&state.descriptor())).clone()
-    }
-}
-
-impl fmt::Debug for Gpu {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Gpu").field(&self.adapter().get_info().name).finish()
+    pub(crate) fn sampler(&self, state: SamplerState) -> wgpu::Sampler {
+        lock(&self.samplers).entry(state).or_insert_with(|| self.raw.create_sampler(&state.descriptor())).clone()
     }
 }
 
 /// Every lock here guards a cache or a count, which a panic elsewhere leaves usable.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A number that no other call gives.
-pub(super) fn unique() -> u64 {
+pub(crate) fn unique() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Relaxed)
 }

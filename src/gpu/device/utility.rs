@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
-use super::Gpu;
-use super::device::lock;
+use super::{Device, lock};
 use crate::shader::Sampler;
 
 /// A way to fill one texture from another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Filler {
+pub(crate) enum Filler {
     /// Texel for texel, taking sample 0 of a multisampled source.
     Copy { multisampled: bool },
     /// The next mip of a source whose sides are both even.
@@ -19,25 +18,25 @@ pub(super) enum Filler {
 }
 
 #[derive(Default)]
-pub(super) struct Utilities {
+pub(crate) struct Utilities {
     fillers: Mutex<HashMap<(Filler, wgpu::TextureFormat), wgpu::RenderPipeline>>,
     pub place_objects: OnceLock<wgpu::ComputePipeline>,
 }
 
 /// A [`Filler`] with its source bound.
-pub(super) struct Fill {
+pub(crate) struct Fill {
     pipeline: wgpu::RenderPipeline,
     source: wgpu::BindGroup,
 }
 
 impl Fill {
-    pub fn new(gpu: &Gpu, filler: Filler, source: &wgpu::TextureView, format: wgpu::TextureFormat) -> Self {
-        let mut fillers = lock(&gpu.0.utilities.fillers);
-        let pipeline = fillers.entry((filler, format)).or_insert_with(|| filler.pipeline(gpu, format)).clone();
-        let bilinear = (filler == Filler::HalveEven).then(|| gpu.sampler(Sampler::default().into()));
+    pub fn new(device: &Device, filler: Filler, source: &wgpu::TextureView, format: wgpu::TextureFormat) -> Self {
+        let mut fillers = lock(&device.utilities.fillers);
+        let pipeline = fillers.entry((filler, format)).or_insert_with(|| filler.pipeline(device, format)).clone();
+        let bilinear = (filler == Filler::HalveEven).then(|| device.sampler(Sampler::default().into()));
         let resources = std::iter::once((0, wgpu::BindingResource::TextureView(source)))
             .chain(bilinear.as_ref().map(|sampler| (1, wgpu::BindingResource::Sampler(sampler))));
-        Self { source: gpu.create_bind_group("fill", &pipeline.get_bind_group_layout(0), resources), pipeline }
+        Self { source: device.create_bind_group("fill", &pipeline.get_bind_group_layout(0), resources), pipeline }
     }
 
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, label: &str, target: &wgpu::TextureView) {
@@ -49,7 +48,7 @@ impl Fill {
 }
 
 impl Filler {
-    fn pipeline(self, gpu: &Gpu, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+    fn pipeline(self, device: &Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
         let (entry, texture, mips) = match self {
             Self::Copy { multisampled: false } => ("copy", "texture_2d", ""),
             Self::Copy { multisampled: true } => ("copy", "texture_multisampled_2d", ""),
@@ -59,23 +58,23 @@ impl Filler {
         let scalar = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { "u32" } else { "f32" };
         let common = include_str!("utility.wgsl");
         let source = format!("alias Source = {texture}<{scalar}>;\nalias Texel = vec4<{scalar}>;\n{common}{mips}");
-        covering_pipeline(gpu, &module(gpu, &source), entry, format)
+        covering_pipeline(device, &module(device, &source), entry, format)
     }
 }
 
-pub(super) fn module(gpu: &Gpu, source: &str) -> wgpu::ShaderModule {
+pub(crate) fn module(device: &Device, source: &str) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(source.into());
-    gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("jess"), source })
+    device.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("jess"), source })
 }
 
 /// A pipeline that runs the fragment stage `entry` after the module's vertex stage.
-pub(super) fn covering_pipeline(
-    gpu: &Gpu,
+pub(crate) fn covering_pipeline(
+    device: &Device,
     module: &wgpu::ShaderModule,
     entry: &str,
     format: wgpu::TextureFormat,
 ) -> wgpu::RenderPipeline {
-    gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    device.raw.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(entry),
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
@@ -93,8 +92,8 @@ pub(super) fn covering_pipeline(
     })
 }
 
-pub(super) fn compute_pipeline(gpu: &Gpu, module: &wgpu::ShaderModule, entry: &str) -> wgpu::ComputePipeline {
-    gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+pub(crate) fn compute_pipeline(device: &Device, module: &wgpu::ShaderModule, entry: &str) -> wgpu::ComputePipeline {
+    device.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(entry),
         layout: None,
         module,
@@ -105,7 +104,7 @@ pub(super) fn compute_pipeline(gpu: &Gpu, module: &wgpu::ShaderModule, entry: &s
 }
 
 /// Begins a pass that clears one colour target.
-pub(super) fn begin_pass<'a>(
+pub(crate) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,
     view: &wgpu::TextureView,
@@ -120,7 +119,7 @@ pub(super) fn begin_pass<'a>(
 }
 
 /// A texture with one mip, layer and sample.
-pub(super) fn flat_texture(
+pub(crate) fn flat_texture(
     label: &str,
     [width, height]: [u32; 2],
     format: wgpu::TextureFormat,
@@ -139,7 +138,7 @@ pub(super) fn flat_texture(
 }
 
 /// A 2D view of one mip of one layer.
-pub(super) fn flat_view(mip: u32, layer: u32) -> wgpu::TextureViewDescriptor<'static> {
+pub(crate) fn flat_view(mip: u32, layer: u32) -> wgpu::TextureViewDescriptor<'static> {
     wgpu::TextureViewDescriptor {
         dimension: Some(wgpu::TextureViewDimension::D2),
         base_mip_level: mip,

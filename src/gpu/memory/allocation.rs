@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::memory::{Memory, Request};
-use super::{Gpu, transfer};
+use super::{Memory, MemoryRequest, transfer};
+use crate::gpu::device::Device;
 use crate::plan::{Plan, PlanResource, ResourceKind};
 use crate::render::{Part, Residency, Usages};
 use crate::source::Diagnostic;
@@ -28,10 +28,10 @@ pub struct MemoryUse {
 
 impl MemoryUse {
     /// That of the plan's resources alone.
-    pub(super) fn of_plan(plan: &Plan, viewport: [u32; 2]) -> Self {
+    pub(crate) fn of_plan(plan: &Plan, viewport: [u32; 2]) -> Self {
         let (mut memory, mut counted) = (Self::default(), vec![false; plan.resources.len()]);
         for resource in &plan.resources {
-            let unaliased = resource.kind.size_in_bytes(viewport);
+            let unaliased = resource.kind.storage().bytes(viewport);
             let bytes = if std::mem::replace(&mut counted[resource.allocation], true) { 0 } else { unaliased };
             memory.total_bytes += bytes;
             if resource.residency == Residency::Transient {
@@ -44,17 +44,18 @@ impl MemoryUse {
 }
 
 /// One piece of memory for each allocation of a plan.
-pub(super) struct Allocation {
+pub(crate) struct Allocation {
     plan: Arc<Plan>,
-    viewport: [u32; 2],
-    slots: Vec<Slot>,
+    pub viewport: [u32; 2],
+    pieces: Vec<Piece>,
 }
 
-struct Slot {
+/// One texture or buffer, which transient resources take turns in.
+struct Piece {
     /// The first resource that lives here.
     resource: usize,
     label: String,
-    request: Request,
+    request: MemoryRequest,
     /// An import has none until a frame goes without the caller's texture.
     own: Option<Memory>,
     /// The caller's texture, which hides `own`.
@@ -63,7 +64,7 @@ struct Slot {
 
 /// What an allocation takes over from the one before it.
 #[derive(Clone, Copy)]
-pub(super) enum Inherit<'a> {
+pub(crate) enum Inherit<'a> {
     Nothing,
     /// The lasting resources themselves.
     Memory(&'a Allocation),
@@ -74,78 +75,82 @@ pub(super) enum Inherit<'a> {
 impl Allocation {
     /// Allocates and initialises. `spare` lends transient memory, and is left as it was.
     pub fn new(
-        gpu: &Gpu,
+        device: &Device,
         plan: &Arc<Plan>,
         viewport: [u32; 2],
         inherit: Inherit<'_>,
         spare: &Spare,
     ) -> Result<Self, Diagnostic> {
-        let mut allocation = Self { plan: Arc::clone(plan), viewport, slots: slots(gpu, plan, viewport) };
+        let mut allocation = Self { plan: Arc::clone(plan), viewport, pieces: pieces(device, plan, viewport) };
         let (earlier, takes_memory) = match inherit {
             Inherit::Nothing => (HashMap::new(), false),
             Inherit::Memory(earlier) => (earlier.lasting(), true),
             Inherit::Copies(earlier) => (earlier.lasting(), false),
         };
         let mut unused = spare.by_request();
-        for slot in &mut allocation.slots {
-            let resource = &plan.resources[slot.resource];
+        for piece in &mut allocation.pieces {
+            let resource = &plan.resources[piece.resource];
             let predecessor = earlier
                 .get(resource.name.as_str())
-                .filter(|(kind, request, _)| **kind == resource.kind && request.has_shape_of(&slot.request));
-            slot.own = match (resource.residency, predecessor) {
-                (Residency::Transient, _) => match unused.get_mut(&slot.request).and_then(Vec::pop) {
+                .filter(|(kind, request, _)| **kind == resource.kind && request.has_shape_of(&piece.request));
+            piece.own = match (resource.residency, predecessor) {
+                (Residency::Transient, _) => match unused.get_mut(&piece.request).and_then(Vec::pop) {
                     Some(memory) => Some(memory.clone()),
-                    None => Some(slot.create(gpu, resource)?),
+                    None => Some(piece.create(device, resource)?),
                 },
-                (_, Some((_, request, memory))) if takes_memory && **request == slot.request => Some((*memory).clone()),
-                (_, Some((_, _, memory))) => Some(slot.copy_of(gpu, resource, memory)?),
+                (_, Some((_, request, memory))) if takes_memory && **request == piece.request => {
+                    Some((*memory).clone())
+                }
+                (_, Some((_, _, memory))) => Some(piece.copy_of(device, resource, memory)?),
                 (Residency::Imported, None) => None,
-                (_, None) => Some(slot.initialised(gpu, resource)?),
+                (_, None) => Some(piece.initialised(device, resource)?),
             };
         }
         Ok(allocation)
     }
 
     /// The resources whose contents outlast a frame, by name.
-    fn lasting(&self) -> HashMap<&str, (&ResourceKind, &Request, &Memory)> {
-        let owned =
-            self.slots.iter().filter_map(|slot| Some((&self.plan.resources[slot.resource], slot, slot.own.as_ref()?)));
+    fn lasting(&self) -> HashMap<&str, (&ResourceKind, &MemoryRequest, &Memory)> {
+        let owned = self
+            .pieces
+            .iter()
+            .filter_map(|piece| Some((&self.plan.resources[piece.resource], piece, piece.own.as_ref()?)));
         let lasting = owned.filter(|(resource, ..)| resource.residency != Residency::Transient);
         lasting
-            .map(|(resource, slot, memory)| (resource.name.as_str(), (&resource.kind, &slot.request, memory)))
+            .map(|(resource, piece, memory)| (resource.name.as_str(), (&resource.kind, &piece.request, memory)))
             .collect()
     }
 
-    fn slot(&self, resource: usize) -> Option<&Slot> {
-        self.slots.get(self.plan.resources.get(resource)?.allocation)
+    fn piece(&self, resource: usize) -> Option<&Piece> {
+        self.pieces.get(self.plan.resources.get(resource)?.allocation)
     }
 
     /// Where a resource lives in this frame.
     pub fn memory(&self, resource: usize) -> Option<&Memory> {
-        self.slot(resource).and_then(|slot| slot.supplied.as_ref().or(slot.own.as_ref()))
+        self.piece(resource).and_then(|piece| piece.supplied.as_ref().or(piece.own.as_ref()))
     }
 
     pub fn is_supplied(&self, resource: usize) -> bool {
-        self.slot(resource).is_some_and(|slot| slot.supplied.is_some())
+        self.piece(resource).is_some_and(|piece| piece.supplied.is_some())
     }
 
     /// Puts an import in the caller's texture or, with `None`, in one of ours.
-    pub fn supply(&mut self, gpu: &Gpu, resource: usize, memory: Option<Memory>) -> Result<(), Diagnostic> {
+    pub fn supply(&mut self, device: &Device, resource: usize, memory: Option<Memory>) -> Result<(), Diagnostic> {
         let resource = &self.plan.resources[resource];
-        let slot = &mut self.slots[resource.allocation];
-        if memory.is_none() && slot.own.is_none() {
-            slot.own = Some(slot.create(gpu, resource)?);
+        let piece = &mut self.pieces[resource.allocation];
+        if memory.is_none() && piece.own.is_none() {
+            piece.own = Some(piece.create(device, resource)?);
         }
-        slot.supplied = memory;
+        piece.supplied = memory;
         Ok(())
     }
 }
 
-fn slots(gpu: &Gpu, plan: &Plan, viewport: [u32; 2]) -> Vec<Slot> {
+fn pieces(device: &Device, plan: &Plan, viewport: [u32; 2]) -> Vec<Piece> {
     let count = plan.resources.iter().map(|resource| resource.allocation + 1).max().unwrap_or(0);
     let mut tenants = vec![Vec::new(); count];
     plan.resources.iter().enumerate().for_each(|(index, resource)| tenants[resource.allocation].push(index));
-    let slot = |tenants: &[usize]| {
+    let piece = |tenants: &[usize]| {
         let resources = || tenants.iter().map(|&tenant| &plan.resources[tenant]);
         let first = resources().next()?;
         let any = |usage: fn(&Usages) -> bool| resources().any(|resource| usage(&resource.usages));
@@ -160,10 +165,10 @@ fn slots(gpu: &Gpu, plan: &Plan, viewport: [u32; 2]) -> Vec<Slot> {
             copy_destination: lasts || any(|usages| usages.copy_destination),
         };
         let label = resources().map(|resource| resource.name.as_str()).collect::<Vec<_>>().join(" | ");
-        let request = Request::new(gpu, &first.kind, usages, viewport);
-        Some(Slot { resource: tenants[0], label, request, own: None, supplied: None })
+        let request = MemoryRequest::new(device, &first.kind, usages, viewport);
+        Some(Piece { resource: tenants[0], label, request, own: None, supplied: None })
     };
-    tenants.iter().filter_map(|tenants| slot(tenants)).collect()
+    tenants.iter().filter_map(|tenants| piece(tenants)).collect()
 }
 
 /// Whether a target starts as something other than the zeros that wgpu gives.
@@ -172,26 +177,26 @@ fn starts_cleared(resource: &PlanResource) -> bool {
         && matches!(resource.kind, ResourceKind::Target { clear, .. } if !transfer::is_zero(clear))
 }
 
-impl Slot {
-    fn create(&self, gpu: &Gpu, resource: &PlanResource) -> Result<Memory, Diagnostic> {
-        let create = || Memory::new(gpu, &self.label, &self.request);
-        gpu.guard(format_args!("\"{}\"", resource.name), create).map_err(|error| error.at(resource.origin.clone()))
+impl Piece {
+    fn create(&self, device: &Device, resource: &PlanResource) -> Result<Memory, Diagnostic> {
+        let create = || Memory::new(device, &self.label, &self.request);
+        device.guard(format_args!("\"{}\"", resource.name), create).map_err(|error| error.at(resource.origin.clone()))
     }
 
-    fn copy_of(&self, gpu: &Gpu, resource: &PlanResource, source: &Memory) -> Result<Memory, Diagnostic> {
-        let memory = Memory { id: source.id, ..self.create(gpu, resource)? };
-        gpu.run(&self.label, |encoder| transfer::copy(encoder, source, &memory, Part::default()))?;
+    fn copy_of(&self, device: &Device, resource: &PlanResource, source: &Memory) -> Result<Memory, Diagnostic> {
+        let memory = Memory { id: source.id, ..self.create(device, resource)? };
+        device.run(&self.label, |encoder| transfer::copy(encoder, source, &memory, Part::default()))?;
         Ok(memory)
     }
 
-    fn initialised(&self, gpu: &Gpu, resource: &PlanResource) -> Result<Memory, Diagnostic> {
-        let memory = self.create(gpu, resource)?;
+    fn initialised(&self, device: &Device, resource: &PlanResource) -> Result<Memory, Diagnostic> {
+        let memory = self.create(device, resource)?;
         match (&resource.kind, memory.target(), memory.buffer()) {
             (ResourceKind::Target { clear, .. }, Some(target), _) if starts_cleared(resource) => {
-                gpu.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
+                device.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
             }
             (ResourceKind::Buffer { data, .. }, _, Some(buffer)) if resource.residency == Residency::Persistent => {
-                gpu.guard(&self.label, || gpu.write_buffer(buffer, 0, transfer::fitted(data, buffer)))?;
+                device.guard(&self.label, || device.write_buffer(buffer, 0, transfer::fitted(data, buffer)))?;
             }
             _ => {}
         }
@@ -202,10 +207,10 @@ impl Slot {
 /// Transient memory of the current allocation and of a few before it. A reload, or going back to
 /// an earlier option or size, finds its textures here.
 #[derive(Default)]
-pub(super) struct Spare(Vec<SpareMemory>);
+pub(crate) struct Spare(Vec<SpareMemory>);
 
 struct SpareMemory {
-    request: Request,
+    request: MemoryRequest,
     memory: Memory,
     bytes: u64,
     /// Allocations since one used it.
@@ -213,7 +218,7 @@ struct SpareMemory {
 }
 
 impl Spare {
-    fn by_request(&self) -> HashMap<&Request, Vec<&Memory>> {
+    fn by_request(&self) -> HashMap<&MemoryRequest, Vec<&Memory>> {
         let mut memories = HashMap::<_, Vec<_>>::new();
         self.0.iter().rev().for_each(|spare| memories.entry(&spare.request).or_default().push(&spare.memory));
         memories
@@ -221,11 +226,11 @@ impl Spare {
 
     /// Notes that `current` is now in use, and frees what is too old or too much.
     pub fn adopt(&mut self, current: &Allocation) {
-        let in_use = current.slots.iter().filter_map(|slot| {
-            let resource = &current.plan.resources[slot.resource];
-            let memory = slot.own.clone().filter(|_| resource.residency == Residency::Transient)?;
-            let bytes = resource.kind.size_in_bytes(current.viewport);
-            Some(SpareMemory { request: slot.request.clone(), memory, bytes, age: 0 })
+        let in_use = current.pieces.iter().filter_map(|piece| {
+            let resource = &current.plan.resources[piece.resource];
+            let memory = piece.own.clone().filter(|_| resource.residency == Residency::Transient)?;
+            let bytes = resource.kind.storage().bytes(current.viewport);
+            Some(SpareMemory { request: piece.request.clone(), memory, bytes, age: 0 })
         });
         let earlier = std::mem::replace(&mut self.0, in_use.collect());
         let in_use: std::collections::HashSet<_> = self.0.iter().map(|spare| spare.memory.id).collect();

@@ -5,17 +5,17 @@ use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use wgpu::TextureUsages;
 
-use super::device::{lock, unique};
-use super::memory::Bytes;
-use super::utility::{self, Fill, Filler};
-use super::{Gpu, texture_format};
+use super::Bytes;
+use crate::gpu::device::convert::texture_format;
+use crate::gpu::device::utility::{Fill, Filler};
+use crate::gpu::device::{Device, lock, unique, utility};
 use crate::render::TargetFormat;
 use crate::scene::Image;
 use crate::source::{Code, Diagnostic};
 
-pub(super) static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| square("white", 1, |_, _| [255; 4]));
-pub(super) static FLAT_NORMAL: LazyLock<Arc<Image>> = LazyLock::new(|| square("flat", 1, |_, _| [128, 128, 255, 255]));
-pub(super) static CHECKER: LazyLock<Arc<Image>> = LazyLock::new(|| {
+pub(crate) static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| square("white", 1, |_, _| [255; 4]));
+pub(crate) static FLAT_NORMAL: LazyLock<Arc<Image>> = LazyLock::new(|| square("flat", 1, |_, _| [128, 128, 255, 255]));
+pub(crate) static CHECKER: LazyLock<Arc<Image>> = LazyLock::new(|| {
     square("checker", 256, |x, y| if (x / 32 + y / 32) % 2 == 0 { [204, 204, 204, 255] } else { [51, 51, 51, 255] })
 });
 
@@ -26,9 +26,9 @@ fn square(name: &str, side: u32, texel: fn(u32, u32) -> [u8; 4]) -> Arc<Image> {
 
 /// Textures by the address of their image. Each holds its image, so the address is not used again.
 #[derive(Default)]
-pub(super) struct ImageCache(HashMap<usize, Weak<GpuImage>>);
+pub(crate) struct ImageCache(Mutex<HashMap<usize, Weak<GpuImage>>>);
 
-pub(super) struct GpuImage {
+pub(crate) struct GpuImage {
     pub id: u64,
     pub source: Arc<Image>,
     texture: wgpu::Texture,
@@ -36,66 +36,66 @@ pub(super) struct GpuImage {
     has_mips: Mutex<bool>,
 }
 
-impl Gpu {
-    pub(super) fn image(&self, image: &Arc<Image>) -> Result<Arc<GpuImage>, Diagnostic> {
+impl ImageCache {
+    pub(crate) fn get(&self, device: &Device, image: &Arc<Image>) -> Result<Arc<GpuImage>, Diagnostic> {
         let address = Arc::as_ptr(image).addr();
-        if let Some(uploaded) = lock(&self.0.images).0.get(&address).and_then(Weak::upgrade) {
+        if let Some(uploaded) = lock(&self.0).get(&address).and_then(Weak::upgrade) {
             return Ok(uploaded);
         }
-        self.check_image(image)?;
-        let texture = self.guard(format_args!("image \"{}\"", image.name), || self.upload(image))?;
+        check_image(device, image)?;
+        let texture = device.guard(format_args!("image \"{}\"", image.name), || upload(device, image))?;
         let has_mips = Mutex::new(texture.mip_level_count() == 1);
         let uploaded = Arc::new(GpuImage { id: unique(), source: Arc::clone(image), texture, has_mips });
-        let mut cache = lock(&self.0.images);
-        cache.0.retain(|_, image| image.strong_count() > 0);
-        cache.0.insert(address, Arc::downgrade(&uploaded));
+        let mut cache = lock(&self.0);
+        cache.retain(|_, image| image.strong_count() > 0);
+        cache.insert(address, Arc::downgrade(&uploaded));
         Ok(uploaded)
-    }
-
-    /// Refuses images that are over the memory limit by themselves, before any is uploaded.
-    pub(super) fn check_image_memory(&self, images: &[Arc<Image>]) -> Result<(), Diagnostic> {
-        let (bytes, limit) = (Bytes(image_bytes(images)), Bytes(self.memory_limit()));
-        if bytes > limit {
-            return Err(Diagnostic::error(
-                Code::DeviceLimit,
-                format!("the images need {bytes} of GPU memory, and the limit is {limit}"),
-            ));
-        }
-        Ok(())
-    }
-
-    fn check_image(&self, image: &Image) -> Result<(), Diagnostic> {
-        let Image { name, size: [width, height], format, bytes } = image;
-        let limit = self.capabilities().texture_size;
-        let expected = u128::from(*width) * u128::from(*height) * u128::from(format.bytes());
-        let support = &self.capabilities().formats[format];
-        let fault = if *width.max(height) > limit {
-            format!("is {width}x{height}, and this device's limit is {limit} on a side")
-        } else if expected == 0 || bytes.len() as u128 != expected {
-            format!("has {} bytes, which do not make {width}x{height} pixels of {format}", bytes.len())
-        } else if !(support.filter && support.render) {
-            format!("is {format}, which this device cannot make mips of")
-        } else {
-            return Ok(());
-        };
-        Err(Diagnostic::error(Code::Image, format!("image \"{name}\" {fault}")))
-    }
-
-    fn upload(&self, image: &Image) -> wgpu::Texture {
-        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT;
-        let mut descriptor = utility::flat_texture(&image.name, image.size, texture_format(image.format), usage);
-        descriptor.mip_level_count = descriptor.size.max_mips(wgpu::TextureDimension::D2);
-        let texture = self.create_texture(&descriptor);
-        let bytes_per_row = Some(image.size[0] * image.format.bytes());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-        self.queue().write_texture(texture.as_image_copy(), &image.bytes, layout, descriptor.size);
-        self.count().bytes_uploaded += image.bytes.len() as u64;
-        texture
     }
 }
 
+/// Refuses images that are over the memory limit by themselves, before any is uploaded.
+pub(crate) fn check_image_memory(device: &Device, images: &[Arc<Image>]) -> Result<(), Diagnostic> {
+    let (bytes, limit) = (Bytes(image_bytes(images)), Bytes(device.memory_limit()));
+    if bytes > limit {
+        return Err(Diagnostic::error(
+            Code::DeviceLimit,
+            format!("the images need {bytes} of GPU memory, and the limit is {limit}"),
+        ));
+    }
+    Ok(())
+}
+
+fn check_image(device: &Device, image: &Image) -> Result<(), Diagnostic> {
+    let Image { name, size: [width, height], format, bytes } = image;
+    let limit = device.capabilities.texture_size;
+    let expected = u128::from(*width) * u128::from(*height) * u128::from(format.bytes());
+    let support = &device.capabilities.formats[format];
+    let fault = if *width.max(height) > limit {
+        format!("is {width}x{height}, and this device's limit is {limit} on a side")
+    } else if expected == 0 || bytes.len() as u128 != expected {
+        format!("has {} bytes, which do not make {width}x{height} pixels of {format}", bytes.len())
+    } else if !(support.filter && support.render) {
+        format!("is {format}, which this device cannot make mips of")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(Code::Image, format!("image \"{name}\" {fault}")))
+}
+
+fn upload(device: &Device, image: &Image) -> wgpu::Texture {
+    let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT;
+    let mut descriptor = utility::flat_texture(&image.name, image.size, texture_format(image.format), usage);
+    descriptor.mip_level_count = descriptor.size.max_mips(wgpu::TextureDimension::D2);
+    let texture = device.create_texture(&descriptor);
+    let bytes_per_row = Some(image.size[0] * image.format.bytes());
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+    device.queue.write_texture(texture.as_image_copy(), &image.bytes, layout, descriptor.size);
+    device.count().bytes_uploaded += image.bytes.len() as u64;
+    texture
+}
+
 /// The GPU memory of some images with their mips, counting each `Arc` once.
-pub(super) fn image_bytes<'a>(images: impl IntoIterator<Item = &'a Arc<Image>>) -> u64 {
+pub(crate) fn image_bytes<'a>(images: impl IntoIterator<Item = &'a Arc<Image>>) -> u64 {
     let mut seen = HashSet::new();
     let distinct = images.into_iter().filter(|image| seen.insert(Arc::as_ptr(image)));
     distinct.map(|image| image.bytes.len() as u64 * 4 / 3).sum()
@@ -103,22 +103,26 @@ pub(super) fn image_bytes<'a>(images: impl IntoIterator<Item = &'a Arc<Image>>) 
 
 impl GpuImage {
     /// A view of all its mips, which the first call makes and submits.
-    pub fn view(&self, gpu: &Gpu, dimension: wgpu::TextureViewDimension) -> Result<wgpu::TextureView, Diagnostic> {
+    pub fn view(
+        &self,
+        device: &Device,
+        dimension: wgpu::TextureViewDimension,
+    ) -> Result<wgpu::TextureView, Diagnostic> {
         let mut has_mips = lock(&self.has_mips);
         if !*has_mips {
-            gpu.run(&format!("the mips of \"{}\"", self.source.name), |encoder| self.make_mips(gpu, encoder))?;
+            device.run(&format!("the mips of \"{}\"", self.source.name), |encoder| self.make_mips(device, encoder))?;
             *has_mips = true;
         }
         Ok(self.texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() }))
     }
 
     /// Views of an sRGB texture decode and encode, so texels are averaged as light.
-    fn make_mips(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+    fn make_mips(&self, device: &Device, encoder: &mut wgpu::CommandEncoder) {
         let view = |mip| self.texture.create_view(&utility::flat_view(mip, 0));
         for above in 0..self.texture.mip_level_count() - 1 {
             let is_even = self.source.size.iter().map(|side| side >> above).all(|side| side % 2 == 0 || side == 1);
             let filler = if is_even { Filler::HalveEven } else { Filler::HalveOdd };
-            Fill::new(gpu, filler, &view(above), self.texture.format()).draw(encoder, "mip", &view(above + 1));
+            Fill::new(device, filler, &view(above), self.texture.format()).draw(encoder, "mip", &view(above + 1));
         }
     }
 }

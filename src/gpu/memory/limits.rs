@@ -1,13 +1,13 @@
 //! The limits that only the viewport's size, or the scene, can break.
 
-use super::Gpu;
-use super::memory::Bytes;
-use crate::plan::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind, Threads, Work};
+use super::Bytes;
+use crate::gpu::device::Device;
+use crate::plan::{Capabilities, Plan, PlanPass, PlanResource, ResourceKind};
 use crate::render::TargetShape;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Checks every resource and dispatch of a plan at a viewport size.
-pub(super) fn check_sizes(capabilities: &Capabilities, plan: &Plan, viewport: [u32; 2]) -> Result<(), Diagnostics> {
+pub(crate) fn check_sizes(capabilities: &Capabilities, plan: &Plan, viewport: [u32; 2]) -> Result<(), Diagnostics> {
     let ([width, height], limit) = (viewport, capabilities.texture_size);
     if width.min(height) == 0 || width.max(height) > limit {
         let message = format!("the output is {width}x{height}, and this device's limit is 1 to {limit} on a side");
@@ -51,47 +51,19 @@ fn overlong(capabilities: &Capabilities, pass: &PlanPass, viewport: [u32; 2]) ->
 }
 
 /// Checks all that a plan and scene take together. The message points at the largest resource.
-pub(super) fn check_memory(gpu: &Gpu, plan: &Plan, viewport: [u32; 2], total: u64) -> Result<(), Diagnostic> {
-    let (total, limit) = (Bytes(total), Bytes(gpu.memory_limit()));
+pub(crate) fn check_memory(device: &Device, plan: &Plan, viewport: [u32; 2], total: u64) -> Result<(), Diagnostic> {
+    let (total, limit) = (Bytes(total), Bytes(device.memory_limit()));
     if total <= limit {
         return Ok(());
     }
     let message =
         format!("technique \"{}\" and its scene need {total} of GPU memory, and the limit is {limit}", plan.name);
-    Err(match plan.resources.iter().max_by_key(|resource| resource.kind.size_in_bytes(viewport)) {
+    Err(match plan.resources.iter().max_by_key(|resource| resource.kind.storage().bytes(viewport)) {
         Some(PlanResource { name, kind, origin, .. }) => {
-            let bytes = Bytes(kind.size_in_bytes(viewport));
+            let bytes = Bytes(kind.storage().bytes(viewport));
             Diagnostic::error(Code::DeviceLimit, format!("{message}; the largest resource is \"{name}\", at {bytes}"))
                 .at(origin.clone())
         }
         None => Diagnostic::error(Code::DeviceLimit, message),
     })
-}
-
-impl ResourceKind {
-    pub(super) fn size_in_bytes(&self, viewport: [u32; 2]) -> u64 {
-        match self {
-            Self::Target { description, .. } => description.bytes(viewport),
-            Self::Buffer { description, .. } => description.bytes(viewport),
-        }
-    }
-}
-
-impl PlanPass {
-    /// The threads of a compute pass, unless a buffer counts them.
-    pub(super) fn thread_count(&self, viewport: [u32; 2]) -> Option<[u32; 3]> {
-        match self.work {
-            Work::Compute(Threads::Fixed(threads)) => Some(threads),
-            Work::Compute(Threads::Texels(target, mip)) => Some(target.extent(viewport, mip)),
-            Work::Compute(Threads::Elements(buffer)) => {
-                Some([buffer.elements(viewport).try_into().unwrap_or(u32::MAX), 1, 1])
-            }
-            Work::Compute(Threads::Indirect(_)) | Work::Raster(_) => None,
-        }
-    }
-
-    pub(super) fn workgroups(&self, viewport: [u32; 2]) -> Option<[u32; 3]> {
-        let (threads, workgroup) = (self.thread_count(viewport)?, self.shader.module.workgroup?);
-        Some([0, 1, 2].map(|axis| threads[axis].div_ceil(workgroup[axis].max(1))))
-    }
 }

@@ -6,22 +6,22 @@ use std::sync::OnceLock;
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::device::unique;
-use super::{Gpu, convert, texture_format, utility};
+use crate::gpu::device::convert::texture_format;
+use crate::gpu::device::{Device, convert, unique, utility};
 use crate::plan::ResourceKind;
 use crate::render::{Part, TargetDescription, TargetShape, Usages};
 
 /// All that decides whether one piece of memory can stand in for another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Request {
+pub(crate) enum MemoryRequest {
     Texture(wgpu::TextureDescriptor<'static>),
     Buffer { size: u64, usage: BufferUsages },
 }
 
-impl Request {
-    pub fn new(gpu: &Gpu, kind: &ResourceKind, usages: Usages, viewport: [u32; 2]) -> Self {
+impl MemoryRequest {
+    pub fn new(device: &Device, kind: &ResourceKind, usages: Usages, viewport: [u32; 2]) -> Self {
         match kind {
-            ResourceKind::Target { description, .. } => Self::Texture(texture(gpu, description, usages, viewport)),
+            ResourceKind::Target { description, .. } => Self::Texture(texture(device, description, usages, viewport)),
             ResourceKind::Buffer { description, .. } => {
                 let mut usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
                 usage.set(BufferUsages::INDIRECT, usages.indirect);
@@ -41,7 +41,7 @@ impl Request {
 }
 
 fn texture(
-    gpu: &Gpu,
+    device: &Device,
     target: &TargetDescription,
     usages: Usages,
     viewport: [u32; 2],
@@ -49,8 +49,8 @@ fn texture(
     let mut usage = texture_usages(usages);
     let is_volume = matches!(target.shape, TargetShape::Volume(_));
     // Anything that is written may also be cleared.
-    if target.samples > 1 || !gpu.device().features().contains(wgpu::Features::CLEAR_TEXTURE) {
-        usage.set(TextureUsages::RENDER_ATTACHMENT, gpu.capabilities().formats[&target.format].render);
+    if target.samples > 1 || !device.raw.features().contains(wgpu::Features::CLEAR_TEXTURE) {
+        usage.set(TextureUsages::RENDER_ATTACHMENT, device.capabilities.formats[&target.format].render);
     }
     wgpu::TextureDescriptor {
         label: None,
@@ -65,7 +65,7 @@ fn texture(
     }
 }
 
-pub(super) fn texture_usages(usages: Usages) -> TextureUsages {
+pub(crate) fn texture_usages(usages: Usages) -> TextureUsages {
     let mut usage = TextureUsages::empty();
     usage.set(TextureUsages::TEXTURE_BINDING, usages.sampled);
     usage.set(TextureUsages::RENDER_ATTACHMENT, usages.attachment);
@@ -76,21 +76,21 @@ pub(super) fn texture_usages(usages: Usages) -> TextureUsages {
 }
 
 #[derive(Clone)]
-pub(super) struct Memory {
+pub(crate) struct Memory {
     /// Names its contents: a copy that takes over from it has the same.
     pub id: u64,
     pub object: Object,
 }
 
 #[derive(Clone)]
-pub(super) enum Object {
+pub(crate) enum Object {
     Texture(Target),
     Buffer(wgpu::Buffer),
 }
 
 /// A texture, with the views that it is drawn to through.
 #[derive(Clone)]
-pub(super) struct Target {
+pub(crate) struct Target {
     pub texture: wgpu::Texture,
     /// What its views have, which for a window's texture may be the sRGB twin of its own.
     pub format: wgpu::TextureFormat,
@@ -99,14 +99,15 @@ pub(super) struct Target {
 }
 
 impl Memory {
-    pub fn new(gpu: &Gpu, label: &str, request: &Request) -> Self {
+    pub fn new(device: &Device, label: &str, request: &MemoryRequest) -> Self {
         match request {
-            Request::Texture(descriptor) => {
-                let texture = gpu.create_texture(&wgpu::TextureDescriptor { label: Some(label), ..descriptor.clone() });
+            MemoryRequest::Texture(descriptor) => {
+                let texture =
+                    device.create_texture(&wgpu::TextureDescriptor { label: Some(label), ..descriptor.clone() });
                 Self::of_texture(texture, descriptor.format)
             }
-            Request::Buffer { size, usage } => {
-                Self { id: unique(), object: Object::Buffer(gpu.create_buffer(label, *size, *usage)) }
+            MemoryRequest::Buffer { size, usage } => {
+                Self { id: unique(), object: Object::Buffer(device.create_buffer(label, *size, *usage)) }
             }
         }
     }
@@ -197,7 +198,7 @@ impl Target {
 
 /// An amount of memory, as messages print it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Bytes(pub u64);
+pub(crate) struct Bytes(pub u64);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,64 +1,15 @@
 //! Clears, fills and copies.
 
-use std::collections::HashMap;
-
-use super::allocation::Allocation;
-use super::memory::{Memory, Object, Target};
-use super::{Gpu, convert};
-use crate::plan::{Plan, ResourceKind, Transfer};
+use super::{Memory, Object, Target};
+use crate::gpu::device::convert;
 use crate::render::{ClearValue, LoadOp, Part, StoreOp};
 
-/// The `data` of each fill, by the resource that it writes, so that a frame uploads none.
-pub(super) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);
-
-impl TransferBuffers {
-    pub fn new(gpu: &Gpu, plan: &Plan, allocation: &Allocation) -> Self {
-        let around_passes = plan.passes.iter().flat_map(|pass| pass.before.iter().chain(&pass.after));
-        let (mut buffers, usage) = (HashMap::new(), wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST);
-        for transfer in plan.start.iter().chain(around_passes).chain(&plan.finish) {
-            if let &Transfer::Fill { buffer: index } = transfer
-                && let ResourceKind::Buffer { data, .. } = &plan.resources[index].kind
-                && let Some(buffer) = allocation.memory(index).and_then(Memory::buffer)
-                && let data @ [_, ..] = fitted(data, buffer)
-            {
-                let source = gpu.create_buffer(&plan.resources[index].name, data.len() as u64, usage);
-                gpu.write_buffer(&source, 0, data);
-                buffers.insert(index, source);
-            }
-        }
-        Self(buffers)
-    }
-
-    /// Records transfers under one debug label.
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, label: &str, transfers: &[Transfer], memory: &Allocation) {
-        if transfers.is_empty() {
-            return;
-        }
-        encoder.push_debug_group(label);
-        for transfer in transfers {
-            self.encode_one(encoder, transfer, memory);
-        }
-        encoder.pop_debug_group();
-    }
-
-    fn encode_one(&self, encoder: &mut wgpu::CommandEncoder, transfer: &Transfer, all: &Allocation) -> Option<()> {
-        match *transfer {
-            Transfer::Clear { target, value } => {
-                clear(encoder, all.memory(target.resource)?.target()?, target.part, value)
-            }
-            Transfer::Copy { from, to, part } => copy(encoder, all.memory(from)?, all.memory(to)?, part),
-            Transfer::Fill { buffer } => fill(encoder, all.memory(buffer)?.buffer()?, self.0.get(&buffer)),
-        }
-        Some(())
-    }
-}
-
 /// As much of `data` as a buffer holds. One that is sized by the viewport may be too short for all.
-pub(super) fn fitted<'a>(data: &'a [u8], buffer: &wgpu::Buffer) -> &'a [u8] {
+pub(crate) fn fitted<'a>(data: &'a [u8], buffer: &wgpu::Buffer) -> &'a [u8] {
     &data[..data.len().min(buffer.size() as usize) / 4 * 4]
 }
 
-fn fill(encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, data: Option<&wgpu::Buffer>) {
+pub(crate) fn fill(encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, data: Option<&wgpu::Buffer>) {
     let filled = data.map_or(0, wgpu::Buffer::size);
     if let Some(data) = data {
         encoder.copy_buffer_to_buffer(data, 0, buffer, 0, filled);
@@ -68,11 +19,11 @@ fn fill(encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, data: Option<
     }
 }
 
-pub(super) fn is_zero(value: ClearValue) -> bool {
+pub(crate) fn is_zero(value: ClearValue) -> bool {
     convert::clear_color(value) == wgpu::Color::TRANSPARENT
 }
 
-pub(super) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
+pub(crate) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
     if !target.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
         let layer = part.layer.filter(|_| !target.is_volume());
         let range = wgpu::ImageSubresourceRange {
@@ -100,7 +51,7 @@ pub(super) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: P
     }
 }
 
-pub(super) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memory, part: Part) {
+pub(crate) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memory, part: Part) {
     match (&from.object, &to.object) {
         (Object::Buffer(from), Object::Buffer(to)) => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
         (Object::Texture(from), Object::Texture(to)) => {

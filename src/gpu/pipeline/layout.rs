@@ -2,32 +2,35 @@
 
 use std::num::NonZeroU64;
 
-use super::{convert, texture_format};
-use crate::plan::{Input, Shader};
-use crate::render::TargetFormat;
+use crate::gpu::device::convert;
+use crate::gpu::device::convert::texture_format;
+use crate::plan::{Input, Plan, Shader};
 use crate::shader::wgsl::{Binding, BindingKind};
 use crate::shader::{Filter, SampleKind};
+use crate::source::Diagnostic;
 
-/// The group that changes from draw to draw.
-pub(super) const MATERIAL_GROUP: usize = 3;
-
-pub(super) type Entries = [Vec<wgpu::BindGroupLayoutEntry>; 4];
+pub(crate) type Entries = [Vec<wgpu::BindGroupLayoutEntry>; 4];
 
 /// The entries of each group.
-pub(super) fn entries(shader: &Shader) -> Entries {
+pub(crate) fn entries(plan: &Plan, shader: &Shader) -> Result<Entries, Diagnostic> {
     let mut groups = Entries::default();
-    for (binding, input) in shader.module.bindings.iter().zip(&shader.inputs) {
+    for (binding, input) in shader.bindings() {
         groups[binding.group as usize].push(wgpu::BindGroupLayoutEntry {
             binding: binding.binding,
             visibility: convert::stages(binding.stages),
-            ty: binding_type(shader, binding, input),
+            ty: binding_type(plan, shader, binding, input)?,
             count: None,
         });
     }
-    groups
+    Ok(groups)
 }
 
-fn binding_type(shader: &Shader, binding: &Binding, input: &Input) -> wgpu::BindingType {
+fn binding_type(
+    plan: &Plan,
+    shader: &Shader,
+    binding: &Binding,
+    input: &Input,
+) -> Result<wgpu::BindingType, Diagnostic> {
     // With a size here, wgpu checks it once for each bind group, and not for each draw.
     let buffer = |ty, size: u32| wgpu::BindingType::Buffer {
         ty,
@@ -35,7 +38,7 @@ fn binding_type(shader: &Shader, binding: &Binding, input: &Input) -> wgpu::Bind
         min_binding_size: NonZeroU64::new(size.into()),
     };
     let storage = |writes: bool| wgpu::BufferBindingType::Storage { read_only: !writes };
-    match &binding.kind {
+    Ok(match &binding.kind {
         BindingKind::Uniforms(block) => buffer(wgpu::BufferBindingType::Uniform, block.size.next_multiple_of(16)),
         BindingKind::Buffer { element, writes } => buffer(storage(*writes), element.stride()),
         BindingKind::Objects => buffer(storage(false), crate::shader::wgsl::OBJECT_STRIDE),
@@ -48,20 +51,25 @@ fn binding_type(shader: &Shader, binding: &Binding, input: &Input) -> wgpu::Bind
             view_dimension: convert::dimension(ty.dimension),
             multisampled: ty.multisampled,
         },
-        BindingKind::StorageTexture { ty, format, reads } => {
-            let format = TargetFormat::ALL.iter().find(|known| known.storage_name() == Some(format));
+        BindingKind::StorageTexture { ty, reads, .. } => {
+            let target = match input {
+                Input::Resource(stored) => plan.resources[stored.resource].kind.target(),
+                _ => None,
+            };
+            let target = target
+                .ok_or_else(|| Diagnostic::bug(format_args!("\"{}\" is stored to, but is no target", binding.name)))?;
             wgpu::BindingType::StorageTexture {
                 access: if *reads {
                     wgpu::StorageTextureAccess::ReadWrite
                 } else {
                     wgpu::StorageTextureAccess::WriteOnly
                 },
-                format: format.map_or(wgpu::TextureFormat::Rgba16Float, |&format| texture_format(format)),
+                format: texture_format(target.format),
                 view_dimension: convert::storage_dimension(ty.dimension),
             }
         }
         BindingKind::Sampler { .. } => wgpu::BindingType::Sampler(sampler_type(input)),
-    }
+    })
 }
 
 fn sampler_type(input: &Input) -> wgpu::SamplerBindingType {
@@ -74,7 +82,7 @@ fn sampler_type(input: &Input) -> wgpu::SamplerBindingType {
 
 /// Whether some sampler blends the texture's texels.
 fn is_filtered(shader: &Shader, texture: &Binding) -> bool {
-    shader.module.bindings.iter().zip(&shader.inputs).any(|(binding, input)| {
+    shader.bindings().any(|(binding, input)| {
         matches!(&binding.kind, BindingKind::Sampler { textures, .. } if textures.contains(&(texture.group, texture.binding)))
             && sampler_type(input) == wgpu::SamplerBindingType::Filtering
     })

@@ -9,7 +9,7 @@ use crate::scene::{AlphaMode, Material, Mesh, Primitive, Scene};
 
 /// How a material's alpha is drawn, in the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Coverage {
+pub(crate) enum Coverage {
     Opaque,
     Masked,
     Blended,
@@ -43,8 +43,8 @@ impl Coverage {
 
 /// Its order is the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::gpu) struct Variant {
-    pub(super) coverage: Coverage,
+pub(crate) struct Variant {
+    pub(crate) coverage: Coverage,
     primitive: Primitive,
     pub double_sided: bool,
     pub mirrored: bool,
@@ -103,7 +103,7 @@ impl Variant {
 }
 
 /// Whether a transform turns triangles' winding around.
-pub(super) fn is_mirrored(transform: &Mat4) -> bool {
+pub(crate) fn is_mirrored(transform: &Mat4) -> bool {
     let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3A::from_vec4);
     x.cross(y).dot(z) < 0.0
 }

@@ -1,12 +1,14 @@
 //! A pass with everything looked up. The plan and its memory are spread wide, and by the next frame
 //! they have left the processor's caches, so reading them again would add a fifth to a frame's cost.
 
-use super::bind::Groups;
-use super::pipelines::Pipeline;
-use super::running::Running;
-use crate::plan::{ColorTarget, Geometry, Raster, Threads, Work};
+use crate::gpu::memory::allocation::Allocation;
+use crate::gpu::memory::{Memory, Target};
+use crate::gpu::pipeline::{Groups, Pipeline};
+use crate::plan::{Attachment, PlanPass, ResourcePart, Work};
+use crate::render::LoadOp;
+use crate::source::Diagnostic;
 
-pub(super) struct Command {
+pub(crate) struct Command {
     pub label: String,
     /// Whether it has transfers before it, and after it.
     pub transfers: [bool; 2],
@@ -19,20 +21,23 @@ pub(super) struct Command {
     pub action: Action,
 }
 
-pub(super) struct Color {
+/// A command, with its pass's position in the plan.
+pub(crate) type Numbered<'a> = (usize, &'a Command);
+
+pub(crate) struct Color {
     view: wgpu::TextureView,
     depth_slice: Option<u32>,
     resolve: Option<wgpu::TextureView>,
     ops: wgpu::Operations<wgpu::Color>,
 }
 
-pub(super) struct Depth {
+pub(crate) struct Depth {
     view: wgpu::TextureView,
     depth_ops: Option<wgpu::Operations<f32>>,
     stencil_ops: Option<wgpu::Operations<u32>>,
 }
 
-pub(super) enum Action {
+pub(crate) enum Action {
     DrawMeshes,
     Draw { vertices: u32, instances: u32 },
     DrawIndirect(wgpu::Buffer),
@@ -41,38 +46,54 @@ pub(super) enum Action {
 }
 
 impl Command {
-    /// The pass must have its pipelines and its groups.
-    pub fn new(running: &Running, index: usize) -> Self {
-        let pass = &running.prepared.plan().passes[index];
-        let buffer = |resource| running.buffer(resource).cloned();
-        let (raster, action) = match &pass.work {
-            Work::Raster(raster) => (
-                Some(&**raster),
-                match raster.geometry {
-                    Geometry::Mesh { .. } => Action::DrawMeshes,
-                    Geometry::Fullscreen => Action::Draw { vertices: 3, instances: 1 },
-                    Geometry::Procedural { vertices, instances, .. } => Action::Draw { vertices, instances },
-                    Geometry::Indirect { buffer: counts, .. } => {
-                        buffer(counts).map_or(Action::Draw { vertices: 0, instances: 0 }, Action::DrawIndirect)
-                    }
-                },
-            ),
-            &Work::Compute(Threads::Indirect(counts)) => {
-                (None, buffer(counts).map_or(Action::Dispatch([0; 3]), Action::DispatchIndirect))
-            }
-            Work::Compute(_) => (None, Action::Dispatch(pass.workgroups(running.size).unwrap_or_default())),
+    /// `pipeline` and `groups` are those of a pass that draws no meshes.
+    pub fn new(
+        pass: &PlanPass,
+        allocation: &Allocation,
+        pipeline: Option<&Pipeline>,
+        groups: &[Groups],
+    ) -> Result<Self, Diagnostic> {
+        let missing =
+            |what| Diagnostic::bug(format_args!("pass \"{}\" has no {what}", pass.name)).at(pass.origin.clone());
+        let counts = || {
+            let buffer = pass.counts.and_then(|counts| allocation.memory(counts)?.buffer());
+            buffer.cloned().ok_or_else(|| missing("buffer of counts"))
         };
-        let is_one_draw = !matches!(action, Action::DrawMeshes);
-        Self {
+        let action = match pass.work {
+            Work::Mesh(_) => Action::DrawMeshes,
+            Work::Fullscreen => Action::Draw { vertices: 3, instances: 1 },
+            Work::Draw { vertices, instances, .. } => Action::Draw { vertices, instances },
+            Work::DrawIndirect(_) => Action::DrawIndirect(counts()?),
+            Work::Compute(_) => {
+                Action::Dispatch(pass.workgroups(allocation.viewport).ok_or_else(|| missing("workgroup"))?)
+            }
+            Work::ComputeIndirect => Action::DispatchIndirect(counts()?),
+        };
+        let (pipeline, groups) = match action {
+            Action::DrawMeshes => (None, Groups::default()),
+            _ => (
+                Some(pipeline.ok_or_else(|| missing("pipeline"))?.clone()),
+                groups.first().ok_or_else(|| missing("bind groups"))?.clone(),
+            ),
+        };
+        let target = |at: ResourcePart| {
+            allocation.memory(at.resource).and_then(Memory::target).ok_or_else(|| missing("memory for a target"))
+        };
+        let color = |color: &Attachment<ResourcePart>| {
+            let resolve =
+                color.resolve.map(|into| target(into).map(|resolved| resolved.attachment(into.part).0.clone()));
+            Ok(Color::new(color, target(color.target)?, resolve.transpose()?))
+        };
+        Ok(Self {
             label: pass.name.clone(),
             transfers: [!pass.before.is_empty(), !pass.after.is_empty()],
-            colors: raster.iter().flat_map(|it| &it.colors).filter_map(|it| Color::new(running, it)).collect(),
-            depth: raster.and_then(|raster| Depth::new(running, raster)),
-            stencil_reference: raster.and_then(|raster| Some(raster.state.stencil?.reference.into())),
-            pipeline: running.prepared.0.passes[index].pipelines[0].get().filter(|_| is_one_draw).cloned(),
-            groups: running.groups[index].first().filter(|_| is_one_draw).cloned().unwrap_or_default(),
+            colors: pass.colors.iter().map(color).collect::<Result<_, Diagnostic>>()?,
+            depth: pass.depth.map(|depth| target(depth.target).map(|memory| Depth::new(&depth, memory))).transpose()?,
+            stencil_reference: pass.state.stencil.map(|stencil| stencil.reference.into()),
+            pipeline,
+            groups,
             action,
-        }
+        })
     }
 
     pub fn is_compute(&self) -> bool {
@@ -81,11 +102,10 @@ impl Command {
 }
 
 impl Color {
-    fn new(running: &Running, color: &ColorTarget) -> Option<Self> {
+    fn new(color: &Attachment<ResourcePart>, target: &Target, resolve: Option<wgpu::TextureView>) -> Self {
         let wgpu::RenderPassColorAttachment { view, depth_slice, ops, .. } =
-            running.target(color.target.resource)?.color_attachment(color.target.part, color.load, color.store);
-        let resolve = color.resolve.and_then(|into| Some(running.target(into.resource)?.attachment(into.part).0));
-        Some(Self { view: view.clone(), depth_slice, resolve: resolve.cloned(), ops })
+            target.color_attachment(color.target.part, color.load.unwrap_or(LoadOp::Load), color.store);
+        Self { view: view.clone(), depth_slice, resolve, ops }
     }
 
     pub fn attachment(&self) -> wgpu::RenderPassColorAttachment<'_> {
@@ -95,11 +115,10 @@ impl Color {
 }
 
 impl Depth {
-    fn new(running: &Running, raster: &Raster) -> Option<Self> {
-        let depth = raster.depth?;
+    fn new(depth: &Attachment<ResourcePart>, target: &Target) -> Self {
         let wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops } =
-            running.target(depth.target.resource)?.depth_attachment(depth.target.part, depth.ops);
-        Some(Self { view: view.clone(), depth_ops, stencil_ops })
+            target.depth_attachment(depth.target.part, depth.load.map(|load| (load, depth.store)));
+        Self { view: view.clone(), depth_ops, stencil_ops }
     }
 
     pub fn attachment(&self) -> wgpu::RenderPassDepthStencilAttachment<'_> {

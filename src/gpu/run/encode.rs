@@ -1,16 +1,13 @@
 //! Records the commands of a frame. It creates nothing and cannot fail.
 
-use super::command::{Action, Command};
-use super::pipelines::Pipeline;
+use super::command::{Action, Command, Numbered};
 use super::running::Running;
-use super::scene::{Drawn, GpuScene, MeshPass};
 use super::timing::{Queries, TimedFrame};
+use crate::gpu::pipeline::{Pipeline, numbered};
+use crate::gpu::scene::{Drawn, GpuScene, MeshPass};
 
 /// WebGPU allows no more colour attachments than this.
 const MOST_COLORS: usize = 8;
-
-/// A command, with its pass's position in the plan.
-pub(super) type Numbered<'a> = (usize, &'a Command);
 
 impl Running {
     pub fn encode(
@@ -108,7 +105,11 @@ impl Running {
             Action::DrawIndirect(counts) => pass.draw_indirect(counts, 0),
             _ => {
                 let (prepared, groups) = (&self.prepared.0.passes[index], &self.groups[index]);
-                return self.lists.draw(pass, index, &MeshPass { prepared, groups, scene });
+                return self.lists.draw(
+                    pass,
+                    index,
+                    &MeshPass { pipelines: &prepared.pipelines, needs: &prepared.needs, groups, scene },
+                );
             }
         }
         Drawn::default()
@@ -145,9 +146,4 @@ fn dispatch(pass: &mut wgpu::ComputePass<'_>, command: &Command) {
 
 fn can_join(first: &Command, second: &Command) -> bool {
     first.is_compute() && second.is_compute() && !first.transfers[1] && !second.transfers[0]
-}
-
-/// The groups that a shader has, with their numbers.
-pub(super) fn numbered(groups: Option<&super::bind::Groups>) -> impl Iterator<Item = (u32, &wgpu::BindGroup)> {
-    (0..).zip(groups.into_iter().flatten()).filter_map(|(number, group)| Some((number, group.as_ref()?)))
 }

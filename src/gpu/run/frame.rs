@@ -1,3 +1,5 @@
+//! What a caller says about one frame.
+
 use crate::scene::View;
 
 /// What one frame is drawn into, and when.
@@ -6,10 +8,10 @@ use crate::scene::View;
 pub struct Frame<'a> {
     /// The viewport's width and height.
     pub size: [u32; 2],
-    /// A texture of that size with the `RENDER_ATTACHMENT` usage. With `None` the host draws into
-    /// one of its own, which [`Host::read_output`](super::Host::read_output) reads.
+    /// A texture of that size with the `RENDER_ATTACHMENT` usage. With `None`, jess draws into one of
+    /// its own, which `read_output` reads.
     pub output: Option<&'a wgpu::Texture>,
-    /// With `None`, the host's own camera.
+    /// With `None`, a host uses its own camera, and a renderer one that frames the scene.
     pub view: Option<View>,
     /// Seconds, for `shader.time` and the scene's animation.
     pub time: f32,

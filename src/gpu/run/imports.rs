@@ -2,17 +2,19 @@
 
 use wgpu::TextureUsages;
 
-use super::allocation::Allocation;
-use super::memory::{Memory, Target, texture_usages};
-use super::utility::{Fill, Filler};
-use super::{Frame, Gpu, texture_format};
+use super::frame::Frame;
+use crate::gpu::device::Device;
+use crate::gpu::device::convert::texture_format;
+use crate::gpu::device::utility::{Fill, Filler};
+use crate::gpu::memory::allocation::Allocation;
+use crate::gpu::memory::{Memory, Target, texture_usages};
 use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 const OUTPUT: usize = 0;
 
-pub(super) struct Imports {
+pub(crate) struct Imports {
     imports: Vec<Import>,
     /// The caller's output, while it lacks a usage that the plan needs. The plan then draws to a
     /// texture of ours, which is copied there.
@@ -21,7 +23,7 @@ pub(super) struct Imports {
 }
 
 /// An imported resource, with the passes that bind it and those that attach it.
-pub(super) struct Import {
+pub(crate) struct Import {
     resource: usize,
     pub readers: Vec<usize>,
     pub drawers: Vec<usize>,
@@ -46,7 +48,7 @@ impl Imports {
     /// Takes a frame's textures, and calls `moved` with each import that now lives elsewhere.
     pub fn supply(
         &mut self,
-        gpu: &Gpu,
+        device: &Device,
         plan: &Plan,
         frame: &Frame<'_>,
         allocation: &mut Allocation,
@@ -67,7 +69,8 @@ impl Imports {
                 check(resource, description, frame.size, given, needed)?;
                 if is_indirect {
                     let known = last_output.clone().filter(|target| target.texture == *given);
-                    let new = || check_view(gpu, resource, given, format).map(|()| Target::new(given.clone(), format));
+                    let new =
+                        || check_view(device, resource, given, format).map(|()| Target::new(given.clone(), format));
                     self.indirect_output = Some(known.map_or_else(new, Ok)?);
                     texture = None;
                 }
@@ -76,8 +79,8 @@ impl Imports {
             let is_in_place =
                 if allocation.is_supplied(index) { current == texture } else { texture.is_none() && current.is_some() };
             if !is_in_place {
-                texture.map_or(Ok(()), |texture| check_view(gpu, resource, texture, format))?;
-                allocation.supply(gpu, index, texture.map(|texture| Memory::of_texture(texture.clone(), format)))?;
+                texture.map_or(Ok(()), |texture| check_view(device, resource, texture, format))?;
+                allocation.supply(device, index, texture.map(|texture| Memory::of_texture(texture.clone(), format)))?;
                 moved(import);
             }
         }
@@ -99,14 +102,14 @@ impl Imports {
     }
 
     /// Copies the output to the caller's texture, if the plan could not draw there.
-    pub fn present(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, allocation: &Allocation) {
+    pub fn present(&mut self, device: &Device, encoder: &mut wgpu::CommandEncoder, allocation: &Allocation) {
         let (Some(output), Some(drawn)) = (&self.indirect_output, allocation.memory(OUTPUT).and_then(Memory::target))
         else {
             return;
         };
         let present = self.present.get_or_insert_with(|| {
             let source = drawn.binding(Part::default(), wgpu::TextureViewDimension::D2, TextureUsages::TEXTURE_BINDING);
-            Fill::new(gpu, Filler::Copy { multisampled: false }, &source, output.format)
+            Fill::new(device, Filler::Copy { multisampled: false }, &source, output.format)
         });
         present.draw(encoder, "present", output.attachment(Part::default()).0);
     }
@@ -148,7 +151,7 @@ fn check(
 
 /// wgpu does not say which view formats a texture has, so this tries the one that is needed.
 fn check_view(
-    gpu: &Gpu,
+    device: &Device,
     resource: &PlanResource,
     texture: &wgpu::Texture,
     format: wgpu::TextureFormat,
@@ -158,11 +161,12 @@ fn check_view(
         return Ok(());
     }
     let view = wgpu::TextureViewDescriptor { format: Some(format), usage: Some(usage), ..Default::default() };
-    gpu.guard("a view", || drop(texture.create_view(&view))).map_err(|_| {
+    device.guard("a view", || drop(texture.create_view(&view))).map_err(|_| {
         let (name, given) = (&resource.name, texture.format());
         let message = format!("the texture given for \"{name}\" is {given:?}, and the technique needs {format:?}");
         let help = format!("make it in that format, or list {format:?} in its view_formats");
-        gpu.lost()
+        device
+            .lost()
             .unwrap_or_else(|| Diagnostic::error(Code::Import, message).with_help(help).at(resource.origin.clone()))
     })
 }

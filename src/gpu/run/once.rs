@@ -9,17 +9,17 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::allocation::Allocation;
-use super::device::unique;
-use super::images::GpuImage;
 use super::uniforms::UniformBuffer;
-use crate::plan::{Geometry, Input, Plan, PlanPass, ResourceKind, Threads, Transfer, Work};
+use crate::gpu::device::unique;
+use crate::gpu::memory::allocation::Allocation;
+use crate::gpu::memory::images::GpuImage;
+use crate::plan::{Input, Plan, PlanPass, ResourceKind, Transfer};
 use crate::render::Residency;
 use crate::shader::wgsl::BindingKind;
 
 /// The `once` passes of a plan, with the work that they depend on, in order.
 #[derive(Default)]
-pub(super) struct OncePasses {
+pub(crate) struct OncePasses {
     steps: Vec<Step>,
     /// The lasting resources that every frame writes anew.
     changing: Vec<usize>,
@@ -38,7 +38,7 @@ struct Step {
 }
 
 /// What a frame's signatures depend on.
-pub(super) struct Inputs<'a> {
+pub(crate) struct Inputs<'a> {
     pub plan: &'a Plan,
     pub allocation: &'a Allocation,
     pub uniforms: &'a UniformBuffer,
@@ -95,7 +95,7 @@ impl OncePasses {
             for &resource in &step.writes {
                 let planned = &inputs.plan.resources[resource];
                 match planned.residency {
-                    Residency::Transient => hasher.write_u64(planned.kind.size_in_bytes(inputs.viewport)),
+                    Residency::Transient => hasher.write_u64(planned.kind.storage().bytes(inputs.viewport)),
                     _ => inputs.allocation.memory(resource).map(|memory| memory.id).hash(&mut hasher),
                 }
             }
@@ -151,7 +151,7 @@ impl Step {
                 step.add_input(&binding.kind, input, images);
             }
         }
-        step.add_work(&pass.work);
+        step.add_work(pass);
         step.add_transfers(plan, &pass.after);
         step
     }
@@ -169,31 +169,14 @@ impl Step {
         }
     }
 
-    fn add_work(&mut self, work: &Work) {
-        let raster = match work {
-            Work::Compute(Threads::Indirect(buffer)) => return self.reads.push(*buffer),
-            Work::Compute(threads) => return self.mix_printed(threads),
-            Work::Raster(raster) => raster,
-        };
-        self.mix_printed(raster.state);
-        match &raster.geometry {
-            Geometry::Mesh { draw, .. } => {
-                self.draws_scene = true;
-                self.mix(draw);
-            }
-            Geometry::Indirect { topology, buffer } => {
-                self.reads.push(*buffer);
-                self.mix(topology);
-            }
-            other => self.mix_printed(other),
-        }
-        for color in &raster.colors {
-            self.writes.extend([color.target].into_iter().chain(color.resolve).map(|target| target.resource));
-            self.mix_printed((color.target.part, color.load, color.blend, color.write_mask));
-        }
-        if let Some(depth) = raster.depth {
-            if depth.ops.is_some() { &mut self.writes } else { &mut self.reads }.push(depth.target.resource);
-            self.mix_printed((depth.target.part, depth.ops));
+    fn add_work(&mut self, pass: &PlanPass) {
+        self.draws_scene = pass.work.draw_set().is_some();
+        self.reads.extend(pass.counts);
+        self.mix_printed((pass.work, pass.state));
+        for attached in pass.attachments() {
+            if attached.load.is_some() { &mut self.writes } else { &mut self.reads }.push(attached.target.resource);
+            self.writes.extend(attached.resolve.map(|resolved| resolved.resource));
+            self.mix_printed((attached.target.part, attached.load, attached.blend, attached.write_mask));
         }
     }
 

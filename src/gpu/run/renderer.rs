@@ -1,6 +1,6 @@
 //! Draws frames of whichever plan is installed, and keeps what lasts from one to the next.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,23 +8,30 @@ use std::time::Instant;
 
 use glam::Mat4;
 
-use super::allocation::{Inherit, Spare};
 use super::bind::Placeholders;
-use super::frame::Clock;
-use super::running::{self, Running};
-use super::scene::GpuScene;
-use super::semantics::{Camera, Semantics};
-use super::timing::Timer;
-use super::{Drawn, Frame, Gpu, MemoryUse, Pixels, Prepared, Timings};
+use super::clock::Clock;
+use super::frame::Frame;
+use super::prepare::Prepared;
+use super::running;
+use super::running::Running;
+use super::semantics::Semantics;
+use super::timing::{Timer, Timings};
+use crate::gpu::handle::Gpu;
+use crate::gpu::memory::Pixels;
+use crate::gpu::memory::allocation::{Inherit, MemoryUse, Spare};
+use crate::gpu::scene::{Camera, Drawn, GpuScene};
 use crate::plan::{Plan, ResourcePart};
 use crate::render::Part;
-use crate::scene::Scene;
+use crate::scene::{OrbitCamera, Scene};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// Draws one scene with one plan at a time. Use it on the thread that submits.
 pub struct Renderer {
     gpu: Gpu,
+    /// Values by their full names, and whether they are those of the last frame.
+    parameters: BTreeMap<String, Constant>,
+    same_parameters: bool,
     running: Option<Running>,
     /// Set until the next allocation, which then inherits nothing.
     forgets_history: bool,
@@ -42,6 +49,8 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
+            parameters: BTreeMap::new(),
+            same_parameters: false,
             running: None,
             forgets_history: false,
             spare: Spare::default(),
@@ -73,7 +82,7 @@ impl Renderer {
             return Ok(());
         }
         let inherit = current.map_or(Inherit::Nothing, |current| Inherit::Memory(&current.allocation));
-        let mut running = Running::new(&self.gpu, prepared, size, &self.scene, inherit, &self.spare)?;
+        let mut running = Running::new(&self.gpu.0.device, prepared, size, &self.scene, inherit, &self.spare)?;
         current.inspect(|current| running.follow(current));
         self.spare.adopt(&running.allocation);
         self.scene.serve(&prepared.0.needs);
@@ -87,9 +96,15 @@ impl Renderer {
     /// one's history alone, so it can capture or probe the next frame without changing it.
     pub fn fork(&self, prepared: &Prepared) -> Result<Self, Diagnostics> {
         let current = self.running()?;
-        let mut fork = Self { scene: self.scene.fork(&self.gpu)?, clock: self.clock.clone(), ..Self::new(&self.gpu) };
+        let mut fork = Self {
+            scene: self.scene.fork(&self.gpu.0.device)?,
+            clock: self.clock.clone(),
+            parameters: self.parameters.clone(),
+            same_parameters: self.same_parameters,
+            ..Self::new(&self.gpu)
+        };
         let inherit = if self.forgets_history { Inherit::Nothing } else { Inherit::Copies(&current.allocation) };
-        let running = Running::new(&self.gpu, prepared, current.size, &self.scene, inherit, &fork.spare)?;
+        let running = Running::new(&self.gpu.0.device, prepared, current.size, &self.scene, inherit, &fork.spare)?;
         let running = fork.running.insert(running);
         if !self.forgets_history {
             running.follow(current);
@@ -97,6 +112,14 @@ impl Renderer {
         fork.scene.serve(&prepared.0.needs);
         fork.once_done.clone_from(&self.once_done);
         Ok(fork)
+    }
+
+    /// Takes the parameters' values by their full names. One that is missing here, or has another type, takes its default.
+    pub fn set_parameters(&mut self, parameters: &BTreeMap<String, Constant>) {
+        if self.parameters != *parameters {
+            self.parameters.clone_from(parameters);
+            self.same_parameters = false;
+        }
     }
 
     /// Takes the scene that frames draw from now on. Only what differs from the last is uploaded,
@@ -124,11 +147,11 @@ impl Renderer {
     /// queue, so submit each frame before recording the next. On an error nothing is recorded.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame<'_>) -> Result<(), Diagnostics> {
         let started = Instant::now();
-        self.gpu.check_stray()?;
+        self.gpu.0.device.check_stray()?;
         self.install(&self.running()?.prepared.clone(), frame.size)?;
         let (gpu, mut running) = (self.gpu.clone(), self.running.take().ok_or_else(nothing_installed)?);
-        let outcome = gpu.guard("a frame", || {
-            running.get_ready(&gpu, frame, &mut self.scene, &mut self.placeholders)?;
+        let outcome = gpu.0.device.guard("a frame", || {
+            running.get_ready(&gpu.0.device, &gpu.0.images, frame, &mut self.scene, &mut self.placeholders)?;
             self.update(&mut running, frame);
             self.encode(&mut running, encoder, started);
             Ok(())
@@ -138,13 +161,18 @@ impl Renderer {
     }
 
     fn update(&mut self, running: &mut Running, frame: &Frame<'_>) {
-        let (revision, same_parameters) = (self.scene.revision(), self.clock.has_parameters_of(frame));
+        let (revision, bounds) = (self.scene.revision(), self.scene.bounds());
+        let same_parameters = std::mem::replace(&mut self.same_parameters, true);
+        let view = frame
+            .view
+            .unwrap_or_else(|| OrbitCamera::framing(bounds).view(frame.size[0] as f32 / frame.size[1] as f32, bounds));
         let mut semantics = Semantics {
             frame,
-            camera: &Camera::new(frame.view, self.clock.view.map(|last| last.projection * last.view)),
-            scene: self.scene.bounds(),
+            parameters: &self.parameters,
+            camera: &Camera::new(view, self.clock.view.map(|last| last.projection * last.view)),
+            scene: bounds,
             frame_index: self.clock.frame_index,
-            still_frames: self.clock.still_frames(frame, revision, same_parameters),
+            still_frames: self.clock.still_frames(view, revision, same_parameters),
             jitter: Constant::from([0.0; 2]),
             target_size: frame.size,
             thread_count: [0; 3],
@@ -152,15 +180,15 @@ impl Renderer {
         if let Some(jitter) = &running.prepared.plan().jitter {
             semantics.jitter = jitter.evaluate(&semantics);
         }
-        running.update(&self.gpu, &semantics, same_parameters, &mut self.scene, &mut self.once_done);
-        self.clock.advance(frame, revision, same_parameters);
+        running.update(&self.gpu.0.device, &semantics, same_parameters, &mut self.scene, &mut self.once_done);
+        self.clock.advance(view, revision, same_parameters);
     }
 
     fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
-        let mut timed = self.timer.begin(&self.gpu, running.prepared.plan());
-        self.scene.encode_motion(&self.gpu, encoder);
+        let mut timed = self.timer.begin(&self.gpu.0.device, running.prepared.plan());
+        self.scene.encode_motion(&self.gpu.0.device, encoder);
         self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
-        running.imports.present(&self.gpu, encoder, &running.allocation);
+        running.imports.present(&self.gpu.0.device, encoder, &running.allocation);
         if let Some(timed) = timed {
             self.timer.end(timed, encoder, started);
         }
@@ -170,11 +198,12 @@ impl Renderer {
     /// rejects one.
     pub fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<(), Diagnostics> {
         let started = Instant::now();
-        let commands = self.gpu.guard("a frame", || encoder.finish()).map_err(|error| self.blame().unwrap_or(error))?;
-        self.gpu.guard("a frame", || self.gpu.queue().submit([commands]))?;
+        let commands =
+            self.gpu.0.device.guard("a frame", || encoder.finish()).map_err(|error| self.blame().unwrap_or(error))?;
+        self.gpu.0.device.guard("a frame", || self.gpu.0.device.queue.submit([commands]))?;
         self.timer.add_submission(started.elapsed());
         // A lost device takes commands in silence until it is polled.
-        Ok(self.gpu.poll(wgpu::PollType::Poll)?)
+        Ok(self.gpu.0.device.poll(wgpu::PollType::Poll)?)
     }
 
     /// wgpu checks commands only when their encoder finishes, so this finishes each pass by itself.
@@ -182,18 +211,18 @@ impl Renderer {
         let running = self.running.as_ref()?;
         running.commands().find_map(|(index, command)| {
             let pass = &running.prepared.plan().passes[index];
-            let mut encoder = self.gpu.encoder(&pass.name);
+            let mut encoder = self.gpu.0.device.encoder(&pass.name);
             let finish = || {
                 running.encode_pass(&mut encoder, (index, command), &self.scene, None);
                 encoder.finish()
             };
-            self.gpu.guard_pass(pass, finish).err()
+            self.gpu.0.device.guard_pass(pass, finish).err()
         })
     }
 
     /// Records a frame into an encoder of its own, and submits it.
     pub fn render(&mut self, frame: &Frame<'_>) -> Result<(), Diagnostics> {
-        let mut encoder = self.gpu.encoder("frame");
+        let mut encoder = self.gpu.0.device.encoder("frame");
         self.record(&mut encoder, frame)?;
         self.submit(encoder)
     }
@@ -241,12 +270,12 @@ impl Renderer {
 
     /// The times of the latest frame whose queries have come back. It never blocks.
     pub fn timings(&mut self) -> Option<&Timings> {
-        self.timer.latest(&self.gpu, wgpu::PollType::Poll)
+        self.timer.latest(&self.gpu.0.device, wgpu::PollType::Poll)
     }
 
     /// Waits for the submitted frames, and gives the times of the last.
     pub fn wait_for_timings(&mut self) -> Option<&Timings> {
-        self.timer.latest(&self.gpu, wgpu::PollType::wait_indefinitely())
+        self.timer.latest(&self.gpu.0.device, wgpu::PollType::wait_indefinitely())
     }
 }
 

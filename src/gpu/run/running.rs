@@ -2,22 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::allocation::{Allocation, Inherit, MemoryUse, Spare};
-use super::bind::{Binder, Groups, Placeholders};
-use super::command::Command;
-use super::encode::Numbered;
-use super::images::image_bytes;
+use super::bind::{Binder, Placeholders};
+use super::command::{Command, Numbered};
+use super::frame::Frame;
 use super::imports::Imports;
-use super::memory::{Memory, Target};
-use super::scene::{DrawLists, GpuScene};
+use super::once;
+use super::prepare::Prepared;
 use super::semantics::Semantics;
-use super::transfer::TransferBuffers;
+use super::transfers::TransferBuffers;
 use super::uniforms::UniformBuffer;
-use super::{Frame, Gpu, Prepared, limits, once};
+use crate::gpu::device::Device;
+use crate::gpu::memory::allocation::{Allocation, Inherit, MemoryUse, Spare};
+use crate::gpu::memory::images::{ImageCache, image_bytes};
+use crate::gpu::memory::{Memory, Target, limits};
+use crate::gpu::pipeline::Groups;
+use crate::gpu::scene::{DrawLists, GpuScene};
 use crate::plan::Input;
 use crate::source::{Diagnostic, Diagnostics};
 
-pub(super) struct Running {
+pub(crate) struct Running {
     pub prepared: Prepared,
     pub size: [u32; 2],
     pub allocation: Allocation,
@@ -39,7 +42,7 @@ pub(super) struct Running {
 
 impl Running {
     pub fn new(
-        gpu: &Gpu,
+        device: &Device,
         prepared: &Prepared,
         size: [u32; 2],
         scene: &GpuScene,
@@ -47,11 +50,11 @@ impl Running {
         spare: &Spare,
     ) -> Result<Self, Diagnostics> {
         let plan = prepared.plan();
-        limits::check_sizes(gpu.capabilities(), plan, size)?;
-        limits::check_memory(gpu, plan, size, memory_use(prepared, size, scene).total_bytes)?;
-        let allocation = Allocation::new(gpu, plan, size, inherit, spare)?;
-        let (uniforms, transfers) = gpu.guard(format_args!("technique \"{}\"", plan.name), || {
-            (UniformBuffer::new(gpu, plan, size), TransferBuffers::new(gpu, plan, &allocation))
+        limits::check_sizes(&device.capabilities, plan, size)?;
+        limits::check_memory(device, plan, size, memory_use(prepared, size, scene).total_bytes)?;
+        let allocation = Allocation::new(device, plan, size, inherit, spare)?;
+        let (uniforms, transfers) = device.guard(format_args!("technique \"{}\"", plan.name), || {
+            (UniformBuffer::new(device, plan, size), TransferBuffers::new(device, plan, &allocation))
         })?;
         Ok(Self {
             prepared: prepared.clone(),
@@ -78,24 +81,25 @@ impl Running {
     /// is nothing.
     pub fn get_ready(
         &mut self,
-        gpu: &Gpu,
+        device: &Device,
+        images: &ImageCache,
         frame: &Frame<'_>,
         scene: &mut GpuScene,
         placeholders: &mut Placeholders,
     ) -> Result<(), Diagnostics> {
         let prepared = &*self.prepared.0;
         let plan = &*prepared.plan;
-        self.imports.supply(gpu, plan, frame, &mut self.allocation, |moved| {
+        self.imports.supply(device, plan, frame, &mut self.allocation, |moved| {
             moved.readers.iter().for_each(|&pass| self.groups[pass].clear());
             moved.readers.iter().chain(&moved.drawers).for_each(|&pass| self.commands[pass] = None);
         })?;
         if self.structure != Some(scene.structure()) {
-            limits::check_memory(gpu, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
+            limits::check_memory(device, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
         }
         // This may change the structure again.
-        scene.upload(gpu, &prepared.needs)?;
+        scene.upload(device, images, &prepared.needs)?;
         if self.structure != Some(scene.structure()) {
-            prepared.build_pipelines(gpu, &scene.variants())?;
+            prepared.build_pipelines(device, &scene.variants())?;
             self.structure = Some(scene.structure());
         }
         if self.objects.as_ref() != scene.object_array() {
@@ -104,19 +108,33 @@ impl Running {
                 (self.groups[pass], self.commands[pass]) = (Vec::new(), None);
             }
         }
-        Ok(self.bind(gpu, placeholders)?)
+        Ok(self.bind(device, images, placeholders)?)
     }
 
-    fn bind(&mut self, gpu: &Gpu, placeholders: &mut Placeholders) -> Result<(), Diagnostic> {
+    fn bind(
+        &mut self,
+        device: &Device,
+        images: &ImageCache,
+        placeholders: &mut Placeholders,
+    ) -> Result<(), Diagnostic> {
         let Self { prepared, allocation, uniforms, objects, .. } = self;
-        let mut binder =
-            Binder { gpu, prepared: &prepared.0, allocation, uniforms, objects: objects.as_ref(), placeholders };
+        let mut binder = Binder {
+            device,
+            images,
+            prepared: &prepared.0,
+            allocation,
+            uniforms,
+            objects: objects.as_ref(),
+            placeholders,
+        };
         for (pass, groups) in self.groups.iter_mut().enumerate().filter(|(_, groups)| groups.is_empty()) {
             *groups = binder.bind(pass)?;
         }
         for pass in 0..self.commands.len() {
             if self.commands[pass].is_none() {
-                self.commands[pass] = Some(Command::new(self, pass));
+                let (planned, pipeline) =
+                    (&self.prepared.plan().passes[pass], self.prepared.0.passes[pass].pipelines[0].get());
+                self.commands[pass] = Some(Command::new(planned, &self.allocation, pipeline, &self.groups[pass])?);
             }
         }
         Ok(())
@@ -138,14 +156,14 @@ impl Running {
     /// Writes the uniforms, and decides which passes run and which objects they draw.
     pub fn update(
         &mut self,
-        gpu: &Gpu,
+        device: &Device,
         semantics: &Semantics<'_>,
         same_parameters: bool,
         scene: &mut GpuScene,
         once_done: &mut HashSet<u64>,
     ) {
         let plan = &**self.prepared.plan();
-        self.uniforms.update(gpu, plan, semantics, same_parameters);
+        self.uniforms.update(device, plan, semantics, same_parameters);
         let (allocation, uniforms) = (&self.allocation, &self.uniforms);
         let inputs = once::Inputs { plan, allocation, uniforms, viewport: self.size, scene_revision: scene.revision() };
         self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
@@ -156,12 +174,12 @@ impl Running {
             }
             let main = (semantics.camera, margin);
             let (camera, margin) = uniforms.camera(pass).map_or(main, |camera| (camera, 0.0));
-            self.lists.update(gpu, pass, camera, margin, scene);
+            self.lists.update(device, pass, camera, margin, scene);
         }
     }
 }
 
-pub(super) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) -> MemoryUse {
+pub(crate) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) -> MemoryUse {
     let mut memory = MemoryUse::of_plan(prepared.plan(), size);
     memory.total_bytes += image_bytes(prepared.0.images.iter().map(|image| &image.source));
     memory.total_bytes += scene.bytes(&prepared.0.needs);

@@ -1,52 +1,20 @@
 //! The value of each semantic, for one pass of one frame.
 
+use std::collections::BTreeMap;
+
 use glam::{Mat3, Mat4, Vec3};
 
-use super::Frame;
+use super::frame::Frame;
+use crate::gpu::scene::Camera;
 use crate::plan::PassCamera;
 use crate::scene::{Sphere, View};
 use crate::shader::{Constant, Semantic, Uniforms};
 
-/// A view, with the matrices that follow from it.
-#[derive(Clone, Copy)]
-pub(super) struct Camera {
-    pub view: View,
-    pub view_projection: Mat4,
-    inverse_view: Mat4,
-    inverse_projection: Mat4,
-    previous_view_projection: Mat4,
-}
-
-impl Camera {
-    /// `previous` is last frame's view-projection, if there was a frame.
-    pub fn new(view: View, previous: Option<Mat4>) -> Self {
-        let view_projection = view.projection * view.view;
-        Self {
-            view,
-            view_projection,
-            inverse_view: view.view.inverse(),
-            inverse_projection: view.projection.inverse(),
-            previous_view_projection: previous.unwrap_or(view_projection),
-        }
-    }
-
-    /// A pass's own camera. Its formulas see the main one.
-    pub fn of_pass(camera: &PassCamera, main: &Semantics<'_>, previous: Option<Mat4>) -> Self {
-        let [view, projection] = [&camera.view, &camera.projection].map(|formula| {
-            let mut columns = [0.0; 16];
-            columns.iter_mut().zip(formula.evaluate(main).numbers()).for_each(|(slot, number)| *slot = number as f32);
-            Mat4::from_cols_array(&columns)
-        });
-        let inverse = projection.inverse();
-        let [near, far] = [0.0, 1.0].map(|depth| -inverse.project_point3(Vec3::Z * depth).z);
-        Self::new(View { view, projection, near, far }, previous)
-    }
-}
-
 /// All that uniforms and formulas can read.
 #[derive(Clone, Copy)]
-pub(super) struct Semantics<'a> {
+pub(crate) struct Semantics<'a> {
     pub frame: &'a Frame<'a>,
+    pub parameters: &'a BTreeMap<String, Constant>,
     pub camera: &'a Camera,
     pub scene: Sphere,
     pub frame_index: u32,
@@ -57,6 +25,18 @@ pub(super) struct Semantics<'a> {
 }
 
 impl Semantics<'_> {
+    /// A pass's own camera. Its formulas see the main one.
+    pub fn pass_camera(&self, camera: &PassCamera, previous: Option<Mat4>) -> Camera {
+        let [view, projection] = [&camera.view, &camera.projection].map(|formula| {
+            let mut columns = [0.0; 16];
+            columns.iter_mut().zip(formula.evaluate(self).numbers()).for_each(|(slot, number)| *slot = number as f32);
+            Mat4::from_cols_array(&columns)
+        });
+        let inverse = projection.inverse();
+        let [near, far] = [0.0, 1.0].map(|depth| -inverse.project_point3(Vec3::Z * depth).z);
+        Camera::new(View { view, projection, near, far }, previous)
+    }
+
     /// How far past the frustum jitter can reach, in clip space, for targets down to a quarter of the
     /// viewport. It is the same for any jitter within a pixel, so a still camera is culled once.
     pub fn jitter_margin(&self) -> f32 {
@@ -67,7 +47,7 @@ impl Semantics<'_> {
 
 impl Uniforms for Semantics<'_> {
     fn parameter(&self, name: &str) -> Option<Constant> {
-        self.frame.parameters.get(name).copied()
+        self.parameters.get(name).copied()
     }
 
     fn semantic(&self, semantic: Semantic) -> Constant {

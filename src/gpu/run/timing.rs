@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
+use crate::gpu::device::Device;
 use crate::plan::Plan;
 
 /// How many frames may wait for their queries. A frame beyond that drops the oldest.
@@ -42,14 +42,14 @@ pub struct PassTiming {
 }
 
 #[derive(Default)]
-pub(super) struct Timer {
+pub(crate) struct Timer {
     pub enabled: bool,
     pending: VecDeque<TimedFrame>,
     idle: Vec<QueryBuffers>,
     latest: Option<Timings>,
 }
 
-pub(super) struct TimedFrame {
+pub(crate) struct TimedFrame {
     timings: Timings,
     buffers: Option<QueryBuffers>,
     /// The passes that have queries, in the order of those.
@@ -68,7 +68,7 @@ struct QueryBuffers {
 
 /// Where one pass writes its two timestamps.
 #[derive(Clone, Copy)]
-pub(super) struct Queries<'a>(&'a wgpu::QuerySet, u32);
+pub(crate) struct Queries<'a>(&'a wgpu::QuerySet, u32);
 
 impl<'a> Queries<'a> {
     pub fn for_raster(self) -> wgpu::RenderPassTimestampWrites<'a> {
@@ -83,15 +83,15 @@ impl<'a> Queries<'a> {
 }
 
 impl Timer {
-    pub fn begin(&mut self, gpu: &Gpu, plan: &Plan) -> Option<TimedFrame> {
+    pub fn begin(&mut self, device: &Device, plan: &Plan) -> Option<TimedFrame> {
         if !self.enabled {
             return None;
         }
-        self.collect(gpu);
-        let has_queries = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        self.collect(device);
+        let has_queries = device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let passes = plan.passes.len().clamp(1, wgpu::QUERY_SET_MAX_QUERIES as usize / 2);
         self.idle.retain(|buffers| buffers.passes >= passes);
-        let buffers = has_queries.then(|| self.idle.pop().unwrap_or_else(|| QueryBuffers::new(gpu, passes)));
+        let buffers = has_queries.then(|| self.idle.pop().unwrap_or_else(|| QueryBuffers::new(device, passes)));
         let at_rest = |pass: &crate::plan::PlanPass| PassTiming {
             name: pass.name.clone(),
             fused: pass.fused.clone(),
@@ -127,17 +127,17 @@ impl Timer {
         }
     }
 
-    pub fn latest(&mut self, gpu: &Gpu, poll: wgpu::PollType) -> Option<&Timings> {
-        gpu.poll(poll).ok()?;
-        self.collect(gpu);
+    pub fn latest(&mut self, device: &Device, poll: wgpu::PollType) -> Option<&Timings> {
+        device.poll(poll).ok()?;
+        self.collect(device);
         self.latest.as_ref()
     }
 
-    fn collect(&mut self, gpu: &Gpu) {
+    fn collect(&mut self, device: &Device) {
         // Frames finish in order, so any before a finished one were never submitted.
         let finished = self.pending.iter().rposition(|frame| frame.mapped.get().is_some()).map_or(0, |last| last + 1);
         for mut frame in self.pending.drain(..finished).filter(|frame| frame.mapped.get().is_some()) {
-            frame.read(gpu);
+            frame.read(device);
             self.idle.extend(frame.buffers);
             self.latest = Some(frame.timings);
         }
@@ -156,7 +156,7 @@ impl TimedFrame {
         value
     }
 
-    fn read(&mut self, gpu: &Gpu) {
+    fn read(&mut self, device: &Device) {
         let Some(buffers) = &self.buffers else { return };
         self.timings.gpu_ms = Some(0.0);
         self.timings.passes.iter_mut().filter(|pass| !pass.ran).for_each(|pass| pass.gpu_ms = Some(0.0));
@@ -168,7 +168,7 @@ impl TimedFrame {
         buffers.readable.unmap();
         let mut spans = read.unwrap_or_default();
         spans.truncate(self.queried.len());
-        let period = f64::from(gpu.queue().get_timestamp_period());
+        let period = f64::from(device.queue.get_timestamp_period());
         let between = |start: u64, end: u64| end.saturating_sub(start) as f64 * period / 1e6;
         for (&pass, &[start, end]) in self.queried.iter().zip(&spans) {
             self.timings.passes[pass].gpu_ms = Some(between(start, end));
@@ -178,15 +178,15 @@ impl TimedFrame {
 }
 
 impl QueryBuffers {
-    fn new(gpu: &Gpu, passes: usize) -> Self {
+    fn new(device: &Device, passes: usize) -> Self {
         let (label, count) = ("timestamps", 2 * passes as u32);
         let descriptor = wgpu::QuerySetDescriptor { label: Some(label), ty: wgpu::QueryType::Timestamp, count };
         let size = u64::from(count * wgpu::QUERY_SIZE);
         Self {
-            set: gpu.device().create_query_set(&descriptor),
+            set: device.raw.create_query_set(&descriptor),
             passes,
-            resolved: gpu.create_buffer(label, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
-            readable: gpu.create_buffer(label, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+            resolved: device.create_buffer(label, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            readable: device.create_buffer(label, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
         }
     }
 }

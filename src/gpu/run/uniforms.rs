@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Gpu;
-use super::semantics::{Camera, Semantics};
-use crate::plan::{Input, PassCamera, Plan, PlanPass, ResourceKind, Work};
+use super::semantics::Semantics;
+use crate::gpu::device::Device;
+use crate::gpu::scene::Camera;
+use crate::plan::{Attachment, Input, Plan, PlanPass};
 use crate::shader::wgsl::{BindingKind, UniformBlock};
 use crate::shader::{Constant, Semantic, Uniforms};
 
-pub(super) struct UniformBuffer {
+pub(crate) struct UniformBuffer {
     pub buffer: wgpu::Buffer,
     blocks: Vec<Block>,
     passes: Vec<PassUniforms>,
@@ -41,7 +42,7 @@ struct PassUniforms {
 }
 
 impl UniformBuffer {
-    pub fn new(gpu: &Gpu, plan: &Plan, viewport: [u32; 2]) -> Self {
+    pub fn new(device: &Device, plan: &Plan, viewport: [u32; 2]) -> Self {
         let parameters: HashMap<_, _> =
             plan.parameters.iter().enumerate().map(|(at, it)| (it.name.as_str(), at)).collect();
         let (mut blocks, mut passes, mut known, mut end) = (Vec::new(), Vec::new(), HashMap::new(), 0usize);
@@ -51,9 +52,9 @@ impl UniformBuffer {
                 let reads = |semantic| layout.members.iter().any(|member| member.semantic == Some(semantic));
                 let target_size = reads(Semantic::TargetSize).then_some(uniforms.target_size);
                 let thread_count = reads(Semantic::ThreadCount).then_some(uniforms.thread_count);
-                let key = (layout, camera(pass).map(|_| index), target_size, thread_count);
+                let key = (layout, pass.camera.as_ref().map(|_| index), target_size, thread_count);
                 let block = *known.entry(key).or_insert_with(|| {
-                    let start = end.next_multiple_of(gpu.0.uniform_alignment);
+                    let start = end.next_multiple_of(device.uniform_alignment);
                     end = start + layout.size.next_multiple_of(16) as usize;
                     blocks.push(Block::new(layout, start..end, index, &parameters));
                     blocks.len() - 1
@@ -63,8 +64,8 @@ impl UniformBuffer {
             passes.push(uniforms);
         }
         let buffer =
-            gpu.create_buffer("uniforms", end as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        let with_cameras = (0..passes.len()).filter(|&pass| camera(&plan.passes[pass]).is_some()).collect();
+            device.create_buffer("uniforms", end as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
+        let with_cameras = (0..passes.len()).filter(|&pass| plan.passes[pass].camera.is_some()).collect();
         Self { buffer, blocks, passes, with_cameras, bytes: vec![0; end], is_written: false, scratch: Vec::new() }
     }
 
@@ -90,16 +91,16 @@ impl UniformBuffer {
         let cameras: HashMap<_, _> =
             named.filter_map(|(pass, uniforms)| Some((&pass.name, uniforms.camera?))).collect();
         for (pass, uniforms) in plan.passes.iter().zip(&mut self.passes) {
-            uniforms.camera = camera(pass).and(cameras.get(&pass.name).copied());
+            uniforms.camera = pass.camera.as_ref().and(cameras.get(&pass.name).copied());
         }
     }
 
     /// Evaluates cameras and blocks, and uploads the span that changed.
-    pub fn update(&mut self, gpu: &Gpu, plan: &Plan, main: &Semantics<'_>, same_parameters: bool) {
+    pub fn update(&mut self, device: &Device, plan: &Plan, main: &Semantics<'_>, same_parameters: bool) {
         for &pass in &self.with_cameras {
-            if let (Some(camera), uniforms) = (camera(&plan.passes[pass]), &mut self.passes[pass]) {
+            if let (Some(camera), uniforms) = (&plan.passes[pass].camera, &mut self.passes[pass]) {
                 let previous = uniforms.camera.map(|camera| camera.view_projection);
-                uniforms.camera = Some(Camera::of_pass(camera, &uniforms.semantics(main, main.camera), previous));
+                uniforms.camera = Some(uniforms.semantics(main, main.camera).pass_camera(camera, previous));
             }
         }
         let writes_parameters = !(same_parameters && self.is_written);
@@ -118,7 +119,7 @@ impl UniformBuffer {
         }
         self.is_written = true;
         if let Some(span) = changed {
-            gpu.write_buffer(&self.buffer, span.start as u64, &self.bytes[span]);
+            device.write_buffer(&self.buffer, span.start as u64, &self.bytes[span]);
         }
     }
 }
@@ -154,17 +155,11 @@ impl Block {
 impl PassUniforms {
     fn new(plan: &Plan, pass: &PlanPass, viewport: [u32; 2]) -> Self {
         let threads = pass.thread_count(viewport);
-        let extent = match &pass.work {
-            Work::Compute(_) => threads,
-            Work::Raster(raster) => {
-                raster.first_attachment().and_then(|target| match &plan.resources[target.resource].kind {
-                    ResourceKind::Target { description, .. } => {
-                        Some(description.extent(viewport, target.part.mip.unwrap_or(0)))
-                    }
-                    ResourceKind::Buffer { .. } => None,
-                })
-            }
-        };
+        let attached = pass.attachments().next().and_then(|&Attachment { target, .. }| {
+            let description = plan.resources[target.resource].kind.target()?;
+            Some(description.extent(viewport, target.part.mip.unwrap_or(0)))
+        });
+        let extent = threads.or(attached);
         Self {
             target_size: extent.map_or(viewport, |[width, height, _]| [width, height]),
             thread_count: threads.unwrap_or([u32::MAX; 3]),
@@ -175,13 +170,6 @@ impl PassUniforms {
 
     fn semantics<'a>(&self, main: &Semantics<'a>, camera: &'a Camera) -> Semantics<'a> {
         Semantics { camera, target_size: self.target_size, thread_count: self.thread_count, ..*main }
-    }
-}
-
-fn camera(pass: &PlanPass) -> Option<&PassCamera> {
-    match &pass.work {
-        Work::Raster(raster) => raster.camera.as_ref(),
-        Work::Compute(_) => None,
     }
 }
 

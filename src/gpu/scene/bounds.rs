@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{Mat4, Vec3A, Vec4};
 
 use super::frustum::{Aabb, Frustum, Sight};
-use super::runs::{self, Runs};
+use super::runs;
+use super::runs::Runs;
 use crate::scene::Sphere;
 
 /// Consecutive ranks that are tested together.

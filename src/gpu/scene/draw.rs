@@ -1,12 +1,11 @@
 //! Records the draws of a mesh pass, changing only the state that differs from one to the next.
 
-use super::GpuScene;
-use super::lists::{Draw, DrawList, DrawLists};
-use crate::gpu::bind::Groups;
-use crate::gpu::encode::numbered;
-use crate::gpu::layout::MATERIAL_GROUP;
-use crate::gpu::pipelines::Pipeline;
-use crate::gpu::prepare::PreparedPass;
+use std::sync::OnceLock;
+
+use super::lists::{Draw, DrawList};
+use super::{DrawLists, GpuScene, ShaderNeeds};
+use crate::gpu::pipeline::{Groups, Pipeline, numbered};
+use crate::shader::wgsl::BindGroup;
 
 /// What mesh passes drew, summed over the passes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,7 +26,10 @@ impl std::ops::AddAssign for Drawn {
 
 /// What a mesh pass draws with.
 pub(in crate::gpu) struct MeshPass<'a> {
-    pub prepared: &'a PreparedPass,
+    /// By the variant's index.
+    pub pipelines: &'a [OnceLock<Pipeline>],
+    /// For each of its two shaders, what that reads of the scene, and its groups.
+    pub needs: &'a [ShaderNeeds],
     pub groups: &'a [Groups],
     pub scene: &'a GpuScene,
 }
@@ -70,19 +72,19 @@ impl MeshPass<'_> {
     fn state(&self, draw: &Draw) -> State {
         let batch = &self.scene.order.batches[draw.batch];
         let shader = batch.variant.shader();
-        let material = self.prepared.shaders[shader].needs.material.map(|layout| (layout, batch.material));
+        let material = self.needs[shader].material.map(|layout| (layout, batch.material));
         State { shader, pipeline: batch.variant.index(), material, mesh: batch.mesh }
     }
 
     fn change(&self, pass: &mut wgpu::RenderPass<'_>, list: &DrawList, from: Option<State>, to: State) {
         if from.map(|from| from.pipeline) != Some(to.pipeline)
-            && let Some(Pipeline::Raster(pipeline)) = self.prepared.pipelines[to.pipeline].get()
+            && let Some(Pipeline::Raster(pipeline)) = self.pipelines[to.pipeline].get()
         {
             pass.set_pipeline(pipeline);
         }
         if from.map(|from| from.shader) != Some(to.shader) {
             numbered(self.groups.get(to.shader)).for_each(|(number, group)| pass.set_bind_group(number, group, &[]));
-            let needs = &self.prepared.shaders[to.shader].needs;
+            let needs = &self.needs[to.shader];
             let streams = needs.streams.iter().filter_map(|&stream| self.scene.streams.vertex_buffer(stream));
             let instances = list.instances.as_ref().filter(|_| needs.reads_objects);
             (0..)
@@ -90,7 +92,7 @@ impl MeshPass<'_> {
                 .for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
         }
         if let Some((layout, material)) = to.material.filter(|_| from.and_then(|from| from.material) != to.material) {
-            pass.set_bind_group(MATERIAL_GROUP as u32, self.scene.groups[layout].get(material), &[]);
+            pass.set_bind_group(BindGroup::Material.number(), self.scene.groups[layout].get(material), &[]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A buffer that is replaced when its contents outgrow it.
 
-use crate::gpu::Gpu;
+use crate::gpu::device::Device;
 use crate::gpu::memory::Bytes;
 use crate::source::{Code, Diagnostic};
 
@@ -19,7 +19,7 @@ impl GrowingBuffer {
     /// gets room to grow, and one that is mostly empty shrinks.
     pub fn reserve(
         &mut self,
-        gpu: &Gpu,
+        device: &Device,
         label: &str,
         bytes: u64,
         usage: wgpu::BufferUsages,
@@ -29,7 +29,7 @@ impl GrowingBuffer {
             return Ok(false);
         }
         let is_storage = usage.contains(wgpu::BufferUsages::STORAGE);
-        let limit = if is_storage { gpu.capabilities().buffer_bytes } else { gpu.device().limits().max_buffer_size };
+        let limit = if is_storage { device.capabilities.buffer_bytes } else { device.raw.limits().max_buffer_size };
         if needed > limit {
             let (needed, limit) = (Bytes(needed), Bytes(limit));
             return Err(Diagnostic::error(
@@ -38,11 +38,11 @@ impl GrowingBuffer {
             ));
         }
         let size = if self.0.is_some() { needed + needed / 2 } else { needed }.min(limit) / 4 * 4;
-        self.0 = Some(gpu.guard(label, || gpu.create_buffer(label, size, usage | wgpu::BufferUsages::COPY_DST))?);
+        self.0 = Some(device.guard(label, || device.create_buffer(label, size, usage | wgpu::BufferUsages::COPY_DST))?);
         Ok(true)
     }
 
-    pub fn write(&self, gpu: &Gpu, offset: u64, bytes: &[u8]) {
-        self.0.iter().for_each(|buffer| gpu.write_buffer(buffer, offset, bytes));
+    pub fn write(&self, device: &Device, offset: u64, bytes: &[u8]) {
+        self.0.iter().for_each(|buffer| device.write_buffer(buffer, offset, bytes));
     }
 }

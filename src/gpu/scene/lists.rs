@@ -7,10 +7,9 @@ use glam::Mat4;
 
 use super::frustum::Frustum;
 use super::order::Order;
-use super::{GpuScene, runs};
-use crate::gpu::Gpu;
-use crate::gpu::semantics::Camera;
-use crate::plan::{DrawSet, Geometry, Plan, Work};
+use super::{Camera, GpuScene, runs};
+use crate::gpu::device::Device;
+use crate::plan::{DrawSet, Plan};
 
 /// An upload costs about as much as this many draws, and one more for each [`OBJECTS_TO_A_DRAW`].
 const DRAWS_TO_AN_UPLOAD: usize = 8;
@@ -48,9 +47,8 @@ impl DrawLists {
     pub fn new(plan: &Plan) -> Self {
         let (mut lists, mut shared) = (Vec::new(), std::collections::HashMap::new());
         let of_pass = plan.passes.iter().enumerate().map(|(index, pass)| {
-            let Work::Raster(raster) = &pass.work else { return None };
-            let Geometry::Mesh { draw: set, frustum_cull: culls, .. } = raster.geometry else { return None };
-            Some(*shared.entry((set, culls, raster.camera.as_ref().map(|_| index))).or_insert_with(|| {
+            let (set, culls) = (pass.work.draw_set()?, pass.frustum_cull);
+            Some(*shared.entry((set, culls, pass.camera.as_ref().map(|_| index))).or_insert_with(|| {
                 lists.push(DrawList { set, culls, ..DrawList::default() });
                 lists.len() - 1
             }))
@@ -67,7 +65,7 @@ impl DrawLists {
         self.of_pass[pass].is_none()
     }
 
-    pub fn update(&mut self, gpu: &Gpu, pass: usize, camera: &Camera, margin: f32, scene: &mut GpuScene) {
+    pub fn update(&mut self, device: &Device, pass: usize, camera: &Camera, margin: f32, scene: &mut GpuScene) {
         let Some(list) = self.of_pass[pass].map(|list| &mut self.lists[list]) else { return };
         let key = Some((camera.view.view, camera.view.projection, margin, scene.revision));
         if std::mem::replace(&mut list.made_for, key) == key {
@@ -80,7 +78,7 @@ impl DrawLists {
         if runs != list.runs || list.structure != scene.structure {
             list.holds_ranks &= list.structure == scene.structure;
             (list.runs, list.structure) = (runs, scene.structure);
-            list.plan_draws(gpu, &scene.order);
+            list.plan_draws(device, &scene.order);
         }
     }
 }
@@ -128,7 +126,7 @@ impl DrawList {
 
     /// Draws each run where it lies if there are few. Otherwise it uploads them end to end, so that
     /// the runs of one batch join.
-    fn plan_draws(&mut self, gpu: &Gpu, order: &Order) {
+    fn plan_draws(&mut self, device: &Device, order: &Order) {
         self.draws.clear();
         for run in &self.runs {
             let (mut rank, mut batch) = (run.start, order.batches.partition_point(|batch| batch.end <= run.start));
@@ -148,19 +146,19 @@ impl DrawList {
                 objects.extend_from_slice(&order.objects[instances.start as usize..instances.end as usize]);
                 *instances = first..objects.len() as u32;
             }
-            self.upload(gpu, order, &objects);
+            self.upload(device, order, &objects);
         } else if !self.holds_ranks {
-            self.upload(gpu, order, &order.objects);
+            self.upload(device, order, &order.objects);
         }
         self.holds_ranks = !is_scattered;
     }
 
-    fn upload(&mut self, gpu: &Gpu, order: &Order, objects: &[u32]) {
+    fn upload(&mut self, device: &Device, order: &Order, objects: &[u32]) {
         // With room for every object, no move of the camera makes a new buffer.
         let size = 4 * order.objects.len().next_power_of_two() as u64;
         let buffer = self.instances.take().filter(|buffer| buffer.size() == size).unwrap_or_else(|| {
-            gpu.create_buffer("instances", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
+            device.create_buffer("instances", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
         });
-        gpu.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(objects));
+        device.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(objects));
     }
 }

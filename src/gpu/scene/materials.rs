@@ -5,15 +5,13 @@ use std::sync::Arc;
 use glam::Mat3;
 
 use super::growing::GrowingBuffer;
-use super::needs::MaterialNeed;
-use crate::gpu::Gpu;
-use crate::gpu::bind::Resource;
-use crate::gpu::convert::SamplerState;
-use crate::gpu::images::{FLAT_NORMAL, GpuImage, WHITE};
-use crate::gpu::layout::MATERIAL_GROUP;
+use crate::gpu::device::Device;
+use crate::gpu::device::convert::SamplerState;
+use crate::gpu::memory::images::{FLAT_NORMAL, GpuImage, ImageCache, WHITE};
+use crate::gpu::pipeline::{BoundResource, Coverage};
 use crate::plan::{MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Image, Material, Texture};
-use crate::shader::wgsl::{Binding, BindingKind, Stages, WgslModule};
+use crate::shader::wgsl::{BindGroup, Binding, BindingKind, Stages, WgslModule};
 use crate::shader::{Constant, Sampler};
 use crate::source::Diagnostic;
 
@@ -62,7 +60,7 @@ pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
         }
         _ => map(binding).map(InputKind::Texture),
     };
-    let group = module.bindings.iter().filter(|binding| binding.group as usize == MATERIAL_GROUP);
+    let group = module.bindings.iter().filter(|binding| binding.group == BindGroup::Material);
     group.filter_map(|it| Some((it.binding, MaterialInput { stages: it.stages, kind: kind(it)? }))).collect()
 }
 
@@ -71,6 +69,20 @@ impl MaterialInput {
         let InputKind::Texture(map) = self.kind else { return None };
         let missing: &Arc<Image> = if map == MaterialMap::Normal { &FLAT_NORMAL } else { &WHITE };
         Some(texture(material, map).map_or(missing, |texture| &texture.image))
+    }
+}
+
+/// One layout of the material group.
+pub(super) struct MaterialNeed {
+    pub inputs: Vec<(u32, MaterialInput)>,
+    pub layout: wgpu::BindGroupLayout,
+    /// The kinds of material that are drawn with it.
+    pub coverages: Vec<Coverage>,
+}
+
+impl MaterialNeed {
+    pub fn draws(&self, material: &Material) -> bool {
+        self.coverages.contains(&Coverage::of(material))
     }
 }
 
@@ -104,22 +116,28 @@ impl MaterialGroups {
         Some(&self.groups.get(material)?.as_ref()?.group)
     }
 
-    pub fn update(&mut self, gpu: &Gpu, need: &MaterialNeed, materials: &[Material]) -> Result<(), Diagnostic> {
-        let stride = self.write_blocks(gpu, materials)?;
+    pub fn update(
+        &mut self,
+        device: &Device,
+        cache: &ImageCache,
+        need: &MaterialNeed,
+        materials: &[Material],
+    ) -> Result<(), Diagnostic> {
+        let stride = self.write_blocks(device, materials)?;
         self.groups.resize_with(materials.len(), || None);
         for (index, material) in materials.iter().enumerate() {
             self.groups[index] = match self.groups[index].take() {
                 _ if !need.draws(material) => None,
-                known => Some(self.group(gpu, need, material, index * stride, known)?),
+                known => Some(self.group(device, cache, need, material, index * stride, known)?),
             };
         }
         Ok(())
     }
 
     /// Uploads the span of the blocks that changed, and gives the bytes from one to the next.
-    fn write_blocks(&mut self, gpu: &Gpu, materials: &[Material]) -> Result<usize, Diagnostic> {
+    fn write_blocks(&mut self, device: &Device, materials: &[Material]) -> Result<usize, Diagnostic> {
         let block = self.inputs.iter().find_map(|(_, input)| match &input.kind {
-            InputKind::Block(size, members) => Some((size.next_multiple_of(gpu.0.uniform_alignment), members)),
+            InputKind::Block(size, members) => Some((size.next_multiple_of(device.uniform_alignment), members)),
             _ => None,
         });
         let Some((stride, members)) = block else { return Ok(0) };
@@ -127,14 +145,14 @@ impl MaterialGroups {
         for (material, block) in materials.iter().zip(bytes.chunks_mut(stride)) {
             members.iter().for_each(|&(offset, slot)| value(material, slot).write_to(&mut block[offset..]));
         }
-        if self.blocks.reserve(gpu, "the scene's materials", bytes.len() as u64, wgpu::BufferUsages::UNIFORM)? {
+        if self.blocks.reserve(device, "the scene's materials", bytes.len() as u64, wgpu::BufferUsages::UNIFORM)? {
             self.bytes.clear();
             self.groups.clear();
         }
         let differs = |&start: &usize| self.bytes.get(start..start + stride) != bytes.get(start..start + stride);
         let mut changed = (0..bytes.len()).step_by(stride).filter(differs);
         if let Some(first) = changed.next() {
-            self.blocks.write(gpu, first as u64, &bytes[first..changed.next_back().unwrap_or(first) + stride]);
+            self.blocks.write(device, first as u64, &bytes[first..changed.next_back().unwrap_or(first) + stride]);
         }
         self.bytes = bytes;
         Ok(stride)
@@ -142,16 +160,18 @@ impl MaterialGroups {
 
     fn group(
         &self,
-        gpu: &Gpu,
+        device: &Device,
+        cache: &ImageCache,
         need: &MaterialNeed,
         material: &Material,
         offset: usize,
         known: Option<Group>,
     ) -> Result<Group, Diagnostic> {
-        let images = self.inputs.iter().filter_map(|(_, input)| input.image(material)).map(|image| gpu.image(image));
+        let images =
+            self.inputs.iter().filter_map(|(_, input)| input.image(material)).map(|image| cache.get(device, image));
         let images = images.collect::<Result<Vec<_>, _>>()?;
         let samplers = self.inputs.iter().filter_map(|(_, input)| match input.kind {
-            InputKind::Sampler(state, map) => Some(sampler(gpu, state, texture(material, map))),
+            InputKind::Sampler(state, map) => Some(sampler(device, state, texture(material, map))),
             _ => None,
         });
         let samplers: Vec<_> = samplers.collect();
@@ -163,26 +183,28 @@ impl MaterialGroups {
         for (binding, input) in &self.inputs {
             let resource = match input.kind {
                 InputKind::Block(size, _) => {
-                    self.blocks.get().map(|it| Resource::Buffer(it.clone(), Some(offset..offset + size)))
+                    self.blocks.get().map(|it| BoundResource::Buffer(it.clone(), Some(offset..offset + size)))
                 }
-                InputKind::Sampler(..) => next_sampler.next().map(|&state| Resource::Sampler(gpu.sampler(state))),
+                InputKind::Sampler(..) => {
+                    next_sampler.next().map(|&state| BoundResource::Sampler(device.sampler(state)))
+                }
                 InputKind::Texture(_) => next_image
                     .next()
-                    .map(|it| it.view(gpu, wgpu::TextureViewDimension::D2))
+                    .map(|it| it.view(device, wgpu::TextureViewDimension::D2))
                     .transpose()?
-                    .map(Resource::View),
+                    .map(BoundResource::View),
             };
             resources.extend(resource.map(|resource| (*binding, resource)));
         }
         let entries = resources.iter().map(|(binding, resource)| (*binding, resource.as_binding()));
-        Ok(Group { group: gpu.create_bind_group("material", &need.layout, entries), images, samplers })
+        Ok(Group { group: device.create_bind_group("material", &need.layout, entries), images, samplers })
     }
 }
 
-fn sampler(gpu: &Gpu, state: Option<Sampler>, texture: Option<&Texture>) -> SamplerState {
+fn sampler(device: &Device, state: Option<Sampler>, texture: Option<&Texture>) -> SamplerState {
     let (None, Some(texture)) = (state, texture) else { return state.unwrap_or_default().into() };
     let [across, down] = texture.wrap;
-    let anisotropy = if gpu.has_anisotropy() { ANISOTROPY } else { 1 };
+    let anisotropy = if device.has_anisotropy() { ANISOTROPY } else { 1 };
     let base = Sampler { filter: texture.magnify, wrap: [across, down, down], compare: None, anisotropy };
     SamplerState { base, minify: texture.minify, mip: texture.mip }
 }

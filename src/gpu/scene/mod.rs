@@ -5,6 +5,7 @@
 //! vertex input, which lists the objects that survive culling, indexes the array.
 
 mod bounds;
+mod camera;
 mod draw;
 mod frustum;
 mod growing;
@@ -15,28 +16,25 @@ mod objects;
 mod order;
 mod runs;
 mod streams;
-mod variant;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Mat4;
 
+pub(super) use camera::Camera;
 pub use draw::Drawn;
 pub(super) use draw::MeshPass;
 pub(super) use lists::DrawLists;
 pub(super) use needs::{SceneNeeds, ShaderNeeds};
-pub(super) use streams::StreamKey;
-pub(super) use variant::Variant;
 
 use self::materials::MaterialGroups;
 use self::objects::Objects;
 use self::order::Order;
 use self::streams::Streams;
-use self::variant::Coverage;
-use super::Gpu;
-use super::device::unique;
-use super::images::image_bytes;
+use super::device::{Device, unique};
+use super::memory::images::{ImageCache, image_bytes};
+use super::pipeline::{Coverage, Variant};
 use crate::scene::{Material, Mesh, Scene, Sphere};
 use crate::source::Diagnostic;
 
@@ -120,11 +118,11 @@ impl GpuScene {
     }
 
     /// The same scene, with buffers of its own.
-    pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
+    pub fn fork(&self, device: &Device) -> Result<Self, Diagnostic> {
         Ok(Self {
             meshes: self.meshes.clone(),
             materials: self.materials.clone(),
-            objects: self.objects.fork(gpu)?,
+            objects: self.objects.fork(device)?,
             order: self.order.clone(),
             streams: self.streams.fork(),
             groups: Vec::new(),
@@ -162,13 +160,13 @@ impl GpuScene {
     }
 
     /// Uploads the meshes, objects and materials that have changed, and brings the order up to date.
-    pub fn upload(&mut self, gpu: &Gpu, needs: &SceneNeeds) -> Result<(), Diagnostic> {
+    pub fn upload(&mut self, device: &Device, images: &ImageCache, needs: &SceneNeeds) -> Result<(), Diagnostic> {
         if !self.is_drawn {
             return Ok(());
         }
-        self.streams.upload(gpu, &self.meshes)?;
-        self.objects.reserve(gpu)?;
-        if self.objects.stage(gpu) {
+        self.streams.upload(device, &self.meshes)?;
+        self.objects.reserve(device)?;
+        if self.objects.stage(device) {
             (self.is_sorted, self.structure) = (false, unique());
         }
         if std::mem::replace(&mut self.is_sorted, true) {
@@ -178,7 +176,7 @@ impl GpuScene {
         }
         if !self.materials_are_current {
             for (groups, need) in self.groups.iter_mut().zip(&needs.materials) {
-                gpu.guard("the scene's materials", || groups.update(gpu, need, &self.materials))??;
+                device.guard("the scene's materials", || groups.update(device, images, need, &self.materials))??;
             }
             self.materials_are_current = true;
             needs.release_preloaded();
@@ -187,9 +185,9 @@ impl GpuScene {
     }
 
     /// Records the update of the objects that have moved. It goes ahead of every pass of a frame.
-    pub fn encode_motion(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+    pub fn encode_motion(&mut self, device: &Device, encoder: &mut wgpu::CommandEncoder) {
         if self.is_drawn {
-            self.objects.encode(gpu, encoder);
+            self.objects.encode(device, encoder);
             self.order.bounds.come_to_rest();
         }
     }

@@ -2,21 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::materials::{self, MaterialInput};
-use super::streams::StreamKey;
-use super::variant::Coverage;
-use crate::gpu::Gpu;
-use crate::gpu::device::lock;
-use crate::gpu::images::GpuImage;
-use crate::gpu::layout::MATERIAL_GROUP;
-use crate::gpu::pipelines::Program;
+use super::materials;
+use super::materials::MaterialNeed;
+use crate::gpu::device::{Device, lock};
+use crate::gpu::memory::images::{GpuImage, ImageCache, check_image_memory};
+use crate::gpu::pipeline::{Coverage, Program, StreamKey};
 use crate::plan::DrawSet;
 use crate::scene::{Image, Material, Scene};
-use crate::shader::wgsl::WgslModule;
+use crate::shader::wgsl::{BindGroup, WgslModule};
 use crate::source::Diagnostic;
 
 #[derive(Default)]
-pub(in crate::gpu) struct SceneNeeds {
+pub(crate) struct SceneNeeds {
     pub(super) draws: bool,
     pub(super) streams: Vec<StreamKey>,
     pub(super) materials: Vec<MaterialNeed>,
@@ -24,17 +21,9 @@ pub(in crate::gpu) struct SceneNeeds {
     preloaded: Mutex<Vec<Arc<GpuImage>>>,
 }
 
-/// One layout of the material group.
-pub(super) struct MaterialNeed {
-    pub inputs: Vec<(u32, MaterialInput)>,
-    pub layout: wgpu::BindGroupLayout,
-    /// The kinds of material that are drawn with it.
-    pub coverages: Vec<Coverage>,
-}
-
 /// What one shader reads, as positions in the [`SceneNeeds`].
 #[derive(Default)]
-pub(in crate::gpu) struct ShaderNeeds {
+pub(crate) struct ShaderNeeds {
     /// One for each vertex input, in order.
     pub(super) streams: Vec<usize>,
     pub(super) material: Option<usize>,
@@ -47,7 +36,7 @@ impl SceneNeeds {
         self.draws = true;
         let stream = |key| position_or_push(&mut self.streams, key, |known, key| known == key);
         let streams = module.attributes.iter().map(StreamKey::of).map(stream).collect();
-        let material = program.groups[MATERIAL_GROUP].clone().map(|layout| {
+        let material = program.groups[BindGroup::Material as usize].clone().map(|layout| {
             let need = MaterialNeed { inputs: materials::inputs(module), layout, coverages: Vec::new() };
             let position = position_or_push(&mut self.materials, need, |known, need| known.inputs == need.inputs);
             let drawn = Coverage::ALL.into_iter().filter(|coverage| coverage.is_in(set) && coverage.shader() == shader);
@@ -58,10 +47,10 @@ impl SceneNeeds {
     }
 
     /// Uploads a scene's images now, so that the thread that draws does not have to.
-    pub fn preload(&self, gpu: &Gpu, scene: &Scene) -> Result<(), Diagnostic> {
+    pub fn preload(&self, device: &Device, cache: &ImageCache, scene: &Scene) -> Result<(), Diagnostic> {
         let images: Vec<_> = self.images(&scene.materials).cloned().collect();
-        gpu.check_image_memory(&images)?;
-        *lock(&self.preloaded) = images.iter().map(|image| gpu.image(image)).collect::<Result<_, _>>()?;
+        check_image_memory(device, &images)?;
+        *lock(&self.preloaded) = images.iter().map(|image| cache.get(device, image)).collect::<Result<_, _>>()?;
         Ok(())
     }
 
@@ -76,12 +65,6 @@ impl SceneNeeds {
             let drawn = materials.iter().filter(|material| need.draws(material));
             drawn.flat_map(|material| need.inputs.iter().filter_map(|(_, input)| input.image(material)))
         })
-    }
-}
-
-impl MaterialNeed {
-    pub fn draws(&self, material: &Material) -> bool {
-        self.coverages.contains(&Coverage::of(material))
     }
 }
 

@@ -7,9 +7,10 @@ use glam::Mat4;
 use wgpu::BufferUsages;
 
 use super::growing::GrowingBuffer;
-use super::runs::{self, Runs};
-use super::variant::is_mirrored;
-use crate::gpu::{Gpu, utility};
+use super::runs;
+use super::runs::Runs;
+use crate::gpu::device::{Device, utility};
+use crate::gpu::pipeline::is_mirrored;
 use crate::scene::Scene;
 use crate::shader::wgsl::OBJECT_STRIDE;
 use crate::source::{Code, Diagnostic};
@@ -77,15 +78,17 @@ impl Objects {
     }
 
     /// The array is copied too, since only it holds the previous matrices.
-    pub fn fork(&self, gpu: &Gpu) -> Result<Self, Diagnostic> {
+    pub fn fork(&self, device: &Device) -> Result<Self, Diagnostic> {
         let (placed, transforms) = (self.placed.clone(), self.transforms.clone());
         let (moved, settling) = (self.moved.clone(), self.settling.clone());
         let mut fork = Self { placed, transforms, moved, settling, counts: self.counts, ..Self::default() };
         if let Some(array) = self.array() {
-            fork.reserve(gpu)?;
+            fork.reserve(device)?;
             fork.uploaded = self.uploaded;
             let size = u64::from(self.uploaded) * u64::from(OBJECT_STRIDE);
-            gpu.run(LABEL, |encoder| fork.array().map(|copy| encoder.copy_buffer_to_buffer(array, 0, copy, 0, size)))?;
+            device.run(LABEL, |encoder| {
+                fork.array().map(|copy| encoder.copy_buffer_to_buffer(array, 0, copy, 0, size))
+            })?;
         }
         Ok(fork)
     }
@@ -143,12 +146,12 @@ impl Objects {
     }
 
     /// Makes room for every object to move at once.
-    pub fn reserve(&mut self, gpu: &Gpu) -> Result<(), Diagnostic> {
+    pub fn reserve(&mut self, device: &Device) -> Result<(), Diagnostic> {
         let (count, usage) = (self.placed.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        if self.array.reserve(gpu, LABEL, count as u64 * u64::from(OBJECT_STRIDE), usage)? {
+        if self.array.reserve(device, LABEL, count as u64 * u64::from(OBJECT_STRIDE), usage)? {
             (self.uploaded, self.group) = (0, None);
         }
-        if self.moves.reserve(gpu, LABEL, (WORD + count * MOVE_BYTES) as u64, usage)? {
+        if self.moves.reserve(device, LABEL, (WORD + count * MOVE_BYTES) as u64, usage)? {
             self.group = None;
         }
         Ok(())
@@ -156,7 +159,7 @@ impl Objects {
 
     /// Uploads the next frame's moves, and says whether any of them changed an object's handedness.
     /// It may be done again, if that frame is never recorded.
-    pub fn stage(&mut self, gpu: &Gpu) -> bool {
+    pub fn stage(&mut self, device: &Device) -> bool {
         let mut list = [&self.moved[..], &self.settling].concat();
         runs::tidy(&mut list, self.uploaded);
         list.extend(Some(self.uploaded..self.count()).filter(|new| !new.is_empty()));
@@ -169,7 +172,7 @@ impl Objects {
             Some([std::mem::replace(listed, *listed + run.end - run.start), first])
         }));
         let mut turned = false;
-        gpu.write_buffer_with(buffer, words.len() * WORD + self.staged as usize * size_of::<Mat4>(), |mut bytes| {
+        device.write_buffer_with(buffer, words.len() * WORD + self.staged as usize * size_of::<Mat4>(), |mut bytes| {
             let mut append = |more: &[u8]| bytes.split_off(..more.len()).map(|mut next| next.copy_from_slice(more));
             append(bytemuck::cast_slice(&words));
             for run in list.iter().map(|run| run.start as usize..run.end as usize) {
@@ -189,18 +192,19 @@ impl Objects {
     }
 
     /// Records the expansion of what was staged.
-    pub fn encode(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+    pub fn encode(&mut self, device: &Device, encoder: &mut wgpu::CommandEncoder) {
         let count = std::mem::take(&mut self.staged);
         runs::tidy(&mut self.moved, self.uploaded);
         std::mem::swap(&mut self.moved, &mut self.settling);
         self.moved.clear();
         self.uploaded = self.count();
         let (Some(array), Some(moves), 1..) = (self.array.get(), self.moves.get(), count) else { return };
-        let build = || utility::compute_pipeline(gpu, &utility::module(gpu, include_str!("objects.wgsl")), "place");
-        let pipeline = gpu.0.utilities.place_objects.get_or_init(build);
+        let build =
+            || utility::compute_pipeline(device, &utility::module(device, include_str!("objects.wgsl")), "place");
+        let pipeline = device.utilities.place_objects.get_or_init(build);
         let group = self.group.get_or_insert_with(|| {
             let resources = [(0, moves.as_entire_binding()), (1, array.as_entire_binding())];
-            gpu.create_bind_group("objects", &pipeline.get_bind_group_layout(0), resources)
+            device.create_bind_group("objects", &pipeline.get_bind_group_layout(0), resources)
         });
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("objects"), timestamp_writes: None });

@@ -8,7 +8,7 @@ use glam::{Mat4, Vec3A};
 
 use super::bounds::Bounds;
 use super::objects::{Objects, Placed};
-use super::variant::{Coverage, Variant};
+use crate::gpu::pipeline::{Coverage, Variant};
 use crate::scene::{Material, Mesh};
 
 /// The most indices of a mesh that makes a crowd.

@@ -4,75 +4,24 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::{BufferUsages, VertexFormat};
+use wgpu::BufferUsages;
 
 use super::growing::GrowingBuffer;
-use crate::gpu::Gpu;
+use crate::gpu::device::Device;
+use crate::gpu::pipeline::{AttributeSource, StreamKey, plain_name};
 use crate::scene::Mesh;
 use crate::shader::Scalar;
-use crate::shader::wgsl::Attribute;
 use crate::source::Diagnostic;
 
-/// An attribute, as the kind of number that a shader reads it as.
-#[derive(Clone, PartialEq)]
-pub(in crate::gpu) struct StreamKey {
-    source: Source,
-    scalar: Scalar,
-}
-
-#[derive(Clone, PartialEq)]
-enum Source {
-    Position,
-    PreviousPosition,
-    Normal,
-    Tangent,
-    Uv(usize),
-    Color,
-    /// One of [`Mesh::extra`], in lower case and with no leading underscore.
-    Extra(String),
-}
-
 impl StreamKey {
-    pub fn of(attribute: &Attribute) -> Self {
-        let source = match attribute.name.as_str() {
-            "position" => Source::Position,
-            "previousPosition" => Source::PreviousPosition,
-            "normal" => Source::Normal,
-            "tangent" => Source::Tangent,
-            "uv" => Source::Uv(0),
-            "uv1" => Source::Uv(1),
-            "color" => Source::Color,
-            name => Source::Extra(plain_name(name)),
-        };
-        Self { source, scalar: attribute.ty.scalar().unwrap_or(Scalar::Float) }
-    }
-
-    fn width(&self) -> usize {
-        match self.source {
-            Source::Uv(_) => 2,
-            Source::Position | Source::PreviousPosition | Source::Normal => 3,
-            Source::Tangent | Source::Color | Source::Extra(_) => 4,
-        }
-    }
-
-    /// A shader may read more or fewer components than this has.
-    pub fn format(&self) -> VertexFormat {
-        let by_width = match self.scalar {
-            Scalar::Float => [VertexFormat::Float32x2, VertexFormat::Float32x3, VertexFormat::Float32x4],
-            Scalar::Int => [VertexFormat::Sint32x2, VertexFormat::Sint32x3, VertexFormat::Sint32x4],
-            Scalar::UInt | Scalar::Bool => [VertexFormat::Uint32x2, VertexFormat::Uint32x3, VertexFormat::Uint32x4],
-        };
-        by_width[self.width() - 2]
-    }
-
     fn numbers<'a>(&self, mesh: &'a Mesh) -> &'a [f32] {
         match &self.source {
-            Source::Position | Source::PreviousPosition => mesh.positions.as_flattened(),
-            Source::Normal => mesh.normals.as_flattened(),
-            Source::Tangent => mesh.tangents.as_flattened(),
-            Source::Uv(set) => mesh.uvs[*set].as_flattened(),
-            Source::Color => mesh.colors.as_flattened(),
-            Source::Extra(name) => {
+            AttributeSource::Position | AttributeSource::PreviousPosition => mesh.positions.as_flattened(),
+            AttributeSource::Normal => mesh.normals.as_flattened(),
+            AttributeSource::Tangent => mesh.tangents.as_flattened(),
+            AttributeSource::Uv(set) => mesh.uvs[*set].as_flattened(),
+            AttributeSource::Color => mesh.colors.as_flattened(),
+            AttributeSource::Extra(name) => {
                 let found = mesh.extra.iter().find(|(known, _)| plain_name(known) == *name);
                 found.map_or(&[], |(_, values)| values.as_flattened())
             }
@@ -85,14 +34,10 @@ impl StreamKey {
         if self.scalar == Scalar::Float && numbers.len() >= count {
             return bytemuck::cast_slice(&numbers[..count]).into();
         }
-        let missing = if self.source == Source::Color { 1.0 } else { 0.0 };
+        let missing = if self.source == AttributeSource::Color { 1.0 } else { 0.0 };
         let padded = numbers.iter().copied().chain(std::iter::repeat(missing)).take(count);
         padded.map(|number| self.scalar.encode(number.into())).collect()
     }
-}
-
-fn plain_name(name: &str) -> String {
-    name.strip_prefix('_').unwrap_or(name).to_lowercase()
 }
 
 /// Where a mesh lies in the shared buffers.
@@ -160,14 +105,15 @@ impl Streams {
     }
 
     /// Brings the buffers up to date for one frame.
-    pub fn upload(&mut self, gpu: &Gpu, meshes: &[Arc<Mesh>]) -> Result<(), Diagnostic> {
+    pub fn upload(&mut self, device: &Device, meshes: &[Arc<Mesh>]) -> Result<(), Diagnostic> {
         if self.is_current {
             return Ok(());
         }
         self.places = places(meshes);
         let stretches = meshes.iter().zip(&self.places).map(|(mesh, place)| (place.indices.clone(), mesh));
         let same = |old: &Mesh, new: &Mesh| Arc::ptr_eq(&old.indices, &new.indices);
-        self.indices.fill(gpu, BufferUsages::INDEX, stretches.collect(), same, |mesh| Cow::Borrowed(&mesh.indices))?;
+        self.indices
+            .fill(device, BufferUsages::INDEX, stretches.collect(), same, |mesh| Cow::Borrowed(&mesh.indices))?;
 
         let previous: Vec<_> = meshes
             .iter()
@@ -176,13 +122,14 @@ impl Streams {
             .collect();
         for (key, shared) in &mut self.vertices {
             let stretches = self.places.iter().enumerate().map(|(index, Place { vertices, .. })| {
-                let mesh = if key.source == Source::PreviousPosition { previous[index] } else { &meshes[index] };
+                let mesh =
+                    if key.source == AttributeSource::PreviousPosition { previous[index] } else { &meshes[index] };
                 (vertices.start * key.width()..vertices.end * key.width(), mesh)
             });
             let same = |old: &Mesh, new: &Mesh| {
                 old.positions.len() == new.positions.len() && std::ptr::eq(key.numbers(old), key.numbers(new))
             };
-            shared.fill(gpu, BufferUsages::VERTEX, stretches.collect(), same, |mesh| key.words(mesh))?;
+            shared.fill(device, BufferUsages::VERTEX, stretches.collect(), same, |mesh| key.words(mesh))?;
         }
         // A mesh that deformed needs one more upload, to come to rest.
         self.is_current = previous.iter().zip(meshes).all(|(previous, mesh)| Arc::ptr_eq(previous, mesh));
@@ -209,14 +156,14 @@ impl Shared {
     /// Uploads the stretches that differ from those held, joining neighbours into one write.
     fn fill(
         &mut self,
-        gpu: &Gpu,
+        device: &Device,
         usage: BufferUsages,
         stretches: Vec<(Range<usize>, &Arc<Mesh>)>,
         is_same: impl Fn(&Mesh, &Mesh) -> bool,
         words: impl Fn(&Mesh) -> Cow<'_, [u32]>,
     ) -> Result<(), Diagnostic> {
         let end = stretches.last().map_or(0, |(range, _)| range.end);
-        if self.buffer.reserve(gpu, "the scene's meshes", 4 * end as u64, usage)? {
+        if self.buffer.reserve(device, "the scene's meshes", 4 * end as u64, usage)? {
             self.held.clear();
         }
         let is_held = |index: usize| {
@@ -227,7 +174,7 @@ impl Shared {
         for run in stale.chunk_by(|a, b| a + 1 == *b) {
             let parts: Vec<_> = run.iter().map(|&index| words(stretches[index].1)).collect();
             let joined = if let [only] = &parts[..] { Cow::Borrowed(&**only) } else { parts.concat().into() };
-            self.buffer.write(gpu, 4 * stretches[run[0]].0.start as u64, bytemuck::cast_slice(&joined));
+            self.buffer.write(device, 4 * stretches[run[0]].0.start as u64, bytemuck::cast_slice(&joined));
         }
         self.held = stretches.into_iter().map(|(range, mesh)| (range.start, Arc::clone(mesh))).collect();
         Ok(())

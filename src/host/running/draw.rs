@@ -1,14 +1,12 @@
 //! Frames, and reading them back.
 
-use std::collections::BTreeMap;
-
 use super::Host;
 use crate::gpu::{self, Pixels};
 use crate::host::Frame;
 use crate::host::reload::worker::Order;
 use crate::host::scene_view::Stage;
 use crate::plan::retarget::output_format;
-use crate::shader::Constant;
+
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 impl Host {
@@ -16,8 +14,7 @@ impl Host {
     /// While watching, it records nothing until a technique has loaded.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<(), Diagnostics> {
         if self.begin(frame)? {
-            let frame = describe(frame, &self.stage, &self.parameters);
-            self.renderer.record(encoder, &frame)?;
+            self.renderer.record(encoder, &with_camera(frame, &self.stage))?;
         }
         Ok(())
     }
@@ -25,7 +22,7 @@ impl Host {
     /// Records a frame and submits it.
     pub fn render(&mut self, frame: &Frame) -> Result<(), Diagnostics> {
         if self.begin(frame)? {
-            self.renderer.render(&describe(frame, &self.stage, &self.parameters))?;
+            self.renderer.render(&with_camera(frame, &self.stage))?;
         }
         Ok(())
     }
@@ -61,7 +58,8 @@ impl Host {
         if stage.model.pose(frame.time) || self.scene_changed {
             fork.set_scene(stage.model.scene())?;
         }
-        fork.render(&describe(&Frame { output: None, ..*frame }, &stage, &self.parameters))?;
+        fork.set_parameters(&self.parameters);
+        fork.render(&with_camera(&Frame { output: None, ..*frame }, &stage))?;
         Ok(fork)
     }
 
@@ -80,6 +78,7 @@ impl Host {
         self.steady_frames += u64::from(std::mem::replace(&mut current.drawn, true));
         self.scene_changed |= self.stage.model.pose(frame.time);
         self.upload_scene()?;
+        self.renderer.set_parameters(&self.parameters);
         Ok(true)
     }
 
@@ -120,9 +119,7 @@ impl Host {
     }
 }
 
-fn describe<'a>(frame: &Frame<'a>, stage: &Stage, parameters: &'a BTreeMap<String, Constant>) -> gpu::Frame<'a> {
-    let mut described = gpu::Frame::new(frame.size, frame.view.unwrap_or_else(|| stage.view(frame.size)));
-    (described.time, described.delta_time, described.mouse) = (frame.time, frame.delta_time, frame.mouse);
-    (described.parameters, described.output, described.imports) = (parameters, frame.output, frame.imports);
-    described
+/// The frame with the host's own camera, unless it names one.
+fn with_camera<'a>(frame: &Frame<'a>, stage: &Stage) -> Frame<'a> {
+    frame.through(frame.view.unwrap_or_else(|| stage.view(frame.size)))
 }

@@ -13,7 +13,7 @@ use super::Staging;
 use super::reload::worker::{Order, Worker};
 use crate::gpu::{Gpu, Renderer};
 use crate::host::scene_view::Stage;
-use crate::load::settings::Names;
+use crate::load::settings::SettingNames;
 use crate::load::{Counters, Loaded, Recipe, built};
 use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
@@ -67,7 +67,7 @@ pub struct Host {
 /// The technique that frames draw.
 struct Current {
     loaded: Loaded,
-    names: Names,
+    names: SettingNames,
     /// Whether a frame has drawn it. The first one's look-up is the loader's to count.
     drawn: bool,
     section: OnceLock<Arc<[u8]>>,

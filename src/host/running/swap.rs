@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::{Current, Host};
 use crate::gpu::{Gpu, Renderer};
 use crate::host::reload::worker::{NewScene, Order, Outcome, Product, Ready};
-use crate::load::settings::Names;
+use crate::load::settings::SettingNames;
 use crate::source::Diagnostics;
 
 /// A host that nobody asks for its events, or for what scripts print, keeps only this many.
@@ -139,7 +139,7 @@ impl Host {
     fn install(&mut self, Ready { loaded, prepared, accepted }: Ready) -> Result<Diagnostics, Diagnostics> {
         self.upload_scene()?;
         self.renderer.install(&prepared, self.recipe.size)?;
-        let names = Names::of(&loaded);
+        let names = SettingNames::of(&loaded);
         // The builder checks settings once, so a technique that was refused here must not lose them.
         if self.unchecked
             && accepted.is_none_or(|accepted| accepted == self.recipe.settings)

@@ -3,16 +3,13 @@
 //! A checksum catches accidents. These catch a plan that is wrong in itself: every position must
 //! lead somewhere, and every size must be one that could exist. wgpu checks the WGSL.
 
-use crate::plan::{
-    Geometry, Input, Plan, PlanPass, PlanResource, Raster, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work,
-};
+use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work};
 use crate::render::{BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize};
-use crate::shader::wgsl::{Binding, BindingKind, UniformBlock};
+use crate::shader::wgsl::{BindGroup, Binding, BindingKind, UniformBlock};
 
 /// Far above any device's, and low enough that no arithmetic on them overflows.
 const LONGEST_SIDE: u32 = 1 << 20;
 const LARGEST_BLOCK: u32 = 1 << 20;
-const BIND_GROUPS: u32 = 4;
 
 type Checked = Result<(), String>;
 
@@ -137,52 +134,44 @@ fn is_encoded_output(plan: &Plan, index: usize) -> bool {
 fn pass(plan: &Plan, pass: &PlanPass) -> Checked {
     pass.before.iter().chain(&pass.after).try_for_each(|each| transfer(plan, each))?;
     shader(plan, &pass.shader)?;
+    pass.masked.iter().try_for_each(|masked| shader(plan, masked))?;
+    pass.counts.into_iter().try_for_each(|counts| buffer(plan, counts))?;
+    if !pass.work.is_compute() {
+        return raster(plan, pass);
+    }
+    require(pass.shader.module.workgroup.is_some_and(|size| !size.contains(&0)), "the workgroup is empty")?;
     match &pass.work {
-        Work::Raster(work) => raster(plan, work, &pass.shader),
-        Work::Compute(threads) => {
-            require(pass.shader.module.workgroup.is_some_and(|size| !size.contains(&0)), "the workgroup is empty")?;
-            match threads {
-                Threads::Fixed(_) => Ok(()),
-                Threads::Texels(description, _) => target_description(description),
-                Threads::Elements(description) => buffer_description(description),
-                Threads::Indirect(index) => buffer(plan, *index),
-            }
-        }
+        Work::Compute(Threads::Texels(description, _)) => target_description(description),
+        Work::Compute(Threads::Elements(description)) => buffer_description(description),
+        _ => Ok(()),
     }
 }
 
-fn raster(plan: &Plan, raster: &Raster, program: &Shader) -> Checked {
-    require(!raster.colors.is_empty() || raster.depth.is_some(), "nothing is attached")?;
-    let colors = raster.colors.iter().flat_map(|color| color.resolve.into_iter().chain([color.target]));
-    for (attachment, is_depth) in
-        colors.map(|color| (color, false)).chain(raster.depth.map(|depth| (depth.target, true)))
-    {
+fn raster(plan: &Plan, pass: &PlanPass) -> Checked {
+    require(pass.attachments().next().is_some(), "nothing is attached")?;
+    let colors = pass.colors.iter().flat_map(|color| color.resolve.into_iter().chain([color.target]));
+    let depth = pass.depth.map(|depth| (depth.target, true));
+    for (attachment, is_depth) in colors.map(|color| (color, false)).chain(depth) {
         target_part(plan, attachment)?;
-        require(
-            target(plan, attachment.resource)?.format.is_depth() == is_depth,
-            "an attachment has the wrong format",
-        )?;
+        let fits = target(plan, attachment.resource)?.format.is_depth() == is_depth;
+        require(fits, "an attachment has the wrong format")?;
     }
-    let reads_scene = program.inputs.iter().any(|input| matches!(input, Input::Objects | Input::Material));
-    match &raster.geometry {
-        Geometry::Mesh { masked, .. } => shader(plan, masked),
-        _ if reads_scene || !program.module.attributes.is_empty() => Err("a pass with no meshes reads them".into()),
-        Geometry::Indirect { buffer: index, .. } => buffer(plan, *index),
-        Geometry::Fullscreen | Geometry::Procedural { .. } => Ok(()),
-    }
+    let reads_scene = pass.binds(|input| matches!(input, Input::Objects | Input::Material))
+        || !pass.shader.module.attributes.is_empty();
+    require(!reads_scene || pass.work.draw_set().is_some(), "a pass with no meshes reads them")
 }
 
 fn shader(plan: &Plan, Shader { module, inputs }: &Shader) -> Checked {
     require(module.bindings.len() == inputs.len(), "the bindings and inputs differ")?;
     let in_order = module.bindings.is_sorted_by(|a, b| (a.group, a.binding) < (b.group, b.binding));
-    require(in_order && module.bindings.iter().all(|binding| binding.group < BIND_GROUPS), "a binding is misnumbered")?;
+    require(in_order, "a binding is misnumbered")?;
     require(module.attributes.iter().all(|attribute| attribute.ty.lanes().is_some()), "a vertex input is impossible")?;
     module.bindings.iter().zip(inputs).try_for_each(|(binding, each)| input(plan, binding, each))
 }
 
 fn input(plan: &Plan, binding: &Binding, input: &Input) -> Checked {
     use BindingKind::*;
-    require((binding.group == BIND_GROUPS - 1) == (*input == Input::Material), "a material is in the wrong group")?;
+    require((binding.group == BindGroup::Material) == (*input == Input::Material), "a material is in the wrong group")?;
     match (&binding.kind, input) {
         (Uniforms(block), Input::Uniforms | Input::Material) => uniform_block(block),
         (Texture(_) | StorageTexture { .. }, Input::Resource(resource)) => target_part(plan, *resource),

@@ -11,15 +11,15 @@ use super::{Constant, Scalar, Type};
 /// All that is known about one operation.
 struct Row {
     name: &'static str,
-    /// The component types that the generic slots may have. All of them have the same one.
+    /// The component types that the generic shapes may have. All of them have the same one.
     scalars: &'static [Scalar],
-    operands: &'static [Slot],
-    result: Slot,
+    operands: &'static [Shape],
+    result: Shape,
     fold: Fold,
     spelling: Spelling,
-    /// What messages say it takes, where the slots do not say it well.
+    /// What messages say it takes, where the shapes do not say it well.
     expected: Option<&'static str>,
-    /// The result for matrix operands, which the slots do not describe.
+    /// The result for matrix operands, which the shapes do not describe.
     matrices: Option<fn(Type, Type) -> Option<Type>>,
     /// Why WGSL refuses some constant operands, even beside others that are not constant.
     refusal: Option<Refusal>,
@@ -27,9 +27,9 @@ struct Row {
 
 type Refusal = fn(&[Option<&Constant>]) -> Option<&'static str>;
 
-/// The type of an operand or result.
+/// The types that an operand or result can have.
 #[derive(Clone, Copy, PartialEq)]
-enum Slot {
+enum Shape {
     /// A generic scalar or vector. A scalar spreads to the width of the others.
     Any,
     /// A generic vector.
@@ -87,16 +87,17 @@ impl Row {
         Self { refusal: Some(refusal), ..self }
     }
 
-    /// The component type and width that the generic slots take from these operands.
+    /// The component type and width that the generic shapes take from these operands.
     fn generic(&self, types: &[Type]) -> (Scalar, u8) {
-        let shapes = || self.operands.iter().zip(types).filter_map(|(&slot, ty)| Some((slot, ty.shape()?)));
-        let scalar = shapes().find(|(slot, _)| slot.is_generic()).map_or(self.scalars[0], |(_, shape)| shape.0);
-        let width = shapes().filter(|(slot, _)| !matches!(slot, Slot::Exactly(_))).map(|(_, shape)| shape.1).max();
+        let given = || self.operands.iter().zip(types).filter_map(|(&shape, ty)| Some((shape, ty.shape()?)));
+        let scalar = given().find(|(shape, _)| shape.is_generic()).map_or(self.scalars[0], |(_, (scalar, ..))| scalar);
+        let width =
+            given().filter(|(shape, _)| !matches!(shape, Shape::Exactly(_))).map(|(_, (_, rows, _))| rows).max();
         (scalar, width.unwrap_or(1))
     }
 }
 
-impl Slot {
+impl Shape {
     fn is_generic(self) -> bool {
         matches!(self, Self::Any | Self::Vector | Self::One)
     }
@@ -137,7 +138,7 @@ impl Operation {
         let generic = row.generic(types);
         let fits = types.len() == row.operands.len()
             && row.scalars.contains(&generic.0)
-            && row.operands.iter().zip(types).all(|(slot, &ty)| slot.accepts(generic, ty));
+            && row.operands.iter().zip(types).all(|(shape, &ty)| shape.accepts(generic, ty));
         fits.then(|| row.result.ty(generic))
     }
 
@@ -151,10 +152,10 @@ impl Operation {
     pub(crate) fn literal_scalar(self, position: usize, types: &[Option<Type>]) -> Scalar {
         let row = self.row();
         match row.operands.get(position) {
-            Some(Slot::Wide(scalar)) => *scalar,
-            Some(Slot::Exactly(ty)) => ty.scalar().unwrap_or(Scalar::Float),
+            Some(Shape::Wide(scalar)) => *scalar,
+            Some(Shape::Exactly(ty)) => ty.scalar().unwrap_or(Scalar::Float),
             _ => {
-                let mut generic = row.operands.iter().zip(types).filter(|(slot, _)| slot.is_generic());
+                let mut generic = row.operands.iter().zip(types).filter(|(shape, _)| shape.is_generic());
                 generic
                     .find_map(|(_, ty)| ty.as_ref()?.scalar())
                     .filter(|&scalar| scalar != Scalar::Bool)
@@ -178,15 +179,15 @@ impl Operation {
         };
         let article = if kind.starts_with('i') { "an" } else { "a" };
         match row.operands {
-            [Slot::Any] => format!("{article} {kind} scalar or vector"),
-            [Slot::Vector] => format!("{article} {kind} vector"),
-            [Slot::Matrix] => "a matrix".into(),
-            [Slot::Exactly(_), ..] => {
-                let types: Vec<_> = row.operands.iter().map(|slot| slot.ty((Scalar::Float, 1)).to_string()).collect();
+            [Shape::Any] => format!("{article} {kind} scalar or vector"),
+            [Shape::Vector] => format!("{article} {kind} vector"),
+            [Shape::Matrix] => "a matrix".into(),
+            [Shape::Exactly(_), ..] => {
+                let types: Vec<_> = row.operands.iter().map(|shape| shape.ty((Scalar::Float, 1)).to_string()).collect();
                 format!("{}({})", row.name, types.join(", "))
             }
-            slots => {
-                format!("{} {kind} scalars or vectors of one type and size", ["two", "three", "four"][slots.len() - 2])
+            shapes => {
+                format!("{} {kind} scalars or vectors of one type and size", ["two", "three", "four"][shapes.len() - 2])
             }
         }
     }
@@ -213,8 +214,8 @@ impl Operation {
             }
             Fold::Whole(fold) => {
                 let generic = row.generic(&operands.iter().map(Constant::ty).collect::<Vec<_>>());
-                let spread = |(slot, operand): (&Slot, &Constant)| {
-                    operand.numbers().cycle().take(slot.ty(generic).components()).collect()
+                let spread = |(shape, operand): (&Shape, &Constant)| {
+                    operand.numbers().cycle().take(shape.ty(generic).components()).collect()
                 };
                 fold(&row.operands.iter().zip(operands).map(spread).collect::<Vec<_>>())
             }

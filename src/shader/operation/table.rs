@@ -1,9 +1,9 @@
 //! Every operator and built-in function: its name, types, folding and WGSL, on one row.
 
 use super::Fold::{Bits, Derivative, Lanes, Typed, Whole};
-use super::Slot::{Any, Exactly, Matrix, One, Vector, Wide};
+use super::Shape::{Any, Exactly, Matrix, One, Vector, Wide};
 use super::Spelling::{Builtin, ByScalar, Helper, Infix, Text};
-use super::{Row, Slot, helpers, math};
+use super::{Row, Shape, helpers, math};
 use crate::shader::Scalar::{self, Bool, Float, Int, UInt};
 use crate::shader::Type;
 
@@ -16,15 +16,15 @@ const LOGIC: &[Scalar] = &[UInt, Int, Bool];
 const BOOL: &[Scalar] = &[Bool];
 const EVERY: &[Scalar] = &[Float, Int, UInt, Bool];
 
-const F: Slot = Exactly(Type::FLOAT);
-const I: Slot = Exactly(Type::INT);
-const U: Slot = Exactly(Type::UINT);
-const VEC2: Slot = Exactly(Type::VEC2F);
-const VEC3: Slot = Exactly(Type::VEC3F);
-const VEC4: Slot = Exactly(Type::VEC4F);
-const IVEC4: Slot = Exactly(Type::Vector(Int, 4));
-const UVEC4: Slot = Exactly(Type::VEC4U);
-const MAT4: Slot = Exactly(Type::MAT4F);
+const F: Shape = Exactly(Type::FLOAT);
+const I: Shape = Exactly(Type::INT);
+const U: Shape = Exactly(Type::UINT);
+const VEC2: Shape = Exactly(Type::VEC2F);
+const VEC3: Shape = Exactly(Type::VEC3F);
+const VEC4: Shape = Exactly(Type::VEC4F);
+const IVEC4: Shape = Exactly(Type::Vector(Int, 4));
+const UVEC4: Shape = Exactly(Type::VEC4U);
+const MAT4: Shape = Exactly(Type::MAT4F);
 
 macro_rules! operations {
     ($($variant:ident $name:literal $scalars:ident [$($operand:expr),*] -> $result:expr, $fold:expr $(, $method:ident($value:expr))*;)*) => {

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Emitter;
 use crate::shader::{
-    Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Program, Sampler,
-    Semantic, Source, TextureOperation,
+    Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Leaf, Program,
+    Sampler, Semantic, Tag, TextureOperation,
 };
 
 /// What one of a program's tagged textures or buffers becomes in the fused program.
 #[derive(Clone, Copy)]
 pub(crate) enum Joined {
-    /// A binding with this tag.
-    Tag(u32),
+    /// A binding of this slot of the fused pass.
+    Slot(usize),
     /// This value, which an earlier program computed for the same pixel.
     Value(ExpressionId),
 }
@@ -20,9 +20,9 @@ pub(crate) enum Joined {
 /// Builds one fragment stage from several.
 pub(crate) struct Fuser {
     program: Program,
-    resources: HashMap<u32, DeclarationId>,
-    /// By state, and the tags of the textures sampled.
-    samplers: HashMap<(Option<Sampler>, BTreeSet<u32>), DeclarationId>,
+    resources: HashMap<usize, DeclarationId>,
+    /// By state, and the slots of the textures sampled.
+    samplers: HashMap<(Option<Sampler>, BTreeSet<usize>), DeclarationId>,
 }
 
 impl Fuser {
@@ -33,26 +33,26 @@ impl Fuser {
     }
 
     /// Appends a valid fullscreen program, and returns its outputs. `joined` has an entry for each
-    /// tag, and a value only for tags that are not among the program's [`Program::far_reads`].
+    /// slot, and a value only for slots that are not among the program's [`Program::far_reads`].
     pub fn append(&mut self, source: &Program, joined: &[Joined]) -> Vec<ExpressionId> {
         let usage = source.usage();
-        let join = |id: DeclarationId| source[id].tag.and_then(|tag| joined.get(tag as usize).copied());
+        let join = |id: DeclarationId| joined.get(source[id].tag?.slot()?).copied();
         let Self { program, resources, samplers } = self;
         source.splice_fragment(program, |code: &mut Emitter, _: &Importer, id| match &source[id].kind {
             &ExpressionKind::Declared(old) => {
                 let mut declare = |tag| code.program.declare(Declaration { tag: Some(tag), ..source[old].clone() });
                 let new = match &source[old].kind {
                     &DeclarationKind::Sampler(state) => {
-                        let textures = usage.sources[&Source::Declared(old)].textures.iter();
-                        let tags = textures.filter_map(|&texture| match texture {
-                            Source::Declared(texture) if let Some(Joined::Tag(tag)) = join(texture) => Some(tag),
+                        let textures = usage.sources[&Leaf::Declared(old)].textures.iter();
+                        let slots = textures.filter_map(|&texture| match texture {
+                            Leaf::Declared(texture) if let Some(Joined::Slot(slot)) = join(texture) => Some(slot),
                             _ => None,
                         });
-                        let tag = samplers.len() as u32;
-                        *samplers.entry((state, tags.collect())).or_insert_with(|| declare(tag))
+                        let tag = Tag::Generated(samplers.len());
+                        *samplers.entry((state, slots.collect())).or_insert_with(|| declare(tag))
                     }
                     DeclarationKind::Texture { .. } | DeclarationKind::Buffer(_) => match join(old)? {
-                        Joined::Tag(tag) => *resources.entry(tag).or_insert_with(|| declare(tag)),
+                        Joined::Slot(slot) => *resources.entry(slot).or_insert_with(|| declare(Tag::Slot(slot))),
                         Joined::Value(value) => return Some(value),
                     },
                     _ => return None,

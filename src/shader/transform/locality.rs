@@ -8,15 +8,15 @@ use crate::shader::{
 };
 
 impl Program {
-    /// The tags of the textures that a valid fullscreen program uses for more than their size and
+    /// The slots of the textures that a valid fullscreen program uses for more than their size and
     /// the texel under its own pixel.
-    pub(crate) fn far_reads(&self) -> BTreeSet<u32> {
+    pub(crate) fn far_reads(&self) -> BTreeSet<usize> {
         let live = self.live();
         let accesses = live.iter().copied().filter(|&id| matches!(self[id].kind, ExpressionKind::Texture(..)));
         // Past the target's edge, a derivative sees the edge texel again, and not a new value.
         let differentiates = self.differentiates_fetched_values(&live);
         let far = accesses.filter(|&id| differentiates || !self.stays_at_own_pixel(id));
-        far.filter_map(|id| self.declared(self[id].operands[0])?.tag).collect()
+        far.filter_map(|id| self.declared(self[id].operands[0])?.tag?.slot()).collect()
     }
 
     fn stays_at_own_pixel(&self, id: ExpressionId) -> bool {

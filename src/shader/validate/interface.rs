@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Report;
 use crate::shader::ValidationErrorKind as Kind;
 use crate::shader::hash::QuickMap;
-use crate::shader::{Declaration, DeclarationKind, ExpressionId, Scalar, Source, Stage, Type, Usage};
+use crate::shader::{Declaration, DeclarationKind, ExpressionId, Leaf, Scalar, Stage, Type, Usage};
 
 pub fn check_declarations(report: &mut Report) {
     let mut seen = QuickMap::with_capacity_and_hasher(report.program.declarations.len(), Default::default());
@@ -96,7 +96,7 @@ fn check_varyings(report: &mut Report, usage: &Usage) {
         }
     }
     for (&source, used) in usage.sources.iter().filter(|(_, used)| used.stages.fragment) {
-        let Source::Declared(id) = source else { continue };
+        let Leaf::Declared(id) = source else { continue };
         let Declaration { name, kind: DeclarationKind::Varying(ty), origin, .. } = &program[id] else { continue };
         let is_fullscreen_uv = !program.has_stage(Stage::Vertex) && name == "uv" && *ty == Type::VEC2F;
         if !written.contains(&id) && !is_fullscreen_uv {

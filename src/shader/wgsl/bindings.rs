@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::text::{self, Names};
-use super::{Binding, BindingKind, Options, Stages, UniformBlock, UniformMember};
+use super::text::{self, Identifiers};
+use super::{BindGroup, Binding, BindingKind, Options, Stages, UniformBlock, UniformMember};
 use crate::shader::semantic::Supply;
 use crate::shader::{
-    Declaration, DeclarationKind, Dimension, Element, SampleKind, Semantic, Source, Stage, TextureType, Type, Use,
+    Declaration, DeclarationKind, Dimension, Element, Leaf, SampleKind, Semantic, Stage, TextureType, Type, Use,
     ValidProgram,
 };
 
@@ -18,7 +18,7 @@ const OBJECT: &str = "struct Object {
 }";
 
 /// How code reads a source.
-pub enum Access {
+pub enum Reading {
     /// By this text, anywhere.
     Global(String),
     /// By this text, in an entry point alone.
@@ -32,44 +32,49 @@ pub struct Bindings {
     /// Sections of the module.
     pub text: Vec<String>,
     pub reported: Vec<Binding>,
-    pub access: BTreeMap<Source, Access>,
+    pub access: BTreeMap<Leaf, Reading>,
     /// For each buffer, what follows an index to reach each field.
-    pub fields: BTreeMap<Source, Vec<String>>,
+    pub fields: BTreeMap<Leaf, Vec<String>>,
     /// The stages that read the object array.
     pub object_stages: Stages,
     pub workgroup_bytes: u32,
     variables: Vec<((u32, u32), String)>,
-    names: Names,
+    names: Identifiers,
 }
 
 /// Where each uniform block binds: its group, variable and type.
-const BLOCKS: [(u32, &str, &str); 3] =
-    [(0, "semantics", "Semantics"), (1, "parameters", "Parameters"), (3, "draw", "Draw")];
+const BLOCKS: [(BindGroup, &str, &str); 3] = [
+    (BindGroup::Frame, "semantics", "Semantics"),
+    (BindGroup::Pass, "parameters", "Parameters"),
+    (BindGroup::Material, "draw", "Draw"),
+];
 
 impl Bindings {
     pub fn assign(valid: &ValidProgram, options: &Options) -> Self {
         let program = valid.program;
         let mut sources = valid.usage.sources.clone();
         if program.has_stage(Stage::Compute) {
-            sources.entry(Source::Semantic(Semantic::ThreadCount)).or_default().stages.compute = true;
+            sources.entry(Leaf::Semantic(Semantic::ThreadCount)).or_default().stages.compute = true;
         }
         for (varying, _) in program.varyings() {
-            sources.entry(Source::Declared(varying)).or_default();
+            sources.entry(Leaf::Declared(varying)).or_default();
         }
         let mut this = Self::default();
         let mut blocks: [(Vec<(String, UniformMember)>, Stages); 3] = Default::default();
         let mut places = BTreeMap::new();
-        let mut next = [1; 4];
+        // Binding 0 of each group is its uniform block.
+        let mut next = [1; BLOCKS.len()];
         for (&source, used) in &sources {
-            let (group, declaration) = match source {
-                Source::Semantic(semantic) => (0, this.semantic(semantic, used, options)),
-                Source::Declared(id) => (if program[id].per_draw { 3 } else { 1 }, Some(program[id].clone())),
+            let (block, declaration) = match source {
+                Leaf::Semantic(semantic) => (0, this.semantic(semantic, used, options)),
+                Leaf::Declared(id) => (if program[id].per_draw { 2 } else { 1 }, Some(program[id].clone())),
             };
+            let (group, variable, _) = BLOCKS[block];
             let Some(declaration) = declaration else { continue };
             match &declaration.kind {
                 DeclarationKind::Parameter { .. } => {
-                    let (members, stages) = &mut blocks[group.min(2)];
-                    members.push(this.member(source, &declaration, BLOCKS[group.min(2)].1));
+                    let (members, stages) = &mut blocks[block];
+                    members.push(this.member(source, &declaration, variable));
                     stages.add(used.stages);
                 }
                 DeclarationKind::VertexInput(_) | DeclarationKind::Varying(_) => this.stage_input(source, &declaration),
@@ -77,9 +82,9 @@ impl Bindings {
                     this.shared(source, &declaration.name, element, *count, used)
                 }
                 _ => {
-                    places.insert(source, (group as u32, next[group]));
+                    places.insert(source, (group, next[block]));
                     this.resource(source, &declaration, used, places[&source]);
-                    next[group] += 1;
+                    next[block] += 1;
                 }
             }
         }
@@ -103,37 +108,37 @@ impl Bindings {
             (_, Type::Texture(ty)) => return Some(Declaration::texture(semantic.name(), ty)),
             (Supply::Object, _) if options.objects => {
                 self.object_stages.add(used.stages);
-                Access::Object(name)
+                Reading::Object(name)
             }
-            (Supply::Builtin, ty) if semantic == Semantic::FragCoord => Access::Entry("input.position".into(), ty),
-            (Supply::Builtin, ty) => Access::Entry(name, ty),
+            (Supply::Builtin, ty) if semantic == Semantic::FragCoord => Reading::Entry("input.position".into(), ty),
+            (Supply::Builtin, ty) => Reading::Entry(name, ty),
             (_, ty) => return Some(Declaration::parameter(semantic.name(), crate::shader::Constant::zero(ty))),
         };
-        self.access.insert(Source::Semantic(semantic), access);
+        self.access.insert(Leaf::Semantic(semantic), access);
         None
     }
 
-    fn member(&mut self, source: Source, declaration: &Declaration, block: &str) -> (String, UniformMember) {
+    fn member(&mut self, source: Leaf, declaration: &Declaration, block: &str) -> (String, UniformMember) {
         let (identifier, semantic) = match source {
-            Source::Semantic(semantic) => (text::snake_case(semantic.name()), Some(semantic)),
-            Source::Declared(_) => (self.names.claim("p", &declaration.name), None),
+            Leaf::Semantic(semantic) => (text::snake_case(semantic.name()), Some(semantic)),
+            Leaf::Declared(_) => (self.names.claim("p", &declaration.name), None),
         };
-        self.access.insert(source, Access::Global(format!("{block}.{identifier}")));
+        self.access.insert(source, Reading::Global(format!("{block}.{identifier}")));
         (
             identifier,
             UniformMember { name: declaration.name.clone(), semantic, ty: declaration.ty(), offset: 0, size: 0 },
         )
     }
 
-    fn stage_input(&mut self, source: Source, declaration: &Declaration) {
+    fn stage_input(&mut self, source: Leaf, declaration: &Declaration) {
         let prefix = if matches!(declaration.kind, DeclarationKind::VertexInput(_)) { "a" } else { "v" };
         let identifier = self.names.claim(prefix, &declaration.name);
-        self.access.insert(source, Access::Entry(format!("input.{identifier}"), declaration.ty()));
+        self.access.insert(source, Reading::Entry(format!("input.{identifier}"), declaration.ty()));
     }
 
     fn block(
         &mut self,
-        (group, variable, ty): (u32, &str, &str),
+        (group, variable, ty): (BindGroup, &str, &str),
         members: Vec<(String, UniformMember)>,
         stages: Stages,
     ) {
@@ -157,7 +162,7 @@ impl Bindings {
         self.bind(binding, format!("var<uniform> {variable}: {ty}"));
     }
 
-    fn resource(&mut self, source: Source, declaration: &Declaration, used: &Use, (group, binding): (u32, u32)) {
+    fn resource(&mut self, source: Leaf, declaration: &Declaration, used: &Use, (group, binding): (BindGroup, u32)) {
         let name = &declaration.name;
         let (identifier, space, ty, kind) = match &declaration.kind {
             DeclarationKind::Texture { ty, storage_format, .. } if used.stored.is_some() => {
@@ -187,21 +192,21 @@ impl Bindings {
         };
         let binding = Binding { group, binding, name: name.clone(), tag: declaration.tag, stages: used.stages, kind };
         self.bind(binding, format!("var{space} {identifier}: {ty}"));
-        self.access.insert(source, Access::Global(identifier));
+        self.access.insert(source, Reading::Global(identifier));
     }
 
-    fn shared(&mut self, source: Source, name: &str, element: &Element, count: u32, used: &Use) {
+    fn shared(&mut self, source: Leaf, name: &str, element: &Element, count: u32, used: &Use) {
         let identifier = self.names.claim("w", name);
         let ty = self.element(source, &identifier, element, used);
         self.variables.push(((u32::MAX, 0), format!("var<workgroup> {identifier}: array<{ty}, {count}>;")));
         let bytes = element.stride().saturating_mul(count).checked_next_multiple_of(16).unwrap_or(u32::MAX);
         self.workgroup_bytes = self.workgroup_bytes.saturating_add(bytes);
-        self.access.insert(source, Access::Global(identifier));
+        self.access.insert(source, Reading::Global(identifier));
     }
 
     /// The type of a buffer's element. A field is atomic where this program makes it so, which
     /// changes nothing in its layout.
-    fn element(&mut self, source: Source, buffer: &str, element: &Element, used: &Use) -> String {
+    fn element(&mut self, source: Leaf, buffer: &str, element: &Element, used: &Use) -> String {
         let ty = |field: usize| {
             let plain = element.fields()[field].ty.wgsl();
             if used.atomic_fields.contains(&field) { format!("atomic<{plain}>") } else { plain }
@@ -210,7 +215,7 @@ impl Bindings {
             self.fields.insert(source, vec![String::new()]);
             return ty(0);
         }
-        let mut names = Names::default();
+        let mut names = Identifiers::default();
         let members: Vec<_> = element.fields().iter().map(|field| names.claim("m", &field.name)).collect();
         let name = format!("Element_{buffer}");
         self.text.push(text::structure(
@@ -222,7 +227,7 @@ impl Bindings {
     }
 
     fn bind(&mut self, binding: Binding, variable: String) {
-        let place = (binding.group, binding.binding);
+        let place = (binding.group.number(), binding.binding);
         self.variables.push((place, format!("@group({}) @binding({}) {variable};", place.0, place.1)));
         self.reported.push(binding);
     }
@@ -231,7 +236,7 @@ impl Bindings {
         if self.object_stages != Stages::default() {
             self.text.push(OBJECT.into());
             let binding = Binding {
-                group: 2,
+                group: BindGroup::Objects,
                 binding: 0,
                 name: "objects".into(),
                 tag: None,

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Stages;
-use super::bindings::{Access, Bindings};
-use super::text::{self, Names};
+use super::bindings::{Bindings, Reading};
+use super::text::{self, Identifiers};
 use crate::shader::usage::Unit;
-use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Source, Type, ValidProgram};
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Leaf, Program, Type, ValidProgram};
 
 pub struct Writer<'a> {
     pub(super) valid: &'a ValidProgram<'a>,
@@ -19,7 +19,7 @@ pub struct Writer<'a> {
     /// What functions read that only entry points have: by its text there, a private variable
     /// that carries it, and the stages that must set that.
     carried: BTreeMap<String, (String, Type, Stages)>,
-    names: Names,
+    names: Identifiers,
     text: String,
     /// The bodies open in `text`, within the unit's own.
     open: Vec<ExpressionId>,
@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
             },
             helpers: BTreeSet::new(),
             carried: BTreeMap::new(),
-            names: Names::default(),
+            names: Identifiers::default(),
             text: String::new(),
             open: Vec::new(),
             next_name: 0,
@@ -174,8 +174,8 @@ impl<'a> Writer<'a> {
     fn node(&mut self, unit: &Unit, id: ExpressionId) -> String {
         let Expression { kind, operands } = &self.program[id];
         let value = match kind {
-            ExpressionKind::Declared(declaration) => return self.read(unit, Source::Declared(*declaration)),
-            ExpressionKind::Semantic(semantic) => return self.read(unit, Source::Semantic(*semantic)),
+            ExpressionKind::Declared(declaration) => return self.read(unit, Leaf::Declared(*declaration)),
+            ExpressionKind::Semantic(semantic) => return self.read(unit, Leaf::Semantic(*semantic)),
             ExpressionKind::Argument(position) => return format!("a{position}"),
             ExpressionKind::Variable => return self.define("var", &self.list(operands)),
             ExpressionKind::Get => self.place(operands),
@@ -194,7 +194,7 @@ impl<'a> Writer<'a> {
         self.define("let", &value)
     }
 
-    fn read(&mut self, unit: &Unit, source: Source) -> String {
+    fn read(&mut self, unit: &Unit, source: Leaf) -> String {
         let mut carry = |text: &str, ty| {
             if unit.stage.is_some() {
                 return text.to_owned();
@@ -207,9 +207,9 @@ impl<'a> Writer<'a> {
             carried.0.clone()
         };
         match &self.bindings.access[&source] {
-            Access::Global(text) => text.clone(),
-            Access::Entry(text, ty) => carry(text, *ty),
-            Access::Object(member) => format!("objects[{}].{member}", carry("input.object", Type::UINT)),
+            Reading::Global(text) => text.clone(),
+            Reading::Entry(text, ty) => carry(text, *ty),
+            Reading::Object(member) => format!("objects[{}].{member}", carry("input.object", Type::UINT)),
         }
     }
 

@@ -1,11 +1,11 @@
 //! The stages' interface: their inputs, outputs and signatures.
 
-use super::bindings::{Access, Bindings};
+use super::bindings::{Bindings, Reading};
 use super::body::Writer;
 use super::text::{self, structure};
 use super::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, Options, Stages, VERTEX_ENTRY, WgslModule};
 use crate::shader::usage::Unit;
-use crate::shader::{DeclarationKind, Scalar, Semantic, Source, Stage, Type, ValidProgram};
+use crate::shader::{DeclarationKind, Leaf, Scalar, Semantic, Stage, Type, ValidProgram};
 
 /// The builtins that an entry point takes beside its `input`, each named as its semantic is.
 const BUILTINS: [(Stage, Semantic, &str); 6] = [
@@ -52,8 +52,8 @@ impl<'a> Interface<'a> {
     /// The vertex inputs or the varyings, in declaration order: name, member and type.
     fn members(&self, varyings: bool) -> Vec<(&'a str, &'a str, Type)> {
         let (program, bindings) = (self.valid.program, self.bindings);
-        let member = |(source, access): (&Source, &'a Access)| match (source, access) {
-            (Source::Declared(id), Access::Entry(text, ty))
+        let member = |(source, access): (&Leaf, &'a Reading)| match (source, access) {
+            (Leaf::Declared(id), Reading::Entry(text, ty))
                 if matches!(program[*id].kind, DeclarationKind::Varying(_)) == varyings =>
             {
                 Some((program[*id].name.as_str(), text.strip_prefix("input.")?, *ty))
@@ -111,7 +111,7 @@ impl<'a> Interface<'a> {
 
     fn parameters(&self, stage: Stage, input: Option<&str>) -> String {
         let is_read =
-            |semantic| semantic == Semantic::GlobalId || self.bindings.access.contains_key(&Source::Semantic(semantic));
+            |semantic| semantic == Semantic::GlobalId || self.bindings.access.contains_key(&Leaf::Semantic(semantic));
         let builtins = BUILTINS.into_iter().filter(|builtin| builtin.0 == stage && is_read(builtin.1));
         let builtins = builtins.map(|(_, semantic, name)| {
             format!("@builtin({name}) {}: {}", text::snake_case(semantic.name()), semantic.ty().wgsl())
@@ -128,7 +128,7 @@ impl<'a> Interface<'a> {
         let program = self.valid.program;
         let mut members = vec!["position"];
         for (varying, _) in program.varyings() {
-            if let Some(Access::Entry(text, _)) = self.bindings.access.get(&Source::Declared(varying)) {
+            if let Some(Reading::Entry(text, _)) = self.bindings.access.get(&Leaf::Declared(varying)) {
                 members.extend(text.strip_prefix("input."));
             }
         }

@@ -1,6 +1,6 @@
 //! What a lowering reports: all that a renderer has to match.
 
-use crate::shader::{Element, Sampler, Semantic, TextureType, Type};
+use crate::shader::{Element, Sampler, Semantic, Tag, TextureType, Type};
 
 /// The name of the vertex entry point.
 pub const VERTEX_ENTRY: &str = "vertex_main";
@@ -50,20 +50,43 @@ pub struct Stages {
     pub compute: bool,
 }
 
-/// One binding. Group 0 has the semantics block and the pass inputs; group 1 the parameter block,
-/// textures, samplers and buffers; group 2 the object array; group 3 what changes for each draw.
+/// A bind group. They are numbered in this order, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
+pub enum BindGroup {
+    /// The semantics block and the pass inputs.
+    Frame,
+    /// The parameter block, textures, samplers and buffers.
+    Pass,
+    /// The object array.
+    Objects,
+    /// What changes for each draw.
+    Material,
+}
+
+impl BindGroup {
+    /// Every group, by number.
+    pub const ALL: [Self; 4] = [Self::Frame, Self::Pass, Self::Objects, Self::Material];
+
+    /// Its number in the WGSL.
+    pub fn number(self) -> u32 {
+        self as u32
+    }
+}
+
+/// One binding.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Binding {
     /// The bind group.
-    pub group: u32,
+    pub group: BindGroup,
     /// The number within the group.
     pub binding: u32,
     /// The name it was declared with, or the block's or semantic's.
     pub name: String,
     /// The tag it was declared with, by which the program's builder knows what belongs here.
-    pub tag: Option<u32>,
+    pub tag: Option<Tag>,
     /// The stages that use it.
     pub stages: Stages,
     /// What it takes.
@@ -94,7 +117,7 @@ pub enum BindingKind {
         /// else the default.
         state: Option<Sampler>,
         /// The bindings, as group and number, of the textures that it samples.
-        textures: Vec<(u32, u32)>,
+        textures: Vec<(BindGroup, u32)>,
     },
     /// A storage buffer.
     Buffer {

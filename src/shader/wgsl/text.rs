@@ -102,9 +102,9 @@ pub fn snake_case(name: &str) -> String {
 
 /// Makes identifiers from authors' names. The prefix keeps them from WGSL's own words.
 #[derive(Default)]
-pub struct Names(HashSet<String>);
+pub struct Identifiers(HashSet<String>);
 
-impl Names {
+impl Identifiers {
     /// A scope's prefix is dropped, so that an effect used twice gives the same text twice.
     pub fn claim(&mut self, prefix: &str, name: &str) -> String {
         let tail = name.rsplit('/').next().unwrap_or(name);

@@ -5,7 +5,7 @@ use crate::source::{Code, Diagnostic};
 
 /// The position of every pass, in registration order. A pass whose `before` leads nowhere keeps
 /// its place, and gets an error.
-pub(super) fn registration_order(technique: &Technique) -> (Vec<usize>, Vec<Diagnostic>) {
+pub(in crate::technique) fn registration_order(technique: &Technique) -> (Vec<usize>, Vec<Diagnostic>) {
     let passes = &technique.passes;
     let (mut ahead, mut roots, mut errors) = (vec![Vec::new(); passes.len()], Vec::new(), Vec::new());
     for (position, pass) in passes.iter().enumerate() {

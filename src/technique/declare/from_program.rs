@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Attachment, Bind, Bound, Handle, Over, PassSpec, PassWork, TargetSpec, Technique};
 use crate::plan::DrawSet;
 use crate::render::{TargetDescription, TargetFormat, TargetSize};
-use crate::shader::{Program, SampleKind, Scalar, Semantic, Source, Stage, Type};
+use crate::shader::{Leaf, Program, SampleKind, Scalar, Semantic, Stage, Type};
 use crate::source::SourceOrigin;
 
 impl Technique {
@@ -26,11 +26,12 @@ impl Technique {
         let mut target = |name: &str, format: TargetFormat| -> Option<Handle> {
             let spec = TargetSpec::new(TargetDescription::new(format, TargetSize::Viewport(1.0)));
             let shown = free_output.take_if(|_| format == TargetFormat::Rgba16Float);
-            shown.or_else(|| technique.add_any_target(name, spec.kind().storage(), spec, false, origin.clone()).ok())
+            let add = if format.is_depth() { Self::add_depth_target } else { Self::add_target };
+            shown.or_else(|| add(&mut technique, name, spec, origin.clone()).ok())
         };
         if matches!(work, PassWork::Mesh(_)) || usage.writes_depth {
             // Not `depth`, which `sceneDepth` would then read while the pass writes it.
-            let reads_depth = usage.sources.contains_key(&Source::Semantic(Semantic::SceneDepth));
+            let reads_depth = usage.sources.contains_key(&Leaf::Semantic(Semantic::SceneDepth));
             spec.depth =
                 target(if reads_depth { "ownDepth" } else { "depth" }, TargetFormat::Depth32Float).map(Attachment::new);
         }
@@ -39,7 +40,7 @@ impl Technique {
             spec.colors.extend(target(&format!("color{index}"), format).map(Attachment::new));
         }
         for (&source, _) in usage.sources.iter().filter(|(_, used)| used.stored.is_some()) {
-            let Source::Declared(id) = source else { continue };
+            let Leaf::Declared(id) = source else { continue };
             let Type::Texture(ty) = program[id].ty() else { continue };
             let format = holding(if ty.kind == SampleKind::UInt { Type::VEC4U } else { Type::VEC4F });
             let bind = |handle| Bind::new(&program[id].name, Bound::Resource(handle), None);

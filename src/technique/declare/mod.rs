@@ -1,20 +1,31 @@
 //! A technique as it is declared.
 
+pub(super) mod before;
+mod from_program;
+mod pass;
+mod reference;
+mod resource;
+pub(super) mod view;
+
+pub use pass::{Attachment, Bind, Bound, Over, Pass, PassSpec, PassWork};
+pub use reference::Reference;
+pub use resource::{BufferSpec, Declared, DeclaredResource, TargetSpec};
+pub use view::Handle;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::view::{Version, View};
-use super::{Declared, Handle, Pass, PassSpec, Reference, Resource, TargetSpec, arrange};
+use self::view::{Version, View};
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{DeclarationKind, Formula, Program, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin, find_by_tail, has_tail};
 
 /// The position of `output` among a technique's resources.
-pub(super) const OUTPUT: usize = 0;
+pub(in crate::technique) const OUTPUT: usize = 0;
 
 /// The end of the message for a formula that the CPU cannot evaluate.
-pub(super) const NOT_UNIFORM: &str =
+pub(in crate::technique) const NOT_UNIFORM: &str =
     "cannot be computed once a frame: make it from constants, parameters and the frame's semantics alone";
 
 /// Resources, and passes with their programs.
@@ -23,26 +34,26 @@ pub(super) const NOT_UNIFORM: &str =
 #[derive(Clone, Debug)]
 pub struct Technique {
     name: String,
-    pub(super) origin: Option<SourceOrigin>,
-    pub(super) resources: Vec<Resource>,
+    pub(in crate::technique) origin: Option<SourceOrigin>,
+    pub(in crate::technique) resources: Vec<DeclaredResource>,
     resource_names: HashMap<String, Handle>,
-    pub(super) views: Vec<View>,
-    pub(super) handles: HashMap<View, Handle>,
+    pub(in crate::technique) views: Vec<View>,
+    pub(in crate::technique) handles: HashMap<View, Handle>,
     /// In the order of their declarations, whatever their `before`.
-    pub(super) passes: Vec<Pass>,
+    pub(in crate::technique) passes: Vec<Pass>,
     pass_names: HashMap<String, usize>,
-    pub(super) intercepts: Vec<Intercept>,
+    pub(in crate::technique) intercepts: Vec<Intercept>,
     /// Programs for passes that had not been declared when they were set.
-    pub(super) pending_programs: Vec<(Reference, Arc<Program>)>,
-    pub(super) jitter: Option<Formula>,
+    pub(in crate::technique) pending_programs: Vec<(Reference, Arc<Program>)>,
+    pub(in crate::technique) jitter: Option<Formula>,
     /// Files for texture slots, by the slots' full names.
-    pub(super) slot_files: BTreeMap<String, PathBuf>,
+    pub(in crate::technique) slot_files: BTreeMap<String, PathBuf>,
     /// Whether a texture that nothing fills is a checkerboard, and not an error.
-    pub(super) fills_with_checker: bool,
+    pub(in crate::technique) fills_with_checker: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Intercept {
+pub(in crate::technique) struct Intercept {
     pub target: Handle,
     pub replacement: Handle,
     pub origin: Option<SourceOrigin>,
@@ -61,7 +72,7 @@ impl Technique {
         Self {
             name: name.into(),
             origin: None,
-            resources: vec![Resource {
+            resources: vec![DeclaredResource {
                 name: "output".into(),
                 origin: None,
                 kind: Declared::Target(spec),
@@ -96,7 +107,7 @@ impl Technique {
         Handle(0)
     }
 
-    pub(super) fn register(&mut self, resource: Resource) -> Result<Handle, Diagnostic> {
+    pub(in crate::technique) fn register(&mut self, resource: DeclaredResource) -> Result<Handle, Diagnostic> {
         if let Some(&first) = self.resource_names.get(&resource.name) {
             let error = Diagnostic::error(
                 Code::DuplicateName,
@@ -139,11 +150,11 @@ impl Technique {
         self.pass_position(name).map(|position| &self.passes[position])
     }
 
-    pub(super) fn pass_position(&self, name: &Reference) -> Option<usize> {
+    pub(in crate::technique) fn pass_position(&self, name: &Reference) -> Option<usize> {
         name.resolve(|name| self.pass_names.get(name).copied())
     }
 
-    pub(super) fn unknown_pass(&self, name: &Reference) -> Diagnostic {
+    pub(in crate::technique) fn unknown_pass(&self, name: &Reference) -> Diagnostic {
         name.unknown("pass", self.passes.iter().map(|pass| &*pass.name))
     }
 
@@ -164,7 +175,7 @@ impl Technique {
 
     /// Every pass, in registration order: as declared, but each `before` just ahead of its pass.
     pub fn passes(&self) -> Vec<&Pass> {
-        arrange::registration_order(self).0.into_iter().map(|position| &self.passes[position]).collect()
+        before::registration_order(self).0.into_iter().map(|position| &self.passes[position]).collect()
     }
 
     /// What a new intercept of a target starts from: the last intercept's replacement, or the target.
@@ -259,7 +270,7 @@ impl Technique {
 }
 
 impl PassSpec {
-    pub(super) fn swap_program(&mut self, program: Arc<Program>) {
+    pub(in crate::technique) fn swap_program(&mut self, program: Arc<Program>) {
         // A name that the old program did not have was a mistake, and stays one.
         let had = |name: &str| self.program.declarations().any(|(_, known)| has_tail(&known.name, name));
         self.bind.iter_mut().for_each(|bind| bind.inherited |= had(&bind.name));

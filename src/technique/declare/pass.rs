@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Handle, Reference};
-use crate::plan::{Blend, DrawSet, PassCamera, RasterState, Topology};
-use crate::render::{LoadOp, PassKind, StoreOp};
+use crate::plan::{DrawSet, PassCamera, RasterState, Topology};
+use crate::render::PassKind;
 use crate::shader::{Formula, Program};
 use crate::source::SourceOrigin;
 
@@ -88,7 +88,7 @@ impl PassWork {
         self.kind().name()
     }
 
-    pub(super) fn kind(self) -> PassKind {
+    pub(in crate::technique) fn kind(self) -> PassKind {
         match self {
             Self::Mesh(_) => PassKind::Mesh,
             Self::Fullscreen => PassKind::Fullscreen,
@@ -110,29 +110,8 @@ pub enum Over {
     Indirect(Handle),
 }
 
-/// A target that a pass draws to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Attachment {
-    /// The target, or one mip and layer of it.
-    pub target: Handle,
-    /// Without one, a target's first writer clears it and later writers load it, except that a
-    /// fullscreen pass which covers every pixel replaces it.
-    pub load: Option<LoadOp>,
-    /// What becomes of it when the pass ends.
-    pub store: StoreOp,
-    /// How fragments join it.
-    pub blend: Option<Blend>,
-    /// Which of red, green, blue and alpha are written.
-    pub write_mask: [bool; 4],
-}
-
-impl Attachment {
-    /// An attachment with the default load, that is stored and not blended.
-    pub fn new(target: Handle) -> Self {
-        Self { target, load: None, store: StoreOp::Store, blend: None, write_mask: [true; 4] }
-    }
-}
+/// A target, or one mip and layer of it, that a pass draws to.
+pub type Attachment = crate::plan::Attachment<Handle>;
 
 /// Fills one of a program's slots, or replaces one of its parameters, for one pass.
 #[derive(Clone, Debug)]
@@ -146,7 +125,7 @@ pub struct Bind {
     pub origin: Option<SourceOrigin>,
     /// Whether it was written for a program that has since been swapped out, so that the present
     /// one need not use it.
-    pub(super) inherited: bool,
+    pub(in crate::technique) inherited: bool,
 }
 
 impl Bind {

@@ -22,13 +22,13 @@ impl Reference {
     }
 
     /// What `find` gives for the innermost full name that it knows.
-    pub(super) fn resolve<T>(&self, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub(in crate::technique) fn resolve<T>(&self, find: impl Fn(&str) -> Option<T>) -> Option<T> {
         let ends = self.scope.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
         ends.into_iter().find_map(|end| find(&format!("{}{}", &self.scope[..end], self.name)))
     }
 
     /// The error for a reference that found no `noun` among `names`.
-    pub(super) fn unknown<'a>(&self, noun: &str, names: impl Iterator<Item = &'a str>) -> Diagnostic {
+    pub(in crate::technique) fn unknown<'a>(&self, noun: &str, names: impl Iterator<Item = &'a str>) -> Diagnostic {
         let message = format!("no {noun} is named \"{}\"{}", self.name, did_you_mean(&self.name, names));
         Diagnostic::error(Code::UnknownName, message).at(self.origin.clone())
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Handle, Technique};
 use crate::plan::ResourceKind;
-use crate::render::{self, BufferCount, BufferDescription, ClearValue, Storage, TargetDescription, TargetShape, Usage};
+use crate::render;
+use crate::render::{BufferCount, BufferDescription, ClearValue, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
@@ -33,7 +34,7 @@ impl TargetSpec {
         Self { description, clear: None, persistent: false, alias_class: None, initial_usage: None, final_usage: None }
     }
 
-    pub(super) fn kind(&self) -> ResourceKind {
+    pub(in crate::technique) fn kind(&self) -> ResourceKind {
         let clear = self.clear.unwrap_or(ClearValue::default_for(self.description.format));
         ResourceKind::Target { description: self.description, clear }
     }
@@ -61,11 +62,11 @@ impl BufferSpec {
         Self { element, count, data: Arc::default(), persistent: false, alias_class: None }
     }
 
-    pub(super) fn description(&self) -> BufferDescription {
+    pub(in crate::technique) fn description(&self) -> BufferDescription {
         BufferDescription::new(self.element.stride(), self.count)
     }
 
-    pub(super) fn kind(&self) -> ResourceKind {
+    pub(in crate::technique) fn kind(&self) -> ResourceKind {
         ResourceKind::Buffer { description: self.description(), element: self.element.clone(), data: self.data.clone() }
     }
 }
@@ -90,7 +91,7 @@ pub enum Declared {
 /// A target, image or buffer of a technique.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Resource {
+pub struct DeclaredResource {
     /// Unique among the technique's resources.
     pub name: String,
     /// Where it was declared.
@@ -101,9 +102,9 @@ pub struct Resource {
     pub imported: bool,
 }
 
-impl Resource {
+impl DeclaredResource {
     /// Its description, if it is a target.
-    pub(super) fn target(&self) -> Option<&TargetDescription> {
+    pub(in crate::technique) fn target(&self) -> Option<&TargetDescription> {
         match &self.kind {
             Declared::Target(spec) => Some(&spec.description),
             _ => None,
@@ -111,7 +112,7 @@ impl Resource {
     }
 
     /// Its kind and name, as messages give them.
-    pub(super) fn label(&self) -> String {
+    pub(in crate::technique) fn label(&self) -> String {
         let noun = match self.kind {
             Declared::Target(_) => "target",
             Declared::Image { .. } => "image",
@@ -127,17 +128,17 @@ type Declaring = Result<Handle, Diagnostic>;
 impl Technique {
     /// Declares a colour target.
     pub fn add_target(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
-        self.add_any_target(name, Storage::RenderTarget(spec.description), spec, false, origin)
+        self.add_any_target(render::Resource::render_target(name, spec.description).at(origin), spec, false)
     }
 
     /// Declares a depth target.
     pub fn add_depth_target(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
-        self.add_any_target(name, Storage::DepthTarget(spec.description), spec, false, origin)
+        self.add_any_target(render::Resource::depth_target(name, spec.description).at(origin), spec, false)
     }
 
     /// Declares a colour or depth target that the host supplies.
     pub fn add_import(&mut self, name: &str, spec: TargetSpec, origin: Option<SourceOrigin>) -> Declaring {
-        self.add_any_target(name, spec.kind().storage(), spec, true, origin)
+        self.add_any_target(render::Resource::new(name, spec.kind().storage()).at(origin), spec, true)
     }
 
     /// Declares an image. Its file is read when the technique runs.
@@ -145,7 +146,12 @@ impl Technique {
         if name.is_empty() {
             return Err(Diagnostic::error(Code::Resource, "an image needs a name").at(origin));
         }
-        self.register(Resource { name: name.into(), origin, kind: Declared::Image { path, srgb }, imported: false })
+        self.register(DeclaredResource {
+            name: name.into(),
+            origin,
+            kind: Declared::Image { path, srgb },
+            imported: false,
+        })
     }
 
     /// Declares a buffer.
@@ -159,7 +165,7 @@ impl Technique {
             let message = format!("buffer \"{name}\" has data for {given} elements, but room for only {room}{when}");
             return Err(Diagnostic::error(Code::Resource, message).at(origin));
         }
-        self.register(Resource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
+        self.register(DeclaredResource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
     }
 
     /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
@@ -175,15 +181,9 @@ impl Technique {
         Ok(BufferCount::PerTexel { target, mip: part.mip.unwrap_or(0), times })
     }
 
-    pub(super) fn add_any_target(
-        &mut self,
-        name: &str,
-        storage: Storage,
-        spec: TargetSpec,
-        imported: bool,
-        origin: Option<SourceOrigin>,
-    ) -> Declaring {
-        render::Resource::new(name, storage).at(origin.clone()).check()?;
+    fn add_any_target(&mut self, target: render::Resource, spec: TargetSpec, imported: bool) -> Declaring {
+        target.check()?;
+        let render::Resource { name, origin, .. } = target;
         let format = spec.description.format;
         let fault = match spec.clear {
             Some(clear) if !clear.fits(format) => format!("clears to {clear}, which does not fit {format}"),
@@ -191,19 +191,8 @@ impl Technique {
             _ if !imported && spec.initial_usage.or(spec.final_usage).is_some() => {
                 "is not imported, so it has no initial or final usage".to_owned()
             }
-            _ => return self.register(Resource { name: name.into(), origin, kind: Declared::Target(spec), imported }),
+            _ => return self.register(DeclaredResource { name, origin, kind: Declared::Target(spec), imported }),
         };
         Err(Diagnostic::error(Code::Resource, format!("target \"{name}\" {fault}")).at(origin))
-    }
-}
-
-impl ResourceKind {
-    /// What the graph IR knows of it.
-    pub(super) fn storage(&self) -> Storage {
-        match *self {
-            Self::Target { description, .. } if description.format.is_depth() => Storage::DepthTarget(description),
-            Self::Target { description, .. } => Storage::RenderTarget(description),
-            Self::Buffer { description, .. } => Storage::Buffer(description),
-        }
     }
 }

@@ -1,18 +1,18 @@
 //! Handles: a resource, narrowed to a version, a mip and a layer.
 
-use super::{Declared, Reference, Resource, Technique};
+use super::{Declared, DeclaredResource, Reference, Technique};
 use crate::render::{Part, TargetDescription, TargetShape, TargetSize};
-use crate::shader::{Declaration, DeclarationKind, Dimension, SampleKind, TextureType};
+use crate::shader::{Declaration, DeclarationKind, Dimension, SampleKind, Tag, TextureType};
 use crate::source::{Code, Diagnostic};
 
 /// A resource of one technique, or a view of one. Equal views are equal handles. The technique's
 /// methods may panic on another technique's handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle(pub(super) u32);
+pub struct Handle(pub(in crate::technique) u32);
 
 /// Which contents a view means.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Version {
+pub(in crate::technique) enum Version {
     #[default]
     Final,
     After(Reference),
@@ -20,7 +20,7 @@ pub(super) enum Version {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct View {
+pub(in crate::technique) struct View {
     /// A position among the technique's resources.
     pub resource: usize,
     pub version: Version,
@@ -57,7 +57,7 @@ impl Technique {
     }
 
     /// The resource that a handle is a view of.
-    pub fn resource(&self, handle: Handle) -> &Resource {
+    pub fn resource(&self, handle: Handle) -> &DeclaredResource {
         &self.resources[self.view(handle).resource]
     }
 
@@ -117,15 +117,15 @@ impl Technique {
             Declared::Buffer(spec) => DeclarationKind::Buffer(spec.element.clone()),
         };
         let mut declaration = Declaration::new(self.view_name(handle), kind).at(resource.origin.clone());
-        declaration.tag = Some(handle.0);
+        declaration.tag = Some(Tag::Resource(handle.0));
         declaration
     }
 
-    pub(super) fn view(&self, handle: Handle) -> &View {
+    pub(in crate::technique) fn view(&self, handle: Handle) -> &View {
         &self.views[handle.0 as usize]
     }
 
-    pub(super) fn intern(&mut self, view: View) -> Handle {
+    pub(in crate::technique) fn intern(&mut self, view: View) -> Handle {
         *self.handles.entry(view).or_insert_with_key(|view| {
             self.views.push(view.clone());
             Handle(self.views.len() as u32 - 1)
@@ -169,7 +169,11 @@ impl Technique {
 }
 
 /// Refuses a mip or layer that a target does not have.
-pub(super) fn check_part(name: &str, description: &TargetDescription, part: Part) -> Result<(), Diagnostic> {
+pub(in crate::technique) fn check_part(
+    name: &str,
+    description: &TargetDescription,
+    part: Part,
+) -> Result<(), Diagnostic> {
     let (mip, layer) = (part.mip.unwrap_or(0), part.layer.unwrap_or(0));
     let counts = [("mip", mip, description.mips), ("layer", layer, description.layers(mip))];
     match counts.into_iter().find(|(_, index, count)| index >= count) {
@@ -182,7 +186,7 @@ pub(super) fn check_part(name: &str, description: &TargetDescription, part: Part
 }
 
 /// The type that a program sees a part of a target as.
-pub(super) fn texture_type(description: &TargetDescription, part: Part) -> TextureType {
+pub(in crate::technique) fn texture_type(description: &TargetDescription, part: Part) -> TextureType {
     let dimension = match description.shape {
         _ if part.layer.is_some() => Dimension::D2,
         TargetShape::Flat => Dimension::D2,

@@ -5,12 +5,12 @@ use std::ops::Add;
 use std::sync::Arc;
 
 use super::texel;
-use crate::plan::Capabilities;
+use crate::plan::{Capabilities, Work};
 use crate::render::{Residency, StoreOp, TargetShape, TargetSize};
-use crate::shader::wgsl::{Binding, BindingKind};
+use crate::shader::wgsl::{BindGroup, Binding, BindingKind};
 use crate::shader::{Fuser, Joined};
-use crate::technique::frame::{Access, Frame, Slot, Source, Step, StepWork};
 use crate::technique::programs;
+use crate::technique::resolved::{ResolvedPass, ResolvedTechnique, Slot, SlotAccess, SlotSource};
 
 /// A driver takes more than linear time to compile a program, and an edit to any of its passes
 /// recompiles it, so a long chain is cut into programs no larger than this.
@@ -35,7 +35,9 @@ impl Load {
             BindingKind::Texture(_) => [0, 0, 1, 0, 0, 0],
             BindingKind::Sampler { .. } => [0, 0, 0, 1, 0, 0],
             BindingKind::Buffer { .. } => [0, 0, 0, 0, 1, 0],
-            BindingKind::Uniforms(block) if binding.group == 1 => [0, 0, 0, 0, 0, u64::from(block.size) + 16],
+            BindingKind::Uniforms(block) if binding.group == BindGroup::Pass => {
+                [0, 0, 0, 0, 0, u64::from(block.size) + 16]
+            }
             _ => [0; 6],
         };
         bindings.map(|binding| Self(load(binding))).fold(Self::default(), Self::add)
@@ -55,41 +57,41 @@ impl Load {
     }
 }
 
-/// Steps that become one. Each comes after those that it reads, and the last stays.
+/// Passes that become one. Each comes after those that it reads, and the last stays.
 #[derive(Default)]
 struct Group {
     members: Vec<usize>,
     load: Load,
 }
 
-/// Fuses a frame in which every step survives culling.
-pub(super) fn fuse(frame: &mut Frame, capabilities: &Capabilities) {
-    let mut merged_away = vec![false; frame.steps.len()];
-    for Group { members, .. } in groups(frame, capabilities) {
+/// Fuses a resolved technique in which every pass survives culling.
+pub(super) fn fuse(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) {
+    let mut merged_away = vec![false; resolved.passes.len()];
+    for Group { members, .. } in groups(resolved, capabilities) {
         let [ref producers @ .., last] = members[..] else { continue };
         if producers.is_empty() {
             continue;
         }
-        let mut step = merge(frame, &members);
-        if programs::finish(&mut step, &frame.memories, false, capabilities).is_ok() {
+        let mut pass = merge(resolved, &members);
+        if programs::finish(&mut pass, &resolved.resources, false, capabilities).is_ok() {
             producers.iter().for_each(|&producer| merged_away[producer] = true);
-            frame.steps[last] = step;
+            resolved.passes[last] = pass;
         }
     }
     let mut merged_away = merged_away.into_iter();
-    frame.steps.retain(|_| merged_away.next() == Some(false));
+    resolved.passes.retain(|_| merged_away.next() == Some(false));
 }
 
-fn groups(frame: &Frame, capabilities: &Capabilities) -> Vec<Group> {
-    let producers = producers(frame);
-    let mut groups: Vec<_> = (0..frame.steps.len()).map(|_| Group::default()).collect();
+fn groups(resolved: &ResolvedTechnique, capabilities: &Capabilities) -> Vec<Group> {
+    let producers = producers(resolved);
+    let mut groups: Vec<_> = (0..resolved.passes.len()).map(|_| Group::default()).collect();
     for consumer in producers_first(&producers) {
-        let step = &frame.steps[consumer];
+        let pass = &resolved.passes[consumer];
         let mut absorbed = Group::default();
         let mut lost = Vec::new();
-        for &(producer, memory) in &producers[consumer] {
-            lost.push(memory);
-            if (absorbed.load + groups[producer].load + own_load(step, &lost)).fits(capabilities) {
+        for &(producer, resource) in &producers[consumer] {
+            lost.push(resource);
+            if (absorbed.load + groups[producer].load + own_load(pass, &lost)).fits(capabilities) {
                 let Group { members, load } = std::mem::take(&mut groups[producer]);
                 absorbed.members.extend(members);
                 absorbed.load = absorbed.load + load;
@@ -98,34 +100,31 @@ fn groups(frame: &Frame, capabilities: &Capabilities) -> Vec<Group> {
             }
         }
         absorbed.members.push(consumer);
-        groups[consumer] = Group { load: absorbed.load + own_load(step, &lost), ..absorbed };
+        groups[consumer] = Group { load: absorbed.load + own_load(pass, &lost), ..absorbed };
     }
     groups
 }
 
-/// Every step after its producers. Each has at most one consumer, so they form a forest.
+/// Every pass after its producers. Each has at most one consumer, so they form a forest.
 fn producers_first(producers: &[Vec<(usize, usize)>]) -> Vec<usize> {
     let mut is_root = vec![true; producers.len()];
     producers.iter().flatten().for_each(|&(producer, _)| is_root[producer] = false);
-    let mut order: Vec<_> = (0..producers.len()).filter(|&step| is_root[step]).collect();
+    let mut order: Vec<_> = (0..producers.len()).filter(|&pass| is_root[pass]).collect();
     let mut next = 0;
-    while let Some(&step) = order.get(next) {
-        order.extend(producers[step].iter().map(|&(producer, _)| producer));
+    while let Some(&pass) = order.get(next) {
+        order.extend(producers[pass].iter().map(|&(producer, _)| producer));
         next += 1;
     }
     order.reverse();
     order
 }
 
-/// What a step's own program needs once it no longer binds the `lost` memories.
-fn own_load(step: &Step, lost: &[usize]) -> Load {
-    let bindings = step.lowered.as_ref().map_or(&[][..], |lowered| &lowered.module.bindings);
+/// What a pass's own program needs once it no longer binds the `lost` resources.
+fn own_load(pass: &ResolvedPass, lost: &[usize]) -> Load {
+    let bindings = pass.lowered.as_ref().map_or(&[][..], |lowered| &lowered.module.bindings);
     let is_lost = |binding: &Binding| {
-        let slot = binding
-            .tag
-            .and_then(|tag| step.slots.get(tag as usize))
-            .filter(|_| matches!(binding.kind, BindingKind::Texture(_)));
-        slot.and_then(Slot::location).is_some_and(|at| lost.contains(&at.memory))
+        let slot = pass.slot(binding.tag).filter(|_| matches!(binding.kind, BindingKind::Texture(_)));
+        slot.and_then(Slot::location).is_some_and(|at| lost.contains(&at.resource))
     };
     let is_needed = |binding: &&Binding| match &binding.kind {
         BindingKind::Sampler { textures, .. } => {
@@ -133,103 +132,105 @@ fn own_load(step: &Step, lost: &[usize]) -> Load {
         }
         _ => !is_lost(binding),
     };
-    Load([1, step.program.len() as u64, 0, 0, 0, 0]) + Load::of(bindings.iter().filter(is_needed))
+    Load([1, pass.program.len() as u64, 0, 0, 0, 0]) + Load::of(bindings.iter().filter(is_needed))
 }
 
-/// For each step, the steps that could merge into it, each with the memory that would be lost.
-fn producers(frame: &Frame) -> Vec<Vec<(usize, usize)>> {
-    let (writers, readers) = (frame.writers(), frame.readers());
-    let mut producers = vec![Vec::new(); frame.steps.len()];
-    for memory in 0..frame.memories.len() {
-        if let (&[producer], &[consumer]) = (&writers[memory][..], &readers[memory][..])
-            && can_produce(frame, &frame.steps[producer], memory)
-            && can_consume(frame, &frame.steps[consumer], memory)
+/// For each pass, the passes that could merge into it, each with the memory that would be lost.
+fn producers(resolved: &ResolvedTechnique) -> Vec<Vec<(usize, usize)>> {
+    let (writers, readers) = (resolved.writers(), resolved.readers());
+    let mut producers = vec![Vec::new(); resolved.passes.len()];
+    for resource in 0..resolved.resources.len() {
+        if let (&[producer], &[consumer]) = (&writers[resource][..], &readers[resource][..])
+            && can_produce(resolved, &resolved.passes[producer], resource)
+            && can_consume(resolved, &resolved.passes[consumer], resource)
         {
-            producers[consumer].push((producer, memory));
+            producers[consumer].push((producer, resource));
         }
     }
-    for (step, producers) in frame.steps.iter().zip(&mut producers).filter(|(_, producers)| !producers.is_empty()) {
-        let far = step.program.far_reads();
+    for (pass, producers) in resolved.passes.iter().zip(&mut producers).filter(|(_, producers)| !producers.is_empty()) {
+        let far = pass.program.far_reads();
         let is_far =
-            |memory| far.iter().any(|&tag| step.slots[tag as usize].location().is_some_and(|at| at.memory == memory));
-        producers.retain(|&(_, memory)| !is_far(memory));
+            |resource| far.iter().any(|&slot| pass.slots[slot].location().is_some_and(|at| at.resource == resource));
+        producers.retain(|&(_, resource)| !is_far(resource));
     }
     producers
 }
 
-fn is_plain_fullscreen(step: &Step) -> bool {
-    step.work == StepWork::Fullscreen && !step.once && step.camera.is_none()
+fn is_plain_fullscreen(pass: &ResolvedPass) -> bool {
+    pass.work == Some(Work::Fullscreen) && !pass.once && pass.camera.is_none()
 }
 
-/// Whether all that a step does is to compute every texel of `memory`, and can do it later.
-fn can_produce(frame: &Frame, step: &Step, memory: usize) -> bool {
-    let known = &frame.memories[memory];
+/// Whether all that a pass does is to compute every texel of `resource`, and can do it later.
+fn can_produce(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usize) -> bool {
+    let known = &resolved.resources[resource];
     let is_one_image = known
         .target()
         .is_some_and(|t| (t.shape, t.mips, t.samples) == (TargetShape::Flat, 1, 1) && texel::is_predictable(t.format));
-    let only_draws = matches!(&step.colors[..], [color] if color.at.memory == memory && color.overwrites() && color.store == StoreOp::Store)
-        && step.depth.is_none()
-        && !step.slots.iter().any(Slot::stores);
+    let only_draws = matches!(&pass.colors[..], [color] if color.target.resource == resource && color.overwrites() && color.store == StoreOp::Store)
+        && pass.depth.is_none()
+        && !pass.slots.iter().any(Slot::stores);
     // An earlier version may be overwritten before the reader runs.
-    let can_wait = step.reads().all(|at| at.after.is_none());
+    let can_wait = pass.reads().all(|at| at.after.is_none());
     known.residency == Residency::Transient
         && is_one_image
-        && is_plain_fullscreen(step)
-        && !step.keep
+        && is_plain_fullscreen(pass)
+        && !pass.keep
         && only_draws
         && can_wait
-        && step.covers_every_pixel()
+        && pass.covers_every_pixel()
 }
 
-/// Whether a step runs once for each texel of `memory`, and reads only this frame's.
-fn can_consume(frame: &Frame, step: &Step, memory: usize) -> bool {
-    let same_pixels = step.attachments().next().and_then(|attached| {
-        let (own, read) = (frame.target(&attached.at)?, frame.memories[memory].target()?);
+/// Whether a pass runs once for each texel of `resource`, and reads only this frame's.
+fn can_consume(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usize) -> bool {
+    let same_pixels = pass.attachments().next().and_then(|attached| {
+        let (own, read) = (resolved.target(&attached.target)?, resolved.resources[resource].target()?);
         let same_floor = matches!(own.size, TargetSize::Absolute(..)) || own.least_side() == read.least_side();
-        Some(own.samples == 1 && same_floor && read.matches_size(0, own, attached.at.part.mip.unwrap_or(0)))
+        Some(own.samples == 1 && same_floor && read.matches_size(0, own, attached.target.part.mip.unwrap_or(0)))
     });
-    is_plain_fullscreen(step) && same_pixels == Some(true) && step.reads().all(|at| at.memory != memory || !at.previous)
+    is_plain_fullscreen(pass)
+        && same_pixels == Some(true)
+        && pass.reads().all(|at| at.resource != resource || !at.previous)
 }
 
 /// The last of `members`, with the others' programs ahead of its own.
-fn merge(frame: &Frame, members: &[usize]) -> Step {
+fn merge(resolved: &ResolvedTechnique, members: &[usize]) -> ResolvedPass {
     let (mut fuser, mut slots, mut values) = (Fuser::new(), Vec::<Slot>::new(), HashMap::new());
     let mut outputs = Vec::new();
-    for (index, step) in members.iter().map(|&member| &frame.steps[member]).enumerate() {
-        let join = |slot: &Slot| match slot.location().and_then(|at| values.get(&at.memory)) {
-            Some(&value) if slot.access != Access::Measure => value,
+    for (index, pass) in members.iter().map(|&member| &resolved.passes[member]).enumerate() {
+        let join = |slot: &Slot| match slot.location().and_then(|at| values.get(&at.resource)) {
+            Some(&value) if slot.access != SlotAccess::Measure => value,
             _ => {
                 // One colour can fill textures of different types, which cannot share a binding.
-                let is_shared = !matches!(slot.source, Source::Solid(_));
+                let is_shared = !matches!(slot.source, SlotSource::Solid(_));
                 let is_same = |known: &Slot| is_shared && (&known.source, known.access) == (&slot.source, slot.access);
-                Joined::Tag(slots.iter().position(is_same).unwrap_or_else(|| {
+                Joined::Slot(slots.iter().position(is_same).unwrap_or_else(|| {
                     slots.push(slot.clone());
                     slots.len() - 1
-                }) as u32)
+                }))
             }
         };
-        outputs = fuser.append(&step.program, &step.slots.iter().map(join).collect::<Vec<_>>());
-        if let ([color], true) = (&step.colors[..], index + 1 < members.len())
-            && let Some(target) = frame.target(&color.at)
+        outputs = fuser.append(&pass.program, &pass.slots.iter().map(join).collect::<Vec<_>>());
+        if let ([color], true) = (&pass.colors[..], index + 1 < members.len())
+            && let Some(target) = resolved.target(&color.target)
         {
             values.insert(
-                color.at.memory,
+                color.target.resource,
                 fuser.hand_on(outputs[0], |code, value| texel::stored(code, value, target.format)),
             );
         }
     }
 
     // The result goes by the name of the last pass in it that its author wrote.
-    let steps = || members.iter().map(|&member| &frame.steps[member]);
-    let last = &frame.steps[members[members.len() - 1]];
-    let named = steps().rfind(|step| !step.generated).filter(|_| last.generated && !last.keep).unwrap_or(last);
-    Step {
+    let passes = || members.iter().map(|&member| &resolved.passes[member]);
+    let last = &resolved.passes[members[members.len() - 1]];
+    let named = passes().rfind(|pass| !pass.generated).filter(|_| last.generated && !last.keep).unwrap_or(last);
+    ResolvedPass {
         name: named.name.clone(),
         origin: named.origin.clone(),
         generated: named.generated,
-        fused: steps()
-            .filter(|step| !step.generated && step.name != named.name)
-            .map(|step| step.name.clone())
+        fused: passes()
+            .filter(|pass| !pass.generated && pass.name != named.name)
+            .map(|pass| pass.name.clone())
             .collect(),
         program: Arc::new(fuser.finish(&outputs)),
         slots,

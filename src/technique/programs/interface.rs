@@ -1,26 +1,26 @@
 //! Holds what a program takes and gives against its pass.
 
-use crate::plan::{Blend, Capabilities, MaterialSlot};
+use crate::plan::{Blend, Capabilities, MaterialSlot, Work};
 use crate::shader::wgsl::{BindingKind, WgslModule};
-use crate::shader::{DeclarationKind, ExpressionKind, Scalar, Source, Stage, Type};
+use crate::shader::{DeclarationKind, ExpressionKind, Leaf, Scalar, Stage, Type};
 use crate::source::{Code, Diagnostic, did_you_mean};
-use crate::technique::frame::{Memory, Step, StepWork};
+use crate::technique::resolved::{ResolvedPass, ResolvedResource};
 
 pub(super) fn check(
-    step: &Step,
+    pass: &ResolvedPass,
     module: &WgslModule,
-    memories: &[Memory],
+    resources: &[ResolvedResource],
     capabilities: &Capabilities,
 ) -> Vec<Diagnostic> {
-    let mut faults = outputs(step, module, memories);
-    faults.extend(depth_output(step, module));
-    faults.extend(storage(step, module, memories, capabilities));
-    faults.extend(scene_inputs(step));
+    let mut faults = outputs(pass, module, resources);
+    faults.extend(depth_output(pass, module));
+    faults.extend(storage(pass, module, resources, capabilities));
+    faults.extend(scene_inputs(pass));
     faults
 }
 
-fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnostic> {
-    let (given, needed) = (module.outputs.len(), step.colors.len());
+fn outputs(pass: &ResolvedPass, module: &WgslModule, resources: &[ResolvedResource]) -> Vec<Diagnostic> {
+    let (given, needed) = (module.outputs.len(), pass.colors.len());
     if given != needed {
         let plural = |count: usize| if count == 1 { "" } else { "s" };
         let fault = format!(
@@ -28,13 +28,13 @@ fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnos
             plural(needed),
             plural(given)
         );
-        return vec![step.error(fault)];
+        return vec![pass.error(fault)];
     }
-    let results = step.program.results(Stage::Fragment);
+    let results = pass.program.results(Stage::Fragment);
     let mismatch = |index: usize| {
-        let (color, found) = (&step.colors[index], module.outputs[index]);
-        let memory = &memories[color.at.memory];
-        let format = memory.target()?.format;
+        let (color, found) = (&pass.colors[index], module.outputs[index]);
+        let resource = &resources[color.target.resource];
+        let format = resource.target()?.format;
         let scalar = if format.is_uint() { Scalar::UInt } else { Scalar::Float };
         let blends_by_alpha = matches!(color.blend, Some(Blend::Alpha | Blend::Premultiplied));
         let width = if blends_by_alpha { 4 } else { format.channels().next_power_of_two() as u8 };
@@ -43,28 +43,33 @@ fn outputs(step: &Step, module: &WgslModule, memories: &[Memory]) -> Vec<Diagnos
             Code::ShaderInterface,
             format!("fragment output {index} is {found}: expected {}", Type::of(scalar, width)),
         );
-        let error = error.at(step.program.origin(results[index]).cloned());
+        let error = error.at(pass.program.origin(results[index]).cloned());
         Some(error.with_related(
-            step.origin.clone(),
-            format!("pass \"{}\" draws it to \"{}\", which is {format}", step.name, memory.name),
+            pass.origin.clone(),
+            format!("pass \"{}\" draws it to \"{}\", which is {format}", pass.name, resource.name),
         ))
     };
     (0..needed).filter_map(mismatch).collect()
 }
 
-fn depth_output(step: &Step, module: &WgslModule) -> Option<Diagnostic> {
+fn depth_output(pass: &ResolvedPass, module: &WgslModule) -> Option<Diagnostic> {
     let program =
-        Some(&step.program).filter(|_| step.depth.is_none() && module.source.contains("@builtin(frag_depth)"))?;
+        Some(&pass.program).filter(|_| pass.depth.is_none() && module.source.contains("@builtin(frag_depth)"))?;
     let write = program.live().into_iter().find(|&id| program[id].kind == ExpressionKind::WriteDepth)?;
-    Some(step.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
+    Some(pass.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
 }
 
-fn storage(step: &Step, module: &WgslModule, memories: &[Memory], capabilities: &Capabilities) -> Vec<Diagnostic> {
+fn storage(
+    pass: &ResolvedPass,
+    module: &WgslModule,
+    resources: &[ResolvedResource],
+    capabilities: &Capabilities,
+) -> Vec<Diagnostic> {
     let faults = module.bindings.iter().filter_map(|binding| {
         let BindingKind::StorageTexture { reads, .. } = binding.kind else { return None };
-        let slot = step.slots.get(binding.tag? as usize).filter(|_| binding.group != 3)?;
-        let memory = &memories[slot.location()?.memory];
-        let (name, target) = (&memory.name, memory.target()?);
+        let slot = pass.slot(binding.tag)?;
+        let resource = &resources[slot.location()?.resource];
+        let (name, target) = (&resource.name, resource.target()?);
         let (format, support) = (target.format, capabilities.format(target.format));
         let (fault, help) = if target.samples > 1 {
             (format!("stores to \"{name}\", which is multisampled"), "draw to it instead")
@@ -80,9 +85,9 @@ fn storage(step: &Step, module: &WgslModule, memories: &[Memory], capabilities: 
             return None;
         };
         Some(
-            step.error(fault)
+            pass.error(fault)
                 .at(slot.origin.clone())
-                .with_related(memory.origin.clone(), "declared here")
+                .with_related(resource.origin.clone(), "declared here")
                 .with_help(help),
         )
     });
@@ -90,8 +95,8 @@ fn storage(step: &Step, module: &WgslModule, memories: &[Memory], capabilities: 
 }
 
 /// Vertex inputs and material slots, which only a mesh pass has.
-fn scene_inputs(step: &Step) -> Vec<Diagnostic> {
-    let program = &step.program;
+fn scene_inputs(pass: &ResolvedPass) -> Vec<Diagnostic> {
+    let program = &pass.program;
     let from_scene = |kind: &DeclarationKind, per_draw| per_draw || matches!(kind, DeclarationKind::VertexInput(_));
     if !program.declarations().any(|(_, declaration)| from_scene(&declaration.kind, declaration.per_draw)) {
         return Vec::new();
@@ -101,13 +106,13 @@ fn scene_inputs(step: &Step) -> Vec<Diagnostic> {
         .sources
         .iter()
         .filter_map(|(&source, used)| {
-            let Source::Declared(id) = source else { return None };
+            let Leaf::Declared(id) = source else { return None };
             let (declaration, name) = (&program[id], &program[id].name);
             let fault = match MaterialSlot::from_name(name) {
                 _ if !from_scene(&declaration.kind, declaration.per_draw) || declaration.ty() == Type::Sampler => {
                     return None;
                 }
-                _ if !matches!(step.work, StepWork::Mesh(_)) => {
+                _ if !matches!(pass.work, Some(Work::Mesh(_))) => {
                     let noun = if declaration.per_draw { "the material's" } else { "vertex input" };
                     format!("reads {noun} \"{name}\", which only a mesh pass has")
                 }
@@ -126,13 +131,13 @@ fn scene_inputs(step: &Step) -> Vec<Diagnostic> {
             };
             let place = used.leaf.and_then(|leaf| program.origin(leaf)).or(declaration.origin.as_ref());
             Some(
-                step.error(fault)
+                pass.error(fault)
                     .at(place.cloned())
-                    .with_related(place.and(step.origin.clone()), "the pass is declared here"),
+                    .with_related(place.and(pass.origin.clone()), "the pass is declared here"),
             )
         })
         .collect();
     // One wrong kind of pass is one mistake, however many inputs show it.
-    faults.truncate(if matches!(step.work, StepWork::Mesh(_)) { usize::MAX } else { 1 });
+    faults.truncate(if matches!(pass.work, Some(Work::Mesh(_))) { usize::MAX } else { 1 });
     faults
 }

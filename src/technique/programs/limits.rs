@@ -1,10 +1,10 @@
 //! Holds a lowered program against the device's limits.
 
-use crate::plan::{Capabilities, Threads, Topology};
+use crate::plan::{Capabilities, Threads, Topology, Work};
 use crate::shader::Stage;
 use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
 use crate::source::Diagnostic;
-use crate::technique::frame::{Step, StepWork};
+use crate::technique::resolved::ResolvedPass;
 
 /// How much of something a pass needs, what that is, and the most that the device has.
 type Need = (u64, &'static str, u64);
@@ -12,26 +12,24 @@ type Need = (u64, &'static str, u64);
 /// Whether a limit counts a binding.
 type Counts = fn(&BindingKind) -> bool;
 
-pub(super) fn check(step: &Step, module: &WgslModule, capabilities: &Capabilities) -> Vec<Diagnostic> {
+pub(super) fn check(pass: &ResolvedPass, module: &WgslModule, capabilities: &Capabilities) -> Vec<Diagnostic> {
     let mut needs = binding_needs(module, capabilities);
     let inputs = module.attributes.len() + module.object_location.iter().len();
     needs.push((inputs as u64, "vertex inputs", capabilities.vertex_inputs.into()));
-    needs.push(((module.varyings + hidden_varyings(step, module)).into(), "varyings", capabilities.varyings.into()));
+    needs.push(((module.varyings + hidden_varyings(pass, module)).into(), "varyings", capabilities.varyings.into()));
     needs.extend(
-        module.workgroup.into_iter().flat_map(|workgroup| compute_needs(step, module, workgroup, capabilities)),
+        module.workgroup.into_iter().flat_map(|workgroup| compute_needs(pass, module, workgroup, capabilities)),
     );
     let excesses = needs.into_iter().filter(|(needed, _, most)| needed > most);
     excesses
-        .map(|(needed, what, most)| step.error(format!("needs {needed} {what}, but this device's limit is {most}")))
+        .map(|(needed, what, most)| pass.error(format!("needs {needed} {what}, but this device's limit is {most}")))
         .collect()
 }
 
 /// A device counts `frontFacing` among the varyings, and the size of a point too.
-fn hidden_varyings(step: &Step, module: &WgslModule) -> u32 {
-    let draws_points = matches!(
-        step.work,
-        StepWork::Draw { topology: Topology::Points, .. } | StepWork::DrawIndirect(Topology::Points)
-    );
+fn hidden_varyings(pass: &ResolvedPass, module: &WgslModule) -> u32 {
+    let draws_points =
+        matches!(pass.work, Some(Work::Draw { topology: Topology::Points, .. } | Work::DrawIndirect(Topology::Points)));
     (draws_points || module.source.contains("@builtin(front_facing)")).into()
 }
 
@@ -58,12 +56,17 @@ fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> 
     needs.chain([(uniforms.into(), "bytes of parameters", capabilities.uniform_bytes)]).collect()
 }
 
-fn compute_needs(step: &Step, module: &WgslModule, workgroup: [u32; 3], capabilities: &Capabilities) -> Vec<Need> {
+fn compute_needs(
+    pass: &ResolvedPass,
+    module: &WgslModule,
+    workgroup: [u32; 3],
+    capabilities: &Capabilities,
+) -> Vec<Need> {
     // What follows the viewport is checked again at each size.
-    let threads = match step.work {
-        StepWork::Compute(Threads::Fixed(threads)) => threads.map(u64::from),
-        StepWork::Compute(Threads::Texels(target, mip)) => target.extent([1, 1], mip).map(u64::from),
-        StepWork::Compute(Threads::Elements(buffer)) => [buffer.elements([1, 1]), 1, 1],
+    let threads = match pass.work {
+        Some(Work::Compute(Threads::Fixed(threads))) => threads.map(u64::from),
+        Some(Work::Compute(Threads::Texels(target, mip))) => target.extent([1, 1], mip).map(u64::from),
+        Some(Work::Compute(Threads::Elements(buffer))) => [buffer.elements([1, 1]), 1, 1],
         _ => [1; 3],
     };
     let sides = ["threads across a workgroup", "threads down a workgroup", "threads through a workgroup"];

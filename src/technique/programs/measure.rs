@@ -5,17 +5,18 @@ use crate::plan::ResourceKind;
 use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
 use crate::shader::Operation::{Add, Floor, Less, Max, Min, Multiply, Select, ShiftRight};
 use crate::shader::{
-    Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, TextureOperation, Type, ValidationError,
+    Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, Tag, TextureOperation, Type,
+    ValidationError,
 };
-use crate::technique::frame::{Access, Memory, Slot};
+use crate::technique::resolved::{ResolvedResource, Slot, SlotAccess};
 
 /// The program without its bindings of measured memory, if it has any.
 pub(super) fn inline_sizes(
     program: &Program,
     slots: &[Slot],
-    memories: &[Memory],
+    resources: &[ResolvedResource],
 ) -> Result<Option<Program>, Vec<ValidationError>> {
-    let measured = |tag: u32| slots.get(tag as usize).filter(|slot| slot.access == Access::Measure)?.location();
+    let measured = |tag: Tag| slots.get(tag.slot()?).filter(|slot| slot.access == SlotAccess::Measure)?.location();
     if !program.declarations().any(|(_, declaration)| declaration.tag.and_then(measured).is_some()) {
         return Ok(None);
     }
@@ -26,7 +27,7 @@ pub(super) fn inline_sizes(
             .declared(*operands.first()?)
             .filter(|_| matches!(kind, ExpressionKind::Texture(..) | ExpressionKind::Count));
         let at = measured(resource?.tag?)?;
-        Some(match (&memories[at.memory].kind, kind) {
+        Some(match (&resources[at.resource].kind, kind) {
             (ResourceKind::Buffer { description, .. }, _) => count(code, description.count),
             (ResourceKind::Target { description, .. }, ExpressionKind::Texture(TextureOperation::Layers, _)) => {
                 code.literal(description.shape.depth())

@@ -4,15 +4,15 @@ use crate::plan::{MaterialMap, MaterialSlot};
 use crate::shader::Operation::{Divide, Greater, Less, Multiply, Select};
 use crate::shader::{
     Constant, Declaration, DeclarationKind, Emitter, Expression, ExpressionId, ExpressionKind, Operation, Program,
-    Semantic, Stage, Type,
+    Semantic, Stage, Tag, Type,
 };
 use crate::source::Diagnostic;
-use crate::technique::frame::{Lowered, Step};
+use crate::technique::resolved::{Lowered, ResolvedPass};
 
-pub(super) fn lower(step: &Step, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
-    let mut program = (*step.program).clone();
+pub(super) fn lower(pass: &ResolvedPass, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
+    let mut program = (*pass.program).clone();
     let frustum_cull = is_seen_through_camera(&program);
-    if jitter && step.camera.is_none() {
+    if jitter && pass.camera.is_none() {
         add_jitter(&mut program);
     }
     let mut masked = program.clone();
@@ -101,7 +101,8 @@ fn add_alpha_mask(program: &mut Program) {
     let position = program.reopen(Stage::Vertex)[0];
     let mut code = Emitter::new(program);
     let packed = mask_coordinates(&mut code);
-    let varying = Declaration { tag: Some(0), ..Declaration::new("mask", DeclarationKind::Varying(Type::VEC3F)) };
+    let varying =
+        Declaration { tag: Some(Tag::Generated(0)), ..Declaration::new("mask", DeclarationKind::Varying(Type::VEC3F)) };
     varyings.push((program.declare(varying.clone()), packed));
     program.set_vertex(position, &varyings);
     program.discard_where(|code| is_masked(code, &varying));
@@ -111,8 +112,11 @@ fn is_masked(code: &mut Emitter, varying: &Declaration) -> ExpressionId {
     let packed = code.read(varying);
     let (uv, vertex_alpha) = (code.swizzle(packed, "xy"), code.swizzle(packed, "z"));
     let texture = material(code, MaterialSlot::Texture(MaterialMap::BaseColor));
-    let sampler =
-        Declaration { tag: Some(0), per_draw: true, ..Declaration::new("mask", DeclarationKind::Sampler(None)) };
+    let sampler = Declaration {
+        tag: Some(Tag::Generated(0)),
+        per_draw: true,
+        ..Declaration::new("mask", DeclarationKind::Sampler(None))
+    };
     let sampler = code.read(&sampler);
     let (texel, factor) =
         (code.value(Expression::sample(texture, sampler, uv)), material(code, MaterialSlot::BaseColorFactor));
@@ -140,7 +144,7 @@ fn mask_coordinates(code: &mut Emitter) -> ExpressionId {
 fn attribute(code: &mut Emitter, name: &str, ty: Type) -> ExpressionId {
     let mut input = Declaration::new(name, DeclarationKind::VertexInput(ty));
     let clashes = |known: &Declaration| known.name == name && known.noun() == input.noun() && known.ty() != ty;
-    input.tag = code.program.declarations().any(|(_, known)| clashes(known)).then_some(0);
+    input.tag = code.program.declarations().any(|(_, known)| clashes(known)).then_some(Tag::Generated(0));
     code.read(&input)
 }
 

@@ -1,4 +1,4 @@
-//! Finishes each step's program for the memory that it ended up with, and lowers it.
+//! Finishes each pass's program for the memory that it ended up with, and lowers it.
 
 mod interface;
 mod limits;
@@ -8,28 +8,33 @@ mod mesh;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::frame::{Frame, Lowered, Memory, Slot, Source, Step, StepWork};
-use crate::plan::Capabilities;
-use crate::shader::wgsl::{self, WgslModule};
-use crate::shader::{DeclarationKind, Program, Stage, ValidationError};
+use super::resolved::{Lowered, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotSource};
+use crate::plan::{Capabilities, Work};
+use crate::shader::wgsl::WgslModule;
+use crate::shader::{DeclarationKind, Program, Stage, ValidationError, wgsl};
 use crate::source::{Diagnostic, Diagnostics};
 
 /// The fewest expressions that are worth starting a thread for.
 const THREAD_SHARE: usize = 1024;
 
-/// Finishes every step that has a program and is not finished yet. This is most of a reload's
-/// compile time, and the steps do not depend on each other, so threads share them.
-pub(super) fn finish_all(frame: &mut Frame, jitter: bool, capabilities: &Capabilities, errors: &mut Diagnostics) {
-    let steps = frame.steps.iter_mut().filter(|step| step.lowered.is_none() && step.work != StepWork::Copy);
-    let mut jobs: Vec<_> = steps.map(|step| (step, Vec::new())).collect();
-    let shares = jobs.len().min(jobs.iter().map(|(step, _)| step.program.len()).sum::<usize>() / THREAD_SHARE);
+/// Finishes every pass that has a program and is not finished yet. This is most of a reload's
+/// compile time, and the passes do not depend on each other, so threads share them.
+pub(super) fn finish_all(
+    resolved: &mut ResolvedTechnique,
+    jitter: bool,
+    capabilities: &Capabilities,
+    errors: &mut Diagnostics,
+) {
+    let passes = resolved.passes.iter_mut().filter(|pass| pass.lowered.is_none() && !pass.is_copy());
+    let mut jobs: Vec<_> = passes.map(|pass| (pass, Vec::new())).collect();
+    let shares = jobs.len().min(jobs.iter().map(|(pass, _)| pass.program.len()).sum::<usize>() / THREAD_SHARE);
     let threads = if shares > 1 { thread::available_parallelism().map_or(1, usize::from).min(shares) } else { 1 };
 
     let queue = Mutex::new(jobs.iter_mut());
     let next = || queue.lock().ok()?.next();
     let work = || {
-        while let Some((step, faults)) = next() {
-            *faults = finish(step, &frame.memories, jitter, capabilities).err().unwrap_or_default();
+        while let Some((pass, faults)) = next() {
+            *faults = finish(pass, &resolved.resources, jitter, capabilities).err().unwrap_or_default();
         }
     };
     thread::scope(|scope| {
@@ -37,43 +42,43 @@ pub(super) fn finish_all(frame: &mut Frame, jitter: bool, capabilities: &Capabil
         (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });
-    for (step, faults) in jobs {
-        errors.extend(faults.into_iter().map(|fault| fault.at(step.origin.clone())));
+    for (pass, faults) in jobs {
+        errors.extend(faults.into_iter().map(|fault| fault.at(pass.origin.clone())));
     }
 }
 
-/// Sets `step.lowered`, unless its program is wrong, or does not suit the step or the device.
+/// Sets `pass.lowered`, unless its program is wrong, or does not suit the pass or the device.
 pub(super) fn finish(
-    step: &mut Step,
-    memories: &[Memory],
+    pass: &mut ResolvedPass,
+    resources: &[ResolvedResource],
     jitter: bool,
     capabilities: &Capabilities,
 ) -> Result<(), Vec<Diagnostic>> {
-    describe_textures(Arc::make_mut(&mut step.program), &step.slots, memories);
-    if let Some(measured) = measure::inline_sizes(&step.program, &step.slots, memories).map_err(diagnostics)? {
-        step.program = Arc::new(measured);
+    describe_textures(Arc::make_mut(&mut pass.program), &pass.slots, resources);
+    if let Some(measured) = measure::inline_sizes(&pass.program, &pass.slots, resources).map_err(diagnostics)? {
+        pass.program = Arc::new(measured);
     }
-    let lowered = match step.work {
-        StepWork::Mesh(_) => mesh::lower(step, jitter)?,
-        _ => Lowered { module: lower((*step.program).clone(), false)?, masked: None, frustum_cull: false },
+    let lowered = match pass.work {
+        Some(Work::Mesh(_)) => mesh::lower(pass, jitter)?,
+        _ => Lowered { module: lower((*pass.program).clone(), false)?, masked: None, frustum_cull: false },
     };
-    let mut faults = interface::check(step, &lowered.module, memories, capabilities);
-    faults.extend(limits::check(step, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
-    step.lowered = faults.is_empty().then_some(lowered);
+    let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
+    faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
+    pass.lowered = faults.is_empty().then_some(lowered);
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }
 
 /// Tells the program what it could not know of its textures when it was written.
-fn describe_textures(program: &mut Program, slots: &[Slot], memories: &[Memory]) {
+fn describe_textures(program: &mut Program, slots: &[Slot], resources: &[ResolvedResource]) {
     let tagged: Vec<_> =
-        program.declarations().filter_map(|(id, known)| Some((id, slots.get(known.tag? as usize)?))).collect();
+        program.declarations().filter_map(|(id, known)| Some((id, slots.get(known.tag?.slot()?)?))).collect();
     for (id, slot) in tagged {
         let DeclarationKind::Texture { storage_format, mipmapped, .. } = &mut program.declaration_mut(id).kind else {
             continue;
         };
-        let target = slot.location().and_then(|at| Some((memories[at.memory].target()?, at.part)));
+        let target = slot.location().and_then(|at| Some((resources[at.resource].target()?, at.part)));
         *storage_format = target.and_then(|(target, _)| target.format.storage_name()).map(str::to_owned);
-        *mipmapped = matches!(slot.source, Source::Image(_) | Source::Checker)
+        *mipmapped = matches!(slot.source, SlotSource::Image(_) | SlotSource::Checker)
             || target.is_some_and(|(target, part)| target.mips > 1 && part.mip.is_none());
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::steps::Binder;
+use super::passes::Binder;
 use crate::shader::{Constant, Declaration, DeclarationId, DeclarationKind, Formula, Type};
 use crate::source::{Code, Diagnostic, did_you_mean, find_by_tail, has_tail};
-use crate::technique::{Bind, Bound};
+use crate::technique::declare::{Bind, Bound};
 
 /// Whether a pass has to fill it with a resource.
 pub(super) fn is_slot(declaration: &Declaration) -> bool {
@@ -59,7 +59,7 @@ pub(super) fn last_word(name: &str) -> &str {
 fn parameter_value(binder: &Binder, bind: &Bind, parameter: &Declaration) -> Result<Formula, Diagnostic> {
     let ty = parameter.ty();
     let given = match &bind.value {
-        Bound::Resource(handle) => binder.names.technique.resource(*handle).label(),
+        Bound::Resource(handle) => binder.locations.technique.resource(*handle).label(),
         Bound::Value(formula) if formula.ty() == ty => return Ok(formula.clone()),
         Bound::Value(formula) => match formula.constant() {
             Some(constant) if let Some(converted) = convert(constant, ty) => return Ok(converted.into()),

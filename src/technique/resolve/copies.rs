@@ -1,75 +1,87 @@
 //! Adds the resolves and copies that some reads need.
 //!
-//! The new steps are registered first, so each runs as soon as what it reads is written.
+//! The new passes are registered first, so each runs as soon as what it reads is written.
 
 use std::collections::HashMap;
 
-use crate::plan::Capabilities;
+use crate::plan::{Attachment, Capabilities, Work};
 use crate::render::{LoadOp, Part, TargetDescription};
 use crate::shader::{
-    Compare, Declaration, Emitter, Expression, ExpressionKind, Operation, Program, Semantic, TextureArgument,
+    Compare, Declaration, Emitter, Expression, ExpressionKind, Operation, Program, Semantic, Tag, TextureArgument,
     TextureOperation,
 };
 use crate::source::SourceOrigin;
-use crate::technique::frame::{Access, Attached, Frame, Location, Memory, Slot, Step, StepWork};
-use crate::technique::view::texture_type;
+use crate::technique::declare::view::texture_type;
+use crate::technique::resolved::{Location, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotAccess};
 
-/// A step that copies a part of some memory to the same part of another.
-pub(in crate::technique) fn copy_step(name: String, from: Location, to: usize, origin: Option<SourceOrigin>) -> Step {
+/// A pass that copies a part of some resource to the same part of another.
+pub(in crate::technique) fn copy_pass(
+    name: String,
+    from: Location,
+    to: usize,
+    origin: Option<SourceOrigin>,
+) -> ResolvedPass {
     let to = Location { part: from.part, ..Location::whole(to) };
-    let slots = vec![Slot::new(from, Access::Read), Slot::new(to, Access::Store(LoadOp::DontCare))];
-    Step::generated(name, StepWork::Copy, Program::new(), slots, origin)
+    let slots = vec![Slot::new(from, SlotAccess::Read), Slot::new(to, SlotAccess::Store(LoadOp::DontCare))];
+    ResolvedPass::generated(name, None, Program::new(), slots, origin)
 }
 
 /// Gives a pass a copy of an earlier version, if it cannot run before that is overwritten: because
 /// it is a later writer itself, or reads a later version too.
-pub(super) fn snapshot_versions(frame: &mut Frame) {
-    let (writers, positions) = (frame.writers(), frame.positions());
+pub(super) fn snapshot_versions(resolved: &mut ResolvedTechnique) {
+    let (writers, positions) = (resolved.writers(), resolved.positions());
     let version = |at: &Location| match &at.after {
         Some(after) => positions.get(after).copied(),
-        None => writers[at.memory].last().copied().filter(|_| !at.previous),
+        None => writers[at.resource].last().copied().filter(|_| !at.previous),
     };
     let (mut copies, mut snapshots) = (Vec::new(), HashMap::new());
-    for position in 0..frame.steps.len() {
-        for slot in 0..frame.steps[position].slots.len() {
-            let (step, read) = (&frame.steps[position], &frame.steps[position].slots[slot]);
+    for position in 0..resolved.passes.len() {
+        for slot in 0..resolved.passes[position].slots.len() {
+            let (pass, read) = (&resolved.passes[position], &resolved.passes[position].slots[slot]);
             let Some(at) = read.location().filter(|at| read.reads() && at.after.is_some()).cloned() else { continue };
             let Some(writer) = version(&at) else { continue };
-            let meets = |(memory, part): (usize, Part)| memory == at.memory && part.overlaps(at.part);
-            let overwrites = writer < position && step.writes().any(meets);
+            let meets = |(resource, part): (usize, Part)| resource == at.resource && part.overlaps(at.part);
+            let overwrites = writer < position && pass.writes().any(meets);
             if !overwrites
-                && !step.reads().any(|other| meets((other.memory, other.part)) && version(other) > Some(writer))
+                && !pass.reads().any(|other| meets((other.resource, other.part)) && version(other) > Some(writer))
             {
                 continue;
             }
-            let origin = read.origin.clone().or(step.origin.clone());
+            let origin = read.origin.clone().or(pass.origin.clone());
             let snapshot = *snapshots.entry(at.clone()).or_insert_with(|| {
-                let name = format!("{}:copy", frame.label(&at));
-                let memory = Memory::generated(name.clone(), frame.memories[at.memory].kind.clone(), origin.clone());
-                let snapshot = frame.add_memory(memory);
-                copies.push(Step { once: frame.steps[writer].once, ..copy_step(name, at.clone(), snapshot, origin) });
+                let name = format!("{}:copy", resolved.label(&at));
+                let resource = ResolvedResource::generated(
+                    name.clone(),
+                    resolved.resources[at.resource].kind.clone(),
+                    origin.clone(),
+                );
+                let snapshot = resolved.add_resource(resource);
+                copies.push(ResolvedPass {
+                    once: resolved.passes[writer].once,
+                    ..copy_pass(name, at.clone(), snapshot, origin)
+                });
                 snapshot
             });
-            frame.steps[position].slots[slot].redirect(Location { part: at.part, ..Location::whole(snapshot) });
+            resolved.passes[position].slots[slot].redirect(Location { part: at.part, ..Location::whole(snapshot) });
         }
     }
-    frame.steps.splice(..0, copies);
+    resolved.passes.splice(..0, copies);
 }
 
 /// Points each read of a multisampled target, but for its single samples, at a resolve of it.
-pub(in crate::technique) fn resolve_samples(frame: &mut Frame, capabilities: &Capabilities) {
-    let (writers, positions) = (frame.writers(), frame.positions());
-    let generated = frame.memories.iter().enumerate().filter(|(_, memory)| memory.optional);
-    let mut known: HashMap<_, _> = generated.map(|(position, memory)| (memory.name.clone(), position)).collect();
+pub(in crate::technique) fn resolve_samples(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) {
+    let (writers, positions) = (resolved.writers(), resolved.positions());
+    let generated = resolved.resources.iter().enumerate().filter(|(_, resource)| resource.optional);
+    let mut known: HashMap<_, _> = generated.map(|(position, resource)| (resource.name.clone(), position)).collect();
     let mut added = Vec::new();
-    for position in 0..frame.steps.len() {
-        for slot in 0..frame.steps[position].slots.len() {
-            let read = &frame.steps[position].slots[slot];
-            let Some(at) = read.location().filter(|_| read.access == Access::Read).cloned() else { continue };
-            if frame.target(&at).is_none_or(|target| target.samples == 1) {
+    for position in 0..resolved.passes.len() {
+        for slot in 0..resolved.passes[position].slots.len() {
+            let read = &resolved.passes[position].slots[slot];
+            let Some(at) = read.location().filter(|_| read.access == SlotAccess::Read).cloned() else { continue };
+            if resolved.target(&at).is_none_or(|target| target.samples == 1) {
                 continue;
             }
-            let writers = &writers[at.memory];
+            let writers = &writers[at.resource];
             let writer = match at.after.as_ref().map(|after| positions.get(after)) {
                 Some(Some(writer)) if writers.contains(writer) => Some(*writer),
                 // The graph reports a version that does not exist.
@@ -77,51 +89,56 @@ pub(in crate::technique) fn resolve_samples(frame: &mut Frame, capabilities: &Ca
                 None => writers.last().copied(),
             };
             let after = at.after.filter(|_| writer != writers.last().copied());
-            let samples = Location { after, ..Location::whole(at.memory) };
-            let resolved = *known.entry(format!("{}:resolved", frame.label(&samples))).or_insert_with_key(|name| {
-                let (resolved, step) = add_resolve(frame, name, samples, writer, capabilities);
-                added.extend(step);
-                resolved
-            });
-            frame.steps[position].slots[slot].redirect(Location { previous: at.previous, ..Location::whole(resolved) });
+            let samples = Location { after, ..Location::whole(at.resource) };
+            let single_sampled =
+                *known.entry(format!("{}:resolved", resolved.label(&samples))).or_insert_with_key(|name| {
+                    let (single_sampled, pass) = add_resolve(resolved, name, samples, writer, capabilities);
+                    added.extend(pass);
+                    single_sampled
+                });
+            resolved.passes[position].slots[slot]
+                .redirect(Location { previous: at.previous, ..Location::whole(single_sampled) });
         }
     }
-    let copies = frame.steps.iter().take_while(|step| step.work == StepWork::Copy).count();
-    frame.steps.splice(copies..copies, added);
+    let copies = resolved.passes.iter().take_while(|pass| pass.is_copy()).count();
+    resolved.passes.splice(copies..copies, added);
 }
 
 /// Adds the memory for the resolve of one version. Its writer resolves into that where the device
-/// can do so, and otherwise the returned step does.
+/// can do so, and otherwise the returned pass does.
 fn add_resolve(
-    frame: &mut Frame,
+    resolved: &mut ResolvedTechnique,
     name: &str,
     samples: Location,
     writer: Option<usize>,
     capabilities: &Capabilities,
-) -> (usize, Option<Step>) {
-    let source = &frame.memories[samples.memory];
-    let mut memory = Memory::generated(name.into(), source.kind.clone(), source.origin.clone());
-    let (Some(&description), Some(single)) = (source.target(), memory.target_mut()) else {
-        return (samples.memory, None);
+) -> (usize, Option<ResolvedPass>) {
+    let source = &resolved.resources[samples.resource];
+    let mut resource = ResolvedResource::generated(name.into(), source.kind.clone(), source.origin.clone());
+    let (Some(&description), Some(single)) = (source.target(), resource.target_mut()) else {
+        return (samples.resource, None);
     };
     single.samples = 1;
-    let (origin, resolved) = (memory.origin.clone(), frame.add_memory(memory));
+    let (origin, single_sampled) = (resource.origin.clone(), resolved.add_resource(resource));
 
-    let writer = writer.map(|writer| &mut frame.steps[writer]);
+    let writer = writer.map(|writer| &mut resolved.passes[writer]);
     let once = writer.as_ref().is_some_and(|writer| writer.once);
-    let color = writer.and_then(|writer| writer.colors.iter_mut().find(|color| color.at.memory == samples.memory));
+    let color =
+        writer.and_then(|writer| writer.colors.iter_mut().find(|color| color.target.resource == samples.resource));
     if let Some(color) = color.filter(|_| capabilities.format(description.format).resolve) {
-        color.resolve = Some(resolved);
-        return (resolved, None);
+        color.resolve = Some(Location::whole(single_sampled));
+        return (single_sampled, None);
     }
-    let (program, slots) = (resolving_program(&description), vec![Slot::new(samples, Access::ReadSamples)]);
-    let mut step = Step { once, ..Step::generated(name.into(), StepWork::Fullscreen, program, slots, origin) };
+    let (program, slots) = (resolving_program(&description), vec![Slot::new(samples, SlotAccess::ReadSamples)]);
+    let mut pass =
+        ResolvedPass { once, ..ResolvedPass::generated(name.into(), Some(Work::Fullscreen), program, slots, origin) };
     if description.format.is_depth() {
-        (step.depth, step.state.depth_compare) = (Some(Attached::replacing(resolved)), Compare::Always);
+        (pass.depth, pass.state.depth_compare) =
+            (Some(Attachment::replacing(Location::whole(single_sampled))), Compare::Always);
     } else {
-        step.colors.push(Attached::replacing(resolved));
+        pass.colors.push(Attachment::replacing(Location::whole(single_sampled)));
     }
-    (resolved, Some(step))
+    (single_sampled, Some(pass))
 }
 
 /// The mean of a colour's samples, or the first sample of a depth or an integer.
@@ -129,7 +146,7 @@ fn resolving_program(description: &TargetDescription) -> Program {
     let mut ty = texture_type(description, Part::default());
     ty.multisampled = true;
     let mut texture = Declaration::texture("samples", ty);
-    texture.tag = Some(0);
+    texture.tag = Some(Tag::Slot(0));
 
     let mut program = Program::new();
     program.begin_stage(None);

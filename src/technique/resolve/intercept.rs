@@ -1,24 +1,24 @@
 //! Hands intercepts' replacements to the readers of their targets.
 
 use super::ancestry::Ancestry;
-use super::names::Names;
+use super::locations::Locations;
 use crate::source::{Diagnostics, SourceOrigin};
-use crate::technique::frame::{Access, Frame, Location, Slot, Source};
+use crate::technique::resolved::{Location, ResolvedTechnique, Slot, SlotAccess, SlotSource};
 
 /// One intercept.
 pub(in crate::technique) struct Replaced {
     pub(super) name: String,
     pub(super) target: Location,
-    pub(super) replacement: Source,
+    pub(super) replacement: SlotSource,
     pub(super) origin: Option<SourceOrigin>,
 }
 
-pub(super) fn collect(names: &Names, errors: &mut Diagnostics) -> Vec<Replaced> {
+pub(super) fn collect(locations: &Locations, errors: &mut Diagnostics) -> Vec<Replaced> {
     let mut replaced = Vec::new();
-    for intercept in &names.technique.intercepts {
-        let (name, origin) = (names.technique.view_name(intercept.target), intercept.origin.clone());
-        match (names.source(intercept.target), names.source(intercept.replacement)) {
-            (Ok(Source::Memory(target)), Ok(replacement)) => {
+    for intercept in &locations.technique.intercepts {
+        let (name, origin) = (locations.technique.view_name(intercept.target), intercept.origin.clone());
+        match (locations.source(intercept.target), locations.source(intercept.replacement)) {
+            (Ok(SlotSource::Resource(target)), Ok(replacement)) => {
                 replaced.push(Replaced { name, target, replacement, origin })
             }
             (_, replacement) => errors.extend(replacement.err().map(|error| error.at(origin))),
@@ -29,24 +29,24 @@ pub(super) fn collect(names: &Names, errors: &mut Diagnostics) -> Vec<Replaced> 
 
 /// Applies the intercepts in order. Each leaves alone the passes that its replacement depends on,
 /// so none can close a cycle.
-pub(super) fn apply(frame: &mut Frame, replaced: &[Replaced]) {
+pub(super) fn apply(resolved: &mut ResolvedTechnique, replaced: &[Replaced]) {
     if replaced.is_empty() {
         return;
     }
-    let ancestry = Ancestry::new(frame);
-    let written: Vec<Vec<Slot>> = frame.steps.iter().map(|step| step.slots.clone()).collect();
+    let ancestry = Ancestry::new(resolved);
+    let written: Vec<Vec<Slot>> = resolved.passes.iter().map(|pass| pass.slots.clone()).collect();
     for Replaced { target, replacement, .. } in replaced {
         let feeds_replacement = match replacement {
-            Source::Memory(replacement) => ancestry.of(frame, replacement),
-            _ => vec![false; frame.steps.len()],
+            SlotSource::Resource(replacement) => ancestry.of(resolved, replacement),
+            _ => vec![false; resolved.passes.len()],
         };
-        let readers = frame.steps.iter_mut().zip(&written).zip(feeds_replacement).filter(|(_, feeds)| !feeds);
-        for (slot, written) in readers.flat_map(|((step, written), _)| step.slots.iter_mut().zip(written)) {
+        let readers = resolved.passes.iter_mut().zip(&written).zip(feeds_replacement).filter(|(_, feeds)| !feeds);
+        for (slot, written) in readers.flat_map(|((pass, written), _)| pass.slots.iter_mut().zip(written)) {
             let names_target = [slot.location(), written.location()].contains(&Some(target));
-            if names_target && matches!(slot.access, Access::Read | Access::Measure) {
+            if names_target && matches!(slot.access, SlotAccess::Read | SlotAccess::Measure) {
                 slot.source = replacement.clone();
             }
         }
-        frame.memories[target.memory].optional = true;
+        resolved.resources[target.resource].optional = true;
     }
 }

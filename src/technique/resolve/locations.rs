@@ -1,33 +1,33 @@
-//! From handles to places in a frame.
+//! From handles to places in a resolved technique.
 
 use std::sync::Arc;
 
 use crate::plan::ImageSource;
 use crate::render::Residency;
 use crate::source::Diagnostic;
-use crate::technique::frame::{Location, Memory, Source};
-use crate::technique::view::Version;
-use crate::technique::{Declared, Handle, Technique};
+use crate::technique::declare::view::Version;
+use crate::technique::declare::{Declared, Handle, Technique};
+use crate::technique::resolved::{Location, ResolvedResource, SlotSource};
 
 /// A technique, with where each of its resources lies.
-pub(super) struct Names<'a> {
+pub(super) struct Locations<'a> {
     pub technique: &'a Technique,
-    sources: Vec<Source>,
+    sources: Vec<SlotSource>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> Locations<'a> {
     /// Also gives the memory of the technique's targets and buffers.
-    pub fn new(technique: &'a Technique) -> (Self, Vec<Memory>) {
-        let (mut sources, mut memories) = (Vec::new(), Vec::new());
-        for resource in &technique.resources {
-            let (name, origin) = (resource.name.clone(), resource.origin.clone());
-            let (kind, persistent, alias_class, usages) = match &resource.kind {
+    pub fn new(technique: &'a Technique) -> (Self, Vec<ResolvedResource>) {
+        let (mut sources, mut resources) = (Vec::new(), Vec::new());
+        for declared in &technique.resources {
+            let (name, origin) = (declared.name.clone(), declared.origin.clone());
+            let (kind, persistent, alias_class, usages) = match &declared.kind {
                 Declared::Target(spec) => {
                     (spec.kind(), spec.persistent, &spec.alias_class, (spec.initial_usage, spec.final_usage))
                 }
                 Declared::Buffer(spec) => (spec.kind(), spec.persistent, &spec.alias_class, (None, None)),
                 Declared::Image { path, srgb } => {
-                    sources.push(Source::Image(Arc::new(ImageSource {
+                    sources.push(SlotSource::Image(Arc::new(ImageSource {
                         name,
                         path: path.clone(),
                         srgb: *srgb,
@@ -36,14 +36,14 @@ impl<'a> Names<'a> {
                     continue;
                 }
             };
-            let residency = match (resource.imported, persistent) {
+            let residency = match (declared.imported, persistent) {
                 (true, _) => Residency::Imported,
                 (_, true) => Residency::Persistent,
                 _ => Residency::Transient,
             };
             let ((initial_usage, final_usage), alias_class) = (usages, alias_class.clone());
-            sources.push(Source::Memory(Location::whole(memories.len())));
-            memories.push(Memory {
+            sources.push(SlotSource::Resource(Location::whole(resources.len())));
+            resources.push(ResolvedResource {
                 name,
                 kind,
                 residency,
@@ -54,13 +54,13 @@ impl<'a> Names<'a> {
                 optional: false,
             });
         }
-        (Self { technique, sources }, memories)
+        (Self { technique, sources }, resources)
     }
 
     /// What a handle names. It fails for a version of a pass that does not exist.
-    pub fn source(&self, handle: Handle) -> Result<Source, Diagnostic> {
+    pub fn source(&self, handle: Handle) -> Result<SlotSource, Diagnostic> {
         let view = self.technique.view(handle);
-        let Source::Memory(Location { memory, .. }) = self.sources[view.resource] else {
+        let SlotSource::Resource(Location { resource, .. }) = self.sources[view.resource] else {
             return Ok(self.sources[view.resource].clone());
         };
         let after = match &view.version {
@@ -70,6 +70,6 @@ impl<'a> Names<'a> {
             _ => None,
         };
         let (after, previous) = (after.map(|pass| pass.name.clone()), view.version == Version::Previous);
-        Ok(Source::Memory(Location { memory, part: view.part, after, previous }))
+        Ok(SlotSource::Resource(Location { resource, part: view.part, after, previous }))
     }
 }

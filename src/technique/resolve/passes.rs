@@ -1,21 +1,21 @@
-//! Makes a step of each pass: its attachments, its work, and its program with every slot filled.
+//! Makes a pass of each pass: its attachments, its work, and its program with every slot filled.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::names::Names;
-use super::slots::{self, Filled, PreviousPass};
-use crate::plan::{Cull, RasterState, Threads};
+use super::locations::Locations;
+use super::slots;
+use super::slots::{Filled, PreviousPass};
+use crate::plan::{Attachment, Cull, RasterState, Threads, Work};
 use crate::render::{Part, TargetShape};
 use crate::shader::{Scalar, Stage, Type};
 use crate::source::{Code, Diagnostic, Diagnostics};
-use crate::technique::declare::NOT_UNIFORM;
-use crate::technique::frame::{Access, Attached, Slot, Source, Step, StepWork};
-use crate::technique::{Attachment, Declared, Handle, Over, Pass, PassSpec, PassWork};
+use crate::technique::declare::{Declared, Handle, NOT_UNIFORM, Over, Pass, PassSpec, PassWork};
+use crate::technique::resolved::{Location, ResolvedPass, Slot, SlotAccess, SlotSource};
 
-/// The steps of the passes at `order`, leaving out those with errors.
-pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics) -> Vec<Step> {
-    let technique = names.technique;
+/// The passes of the passes at `order`, leaving out those with errors.
+pub(super) fn of_passes(locations: &Locations, order: &[usize], errors: &mut Diagnostics) -> Vec<ResolvedPass> {
+    let technique = locations.technique;
     let mut passes: Vec<_> = technique.passes.iter().map(Cow::Borrowed).collect();
     for (name, program) in &technique.pending_programs {
         match technique.pass_position(name) {
@@ -25,7 +25,7 @@ pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics
     }
     let passes: Vec<&Pass> = order.iter().map(|&position| &*passes[position]).collect();
 
-    let resource = |attachment: &Attachment| technique.view(attachment.target).resource;
+    let resource = |attachment: &Attachment<Handle>| technique.view(attachment.target).resource;
     let drawn_to = passes
         .iter()
         .enumerate()
@@ -40,18 +40,18 @@ pub(super) fn of_passes(names: &Names, order: &[usize], errors: &mut Diagnostics
             overwritten: last_drawn[&resource(color)] >= position,
         })
     };
-    let steps = passes.iter().enumerate().filter_map(|(position, pass)| {
-        let mut binder = Binder { names, pass, errors: Vec::new() };
-        let step = binder.step(previous_pass(position)).filter(|_| binder.errors.is_empty());
+    let all = passes.iter().enumerate().filter_map(|(position, pass)| {
+        let mut binder = Binder { locations, pass, errors: Vec::new() };
+        let resolved_pass = binder.resolve(previous_pass(position)).filter(|_| binder.errors.is_empty());
         errors.extend(binder.errors.into_iter().map(|error| error.at(pass.spec.origin.clone())));
-        step
+        resolved_pass
     });
-    steps.collect()
+    all.collect()
 }
 
 /// Resolves one pass. An error with no place of its own gets the pass's.
 pub(super) struct Binder<'a> {
-    pub names: &'a Names<'a>,
+    pub locations: &'a Locations<'a>,
     pub pass: &'a Pass,
     pub errors: Vec<Diagnostic>,
 }
@@ -67,7 +67,7 @@ impl Binder<'_> {
         result.map_err(|error| self.errors.push(error)).ok()
     }
 
-    fn step(&mut self, previous_pass: Option<PreviousPass>) -> Option<Step> {
+    fn resolve(&mut self, previous_pass: Option<PreviousPass>) -> Option<ResolvedPass> {
         let Pass { name, spec } = self.pass;
         self.errors.extend(self.check_stages().err());
         self.errors.extend(self.check_state().err());
@@ -77,8 +77,8 @@ impl Binder<'_> {
         let Filled { program, mut slots, discards } = slots::fill(self, previous_pass)?;
         let (work, extra) = work?;
         slots.extend(extra);
-        let cull = if work == StepWork::Fullscreen { Cull::None } else { spec.state.cull };
-        Some(Step {
+        let cull = if work == Work::Fullscreen { Cull::None } else { spec.state.cull };
+        Some(ResolvedPass {
             generated: false,
             discards,
             keep: spec.keep,
@@ -87,7 +87,7 @@ impl Binder<'_> {
             depth,
             state: RasterState { cull, ..spec.state },
             camera: spec.camera.clone(),
-            ..Step::generated(name.clone(), work, program, slots, spec.origin.clone())
+            ..ResolvedPass::generated(name.clone(), Some(work), program, slots, spec.origin.clone())
         })
     }
 
@@ -132,16 +132,16 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn attached(&self, attachment: &Attachment, is_depth: bool) -> Result<Attached, Diagnostic> {
-        let &Attachment { target, load, store, blend, write_mask } = attachment;
-        let (technique, resource) = (self.names.technique, self.names.technique.resource(target));
+    fn attached(&self, attachment: &Attachment<Handle>, is_depth: bool) -> Result<Attachment<Location>, Diagnostic> {
+        let &Attachment { target, load, .. } = attachment;
+        let (technique, resource) = (self.locations.technique, self.locations.technique.resource(target));
         let role = if is_depth { "depth" } else { "colour" };
         let wrong = |fault: &str| {
             let error =
                 self.error(format!("has \"{}\" as its {role} attachment, but {fault}", technique.view_name(target)));
             Err(error.with_related(resource.origin.clone(), "declared here"))
         };
-        let (Source::Memory(at), Some(description)) = (self.names.source(target)?, resource.target()) else {
+        let (SlotSource::Resource(at), Some(description)) = (self.locations.source(target)?, resource.target()) else {
             return wrong("only a target can be drawn to");
         };
         let state = &self.pass.spec.state;
@@ -153,33 +153,32 @@ impl Binder<'_> {
             shape if shape != TargetShape::Flat && at.part.layer.is_none() => {
                 wrong("it has layers: choose one with :layer(n)")
             }
-            _ => Ok(Attached { at, load, store, blend, write_mask, resolve: None }),
+            _ => Ok(attachment.onto(at, None)),
         }
     }
 
     /// The work, and the slot of the resource that decides how much of it there is.
-    fn work(&self) -> Result<(StepWork, Option<Slot>), Diagnostic> {
+    fn work(&self) -> Result<(Work, Option<Slot>), Diagnostic> {
         Ok(match self.pass.spec.work {
-            PassWork::Mesh(set) => (StepWork::Mesh(set), None),
-            PassWork::Fullscreen => (StepWork::Fullscreen, None),
-            PassWork::Draw { topology, vertices, instances } => {
-                (StepWork::Draw { topology, vertices, instances }, None)
-            }
+            PassWork::Mesh(set) => (Work::Mesh(set), None),
+            PassWork::Fullscreen => (Work::Fullscreen, None),
+            PassWork::Draw { topology, vertices, instances } => (Work::Draw { topology, vertices, instances }, None),
             PassWork::DrawIndirect { topology, buffer } => {
-                (StepWork::DrawIndirect(topology), Some(self.counts(buffer, 4)?))
+                (Work::DrawIndirect(topology), Some(self.counts(buffer, 4)?))
             }
-            PassWork::Compute(Over::Indirect(buffer)) => (StepWork::ComputeIndirect, Some(self.counts(buffer, 3)?)),
-            PassWork::Compute(Over::Threads(threads)) => (StepWork::Compute(Threads::Fixed(threads)), None),
+            PassWork::Compute(Over::Indirect(buffer)) => (Work::ComputeIndirect, Some(self.counts(buffer, 3)?)),
+            PassWork::Compute(Over::Threads(threads)) => (Work::Compute(Threads::Fixed(threads)), None),
             PassWork::Compute(Over::Resource(handle)) => {
-                let measured = Slot { source: self.names.source(handle)?, access: Access::Measure, origin: None };
-                (StepWork::Compute(self.threads_over(handle)?), Some(measured))
+                let measured =
+                    Slot { source: self.locations.source(handle)?, access: SlotAccess::Measure, origin: None };
+                (Work::Compute(self.threads_over(handle)?), Some(measured))
             }
         })
     }
 
     fn threads_over(&self, handle: Handle) -> Result<Threads, Diagnostic> {
         let (resource, Part { mip, layer }) =
-            (self.names.technique.resource(handle), self.names.technique.part(handle));
+            (self.locations.technique.resource(handle), self.locations.technique.part(handle));
         match &resource.kind {
             Declared::Buffer(spec) => Ok(Threads::Elements(spec.description())),
             Declared::Target(spec) => {
@@ -195,7 +194,7 @@ impl Binder<'_> {
 
     /// The slot of a buffer that starts with `needed` uints.
     fn counts(&self, buffer: Handle, needed: u64) -> Result<Slot, Diagnostic> {
-        let resource = self.names.technique.resource(buffer);
+        let resource = self.locations.technique.resource(buffer);
         let fault = match &resource.kind {
             Declared::Buffer(spec)
                 if spec.element.fields().iter().any(|field| field.ty.scalar() != Some(Scalar::UInt)) =>
@@ -206,7 +205,7 @@ impl Binder<'_> {
                 format!("holds fewer than {needed} uints")
             }
             Declared::Buffer(_) => {
-                return Ok(Slot { source: self.names.source(buffer)?, access: Access::Indirect, origin: None });
+                return Ok(Slot { source: self.locations.source(buffer)?, access: SlotAccess::Indirect, origin: None });
             }
             _ => "is not a buffer".to_owned(),
         };

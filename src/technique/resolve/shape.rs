@@ -1,27 +1,28 @@
 //! Keeps attachments the same size in a viewport too small for their mips.
 
-use crate::plan::{ResourceKind, Threads};
+use crate::plan::{ResourceKind, Threads, Work};
 use crate::render::{BufferCount, Residency, TargetSize};
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::declare::OUTPUT;
-use crate::technique::frame::{Frame, Memory, StepWork};
+use crate::technique::resolved::{ResolvedResource, ResolvedTechnique};
 
 /// A target never shrinks below what its mips need, so neither may those attached beside it.
-pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
-    let mut neighbors = vec![Vec::new(); frame.memories.len()];
-    for step in &frame.steps {
-        for (a, b) in step.attachments().zip(step.attachments().skip(1)) {
-            neighbors[a.at.memory].push(b.at.memory);
-            neighbors[b.at.memory].push(a.at.memory);
+pub(super) fn share_least_sizes(resolved: &mut ResolvedTechnique, errors: &mut Diagnostics) {
+    let mut neighbors = vec![Vec::new(); resolved.resources.len()];
+    for pass in &resolved.passes {
+        for (a, b) in pass.attachments().zip(pass.attachments().skip(1)) {
+            neighbors[a.target.resource].push(b.target.resource);
+            neighbors[b.target.resource].push(a.target.resource);
         }
     }
-    let targets = frame.memories.iter().enumerate().filter_map(|(memory, known)| Some((known.target()?, memory)));
-    let mut pending: Vec<_> = targets.map(|(target, memory)| (target.mips, memory)).collect();
+    let targets =
+        resolved.resources.iter().enumerate().filter_map(|(resource, known)| Some((known.target()?, resource)));
+    let mut pending: Vec<_> = targets.map(|(target, resource)| (target.mips, resource)).collect();
     // Most mips last, so that each target is raised once, straight to its final floor.
     pending.sort_unstable();
-    while let Some((mips, memory)) = pending.pop() {
-        for &neighbor in &neighbors[memory] {
-            let known = &mut frame.memories[neighbor];
+    while let Some((mips, resource)) = pending.pop() {
+        for &neighbor in &neighbors[resource] {
+            let known = &mut resolved.resources[neighbor];
             let (is_hosts, origin) =
                 (known.residency == Residency::Imported && neighbor != OUTPUT, known.origin.clone());
             let Some(target) = known.target_mut().filter(|target| matches!(target.size, TargetSize::Viewport(_)))
@@ -45,11 +46,11 @@ pub(super) fn share_least_sizes(frame: &mut Frame, errors: &mut Diagnostics) {
 
 /// Gives the least size of a target to what counts its texels: a buffer, or a compute pass that runs
 /// over the target or that buffer, which is its last slot.
-pub(super) fn cover_least_sizes(Frame { memories, steps, .. }: &mut Frame) {
+pub(super) fn cover_least_sizes(ResolvedTechnique { resources, passes, .. }: &mut ResolvedTechnique) {
     let raised: Vec<_> =
-        memories.iter().filter_map(Memory::target).filter(|it| it.neighbor_mips > 1).copied().collect();
-    for memory in memories.iter_mut() {
-        if let ResourceKind::Buffer { description, .. } = &mut memory.kind
+        resources.iter().filter_map(ResolvedResource::target).filter(|it| it.neighbor_mips > 1).copied().collect();
+    for resource in resources.iter_mut() {
+        if let ResourceKind::Buffer { description, .. } = &mut resource.kind
             && let BufferCount::PerTexel { target, .. } = &mut description.count
         {
             // A count knows its target only by description, so it makes room for any that is alike.
@@ -58,13 +59,13 @@ pub(super) fn cover_least_sizes(Frame { memories, steps, .. }: &mut Frame) {
             target.neighbor_mips = alike.map(|it| it.neighbor_mips).max().unwrap_or(1);
         }
     }
-    for step in steps {
-        let over = step.slots.last().and_then(|over| over.location()).map(|over| &memories[over.memory].kind);
-        match (&mut step.work, over) {
-            (StepWork::Compute(Threads::Texels(extent, _)), Some(ResourceKind::Target { description, .. })) => {
+    for pass in passes {
+        let over = pass.slots.last().and_then(|over| over.location()).map(|over| &resources[over.resource].kind);
+        match (&mut pass.work, over) {
+            (Some(Work::Compute(Threads::Texels(extent, _))), Some(ResourceKind::Target { description, .. })) => {
                 extent.neighbor_mips = description.neighbor_mips;
             }
-            (StepWork::Compute(Threads::Elements(count)), Some(ResourceKind::Buffer { description, .. })) => {
+            (Some(Work::Compute(Threads::Elements(count))), Some(ResourceKind::Buffer { description, .. })) => {
                 *count = *description;
             }
             _ => {}

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::binds::{Values, is_slot, last_word, match_binds};
-use super::steps::Binder;
+use super::passes::Binder;
 use crate::plan::ImageSource;
 use crate::render::LoadOp;
+use crate::shader;
 use crate::shader::{
-    self, Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Type, Use, ValidationError,
+    Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Tag, Type, Use, ValidationError,
 };
 use crate::source::{Code, Diagnostic};
-use crate::technique::frame::{Access, Slot, Source};
-use crate::technique::{Bind, Bound, Handle, Reference, parameters};
+use crate::technique::declare::{Bind, Bound, Handle, Reference};
+use crate::technique::parameters;
+use crate::technique::resolved::{Slot, SlotAccess, SlotSource};
 
 /// The first colour target of the pass before this one.
 #[derive(Clone, Copy)]
@@ -45,10 +47,10 @@ pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> 
     let filler = Filler { binder, bound, previous_pass };
     let (mut slots, mut errors) = (Vec::new(), Vec::new());
     for (&source, used) in &usage.sources {
-        let shader::Source::Declared(id) = source else { continue };
+        let shader::Leaf::Declared(id) = source else { continue };
         if is_slot(&program[id]) {
             slots.extend(filler.slot(&program, id, used).map_err(|error| errors.push(error)));
-            program.declaration_mut(id).tag = Some(slots.len().saturating_sub(1) as u32);
+            program.declaration_mut(id).tag = Some(Tag::Slot(slots.len().saturating_sub(1)));
         }
     }
     binder.errors.extend(errors);
@@ -57,7 +59,7 @@ pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> 
 
 /// The program with its bound parameters replaced and its pass inputs declared.
 fn substitute(written: &Program, values: &Values) -> Result<Program, Vec<ValidationError>> {
-    let is_input = |source: &shader::Source| matches!(source, shader::Source::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
+    let is_input = |source: &shader::Leaf| matches!(source, shader::Leaf::Semantic(semantic) if matches!(semantic.ty(), Type::Texture(_)));
     let mut program = if values.is_empty() {
         written.clone()
     } else {
@@ -72,15 +74,12 @@ fn substitute(written: &Program, values: &Values) -> Result<Program, Vec<Validat
     Ok(program)
 }
 
-/// Marks a declaration that stands for the semantic of the same name.
-const PASS_INPUT: u32 = u32::MAX;
-
 fn declare_pass_inputs(program: &Program) -> Program {
     program.rebuilt(|into, id| {
         let ExpressionKind::Semantic(semantic) = program[id].kind else { return None };
         let Type::Texture(ty) = semantic.ty() else { return None };
         let mut declaration = Declaration::texture(semantic.name(), ty);
-        declaration.tag = Some(PASS_INPUT);
+        declaration.tag = Some(Tag::PassInput);
         let declaration = into.declare_once(&declaration);
         Some(into.push_at(declaration, program.origin(id).cloned()))
     })
@@ -98,17 +97,19 @@ impl Filler<'_> {
         let first = used.stored.or(used.sampled.into_iter().chain(used.loaded).min()).or(used.leaf);
         let origin = first.and_then(|first| program.origin(first)).cloned();
         let source = match declaration.tag {
-            Some(PASS_INPUT) => self.pass_input(declaration).map_err(|error| error.at(origin.clone()))?,
-            Some(tag) => self.tagged(declaration, Handle(tag)).map_err(|error| error.at(origin.clone()))?,
-            None => self.open_slot(declaration)?,
+            Some(Tag::PassInput) => self.pass_input(declaration).map_err(|error| error.at(origin.clone()))?,
+            Some(Tag::Resource(handle)) => {
+                self.tagged(declaration, Handle(handle)).map_err(|error| error.at(origin.clone()))?
+            }
+            Some(Tag::Slot(_) | Tag::Generated(_)) | None => self.open_slot(declaration)?,
         };
         let access = match declaration.ty() {
-            _ if used.stored.is_some() => Access::Store(LoadOp::Load),
-            _ if used.sampled.or(used.loaded).is_none() => Access::Measure,
-            Type::Texture(ty) if ty.multisampled => Access::ReadSamples,
-            _ => Access::Read,
+            _ if used.stored.is_some() => SlotAccess::Store(LoadOp::Load),
+            _ if used.sampled.or(used.loaded).is_none() => SlotAccess::Measure,
+            Type::Texture(ty) if ty.multisampled => SlotAccess::ReadSamples,
+            _ => SlotAccess::Read,
         };
-        if access == Access::ReadSamples && !matches!(source, Source::Memory(_)) {
+        if access == SlotAccess::ReadSamples && !matches!(source, SlotSource::Resource(_)) {
             return Err(self
                 .binder
                 .error(format!("loads one sample of \"{}\", which is not multisampled", declaration.name))
@@ -116,15 +117,15 @@ impl Filler<'_> {
         }
         let fault = match &source {
             _ if used.stored.is_none() => return Ok(Slot { source, access, origin }),
-            Source::Memory(at) if !at.previous => return Ok(Slot { source, access, origin }),
-            Source::Memory(_) => "last frame's contents can only be read",
+            SlotSource::Resource(at) if !at.previous => return Ok(Slot { source, access, origin }),
+            SlotSource::Resource(_) => "last frame's contents can only be read",
             _ => "only a target or buffer can be stored to",
         };
         Err(self.binder.error(format!("stores to \"{}\", but {fault}", declaration.name)).at(origin))
     }
 
-    fn tagged(&self, declaration: &Declaration, handle: Handle) -> Result<Source, Diagnostic> {
-        let technique = self.binder.names.technique;
+    fn tagged(&self, declaration: &Declaration, handle: Handle) -> Result<SlotSource, Diagnostic> {
+        let technique = self.binder.locations.technique;
         if handle.0 as usize >= technique.views.len() || technique.view_name(handle) != declaration.name {
             return Err(self
                 .binder
@@ -134,8 +135,8 @@ impl Filler<'_> {
     }
 
     /// What a handle names, if a declaration of this type can see it.
-    fn typed(&self, declaration: &Declaration, handle: Handle) -> Result<Source, Diagnostic> {
-        let technique = self.binder.names.technique;
+    fn typed(&self, declaration: &Declaration, handle: Handle) -> Result<SlotSource, Diagnostic> {
+        let technique = self.binder.locations.technique;
         let (offered, resource) = (technique.declaration(handle), technique.resource(handle));
         let has_samples = resource.target().is_some_and(|target| target.samples > 1);
         let fault = match (declaration.ty(), offered.ty()) {
@@ -145,10 +146,10 @@ impl Filler<'_> {
             (Type::Texture(wanted), Type::Texture(ty))
                 if (wanted.dimension, wanted.kind) == (ty.dimension, ty.kind) =>
             {
-                return self.binder.names.source(handle);
+                return self.binder.locations.source(handle);
             }
             (Type::Buffer, Type::Buffer) if declaration.element() == offered.element() => {
-                return self.binder.names.source(handle);
+                return self.binder.locations.source(handle);
             }
             (Type::Buffer, Type::Buffer) => {
                 format!("gives \"{}\" to \"{}\", whose elements differ", offered.name, declaration.name)
@@ -167,8 +168,8 @@ impl Filler<'_> {
         ))
     }
 
-    fn pass_input(&self, declaration: &Declaration) -> Result<Source, Diagnostic> {
-        let technique = self.binder.names.technique;
+    fn pass_input(&self, declaration: &Declaration) -> Result<SlotSource, Diagnostic> {
+        let technique = self.binder.locations.technique;
         let name = match Semantic::from_name(&declaration.name) {
             Some(Semantic::SceneColor) => "sceneColor",
             Some(Semantic::SceneDepth) => "depth",
@@ -183,36 +184,42 @@ impl Filler<'_> {
         }
     }
 
-    fn previous_pass(&self, declaration: &Declaration) -> Result<Source, Diagnostic> {
+    fn previous_pass(&self, declaration: &Declaration) -> Result<SlotSource, Diagnostic> {
         let Some(PreviousPass { name, target, overwritten }) = self.previous_pass else {
             return self
                 .unfilled(declaration, "reads previousPass, but does not follow a pass with a colour target".into());
         };
         let mut source = self.typed(declaration, target)?;
-        if let Source::Memory(at) = &mut source {
+        if let SlotSource::Resource(at) = &mut source {
             at.after = overwritten.then(|| name.to_owned());
-            at.part.mip =
-                at.part.mip.or(self.binder.names.technique.resource(target).target().filter(|t| t.mips > 1).map(|_| 0));
+            at.part.mip = at.part.mip.or(self
+                .binder
+                .locations
+                .technique
+                .resource(target)
+                .target()
+                .filter(|t| t.mips > 1)
+                .map(|_| 0));
         }
         Ok(source)
     }
 
-    fn open_slot(&self, slot: &Declaration) -> Result<Source, Diagnostic> {
+    fn open_slot(&self, slot: &Declaration) -> Result<SlotSource, Diagnostic> {
         let bind = self.bound.get(&*slot.name);
         let bound = bind
             .map(|bind| self.bound_source(slot, bind).map_err(|error| error.at(bind.origin.clone())))
             .transpose()?;
-        if let Some(path) = self.binder.names.technique.slot_files.get(&slot.name).cloned() {
+        if let Some(path) = self.binder.locations.technique.slot_files.get(&slot.name).cloned() {
             if slot.ty() != Type::TEXTURE_2D {
                 let message = format!("texture \"{}\" is a {}, so an image file cannot fill it", slot.name, slot.ty());
                 return Err(Diagnostic::error(Code::Binding, message).at(slot.origin.clone()));
             }
-            let srgb = !matches!(&bound, Some(Source::Image(image)) if !image.srgb);
-            return Ok(Source::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));
+            let srgb = !matches!(&bound, Some(SlotSource::Image(image)) if !image.srgb);
+            return Ok(SlotSource::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));
         }
         match (bound, &slot.kind) {
             (Some(source), _) => Ok(source),
-            (None, &DeclarationKind::Texture { default: Some(color), .. }) => Ok(Source::Solid(color)),
+            (None, &DeclarationKind::Texture { default: Some(color), .. }) => Ok(SlotSource::Solid(color)),
             _ => self.unfilled(slot, format!("binds nothing to {} \"{}\"", slot.noun(), slot.name)).map_err(|error| {
                 let name = last_word(&slot.name);
                 let error = error.with_related(slot.origin.clone(), "the slot is declared here");
@@ -221,7 +228,7 @@ impl Filler<'_> {
         }
     }
 
-    fn bound_source(&self, slot: &Declaration, bind: &Bind) -> Result<Source, Diagnostic> {
+    fn bound_source(&self, slot: &Declaration, bind: &Bind) -> Result<SlotSource, Diagnostic> {
         let formula = match &bind.value {
             Bound::Resource(handle) => return self.typed(slot, *handle),
             Bound::Value(formula) => formula,
@@ -229,9 +236,9 @@ impl Filler<'_> {
         let numbers: Option<Vec<_>> =
             formula.constant().map(|color| color.numbers().map(|number| number as f32).collect());
         match (slot.ty(), numbers.as_deref()) {
-            (Type::Texture(_), Some(&[grey])) => Ok(Source::Solid([grey, grey, grey, 1.0])),
-            (Type::Texture(_), Some(&[red, green, blue])) => Ok(Source::Solid([red, green, blue, 1.0])),
-            (Type::Texture(_), Some(&[red, green, blue, alpha])) => Ok(Source::Solid([red, green, blue, alpha])),
+            (Type::Texture(_), Some(&[grey])) => Ok(SlotSource::Solid([grey, grey, grey, 1.0])),
+            (Type::Texture(_), Some(&[red, green, blue])) => Ok(SlotSource::Solid([red, green, blue, 1.0])),
+            (Type::Texture(_), Some(&[red, green, blue, alpha])) => Ok(SlotSource::Solid([red, green, blue, alpha])),
             _ => {
                 let fault = format!(
                     "binds a {} to {} \"{}\": expected a resource or a constant colour",
@@ -244,11 +251,11 @@ impl Filler<'_> {
         }
     }
 
-    fn unfilled(&self, declaration: &Declaration, fault: String) -> Result<Source, Diagnostic> {
+    fn unfilled(&self, declaration: &Declaration, fault: String) -> Result<SlotSource, Diagnostic> {
         match declaration.ty() {
-            Type::TEXTURE_2D if self.binder.names.technique.fills_with_checker => Ok(Source::Checker),
-            Type::Texture(ty) if self.binder.names.technique.fills_with_checker && !ty.multisampled => {
-                Ok(Source::Solid([1.0; 4]))
+            Type::TEXTURE_2D if self.binder.locations.technique.fills_with_checker => Ok(SlotSource::Checker),
+            Type::Texture(ty) if self.binder.locations.technique.fills_with_checker && !ty.multisampled => {
+                Ok(SlotSource::Solid([1.0; 4]))
             }
             _ => Err(self.binder.error(fault)),
         }

@@ -6,19 +6,23 @@ use super::Replaced;
 use super::ancestry::Ancestry;
 use crate::render::{LoadOp, Pass, RenderGraph, Write};
 use crate::source::{Code, Diagnostic, Diagnostics};
-use crate::technique::frame::Frame;
-use crate::technique::graph::Schedule;
+use crate::technique::resolved::ResolvedTechnique;
+use crate::technique::schedule::Schedule;
 
 /// A warning for each of the author's culled passes. Those that an intercept displaced share one.
-pub(in crate::technique) fn culling_warnings(frame: &Frame, schedule: &Schedule, replaced: &[Replaced]) -> Diagnostics {
+pub(in crate::technique) fn culling_warnings(
+    resolved: &ResolvedTechnique,
+    schedule: &Schedule,
+    replaced: &[Replaced],
+) -> Diagnostics {
     let mut culled = schedule.compiled.culled().to_vec();
-    culled.retain(|pass| !frame.steps[pass.index()].generated);
+    culled.retain(|pass| !resolved.passes[pass.index()].generated);
     if culled.is_empty() {
         return Diagnostics::default();
     }
-    let (graph, ancestry, mut warnings) = (schedule.compiled.graph(), Ancestry::new(frame), Diagnostics::default());
+    let (graph, ancestry, mut warnings) = (schedule.compiled.graph(), Ancestry::new(resolved), Diagnostics::default());
     for Replaced { name, target, origin, .. } in replaced.iter().rev() {
-        let feeds_target = ancestry.of(frame, target);
+        let feeds_target = ancestry.of(resolved, target);
         let displaced = culled.extract_if(.., |pass| feeds_target[pass.index()]);
         let passes = match &displaced.map(|pass| format!("\"{}\"", graph[pass].name)).collect::<Vec<_>>()[..] {
             [] => continue,

@@ -1,26 +1,26 @@
 //! A technique with every name resolved: the form that compilation works on.
 
-mod step;
+mod pass;
 
 use std::collections::HashMap;
 
-pub(super) use step::{Access, Attached, Lowered, Slot, Source, Step, StepWork};
+pub(super) use pass::{Lowered, ResolvedPass, Slot, SlotAccess, SlotSource};
 
 use crate::plan::ResourceKind;
 use crate::render::{Part, Residency, TargetDescription, Usage};
 use crate::source::SourceOrigin;
 
-/// Memory, and the steps that use it in registration order. The first memory is the output.
+/// Resources, and the passes that use them in registration order. The first resource is the output.
 #[derive(Clone, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct ResolvedTechnique {
     pub name: String,
-    pub memories: Vec<Memory>,
-    pub steps: Vec<Step>,
+    pub resources: Vec<ResolvedResource>,
+    pub passes: Vec<ResolvedPass>,
 }
 
 /// A target or buffer.
 #[derive(Clone, Debug)]
-pub(crate) struct Memory {
+pub(crate) struct ResolvedResource {
     pub name: String,
     pub kind: ResourceKind,
     pub residency: Residency,
@@ -28,12 +28,12 @@ pub(crate) struct Memory {
     pub initial_usage: Option<Usage>,
     pub final_usage: Option<Usage>,
     pub origin: Option<SourceOrigin>,
-    /// Whether it is fine for no step to use it.
+    /// Whether it is fine for no pass to use it.
     pub optional: bool,
 }
 
-impl Memory {
-    /// Transient memory that the compiler made up.
+impl ResolvedResource {
+    /// A transient resource that the compiler made up.
     pub fn generated(name: String, kind: ResourceKind, origin: Option<SourceOrigin>) -> Self {
         let residency = Residency::Transient;
         Self {
@@ -63,61 +63,61 @@ impl Memory {
     }
 }
 
-/// Some of one version of a memory.
+/// Some of one version of a resource.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Location {
-    pub memory: usize,
+    pub resource: usize,
     pub part: Part,
-    /// The full name of the step whose version it is.
+    /// The full name of the pass whose version it is.
     pub after: Option<String>,
     pub previous: bool,
 }
 
 impl Location {
-    /// The final contents of a whole memory.
-    pub fn whole(memory: usize) -> Self {
-        Self { memory, ..Self::default() }
+    /// The final contents of a whole resource.
+    pub fn whole(resource: usize) -> Self {
+        Self { resource, ..Self::default() }
     }
 }
 
-impl Frame {
-    pub fn add_memory(&mut self, memory: Memory) -> usize {
-        self.memories.push(memory);
-        self.memories.len() - 1
+impl ResolvedTechnique {
+    pub fn add_resource(&mut self, resource: ResolvedResource) -> usize {
+        self.resources.push(resource);
+        self.resources.len() - 1
     }
 
     /// The description of the target at a location.
     pub fn target(&self, location: &Location) -> Option<&TargetDescription> {
-        self.memories[location.memory].target()
+        self.resources[location.resource].target()
     }
 
-    /// For each memory, the steps that write it, in order and without repeats.
+    /// For each resource, the passes that write it, in order and without repeats.
     pub fn writers(&self) -> Vec<Vec<usize>> {
-        self.users(|step| step.writes().map(|(memory, _)| memory).collect())
+        self.users(|pass| pass.writes().map(|(resource, _)| resource).collect())
     }
 
-    /// For each memory, the steps that read any version of it, in order and without repeats.
+    /// For each resource, the passes that read any version of it, in order and without repeats.
     pub fn readers(&self) -> Vec<Vec<usize>> {
-        self.users(|step| step.reads().map(|read| read.memory).collect())
+        self.users(|pass| pass.reads().map(|read| read.resource).collect())
     }
 
-    fn users(&self, memories: impl Fn(&Step) -> Vec<usize>) -> Vec<Vec<usize>> {
-        let mut users = vec![Vec::new(); self.memories.len()];
-        for (position, step) in self.steps.iter().enumerate() {
-            memories(step).into_iter().for_each(|memory| users[memory].push(position));
+    fn users(&self, resources: impl Fn(&ResolvedPass) -> Vec<usize>) -> Vec<Vec<usize>> {
+        let mut users = vec![Vec::new(); self.resources.len()];
+        for (position, pass) in self.passes.iter().enumerate() {
+            resources(pass).into_iter().for_each(|resource| users[resource].push(position));
         }
         users.iter_mut().for_each(Vec::dedup);
         users
     }
 
-    /// Each step's position, by name.
+    /// Each pass's position, by name.
     pub fn positions(&self) -> HashMap<String, usize> {
-        self.steps.iter().enumerate().map(|(position, step)| (step.name.clone(), position)).collect()
+        self.passes.iter().enumerate().map(|(position, pass)| (pass.name.clone(), position)).collect()
     }
 
     /// A location as a script would write it.
-    pub fn label(&self, Location { memory, part, after, previous }: &Location) -> String {
-        let after = after.as_ref().map_or(String::new(), |step| format!(":after({step})"));
-        format!("{}{after}{}{part}", self.memories[*memory].name, if *previous { ":previous()" } else { "" })
+    pub fn label(&self, Location { resource, part, after, previous }: &Location) -> String {
+        let after = after.as_ref().map_or(String::new(), |pass| format!(":after({pass})"));
+        format!("{}{after}{}{part}", self.resources[*resource].name, if *previous { ":previous()" } else { "" })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::gpu::device::gpu;
+use jess::plan::Work;
 
 fn fused(body: &str) -> String {
     running(&compile(body).plan)
@@ -106,7 +107,7 @@ fn a_pass_runs_as_compute_only_if_it_and_its_format_allow_it() {
     options.storage_output = false;
     assert!(matches!(
         compile_with("fill('p', { color = graph.output })", &options).plan.passes[0].work,
-        Work::Raster(_)
+        Work::Fullscreen
     ));
 }
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use jess::gpu::{Frame, Gpu, Pixels, Renderer};
 use jess::lua::{Request, Scripts};
+use jess::plan::{Plan, PlanPass};
 use jess::render::TargetFormat;
 use jess::scene::{Scene, View};
 use jess::source::Diagnostics;
@@ -110,7 +111,7 @@ impl Running {
     #[track_caller]
     fn draw(&mut self, size: [u32; 2]) -> Pixels {
         let view = View { view: glam::Mat4::IDENTITY, projection: glam::Mat4::IDENTITY, near: 0.1, far: 1.0 };
-        self.renderer.render(&Frame::new(size, view)).unwrap_or_else(|errors| panic!("{errors}"));
+        self.renderer.render(&Frame::new(size).through(view)).unwrap_or_else(|errors| panic!("{errors}"));
         self.renderer.read_output().unwrap()
     }
 

@@ -4,6 +4,7 @@ use jess::render::{ClearValue, LoadOp, Residency, StoreOp};
 use jess::shader::Filter;
 
 use super::*;
+use jess::plan::{Input, Plan, Transfer};
 
 fn plain(body: &str) -> Compiled {
     compile_with(body, &Mode::Plain.options([]))
@@ -18,11 +19,6 @@ fn reads(body: &str) -> String {
         if reads.is_empty() { graph[pass].name.clone() } else { format!("{}({})", graph[pass].name, reads.join(",")) }
     };
     compiled.order().iter().map(describe).collect::<Vec<_>>().join(" ")
-}
-
-fn raster(pass: &PlanPass) -> &Raster {
-    let Work::Raster(raster) = &pass.work else { panic!("{} is a compute pass", pass.name) };
-    raster
 }
 
 #[test]
@@ -54,10 +50,10 @@ fn first_writers_clear_later_ones_load_and_a_full_cover_replaces() {
         fill('lasting', { color = graph:target('sum', { persistent = true }), blend = 'add', keep = true })
         show(t)";
     let plan = plain(body).plan;
-    let loads: Vec<_> = plan.passes.iter().map(|pass| raster(pass).colors[0].load).collect();
+    let loads: Vec<_> = plan.passes.iter().map(|pass| pass.colors[0].load.unwrap()).collect();
     let (red, load) = (LoadOp::Clear(ClearValue::Color([1.0, 0.0, 0.0, 1.0])), LoadOp::Load);
     assert_eq!(loads, [red, load, load, load, load, LoadOp::DontCare]);
-    let depth = |plan: &Plan| raster(&plan.passes[3]).depth.unwrap().ops;
+    let depth = |plan: &Plan| plan.passes[3].depth.and_then(|depth| Some((depth.load?, depth.store)));
     assert_eq!(depth(&plan), Some((LoadOp::Clear(ClearValue::Depth(1.0)), StoreOp::Store)));
     assert_eq!(depth(&compile(body).plan).unwrap().1, StoreOp::Discard);
 }
@@ -172,7 +168,7 @@ fn what_cannot_be_filtered_is_sampled_nearest() {
 fn objects_are_culled_only_when_the_camera_places_them() {
     let culls = |vertex: &str| {
         let body = format!("graph:mesh('p', {{ color = graph.output, vertex = {vertex}, fragment = white }})");
-        matches!(raster(&compile(&body).plan.passes[0]).geometry, Geometry::Mesh { frustum_cull: true, .. })
+        compile(&body).plan.passes[0].frustum_cull
     };
     let clip = |clip: &str| culls(&format!("function(v) local point = vec4(v.position, 1) return {clip} end"));
     assert!(culls("gltf.vertex"));

@@ -175,7 +175,7 @@ pub(super) fn dump(session: &Session) -> String {
 pub(super) fn summary(storage: &Storage, viewport: [u32; 2]) -> String {
     let target = match storage {
         Storage::Buffer(buffer) => return format!("buffer of {}", buffer.elements(viewport)),
-        Storage::RenderTarget(target) | Storage::DepthTarget(target) => target,
+        Storage::Target(target) => target,
     };
     let [width, height, layers] = target.extent(viewport, 0);
     let shape = match target.shape {

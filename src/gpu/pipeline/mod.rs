@@ -1,0 +1,14 @@
+//! Pipelines and their layouts, cached by what they contain so that a reload builds only those that changed.
+
+mod groups;
+mod layout;
+mod program;
+mod state;
+mod variant;
+mod vertex;
+
+pub(crate) use groups::{BoundResource, Groups, numbered};
+pub(crate) use program::{Pipeline, Program, ProgramCache};
+pub(crate) use state::RasterKey;
+pub(crate) use variant::{Coverage, Variant, is_mirrored};
+pub(crate) use vertex::{AttributeSource, StreamKey, plain_name};

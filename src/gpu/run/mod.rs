@@ -1,0 +1,16 @@
+//! Prepares a plan, and draws frames of it.
+
+mod bind;
+mod clock;
+mod command;
+mod encode;
+pub(super) mod frame;
+mod imports;
+mod once;
+pub(super) mod prepare;
+pub(super) mod renderer;
+mod running;
+mod semantics;
+pub(super) mod timing;
+mod transfers;
+mod uniforms;
