@@ -2,6 +2,12 @@
 //!
 //! A [`Recipe`] says what to load. A [`Loader`] turns it into a plan with no GPU, and a [`Host`]
 //! draws that plan and swaps in another when a file is saved.
+//!
+//! `running` is the side of the thread that draws, and `reload` is the side of the thread that builds.
+//! The first imports the second, and never the other way round.
+
+// Some of the crate's own methods here serve only the viewer or the commands.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 mod reload;
 mod running;

@@ -114,6 +114,24 @@ fn a_missing_module_takes_effect_when_it_is_made() {
     watching.shows(9);
 }
 
+/// Windows cannot rename a folder while a folder inside it is watched.
+#[cfg(unix)]
+#[test]
+fn saves_still_show_after_the_folder_or_a_parent_is_replaced() {
+    let (Some(gpu), project) = (gpu(), Project::new()) else { return };
+    let (mut watching, _) = Watching::start(&gpu, project.write("top/middle/low/main.jsl", solid(1)));
+    for (value, folder, rest) in [(10, "top", "middle/low"), (20, "top/middle", "low"), (30, "top/middle/low", ".")] {
+        project.write(&format!("new/{rest}/main.jsl"), solid(value));
+        fs::rename(project.path(folder), project.path("old")).unwrap();
+        fs::rename(project.path("new"), project.path(folder)).unwrap();
+        watching.shows(value);
+        fs::remove_dir_all(project.path("old")).unwrap();
+        watching.settle();
+        project.write("top/middle/low/main.jsl", solid(value + 1));
+        watching.shows(value + 1);
+    }
+}
+
 #[test]
 fn a_module_two_requires_deep_is_watched() {
     let main = technique("", r#"require("./near")"#);

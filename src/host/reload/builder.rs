@@ -1,4 +1,4 @@
-//! What the building thread does: gathers orders and saves, then builds once for all of them.
+//! What the building thread does: it gathers requests and saves, then builds once for all of them.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,31 +6,38 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Instant, SystemTime};
 
+use super::inbox::Inbox;
+use super::messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+use super::shared_device::SharedDevice;
 use super::watch::{Save, Watcher};
-use super::worker::{Inbox, Lease, NewScene, Order, Outcome, Product, Ready};
 use crate::gpu::Gpu;
-use crate::host::Staging;
-use crate::host::scene_view::Stage;
+use crate::host::scene_view::{SceneView, Staging};
 use crate::load::{Loaded, Loader, Recipe};
 use crate::plan::Capabilities;
 use crate::scene::{ModelLoader, Progress, Scene};
-use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics};
 
 pub(super) struct Builder {
-    lease: Lease,
+    device: SharedDevice,
     inbox: Inbox,
-    outcomes: Sender<Outcome>,
+    results: Sender<BuildResult>,
     capabilities: Capabilities,
     loader: Loader,
     recipe: Recipe,
-    strict: bool,
-    /// The last good technique and scene. A change to either needs pipelines for both.
+    /// Whether a setting that names nothing is an error in the next build.
+    checks_settings: bool,
+    /// The last good technique and scene. Pipelines depend on both, so a change to one needs the other.
     loaded: Option<Loaded>,
     scene: Scene,
     scene_file: SceneFile,
-    /// When the earliest read began whose files are not watched yet.
-    read: Option<SystemTime>,
+    /// When files were first read that are not watched yet. One that was written after this counts as saved.
+    unwatched_since: Option<SystemTime>,
     watcher: Option<Watcher>,
+    /// The warning about watching that the host has now.
+    watch_warning: Option<Diagnostic>,
+    /// The name of the folder that the process is kept in, if it is kept in one.
+    working_folder: Option<PathBuf>,
+    /// It is `None` until the host watches.
     wake: Option<Box<dyn Fn() + Send>>,
     progress: Box<dyn Fn(Progress) + Send + Sync>,
 }
@@ -38,21 +45,28 @@ pub(super) struct Builder {
 #[derive(Default)]
 struct SceneFile {
     staging: Staging,
+    /// The model's file, and the buffers and textures that it names.
     paths: Vec<PathBuf>,
-    /// Whether the host has had it, and so has a camera and a selection to keep.
-    opened: bool,
+    /// Whether the host has shown this file, and so has a camera and a selection to keep.
+    was_opened: bool,
 }
 
-/// What a run of orders asks for. Each build has the time of its first cause.
+/// What the requests that arrived together ask for.
 #[derive(Default)]
 struct Batch {
+    /// When the technique was first asked for, if it was.
     technique: Option<Instant>,
+    /// When the scene was first asked for, if it was.
     scene: Option<Instant>,
+    /// A scene to open, in place of reloading the present one.
     new_scene: Option<Staging>,
-    rewatch: bool,
-    orders: usize,
+    /// Whether the set of watched files has to be renewed, even if nothing is built.
+    rewatches: bool,
+    /// How many of the requests the inbox counts as unfinished builds.
+    counted: usize,
+    /// Dropping one of these releases a call of `Worker::finish`.
     waiting: Vec<Sender<()>>,
-    stop: bool,
+    stops: bool,
 }
 
 impl Builder {
@@ -60,63 +74,77 @@ impl Builder {
         capabilities: Capabilities,
         recipe: Recipe,
         scene: Scene,
-        lease: Lease,
+        device: SharedDevice,
         inbox: Inbox,
-        outcomes: Sender<Outcome>,
+        results: Sender<BuildResult>,
     ) -> Self {
         Self {
-            lease,
+            device,
             inbox,
-            outcomes,
+            results,
             loader: Loader::new(capabilities.clone()),
             capabilities,
             recipe,
-            strict: true,
+            checks_settings: true,
             loaded: None,
             scene,
             scene_file: SceneFile::default(),
-            read: None,
+            unwatched_since: None,
             watcher: None,
+            watch_warning: None,
+            working_folder: None,
             wake: None,
             progress: Box::new(|_| ()),
         }
     }
 
-    pub fn serve(mut self, orders: &Receiver<Order>) {
+    pub fn serve(mut self, requests: &Receiver<BuildRequest>) {
         let mut batch = Batch::default();
-        while let Ok(first) = orders.recv() {
-            std::iter::once(first).chain(orders.try_iter()).for_each(|order| self.note(order, &mut batch));
-            if batch.stop {
+        while let Ok(first) = requests.recv() {
+            for request in std::iter::once(first).chain(requests.try_iter()) {
+                self.add_request(request, &mut batch);
+            }
+            if batch.stops {
                 return;
             }
             batch = self.build(batch);
         }
     }
 
-    fn note(&mut self, order: Order, batch: &mut Batch) {
-        self.inbox.received(&order);
-        batch.orders += usize::from(order.builds());
-        match order {
-            Order::Build { recipe, strict } => {
-                (self.recipe, self.strict) = (recipe, strict);
+    fn add_request(&mut self, request: BuildRequest, batch: &mut Batch) {
+        self.inbox.note_received(&request);
+        batch.counted += usize::from(request.may_build());
+        match request {
+            BuildRequest::Technique { recipe, checks_settings } => {
+                self.recipe = recipe;
+                self.checks_settings = checks_settings;
                 batch.technique.get_or_insert_with(Instant::now);
             }
-            Order::Forget => self.loader.forget(),
-            Order::Resize(size) => self.recipe.size = size,
-            Order::OpenScene(staging) => (batch.scene, batch.new_scene) = (Some(Instant::now()), Some(staging)),
-            Order::UseScene(scene) => {
-                batch.rewatch |= !std::mem::take(&mut self.scene_file).paths.is_empty();
-                (self.scene, batch.scene, batch.new_scene) = (scene, None, None);
+            BuildRequest::ForgetFiles => self.loader.forget(),
+            BuildRequest::Resize(size) => self.recipe.size = size,
+            BuildRequest::OpenScene(staging) => {
+                batch.scene = Some(Instant::now());
+                batch.new_scene = Some(staging);
             }
-            Order::Watch(wake) => (self.wake, batch.rewatch) = (Some(wake), true),
-            Order::ShowProgress(progress) => self.progress = progress,
-            Order::Saved(save) => self.note_save(&save, batch),
-            Order::Finish(token) => batch.waiting.push(token),
-            Order::Stop => batch.stop = true,
+            BuildRequest::UseScene(scene) => {
+                batch.rewatches |= !self.scene_file.paths.is_empty();
+                (batch.scene, batch.new_scene) = (None, None);
+                self.scene_file = SceneFile::default();
+                self.scene = scene;
+            }
+            BuildRequest::Watch(wake) => {
+                self.wake = Some(wake);
+                batch.rewatches = true;
+            }
+            BuildRequest::StayIn(folder) => self.working_folder = Some(folder),
+            BuildRequest::ShowProgress(progress) => self.progress = progress,
+            BuildRequest::Saved(save) => self.add_save(&save, batch),
+            BuildRequest::Finish(token) => batch.waiting.push(token),
+            BuildRequest::Stop => batch.stops = true,
         }
     }
 
-    fn note_save(&mut self, save: &Save, batch: &mut Batch) {
+    fn add_save(&mut self, save: &Save, batch: &mut Batch) {
         let changed = |path: &Path| save.files.contains(path);
         if self.loader.paths().into_iter().any(changed) {
             self.loader.forget_changed(changed);
@@ -127,109 +155,154 @@ impl Builder {
         }
     }
 
-    /// Gives what is left for the next batch.
+    /// Builds what a batch asks for, and returns the part of it that has to be tried again with the next.
     fn build(&mut self, batch: Batch) -> Batch {
         let builds = batch.scene.is_some() || batch.technique.is_some();
         if builds {
-            self.read.get_or_insert_with(SystemTime::now);
+            self.start_reading();
         }
-        let scene = batch.scene.map(|started| (started, guarded(|| self.load_scene(batch.new_scene))));
-        let mut technique = batch.technique.map(|started| (started, guarded(|| self.load_technique())));
+        let scene = batch.scene.map(|started| (started, catch_panic(|| self.load_scene(batch.new_scene))));
+        let mut technique = batch.technique.map(|started| (started, catch_panic(|| self.load_technique())));
         // The errors of a script that has been saved again since are out of date.
         let superseded = technique.take_if(|(_, loaded)| loaded.is_err() && self.inbox.has_waiting_save());
-        // Watching comes first, so that whoever sees an outcome may save at once.
-        let unwatched = if builds || batch.rewatch { self.watch().err() } else { None };
-        if let Some(warning) = unwatched {
-            self.send(Instant::now(), 0, Product::Scene(Err(warning.into())));
+        // The files are watched before any result is sent, so that whoever sees a result may save at once.
+        if builds || batch.rewatches {
+            self.renew_watches();
         }
-        let lease = self.lease.clone();
-        if builds && let Some(gpu) = &*lease.lock() {
-            let replaced = matches!(technique, Some((_, Ok(_))));
-            scene.into_iter().for_each(|(started, scene)| self.deliver_scene(gpu, started, scene, replaced));
-            technique.into_iter().for_each(|(started, loaded)| self.deliver_technique(gpu, started, loaded));
+        let device = self.device.clone();
+        if builds && let Some(gpu) = &*device.lock() {
+            let has_new_technique = matches!(technique, Some((_, Ok(_))));
+            if let Some((started, scene)) = scene {
+                self.deliver_scene(gpu, started, scene, has_new_technique);
+            }
+            if let Some((started, loaded)) = technique {
+                self.deliver_technique(gpu, started, loaded);
+            }
         }
         if superseded.is_some() {
-            return Batch {
-                technique: batch.technique,
-                orders: batch.orders,
-                waiting: batch.waiting,
-                ..Batch::default()
-            };
+            let Batch { technique, counted, waiting, .. } = batch;
+            return Batch { technique, counted, waiting, ..Batch::default() };
         }
-        self.inbox.finished(batch.orders);
-        if let Some(wake) = self.wake.as_ref().filter(|_| batch.orders > 0 || batch.rewatch) {
-            wake();
+        self.inbox.note_finished(batch.counted);
+        if batch.counted > 0 || batch.rewatches {
+            self.wake_host();
         }
         Batch::default()
     }
 
+    fn start_reading(&mut self) {
+        self.unwatched_since.get_or_insert_with(SystemTime::now);
+        if let Some(folder) = &self.working_folder {
+            // A process stays in the old folder when another takes its name, and relative paths would go on
+            // leading there. While no folder has the name, the old one is the best that there is.
+            std::env::set_current_dir(folder).ok();
+        }
+        // An idle window has to hear of a build that starts, so that it can say so if the build is slow.
+        self.wake_host();
+    }
+
+    fn wake_host(&self) {
+        if let Some(wake) = &self.wake {
+            wake();
+        }
+    }
+
     fn load_technique(&mut self) -> Result<Loaded, Diagnostics> {
-        if let Some(gpu) = self.lease.lock().as_ref().filter(|gpu| *gpu.capabilities() != self.capabilities) {
+        if let Some(gpu) = self.device.lock().as_ref().filter(|gpu| *gpu.capabilities() != self.capabilities) {
             self.capabilities = gpu.capabilities().clone();
             self.loader = Loader::new(self.capabilities.clone());
         }
         self.loader.waiting_saves.clone_from(&self.inbox.waiting_saves);
-        if self.strict { self.loader.load(&self.recipe) } else { self.loader.load_leniently(&self.recipe) }
+        if self.checks_settings { self.loader.load(&self.recipe) } else { self.loader.load_leniently(&self.recipe) }
     }
 
-    /// A file that fails to open is remembered only if a save could mend it.
+    /// Opens a new scene, or with `None` reads the present one again.
     fn load_scene(&mut self, new: Option<Staging>) -> Result<NewScene, Diagnostics> {
+        let is_reload = self.scene_file.was_opened && new.is_none();
+        let staging = new.unwrap_or_else(|| self.scene_file.staging.clone());
         let loader = ModelLoader::new().max_image_size(self.capabilities.texture_size).on_progress(&*self.progress);
-        let opened = self.scene_file.opened && new.is_none();
-        let (staging, mut paths) = (new.unwrap_or_else(|| self.scene_file.staging.clone()), Vec::new());
-        let scene = match &staging.path {
-            Some(path) if opened => loader.load(path, &mut paths).map(NewScene::Reloaded),
-            _ => Stage::load(&staging, &loader, &mut paths).map(NewScene::Opened),
+        let mut paths = Vec::new();
+        let scene = if is_reload {
+            staging.load_model(loader, &mut paths).map(NewScene::Reloaded)
+        } else {
+            SceneView::load(&staging, loader, &mut paths).map(NewScene::Opened)
         };
+        // A file that fails to open is remembered only while watching, when a save could mend it.
         if scene.is_ok() || self.wake.is_some() {
-            self.scene_file = SceneFile { staging, paths, opened: opened || scene.is_ok() };
+            self.scene_file = SceneFile { staging, paths, was_opened: is_reload || scene.is_ok() };
         }
         Ok(scene?)
     }
 
-    fn deliver_scene(&mut self, gpu: &Gpu, started: Instant, scene: Result<NewScene, Diagnostics>, replaced: bool) {
+    fn deliver_scene(
+        &mut self,
+        gpu: &Gpu,
+        started: Instant,
+        scene: Result<NewScene, Diagnostics>,
+        has_new_technique: bool,
+    ) {
         let mut pipelines_built = 0;
-        if let Ok(NewScene::Opened(Stage { model, .. }) | NewScene::Reloaded(model)) = &scene {
-            self.scene = model.scene().clone();
+        if let Ok(scene) = &scene {
+            self.scene = scene.model().scene().clone();
             // New materials may need new pipelines, which the first frame would otherwise wait for.
-            if let Some(loaded) = self.loaded.as_ref().filter(|_| !replaced) {
-                let prepared = guarded(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene));
+            // If building them fails, that frame tries again and reports the error.
+            if let Some(loaded) = self.loaded.as_ref().filter(|_| !has_new_technique) {
+                let prepared = catch_panic(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene));
                 pipelines_built = prepared.map_or(0, |prepared| prepared.pipelines_built());
             }
         }
-        self.send(started, pipelines_built, Product::Scene(scene.map(Box::new)));
+        self.send(started, pipelines_built, BuildOutput::Scene(scene.map(Box::new)));
     }
 
     fn deliver_technique(&mut self, gpu: &Gpu, started: Instant, loaded: Result<Loaded, Diagnostics>) {
         let ready = loaded.and_then(|loaded| {
-            let prepared = guarded(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene))?;
-            let accepted = std::mem::take(&mut self.strict).then(|| self.recipe.settings.clone());
+            let prepared = catch_panic(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene))?;
+            let accepted_settings = self.checks_settings.then(|| self.recipe.settings.clone());
+            self.checks_settings = false;
             self.loaded = Some(loaded.clone());
-            Ok(Box::new(Ready { loaded, prepared, accepted }))
+            Ok(Box::new(ReadyTechnique { loaded, prepared, accepted_settings }))
         });
         let pipelines_built = ready.as_ref().map_or(0, |ready| ready.prepared.pipelines_built());
-        self.send(started, pipelines_built, Product::Technique(ready));
+        self.send(started, pipelines_built, BuildOutput::Technique(ready));
     }
 
-    fn send(&mut self, started: Instant, pipelines_built: u64, product: Product) {
-        let (printed, counters) = (self.loader.take_printed(), self.loader.counters());
-        self.outcomes.send(Outcome { started, product, pipelines_built, printed, counters }).ok();
+    fn send(&mut self, started: Instant, pipelines_built: u64, output: BuildOutput) {
+        let (printed, counters, files) = (self.loader.take_printed(), self.loader.counters(), self.files());
+        self.results.send(BuildResult { started, output, pipelines_built, printed, counters, files }).ok();
     }
 
-    fn watch(&mut self) -> Result<(), Diagnostic> {
-        if self.wake.is_some() && self.watcher.is_none() {
-            let inbox = self.inbox.clone();
-            self.watcher = Some(Watcher::new(move |save| inbox.send(Order::Saved(save)))?);
+    fn files(&self) -> BTreeSet<PathBuf> {
+        let technique = self.loader.paths().into_iter().map(Path::to_owned);
+        technique.chain(self.scene_file.paths.iter().cloned()).collect()
+    }
+
+    fn renew_watches(&mut self) {
+        if self.wake.is_none() {
+            return;
         }
-        let Some(watcher) = &mut self.watcher else { return Ok(()) };
-        let mut files: BTreeSet<_> = self.loader.paths();
-        files.extend(self.scene_file.paths.iter().map(PathBuf::as_path));
-        watcher.watch(files, self.read.take().unwrap_or_else(SystemTime::now))
+        let warning = self.watch_files().err();
+        if warning != self.watch_warning {
+            self.watch_warning.clone_from(&warning);
+            self.send(Instant::now(), 0, BuildOutput::WatchWarning(warning));
+        }
+    }
+
+    fn watch_files(&mut self) -> Result<(), Diagnostic> {
+        let files = self.files();
+        let watcher = match &mut self.watcher {
+            Some(watcher) => watcher,
+            None => {
+                let inbox = self.inbox.clone();
+                self.watcher.insert(Watcher::new(move |save| inbox.send(BuildRequest::Saved(save)))?)
+            }
+        };
+        let read_at = self.unwatched_since.take().unwrap_or_else(SystemTime::now);
+        watcher.watch(&files, self.working_folder.as_deref(), read_at)
     }
 }
 
-/// A bug of ours in one build must not take the last good picture with it.
-fn guarded<T>(build: impl FnOnce() -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
-    let bug = || Diagnostic::error(Code::Internal, "the build stopped unexpectedly: this is a bug in jess").into();
-    catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|_| Err(bug()))
+/// Turns a panic into an error, so that a bug in one build does not take the last good picture with it.
+fn catch_panic<T>(build: impl FnOnce() -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
+    catch_unwind(AssertUnwindSafe(build))
+        .unwrap_or_else(|_| Err(Diagnostic::bug("the build stopped unexpectedly").into()))
 }

@@ -1,5 +1,15 @@
 //! The thread that builds, and the watcher that wakes it.
+//!
+//! A host holds a [`Worker`], and sends it [`BuildRequest`]s. On the worker's thread, a `Builder`
+//! answers them with [`BuildResult`]s. The watcher's saves arrive there as requests too.
 
 mod builder;
+mod inbox;
+mod messages;
+mod route;
+mod shared_device;
 mod watch;
-pub(super) mod worker;
+mod worker;
+
+pub(super) use messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+pub(super) use worker::Worker;

@@ -4,7 +4,7 @@
 //! watched at all. So folders are watched, and their events are matched against the paths wanted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
@@ -12,29 +12,29 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, ModifyKind, RenameMode};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use super::route::route;
 use crate::source::{Code, Diagnostic};
 
-/// The quiet that ends a save once its file is closed, or renamed into place.
+/// A save ends after this long with no event, if its file was closed or renamed into place.
 const AFTER_FINISHED: Duration = Duration::from_millis(2);
-/// The quiet that ends a save which seems half done. Only Linux says when a file is closed, so
-/// elsewhere every save ends this way.
+/// A save that seems half done ends after this long with no event. Only Linux says when a file is closed,
+/// so elsewhere every save ends this way.
 const AFTER_UNFINISHED: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 100 } else { 10 });
 /// A file that is written without pause is reported this often.
 const LONGEST_SAVE: Duration = Duration::from_millis(500);
-/// Links may form a loop.
-const MOST_LINKS: usize = 40;
 
 /// Files that changed together.
 pub(in crate::host) struct Save {
     /// The time of the first event.
     pub at: Instant,
-    /// As they were given to [`Watcher::watch`].
+    /// The files, spelled as they were given to [`Watcher::watch`].
     pub files: BTreeSet<PathBuf>,
 }
 
 /// One event of a save.
 struct Touch {
     save: Save,
+    /// Whether such an event is usually the last of a save.
     finished: bool,
 }
 
@@ -62,21 +62,37 @@ impl Watcher {
         Ok(Self { backend, routes, folders: BTreeSet::new(), touches })
     }
 
-    /// Watches these files and no others. They need not exist, nor need their folders. A file that
-    /// was written after `read`, but before it was watched, counts as saved now.
-    pub fn watch(&mut self, files: BTreeSet<&Path>, read: SystemTime) -> Result<(), Diagnostic> {
+    /// Watches these files and no others. Neither they nor their folders need exist.
+    ///
+    /// The files were read at `read_at`. One that has changed since then counts as saved now, since no
+    /// watch was there to report it.
+    pub fn watch(
+        &mut self,
+        files: &BTreeSet<PathBuf>,
+        working_folder: Option<&Path>,
+        read_at: SystemTime,
+    ) -> Result<(), Diagnostic> {
+        let entries_by_file: Vec<_> = files.iter().map(|file| (file, route(file, working_folder))).collect();
         let mut routes = Routes::new();
-        for &file in &files {
-            route(file).into_iter().for_each(|entry| routes.entry(entry).or_default().push(file.to_owned()));
+        for (file, entries) in &entries_by_file {
+            for entry in entries {
+                routes.entry(entry.clone()).or_default().push(file.to_path_buf());
+            }
         }
         let folders = routes.keys().filter_map(|entry| entry.parent()).map(Path::to_owned).collect();
         *self.routes.lock().unwrap_or_else(PoisonError::into_inner) = routes;
         let watched = self.watch_folders(folders);
 
-        let unseen = read..SystemTime::now();
-        let missed =
-            |file: &&Path| file.metadata().and_then(|file| file.modified()).is_ok_and(|at| unseen.contains(&at));
-        report(&self.touches, files.into_iter().filter(missed).map(Path::to_owned).collect(), true);
+        let unseen = read_at..SystemTime::now();
+        let mut missed = BTreeSet::new();
+        for (file, entries) in entries_by_file {
+            let was_written = file.metadata().and_then(|file| file.modified()).is_ok_and(|at| unseen.contains(&at));
+            // A copy that is under way may have made a missing folder just before its parent was watched.
+            if was_written || route(file, working_folder) != entries {
+                missed.insert(file.clone());
+            }
+        }
+        report(&self.touches, missed, true);
         watched
     }
 
@@ -86,8 +102,8 @@ impl Watcher {
             self.backend.unwatch(folder).ok();
         }
         self.folders = folders;
-        // A folder that was deleted and made again needs a new watch, so each is asked for anew.
-        // One that is unreadable or gone is reported by whatever reads it.
+        // A folder that was replaced needs a new watch, so every watch is asked for again. A folder that is
+        // unreadable or gone is no error here: whatever reads a file in it reports that.
         for folder in &self.folders {
             match self.backend.watch(folder, RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(refusal(error)),
@@ -102,33 +118,7 @@ fn refusal(error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::warning(Code::CannotWatch, format!("cannot watch for saves: {error}"))
 }
 
-/// The entries that decide where a path leads: each link on the way, the file's folder, and the
-/// file or else the first entry that is missing.
-fn route(file: &Path) -> Vec<PathBuf> {
-    let (mut entries, mut reached) = (Vec::new(), PathBuf::new());
-    let mut rest = std::path::absolute(file).unwrap_or_default();
-    while let Some(component) = rest.components().next() {
-        let mut after: PathBuf = rest.components().skip(1).collect();
-        if component == Component::ParentDir {
-            reached.pop();
-        } else {
-            reached.push(component);
-        }
-        if let Ok(target) = reached.read_link() {
-            entries.push(reached.clone());
-            reached.pop();
-            after = if entries.len() < MOST_LINKS { target.join(after) } else { return entries };
-        } else if !matches!(component, Component::Prefix(_)) && !reached.exists() {
-            break;
-        }
-        rest = after;
-    }
-    // Events spell a name as the disk does, which may be in another case than the script's.
-    let reached = reached.canonicalize().unwrap_or(reached);
-    entries.extend(reached.ancestors().take(2).map(Path::to_owned));
-    entries
-}
-
+/// Turns the system's events into touches of the watched files.
 fn filter(routes: Arc<Mutex<Routes>>, touches: Sender<Touch>) -> impl FnMut(notify::Result<Event>) {
     move |event| {
         let Ok(event) = event else { return };
@@ -141,7 +131,7 @@ fn filter(routes: Arc<Mutex<Routes>>, touches: Sender<Touch>) -> impl FnMut(noti
         let files = if event.need_rescan() {
             routes.values().flatten().cloned().collect()
         } else {
-            // A rename names where it went last. Where it came from has an event of its own.
+            // The last path of a rename is the new name. The old name gets an event of its own.
             event.paths.last().and_then(|path| routes.get(path)).into_iter().flatten().cloned().collect()
         };
         let finished = matches!(
@@ -159,7 +149,7 @@ fn report(touches: &Sender<Touch>, files: BTreeSet<PathBuf>, finished: bool) {
     }
 }
 
-/// Ends when the watcher is dropped.
+/// Joins touches that come close together into one save. It returns when the watcher is dropped.
 fn debounce(touches: &Receiver<Touch>, saved: impl Fn(Save)) {
     while let Ok(Touch { mut save, mut finished }) = touches.recv() {
         while save.at.elapsed() < LONGEST_SAVE

@@ -1,169 +1,68 @@
-//! The thread that builds, and the messages that pass to and from it.
+//! The host's handle on the thread that builds.
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::sync::mpsc::{self, Receiver};
 
 use super::builder::Builder;
-use super::watch::Save;
-use crate::gpu::{Gpu, Prepared};
-use crate::host::Staging;
-use crate::host::scene_view::Stage;
-use crate::load::{Counters, Loaded, Recipe};
-use crate::scene::{Model, Progress, Scene};
-use crate::source::Diagnostics;
+use super::inbox::Inbox;
+use super::messages::{BuildOutput, BuildRequest, BuildResult};
+use super::shared_device::SharedDevice;
+use crate::gpu::Gpu;
+use crate::load::Recipe;
+use crate::scene::Scene;
 
-pub(in crate::host) enum Order {
-    /// With `strict`, settings that name nothing are errors, until a build has accepted them.
-    Build {
-        recipe: Recipe,
-        strict: bool,
-    },
-    /// Treats every file of the technique as changed.
-    Forget,
-    /// The viewport that later builds are for.
-    Resize([u32; 2]),
-    OpenScene(Staging),
-    /// A scene that comes from no file.
-    UseScene(Scene),
-    Watch(Box<dyn Fn() + Send>),
-    ShowProgress(Box<dyn Fn(Progress) + Send + Sync>),
-    Saved(Save),
-    /// Dropped once every earlier order has its outcome.
-    Finish(Sender<()>),
-    Stop,
-}
-
-pub(in crate::host) struct Outcome {
-    /// When the save or the order came.
-    pub started: Instant,
-    pub product: Product,
-    pub pipelines_built: u64,
-    pub printed: Vec<String>,
-    pub counters: Counters,
-}
-
-pub(in crate::host) enum Product {
-    Technique(Result<Box<Ready>, Diagnostics>),
-    Scene(Result<Box<NewScene>, Diagnostics>),
-}
-
-/// A technique that needs only to be swapped in.
-pub(in crate::host) struct Ready {
-    pub loaded: Loaded,
-    pub prepared: Prepared,
-    /// The settings that a strict build accepted.
-    pub accepted: Option<Vec<(String, String)>>,
-}
-
-pub(in crate::host) enum NewScene {
-    Opened(Stage),
-    Reloaded(Model),
-}
-
-/// Where orders are sent, by the host and by the watcher.
-#[derive(Clone)]
-pub(in crate::host) struct Inbox {
-    orders: Sender<Order>,
-    unfinished: Arc<AtomicUsize>,
-    /// The saves of scripts that have been sent and not yet received.
-    pub waiting_saves: Arc<AtomicUsize>,
-}
-
-impl Inbox {
-    pub fn send(&self, order: Order) {
-        self.unfinished.fetch_add(usize::from(order.builds()), Ordering::SeqCst);
-        self.waiting_saves.fetch_add(usize::from(order.saves_script()), Ordering::SeqCst);
-        // The thread ends only when its host does.
-        self.orders.send(order).ok();
-    }
-
-    pub fn received(&self, order: &Order) {
-        self.waiting_saves.fetch_sub(usize::from(order.saves_script()), Ordering::SeqCst);
-    }
-
-    pub fn has_waiting_save(&self) -> bool {
-        self.waiting_saves.load(Ordering::SeqCst) > 0
-    }
-
-    pub fn finished(&self, orders: usize) {
-        self.unfinished.fetch_sub(orders, Ordering::SeqCst);
-    }
-}
-
-impl Order {
-    pub fn builds(&self) -> bool {
-        matches!(self, Self::Build { .. } | Self::OpenScene(_) | Self::Saved(_))
-    }
-
-    fn saves_script(&self) -> bool {
-        let is_script = |file: &PathBuf| file.extension().is_some_and(|end| end == "jsl" || end == "luau");
-        matches!(self, Self::Saved(save) if save.files.iter().any(is_script))
-    }
-}
-
-/// The device, which the thread holds only while it uses it. A driver may crash if the process ends
-/// during a call, so a host that ends takes the device back, but need not wait for a slow script.
-#[derive(Clone)]
-pub(in crate::host) struct Lease(Arc<Mutex<Option<Gpu>>>);
-
-impl Lease {
-    pub fn lock(&self) -> MutexGuard<'_, Option<Gpu>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// The host's end.
+/// Dropping it stops the thread.
 pub(in crate::host) struct Worker {
     inbox: Inbox,
-    outcomes: Receiver<Outcome>,
-    lease: Lease,
+    results: Receiver<BuildResult>,
+    device: SharedDevice,
 }
 
 impl Worker {
     pub fn spawn(gpu: &Gpu, recipe: Recipe, scene: Scene) -> Self {
-        let ((orders, received), (results, outcomes)) = (mpsc::channel(), mpsc::channel());
-        let inbox = Inbox { orders, unfinished: Arc::default(), waiting_saves: Arc::default() };
-        let lease = Lease(Arc::new(Mutex::new(Some(gpu.clone()))));
-        let (own_inbox, own_lease, capabilities) = (inbox.clone(), lease.clone(), gpu.capabilities().clone());
+        let (inbox, requests) = Inbox::new();
+        let (result_sender, results) = mpsc::channel();
+        let worker = Self { inbox: inbox.clone(), results, device: SharedDevice::new(gpu) };
+        let device = worker.device.clone();
+        let capabilities = gpu.capabilities().clone();
         std::thread::spawn(move || {
-            Builder::new(capabilities, recipe, scene, own_lease, own_inbox, results).serve(&received);
+            Builder::new(capabilities, recipe, scene, device, inbox, result_sender).serve(&requests);
         });
-        Self { inbox, outcomes, lease }
+        worker
     }
 
-    pub fn send(&self, order: Order) {
-        self.inbox.send(order);
+    pub fn send(&self, request: BuildRequest) {
+        self.inbox.send(request);
     }
 
-    /// Blocks until every order so far has its outcome.
+    /// Blocks until every request so far has its result.
     pub fn finish(&self) {
         let (token, dropped) = mpsc::channel();
-        self.send(Order::Finish(token));
+        self.send(BuildRequest::Finish(token));
         dropped.recv().ok();
     }
 
     pub fn is_busy(&self) -> bool {
-        self.inbox.unfinished.load(Ordering::SeqCst) > 0
+        self.inbox.has_unfinished_build()
     }
 
-    pub fn take(&self) -> Option<Outcome> {
-        self.outcomes.try_recv().ok()
+    /// The oldest result that has not been taken. It never blocks.
+    pub fn take_result(&self) -> Option<BuildResult> {
+        self.results.try_recv().ok()
     }
 
-    /// Outcomes that were prepared for the old device are dropped, but scenes need none.
-    pub fn set_gpu(&self, gpu: &Gpu) -> Vec<Outcome> {
-        let mut lease = self.lease.lock();
-        *lease = Some(gpu.clone());
-        self.outcomes.try_iter().filter(|outcome| matches!(outcome.product, Product::Scene(_))).collect()
+    /// Moves the builder to another device, and gives the waiting results that are still good.
+    /// A technique's result is dropped, since its pipelines belong to the old device.
+    pub fn set_gpu(&self, gpu: &Gpu) -> Vec<BuildResult> {
+        // The lock is held to the end, so that no result for the new device is dropped with them.
+        let mut device = self.device.lock();
+        *device = Some(gpu.clone());
+        self.results.try_iter().filter(|result| !matches!(result.output, BuildOutput::Technique(_))).collect()
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.send(Order::Stop);
-        self.lease.lock().take();
+        self.send(BuildRequest::Stop);
+        self.device.lock().take();
     }
 }

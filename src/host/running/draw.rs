@@ -1,12 +1,12 @@
 //! Frames, and reading them back.
 
 use super::Host;
-use crate::gpu::{self, Pixels};
-use crate::host::Frame;
-use crate::host::reload::worker::Order;
-use crate::host::scene_view::Stage;
+use super::state::{LastBuild, SceneUpload};
+use crate::gpu::{self, Frame, Pixels, Renderer};
+use crate::host::reload::BuildRequest;
+use crate::host::scene_view::SceneView;
+use crate::load::Loaded;
 use crate::plan::retarget::output_format;
-
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 impl Host {
@@ -14,7 +14,7 @@ impl Host {
     /// While watching, it records nothing until a technique has loaded.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<(), Diagnostics> {
         if self.begin(frame)? {
-            self.renderer.record(encoder, &with_camera(frame, &self.stage))?;
+            self.renderer.record(encoder, &with_camera(frame, &self.scene))?;
         }
         Ok(())
     }
@@ -22,12 +22,12 @@ impl Host {
     /// Records a frame and submits it.
     pub fn render(&mut self, frame: &Frame) -> Result<(), Diagnostics> {
         if self.begin(frame)? {
-            self.renderer.render(&with_camera(frame, &self.stage))?;
+            self.renderer.render(&with_camera(frame, &self.scene))?;
         }
         Ok(())
     }
 
-    /// Waits for the last frame that had no texture of the caller's, and reads it.
+    /// Waits for the last frame that was drawn to the host's own texture, and reads its pixels.
     pub fn read_output(&self) -> Result<Pixels, Diagnostic> {
         self.current()?;
         self.renderer.read_output()
@@ -40,86 +40,97 @@ impl Host {
             .read(*capture.ok_or_else(|| Diagnostic::error(Code::Usage, format!("there is no capture {index}")))?)
     }
 
-    /// Draws a frame of another technique, unoptimised, on a copy of the renderer. The copy starts with
-    /// this one's history, scene and parameters, and leaves this one as it was.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn preview(
-        &self,
-        technique: &crate::technique::Technique,
-        captures: Vec<crate::technique::Capture>,
-        frame: &Frame,
-    ) -> Result<gpu::Renderer, Diagnostics> {
-        use crate::load::{Loader, Recipe};
-        let mut loader = Loader::new(self.gpu().capabilities().clone());
-        loader.borrow_images(&self.current()?.loaded);
-        let loaded = loader.load(&Recipe { plain: true, captures, ..Recipe::new(technique.clone()) })?;
+    /// Draws one frame of another plan on a copy of the renderer, and returns that copy. The copy starts with
+    /// the host's history, scene and parameters. The host stays as it was.
+    pub(crate) fn render_on_copy(&self, loaded: &Loaded, frame: &Frame) -> Result<Renderer, Diagnostics> {
         let prepared = self.gpu().prepare(loaded.plan().clone(), loaded.images(), self.model().scene())?;
-        let (mut fork, mut stage) = (self.renderer.fork(&prepared)?, self.stage.clone());
-        if stage.model.pose(frame.time) || self.scene_changed {
-            fork.set_scene(stage.model.scene())?;
+        let mut renderer = self.renderer.fork(&prepared)?;
+        let mut scene = self.scene.clone();
+        if scene.model.pose(frame.time) || self.state.scene_upload == SceneUpload::Needed {
+            renderer.set_scene(scene.model.scene())?;
         }
-        fork.set_parameters(&self.parameters);
-        fork.render(&with_camera(&Frame { output: None, ..*frame }, &stage))?;
-        Ok(fork)
+        renderer.set_parameters(&self.parameters);
+        renderer.render(&with_camera(&Frame { output: None, ..*frame }, &scene))?;
+        Ok(renderer)
     }
 
-    /// Brings the plan and the scene up to date, and says whether there is anything to draw.
+    /// Brings the plan and the scene up to date, and returns whether there is anything to draw.
     fn begin(&mut self, frame: &Frame) -> Result<bool, Diagnostics> {
-        let resized = self.resize(frame.size);
-        if self.adopt_format(frame)? {
-            // No plan that the host has could draw this frame, so it waits even while watching.
-            self.order_build();
-            self.finish()
-                .or_else(|errors| if self.watching && self.current.is_none() { Ok(()) } else { Err(errors) })?;
-        } else if resized || !self.watching && !self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1])) {
+        let size_needs_build = self.resize(frame.size);
+        let format_needs_build = self.adopt_format(frame)?;
+        let has_plan_for_size = self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1]));
+        if format_needs_build {
+            self.build_for_new_format()?;
+        } else if size_needs_build || (!self.state.is_watching() && !has_plan_for_size) {
             self.rebuild()?;
         }
         let Some(current) = &mut self.current else { return Ok(false) };
-        self.steady_frames += u64::from(std::mem::replace(&mut current.drawn, true));
-        self.scene_changed |= self.stage.model.pose(frame.time);
+        if current.is_drawn {
+            self.steady_frames += 1;
+        }
+        current.is_drawn = true;
+        if self.scene.model.pose(frame.time) {
+            self.state.scene_upload = SceneUpload::Needed;
+        }
         self.upload_scene()?;
         self.renderer.set_parameters(&self.parameters);
         Ok(true)
     }
 
-    /// Whether the new size calls for a build.
+    /// No plan that the host has can draw to the new format, so this waits for the build even while watching.
+    fn build_for_new_format(&mut self) -> Result<(), Diagnostics> {
+        self.request_build();
+        let result = self.finish();
+        // While watching, a technique that has never loaded is no error of the frame's: `poll` reports it.
+        if self.state.is_watching() && self.current.is_none() { Ok(()) } else { result }
+    }
+
+    /// Takes the viewport's size, and returns whether the technique has to be built again for it.
     fn resize(&mut self, size: [u32; 2]) -> bool {
         let before = std::mem::replace(&mut self.recipe.size, size);
         if before == size {
             return false;
         }
-        self.worker.send(Order::Resize(size));
-        self.too_large || self.loaded().is_some_and(|loaded| !loaded.fits(size[1]) || !loaded.fits(before[1]))
+        self.worker.send(BuildRequest::Resize(size));
+        // If the plan did not fit the old size, a build for that size is under way, and has to be replaced.
+        let depends_on_size = self.loaded().is_some_and(|loaded| !loaded.fits(size[1]) || !loaded.fits(before[1]));
+        depends_on_size || matches!(self.state.last_build, LastBuild::TooLarge(_))
     }
 
-    /// Whether the frame's texture calls for a build.
+    /// Takes the format of the frame's texture, and returns whether the technique has to be built again for it.
     fn adopt_format(&mut self, frame: &Frame) -> Result<bool, Diagnostic> {
         let Some(texture) = frame.output.filter(|_| self.recipe.output.is_none()) else { return Ok(false) };
         let unknown =
             || Diagnostic::error(Code::Import, format!("cannot draw to a texture of format {:?}", texture.format()));
         let format = gpu::target_format(texture.format()).ok_or_else(unknown)?;
-        if self.loaded().is_some_and(|loaded| output_format(loaded.plan()) == Some(format)) {
-            // Naming a format that was right by default would only empty the loader's caches.
-            let before = self.frame_format.as_mut().map(|known| std::mem::replace(known, format));
-            if self.watching && before.is_some_and(|before| before != format) {
-                // Saves would still be built for the format that failed.
-                self.order_build();
-            }
-            return Ok(false);
+        let is_new = self.frame_format != Some(format);
+        let plan_has_format = self.loaded().is_some_and(|loaded| output_format(loaded.plan()) == Some(format));
+        if !plan_has_format {
+            self.frame_format = Some(format);
+            return Ok(is_new);
         }
-        Ok(self.frame_format.replace(format) != Some(format))
+        // A plan that has the format by default leaves `frame_format` unset, since setting it would empty the
+        // loader's caches. If it is set to another format, the build for that one failed.
+        if is_new && self.frame_format.is_some() {
+            self.frame_format = Some(format);
+            if self.state.is_watching() {
+                // Without this request, the builder would go on building saves for the format that failed.
+                self.request_build();
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn upload_scene(&mut self) -> Result<(), Diagnostic> {
-        if self.scene_changed {
-            self.renderer.set_scene(self.stage.model.scene())?;
-            self.scene_changed = false;
+        if self.state.scene_upload == SceneUpload::Needed {
+            self.renderer.set_scene(self.scene.model.scene())?;
+            self.state.scene_upload = SceneUpload::Done;
         }
         Ok(())
     }
 }
 
 /// The frame with the host's own camera, unless it names one.
-fn with_camera<'a>(frame: &Frame<'a>, stage: &Stage) -> Frame<'a> {
-    frame.through(frame.view.unwrap_or_else(|| stage.view(frame.size)))
+fn with_camera<'a>(frame: &Frame<'a>, scene: &SceneView) -> Frame<'a> {
+    frame.through(frame.view.unwrap_or_else(|| scene.view(frame.size)))
 }

@@ -2,17 +2,19 @@
 
 mod draw;
 mod set;
+mod state;
 mod swap;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use swap::Reload;
 
-use super::Staging;
-use super::reload::worker::{Order, Worker};
+use self::state::{HostState, SceneSource, SceneUpload};
+use super::reload::{BuildRequest, Worker};
+use super::scene_view::{SceneView, Staging};
 use crate::gpu::{Gpu, Renderer};
-use crate::host::scene_view::Stage;
 use crate::load::settings::SettingNames;
 use crate::load::{Counters, Loaded, Recipe, built};
 use crate::render::TargetFormat;
@@ -40,27 +42,21 @@ pub struct Host {
     worker: Worker,
     renderer: Renderer,
     recipe: Recipe,
-    /// Whether the recipe has settings that no build has accepted yet.
-    unchecked: bool,
-    /// The format of the latest frame's texture, for a recipe that leaves the output's open.
+    state: HostState,
+    /// The format of the latest frame's texture. It is used when the recipe names no output format.
     frame_format: Option<TargetFormat>,
     current: Option<Current>,
     revision: u64,
+    /// The parameters that have been set, by their full names.
     parameters: BTreeMap<String, Constant>,
-    stage: Stage,
-    /// Whether the renderer may be behind the stage.
-    scene_changed: bool,
-    /// Whether the program has set a scene since it last opened one. A file that was loading then is stale.
-    scene_is_given: bool,
-    watching: bool,
-    /// The errors of the latest build of each, if it failed.
-    technique_errors: Diagnostics,
-    scene_errors: Diagnostics,
-    /// Whether the latest technique failed only for the viewport's size.
-    too_large: bool,
+    scene: SceneView,
+    /// Every file that the latest build read, or looked for.
+    files: BTreeSet<PathBuf>,
     events: VecDeque<Reload>,
     printed: Vec<String>,
+    /// The loader's counters, as of the latest build.
     counters: Counters,
+    /// How many frames drew a plan that an earlier frame had drawn. Each counts as a cache hit.
     steady_frames: u64,
 }
 
@@ -68,8 +64,10 @@ pub struct Host {
 struct Current {
     loaded: Loaded,
     names: SettingNames,
-    /// Whether a frame has drawn it. The first one's look-up is the loader's to count.
-    drawn: bool,
+    /// Whether a frame has drawn it. The loader already counted the first frame's cache look-up, so only
+    /// later frames are counted here.
+    is_drawn: bool,
+    /// The result of [`Host::section`], once that has been asked for.
     section: OnceLock<Arc<[u8]>>,
 }
 
@@ -83,23 +81,19 @@ impl Host {
 
     /// A host with the built-in scene, which builds nothing until it draws, watches or reloads.
     pub fn new(gpu: &Gpu, recipe: impl Into<Recipe>) -> Self {
-        let (recipe, stage) = (recipe.into(), Stage::new(Model::builtin()));
+        let recipe = recipe.into();
+        let scene = SceneView::new(Model::builtin());
         Self {
-            worker: Worker::spawn(gpu, recipe.clone(), stage.model.scene().clone()),
+            worker: Worker::spawn(gpu, recipe.clone(), scene.model.scene().clone()),
             renderer: Renderer::new(gpu),
             recipe,
-            unchecked: true,
+            state: HostState::default(),
             frame_format: None,
             current: None,
             revision: 0,
             parameters: BTreeMap::new(),
-            stage,
-            scene_changed: true,
-            scene_is_given: false,
-            watching: false,
-            technique_errors: Diagnostics::default(),
-            scene_errors: Diagnostics::default(),
-            too_large: false,
+            scene,
+            files: BTreeSet::new(),
             events: VecDeque::new(),
             printed: Vec::new(),
             counters: Counters::default(),
@@ -110,54 +104,61 @@ impl Host {
     /// Loads a glTF file, or the built-in scene, and aims the camera. While watching, a save of any
     /// of its files loads it again, and keeps the camera, the animation and the selection.
     pub fn open_scene(&mut self, staging: Staging) -> Result<(), Diagnostics> {
-        if self.watching && self.current.is_none() {
-            // The technique may be ready first, and should not flash the built-in scene.
+        if self.state.is_watching() && self.current.is_none() {
+            // The technique may be ready before the scene. Until then it draws an empty one, not the built-in one.
             *self.model_mut() = Scene::default().into();
         }
-        self.scene_is_given = false;
-        self.worker.send(Order::OpenScene(staging));
-        if self.watching { Ok(()) } else { self.finish() }
+        if matches!(self.state.scene_source, SceneSource::Given) {
+            self.state.scene_source = SceneSource::default();
+        }
+        self.worker.send(BuildRequest::OpenScene(staging));
+        if self.state.is_watching() { Ok(()) } else { self.finish() }
     }
 
     /// Draws the program's own meshes, and frames them with the host's camera.
     pub fn set_scene(&mut self, scene: impl Into<Model>) {
-        self.stage = Stage::new(scene.into());
-        (self.scene_changed, self.scene_is_given, self.scene_errors) = (true, true, Diagnostics::default());
-        self.worker.send(Order::UseScene(self.stage.model.scene().clone()));
+        self.scene = SceneView::new(scene.into());
+        self.state.scene_source = SceneSource::Given;
+        self.state.scene_upload = SceneUpload::Needed;
+        self.worker.send(BuildRequest::UseScene(self.scene.model.scene().clone()));
     }
 
     /// Calls `report`, from other threads, as a scene's images and meshes are decoded.
-    pub fn on_progress(&mut self, report: impl Fn(Progress) + Send + Sync + 'static) {
-        self.worker.send(Order::ShowProgress(Box::new(report)));
+    pub(crate) fn on_progress(&mut self, report: impl Fn(Progress) + Send + Sync + 'static) {
+        self.worker.send(BuildRequest::ShowProgress(Box::new(report)));
     }
 
     /// The scene, with its hierarchy and animations.
+    #[doc(hidden)]
     pub fn model(&self) -> &Model {
-        &self.stage.model
+        &self.scene.model
     }
 
     /// The scene, to move or select things in. The next frame uploads what differs.
     pub fn model_mut(&mut self) -> &mut Model {
-        self.scene_changed = true;
-        &mut self.stage.model
+        self.state.scene_upload = SceneUpload::Needed;
+        &mut self.scene.model
     }
 
     /// The host's camera. If a camera of the file's was in use, this takes over from where it stands.
+    #[doc(hidden)]
     pub fn camera_mut(&mut self) -> &mut OrbitCamera {
-        self.stage.camera_mut()
+        self.scene.camera_mut()
     }
 
     /// What the host's camera sees in a viewport of this size.
+    #[doc(hidden)]
     pub fn view(&self, size: [u32; 2]) -> View {
-        self.stage.view(size)
+        self.scene.view(size)
     }
 
     /// The technique that frames draw, once one has loaded.
+    #[doc(hidden)]
     pub fn loaded(&self) -> Option<&Loaded> {
         self.current.as_ref().map(|current| &current.loaded)
     }
 
-    /// Zero until a technique has loaded. It rises with every swap of the technique or of the scene's
+    /// The revision is zero until a technique has loaded. It rises with every swap of the technique or of the scene's
     /// file, and not with parameters.
     pub fn revision(&self) -> u64 {
         self.revision
@@ -171,21 +172,23 @@ impl Host {
     }
 
     /// What is wrong now: the errors of the latest builds, or else the warnings of what is running.
+    #[doc(hidden)]
     pub fn diagnostics(&self) -> Diagnostics {
-        let errors: Diagnostics = self.technique_errors.iter().chain(&*self.scene_errors).cloned().collect();
-        if errors.has_errors() {
-            return errors;
+        let faults = self.state.faults();
+        if faults.has_errors() {
+            return faults;
         }
         let technique = self.loaded().map_or(&[][..], |loaded| loaded.warnings());
-        errors.iter().chain(technique).chain(self.model().warnings()).cloned().collect()
+        faults.iter().chain(technique).chain(self.model().warnings()).cloned().collect()
     }
 
     /// The lines that scripts have printed since this was last called.
+    #[doc(hidden)]
     pub fn take_printed(&mut self) -> Vec<String> {
         std::mem::take(&mut self.printed)
     }
 
-    /// The totals so far. Each frame is one look-up of its plan, so all but a plan's first are hits.
+    /// How much work has been done so far. Every frame but the first of each plan counts as a cache hit.
     pub fn counters(&self) -> Counters {
         Counters { cache_hits: self.counters.cache_hits + self.steady_frames, ..self.counters }
     }
@@ -196,13 +199,19 @@ impl Host {
     }
 
     /// The renderer, for its textures, memory and timings.
+    #[doc(hidden)]
     pub fn renderer(&self) -> &Renderer {
         &self.renderer
     }
 
-    /// The renderer, to turn timing on or to submit with. Its plan and scene are the host's to set.
-    pub fn renderer_mut(&mut self) -> &mut Renderer {
+    /// The renderer, to turn timing on. Only the host may set its plan and its scene.
+    pub(crate) fn renderer_mut(&mut self) -> &mut Renderer {
         &mut self.renderer
+    }
+
+    /// Every file that the technique and the scene read, or looked for, in the latest build.
+    pub(crate) fn files(&self) -> &BTreeSet<PathBuf> {
+        &self.files
     }
 
     fn current(&self) -> Result<&Current, Diagnostic> {

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::Host;
+use super::state::SettingsCheck;
 use crate::load::Recipe;
 use crate::load::settings::{self, Kind};
 use crate::shader::Constant;
@@ -20,7 +21,8 @@ impl Host {
         match kind {
             Kind::Parameter(ty) => Ok(self.set_parameter(&name, settings::parse(&name, ty, &value)?)?),
             _ if self.recipe.settings.contains(&(name.clone(), value.clone())) => Ok(()),
-            _ => self.change(false, |recipe| settings::replace(&mut recipe.settings, &name, Some(&value))),
+            _ => self
+                .change(SettingsCheck::Passed, |recipe| settings::replace(&mut recipe.settings, &name, Some(&value))),
         }
     }
 
@@ -42,10 +44,12 @@ impl Host {
     }
 
     /// The value that frames give a parameter: the one set, or else its default.
+    #[doc(hidden)]
     pub fn parameter(&self, name: &str) -> Option<Constant> {
         let current = self.current.as_ref()?;
         let (name, Kind::Parameter(ty)) = current.names.find(name).ok()? else { return None };
         let declared = || current.loaded.plan().parameters.iter().find(|parameter| parameter.name == name);
+        // A save may have changed the parameter's type since it was set.
         let set = self.parameters.get(name).copied().filter(|value| value.ty() == ty);
         set.or_else(|| Some(declared()?.default))
     }
@@ -56,10 +60,12 @@ impl Host {
         if self.parameters.remove(&name).is_some() {
             self.forget_section();
         }
-        self.change(false, |recipe| settings::replace(&mut recipe.settings, &name, None))
+        self.change(SettingsCheck::Passed, |recipe| settings::replace(&mut recipe.settings, &name, None))
     }
 
-    /// All that has been set and that the running technique has, as `--set` takes it.
+    /// The names and values that have been set, as `--set` takes them. One that the running technique lacks
+    /// is left out.
+    #[doc(hidden)]
     pub fn settings(&self) -> Vec<(String, String)> {
         let parameters = self.parameters.iter().map(|(name, value)| (name.clone(), value.to_string()));
         let applies = |setting: &(String, String)| {
@@ -68,14 +74,15 @@ impl Host {
         self.recipe.settings.iter().cloned().chain(parameters).filter(applies).collect()
     }
 
-    /// What the host builds. Once settings are accepted, only options and textures stay in it.
-    pub fn recipe(&self) -> &Recipe {
+    /// What the host builds. Once a build has accepted its settings, the parameters among them move out, and
+    /// only options and textures stay.
+    pub(crate) fn recipe(&self) -> &Recipe {
         &self.recipe
     }
 
-    /// Edits the recipe, and builds it if it is now another: captures, extensions or even the source.
+    /// Edits the recipe: its captures, its extensions or even its source. If that changes it, it is built again.
     pub fn configure(&mut self, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
-        self.change(true, edit)
+        self.change(SettingsCheck::Pending, edit)
     }
 
     /// Goes back to the technique as its author wrote it: forgets settings, captures and history, and
@@ -84,7 +91,7 @@ impl Host {
         let mut recipe = self.recipe.clone();
         recipe.settings.clear();
         recipe.captures.clear();
-        self.build_or_undo(recipe, false)?;
+        self.build_or_undo(recipe, SettingsCheck::Passed)?;
         self.parameters.clear();
         self.forget_section();
         self.reset_history();
@@ -92,25 +99,34 @@ impl Host {
     }
 
     /// Starts history, persistent contents, `once` passes and the frame count again.
+    #[doc(hidden)]
     pub fn reset_history(&mut self) {
         self.renderer.reset_history();
     }
 
-    fn change(&mut self, checked: bool, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
+    /// `check` says whether the settings that `edit` writes have been checked against the technique already.
+    fn change(&mut self, check: SettingsCheck, edit: impl FnOnce(&mut Recipe)) -> Result<(), Diagnostics> {
         let mut recipe = self.recipe.clone();
         edit(&mut recipe);
-        if recipe == self.recipe { Ok(()) } else { self.build_or_undo(recipe, checked) }
+        if recipe == self.recipe { Ok(()) } else { self.build_or_undo(recipe, check) }
     }
 
-    fn build_or_undo(&mut self, recipe: Recipe, checked: bool) -> Result<(), Diagnostics> {
-        let before = (std::mem::replace(&mut self.recipe, recipe), self.unchecked, self.technique_errors.clone());
-        self.unchecked |= checked && self.recipe.settings != before.0.settings;
+    fn build_or_undo(&mut self, recipe: Recipe, check: SettingsCheck) -> Result<(), Diagnostics> {
+        let old_recipe = std::mem::replace(&mut self.recipe, recipe);
+        let old_check = self.state.settings;
+        let old_build = self.state.last_build.clone();
+        if check == SettingsCheck::Pending && self.recipe.settings != old_recipe.settings {
+            self.state.settings = SettingsCheck::Pending;
+        }
         self.rebuild().inspect_err(|_| {
-            (self.recipe, self.unchecked, self.technique_errors) = before;
-            // The builder goes back too, so that it would watch the right files.
-            self.order_build();
+            self.recipe = old_recipe;
+            self.state.settings = old_check;
+            self.state.last_build = old_build;
+            // The builder gets the old recipe back too, so that a later `watch` watches that one's files.
+            // The host still has the old technique, so it drops the result.
+            self.request_build();
             self.worker.finish();
-            self.worker.take();
+            self.worker.take_result();
         })
     }
 

@@ -1,15 +1,17 @@
 //! Asking for builds, and swapping them in whole or not at all.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
 
+use super::state::{LastBuild, Mode, SceneSource, SceneUpload, SettingsCheck};
 use super::{Current, Host};
 use crate::gpu::{Gpu, Renderer};
-use crate::host::reload::worker::{NewScene, Order, Outcome, Product, Ready};
+use crate::host::reload::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
 use crate::load::settings::SettingNames;
 use crate::source::Diagnostics;
 
-/// A host that nobody asks for its events, or for what scripts print, keeps only this many.
+/// The most events, and the most printed lines, that a host keeps for a program that does not take them.
 const MOST_UNREAD: usize = 4096;
 
 /// What became of a save, or of a change made while watching.
@@ -28,104 +30,118 @@ pub enum Reload {
         /// The warnings of what was loaded.
         warnings: Diagnostics,
     },
-    /// Frames go on as they were.
+    /// The build failed, and frames go on with the last good technique and scene.
     Failed(Diagnostics),
 }
 
 impl Host {
     /// Watches every file that the technique and scene read or failed to find, and stops waiting for
-    /// builds. `wake` runs on another thread when [`Host::poll`] may have something.
+    /// builds. `wake` runs on another thread when a build starts, and when [`Host::poll`] may have something.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) {
-        self.watching = true;
-        self.worker.send(Order::Watch(Box::new(wake)));
-        if self.current.is_none() {
-            self.order_build();
+        if !self.state.is_watching() {
+            self.state.mode = Mode::Watching { warning: None };
         }
+        self.worker.send(BuildRequest::Watch(Box::new(wake)));
+        if self.current.is_none() {
+            self.request_build();
+        }
+    }
+
+    /// Makes the folder of this name the process's working folder before each build. Relative paths then
+    /// go on working after the folder, or one above it, has been replaced by another.
+    pub(crate) fn stay_in(&mut self, folder: PathBuf) {
+        self.worker.send(BuildRequest::StayIn(folder));
     }
 
     /// Swaps in the next finished build, if there is one. It never blocks. Call it until it gives `None`.
     pub fn poll(&mut self) -> Option<Reload> {
         while self.events.is_empty()
-            && let Some(outcome) = self.worker.take()
+            && let Some(result) = self.worker.take_result()
         {
-            self.accept(outcome);
+            self.accept(result);
         }
         self.events.pop_front()
     }
 
     /// Whether a build is under way.
+    #[doc(hidden)]
     pub fn is_building(&self) -> bool {
         self.worker.is_busy()
     }
 
     /// Reads the technique's files again, as if each had been saved.
+    #[doc(hidden)]
     pub fn reload(&mut self) -> Result<(), Diagnostics> {
-        self.worker.send(Order::Forget);
+        self.worker.send(BuildRequest::ForgetFiles);
         self.rebuild()
     }
 
-    /// Moves to another device, as after losing one. All but history survives.
+    /// Moves to another device, as after losing one. Everything but history survives.
     pub fn set_gpu(&mut self, gpu: &Gpu) -> Result<(), Diagnostics> {
-        let scenes = self.worker.set_gpu(gpu);
-        (self.renderer, self.scene_changed) = (Renderer::new(gpu), true);
-        scenes.into_iter().for_each(|outcome| self.accept(outcome));
-        // The files may be broken just now, and the last good technique should survive that too.
-        if let Some(Current { loaded, .. }) = self.current.take() {
-            let prepared = gpu.prepare(loaded.plan().clone(), loaded.images(), self.model().scene());
-            prepared.and_then(|prepared| self.install(Ready { loaded, prepared, accepted: None })).ok();
+        let waiting = self.worker.set_gpu(gpu);
+        self.renderer = Renderer::new(gpu);
+        self.state.scene_upload = SceneUpload::Needed;
+        waiting.into_iter().for_each(|result| self.accept(result));
+        // The files may be broken just now, so the last good technique moves over before they are built again.
+        // If the new device cannot run it, the build below reports why.
+        if let Some(Current { loaded, .. }) = self.current.take()
+            && let Ok(prepared) = gpu.prepare(loaded.plan().clone(), loaded.images(), self.model().scene())
+        {
+            self.install(ReadyTechnique { loaded, prepared, accepted_settings: None }).ok();
         }
         self.rebuild()
     }
 
-    /// Builds the recipe, and waits for it unless watching.
+    /// Builds the recipe. It waits for the result, unless the host is watching.
     pub(super) fn rebuild(&mut self) -> Result<(), Diagnostics> {
-        self.order_build();
-        if self.watching { Ok(()) } else { self.finish() }
+        self.request_build();
+        if self.state.is_watching() { Ok(()) } else { self.finish() }
     }
 
-    pub(super) fn order_build(&mut self) {
+    pub(super) fn request_build(&mut self) {
         let mut recipe = self.recipe.clone();
         recipe.output = recipe.output.or(self.frame_format);
-        // Measuring submits, which only this thread may do.
+        // The adapter is measured here, since measuring submits work and only the drawing thread may do that.
         recipe.compute = recipe.compute.or_else(|| Some(!recipe.plain && self.gpu().prefers_compute()));
-        self.worker.send(Order::Build { recipe, strict: self.unchecked });
+        let checks_settings = self.state.settings == SettingsCheck::Pending;
+        self.worker.send(BuildRequest::Technique { recipe, checks_settings });
     }
 
-    /// Waits for what was ordered and swaps it in. The result is the last build's.
+    /// Waits for every build that was requested, and swaps each in. It fails if the last of them did.
     pub(super) fn finish(&mut self) -> Result<(), Diagnostics> {
         self.worker.finish();
-        let known = self.events.len();
-        while let Some(outcome) = self.worker.take() {
-            self.accept(outcome);
+        let earlier_events = self.events.len();
+        while let Some(result) = self.worker.take_result() {
+            self.accept(result);
         }
-        let result = match self.events.iter().skip(known).next_back() {
+        let result = match self.events.iter().skip(earlier_events).next_back() {
             Some(Reload::Failed(errors)) => Err(errors.clone()),
             _ => Ok(()),
         };
-        let kept = if self.watching { MOST_UNREAD } else { 0 };
+        let kept = if self.state.is_watching() { MOST_UNREAD } else { 0 };
         self.events.drain(..self.events.len().saturating_sub(kept));
         result
     }
 
-    fn accept(&mut self, outcome: Outcome) {
-        let Outcome { started, product, pipelines_built, printed, counters } = outcome;
+    /// Swaps in what was built, and queues the event that tells of it.
+    fn accept(&mut self, result: BuildResult) {
+        let BuildResult { started, output, pipelines_built, printed, counters, files } = result;
         self.counters = counters;
+        self.files = files;
         self.printed.drain(..self.printed.len().saturating_sub(MOST_UNREAD));
         self.printed.extend(printed);
-        let (result, standing) = match product {
-            Product::Technique(ready) => {
-                let was_built = ready.is_ok();
-                let result = ready.and_then(|ready| self.install(*ready));
-                self.too_large = was_built && result.is_err();
-                (result, &mut self.technique_errors)
+        let swapped = match output {
+            BuildOutput::Technique(ready) => self.accept_technique(ready),
+            BuildOutput::Scene(_) if matches!(self.state.scene_source, SceneSource::Given) => return,
+            BuildOutput::Scene(scene) => self.accept_scene(scene),
+            BuildOutput::WatchWarning(warning) => {
+                self.events.extend(warning.clone().map(|warning| Reload::Failed(warning.into())));
+                self.state.mode = Mode::Watching { warning };
+                return;
             }
-            Product::Scene(Ok(_)) if self.scene_is_given => return,
-            // A warning alone is the watcher's, and holds for any scene.
-            Product::Scene(Err(errors)) if self.scene_is_given && errors.has_errors() => return,
-            Product::Scene(scene) => (scene.and_then(|scene| self.install_scene(*scene)), &mut self.scene_errors),
         };
-        *standing = result.as_ref().err().cloned().unwrap_or_default();
-        match result {
+        match swapped {
+            // A scene that arrives before any technique shows nothing yet, so it is no revision.
             Ok(_) if self.current.is_none() => {}
             Ok(warnings) => {
                 self.revision += 1;
@@ -135,35 +151,61 @@ impl Host {
         }
     }
 
-    /// Gives the warnings.
-    fn install(&mut self, Ready { loaded, prepared, accepted }: Ready) -> Result<Diagnostics, Diagnostics> {
+    /// Returns the warnings of the technique if it was swapped in, and otherwise the errors.
+    fn accept_technique(
+        &mut self,
+        built: Result<Box<ReadyTechnique>, Diagnostics>,
+    ) -> Result<Diagnostics, Diagnostics> {
+        let ready = built.inspect_err(|errors| self.state.last_build = LastBuild::Failed(errors.clone()))?;
+        let installed = self.install(*ready);
+        self.state.last_build = match &installed {
+            Ok(_) => LastBuild::Good,
+            Err(errors) => LastBuild::TooLarge(errors.clone()),
+        };
+        installed
+    }
+
+    /// Returns the warnings of the scene if it was swapped in, and otherwise the errors.
+    fn accept_scene(&mut self, loaded: Result<Box<NewScene>, Diagnostics>) -> Result<Diagnostics, Diagnostics> {
+        let installed = loaded.and_then(|scene| self.install_scene(*scene));
+        self.state.scene_source = SceneSource::Opened { errors: installed.clone().err().unwrap_or_default() };
+        installed
+    }
+
+    /// Makes a technique the one that frames draw, and returns its warnings.
+    fn install(&mut self, ready: ReadyTechnique) -> Result<Diagnostics, Diagnostics> {
+        let ReadyTechnique { loaded, prepared, accepted_settings } = ready;
         self.upload_scene()?;
         self.renderer.install(&prepared, self.recipe.size)?;
         let names = SettingNames::of(&loaded);
-        // The builder checks settings once, so a technique that was refused here must not lose them.
-        if self.unchecked
-            && accepted.is_none_or(|accepted| accepted == self.recipe.settings)
+        // The builder checks settings only once. If the renderer refused the technique of that build, the
+        // settings are still pending here, and a later build that checked none has to apply them.
+        if self.state.settings == SettingsCheck::Pending
+            && accepted_settings.is_none_or(|accepted| accepted == self.recipe.settings)
             && let Ok(settings) = names.resolve(&self.recipe.settings)
         {
             self.parameters.extend(settings.parameters);
-            (self.recipe.settings, self.unchecked) = (settings.others, false);
+            self.recipe.settings = settings.others;
+            self.state.settings = SettingsCheck::Passed;
         }
-        let (warnings, fits) = (loaded.warnings().clone(), loaded.fits(self.recipe.size[1]));
-        self.current = Some(Current { loaded, names, drawn: false, section: OnceLock::new() });
-        if !fits {
-            self.order_build();
+        let warnings = loaded.warnings().clone();
+        let fits_viewport = loaded.fits(self.recipe.size[1]);
+        self.current = Some(Current { loaded, names, is_drawn: false, section: OnceLock::new() });
+        // The viewport may have been resized during the build.
+        if !fits_viewport {
+            self.request_build();
         }
         Ok(warnings)
     }
 
     fn install_scene(&mut self, scene: NewScene) -> Result<Diagnostics, Diagnostics> {
-        let before = self.stage.clone();
+        let before = self.scene.clone();
         match scene {
-            NewScene::Opened(stage) => self.stage = stage,
-            NewScene::Reloaded(model) => self.stage.replace_model(model),
+            NewScene::Opened(view) => self.scene = view,
+            NewScene::Reloaded(model) => self.scene.replace_model(model),
         }
-        self.scene_changed = true;
-        self.upload_scene().inspect_err(|_| self.stage = before)?;
+        self.state.scene_upload = SceneUpload::Needed;
+        self.upload_scene().inspect_err(|_| self.scene = before)?;
         Ok(self.model().warnings().iter().cloned().collect())
     }
 }

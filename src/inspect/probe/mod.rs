@@ -11,6 +11,7 @@ pub(crate) use listing::{Fate, Line, Probe, Reading};
 
 use crate::gpu::{Renderer, wgpu};
 use crate::host::{Frame, Host};
+use crate::load::{Loader, Recipe};
 use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
 use crate::shader::instrument::{self, Report, ValueWatch};
 use crate::shader::{
@@ -121,6 +122,16 @@ impl Host {
         let found = find_by_tail("pass to probe", &query.pass, &names)
             .map_err(|message| Diagnostic::error(Code::UnknownName, message).with_help(help))?;
         Ok((technique, names.swap_remove(found), sizes[found]))
+    }
+
+    /// Draws one frame of a changed technique, unoptimised, on a copy of the renderer.
+    fn preview(&self, technique: &Technique, captures: Vec<Capture>, frame: &Frame) -> Result<Renderer, Diagnostics> {
+        let mut loader = Loader::new(self.gpu().capabilities().clone());
+        if let Some(running) = self.loaded() {
+            loader.borrow_images(running);
+        }
+        let loaded = loader.load(&Recipe { plain: true, captures, ..Recipe::new(technique.clone()) })?;
+        self.render_on_copy(&loaded, frame)
     }
 
     /// Runs a frame of a changed technique, and reads some of its buffers.
