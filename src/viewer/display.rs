@@ -10,7 +10,7 @@ use crate::render::{Part, TargetFormat};
 /// How a texture's numbers become colours.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Lens {
-    /// One channel alone is grey. Alpha with others lets a checkerboard through.
+    /// Which of R, G, B and A show. One alone shows as grey. With others, alpha blends them over a checkerboard.
     pub channels: [bool; 4],
     /// The values that are black and white.
     pub range: [f32; 2],
@@ -72,7 +72,7 @@ impl From<wgpu::Texture> for Slice {
     }
 }
 
-/// A texture in its place. The rectangles are in the window's pixels.
+/// A texture, and where in the window to draw it. The rectangles are in the window's pixels.
 pub(super) struct Shown {
     pub slice: Slice,
     pub lens: Lens,
@@ -109,18 +109,18 @@ impl Kind {
 
     fn layout(self) -> [wgpu::BindGroupLayoutEntry; 2] {
         use wgpu::{BindingType, BufferBindingType, TextureSampleType};
-        let visibility = wgpu::ShaderStages::FRAGMENT;
-        let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entry = |binding, visibility, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let look =
             BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
         let sample_type =
             if self.is_uint { TextureSampleType::Uint } else { TextureSampleType::Float { filterable: false } };
         let (view_dimension, multisampled) = (self.dimension(), self.is_multisampled);
-        [entry(0, look), entry(1, BindingType::Texture { sample_type, view_dimension, multisampled })]
+        let source = BindingType::Texture { sample_type, view_dimension, multisampled };
+        [entry(0, wgpu::ShaderStages::VERTEX, look), entry(1, wgpu::ShaderStages::FRAGMENT, source)]
     }
 }
 
-/// `Look` in the shader.
+/// The uniforms of `display.wgsl`, laid out as its `Look` is.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Look {
@@ -130,6 +130,7 @@ struct Look {
     range: [f32; 2],
     scale: f32,
     slice: u32,
+    /// `is_light`, `marks_nan` and `window_encodes`, and one word of padding.
     flags: [u32; 4],
 }
 
@@ -137,6 +138,7 @@ pub(super) struct Display {
     format: wgpu::TextureFormat,
     look: wgpu::Buffer,
     pipelines: HashMap<Kind, wgpu::RenderPipeline>,
+    /// The slice that was drawn last, and its bind group.
     bound: Option<(Slice, wgpu::BindGroup)>,
 }
 

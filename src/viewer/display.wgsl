@@ -1,4 +1,7 @@
-// Shows a texture. The text before this declares `source` and `load`, for its kind of texture.
+// Shows a texture. `display.rs` puts the declarations of `source` and `load` before this text, to suit the texture.
+//
+// The fragment stage reads no uniform. Where a loop or a large branch depends on one, lavapipe 22 compiles the
+// shader again for every draw, and never frees the result. So the vertex stage passes the uniforms on as varyings.
 
 struct Look {
     channels: vec4f,
@@ -15,14 +18,38 @@ struct Look {
     window_encodes: u32,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat, either) channels: vec4f,
+    @location(1) @interpolate(flat, either) origin_and_size: vec4f,
+    @location(2) @interpolate(flat, either) range_and_scale: vec3f,
+    @location(3) @interpolate(flat, either) slice_and_flags: vec4u,
+}
+
+@group(0) @binding(0) var<uniform> uniforms: Look;
+
+// The fragment stage's copy of the uniforms.
+var<private> look: Look;
 
 const NAN_COLOR = vec3f(1.0, 0.0, 1.0);
 const INFINITY_COLOR = vec3f(0.0, 1.0, 1.0);
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+fn cover(@builtin(vertex_index) index: u32) -> Varyings {
+    return Varyings(
+        vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0),
+        uniforms.channels,
+        vec4f(uniforms.origin, uniforms.size),
+        vec3f(uniforms.low, uniforms.high, uniforms.scale),
+        vec4u(uniforms.slice, uniforms.is_light, uniforms.marks_nan, uniforms.window_encodes),
+    );
+}
+
+fn unpack_look(varyings: Varyings) -> Look {
+    let place = varyings.origin_and_size;
+    let numbers = varyings.range_and_scale;
+    let words = varyings.slice_and_flags;
+    return Look(varyings.channels, place.xy, place.zw, numbers.x, numbers.y, numbers.z, words.x, words.y, words.z, words.w);
 }
 
 fn encode(light: vec3f) -> vec3f {
@@ -33,7 +60,7 @@ fn decode(color: vec3f) -> vec3f {
     return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
 }
 
-// A texel's colour on the screen, and 1 where that is a mark.
+// A texel's colour on the screen. The fourth component is 1 if that colour marks a NaN or an infinity.
 fn color_of(at: vec2f, pixel: vec2f) -> vec4f {
     let is_shown = look.channels > vec4f(0.0);
     let value = load(vec2u(clamp(at, vec2f(0.0), look.size - 1.0)));
@@ -57,7 +84,9 @@ fn color_of(at: vec2f, pixel: vec2f) -> vec4f {
 }
 
 @fragment
-fn show(@builtin(position) position: vec4f) -> @location(0) vec4f {
+fn show(varyings: Varyings) -> @location(0) vec4f {
+    look = unpack_look(varyings);
+    let position = varyings.position;
     let at = (position.xy - look.origin) / look.scale;
     // A shrunken texture averages its texels, but one NaN among them takes the whole pixel.
     let taps = u32(clamp(ceil(0.999 / look.scale), 1.0, 8.0));
@@ -71,9 +100,11 @@ fn show(@builtin(position) position: vec4f) -> @location(0) vec4f {
         }
         color += texel.rgb / f32(taps * taps);
     }
+    // A strongly magnified texture gets a grid between its texels.
     if look.scale >= 16.0 && any(fract(at) * look.scale < vec2f(1.0)) {
         color = mix(color, vec3f(0.5), 0.25);
     }
+    // The colour is sRGB by now. A window that encodes what it is given needs it as linear light again.
     if look.window_encodes != 0u {
         color = decode(color);
     }
