@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::pace::Pace;
 
+/// The `deltaTime` of a single step, and of the first frame after a rest.
 const STEP: f32 = 1.0 / 60.0;
 /// A simulation may blow up on a longer `deltaTime`.
 const LONGEST_STEP: f32 = 0.1;
@@ -17,11 +18,13 @@ pub(super) struct Clock {
     pub never_rests: bool,
     pub is_paused: bool,
     seconds: f64,
+    /// Whether something has changed since the picture was drawn.
     is_stale: bool,
+    /// Whether the next frame is a single step.
     steps: bool,
     frames_since_change: u32,
     seconds_since_change: f32,
-    /// The last frame, unless there has been a rest since.
+    /// When the last frame was drawn. It is `None` if the clock has rested since.
     last: Option<Instant>,
 }
 
@@ -30,7 +33,7 @@ impl Clock {
         self.seconds
     }
 
-    /// Whether it draws without end, unless it is paused.
+    /// Whether the picture keeps changing for as long as the clock is not paused.
     pub fn runs(&self) -> bool {
         self.pace.follows_time || self.pace.evolves || self.animates
     }
@@ -43,8 +46,9 @@ impl Clock {
     pub fn is_due(&self) -> bool {
         let Pace { evolves, settling_frames, settling_seconds, .. } = self.pace;
         let is_settling = self.frames_since_change < settling_frames || self.seconds_since_change < settling_seconds;
+        // An extra frame would move a simulation on, so one never gets any.
         let is_restless = (is_settling || self.never_rests) && !evolves;
-        self.is_stale || self.steps || self.runs() && !self.is_paused || is_restless
+        self.is_stale || self.steps || (self.runs() && !self.is_paused) || is_restless
     }
 
     pub fn step(&mut self) {
@@ -55,7 +59,7 @@ impl Clock {
         (self.seconds, self.is_stale, self.last) = (seconds, true, None);
     }
 
-    /// Keeps the time until the next frame off the clock.
+    /// Makes the time from now until the next frame not count, as while the window is hidden.
     pub fn interrupt(&mut self) {
         self.last = None;
     }
@@ -68,19 +72,22 @@ impl Clock {
     /// Moves on to a frame, and gives its `deltaTime`.
     pub fn tick(&mut self, now: Instant) -> f32 {
         let elapsed = self.last.map(|last| (now - last).as_secs_f32());
-        let (steps, plays) = (std::mem::take(&mut self.steps), self.runs() && !self.is_paused);
+        let steps = std::mem::take(&mut self.steps);
+        let plays = self.runs() && !self.is_paused;
         let delta = if steps { STEP } else { elapsed.unwrap_or(STEP).min(LONGEST_STEP) };
-        self.seconds += f64::from(match () {
-            () if steps => STEP,
-            () if plays => elapsed.unwrap_or(0.0),
-            () => 0.0,
-        });
-        (self.frames_since_change, self.seconds_since_change) = if std::mem::take(&mut self.is_stale) || steps || plays
-        {
-            (0, 0.0)
+        if steps {
+            self.seconds += f64::from(STEP);
+        } else if plays {
+            self.seconds += f64::from(elapsed.unwrap_or(0.0));
+        }
+        if self.is_stale || steps || plays {
+            self.frames_since_change = 0;
+            self.seconds_since_change = 0.0;
         } else {
-            (self.frames_since_change.saturating_add(1), self.seconds_since_change + delta)
-        };
+            self.frames_since_change = self.frames_since_change.saturating_add(1);
+            self.seconds_since_change += delta;
+        }
+        self.is_stale = false;
         self.last = self.is_due().then_some(now);
         // Looking around a paused simulation must not move it.
         if self.pace.evolves && !steps && !plays { 0.0 } else { delta }

@@ -20,7 +20,7 @@ pub(super) struct Painted {
     primitives: Vec<ClippedPrimitive>,
     textures: TexturesDelta,
     pixels_per_point: f32,
-    /// When the panels change with no input, as for a tooltip.
+    /// How soon the panels will change with no input, as when a tooltip is about to show.
     pub repaint_after: Duration,
 }
 
@@ -34,7 +34,7 @@ impl Gui {
     pub fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
         let context = egui::Context::default();
         theme::install(&context);
-        // One slow frame can come between a press and its release.
+        // A slow frame can come between a press and its release, and that is still a click.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let (scale, largest) = (window.scale_factor() as f32, gpu.capabilities().texture_size as usize);
         let options = RendererOptions { dithering: false, ..Default::default() };
@@ -44,20 +44,25 @@ impl Gui {
         }
     }
 
-    /// Whether the event calls for a redraw.
+    /// Passes an event to egui, and returns whether it calls for a redraw.
     pub fn take_input(&mut self, window: &Window, event: &WindowEvent) -> bool {
         self.state.on_window_event(window, event).repaint
     }
 
+    /// Lays out the panels with `show`, and returns its last result with what there is to paint.
     pub fn run<T: Default>(&mut self, window: &Window, mut show: impl FnMut(&mut Ui) -> T) -> (T, Painted) {
-        let (context, mut result) = (self.state.egui_ctx().clone(), T::default());
-        let (mut input, mut output) = (self.state.take_egui_input(window), FullOutput::default());
+        let context = self.state.egui_ctx().clone();
+        let mut input = self.state.take_egui_input(window);
+        let mut output = FullOutput::default();
+        let mut result = T::default();
         // egui sees only where the mouse ends up in a pass. A slow technique leaves time for a whole drag
         // between two redraws, so each press and release gets a pass of its own.
-        let (events, is_button) =
-            (std::mem::take(&mut input.events), |event: &Event| matches!(event, Event::PointerButton { .. }));
+        let events = std::mem::take(&mut input.events);
+        let is_button = |event: &Event| matches!(event, Event::PointerButton { .. });
         let mut batches: Vec<_> = events.chunk_by(|a, b| !is_button(a) && !is_button(b)).collect();
-        batches.resize(batches.len().max(1), &[]);
+        if batches.is_empty() {
+            batches.push(&[]);
+        }
         for batch in batches {
             output.append(context.run_ui(RawInput { events: batch.to_vec(), ..input.take() }, |ui| result = show(ui)));
         }

@@ -1,8 +1,9 @@
 //! Works out from a plan whether its picture changes when nothing else does.
 //!
-//! Whether feedback converges cannot be read from a shader, so it goes by who wrote it. The built-in
+//! A shader does not show whether its feedback converges, so that is judged by who wrote it. The built-in
 //! effects all converge. An author's own passes are taken to run for ever, as the Game of Life and a
-//! path tracer should, except that history in a jittered plan is taken to be temporal anti-aliasing.
+//! path tracer should. The one exception is history in a jittered plan, which is taken to be temporal
+//! anti-aliasing.
 
 use std::collections::BTreeSet;
 
@@ -11,9 +12,9 @@ use crate::render::{LoadOp, Residency};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
 
-/// Leaves under a hundredth of the old picture, where each frame replaces a tenth.
+/// If each frame replaces a tenth of the picture, this many leave under a hundredth of the old one.
 const CONVERGING_FRAMES: u32 = 48;
-/// Long enough for exposure to adapt.
+/// This is long enough for automatic exposure to adapt.
 const ADAPTING_SECONDS: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,6 +26,7 @@ pub(super) struct Pace {
     pub evolves: bool,
     /// How many frames have to follow the one that shows a change.
     pub settling_frames: u32,
+    /// For how long frames have to follow the one that shows a change.
     pub settling_seconds: f32,
 }
 
@@ -55,6 +57,8 @@ impl Pace {
         }
     }
 
+    /// Takes account of what a program reads. `converges` says whether feedback through time comes to rest, and
+    /// `accumulates` says the same of feedback through the frame's index.
     fn add(&mut self, semantics: &BTreeSet<Semantic>, converges: bool, accumulates: bool) {
         for semantic in semantics {
             match semantic {
@@ -88,7 +92,7 @@ fn semantics(pass: &PlanPass) -> BTreeSet<Semantic> {
     members.filter_map(|member| member.semantic).chain(formulas.flat_map(Formula::semantics)).collect()
 }
 
-/// The resources that its program binds, and whether it stores to each.
+/// The resources that a pass's program binds, and whether it stores to each.
 fn bound(pass: &PlanPass) -> impl Iterator<Item = (usize, bool)> {
     pass.shader.inputs.iter().zip(&pass.shader.module.bindings).filter_map(|(input, binding)| {
         let stores =
@@ -97,7 +101,7 @@ fn bound(pass: &PlanPass) -> impl Iterator<Item = (usize, bool)> {
     })
 }
 
-/// The resources that it writes on top of.
+/// The resources whose old contents a pass keeps, and writes on top of.
 fn continued(pass: &PlanPass) -> impl Iterator<Item = usize> {
     let loaded = pass.colors.iter().filter(|color| color.load == Some(LoadOp::Load)).map(|color| color.target.resource);
     bound(pass).filter_map(|(resource, stores)| stores.then_some(resource)).chain(loaded)

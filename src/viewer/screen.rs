@@ -12,7 +12,7 @@ use super::gui::{Gui, Painted};
 use crate::gpu::Gpu;
 use crate::source::{Code, Diagnostic};
 
-/// egui blends as it should only in a format that leaves sRGB to the shader.
+/// The formats that the window may have, best first. egui blends correctly only in one that is not sRGB.
 const FORMATS: [TextureFormat; 5] = [
     TextureFormat::Bgra8Unorm,
     TextureFormat::Rgba8Unorm,
@@ -24,7 +24,7 @@ const FORMATS: [TextureFormat; 5] = [
 pub(super) struct Screen {
     pub gui: Gui,
     display: Display,
-    /// `None` once it is lost, until the next frame makes another.
+    /// It is `None` from when it is lost until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -52,13 +52,13 @@ struct Decision {
 }
 
 fn decide(acquired: CurrentSurfaceTexture, misses: u32) -> Decision {
-    // The first retry is at once, as after a resize. A fault that lasts is not worth a core.
+    // The first retry comes at once, which suits a resize. Later ones wait longer, so that a lasting fault does not spin.
     let backoff = Err(Duration::from_millis(8) * ((1 << misses.min(7)) - 1));
     let (frame, repair) = match acquired {
         CurrentSurfaceTexture::Success(frame) => (Ok(frame), Repair::Nothing),
         CurrentSurfaceTexture::Suboptimal(frame) => (Ok(frame), Repair::Configure),
         CurrentSurfaceTexture::Timeout => (backoff, Repair::Nothing),
-        // Not every platform sends an event when this ends.
+        // Not every platform sends an event when the window is uncovered, so this keeps asking.
         CurrentSurfaceTexture::Occluded => (Err(Duration::from_millis(500)), Repair::Nothing),
         CurrentSurfaceTexture::Outdated => (backoff, Repair::Configure),
         CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => (backoff, Repair::Recreate),
@@ -70,7 +70,7 @@ impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<Self, Diagnostic> {
         let handle = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
-        // With no driver there is no surface either, and the adapter's message says what to install.
+        // With no driver, both of these fail. The adapter's error is reported first, since it says what to install.
         let surface = create_surface(&instance, window);
         let gpu = Gpu::open_with(&instance, surface.as_ref().ok())?;
         let surface = surface?;
@@ -106,7 +106,8 @@ impl Screen {
     pub fn acquire(&mut self) -> Result<Result<SurfaceTexture, Duration>, Diagnostic> {
         let surface = self.surface.take().map_or_else(|| create_surface(&self.instance, &self.window), Ok)?;
         let size = self.size();
-        // A window may change or go between any two calls. That is no fault of the technique's next frame.
+        // The window may change or close between any two calls. This scope catches the error that follows, which
+        // would otherwise be blamed on the technique's next frame.
         let scope = self.gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
         if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;

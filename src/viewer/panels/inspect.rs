@@ -1,7 +1,7 @@
 //! The Inspect panel: any resource, at any version, mip or layer.
 //!
-//! It never shows a transient resource's memory, which may have a later tenant by the end of a frame.
-//! It asks the host for a capture, and shows nothing until the plan that has that capture is running.
+//! It never shows a transient resource's own memory, which another resource may have taken by the end of a frame.
+//! Instead it asks the host for a capture, and shows nothing until the plan that has that capture is running.
 
 use std::sync::Arc;
 
@@ -27,11 +27,13 @@ pub(super) struct Inspector {
     pub zoom: Zoom,
     /// A target, a buffer or an image.
     chosen: Capture,
-    /// `None` until the resource has first been seen.
+    /// It is `None` until the resource has been drawn once, since the first range is fitted to its values.
     lens: Option<Lens>,
+    /// The chosen image, if an image is chosen, and the panel's own copy of it on the GPU.
     image: Option<(Arc<Image>, wgpu::Texture)>,
     readout: Readout,
     table: Table,
+    /// Whether the list has yet to scroll to what was chosen.
     reveals_choice: bool,
 }
 
@@ -58,10 +60,11 @@ impl Inspector {
     }
 
     pub fn forget_textures(&mut self) {
-        (self.image, self.readout) = Default::default();
+        self.image = None;
+        self.readout = Readout::default();
     }
 
-    /// Keeps the host's captures to what is being looked at, since one costs memory and stops fusion.
+    /// Has the host capture what is being looked at, and nothing otherwise. A capture costs memory and stops fusion.
     pub fn keep_capture(&mut self, session: &mut Session, is_open: bool) {
         let Some(loaded) = session.host.loaded() else { return };
         let Some(graph) = loaded.compiled().map(|compiled| &compiled.graph) else { return };
@@ -75,7 +78,7 @@ impl Inspector {
         session.keep_capture(is_wanted.then_some(&self.chosen));
     }
 
-    /// A save may take away the chosen mip, layer or pass.
+    /// Moves the choice to a mip, layer and pass that the resource has. A save may have taken the chosen ones away.
     fn fit_choice(&mut self, graph: &CompiledGraph, id: ResourceId) {
         let part = self.chosen.part;
         self.chosen.part = graph.graph()[id].storage.target().map_or(Part::default(), |target| {
@@ -198,7 +201,7 @@ impl Inspector {
             self.image.get_or_insert_with(|| (image.clone(), upload(session.host.gpu(), image)));
         }
         let subject = self.subject(session);
-        // The frame that fills a new capture follows this layout.
+        // A new capture is empty until a frame has been drawn, and that happens after the panels are laid out.
         let is_filled = session.has_drawn_plan();
         if let Subject::Resource(ResourcePart { resource, .. }) = subject
             && let ResourceKind::Buffer { description, element, .. } = &loaded.plan().resources[resource].kind
@@ -229,7 +232,7 @@ impl Inspector {
         });
     }
 
-    /// As a script would write it.
+    /// The chosen resource with its views, as a script would write it.
     fn view_name(&self) -> String {
         let Capture { resource, after, previous, part, .. } = &self.chosen;
         let after = after.as_ref().map(|pass| format!(":after(\"{pass}\")")).unwrap_or_default();
@@ -253,6 +256,7 @@ fn entries(loaded: &Loaded, session: &Session) -> Vec<(String, String)> {
         .collect()
 }
 
+/// The names of the passes that write to a part of a resource.
 fn writers(graph: &CompiledGraph, id: ResourceId, part: Part) -> impl Iterator<Item = &str> {
     let passes = graph.graph().passes().map(|(_, pass)| pass);
     let writes = move |write: &crate::render::Write| write.resource == id && write.part.overlaps(part);
@@ -263,7 +267,7 @@ fn channels(slice: &Slice) -> usize {
     target_format(slice.texture.format()).map_or(4, |format| format.channels() as usize)
 }
 
-/// Depth and integers would look flat from 0 to 1.
+/// The lens that a resource is first shown with. Depth and integers would look flat from 0 to 1, so they are fitted.
 fn first_lens(session: &Session, slice: &Slice) -> Lens {
     let Some(format) = target_format(slice.texture.format()) else { return Lens::default() };
     let mut lens = Lens::for_format(format);

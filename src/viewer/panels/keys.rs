@@ -8,9 +8,9 @@ use super::{Tab, theme};
 #[derive(Clone, PartialEq)]
 pub(super) enum Command {
     Open(Tab),
-    /// A resource, and the pass whose version of it to show.
+    /// Inspects a resource: as the named pass left it, or else as the frame did.
     Inspect(String, Option<String>),
-    /// Moves through the inspector's list.
+    /// Moves this many places through the inspector's list.
     Browse(isize),
     Probe(String),
     FindNan,
@@ -62,7 +62,7 @@ pub(super) fn pressed(ui: &Ui) -> Vec<Command> {
     if ui.ctx().text_edit_focused() {
         return Vec::new();
     }
-    // These belong to a focused widget or an open menu.
+    // Space belongs to a focused widget, and Escape to an open menu.
     let is_taken = |key| match key {
         Key::Space => ui.ctx().egui_wants_keyboard_input(),
         Key::Escape => ui.ctx().any_popup_open(),

@@ -10,7 +10,7 @@ use crate::viewer::session::Session;
 /// Fitting a range looks at about this many texels.
 const FIT_SAMPLES: usize = 100_000;
 
-/// Gives whether the range should be fitted.
+/// Shows the controls, and returns whether the user asked for the range to be fitted.
 pub(super) fn show_controls(ui: &mut Ui, lens: &mut Lens, channels: usize) -> bool {
     theme::row(ui, "Channels", |ui| {
         for (index, name) in ["R", "G", "B", "A"].into_iter().enumerate().take(channels) {
@@ -48,7 +48,7 @@ pub(super) fn fit(session: &Session, lens: &mut Lens, slice: &Slice) {
     let step = (width as usize * height as usize / FIT_SAMPLES).isqrt().max(1);
     let texels = (0..height).step_by(step).flat_map(|y| (0..width).step_by(step).map(move |x| (x, y)));
     let values = texels.filter_map(|(x, y)| pixels.get(x, y)).flat_map(|texel| texel.into_iter().zip(lens.channels));
-    // Cleared depth would leave no contrast for the scene.
+    // A depth of 1 is the cleared background. Counting it would leave no contrast for the scene.
     let counts = |value: f64| value.is_finite() && !(pixels.format.is_depth() && value == 1.0);
     let finite = values.filter_map(|(value, is_shown)| (is_shown && counts(value)).then_some(value as f32));
     lens.range = match finite.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]) {
@@ -61,6 +61,7 @@ pub(super) fn fit(session: &Session, lens: &mut Lens, slice: &Slice) {
 /// The value under the cursor. It is read again only for another texel or frame.
 #[derive(Default)]
 pub(super) struct Readout {
+    /// The texture, the texel and the frame that `text` was read for.
     source: Option<(Slice, [u32; 2], u64)>,
     text: String,
 }

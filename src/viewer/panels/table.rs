@@ -11,15 +11,17 @@ use crate::viewer::session::Session;
 const ROW_HEIGHT: f32 = 18.0;
 const INDEX_WIDTH: f32 = 84.0;
 const NUMBER_WIDTH: f32 = 80.0;
-/// Scrolling is in `f32` points, which cannot tell many more rows apart.
+/// The most rows that can be scrolled through at once. egui scrolls in `f32` points, which cannot tell many more apart.
 const PAGE: u64 = 100_000;
 
 #[derive(Default)]
 pub(super) struct Table {
     /// The element at the top of the scrolled page.
     first: u64,
-    /// The rows and the frame that `rows` were read for.
-    read: (Range<u64>, u64),
+    /// Which elements `rows` holds.
+    indices: Range<u64>,
+    /// How many frames had been drawn when `rows` was read.
+    frames: u64,
     rows: Vec<Vec<Constant>>,
 }
 
@@ -46,26 +48,29 @@ impl Table {
                 let page = count.saturating_sub(self.first).min(PAGE) as usize;
                 rows.show_rows(ui, ROW_HEIGHT, page, |ui, visible| {
                     let visible = self.first + visible.start as u64..self.first + visible.end as u64;
-                    buffer.into_iter().for_each(|buffer| self.read(session, buffer, element, visible.clone()));
-                    self.read
-                        .0
-                        .clone()
-                        .zip(&self.rows)
-                        .for_each(|(index, values)| show_row(ui, element, index, values));
+                    if let Some(buffer) = buffer {
+                        self.read(session, buffer, element, visible);
+                    }
+                    for (index, values) in self.indices.clone().zip(&self.rows) {
+                        show_row(ui, element, index, values);
+                    }
                 });
             });
         });
     }
 
     fn read(&mut self, session: &Session, buffer: &wgpu::Buffer, element: &Element, rows: Range<u64>) {
-        let (wanted, stride) = ((rows.clone(), session.frames()), u64::from(element.stride()));
-        if wanted != self.read {
-            let bytes =
-                session.host.gpu().read_buffer(buffer, rows.start * stride..rows.end * stride).unwrap_or_default();
-            let value = |row: &[u8], field: &Field| Constant::read_from(field.ty, &row[field.offset as usize..]);
-            let row = |row: &[u8]| element.fields().iter().map(|field| value(row, field)).collect();
-            (self.read, self.rows) = (wanted, bytes.chunks_exact(stride as usize).map(row).collect());
+        if rows == self.indices && session.frames() == self.frames {
+            return;
         }
+        let stride = u64::from(element.stride());
+        // Reading fails when the device is lost, which the window reports by itself.
+        let bytes = session.host.gpu().read_buffer(buffer, rows.start * stride..rows.end * stride).unwrap_or_default();
+        let value = |row: &[u8], field: &Field| Constant::read_from(field.ty, &row[field.offset as usize..]);
+        let row = |row: &[u8]| element.fields().iter().map(|field| value(row, field)).collect();
+        self.rows = bytes.chunks_exact(stride as usize).map(row).collect();
+        self.indices = rows;
+        self.frames = session.frames();
     }
 
     /// The rows on the screen, with tabs between the fields.
@@ -73,7 +78,7 @@ impl Table {
         let line = |(index, values): (u64, &Vec<Constant>)| {
             format!("{index}\t{}\n", values.iter().map(Constant::to_string).collect::<Vec<_>>().join("\t"))
         };
-        self.read.0.clone().zip(&self.rows).map(line).collect()
+        self.indices.clone().zip(&self.rows).map(line).collect()
     }
 }
 
@@ -85,7 +90,7 @@ fn width(field: &Field) -> f32 {
     (field.ty.components() as f32 * NUMBER_WIDTH).max(title(field).chars().count() as f32 * 7.3) + 20.0
 }
 
-/// A row, and the right edge of each field in it.
+/// Takes the room for one row, and returns it with the right edge of each field.
 fn allocate(ui: &mut Ui, element: &Element) -> (Rect, Vec<f32>) {
     let total = INDEX_WIDTH + element.fields().iter().map(width).sum::<f32>() + 12.0;
     let (rect, _) = ui.allocate_exact_size(vec2(total, ROW_HEIGHT), Sense::hover());

@@ -55,12 +55,12 @@ pub fn code_font() -> FontId {
     FontId::monospace(12.0)
 }
 
-/// One of a ring of hues, so that neighbours differ.
+/// A colour for the item at this index. Each hue is a golden angle from the last, so neighbours always differ.
 pub fn hue(index: usize) -> Color32 {
     egui::ecolor::Hsva::new((0.58 + index as f32 * 0.381_966).fract(), 0.72, 0.42, 1.0).into()
 }
 
-/// What floats over the picture.
+/// The frame of anything that floats over the picture.
 pub fn card(edge: Color32) -> Frame {
     Frame::new().fill(CANVAS.gamma_multiply(0.95)).stroke(Stroke::new(1.0, edge)).corner_radius(5).inner_margin(8)
 }
@@ -97,7 +97,7 @@ pub fn fact(ui: &mut Ui, name: &str, value: impl Into<String>) {
     row(ui, name, |ui| ui.add(Label::new(value.into()).wrap()));
 }
 
-/// A place as editors take it.
+/// A place as `file:line:column`, which editors can open.
 pub fn place(origin: &SourceOrigin) -> String {
     format!("{}:{}:{}", origin.file.name, origin.line, origin.column.max(1))
 }
@@ -125,7 +125,7 @@ pub fn bytes(count: u64) -> String {
     }
 }
 
-/// A whole number exactly, and any other to about four digits.
+/// Spells a whole number exactly, and any other to about four digits.
 pub fn number(value: f64) -> String {
     match value.abs() {
         size if !size.is_finite() || value.fract() == 0.0 && size < 5e9 => value.to_string(),

@@ -22,7 +22,7 @@ pub(super) struct Timing {
     keeps_measuring: bool,
 }
 
-/// A pass, or the frame.
+/// One row of the table: a pass, or the whole frame.
 struct Line {
     name: String,
     ran: bool,
@@ -42,13 +42,17 @@ impl Timing {
     fn sample(&mut self, session: &mut Session) {
         let Some(plan) = session.host.loaded().map(|loaded| loaded.plan().clone()) else { return };
         let subject = (plan.id, session.last_frame().size);
-        if std::mem::replace(&mut self.measured, subject) != subject {
+        if self.measured != subject {
+            self.measured = subject;
             self.restart();
         }
-        if std::mem::replace(&mut self.sampled, session.frames()) == session.frames() && !self.samples.is_empty() {
+        if self.sampled == session.frames() && !self.samples.is_empty() {
             return;
         }
-        let (is_last, renderer) = (!session.is_due(), session.host.renderer_mut());
+        self.sampled = session.frames();
+        // If no frame follows, no later redraw would pick up this one's times, so they are waited for.
+        let is_last = !session.is_due();
+        let renderer = session.host.renderer_mut();
         let latest = if is_last { renderer.wait_for_timings() } else { renderer.timings() };
         let is_of_plan =
             |timings: &&Timings| timings.passes.iter().map(|it| &it.name).eq(plan.passes.iter().map(|it| &it.name));
@@ -60,7 +64,7 @@ impl Timing {
         median(self.samples.iter().filter_map(time).collect())
     }
 
-    /// The frame, its passes, and last the `once` passes that had nothing to do.
+    /// The table's rows: the frame, then the passes that ran, then the `once` passes that did not.
     fn lines(&self) -> Vec<Line> {
         let Some(latest) = self.samples.back() else { return Vec::new() };
         let (cpu_ms, gpu_ms) = (self.median(|frame| Some(frame.cpu_ms)), self.median(|frame| frame.gpu_ms));
@@ -136,7 +140,7 @@ fn show_facts(ui: &mut Ui, session: &Session) {
     }
 }
 
-/// A name over a bar that fills `share` of its column, and two times.
+/// Shows a name and two times. Behind the name, a bar fills `share` of its column.
 fn show_line(ui: &mut Ui, [name, cpu, gpu]: [&str; 3], color: Color32, share: f64) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, 19.0), Sense::hover());
     let names = Rect::from_min_max(rect.min, pos2(rect.right() - 2.0 * COLUMN, rect.bottom()));

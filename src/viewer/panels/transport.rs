@@ -11,6 +11,7 @@ const SHORTEST_SPAN: f64 = 10.0;
 
 #[derive(Default)]
 pub(super) struct Transport {
+    /// How many seconds the slider covers.
     span: f64,
 }
 
@@ -46,7 +47,7 @@ impl Transport {
         });
     }
 
-    /// An animation loops, so its slider covers one round.
+    /// Shows the slider and the field that set the time. An animation loops, so for one the slider covers one round.
     fn scrub(&mut self, ui: &mut Ui, session: &mut Session) {
         let (model, mut seconds) = (session.host.model(), session.clock.seconds());
         let playing = model.animations().find(|&(name, length)| Some(name) == model.playing() && length > 0.0);
@@ -55,7 +56,7 @@ impl Transport {
             seconds = if seconds > self.span { seconds % self.span } else { seconds };
         } else if seconds > self.span
             || self.span < SHORTEST_SPAN
-            || seconds == 0.0 && !ui.ctx().egui_is_using_pointer()
+            || (seconds == 0.0 && !ui.ctx().egui_is_using_pointer())
         {
             self.span = SHORTEST_SPAN * (seconds / SHORTEST_SPAN).max(1.0).log2().ceil().exp2();
         }
@@ -70,12 +71,16 @@ impl Transport {
 }
 
 fn status(session: &Session) -> String {
-    let state = match () {
-        () if session.host.is_building() => "building",
-        () if session.clock.is_paused => "paused",
-        () if session.clock.runs() => "running",
-        () if session.is_due() && session.clock.pace.settling_frames > 1 => "converging",
-        () => "at rest",
+    let state = if session.host.is_building() {
+        "building"
+    } else if session.clock.is_paused {
+        "paused"
+    } else if session.clock.runs() {
+        "running"
+    } else if session.is_due() && session.clock.pace.settling_frames > 1 {
+        "converging"
+    } else {
+        "at rest"
     };
     let [width, height] = session.last_frame().size;
     format!("{width}x{height}, {state}")

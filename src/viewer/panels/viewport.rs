@@ -15,7 +15,8 @@ const POINTS_PER_NOTCH: f32 = 40.0;
 /// The most window pixels for one texel.
 const LARGEST_SCALE: f32 = 128.0;
 
-/// A texture that is looked up late, since the frame that follows the layout may reallocate it.
+/// Names the texture to show. The texture itself is looked up later, since the frame that is drawn after the
+/// layout may reallocate it.
 #[derive(Clone, Default, PartialEq)]
 pub(super) enum Subject {
     #[default]
@@ -29,6 +30,7 @@ impl Subject {
     pub fn slice(&self, session: &Session) -> Option<Slice> {
         let (texture, part) = match self {
             Self::Nothing => return None,
+            // Resource 0 is the plan's output, which is drawn to the picture.
             Self::Picture | Self::Resource(ResourcePart { resource: 0, .. }) => (session.picture()?, Part::default()),
             Self::Resource(ResourcePart { resource, part }) => (session.host.renderer().texture(*resource)?, *part),
             Self::Texture(texture) => (texture, Part::default()),
@@ -56,6 +58,7 @@ impl Zoom {
         std::mem::take(self) != Self::default()
     }
 
+    /// Where the whole texture lies when it is shown in `area`. Magnified, it reaches past the edges.
     fn place(self, area: Rect, texels: [u32; 2]) -> Rect {
         let texels = Vec2::from(texels.map(|side| side as f32));
         let size = texels * (area.size() / texels).min_elem() * self.factor;
@@ -66,7 +69,7 @@ impl Zoom {
 /// What the layout put in the viewport.
 #[derive(Clone)]
 pub struct Showing {
-    /// In the window's pixels.
+    /// The viewport's place, in the window's pixels.
     area: Rect,
     subject: Subject,
     lens: Lens,
@@ -101,7 +104,7 @@ pub(super) struct Magnified {
     pub slice: Slice,
     pub hovered: Option<[u32; 2]>,
     pub clicked: Option<[u32; 2]>,
-    /// In points.
+    /// Where the whole texture lies, in points.
     placement: Rect,
 }
 
@@ -121,7 +124,7 @@ impl Viewport {
         Self { showing: Showing { area, ..Showing::default() }, pixels_per_point }
     }
 
-    /// In points.
+    /// The viewport's place in the window, in points.
     pub fn rect(&self) -> Rect {
         self.showing.area / self.pixels_per_point
     }
@@ -130,12 +133,12 @@ impl Viewport {
         self.showing
     }
 
-    /// The technique's picture, where the mouse moves the camera and selects.
+    /// Shows the technique's picture. The mouse moves the camera and selects objects.
     pub fn show_picture(&mut self, ui: &Ui, session: &mut Session) {
         self.showing.subject = Subject::Picture;
         let (response, rect) = (self.interact(ui, session), self.rect());
-        let (drag, notches) =
-            (glam::Vec2::from(<[f32; 2]>::from(response.drag_delta() / rect.height())), notches(&response));
+        let drag = glam::Vec2::from(<[f32; 2]>::from(response.drag_delta() / rect.height()));
+        let notches = notches(&response);
         if drag != glam::Vec2::ZERO {
             move_camera(session, |camera| if pans(&response) { camera.pan(drag) } else { camera.orbit(drag) });
         }
@@ -149,7 +152,7 @@ impl Viewport {
         }
     }
 
-    /// A texture, where the wheel magnifies and panning slides it. Dragging still orbits the camera.
+    /// Shows a texture that the wheel magnifies and panning slides. Plain dragging still orbits the camera.
     pub fn magnify(
         &mut self,
         ui: &Ui,
@@ -169,6 +172,7 @@ impl Viewport {
         if let Some(position) = response.hover_pos().filter(|_| notches(&response) != 0.0) {
             let scale = before.width() * self.pixels_per_point / slice.size()[0] as f32;
             let change = 1.3_f32.powf(notches(&response)).min((LARGEST_SCALE / scale).max(1.0)).max(1.0 / zoom.factor);
+            // The texel under the cursor stays under it.
             zoom.center += (position - rect.center()) / before.size() * (1.0 - 1.0 / change);
             zoom.factor *= change;
         }
@@ -202,7 +206,8 @@ fn pans(response: &Response) -> bool {
     response.dragged() && (!response.dragged_by(PointerButton::Primary) || response.ctx.input(|it| it.modifiers.shift))
 }
 
-/// How far the wheel or a pinch has zoomed in, with none of egui's smoothing, which would take frames.
+/// How far the wheel or a pinch has zoomed in. It reads the raw events, since egui would smooth them over
+/// several frames, and a frame may be slow.
 pub(super) fn notches(response: &Response) -> f32 {
     let notches = |event: &Event| match *event {
         Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => delta.y / POINTS_PER_NOTCH,

@@ -11,6 +11,7 @@ use super::nodes::{DETAIL_SIZE, HEADER, NAME_SIZE, PADDING, detail, is_culled};
 use super::{Chosen, theme};
 use crate::render::{CompiledGraph, PassId, Residency, ResourceId};
 
+/// Each owner once. Its position here picks its colour.
 fn owners(compiled: &CompiledGraph) -> Vec<&str> {
     let mut owners: Vec<_> = compiled.graph().passes().map(|(_, pass)| pass.owner.as_str()).collect();
     owners.sort_unstable_by_key(|&owner| (owner != "jess", owner));
@@ -32,7 +33,7 @@ pub(super) fn show_legend(ui: &mut Ui, compiled: &CompiledGraph) {
 /// Which part of the diagram is in view.
 #[derive(Default)]
 pub(super) struct Camera {
-    /// From the diagram to the canvas, with the bounds that it was first fitted to.
+    /// The diagram's bounds when it was fitted to the canvas, and the transform from the diagram to the canvas.
     placed: Option<(Rect, TSTransform)>,
 }
 
@@ -66,7 +67,7 @@ impl Camera {
         Some(Command::Inspect(graph.graph()[resource].name.clone(), pass.map(|id| graph.graph()[id].name.clone())))
     }
 
-    /// It starts at the top, with as much in view as stays readable.
+    /// Applies dragging and zooming. A new diagram starts at its top, with as much in view as stays readable.
     fn steer(&mut self, response: &egui::Response, bounds: Rect) -> TSTransform {
         let canvas = response.rect;
         self.placed.take_if(|(fitted, _)| *fitted != bounds);
@@ -81,7 +82,7 @@ impl Camera {
             let zoom = (transform.scaling * 1.15_f32.powf(notches(response))).clamp(0.1, 3.0) / transform.scaling;
             *transform = TSTransform::new(pointer.to_vec2() * (1.0 - zoom), zoom) * *transform;
         }
-        // Some of it always stays in view.
+        // A part of the diagram always stays in view.
         let middle = canvas.center();
         transform.translation += middle - (*transform * bounds).expand2(canvas.size() * 0.3).clamp(middle);
         *transform

@@ -29,7 +29,7 @@ pub(super) struct Edge {
     pub to: usize,
     /// False where the two passes only have to keep their order.
     pub carries_data: bool,
-    /// Pairs of these are joined by curves that leave and arrive downwards.
+    /// The edge's path. Each point is joined to the next by a curve that leaves and arrives heading down.
     pub points: Vec<Pos2>,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Layout {
     pub bounds: Rect,
 }
 
-/// A node, or a lane of an edge, in a row. The nodes come first.
+/// A place in a row, for a node or for a lane of an edge. In the list of slots, the nodes come first and in order.
 #[derive(Default)]
 struct Slot {
     rank: usize,
@@ -50,7 +50,7 @@ struct Slot {
 }
 
 impl Layout {
-    /// Moves nodes, which have their sizes, and routes edges.
+    /// Places the nodes, which already have their sizes, and routes the edges.
     pub fn new(mut nodes: Vec<Node>, mut edges: Vec<Edge>) -> Self {
         let ranks = rank(&nodes, &edges);
         let slot = |(node, &rank): (&Node, &usize)| Slot { rank, width: node.rect.width(), ..Slot::default() };
@@ -87,7 +87,8 @@ impl Layout {
     }
 }
 
-/// Each node goes under all that it follows, and then sinks to just above the first that follows it.
+/// The row of each node. A node first goes under every node that it follows. It then sinks to just above its
+/// highest follower, which keeps edges short.
 fn rank(nodes: &[Node], edges: &[Edge]) -> Vec<usize> {
     let (mut followers, mut waiting) = (vec![Vec::new(); nodes.len()], vec![0; nodes.len()]);
     for edge in edges {
@@ -111,7 +112,8 @@ fn rank(nodes: &[Node], edges: &[Edge]) -> Vec<usize> {
     ranks
 }
 
-/// Links the slots, and gives each edge's lanes.
+/// Adds a slot for each row that an edge passes, and links every slot to its neighbours above and below.
+/// It returns the slots of each edge's lanes.
 fn add_lanes(slots: &mut Vec<Slot>, edges: &[Edge]) -> Vec<Vec<usize>> {
     let mut known = HashMap::new();
     let route = |edge: &Edge| {
@@ -158,7 +160,8 @@ fn wish(slots: &[Slot], slot: usize, looks_up: bool) -> f32 {
     if total > 0.0 { sum / total } else { *center }
 }
 
-/// Gives a row the places nearest to its wishes that keep it in order and apart, by pooling those that collide.
+/// Moves the slots of a row as near to their wishes as they can be while in order and apart. Slots that would
+/// collide form a pool, which moves as one to the mean of their wishes.
 fn pack(slots: &mut [Slot], wishes: &[(usize, f32)]) {
     let mut offsets = vec![0.0];
     for pair in wishes.windows(2) {

@@ -16,7 +16,7 @@ use crate::render::{CompiledGraph, LoadOp, Part, PassId, PassKind, Residency, Re
 use crate::technique::Compiled;
 use crate::viewer::session::Session;
 
-/// By name, so that it survives a reload.
+/// What the user clicked. It is held by name, so that it survives a reload.
 #[derive(Clone, PartialEq)]
 enum Chosen {
     Pass(String),
@@ -28,7 +28,7 @@ pub(super) struct GraphPanel {
     shows_chart: bool,
     shows_optimized: bool,
     chosen: Option<Chosen>,
-    /// The diagram, with the plan and the form of graph that it was laid out for.
+    /// The diagram, with the plan and the value of `shows_optimized` that it was laid out for.
     diagram: Option<(Arc<Plan>, bool, layout::Layout)>,
     camera: diagram::Camera,
 }
@@ -160,7 +160,7 @@ fn verb(load: LoadOp) -> &'static str {
     }
 }
 
-/// Gives whether its button was clicked.
+/// Shows a name, and a button if there is an action. It returns whether the button was clicked.
 fn title(ui: &mut Ui, name: &str, action: Option<&str>) -> bool {
     let name = Label::new(RichText::new(name).size(16.0).strong()).truncate();
     let button = |ui: &mut Ui| action.is_some_and(|action| ui.button(action).clicked());

@@ -44,7 +44,8 @@ fn written(pass: &Pass) -> Vec<ResourceId> {
     resources
 }
 
-/// What a pass follows: a resource, the pass that wrote it if one did, and whether its contents are used.
+/// The edges into a pass. Each is a resource, the pass that wrote it if one did, and whether this pass uses its
+/// contents rather than only having to come later.
 fn inputs(compiled: &CompiledGraph, id: PassId) -> Vec<(ResourceId, Option<PassId>, bool)> {
     let (graph, mut inputs) = (compiled.graph(), Vec::new());
     let reads = graph[id].reads.iter().map(|read| read.resource);

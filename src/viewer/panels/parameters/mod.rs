@@ -20,7 +20,8 @@ const RESET_WIDTH: f32 = 22.0;
 
 #[derive(Default)]
 pub(super) struct Parameters {
-    /// An option's value while it is dragged or typed. Each value builds a plan, so only the last is set.
+    /// An option's name and value while it is dragged or typed. Setting it builds a plan, so that waits until the
+    /// user lets go.
     draft: Option<(String, OptionValue)>,
 }
 
@@ -130,6 +131,7 @@ pub(super) fn flags(session: &Session) -> String {
     session.host.settings().into_iter().map(flag).collect::<Vec<_>>().join(" ")
 }
 
+/// Quotes a word for the platform's shell, if it needs that.
 fn quoted(word: String) -> String {
     match word.chars().all(|letter| letter.is_alphanumeric() || "/=,.-_+:@".contains(letter)) {
         true => word,
@@ -138,7 +140,8 @@ fn quoted(word: String) -> String {
     }
 }
 
-/// A name, its control, and a button to reset it once it is changed. Also gives whether that was clicked.
+/// Shows a row with a name, the control that `add` makes, and a reset button if the value is changed.
+/// It returns the result of `add`, and whether the reset button was clicked.
 fn control<T>(
     ui: &mut Ui,
     name: &str,
@@ -167,8 +170,8 @@ fn control<T>(
 fn show_parameter(ui: &mut Ui, session: &mut Session, parameter: &Parameter) {
     let Parameter { name, default, origin, .. } = parameter;
     let value = session.host.parameter(name).unwrap_or(*default);
-    let (mut numbers, help) =
-        (value.numbers().collect::<Vec<_>>(), format!("{} {name}, {default} by default", value.ty()));
+    let mut numbers: Vec<_> = value.numbers().collect();
+    let help = format!("{} {name}, {default} by default", value.ty());
     let (edited, resets) =
         control(ui, name, help, origin.as_ref(), value != *default, |ui| numbers::edit(ui, parameter, &mut numbers));
     if resets {

@@ -8,7 +8,8 @@ use crate::shader::Scalar;
 
 const FIELD_WIDTH: f32 = 56.0;
 
-/// Whether a hand changed the numbers. Widgets also round them, which must not count.
+/// Shows the widgets, and returns whether the user changed the numbers. A widget may also round them, and that
+/// does not count as a change.
 pub(super) fn edit(ui: &mut Ui, parameter: &Parameter, numbers: &mut [f64]) -> bool {
     let Some((scalar, rows, _)) = parameter.default.ty().shape() else { return false };
     let (rows, has_range) = (usize::from(rows), parameter.min.is_some() && parameter.max.is_some());
@@ -39,7 +40,11 @@ fn slider(ui: &mut Ui, parameter: &Parameter, scalar: Scalar, number: &mut f64) 
     // A parameter cannot be a Bool, so this is how a script asks for a switch.
     if scalar != Scalar::Float && (min, max) == (0.0, 1.0) {
         let mut is_on = *number != 0.0;
-        return ui.checkbox(&mut is_on, "").changed().then(|| *number = is_on.into()).is_some();
+        let changed = ui.checkbox(&mut is_on, "").changed();
+        if changed {
+            *number = is_on.into();
+        }
+        return changed;
     }
     let row = |ui: &mut Ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x).max(20.0);

@@ -31,7 +31,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     }
     row(ui, "camera", &mut |ui| {
         if ui.button("Copy as flags").on_hover_text("--eye, --look-at and --fov, for jess render").clicked() {
-            let ([width, height], camera) = (session.last_frame().size, *session.host.camera_mut());
+            let [width, height] = session.last_frame().size;
+            let camera = *session.host.camera_mut();
             let [eye, target] =
                 [camera.eye(width as f32 / height as f32), camera.target()].map(|at| Constant::from(at.to_array()));
             ui.ctx().copy_text(format!("--eye {eye} --look-at {target} --fov {}", camera.fov_degrees()));

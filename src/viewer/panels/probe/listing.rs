@@ -22,7 +22,7 @@ pub(super) struct Place {
     line: u32,
     column: u32,
     label: String,
-    /// Which of the times that Luau ran it.
+    /// Luau may have run the expression several times. This says which time, from 0.
     repeat: usize,
 }
 
@@ -58,6 +58,7 @@ pub(super) struct Listing {
     unfolded: HashSet<Place>,
     /// The value under the cursor, whose token lights up in its line.
     hovered: Option<Place>,
+    /// A line that the listing has yet to scroll to.
     to_reveal: Option<SourceOrigin>,
 }
 
@@ -66,7 +67,7 @@ impl Listing {
         self.to_reveal = origin;
     }
 
-    /// Gives the value that was clicked.
+    /// Shows the listing, and returns the value that was clicked, if one was.
     pub fn show(&mut self, ui: &mut Ui, probe: &Probe, chosen: Option<&Place>) -> Option<(Place, Constant)> {
         ui.add(Label::new(sentence(&probe.fate.to_string())).wrap());
         for output in &probe.outputs {
@@ -118,18 +119,20 @@ impl Listing {
         if self.to_reveal.take_if(|origin| is_here(&origin.file.name, origin.line)).is_some() {
             source.scroll_to_me(Some(egui::Align::Center));
         }
-        let (mut clicked, mut said) = (None, None);
+        let mut clicked = None;
+        let mut last_iteration = None;
         for repeats in line.readings.chunk_by(|a, b| a.column == b.column && a.label == b.label) {
             let first = Place::new(line, &repeats[0], 0);
             let is_unfolded = self.unfolded.contains(&first);
-            // Folded, they show the first that went wrong, if one did.
+            // While the repeats are folded, only one shows: the first that is not finite, or else the first.
             let foremost = repeats.iter().position(|reading| !reading.is_finite()).unwrap_or(0);
             for (repeat, reading) in repeats.iter().enumerate().filter(|&(repeat, _)| is_unfolded || repeat == foremost)
             {
                 let place = Place::new(line, reading, repeat);
                 let count = (repeats.len() > 1).then(|| format!("{} of {}", repeat + 1, repeats.len()));
-                let iteration =
-                    reading.iteration.filter(|_| std::mem::replace(&mut said, reading.iteration) != reading.iteration);
+                // An iteration is noted only where it differs from the one above.
+                let iteration = reading.iteration.filter(|_| reading.iteration != last_iteration);
+                last_iteration = reading.iteration.or(last_iteration);
                 let (value, fold) = show_reading(ui, reading, chosen == Some(&place), iteration, count);
                 if fold.is_some_and(|fold| fold.clicked()) && !self.unfolded.remove(&first) {
                     self.unfolded.insert(first.clone());
@@ -144,7 +147,7 @@ impl Listing {
     }
 }
 
-/// The author's own files matter most, then built-in techniques and effects, and last the libraries.
+/// Ranks a file for the listing: 0 for the author's own, 1 for a built-in technique or effect, 2 for a library.
 fn remoteness(lines: &[Line]) -> u8 {
     lines[0].origin.file.name.strip_prefix("@jess/").map_or(0, |module| if module.contains('/') { 1 } else { 2 })
 }
@@ -186,7 +189,7 @@ fn show_source(ui: &mut Ui, origin: &SourceOrigin, lit: Option<&Place>) -> Respo
     response
 }
 
-/// Gives the value, and the count of its repeats, which unfolds them.
+/// Shows one value. It returns the response of the value, and that of its count of repeats, which unfolds them.
 fn show_reading(
     ui: &mut Ui,
     reading: &Reading,
@@ -236,7 +239,7 @@ fn color(value: &Constant) -> Color32 {
     if value.numbers().all(f64::is_finite) { theme::VALUE } else { theme::ERROR }
 }
 
-/// What it would look like, if it could be a colour.
+/// The value as a colour, if it is a vector that could be one.
 fn swatch(value: &Constant) -> Option<Color32> {
     let lanes: Vec<_> = value.numbers().map(|lane| lane as f32).collect();
     let is_color = matches!(value.ty().lanes(), Some((Scalar::Float, 3 | 4))) && lanes.iter().all(|lane| *lane >= 0.0);
