@@ -19,7 +19,9 @@ fn run() -> Result<(), Box<dyn Error>> {
     let mut host = Host::load(&Gpu::open()?, Source::built(std::fs::read(technique)?))?;
     let [width, height] = [1280, 720];
     host.render(&Frame::new([width, height]))?;
-    Ok(image::save_buffer(picture, &host.read_output()?.to_rgba8(), width, height, image::ColorType::Rgba8)?)
+    let pixels = image::RgbaImage::from_raw(width, height, host.read_output()?.to_rgba8()).ok_or("no picture")?;
+    // A window ignores alpha, and many shaders leave it at zero, so the file drops it too.
+    Ok(image::DynamicImage::from(pixels).into_rgb8().save(picture)?)
 }
 
 fn main() -> ExitCode {

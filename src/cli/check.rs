@@ -1,3 +1,5 @@
+//! `jess check`: reports every error and warning, with no GPU.
+
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -36,9 +38,11 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut found = check_scene(&arguments.scene.staging());
+    let mut found = check_scene(&arguments.scene.staging(&arguments.technique));
     let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut found)).collect();
-    let (scripts, mut loader) = (Scripts::default(), Loader::new(Capabilities::default()));
+    // The files share one `Scripts`, so that a module which several of them require is parsed once.
+    let scripts = Scripts::default();
+    let mut loader = Loader::new(Capabilities::default());
     for file in &files {
         let source = Source::file(file).with_scripts(scripts.clone());
         found.extend(loader.check(&Recipe { source, ..arguments.technique.recipe(file) }));
@@ -68,7 +72,10 @@ pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
         match entry.map(DirEntry::into_path) {
-            Ok(file) if file.extension().is_some_and(|extension| extension == "jsl") && !file.is_dir() => {
+            Ok(file)
+                if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsl"))
+                    && !file.is_dir() =>
+            {
                 files.push(file)
             }
             Ok(_) => {}
@@ -85,7 +92,8 @@ pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
 
 fn summary(files: usize, found: &Diagnostics) -> String {
     let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let [files, errors, warnings] =
-        [(files, "file"), (errors, "error"), (found.len() - errors, "warning")].map(|(n, noun)| print::count(n, noun));
+    let warnings = print::count(found.len() - errors, "warning");
+    let errors = print::count(errors, "error");
+    let files = print::count(files, "file");
     format!("checked {files}: {errors}, {warnings}")
 }

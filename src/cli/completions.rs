@@ -1,3 +1,5 @@
+//! `jess completions`: prints a shell's completion script.
+
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 

@@ -1,3 +1,5 @@
+//! `jess graph`: prints the compiled render graph.
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};

@@ -5,9 +5,11 @@ mod check;
 mod completions;
 mod graph;
 mod new;
+mod outputs;
 mod print;
 mod probe;
 mod profile;
+mod progress;
 mod render;
 mod shared;
 mod stats;
@@ -19,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics};
 
 /// Runs render techniques written in Luau.
 ///
@@ -77,8 +79,9 @@ type Outcome = Result<(), Failure>;
 
 /// Why a command ends with status 1.
 enum Failure {
+    /// These have yet to be printed.
     Unreported(Diagnostics),
-    /// The command has said why.
+    /// The command has already printed the reason.
     Reported,
 }
 
@@ -91,11 +94,5 @@ impl From<Diagnostics> for Failure {
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Unreported(diagnostic.into())
-    }
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Diagnostic::error(Code::Usage, error.to_string()).into()
     }
 }

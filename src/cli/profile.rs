@@ -1,13 +1,18 @@
+//! `jess profile`: times each pass over several frames, and prints a table.
+
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::shared::{self, ClockFlags, SceneFlags, SlowBar, TechniqueFlags};
+use super::outputs::OutputGuard;
+use super::progress::Activity;
+use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
 use super::stats::{Samples, Stats};
 use super::{Outcome, print};
 use crate::host::Host;
+use crate::source::Diagnostic;
 
-const FRAMES: u32 = 30;
+const DEFAULT_FRAMES: u32 = 30;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -24,27 +29,36 @@ pub struct Arguments {
     scene: SceneFlags,
 }
 
-pub fn run(mut arguments: Arguments) -> Outcome {
-    arguments.clock.frames.get_or_insert(FRAMES);
-    let mut host = shared::open_host(arguments.technique.headless_recipe(arguments.file), &arguments.scene)?;
-    let (mut stats, bar) = (Stats::start(&mut host), SlowBar::new("measuring"));
-    let frames = arguments.clock.frames(host.recipe().size);
-    let count = frames.len();
-    for frame in frames {
-        host.render(&frame)?;
-        host.gpu().wait()?;
-        stats.note_frame(&mut host);
-        bar.show(stats.frames, count);
+pub fn run(arguments: Arguments) -> Outcome {
+    let Arguments { file, stats: stats_path, mut clock, technique, scene } = arguments;
+    clock.frames.get_or_insert(DEFAULT_FRAMES);
+    let mut outputs = OutputGuard::default();
+    if let Some(path) = &stats_path {
+        outputs.claim_report("--stats", path)?;
     }
-    drop(bar);
-    print::line([heading(&host, &stats), times(&stats), memory(&host)].join("\n\n"))?;
-    Ok(arguments.stats.map_or(Ok(()), |path| stats.write(&path, &host))?)
+    let mut host = shared::open_host(technique.headless_recipe(file), scene.staging(&technique), &mut outputs)?;
+    let mut stats = Stats::start(&mut host);
+    let frames = clock.frames(host.recipe().size);
+    let count = frames.len();
+    let activity = Activity::start("measuring");
+    for frame in frames {
+        activity.advance(stats.frames, count);
+        shared::draw(&mut host, &frame)?;
+        stats.note_frame(&mut host);
+    }
+    drop(activity);
+    print::line([heading(&host, &stats)?, times(&stats), memory(&host)].join("\n\n"))?;
+    if let Some(path) = stats_path {
+        stats.write(&path, &host)?;
+    }
+    Ok(())
 }
 
-fn heading(host: &Host, stats: &Stats) -> String {
-    let name = host.loaded().map_or("", |loaded| &loaded.plan().name);
-    let ([width, height], adapter) = (host.recipe().size, host.gpu().adapter().get_info().name);
-    format!("{name} at {width}x{height} on {adapter}, medians of {}", print::count(stats.frames, "frame"))
+fn heading(host: &Host, stats: &Stats) -> Result<String, Diagnostic> {
+    let name = &host.loaded().ok_or_else(|| Diagnostic::bug("frames were drawn with no technique"))?.plan().name;
+    let [width, height] = host.recipe().size;
+    let adapter = host.gpu().adapter().get_info().name;
+    Ok(format!("{name} at {width}x{height} on {adapter}, medians of {}", print::count(stats.frames, "frame")))
 }
 
 fn times(stats: &Stats) -> String {
@@ -62,16 +76,16 @@ fn times(stats: &Stats) -> String {
 
 fn remark(pass: &Samples, frames: usize) -> String {
     let fused = (!pass.fused.is_empty()).then(|| format!("includes {}", pass.fused.join(", ")));
-    let rested = (pass.runs() < frames).then(|| format!("ran in {}", print::count(pass.runs(), "frame")));
-    fused.into_iter().chain(rested).collect::<Vec<_>>().join("; ")
+    let skipped = (pass.runs() < frames).then(|| format!("ran in {}", print::count(pass.runs(), "frame")));
+    fused.into_iter().chain(skipped).collect::<Vec<_>>().join("; ")
 }
 
 fn memory(host: &Host) -> String {
     let (memory, drawn) = (host.renderer().memory(), host.renderer().drawn());
     let [transient, unaliased, total] = [memory.transient_bytes, memory.transient_bytes_unaliased, memory.total_bytes]
         .map(|bytes| format!("{:.2} MB", bytes as f64 / 1e6));
-    let [objects, draws] =
-        [(drawn.objects as usize, "object"), (drawn.draws as usize, "draw")].map(|(n, noun)| print::count(n, noun));
+    let objects = print::count(drawn.objects as usize, "object");
+    let draws = print::count(drawn.draws as usize, "draw");
     format!(
         "transient memory  {transient} ({unaliased} without aliasing)\nall memory        {total}\nmeshes            {objects} in {draws}"
     )

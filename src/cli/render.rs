@@ -1,16 +1,23 @@
+//! `jess render`: draws frames with no window, and writes or prints what they hold.
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::shared::{self, ClockFlags, SceneFlags, SlowBar, TechniqueFlags};
+use super::outputs::OutputGuard;
+use super::progress::Activity;
+use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
 use super::stats::Stats;
 use super::{Outcome, print};
 use crate::gpu::Pixels;
-use crate::inspect::{Contents, parse_capture, picture_format, save_picture, write_atomically};
+use crate::inspect::{Contents, PngAlpha, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
+
+/// The names of this many numbered frames are checked before any is drawn. A later one is checked in its turn.
+const CHECKED_AHEAD: usize = 10_000;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,6 +26,9 @@ pub struct Arguments {
     /// The PNG or EXR to write. With %04d in its name, every frame is written
     #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixels", "stats"])]
     output: Option<PathBuf>,
+    /// Keep the alpha channel in a PNG, which is otherwise opaque as the window is
+    #[arg(long)]
+    alpha: bool,
     /// Capture this target or buffer instead of the output; views follow it, as in 'bloom:mip(2)'
     #[arg(long, value_name = "NAME", value_parser = parse_capture)]
     target: Option<Capture>,
@@ -37,42 +47,68 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, output, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
-    let mut host = shared::open_host(
-        Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file) },
-        &scene,
-    )?;
+    let Arguments { file, output, alpha, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
+    let alpha = PngAlpha::kept_if(alpha);
+    let is_pattern = |path: &&Path| numbered(path, 0).is_some();
+    let pattern = output.as_deref().filter(is_pattern);
+    let last_frame_path = output.as_deref().filter(|path| !is_pattern(path));
+
+    // Only a captured buffer may have another kind of name. Whether the target is one shows once it has loaded.
+    if let Some(path) = output.as_ref().filter(|_| target.is_none()) {
+        picture_format(path)?;
+    }
+    let mut outputs = OutputGuard::default();
+    if let Some(path) = last_frame_path {
+        outputs.claim("--output", path)?;
+    }
+    if let Some(path) = &stats_path {
+        outputs.claim_report("--stats", path)?;
+    }
+    let recipe = Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file) };
+    let mut host = shared::open_host(recipe, scene.staging(&technique), &mut outputs)?;
+    let frames = clock.frames(host.recipe().size);
+    let count = frames.len();
+    for path in (0..count.min(CHECKED_AHEAD)).map_while(|index| numbered(pattern?, index)) {
+        outputs.check("--output", &path)?;
+    }
     if let Some(path) = output.as_ref().filter(|_| host.captured_buffer().is_none()) {
         picture_format(path)?;
     }
-    let mut stats = stats_path.map(|path| (path, Stats::start(&mut host)));
-    let (frames, bar) = (clock.frames(host.recipe().size), SlowBar::new("rendering"));
-    let count = frames.len();
-    for (index, frame) in frames.enumerate() {
-        host.render(&frame)?;
-        host.gpu().wait()?;
-        stats.iter_mut().for_each(|(_, stats)| stats.note_frame(&mut host));
-        if let Some(path) = output.as_deref().and_then(|pattern| numbered(pattern, index)) {
-            host.read_contents()?.save(&path)?;
-        }
-        bar.show(index + 1, count);
-    }
-    drop(bar);
 
-    let output = output.filter(|pattern| numbered(pattern, 0).is_none());
-    if output.is_some() || !pixels.is_empty() {
+    let mut stats = stats_path.map(|path| (path, Stats::start(&mut host)));
+    let activity = Activity::start("rendering");
+    for (index, frame) in frames.enumerate() {
+        activity.advance(index, count);
+        shared::draw(&mut host, &frame)?;
+        if let Some((_, stats)) = &mut stats {
+            stats.note_frame(&mut host);
+        }
+        if let Some(path) = pattern.and_then(|pattern| numbered(pattern, index)) {
+            outputs.check("--output", &path)?;
+            host.read_contents()?.save(&path, alpha)?;
+        }
+    }
+    drop(activity);
+
+    if last_frame_path.is_some() || !pixels.is_empty() {
         let contents = host.read_contents()?;
+        // A pixel that is outside the picture is an error, so the pixels are looked up before anything is written.
         let lines = pixels.iter().map(|&pixel| contents.describe(pixel)).collect::<Result<Vec<_>, _>>()?;
-        output.map_or(Ok(()), |path| contents.save(&path))?;
+        if let Some(path) = last_frame_path {
+            contents.save(path, alpha)?;
+        }
         lines.iter().try_for_each(print::line)?;
     }
-    Ok(stats.map_or(Ok(()), |(path, stats)| stats.write(&path, &host))?)
+    if let Some((path, stats)) = stats {
+        stats.write(&path, &host)?;
+    }
+    Ok(())
 }
 
 impl Contents {
-    fn save(&self, path: &Path) -> Result<(), Diagnostic> {
+    fn save(&self, path: &Path, alpha: PngAlpha) -> Result<(), Diagnostic> {
         match self {
-            Self::Picture(pixels) => save_picture(path, pixels),
+            Self::Picture(pixels) => save_picture(path, pixels, alpha),
             Self::Buffer(..) if picture_format(path).is_ok() => {
                 let message = format!("cannot write {}: a buffer is not a picture", path.display());
                 Err(Diagnostic::error(Code::Usage, message).with_help("any other extension gets its bytes"))
@@ -81,7 +117,7 @@ impl Contents {
         }
     }
 
-    /// A buffer is one row of elements.
+    /// The line that `--pixel` prints. A buffer counts as a picture with one row of elements.
     fn describe(&self, [x, y]: [u32; 2]) -> Result<String, Diagnostic> {
         let outside = |width: usize, height: u32| {
             Diagnostic::error(Code::Usage, format!("pixel {x},{y} is outside {width}x{height}"))

@@ -1,21 +1,29 @@
 //! The flags that several commands take, and the loading that follows from them.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use glam::Vec3;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::outputs::OutputGuard;
+use super::progress::Activity;
 use super::{Failure, print};
 use crate::gpu::Gpu;
 use crate::host::{Frame, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe};
 use crate::plan::Capabilities;
-use crate::scene::Progress;
 
-/// A load that ends sooner shows no progress.
-const SLOW: Duration = Duration::from_millis(300);
+/// Frames with no window are this many to the second.
+const FRAME_RATE: f64 = 60.0;
+
+#[derive(Args)]
+pub struct ReadFlags {
+    /// Let scripts and models read files in this folder too, outside their project
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
+    pub allow_read: Vec<PathBuf>,
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Technique")]
@@ -35,6 +43,8 @@ pub struct TechniqueFlags {
     /// Run fullscreen passes as compute where they allow it; auto measures the adapter
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     compute: When,
+    #[command(flatten)]
+    reads: ReadFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -45,7 +55,8 @@ enum When {
 }
 
 impl TechniqueFlags {
-    /// For an output of the host's own, which allows any use.
+    /// The recipe of a command with no window. The host then makes the output texture itself, with the usage
+    /// that lets the last pass run as compute.
     pub fn headless_recipe(&self, file: impl Into<PathBuf>) -> Recipe {
         Recipe { storage_output: true, ..self.recipe(file) }
     }
@@ -57,6 +68,7 @@ impl TechniqueFlags {
             extensions: self.extensions.clone(),
             size: self.size.unwrap_or(recipe.size),
             plain: self.plain,
+            allow_read: self.reads.allow_read.clone(),
             compute: (self.compute != When::Auto).then_some(self.compute == When::On),
             ..recipe
         }
@@ -90,7 +102,8 @@ pub struct SceneFlags {
 }
 
 impl SceneFlags {
-    pub fn staging(&self) -> Staging {
+    /// `--allow-read` is among the technique's flags, and holds for the model too.
+    pub fn staging(&self, technique: &TechniqueFlags) -> Staging {
         Staging {
             path: self.scene.clone(),
             animation: self.animation.clone(),
@@ -99,7 +112,7 @@ impl SceneFlags {
             eye: self.eye,
             look_at: self.look_at,
             fov_degrees: self.fov,
-            allow_read: Vec::new(),
+            allow_read: technique.reads.allow_read.clone(),
         }
     }
 }
@@ -116,10 +129,11 @@ pub struct ClockFlags {
 }
 
 impl ClockFlags {
-    /// One frame, unless more were asked for.
+    /// The frames to draw. There is one, unless `--frames` asks for more.
     pub fn frames(&self, size: [u32; 2]) -> impl ExactSizeIterator<Item = Frame<'static>> + use<> {
         let start = f64::from(self.time);
-        (0..self.frames.unwrap_or(1)).map(move |index| Frame::new(size).at((start + f64::from(index) / 60.0) as f32))
+        (0..self.frames.unwrap_or(1))
+            .map(move |index| Frame::new(size).at((start + f64::from(index) / FRAME_RATE) as f32))
     }
 }
 
@@ -132,55 +146,36 @@ pub fn load(recipe: &Recipe) -> Result<Loaded, Failure> {
 }
 
 /// Opens the GPU, loads the scene and the technique, and prints their warnings.
-pub fn open_host(recipe: Recipe, scene: &SceneFlags) -> Result<Host, Failure> {
-    let (mut host, staging) = (Host::new(&Gpu::open()?, recipe), scene.staging());
+/// It fails if they read a file that `outputs` has claimed.
+pub fn open_host(recipe: Recipe, staging: Staging, outputs: &mut OutputGuard) -> Result<Host, Failure> {
+    let mut host = Host::new(&Gpu::open()?, recipe);
     if staging != Staging::default() {
-        let bar = SlowBar::new("loading the scene");
-        host.on_progress(bar.reporter());
+        let activity = Activity::start("loading the scene");
+        host.on_progress(activity.reporter());
         host.open_scene(staging)?;
     }
+    let activity = Activity::start("compiling the technique");
     let loaded = host.reload();
+    drop(activity);
     host.take_printed().iter().for_each(print::note);
     loaded?;
     print::diagnostics(&host.diagnostics());
+    outputs.protect(host.files())?;
     Ok(host)
 }
 
-/// A progress bar on a terminal's stderr, which shows once work proves slow and goes when dropped.
-pub struct SlowBar {
-    bar: ProgressBar,
-    started: Instant,
+/// Draws a frame, and waits until the GPU has finished it.
+pub fn draw(host: &mut Host, frame: &Frame) -> Result<(), Failure> {
+    host.render(frame)?;
+    Ok(host.gpu().wait()?)
 }
 
-impl SlowBar {
-    pub fn new(message: &'static str) -> Self {
-        let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}").expect("the template is valid");
-        let bar = ProgressBar::hidden().with_message(message).with_style(style.progress_chars("=> "));
-        Self { bar, started: Instant::now() }
+fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.metadata() {
+        Ok(found) if found.is_dir() => Ok(path),
+        Ok(_) => Err("expected a folder, but this is a file"),
+        Err(_) => Err("there is no such folder"),
     }
-
-    pub fn reporter(&self) -> impl Fn(Progress) + Send + Sync + use<> {
-        let (bar, started) = (self.bar.clone(), self.started);
-        move |progress| advance(&bar, started, progress.done, progress.total)
-    }
-
-    pub fn show(&self, done: usize, total: usize) {
-        advance(&self.bar, self.started, done, total);
-    }
-}
-
-impl Drop for SlowBar {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
-    }
-}
-
-fn advance(bar: &ProgressBar, started: Instant, done: usize, total: usize) {
-    if started.elapsed() > SLOW && bar.is_hidden() {
-        bar.set_draw_target(ProgressDrawTarget::stderr());
-    }
-    bar.set_length(total as u64);
-    bar.set_position(done as u64);
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -188,7 +183,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides = list(text, 'x').filter(|sides: &[u32; 2]| !sides.contains(&0));
     sides.ok_or("expected a width and a height above zero, such as 1280x720")
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::gpu::{PassTiming, median};
+use crate::gpu::median;
 use crate::host::Host;
 use crate::inspect::write_atomically;
 use crate::source::Diagnostic;
@@ -12,6 +12,7 @@ use crate::source::Diagnostic;
 #[derive(Default)]
 pub struct Stats {
     pub frames: usize,
+    /// The times of whole frames.
     pub whole: Samples,
     pub passes: Vec<Samples>,
 }
@@ -36,10 +37,9 @@ impl Stats {
         self.frames += 1;
         let Some(timings) = host.renderer_mut().wait_for_timings() else { return };
         self.whole.add(timings.cpu_ms, timings.gpu_ms);
-        let named =
-            |pass: &PassTiming| Samples { name: pass.name.clone(), fused: pass.fused.clone(), ..Samples::default() };
-        let known = self.passes.len();
-        self.passes.extend(timings.passes.iter().skip(known).map(named));
+        for pass in timings.passes.iter().skip(self.passes.len()) {
+            self.passes.push(Samples { name: pass.name.clone(), fused: pass.fused.clone(), ..Samples::default() });
+        }
         for (samples, pass) in self.passes.iter_mut().zip(&timings.passes).filter(|(_, pass)| pass.ran) {
             samples.add(pass.cpu_ms, pass.gpu_ms);
         }

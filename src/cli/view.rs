@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Print a JSON object on a line for each load and failure
     #[arg(long)]
     events: bool,
+    /// Keep the alpha channel in PNG screenshots, which are otherwise opaque as the window is
+    #[arg(long)]
+    alpha: bool,
     #[command(flatten)]
     technique: TechniqueFlags,
     #[command(flatten)]
@@ -29,27 +32,30 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, no_ui, events, technique, scene } = arguments;
-    let (recipe, staging) = (technique.recipe(&file), scene.staging());
-    // A save may mend a broken file, but a name that matches no file is a slip on the command line.
+    let Arguments { file, no_ui, events, alpha, technique, scene } = arguments;
+    let recipe = technique.recipe(&file);
+    let staging = scene.staging(&technique);
+    // The window opens on a broken file, since a save may mend it. A name that matches no file is more likely a
+    // slip on the command line, so it is loaded here, to end the command with the loader's message.
     if !recipe.extensions.iter().chain([&file]).all(|path| exists(path)) {
         shared::load(&recipe)?;
     }
     if staging.path.as_ref().is_some_and(|path| !path.exists()) {
         return Err(staging.check().into());
     }
-    let options = Options { recipe, staging, size: technique.size, panels: !no_ui };
+    let options = Options { recipe, staging, size: technique.size, panels: !no_ui, screenshot_alpha: alpha };
     let mut standing = Diagnostics::default();
     Ok(viewer::run(options, |event| report(event, events, &mut standing))?)
 }
 
+/// Whether a path names a file, or a built-in module such as `@jess/techniques/pbr`.
 fn exists(path: &Path) -> bool {
     let stems = || builtin_modules().map(|(module, _)| Path::new(&module).with_extension(""));
     let is_builtin = |name: &Path| stems().any(|stem| stem == name || stem == name.join("init"));
     path.is_file() || path.strip_prefix("@jess").is_ok_and(is_builtin)
 }
 
-/// A warning is printed when it first arises, and not again while it is `standing`.
+/// Prints one event. `standing` holds the warnings of the last load, so that a warning is printed only when it is new.
 fn report(event: Event, as_json: bool, standing: &mut Diagnostics) {
     let object = match event {
         Event::Loaded { revision, elapsed, pipelines_built, warnings } => {
@@ -70,7 +76,7 @@ fn report(event: Event, as_json: bool, standing: &mut Diagnostics) {
         Event::Note(line) => return print::note(line),
     };
     if as_json {
-        // The window is worth keeping when its events cannot be written.
+        // If the events cannot be written, the window stays open all the same.
         print::line(object).ok();
     }
 }

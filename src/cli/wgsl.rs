@@ -1,3 +1,5 @@
+//! `jess wgsl`: prints the WGSL of each pass, or its layout.
+
 use std::path::PathBuf;
 
 use clap::Args;
@@ -58,7 +60,6 @@ fn layout(name: &str, module: &WgslModule) -> Value {
 }
 
 fn binding(binding: &Binding) -> Value {
-    let member = |name: &str, ty: Type, offset: u32| json!({ "name": name, "type": ty.to_string(), "offset": offset, "size": ty.layout().map_or(4 * ty.components() as u32, |(_, size)| size) });
     let details = match &binding.kind {
         BindingKind::Uniforms(block) => {
             let members: Value = block.members.iter().map(|each| member(&each.name, each.ty, each.offset)).collect();
@@ -77,7 +78,14 @@ fn binding(binding: &Binding) -> Value {
     };
     let Binding { group, binding: number, name, stages, .. } = binding;
     let common = json!({ "group": group.number(), "binding": number, "name": name, "stages": stage_names(*stages) });
+    // The keys of both objects go into one.
     [common, details].iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
+}
+
+fn member(name: &str, ty: Type, offset: u32) -> Value {
+    // A Bool has no layout of its own. It is stored as a 32-bit word.
+    let size = ty.layout().map_or(4 * ty.components() as u32, |(_, size)| size);
+    json!({ "name": name, "type": ty.to_string(), "offset": offset, "size": size })
 }
 
 fn stage_names(stages: Stages) -> Vec<&'static str> {

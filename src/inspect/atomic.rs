@@ -17,11 +17,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A pipe or a device is written to, never replaced.
         return fs::write(path, bytes);
     }
-    // Renaming over a link would cut it off from its file.
+    // Links are resolved first. Renaming over a link would replace the link, and leave its file as it was.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
-    // A temporary file is private by default, and an output should be as readable as any other.
+    // `tempfile` would make the file private. `File::create_new` gives it the permissions of any new file.
     let mut file = tempfile::Builder::new().prefix(".jess").make_in(folder, |path| File::create_new(path))?;
     file.write_all(bytes)?;
     if let Some(existing) = existing {

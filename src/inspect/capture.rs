@@ -25,18 +25,21 @@ impl Host {
     }
 
     pub(crate) fn read_contents(&self) -> Result<Contents, Diagnostic> {
-        match self.captured_buffer().and_then(|(resource, element)| Some((self.renderer().buffer(resource)?, element)))
-        {
-            Some((buffer, element)) => Ok(Contents::Buffer(element.clone(), self.gpu().read_buffer(buffer, ..)?)),
-            None if self.recipe().captures.is_empty() => self.read_output().map(Contents::Picture),
-            None => self.read_capture(0).map(Contents::Picture),
+        if let Some((resource, element)) = self.captured_buffer() {
+            let missing = || Diagnostic::bug("the captured buffer was not allocated");
+            let buffer = self.renderer().buffer(resource).ok_or_else(missing)?;
+            return Ok(Contents::Buffer(element.clone(), self.gpu().read_buffer(buffer, ..)?));
         }
+        let pixels = if self.recipe().captures.is_empty() { self.read_output() } else { self.read_capture(0) };
+        pixels.map(Contents::Picture)
     }
 }
 
-/// A name and its views, spelled as in a script.
+/// Parses a name and its views as a script spells them, such as `bloom:mip(2)`.
 pub(crate) fn parse_capture(text: &str) -> Result<Capture, &'static str> {
-    let (mut capture, mut name) = (Capture::new(""), text);
+    let mut capture = Capture::new("");
+    let mut name = text;
+    // Each turn takes the last view off the end.
     while let Some((head, view)) = name.strip_suffix(')').and_then(|call| call.rsplit_once(':')) {
         let number = |argument: &str| argument.parse().map(Some).map_err(|_| "a mip or layer is a number from 0");
         match view.split_once('(') {

@@ -9,15 +9,15 @@ use crate::render::{
 };
 use crate::source::SourceOrigin;
 
-/// All that is known of a graph as JSON, with sizes and bytes at `viewport`. The same graph always
+/// Describes a graph in full as JSON, with sizes and bytes at `viewport`. The same graph always
 /// gives the same text. `plan` is the plan that was compiled with it.
 pub fn describe(compiled: &CompiledGraph, plan: &Plan, viewport: [u32; 2]) -> String {
     let (graph, transitions) = (compiled.graph(), compiled.transitions());
     let describer = Describer { compiled, viewport };
     let allocations = compiled.allocations();
-    let mut homes = vec![None; graph.resources().len()];
+    let mut allocation_of = vec![None; graph.resources().len()];
     for (number, members) in allocations.iter().enumerate() {
-        members.iter().for_each(|member| homes[member.index()] = Some(number));
+        members.iter().for_each(|member| allocation_of[member.index()] = Some(number));
     }
     let passes = compiled.order().iter().zip(&transitions.passes);
     let description = json!({
@@ -27,7 +27,7 @@ pub fn describe(compiled: &CompiledGraph, plan: &Plan, viewport: [u32; 2]) -> St
         "passes": list(passes, |(&pass, transitions)| describer.pass(pass, transitions)),
         "culled": list(compiled.culled(), |&pass| describer.pass(pass, &[])),
         "finalTransitions": list(&transitions.finish, |transition| describer.transition(transition)),
-        "resources": list(graph.resources(), |(id, resource)| describer.resource(id, resource, homes[id.index()])),
+        "resources": list(graph.resources(), |(id, resource)| describer.resource(id, resource, allocation_of[id.index()])),
         "allocations": list(&allocations, |members| describer.allocation(members)),
         "transientBytes": compiled.transient_bytes(viewport),
         "transientBytesUnaliased": compiled.unaliased_bytes(viewport),
@@ -162,7 +162,7 @@ fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value)
     items.into_iter().map(describe).collect()
 }
 
-/// A plain variant's name, with a small first letter.
+/// The name of an enum's variant, starting in lower case. The variant must have no fields.
 fn word(variant: impl std::fmt::Debug) -> String {
     let mut name = format!("{variant:?}");
     name[..1].make_ascii_lowercase();

@@ -9,7 +9,7 @@ use crate::source::{Code, Diagnostic, find_by_tail};
 /// A pass's name and its WGSL.
 pub(crate) type PassModule = (String, Arc<WgslModule>);
 
-/// One module as it is, or several with a comment above each. It ends in a newline.
+/// Joins modules into one text that ends in a newline. If there are several, a comment names each one's pass.
 pub(crate) fn wgsl_text(modules: &[PassModule]) -> String {
     let text = |(name, module): &PassModule| {
         let heading = if modules.len() > 1 { format!("// pass {name:?}\n") } else { String::new() };
@@ -18,7 +18,7 @@ pub(crate) fn wgsl_text(modules: &[PassModule]) -> String {
     modules.iter().map(text).collect::<Vec<_>>().join("\n")
 }
 
-/// The surviving passes, in order. A built file has only what really runs.
+/// The modules of the passes that are not culled, in order. A built file has only the optimised ones.
 pub(crate) fn all_modules(loaded: &Loaded, optimized: bool) -> Vec<PassModule> {
     match loaded.compiled().filter(|_| !optimized) {
         Some(compiled) => {
@@ -29,12 +29,12 @@ pub(crate) fn all_modules(loaded: &Loaded, optimized: bool) -> Vec<PassModule> {
     }
 }
 
-/// Among what really runs, a fused pass's name finds the pass that it became part of.
+/// The module of the pass whose name ends in `tail`. Among optimised passes, the name of one that was fused
+/// finds the pass that it became part of.
 pub(crate) fn one_module(loaded: &Loaded, tail: &str, optimized: bool) -> Result<PassModule, Diagnostic> {
     if let Some(compiled) = loaded.compiled().filter(|_| !optimized) {
         let names: Vec<_> = compiled.passes.iter().map(|pass| &pass.name).collect();
-        let name = names
-            [find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
+        let name = names[find_pass(tail, &names)?];
         let module = compiled
             .module(name)
             .ok_or_else(|| Diagnostic::error(Code::Usage, format!("pass \"{name}\" has no WGSL")))?;
@@ -45,7 +45,10 @@ pub(crate) fn one_module(loaded: &Loaded, tail: &str, optimized: bool) -> Result
         fused.chain([&pass.name]).map(move |name| (name, pass))
     });
     let (names, passes): (Vec<_>, Vec<_>) = named.unzip();
-    let pass =
-        passes[find_by_tail("pass", tail, &names).map_err(|message| Diagnostic::error(Code::UnknownName, message))?];
+    let pass = passes[find_pass(tail, &names)?];
     Ok((pass.name.clone(), pass.shader.module.clone()))
+}
+
+fn find_pass(tail: &str, names: &[&String]) -> Result<usize, Diagnostic> {
+    find_by_tail("pass", tail, names).map_err(|message| Diagnostic::error(Code::UnknownName, message))
 }

@@ -10,13 +10,14 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::panels::Workbench;
+use super::panels::{SLOW_BUILD, Workbench};
 use super::screen::Screen;
 use super::session::Session;
+use super::title::Title;
 use super::{Event, Options, no_display};
 use crate::source::Diagnostic;
 
-/// A driver that is resetting refuses to open for a while.
+/// A driver that is resetting refuses to open a device for a while, so it is asked this often and for this long.
 const REOPEN_EVERY: Duration = Duration::from_secs(1);
 const REOPEN_FOR: Duration = Duration::from_secs(30);
 
@@ -31,12 +32,12 @@ pub(super) struct App<'a> {
 struct Open {
     session: Session,
     workbench: Workbench,
-    /// `None` from losing a device until another opens.
+    /// It is `None` from when a device is lost until another opens.
     screen: Option<Screen>,
     lost_at: Option<Instant>,
     window: Arc<Window>,
-    title: String,
-    occluded: bool,
+    title: Title,
+    is_occluded: bool,
     next_redraw: Option<Instant>,
     /// The least time from frame to frame, for displays whose presenting does not wait.
     interval: Duration,
@@ -61,11 +62,11 @@ impl<'a> App<'a> {
         let session = Session::new(screen.gpu(), &self.options, screen.size(), move || _ = waker.send_event(()));
         Ok(Open {
             session,
-            workbench: Workbench::new(self.options.panels),
+            workbench: Workbench::new(&self.options),
             screen: Some(screen),
             lost_at: None,
-            title: String::new(),
-            occluded: false,
+            title: Title::new(&window),
+            is_occluded: false,
             next_redraw: Some(Instant::now()),
             interval: frame_interval(&window),
             window,
@@ -89,9 +90,13 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        if let Some(open) = &mut self.open {
-            open.session.poll();
+        let Some(open) = &mut self.open else { return };
+        if open.session.poll() {
             open.window.request_redraw();
+        } else {
+            // A redraw now would only hold up a quick build. One is needed if the build proves slow.
+            let due = Instant::now() + SLOW_BUILD;
+            open.next_redraw = Some(open.next_redraw.map_or(due, |sooner| sooner.min(due)));
         }
     }
 
@@ -117,7 +122,7 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(open.next_redraw.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
-    /// Surfaces have to go while their display is still connected.
+    /// Drops the window's surface, which has to happen while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.open = None;
     }
@@ -126,7 +131,7 @@ impl ApplicationHandler for App<'_> {
 impl Open {
     fn take_input(&mut self, event: &WindowEvent) {
         match event {
-            WindowEvent::Occluded(occluded) => self.occluded = *occluded,
+            WindowEvent::Occluded(occluded) => self.is_occluded = *occluded,
             WindowEvent::Moved(_) => self.interval = frame_interval(&self.window),
             _ => {}
         }
@@ -137,10 +142,10 @@ impl Open {
 
     fn is_hidden(&self) -> bool {
         let size = self.window.inner_size();
-        self.occluded || size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
+        self.is_occluded || size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
     }
 
-    /// Nothing is scheduled for a hidden window: showing it again brings an event.
+    /// Draws the window, and schedules the next redraw. A hidden window needs none: showing it brings an event.
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Diagnostic> {
         let started = Instant::now();
         self.next_redraw = None;
@@ -148,6 +153,7 @@ impl Open {
             self.session.clock.interrupt();
             return Ok(());
         }
+        self.title.start_redraw();
         self.recover(event_loop)?;
         // wgpu and egui both panic if the device is lost in the middle of their work.
         let wait = match catch_unwind(AssertUnwindSafe(|| self.draw())) {
@@ -156,15 +162,11 @@ impl Open {
             Err(panic) => resume_unwind(panic),
         };
         self.next_redraw = started.checked_add(wait);
-        let title = self.session.title();
-        if title != self.title {
-            self.window.set_title(&title);
-            self.title = title;
-        }
+        self.title.end_redraw(self.session.title());
         Ok(())
     }
 
-    /// Gives the time until the next redraw.
+    /// Runs the panels and the technique, presents them, and returns the time until the next redraw.
     fn draw(&mut self) -> Result<Duration, Diagnostic> {
         let Some(screen) = &mut self.screen else { return Ok(REOPEN_EVERY) };
         let frame = match screen.acquire()? {
@@ -172,7 +174,7 @@ impl Open {
             Err(retry_after) => return Ok(retry_after),
         };
         let (showing, painted) = screen.gui.run(&self.window, |ui| self.workbench.show(ui, &mut self.session));
-        // The panels are laid out before the frame, so they have yet to show what it changes.
+        // The panels were laid out before this frame is drawn. If it is drawn, they need one more redraw to catch up.
         let is_behind = self.session.draw(showing.size()) || self.session.is_due();
         let wait = if is_behind { Duration::ZERO } else { painted.repaint_after };
         if screen.gpu().lost().is_none() {
@@ -206,7 +208,7 @@ impl Open {
     }
 }
 
-/// A little under the display's period, so that it never fights with presenting that does wait.
+/// Nine tenths of the display's period. Where presenting waits for the display, that wait then sets the pace.
 fn frame_interval(window: &Window) -> Duration {
     let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
     Duration::from_secs(900) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)

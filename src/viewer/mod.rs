@@ -1,7 +1,7 @@
 //! The window: it shows a technique, reloads it on save, and has panels to tune and inspect it.
 //!
-//! A technique never draws to the window. It draws to a picture of the headless format, which is then
-//! shown under the panels. So the colours are those of `jess render`, the last good picture outlives
+//! A technique never draws to the window. It draws to a texture of the format that `jess render` uses, and that
+//! picture is then shown under the panels. So the two have the same colours, the last good picture outlives
 //! any failure, and a panel can repaint without running the technique or advancing its history.
 
 mod app;
@@ -12,6 +12,7 @@ mod pace;
 mod panels;
 mod screen;
 mod session;
+mod title;
 
 use std::time::Duration;
 
@@ -33,12 +34,14 @@ pub struct Options {
     pub size: Option<[u32; 2]>,
     /// Whether the panels show at first. Errors show either way.
     pub panels: bool,
+    /// Whether PNG screenshots keep the alpha channel. Otherwise they are opaque, as the window is.
+    pub screenshot_alpha: bool,
 }
 
 impl Options {
     /// A technique over the built-in scene, with the panels.
     pub fn new(recipe: impl Into<Recipe>) -> Self {
-        Self { recipe: recipe.into(), staging: Staging::default(), size: None, panels: true }
+        Self { recipe: recipe.into(), staging: Staging::default(), size: None, panels: true, screenshot_alpha: false }
     }
 }
 
@@ -49,9 +52,9 @@ pub enum Event {
     /// The first frame of a revision is on the screen.
     #[non_exhaustive]
     Loaded {
-        /// Counts from 1.
+        /// The revision's number, from 1.
         revision: u64,
-        /// From the file's event, or from the change in a panel.
+        /// The time since the file was saved, or since the change in a panel.
         elapsed: Duration,
         /// How many pipelines were new.
         pipelines_built: u64,
@@ -76,7 +79,7 @@ pub fn run(options: Options, mut listener: impl FnMut(Event)) -> Result<(), Diag
     ended.map_err(|_| Diagnostic::error(Code::Window, "the connection to the display was lost"))
 }
 
-/// winit's messages start with the place in its own source that made them.
+/// The error for a window that cannot open. winit starts its message with a place in its own source, which is cut off.
 fn no_display(error: &dyn std::error::Error) -> Diagnostic {
     let text = error.to_string();
     let cause = text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*text, |(_, cause)| cause);

@@ -3,6 +3,7 @@
 mod check;
 mod examples;
 mod inspect;
+mod outputs;
 mod probe;
 mod render;
 mod usage;

@@ -36,9 +36,14 @@ impl Viewer {
 
     /// Waits only for the window, on a display with `scale` pixels to the point.
     pub fn start(project: Project, arguments: &str, scale: u32) -> Option<Self> {
+        Self::start_in(project, "", arguments, scale)
+    }
+
+    /// [`Self::start`] with a folder of the project as the working folder.
+    pub fn start_in(project: Project, folder: &str, arguments: &str, scale: u32) -> Option<Self> {
         crate::gpu::device::gpu()?;
         let desktop = Desktop::start()?;
-        let mut command = jess(&project.path(""));
+        let mut command = jess(&project.path(folder));
         command.args(["view", "--events"]).args(arguments.split(' ')).stdout(Stdio::piped());
         command.env("DISPLAY", &desktop.name).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
@@ -92,6 +97,13 @@ impl Viewer {
         let fields: Vec<_> = stat.rsplit(") ").next().unwrap().split(' ').collect();
         assert!(fields[0] != "Z", "the viewer has ended");
         fields[11..13].iter().map(|field| field.parse::<u64>().unwrap()).sum()
+    }
+
+    /// The memory that the process has resident, in MiB.
+    pub fn resident_memory(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.0.id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap() / 1024
     }
 
     /// Waits for a whole second in which the process gets no processor time.

@@ -72,6 +72,18 @@ fn a_screenshot_is_the_picture_alone_and_never_overwrites() {
 }
 
 #[test]
+fn a_screenshot_is_opaque_unless_alpha_is_asked_for() {
+    let script = technique("fill('fill', { color = graph.output }, function() return shader.vec4(0, 1, 0, 0) end)");
+    for (flag, alpha) in [("", 255), (" --alpha", 0)] {
+        let Some(viewer) = Viewer::open(&script, &format!("{BARE}{flag}")) else { return };
+        viewer.press("s");
+        eventually("the note", || viewer.stderr().contains("saved screenshot-001.png").then_some(()));
+        let saved = image::open(viewer.project.path("screenshot-001.png")).unwrap().into_rgba8();
+        assert_eq!(saved[(0, 0)].0, [0, 255, 0, alpha]);
+    }
+}
+
+#[test]
 fn a_dropped_script_model_or_image_opens() {
     let Some(viewer) = Viewer::open(&filled("shader.parameter('level', 0)"), &format!("{BARE} --set level=1")) else {
         return;
@@ -89,7 +101,11 @@ fn a_dropped_script_model_or_image_opens() {
         filled("shader.texture('map', { default = shader.vec4(0, 1, 0, 1) }):sample(pixel.uv).rgb"),
     );
     viewer.shows(GREEN);
-    image::RgbImage::from_pixel(4, 4, BLUE.into()).save(viewer.project.path("blue.png")).unwrap();
-    viewer.desktop.drop_file(viewer.window, &viewer.project.path("blue.png"));
-    viewer.shows(BLUE);
+    // A dropped file is the user's own choice, so it may lie outside the script's project.
+    let elsewhere = Project::new();
+    for (name, color) in [("blue.png", BLUE), ("red.webp", RED), ("white.TGA", WHITE)] {
+        image::RgbImage::from_pixel(4, 4, color.into()).save(elsewhere.path(name)).unwrap();
+        viewer.desktop.drop_file(viewer.window, &elsewhere.path(name));
+        viewer.shows(color);
+    }
 }

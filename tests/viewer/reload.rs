@@ -1,7 +1,7 @@
 //! Saving while the window is open.
 
 use super::desktop::eventually;
-use super::driver::{BARE, SPOT, Viewer};
+use super::driver::{BARE, SPOT, Viewer, WITH_PANELS};
 use super::*;
 use crate::support::Project;
 
@@ -46,6 +46,57 @@ fn a_script_that_is_broken_from_the_start_waits_for_its_fix() {
     viewer.save(&filled("0, shader.parameter('level', 0), 0"));
     assert_eq!(viewer.expect("loaded")["revision"], 1);
     viewer.until("green", |picture| picture.is_all(GREEN));
+}
+
+#[test]
+fn it_follows_its_working_folder_when_that_is_replaced() {
+    let project = Project::new();
+    project.write("top/work/main.jsl", filled("1, 0, 0"));
+    let Some(viewer) = Viewer::start_in(project, "top/work", &format!("main.jsl {BARE}"), 1) else { return };
+    let project = &viewer.project;
+    viewer.shows(RED);
+
+    std::fs::remove_dir_all(project.path("top/work")).unwrap();
+    viewer.until("the error", |picture| !picture.find(ERROR).is_empty());
+    project.write("top/work/main.jsl", filled("0, 1, 0"));
+    viewer.shows(GREEN);
+
+    // A folder that is only renamed is followed, until another takes its name.
+    std::fs::rename(project.path("top"), project.path("moved")).unwrap();
+    project.write("moved/work/main.jsl", filled("0, 0, 1"));
+    viewer.shows(BLUE);
+    project.write("top/work/main.jsl", filled("1, 1, 1"));
+    viewer.shows(WHITE);
+    project.write("top/work/main.jsl", filled("1, 0, 0"));
+    viewer.shows(RED);
+}
+
+#[test]
+fn a_slow_build_is_announced_over_the_picture() {
+    let Some(viewer) = Viewer::open(&filled("1, 0, 0"), BARE) else { return };
+    viewer.until("red", |picture| picture.is_all(RED));
+    viewer.rests();
+    viewer.save("while true do end");
+    viewer.until("a card in the corner", |picture| picture.at([305, 20]) != RED && picture.at([20, 20]) == RED);
+    viewer.save(&filled("0, 1, 0"));
+    viewer.until("green with no card", |picture| picture.is_all(GREEN));
+}
+
+/// Every save is also a few frames of the picture and of the panels. A leak in any of them shows here.
+#[test]
+fn memory_is_level_from_save_to_save() {
+    let Some(viewer) = Viewer::open(&filled("0, 0, 0"), WITH_PANELS) else { return };
+    let memory_after = |saves: u32| {
+        for save in 0..saves {
+            viewer.save(&filled(&format!("{}, 0, 1", save % 2)));
+            viewer.expect("loaded");
+        }
+        viewer.rests();
+        viewer.resident_memory()
+    };
+    let before = memory_after(20);
+    let after = memory_after(60);
+    assert!(after < before + 24, "{before} MiB became {after} MiB");
 }
 
 #[test]

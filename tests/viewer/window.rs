@@ -97,19 +97,19 @@ fn a_hidden_window_rests_and_shows_the_saves_that_it_missed() {
 }
 
 #[test]
-fn a_lost_device_is_reported_and_replaced() {
+fn restarting_the_device_is_no_fault_and_keeps_the_settings() {
     let script = |blue| filled(&format!("0, shader.parameter('level', 0), {blue}"));
     let Some(viewer) = Viewer::open(&script(0), &format!("{WITH_PANELS} --set level=1")) else { return };
     viewer.shows(GREEN);
     for _ in 0..2 {
         viewer.press("shift+F5");
-        assert!(viewer.expect("failed")["diagnostics"][0]["message"].to_string().contains("the GPU device was lost"));
         viewer.expect("loaded");
         viewer.shows(GREEN);
     }
     viewer.save(&script(1));
     viewer.shows([0, 255, 255]);
-    assert!(!viewer.stderr().contains("panicked"), "{}", viewer.stderr());
+    let log = viewer.stderr();
+    assert!(log.matches("restarted the GPU device").count() == 2 && !log.contains("lost") && !log.contains("panicked"));
     viewer.close();
 }
 

@@ -16,14 +16,14 @@ const HALF_LIMIT: f32 = 65504.0;
 #[derive(Clone, Debug)]
 pub(crate) struct NonFinite {
     pub pass: String,
-    /// The first pixel at which it is made, or in a compute pass the first thread.
+    /// The first pixel at which the value is made. For a compute pass, it is the first thread.
     pub pixel: [u32; 2],
     pub diagnostic: Diagnostic,
 }
 
 impl Host {
-    /// The first pass that outputs a NaN or infinity, and the expression that it came from. Failing
-    /// that, the first that makes one and absorbs it again.
+    /// The first pass that outputs a NaN or infinity, and the expression that it came from. If no
+    /// pass outputs one, it is the first pass that makes one on the way to a finite output.
     pub(crate) fn find_nan(&self, frame: &Frame) -> Result<Option<NonFinite>, Diagnostics> {
         let (original, mut passes) = self.probed()?;
         passes.retain(|pass| [Stage::Fragment, Stage::Compute].iter().any(|&stage| pass.spec.program.has_stage(stage)));
@@ -43,6 +43,7 @@ impl Host {
             passes.iter().zip(watches).zip(&reports).filter_map(|((&pass, watch), report)| {
                 Some((pass, watch.culprit(&pass.spec.program, &Report(report))?))
             });
+        // Of equal keys, `min_by_key` takes the first, so this keeps the order of the passes.
         let first = culprits.min_by_key(|(_, (cause, ..))| *cause == Cause::Absorbed);
         Ok(first.map(|(Pass { name: pass, spec }, (cause, node, pixel))| NonFinite {
             pass: pass.into(),
@@ -52,6 +53,7 @@ impl Host {
     }
 }
 
+/// For each colour target of a pass, the largest value that it can hold, if a finite output can pass that.
 fn limits(technique: &Technique, spec: &PassSpec) -> Vec<Option<f32>> {
     use TargetFormat::{R16Float, Rg11b10Ufloat, Rg16Float, Rgba16Float};
     let limit = |format| matches!(format, R16Float | Rg16Float | Rgba16Float | Rg11b10Ufloat).then_some(HALF_LIMIT);

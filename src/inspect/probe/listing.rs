@@ -17,7 +17,7 @@ pub(crate) struct Probe {
     pub fate: Fate,
     /// The fragment's value for each colour target.
     pub outputs: Vec<Constant>,
-    /// By file, the libraries last, and then by line.
+    /// Sorted by file and then by line. The `@jess` modules come last.
     pub lines: Vec<Line>,
 }
 
@@ -33,7 +33,7 @@ pub(crate) enum Fate {
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
     pub origin: SourceOrigin,
-    /// By column, and then in the order that they were built.
+    /// Sorted by column, and then in the order that the script built them.
     pub readings: Vec<Reading>,
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Reading {
     /// The name or operator at that column.
     pub label: String,
     pub value: Constant,
-    /// Of the innermost loop that it was computed in.
+    /// The iteration of the innermost loop that the value was computed in.
     pub iteration: Option<u32>,
 }
 
@@ -85,7 +85,7 @@ impl Probe {
 }
 
 fn label(program: &Program, expression: ExpressionId, line: &str, column: u32) -> String {
-    // These have no token of their own: they stand at the call or operator that reads them.
+    // Reading a variable or a loop's counter has no token of its own. It has the place of whatever uses the value.
     if let (ExpressionKind::Get, &[read]) = (&program[expression].kind, &program[expression].operands[..]) {
         return if program[read].kind == ExpressionKind::Loop { "counter" } else { "variable" }.into();
     }

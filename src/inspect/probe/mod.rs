@@ -23,31 +23,40 @@ use crate::technique::{
     Attachment, BufferSpec, Capture, Handle, Over, Pass, PassSpec, PassWork, TargetSpec, Technique,
 };
 
-/// The names of what the probe adds to a technique start so.
+/// The start of the name of each pass and resource that the probe adds to a technique.
 const PREFIX: &str = "(probe) ";
 
-/// The most fragments at one pixel whose values are kept, and the most elements that they take.
+/// The most fragments at one pixel whose values are kept.
 const MOST_FRAGMENTS: u32 = 1024;
+/// The most buffer elements that the values of those fragments may take together.
 const MOST_ELEMENTS: u32 = 1 << 20;
 
 /// What to look at.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Query {
-    /// A pass with a fragment stage, by name or tail.
+    /// A pass with a fragment stage, by its name or the tail of that.
     pub pass: String,
     /// The iteration of loops to show, from 0. Without one, it is the last that ran.
     pub iteration: Option<u32>,
 }
 
+/// A pass that has a fragment stage.
+pub(crate) struct ProbeablePass {
+    pub name: String,
+    /// The width and height of its target.
+    pub size: [u32; 2],
+}
+
 impl Host {
-    /// The passes that can be probed, in order, each with the size of its target.
-    pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Vec<(String, [u32; 2])> {
-        let Ok((technique, passes)) = self.probed() else { return Vec::new() };
-        let sized = |Pass { name, spec }: &Pass| {
+    /// The passes that can be probed, in order.
+    pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Result<Vec<ProbeablePass>, Diagnostic> {
+        let (technique, passes) = self.probed()?;
+        let probeable = |Pass { name, spec }: &Pass| {
             let [width, height, _] = drawn_to(technique, spec)?.extent(viewport, 0);
-            spec.program.has_stage(Stage::Fragment).then(|| (name.to_owned(), [width, height]))
+            let pass = ProbeablePass { name: name.to_owned(), size: [width, height] };
+            spec.program.has_stage(Stage::Fragment).then_some(pass)
         };
-        passes.into_iter().filter_map(sized).collect()
+        Ok(passes.into_iter().filter_map(probeable).collect())
     }
 
     /// Every value that went into one pixel of a pass's target.
@@ -66,14 +75,17 @@ impl Host {
         let kept = (MOST_ELEMENTS / watch.elements(1)).clamp(1, MOST_FRAGMENTS);
         let buffer = add_report(&mut technique, "values", watch.elements(kept))?;
         let program = watch.program(&source, &technique.declaration(buffer), pixel, query.iteration);
+        // Each fragment at the pixel outputs its own number, from 1. The one that is left in the target won.
         let numbers = add_output(&mut technique, &pass, program, |_| TargetFormat::R16Float)?;
         let winner = add_reader(&mut technique, numbers, pixel)?;
 
         let reports = self.reports(&technique, &[buffer, winner], frame)?;
-        let (report, winner) = (Report(&reports[0]), Constant::read_from(Type::UINT, &reports[1]).bits()[0]);
+        let report = Report(&reports[0]);
+        let winner = Constant::read_from(Type::UINT, &reports[1]).bits()[0];
         let records: Vec<_> =
             (0..watch.fragments(&report).min(kept)).map(|fragment| watch.record(&report, fragment)).collect();
         let (fate, record) = match winner.checked_sub(1) {
+            // A winner that came after the kept fragments has no record, so the last that was kept is shown.
             Some(winner) => (Fate::Drawn, records.get(winner as usize).or(records.last())),
             None if records.is_empty() => (Fate::NotCovered, None),
             None => records
@@ -84,7 +96,7 @@ impl Host {
         Ok(Probe::new(pass, pixel, fate, &source, record))
     }
 
-    /// One expression of [`Host::probe`]'s, over the pass's whole target.
+    /// Draws one expression's value over the pass's whole target. Its id comes from a result of [`Host::probe`].
     pub(crate) fn probe_picture(
         &self,
         frame: &Frame,
@@ -117,7 +129,8 @@ impl Host {
     /// A copy of the technique to change, with the full name and the size of the pass to probe.
     fn subject(&self, frame: &Frame, query: &Query) -> Result<(Technique, String, [u32; 2]), Diagnostic> {
         let technique = self.probed()?.0.clone();
-        let (mut names, sizes): (Vec<_>, Vec<_>) = self.probe_passes(frame.size).into_iter().unzip();
+        let (mut names, sizes): (Vec<_>, Vec<_>) =
+            self.probe_passes(frame.size)?.into_iter().map(|pass| (pass.name, pass.size)).unzip();
         let help = format!("the passes that run a fragment stage are {}", names.join(", "));
         let found = find_by_tail("pass to probe", &query.pass, &names)
             .map_err(|message| Diagnostic::error(Code::UnknownName, message).with_help(help))?;
@@ -144,22 +157,25 @@ impl Host {
     }
 }
 
+/// The resource that holds one of the captures of a previewed plan.
 fn captured(fork: &Renderer, capture: usize) -> Result<usize, Diagnostic> {
     Ok(fork.plan().and_then(|plan| plan.captures.get(capture)).ok_or_else(not_captured)?.resource)
 }
 
 fn not_captured() -> Diagnostic {
-    Diagnostic::error(Code::Internal, "the probe's results were not kept, which is a bug in jess")
+    Diagnostic::bug("the probe's results were not kept")
 }
 
 fn spec<'a>(technique: &'a mut Technique, pass: &str) -> &'a mut PassSpec {
     technique.pass_mut(pass).expect("the name came from this technique")
 }
 
+/// The description of a pass's first attachment.
 fn drawn_to(technique: &Technique, spec: &PassSpec) -> Option<TargetDescription> {
     technique.description(spec.colors.first().or(spec.depth.as_ref())?.target)
 }
 
+/// Adds a buffer for an instrumented program to write its findings to.
 fn add_report(technique: &mut Technique, name: &str, elements: u32) -> Result<Handle, Diagnostic> {
     technique.add_buffer(
         &format!("{PREFIX}{name}"),
@@ -177,7 +193,7 @@ fn add_output(
     format: fn(u32) -> TargetFormat,
 ) -> Result<Handle, Diagnostic> {
     let declared = spec(technique, pass).clone();
-    let like = drawn_to(technique, &declared).ok_or_else(not_captured)?;
+    let like = drawn_to(technique, &declared).ok_or_else(|| Diagnostic::bug("the probed pass has no target"))?;
     let description =
         TargetDescription { samples: like.samples, ..TargetDescription::new(format(like.samples), like.size) };
     let target = technique.add_target(&format!("{PREFIX}output"), TargetSpec::new(description), None)?;
@@ -187,7 +203,8 @@ fn add_output(
     Ok(target)
 }
 
-/// Adds a buffer that gets one pixel of a target as a UInt. A resolve would blend the numbers, so it takes one sample.
+/// Adds a pass that copies one pixel of a target into a new buffer, as a UInt. It reads sample 0 of a
+/// multisampled target, since resolving that would blend the fragments' numbers.
 fn add_reader(technique: &mut Technique, target: Handle, pixel: [u32; 2]) -> Result<Handle, Diagnostic> {
     let buffer = add_report(technique, "fragment", 1)?;
     let multisampled = technique.description(target).is_some_and(|description| description.samples > 1);

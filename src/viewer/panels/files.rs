@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 
 use crate::host::{Host, Staging};
-use crate::inspect::save_picture;
+use crate::inspect::{PngAlpha, save_picture};
+use crate::render::TargetFormat;
 use crate::source::{Code, Diagnostic, Diagnostics, has_tail};
 use crate::viewer::display::Slice;
 use crate::viewer::session::Session;
@@ -19,10 +20,13 @@ pub(super) fn take_dropped(ui: &Ui, session: &mut Session) {
 
 fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "gltf" | "glb" => host.open_scene(Staging::file(path)),
-        "png" | "jpg" | "jpeg" => host.set(&texture_for(host, false)?, path.display()),
+        "gltf" | "glb" => {
+            let allow_read = host.recipe().allow_read.clone();
+            host.open_scene(Staging { allow_read, ..Staging::file(path) })
+        }
+        "png" | "jpg" | "jpeg" | "webp" | "tga" => host.set(&texture_for(host, false)?, path.display()),
         "hdr" | "exr" => host.set(&texture_for(host, true)?, path.display()),
-        // What was set for one technique would be an error in another.
+        // Anything else is taken for a technique. The old one's settings and extensions would be errors in it.
         _ => {
             host.configure(|recipe| {
                 recipe.source = path.into();
@@ -34,7 +38,7 @@ fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
     }
 }
 
-/// The texture slot that a dropped image can only be meant for.
+/// The texture slot for a dropped image: `environment` for an HDR image, or else the technique's only slot.
 fn texture_for(host: &Host, has_high_range: bool) -> Result<String, Diagnostic> {
     let technique = host.loaded().and_then(|loaded| loaded.technique());
     let names = technique.map(|technique| technique.texture_names()).unwrap_or_default();
@@ -50,15 +54,20 @@ fn texture_for(host: &Host, has_high_range: bool) -> Result<String, Diagnostic> 
 }
 
 /// Saves the picture, or the inspected resource, under the first free name in the working folder.
-pub(super) fn save_screenshot(session: &mut Session, inspected: Option<Slice>) {
+pub(super) fn save_screenshot(session: &mut Session, inspected: Option<Slice>, alpha: PngAlpha) {
     let Some(slice) = inspected.or_else(|| session.picture().cloned().map(Slice::from)) else {
         return session.notify("There is no picture to save");
     };
     let saved = session.host.gpu().read_texture(&slice.texture, slice.part).and_then(|pixels| {
-        let path = free_name(if pixels.format.bytes() == pixels.format.channels() { "png" } else { "exr" });
-        save_picture(&path, &pixels).map(|()| format!("saved {}", path.display()))
+        let path = free_name(if fits_in_png(pixels.format) { "png" } else { "exr" });
+        save_picture(&path, &pixels, alpha).map(|()| format!("saved {}", path.display()))
     });
     session.note(saved.unwrap_or_else(|error| error.to_string()));
+}
+
+/// Whether each channel is one byte. `Rgb10a2Unorm` also has four bytes for its four channels, but is finer.
+fn fits_in_png(format: TargetFormat) -> bool {
+    format.bytes() == format.channels() && format != TargetFormat::Rgb10a2Unorm
 }
 
 fn free_name(extension: &str) -> PathBuf {

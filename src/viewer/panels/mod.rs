@@ -16,8 +16,11 @@ mod viewport;
 
 use egui::{Align2, CentralPanel, FontId, Frame, Panel, Sense, Ui, vec2};
 
+use super::Options;
 use super::session::Session;
+use crate::inspect::PngAlpha;
 use keys::Command;
+pub(super) use overlay::SLOW_BUILD;
 use viewport::{Showing, Viewport};
 
 /// A window smaller than this, in points, has no room for panels.
@@ -49,6 +52,7 @@ pub(super) struct Workbench {
     shows_keys: bool,
     shows_warnings: bool,
     quits: bool,
+    screenshot_alpha: bool,
     tab: Tab,
     parameters: parameters::Parameters,
     graph: graph::GraphPanel,
@@ -56,24 +60,26 @@ pub(super) struct Workbench {
     probe: probe::ProbePanel,
     timing: timing::Timing,
     transport: transport::Transport,
-    /// What buttons asked for. It is carried out like the keys' commands, before the next layout.
+    /// The commands of the buttons that were clicked. They are carried out with the keys', before the next layout.
     commands: Vec<Command>,
 }
 
 impl Workbench {
-    pub fn new(shows_panels: bool) -> Self {
-        Self { shows_panels, ..Self::default() }
+    pub fn new(options: &Options) -> Self {
+        Self { shows_panels: options.panels, screenshot_alpha: options.screenshot_alpha, ..Self::default() }
     }
 
     pub fn wants_to_quit(&self) -> bool {
         self.quits
     }
 
+    /// Drops the panels' textures, which belong to a device that has been lost.
     pub fn forget_textures(&mut self) {
         self.inspector.forget_textures();
         self.probe.forget_textures();
     }
 
+    /// Lays out the whole window, and returns what is to be drawn under it.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> Showing {
         for command in std::mem::take(&mut self.commands).into_iter().chain(keys::pressed(ui)) {
             self.carry_out(ui, session, command);
@@ -181,6 +187,7 @@ impl Workbench {
                 (self.tab, self.shows_panels) = (Tab::Probe, true);
                 self.probe.find_nan();
             }
+            // `reset` and `close_expression` return whether there was anything to undo. If not, a later arm runs.
             Command::Frame if self.tab == Tab::Graph => self.graph.frame(),
             Command::Frame if self.tab == Tab::Inspect && self.inspector.zoom.reset() => {}
             Command::Frame if self.tab == Tab::Probe && self.probe.zoom.reset() => {}
@@ -199,14 +206,10 @@ impl Workbench {
             }
             Command::ResetHistory => session.reset_history(),
             Command::Reload => session.change(|host| host.reload()),
-            Command::ReopenDevice => {
-                session.host.gpu().device().destroy();
-                // Only polling tells that it is lost.
-                session.host.gpu().wait().ok();
-            }
+            Command::ReopenDevice => session.restart_device(),
             Command::Screenshot => {
                 let inspected = self.inspector.shown(session).filter(|_| self.tab == Tab::Inspect);
-                files::save_screenshot(session, inspected);
+                files::save_screenshot(session, inspected, PngAlpha::kept_if(self.screenshot_alpha));
             }
             Command::Copy => self.copy(ui, session),
             Command::Quit => self.quits = true,

@@ -9,8 +9,10 @@ use crate::source::{Diagnostic, Report};
 use crate::viewer::session::Session;
 
 const NOTICE_LASTS: Duration = Duration::from_secs(4);
+/// A build that ends sooner is not announced over the picture.
+pub const SLOW_BUILD: Duration = Duration::from_millis(500);
 const MARGIN: f32 = 8.0;
-/// The terminal has the rest.
+/// The window shows no more than this many. The terminal gets them all.
 const MOST_DIAGNOSTICS: usize = 20;
 
 pub(super) fn show(context: &Context, viewport: Rect, session: &Session, shows_warnings: bool) {
@@ -31,8 +33,8 @@ pub(super) fn show(context: &Context, viewport: Rect, session: &Session, shows_w
                 ProgressBar::new(progress.done as f32 / progress.total as f32).desired_width(280.0).desired_height(6.0),
             );
         });
-    } else if session.picture().is_none() && session.host.is_building() && !has_errors {
-        float(context, "loading", viewport, Align2::CENTER_CENTER, |ui| _ = ui.label("Loading…"));
+    } else if let Some(elapsed) = session.build_time() {
+        show_build(context, viewport, elapsed, session.picture().is_none() && !has_errors);
     }
     if let Some((text, age)) = session.notice().filter(|&(_, age)| age < NOTICE_LASTS) {
         float(context, "notice", viewport, Align2::CENTER_BOTTOM, |ui| _ = ui.label(text));
@@ -40,7 +42,19 @@ pub(super) fn show(context: &Context, viewport: Rect, session: &Session, shows_w
     }
 }
 
-/// A card at an edge or the middle of the viewport, which the mouse goes through.
+/// Counts the seconds of a build: in the middle of an empty viewport, or in a corner once it proves slow.
+fn show_build(context: &Context, viewport: Rect, elapsed: Duration, is_empty: bool) {
+    let seconds = if elapsed.as_secs() > 0 { format!(" {} s", elapsed.as_secs()) } else { String::new() };
+    let label = |verb: &str| Label::new(format!("{verb}…{seconds}")).extend();
+    if is_empty {
+        float(context, "loading", viewport, Align2::CENTER_CENTER, |ui| _ = ui.add(label("Loading")));
+    } else if elapsed >= SLOW_BUILD {
+        float(context, "building", viewport, Align2::RIGHT_TOP, |ui| _ = ui.add(label("Building")));
+    }
+    context.request_repaint_after(SLOW_BUILD);
+}
+
+/// Shows a card at an edge or in the middle of the viewport. The mouse goes through it.
 pub(super) fn float(context: &Context, name: &str, viewport: Rect, place: Align2, add: impl FnOnce(&mut Ui)) {
     let area = Area::new(Id::unique(name)).pivot(place).fixed_pos(place.pos_in_rect(&viewport.shrink(MARGIN)));
     area.interactable(false).fade_in(false).show(context, |ui| {
@@ -49,7 +63,7 @@ pub(super) fn float(context: &Context, name: &str, viewport: Rect, place: Align2
     });
 }
 
-/// It keeps to the top of the viewport, so that most of the last good picture shows.
+/// Shows errors or warnings. They keep to the top of the viewport, so that most of the last good picture shows.
 fn show_diagnostics(context: &Context, viewport: Rect, diagnostics: &[Diagnostic]) {
     let color = if diagnostics[0].is_error() { theme::ERROR } else { theme::WARNING };
     let card = theme::card(color);

@@ -7,7 +7,7 @@ use egui::{Align2, Color32, ComboBox, DragValue, Label, RichText, ScrollArea, St
 use super::lens::{self, Readout};
 use super::viewport::{Subject, Viewport, Zoom};
 use super::{overlay, theme};
-use crate::inspect::probe::{NonFinite, Probe, Query};
+use crate::inspect::probe::{NonFinite, Probe, ProbeablePass, Query};
 use crate::source::Diagnostics;
 use crate::viewer::display::Lens;
 use crate::viewer::session::Session;
@@ -16,18 +16,17 @@ use listing::{Listing, Place};
 #[derive(Default)]
 pub(super) struct ProbePanel {
     pub zoom: Zoom,
-    /// With `None`, the last pass.
+    /// The name of the pass to probe. With `None`, the last pass is probed.
     pass: Option<String>,
-    /// From 0 to 1 across the target, so that it stays put from pass to pass.
+    /// The probed place, from 0 to 1 across the target. So it stays put in a pass whose target has another size.
     point: Option<[f64; 2]>,
     iteration: Option<u32>,
     probe: Option<Result<Probe, Diagnostics>>,
-    /// How many frames had been drawn when it probed.
+    /// How many frames had been drawn when `probe` was made.
     probed: u64,
     nan: Option<Result<Option<NonFinite>, Diagnostics>>,
     expression: Option<Expression>,
-    /// A job blocks the window, so it waits for one redraw, which says so.
-    job: Option<(Job, bool)>,
+    waiting: Option<WaitingJob>,
     listing: Listing,
     readout: Readout,
 }
@@ -36,6 +35,13 @@ pub(super) struct ProbePanel {
 enum Job {
     Probe,
     FindNan,
+}
+
+/// A job blocks the window. So it waits for one redraw, which tells the user what is going on.
+#[derive(Clone, Copy)]
+struct WaitingJob {
+    job: Job,
+    is_announced: bool,
 }
 
 /// The expression that shows over the whole frame.
@@ -62,7 +68,8 @@ impl ProbePanel {
     }
 
     pub fn forget_textures(&mut self) {
-        (self.expression, self.readout) = Default::default();
+        self.expression = None;
+        self.readout = Readout::default();
     }
 
     pub fn text(&self) -> String {
@@ -71,14 +78,16 @@ impl ProbePanel {
     }
 
     fn ask(&mut self, job: Job) {
-        self.job = Some((job, false));
+        self.waiting = Some(WaitingJob { job, is_announced: false });
     }
 
-    /// The chosen pass, with its target's size.
-    fn target(&self, session: &Session) -> Option<(String, [u32; 2])> {
-        let mut passes = session.host.probe_passes(session.last_frame().size);
-        let chosen = passes.iter().position(|(name, _)| Some(name) == self.pass.as_ref());
-        Some(passes.swap_remove(chosen.or(passes.len().checked_sub(1))?))
+    /// The chosen pass, or else the last one.
+    fn target(&self, session: &Session) -> Option<ProbeablePass> {
+        let mut passes = probeable_passes(session);
+        match passes.iter().position(|pass| Some(&pass.name) == self.pass.as_ref()) {
+            Some(chosen) => Some(passes.swap_remove(chosen)),
+            None => passes.pop(),
+        }
     }
 
     fn pixel(&self, size: [u32; 2]) -> Option<[u32; 2]> {
@@ -94,15 +103,15 @@ impl ProbePanel {
     /// Runs the job that is waiting. The probe also follows the picture whenever that comes to rest.
     fn work(&mut self, ui: &Ui, session: &Session) {
         let is_ready = session.has_drawn_plan() && !ui.input(|input| input.pointer.any_down());
-        match self.job {
-            Some((job, true)) if is_ready => {
-                self.job = None;
+        match self.waiting {
+            Some(WaitingJob { job, is_announced: true }) if is_ready => {
+                self.waiting = None;
                 if job == Job::FindNan {
                     self.search(session);
                 }
                 self.run(session);
             }
-            Some((job, _)) => self.job = Some((job, true)),
+            Some(WaitingJob { job, .. }) => self.waiting = Some(WaitingJob { job, is_announced: true }),
             None if is_ready && self.point.is_some() && self.probed != session.frames() && !session.is_due() => {
                 self.nan = None;
                 self.ask(Job::Probe);
@@ -117,19 +126,23 @@ impl ProbePanel {
     fn search(&mut self, session: &Session) {
         let found = session.host.find_nan(&session.last_frame());
         if let Ok(Some(NonFinite { pass, pixel, diagnostic, .. })) = &found
-            && let Some((_, size)) =
-                session.host.probe_passes(session.last_frame().size).iter().find(|it| it.0 == *pass)
+            && let Some(ProbeablePass { size, .. }) = probeable_passes(session).iter().find(|known| known.name == *pass)
         {
             self.choose_pass(pass.clone());
             self.aim(*pixel, *size);
             self.listing.reveal(diagnostic.origin.clone());
         }
-        (self.nan, self.job) = (Some(found), None);
+        self.nan = Some(found);
+        // Aiming asked for a probe, but the caller is about to run one.
+        self.waiting = None;
     }
 
     fn run(&mut self, session: &Session) {
         self.probed = session.frames();
-        let Some((pass, size)) = self.target(session) else { return self.probe = None };
+        let Some(ProbeablePass { name: pass, size }) = self.target(session) else {
+            self.probe = None;
+            return;
+        };
         let Some(pixel) = self.pixel(size) else { return };
         let (frame, query) = (session.last_frame(), Query { pass, iteration: self.iteration });
         let probe = session.host.probe(&frame, &query, pixel).and_then(|probe| {
@@ -151,7 +164,7 @@ impl ProbePanel {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         self.work(ui, session);
-        let Some((pass, size)) = self.target(session) else {
+        let Some(ProbeablePass { name: pass, size }) = self.target(session) else {
             return theme::hint(ui, "This technique has no pass with a fragment stage to probe.");
         };
         self.show_query(ui, session, &pass, size);
@@ -192,7 +205,7 @@ impl ProbePanel {
         theme::row(ui, "Pass", |ui| {
             let menu = ComboBox::from_id_salt("pass").width(ui.available_width() - 84.0).height(480.0).truncate();
             menu.selected_text(pass).show_ui(ui, |ui| {
-                for (name, _) in session.host.probe_passes(session.last_frame().size) {
+                for ProbeablePass { name, .. } in probeable_passes(session) {
                     if ui.selectable_label(name == pass, &name).clicked() {
                         self.choose_pass(name);
                     }
@@ -209,6 +222,7 @@ impl ProbePanel {
         let Some(mut pixel) = self.pixel(size) else { return };
         theme::row(ui, "Pixel", |ui| {
             let mut field = |axis: usize| ui.add(DragValue::new(&mut pixel[axis]).range(0..=size[axis] - 1)).changed();
+            // `|` shows both fields, where `||` would skip the second.
             if field(0) | field(1) {
                 self.aim(pixel, size);
             }
@@ -256,7 +270,7 @@ impl ProbePanel {
             }
             _ => (Subject::Picture, Lens::default(), 4),
         };
-        if let Some((job, _)) = self.job {
+        if let Some(WaitingJob { job, .. }) = self.waiting {
             let text = if job == Job::Probe { "Probing…" } else { "Looking for a NaN…" };
             overlay::float(ui.ctx(), "job", viewport.rect(), Align2::RIGHT_BOTTOM, |ui| {
                 _ = ui.add(Label::new(text).extend())
@@ -268,7 +282,7 @@ impl ProbePanel {
             self.aim(pixel, magnified.slice.size());
             ui.ctx().request_repaint();
         }
-        if let Some((_, size)) = self.target(session)
+        if let Some(ProbeablePass { size, .. }) = self.target(session)
             && let Some(pixel) = self.pixel(size)
         {
             // The mark goes around the pixel, which stays in sight.
@@ -280,7 +294,13 @@ impl ProbePanel {
     }
 }
 
-/// What lies from 0 to 1, or may be a colour, keeps that range. Anything else needs the fitted one.
+/// There are none while no script is loaded.
+fn probeable_passes(session: &Session) -> Vec<ProbeablePass> {
+    session.host.probe_passes(session.last_frame().size).unwrap_or_default()
+}
+
+/// The range that an expression is first shown with. It is 0 to 1 for values that lie there or may be a colour,
+/// and otherwise the fitted range that the lens has.
 fn first_range(Lens { range: [low, high], is_light, .. }: Lens) -> [f32; 2] {
     if low >= 0.0 && (high <= 1.0 || is_light) { [0.0, 1.0] } else { [low, high] }
 }

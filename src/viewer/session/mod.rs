@@ -1,8 +1,12 @@
-//! The host as the window runs it: its picture, its clock, and what there is to tell.
+//! The host as the window runs it: its picture, its clock, and the events to report.
+
+mod captures;
+mod recovery;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use self::recovery::Recovery;
 use super::clock::Clock;
 use super::pace::Pace;
 use super::{Event, Options};
@@ -10,12 +14,10 @@ use crate::gpu::{Gpu, texture_format};
 use crate::host::{Frame, Host, Reload, Staging};
 use crate::render::TargetFormat;
 use crate::scene::Progress;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::Diagnostics;
 use crate::technique::Capture;
 
 const PICTURE_FORMAT: TargetFormat = TargetFormat::Bgra8UnormSrgb;
-/// A second loss of the device this soon is blamed on the technique.
-const RELAPSE: Duration = Duration::from_secs(20);
 
 pub(super) struct Session {
     pub host: Host,
@@ -24,19 +26,23 @@ pub(super) struct Session {
     picture: Option<wgpu::Texture>,
     last_frame: Frame<'static>,
     mouse: [f32; 2],
+    /// How many frames have been drawn.
     frames: u64,
     /// The host's revision that the picture shows.
-    drawn: u64,
-    /// Why the last frame failed. No other is tried until something changes.
+    drawn_revision: u64,
+    /// Why the last frame failed. No other frame is tried until something changes.
     failure: Diagnostics,
-    /// A capture that the technique could not be built with.
+    /// A capture that the technique could not be built with, and the errors that it caused.
     refused: Option<(Capture, Diagnostics)>,
-    /// Whether the first technique and scene are still on their way. They show together.
+    /// Whether the first technique and scene are still on their way. Neither shows until both have come.
     is_opening: bool,
-    revision: u64,
+    /// When the builder became busy, if it is.
+    building_since: Option<Instant>,
+    /// How many `Loaded` events there have been. Swaps that are presented together share one.
+    announced_revisions: u64,
     unpresented: Option<Swap>,
     last_reload: Option<(Duration, u64)>,
-    last_loss: Option<Instant>,
+    recovery: Recovery,
     progress: Arc<Mutex<Option<Progress>>>,
     notice: Option<(String, Instant)>,
     events: Vec<Event>,
@@ -53,12 +59,16 @@ impl Session {
     pub fn new(gpu: &Gpu, options: &Options, size: [u32; 2], wake: impl Fn() + Clone + Send + Sync + 'static) -> Self {
         let mut recipe = options.recipe.clone();
         (recipe.output, recipe.size) = (Some(PICTURE_FORMAT), size);
-        let (mut host, progress) = (Host::new(gpu, recipe), Arc::new(Mutex::new(None)));
+        let mut host = Host::new(gpu, recipe);
+        let progress = Arc::new(Mutex::new(None));
         let (latest, wake_for_progress) = (progress.clone(), wake.clone());
         host.on_progress(move |progress| {
             *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress);
             wake_for_progress();
         });
+        if let Ok(folder) = std::env::current_dir() {
+            host.stay_in(folder);
+        }
         host.watch(wake);
         let mut session = Self {
             host,
@@ -67,14 +77,15 @@ impl Session {
             last_frame: Frame::new(size),
             mouse: [0.0; 2],
             frames: 0,
-            drawn: 0,
+            drawn_revision: 0,
             failure: Diagnostics::default(),
             refused: None,
             is_opening: true,
-            revision: 0,
+            building_since: Some(Instant::now()),
+            announced_revisions: 0,
             unpresented: None,
             last_reload: None,
-            last_loss: None,
+            recovery: Recovery::default(),
             progress,
             notice: None,
             events: Vec::new(),
@@ -85,11 +96,13 @@ impl Session {
         session
     }
 
-    /// Swaps in what has been built.
-    pub fn poll(&mut self) {
-        // Asked first: a build that ends during the loop wakes the window again.
+    /// Swaps in what has been built. It returns false if all that has happened is that a build began.
+    pub fn poll(&mut self) -> bool {
+        // This is asked before the loop. If a build ends during the loop, it wakes the window for another poll.
         let is_building = self.host.is_building();
+        let mut has_news = !is_building || self.progress().is_some();
         while let Some(reload) = self.host.poll() {
+            has_news = true;
             self.events.extend(self.host.take_printed().into_iter().map(Event::Note));
             match reload {
                 Reload::Loaded { started, pipelines_built, warnings, .. } => {
@@ -100,45 +113,26 @@ impl Session {
                     self.clock.pace = self.host.loaded().map(|loaded| Pace::of(loaded.plan())).unwrap_or_default();
                     self.invalidate();
                 }
+                Reload::Failed(errors) if self.recovery.is_expected(&errors) => {}
                 Reload::Failed(errors) if let Some(capture) = self.blamed_capture(&errors) => {
                     self.refused = Some((capture, errors));
                     self.host.configure(|recipe| recipe.captures.clear()).ok();
                 }
                 Reload::Failed(errors) => {
-                    // An editor that heard of them in the other order would clear the errors.
+                    // An earlier swap is announced first. An editor that heard of it later would clear these errors.
                     self.announce();
                     self.events.push(Event::Failed(errors));
                 }
             }
         }
-        if !is_building {
+        if is_building {
+            self.building_since.get_or_insert_with(Instant::now);
+        } else {
+            self.building_since = None;
             self.is_opening = false;
             self.progress.lock().unwrap_or_else(PoisonError::into_inner).take();
         }
-    }
-
-    /// A save may remove what is being inspected, which is no fault of the script's.
-    fn blamed_capture(&self, errors: &Diagnostics) -> Option<Capture> {
-        let capture = self.host.recipe().captures.first()?;
-        let names = || capture.after.iter().chain([&capture.resource]).map(|name| format!("\"{name}\""));
-        let blames = |Diagnostic { origin, message, .. }: &Diagnostic| {
-            message.ends_with("to capture") || origin.is_none() && names().any(|name| message.contains(&name))
-        };
-        errors.iter().any(blames).then(|| capture.clone())
-    }
-
-    /// Why a capture is not to be asked for again, if it is not.
-    pub fn refusal(&self, capture: &Capture) -> Option<&Diagnostics> {
-        self.refused.as_ref().filter(|(refused, _)| refused == capture).map(|(_, errors)| errors)
-    }
-
-    /// Has the plan keep a capture, or none.
-    pub fn keep_capture(&mut self, capture: Option<&Capture>) {
-        self.refused.take_if(|(refused, _)| capture != Some(refused) && !self.host.is_building());
-        let wanted = Vec::from_iter(capture.filter(|capture| self.refusal(capture).is_none()).cloned());
-        if self.host.recipe().captures != wanted {
-            self.host.configure(|recipe| recipe.captures = wanted).ok();
-        }
+        has_news
     }
 
     /// Asks for a frame, even if the last one failed.
@@ -161,10 +155,10 @@ impl Session {
     }
 
     pub fn move_mouse(&mut self, pixel: [f32; 2]) {
-        if std::mem::replace(&mut self.mouse, pixel) != pixel && self.clock.pace.follows_mouse && !self.clock.is_paused
-        {
+        if self.mouse != pixel && self.clock.pace.follows_mouse && !self.clock.is_paused {
             self.clock.invalidate();
         }
+        self.mouse = pixel;
     }
 
     pub fn is_due(&self) -> bool {
@@ -174,7 +168,8 @@ impl Session {
     /// Draws a frame if one is due, and says whether it tried.
     pub fn draw(&mut self, size: [u32; 2]) -> bool {
         let size = size.map(|side| side.clamp(1, self.host.gpu().capabilities().texture_size));
-        if std::mem::replace(&mut self.last_frame.size, size) != size {
+        if self.last_frame.size != size {
+            self.last_frame.size = size;
             self.invalidate();
         }
         self.clock.animates = self.host.model().playing().is_some();
@@ -186,7 +181,12 @@ impl Session {
         let fits = |picture: &&wgpu::Texture| [picture.width(), picture.height()] == size;
         let picture = self.picture.as_ref().filter(fits).cloned().unwrap_or_else(|| self.new_picture(size));
         match self.host.render(&Frame { output: Some(&picture), ..self.last_frame }) {
-            Ok(()) => (self.picture, self.frames, self.drawn) = (Some(picture), self.frames + 1, self.host.revision()),
+            Ok(()) => {
+                self.picture = Some(picture);
+                self.frames += 1;
+                self.drawn_revision = self.host.revision();
+            }
+            // The window notices a lost device by itself, and reports it then.
             Err(_) if self.host.gpu().lost().is_some() => {}
             Err(errors) => self.fail(errors),
         }
@@ -221,27 +221,13 @@ impl Session {
         }
     }
 
+    /// Makes the `Loaded` event for the swaps since the last one, if there were any.
     fn announce(&mut self) {
         let Some(Swap { started, pipelines_built, warnings }) = self.unpresented.take() else { return };
         let elapsed = started.elapsed();
-        self.revision += 1;
+        self.announced_revisions += 1;
         self.last_reload = Some((elapsed, pipelines_built));
-        self.events.push(Event::Loaded { revision: self.revision, elapsed, pipelines_built, warnings });
-    }
-
-    pub fn lose_device(&mut self, cause: Diagnostic) {
-        self.picture = None;
-        self.fail(cause.into());
-    }
-
-    /// Goes on with another device. A technique that keeps losing them is held until the next change.
-    pub fn use_device(&mut self, gpu: &Gpu) {
-        let relapsed = self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
-        let cause = std::mem::take(&mut self.failure);
-        self.change(|host| host.set_gpu(gpu));
-        self.clock.is_paused |= relapsed;
-        let next = if relapsed { "paused on a new one, since it keeps happening" } else { "going on with a new one" };
-        self.notify(format!("{cause}; {next}"));
+        self.events.push(Event::Loaded { revision: self.announced_revisions, elapsed, pipelines_built, warnings });
     }
 
     /// Shows a line over the picture for a while.
@@ -255,6 +241,7 @@ impl Session {
         self.events.push(Event::Note(text));
     }
 
+    /// The latest notice, and its age.
     pub fn notice(&self) -> Option<(&str, Duration)> {
         self.notice.as_ref().map(|(text, since)| (text.as_str(), since.elapsed()))
     }
@@ -265,8 +252,13 @@ impl Session {
 
     /// What is wrong now: errors, or else warnings.
     pub fn diagnostics(&self) -> Diagnostics {
-        let standing = Some(self.host.diagnostics()).filter(|all| self.refused.as_ref().is_none_or(|it| it.1 != *all));
-        self.failure.iter().cloned().chain(standing.into_iter().flatten()).collect()
+        let mut all = self.failure.clone();
+        let standing = self.host.diagnostics();
+        // The errors of a refused capture are for the Inspect panel to show.
+        if self.refused.as_ref().is_none_or(|(_, errors)| *errors != standing) {
+            all.extend(standing);
+        }
+        all
     }
 
     pub fn picture(&self) -> Option<&wgpu::Texture> {
@@ -275,7 +267,7 @@ impl Session {
 
     /// Whether the running plan has drawn a frame, so that its resources hold something.
     pub fn has_drawn_plan(&self) -> bool {
-        self.picture.is_some() && self.drawn == self.host.revision()
+        self.picture.is_some() && self.drawn_revision == self.host.revision()
     }
 
     /// The size, time and mouse of the picture.
@@ -288,9 +280,14 @@ impl Session {
         self.frames
     }
 
-    /// The time from save to screen, and the pipelines built, of the last swap.
+    /// How long the last swap took from save to screen, and how many pipelines it built.
     pub fn last_reload(&self) -> Option<(Duration, u64)> {
         self.last_reload
+    }
+
+    /// How long the builder has been busy, if it is.
+    pub fn build_time(&self) -> Option<Duration> {
+        self.building_since.map(|since| since.elapsed())
     }
 
     /// How far the scene that is being loaded has come.
