@@ -22,4 +22,6 @@ mod lua;
 #[cfg(feature = "cli")]
 mod scene;
 #[cfg(feature = "cli")]
+mod stored;
+#[cfg(feature = "cli")]
 mod viewer;

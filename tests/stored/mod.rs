@@ -1,0 +1,66 @@
+//! Built files from earlier releases must keep drawing what those releases drew.
+//!
+//! Never build these files or their pictures again: they stand for the files that users have. Between them, the files
+//! in `version-1/` use every kind of pass, resource, binding, state and formula that version 1 can hold. `NAME.jsl.txt`
+//! is the script that `NAME.jess` was built from. The release drew `NAME.png` on lavapipe, with:
+//!
+//! ```text
+//! jess render NAME.jess --size 64x64 --frames 3 --scene scene.gltf --camera 0 --animation 0 --select masked
+//! ```
+//!
+//! The scene is a file of their own, so that the built-in scene and its framing are free to change.
+
+use std::path::{Path, PathBuf};
+
+use jess::host::{Frame, Host, Source, Staging};
+
+use crate::gpu::device::gpu;
+
+const SIDE: u32 = 64;
+/// How many of a channel's 255 steps a driver's rounding may account for.
+const TOLERANCE: u8 = 2;
+
+fn version_1(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/version-1").join(file)
+}
+
+fn assert_draws_its_picture(name: &str) {
+    let Some(gpu) = gpu() else { return };
+    let bytes = std::fs::read(version_1(&format!("{name}.jess"))).unwrap();
+    assert_eq!(bytes[8..12], 1u32.to_le_bytes(), "{name}.jess is no longer a version 1 file");
+
+    let mut staging = Staging::file(version_1("scene.gltf"));
+    staging.camera = Some("0".into());
+    staging.animation = Some("0".into());
+    staging.select = vec!["masked".into()];
+    let mut host = Host::new(&gpu, Source::built(bytes));
+    host.open_scene(staging).unwrap();
+    for frame in [0.0, 1.0, 2.0] {
+        host.render(&Frame::new([SIDE, SIDE]).at(frame / 60.0)).unwrap();
+    }
+
+    let drawn = image::RgbaImage::from_raw(SIDE, SIDE, host.read_output().unwrap().to_rgba8()).unwrap();
+    let stored = image::open(version_1(&format!("{name}.png"))).unwrap().into_rgba8();
+    let differs = |&(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
+        pixel.0.iter().zip(stored[(x, y)].0).any(|(drawn, stored)| drawn.abs_diff(stored) > TOLERANCE)
+    };
+    let wrong: Vec<_> = drawn.enumerate_pixels().filter(differs).collect();
+    if let Some(&(x, y, pixel)) = wrong.first() {
+        drawn.save(version_1(&format!("{name}.actual.png"))).unwrap();
+        let (count, expected) = (wrong.len(), stored[(x, y)].0);
+        panic!("{count} pixels of {name}.actual.png are wrong: at {x},{y} it has {:?}, not {expected:?}", pixel.0);
+    }
+}
+
+macro_rules! stored_files {
+    ($($name:ident),*) => {
+        $(
+            #[test]
+            fn $name() {
+                assert_draws_its_picture(stringify!($name));
+            }
+        )*
+    };
+}
+
+stored_files!(buffers, device, formats, formulas, frames, lone, meshes, raster, stencil, textures);
