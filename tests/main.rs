@@ -20,6 +20,8 @@ mod layers;
 #[path = "script/mod.rs"]
 mod lua;
 #[cfg(feature = "cli")]
+mod manual;
+#[cfg(feature = "cli")]
 mod scene;
 #[cfg(feature = "cli")]
 mod stored;
