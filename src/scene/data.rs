@@ -166,7 +166,7 @@ pub struct Image {
     pub name: String,
     /// Width and height.
     pub size: [u32; 2],
-    /// `Rgba8Unorm`, `Rgba8UnormSrgb` or `Rgba16Float`.
+    /// `Rgba8Unorm`, `Rgba8UnormSrgb`, `Rgba16Float` or `Rgba32Float`.
     pub format: crate::render::TargetFormat,
     /// The rows, with no padding.
     pub bytes: Vec<u8>,

@@ -24,6 +24,7 @@ mod camera;
 mod data;
 mod decode;
 mod deform;
+mod files;
 mod gltf;
 mod model;
 mod orbit;

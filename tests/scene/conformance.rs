@@ -64,10 +64,10 @@ fn other_encodings_of_a_model_put_their_corners_in_the_same_places() {
 }
 
 #[test]
-fn a_sun_past_the_half_range_stays_finite() {
+fn a_sun_past_the_half_range_keeps_its_brightness() {
     let Some(assets) = assets() else { return };
     let path = assets.join("SpiaggiaDiMondello/spiaggia_di_mondello_1k.hdr");
     let image = Image::load(&path, ColorSpace::Srgb, 1024).unwrap();
-    let values = image.bytes.as_chunks().0.iter().map(|&bytes| half::f16::from_le_bytes(bytes).to_f32());
-    assert_eq!(values.max_by(f32::total_cmp), Some(65504.0));
+    let brightest = super::images::texels(&image).into_flattened().into_iter().fold(0.0, f32::max);
+    assert!(brightest > 65504.0 && brightest.is_finite(), "{brightest}");
 }

@@ -60,7 +60,7 @@ fn each_wrong_field_is_named() {
         ("/meshes/0/primitives/0/mode", json!(9), "mesh 0: primitive 0: its mode"),
         ("/meshes/0/primitives/0/material", json!(3), "material 3 does not exist"),
         ("/textures/0/source", json!(5), "image 5 does not exist"),
-        ("/images/0/bufferView", json!(0), "image 0: not a PNG, JPEG, HDR or EXR image"),
+        ("/images/0/bufferView", json!(0), "image 0: not a PNG, JPEG, WebP, TGA, HDR or EXR image"),
         ("/skins/0/joints", json!([1]), "its mesh uses joint 1, but its skin has 1"),
         ("/cameras/0/perspective/znear", json!(0), "camera 0: its znear"),
         ("/animations/0/samplers/0/interpolation", json!("CUBICSPLINE"), "has 2 elements where 6 are needed"),

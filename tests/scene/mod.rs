@@ -5,6 +5,7 @@ mod builder;
 mod camera;
 mod conformance;
 mod damage;
+mod float_images;
 mod fuzz;
 mod geometry;
 mod images;

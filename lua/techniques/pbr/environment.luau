@@ -5,6 +5,7 @@
 -- once, and again only when that file or one of these parameters changes.
 
 local brdf = require("@jess/brdf")
+local color = require("@jess/color")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local sky = require("./sky")
@@ -82,10 +83,11 @@ local function prefilter(graph: render.Graph, radiance: Shade): render.Target
 end
 
 return function(graph: render.Graph): Environment
-	-- No image has an alpha of zero throughout, so that marks the slot as empty.
+	-- The empty slot is a single texel of zeros. Alpha alone does not tell, since an EXR may leave it at zero.
 	local image = shader.texture("environment", { default = { 0, 0, 0, 0 } })
 	local function hasImage(): Value
-		return image:sample(shader.vec2(0.5), { level = 16 }).a:gt(0)
+		local size, texel = image:size(), image:sample(shader.vec2(0.5), { level = 0 })
+		return (shader.float(size.x * size.y) - 1 + shader.dot(texel, texel)):gt(0)
 	end
 
 	return graph:scope("sky", function()
@@ -121,7 +123,8 @@ return function(graph: render.Graph): Environment
 		})
 		local blurred = prefilter(graph, function(direction)
 			local sunless = sun.remove(found:load(0), direction, panorama(direction, SIZE * 4))
-			return shader.select(hasImage(), sunless, sky(turn(direction, rotation), skySun))
+			-- A lamp other than the sun may be brighter than the cube's half floats can hold.
+			return shader.select(hasImage(), shader.min(sunless, color.LARGEST), sky(turn(direction, rotation), skySun))
 		end)
 
 		local environment = {}

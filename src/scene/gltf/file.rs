@@ -14,7 +14,7 @@ use percent_encoding::percent_decode_str;
 
 use super::meshopt::Compression;
 use super::{Result, Within, get};
-use crate::scene::decode::read_file;
+use crate::scene::files::read_file;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -72,7 +72,7 @@ impl<'a> File<'a> {
         let path = self.path.parent().unwrap_or(Path::new("")).join(relative);
         self.paths.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         self.reserve(path.metadata().map_or(0, |file| file.len() as usize), 1)?;
-        read_file(&path)
+        read_file(&path).map_err(|error| error.message)
     }
 
     /// A view's bytes, decompressed, and the distance between its elements if they are interleaved.

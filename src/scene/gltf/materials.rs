@@ -12,9 +12,10 @@ use serde_json::{Map, Value};
 
 use super::file::File;
 use super::{Result, Within, extension, get, known};
-use crate::scene::decode::decode;
+use crate::scene::decode::Decoding;
 use crate::scene::{AlphaMode, ColorSpace, Image, Material, Texture};
 use crate::shader::{Filter, Wrap};
+use crate::source::{Code, Diagnostic};
 
 /// An image as it is decoded. A file may use one image both as colour and as data.
 pub(super) type Wanted = (Index<json::Image>, ColorSpace);
@@ -111,8 +112,9 @@ pub(super) fn image(file: &File, (index, space): Wanted, max_size: u32) -> Resul
         (None, Some(view)) => file.view(view).map(|(bytes, _)| Cow::Borrowed(bytes)),
         (None, None) => Err("it has neither a URI nor a buffer view".to_owned()),
     };
-    let decoded = decode(&name, &bytes.within("image", index)?, space, max_size, |bytes| file.reserve(bytes, 1));
-    decoded.map(Arc::new).map_err(|cause| format!("{name}: {cause}"))
+    let reserve = |bytes| file.reserve(bytes, 1).map_err(|message| Diagnostic::error(Code::SizeLimit, message));
+    let decoding = Decoding { name: &name, space, max_size, is_in_model: true, reserve: &reserve };
+    decoding.decode(&bytes.within("image", index)?).map(Arc::new).map_err(|error| error.message)
 }
 
 pub(super) fn material(root: &Root, index: Index<json::Material>, images: &Images) -> Result<Material> {

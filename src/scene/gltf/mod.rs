@@ -83,7 +83,7 @@ impl<'a> ModelLoader<'a> {
     /// Reads a `.gltf` or `.glb` file. Whether or not that works, `paths` gains every file read or missed.
     pub fn load(&self, path: &Path, paths: &mut Vec<PathBuf>) -> Result<Model, Diagnostic> {
         paths.push(path.to_owned());
-        let bytes = super::decode::read_file(path).map_err(|message| Diagnostic::error(Code::CannotRead, message))?;
+        let bytes = super::files::read_file(path)?;
         let named = |cause| Diagnostic::error(Code::Model, format!("{}: {cause}", path.display()));
         let (root, binary) = container::parse(&bytes).map_err(named)?;
         let file = File::new(path, &root, binary, self.max_bytes);
