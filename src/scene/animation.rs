@@ -1,5 +1,7 @@
 //! Keyframes, and the values between them.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::rig::{Transform, unit_quaternion};
@@ -18,7 +20,7 @@ impl Animation {
         Self { name, seconds, channels }
     }
 
-    /// Where a clock stands in the loop. The first pass includes its end, so that the last key can be seen.
+    /// The moment of the looping animation that a clock shows. A clock at exactly its length shows the last key.
     pub fn wrap(&self, clock: f32) -> f32 {
         let looped = if clock == self.seconds { clock } else { clock.rem_euclid(self.seconds) };
         if looped.is_finite() { looped } else { 0.0 }
@@ -48,9 +50,9 @@ pub(super) struct Channel {
     pub property: Property,
     pub interpolation: Interpolation,
     /// Not empty, and in order.
-    pub times: Vec<f32>,
+    pub times: Arc<[f32]>,
     /// For each key, as many numbers as the property and interpolation need.
-    pub values: Vec<f32>,
+    pub values: Arc<[f32]>,
 }
 
 impl Channel {
@@ -73,6 +75,7 @@ impl Channel {
         }
     }
 
+    /// Finds the keys around a moment.
     fn span(&self, seconds: f32) -> Span {
         let passed = self.times.partition_point(|&time| time <= seconds);
         let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
@@ -85,13 +88,15 @@ impl Channel {
         &self.values[index * width..][..width]
     }
 
+    /// One component of the value, interpolated.
     fn blend(&self, span: Span, component: usize) -> f32 {
         let (from, to, t) = (self.key(span.from), self.key(span.to), span.along);
         match self.interpolation {
             Interpolation::Step => from[component],
             Interpolation::Linear => from[component] * (1.0 - t) + to[component] * t,
             Interpolation::CubicSpline => {
-                let [arriving, value, leaving] = [0, 1, 2].map(|part| part * from.len() / 3 + component);
+                // A Hermite spline. A key's thirds are the slope that arrives, the value, and the slope that leaves.
+                let [arriving, value, leaving] = [0, 1, 2].map(|third| third * from.len() / 3 + component);
                 let ease = t * t * (3.0 - 2.0 * t);
                 let slopes = from[leaving] * (1.0 - t) - to[arriving] * t;
                 from[value] * (1.0 - ease) + to[value] * ease + span.length * t * (1.0 - t) * slopes
@@ -105,6 +110,8 @@ impl Channel {
 struct Span {
     from: usize,
     to: usize,
+    /// The seconds between the two.
     length: f32,
+    /// How far the moment is from one to the other, from 0 to 1.
     along: f32,
 }

@@ -1,8 +1,10 @@
 //! Bounding spheres.
 
+use std::cell::OnceCell;
+
 use glam::{Mat4, Vec3};
 
-use super::{Scene, Sphere};
+use super::{Mesh, Object, Primitive, Scene, Sphere};
 
 /// Up to this many drawn vertices, a scene's bounds are measured on the vertices themselves.
 const EXACT_VERTICES: usize = 1 << 20;
@@ -15,9 +17,9 @@ impl Sphere {
 
     /// A sphere that holds what this one holds, once that is transformed.
     #[must_use]
-    pub fn transformed(self, transform: Mat4) -> Self {
+    pub(crate) fn transformed(self, transform: Mat4) -> Self {
         let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.truncate());
-        // Gershgorin's bound on the largest stretch. It is exact unless the transform shears.
+        // Gershgorin's theorem bounds the square of the largest stretch. The bound is exact unless the transform shears.
         let stretch = |axis: Vec3| axis.dot(x).abs() + axis.dot(y).abs() + axis.dot(z).abs();
         let scale = stretch(x).max(stretch(y)).max(stretch(z)).sqrt();
         Self { center: transform.transform_point3(self.center), radius: self.radius * scale }
@@ -50,6 +52,7 @@ impl Sphere {
         Self { center, radius: 0.0 }
     }
 
+    /// A sphere that holds all of these, centred on their box.
     fn enclosing(spheres: impl Iterator<Item = Self> + Clone) -> Self {
         let (low, high) = spheres.clone().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), sphere| {
             (low.min(sphere.center - sphere.radius), high.max(sphere.center + sphere.radius))
@@ -64,17 +67,52 @@ impl Sphere {
 }
 
 impl Scene {
-    /// Fits [`Scene::bounds`] to the objects as they stand.
+    /// Fits [`Scene::bounds`] to the objects as they stand. An object that a scale of zero hides does not count.
     pub fn fit_bounds(&mut self) {
-        let placed = self.objects.iter().filter_map(|object| Some((self.meshes.get(object.mesh)?, object.transform)));
-        let vertices: usize = placed.clone().map(|(mesh, _)| mesh.positions.len()).sum();
-        let bounds = if vertices <= EXACT_VERTICES {
-            Sphere::enclosing(placed.flat_map(|(mesh, transform)| {
-                mesh.positions.iter().map(move |&position| Sphere::point(transform.transform_point3(position.into())))
-            }))
-        } else {
-            Sphere::enclosing(placed.map(|(mesh, transform)| mesh.bounds.transformed(transform)))
-        };
-        self.bounds = bounds.usable();
+        self.bounds = self.visible_bounds().unwrap_or_default().usable();
     }
+
+    /// A sphere around all that shows, if anything does. Models hide a part by scaling it to nothing, often far away.
+    pub(super) fn visible_bounds(&self) -> Option<Sphere> {
+        let shows =
+            |object: &&Object| self.meshes.get(object.mesh).is_some_and(|mesh| !is_collapsed(mesh, object.transform));
+        let objects = self.objects.iter().filter(shows);
+        let vertices: usize = objects.clone().map(|object| self.meshes[object.mesh].positions.len()).sum();
+        if vertices > EXACT_VERTICES {
+            return Some(Sphere::enclosing(
+                objects.map(|object| self.meshes[object.mesh].bounds.transformed(object.transform)),
+            ));
+        }
+        let of_meshes = vec![OnceCell::new(); self.meshes.len()];
+        let points = objects.flat_map(|object| {
+            let positions = of_meshes[object.mesh].get_or_init(|| visible_positions(&self.meshes[object.mesh]));
+            positions.iter().map(|&position| Sphere::point(object.transform.transform_point3(position)))
+        });
+        points.clone().next().map(|_| Sphere::enclosing(points))
+    }
+}
+
+/// Whether a transform leaves a mesh's triangles with no area, or its lines with no length.
+fn is_collapsed(mesh: &Mesh, transform: Mat4) -> bool {
+    let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.truncate());
+    match mesh.primitive {
+        Primitive::Triangles => [x.cross(y), y.cross(z), z.cross(x)] == [Vec3::ZERO; 3],
+        Primitive::Lines => [x, y, z] == [Vec3::ZERO; 3],
+        Primitive::Points => false,
+    }
+}
+
+/// The positions that are drawn. A joint of scale zero shrinks each of its triangles to a point, which is not.
+fn visible_positions(mesh: &Mesh) -> Vec<Vec3> {
+    let mut shows = vec![mesh.primitive != Primitive::Triangles; mesh.positions.len()];
+    if mesh.primitive == Primitive::Triangles {
+        for triangle in mesh.indices.as_chunks::<3>().0 {
+            if let [Some(a), Some(b), Some(c)] = triangle.map(|index| mesh.positions.get(index as usize))
+                && (a != b || b != c)
+            {
+                triangle.iter().for_each(|&index| shows[index as usize] = true);
+            }
+        }
+    }
+    mesh.positions.iter().zip(shows).filter(|&(_, shows)| shows).map(|(&position, _)| position.into()).collect()
 }

@@ -49,7 +49,7 @@ impl Mesh {
                 format!("{} indices do not make whole triangles", indices.len()),
             ));
         }
-        check_indices(&indices, positions.len()).map_err(|message| Diagnostic::error(Code::Model, message))?;
+        check_indices(&indices, positions.len())?;
         let normals = vertex_normals(&positions, &indices).into();
         Ok(Self { bounds: Sphere::around(&positions), indices, positions, normals, ..Self::default() })
     }
@@ -77,14 +77,17 @@ impl Texture {
     }
 }
 
-pub(super) fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
+pub(super) fn check_indices(indices: &[u32], vertices: usize) -> Result<(), Diagnostic> {
     match indices.iter().find(|&&index| index as usize >= vertices) {
-        Some(index) => Err(format!("index {index} is out of range for {vertices} vertices")),
+        Some(index) => {
+            Err(Diagnostic::error(Code::Model, format!("index {index} is out of range for {vertices} vertices")))
+        }
         None => Ok(()),
     }
 }
 
-/// The mean, by area, of the faces around each vertex. It is flat where faces share no vertices.
+/// For each vertex, the mean normal of the faces around it, weighted by their areas. Faces that share no vertices
+/// come out flat.
 pub(super) fn vertex_normals(positions: &[[f32; 3]], indices: &[u32]) -> Vec<[f32; 3]> {
     let mut sums = vec![Vec3::ZERO; positions.len()];
     for triangle in indices.as_chunks::<3>().0 {
@@ -95,7 +98,7 @@ pub(super) fn vertex_normals(positions: &[[f32; 3]], indices: &[u32]) -> Vec<[f3
     sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y).into()).collect()
 }
 
-/// MikkTSpace's tangent for each index of whole triangles, which must be in range.
+/// MikkTSpace's tangent for each corner. The indices must be in range, and make whole triangles.
 pub(super) fn corner_tangents(
     indices: &[u32],
     positions: &[[f32; 3]],

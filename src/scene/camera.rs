@@ -33,7 +33,7 @@ impl View {
 /// A camera that a model's file places.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
-    /// Its node's name, or else its own, or else its position among the model's cameras.
+    /// The name of its node, or else its own name, or else its position among the model's cameras.
     pub name: String,
     pub(super) lens: Lens,
     pub(super) transform: Mat4,
@@ -65,7 +65,7 @@ impl Camera {
         }
     }
 
-    /// An upright perspective camera in the same place, which turns about a point as far ahead as the scene is.
+    /// An upright perspective camera in the same place. It turns about the point ahead that is nearest the scene's centre.
     pub fn orbit(&self, scene: Sphere) -> OrbitCamera {
         let scene = scene.usable();
         let distance = (scene.center - self.eye()).dot(self.forward()).max(scene.radius * 0.1);
@@ -85,12 +85,12 @@ impl Camera {
     }
 }
 
-/// Well past the scene, since a technique may draw more than the scene.
+/// The distance to a far plane that lies well past the scene, since a technique may draw more than the scene.
 pub(super) fn far_plane(eye: Vec3, scene: Sphere) -> f32 {
     (eye.distance(scene.center) + scene.radius) * 4.0
 }
 
-/// A minimised window has no aspect.
+/// An aspect that a projection can take. A minimised window has a width or height of zero, so its own will not do.
 pub(super) fn usable_aspect(aspect: f32) -> f32 {
     if aspect.is_finite() && aspect > 0.0 { aspect.clamp(1e-4, 1e4) } else { 1.0 }
 }

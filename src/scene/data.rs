@@ -1,4 +1,4 @@
-//! What a renderer draws. A file's hierarchy and animation only move these.
+//! The plain data that a renderer draws. A file's nodes and animations only change it between frames.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use crate::shader::{Filter, Wrap};
 
 /// Meshes, materials and the objects that place them.
 ///
-/// A renderer uploads a mesh or image again when its `Arc` is another one, and an object when it
-/// differs, so a program may edit a scene freely between frames.
+/// A program may edit a scene freely between frames. A renderer uploads a mesh or image again when its
+/// `Arc` has been replaced, and an object when it has changed.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Scene {
@@ -64,7 +64,7 @@ pub enum Primitive {
 pub struct Mesh {
     /// What the indices list.
     pub primitive: Primitive,
-    /// Positions in the attributes.
+    /// The vertices of each triangle, line or point, as positions in the attributes.
     pub indices: Arc<[u32]>,
     /// The `position` input.
     pub positions: Arc<[[f32; 3]]>,
@@ -85,12 +85,12 @@ pub struct Mesh {
 /// What a material's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
     /// Pixels with less alpha than this are discarded.
     Mask(f32),
-    /// It blends.
+    /// The surface is blended over what lies behind it.
     Blend,
 }
 
@@ -102,7 +102,7 @@ pub struct Material {
     pub base_color: [f32; 4],
     pub metallic: f32,
     pub roughness: f32,
-    /// With the emissive strength multiplied in.
+    /// The emissive factor, multiplied by the emissive strength.
     pub emissive: [f32; 3],
     pub normal_scale: f32,
     pub occlusion_strength: f32,
@@ -150,7 +150,7 @@ pub struct Texture {
     pub minify: Filter,
     /// The filter between mips, or `None` to use mip 0 alone.
     pub mip: Option<Filter>,
-    /// For each axis.
+    /// What lies past the image's edges, across and down.
     pub wrap: [Wrap; 2],
     /// 0 for `uv` and 1 for `uv1`.
     pub uv_set: u32,

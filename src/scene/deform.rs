@@ -1,4 +1,4 @@
-//! Morphing and skinning.
+//! Gives a skinned or morphed mesh its shape in a pose.
 
 use std::sync::Arc;
 
@@ -6,55 +6,86 @@ use glam::{Mat3, Mat4, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::build::vertex_normals;
-use super::rig::{Deformer, Pose};
+use super::morph::{MorphTarget, morph};
+use super::rig::Pose;
 use super::{Mesh, Sphere};
 
-/// A mesh at rest, with what can move its vertices. Each list is empty or has an entry for every vertex.
-#[derive(Debug, Default)]
+/// A mesh at rest, with what can move its vertices.
+#[derive(Debug)]
 pub(super) struct Deformable {
     pub mesh: Arc<Mesh>,
     pub targets: Vec<MorphTarget>,
     pub influences: Vec<Influences>,
     /// Whether the normals are those of the faces, and so follow the positions.
-    pub flat: bool,
+    pub is_flat: bool,
 }
 
-/// Offsets from the rest mesh.
-#[derive(Debug)]
-pub(super) struct MorphTarget {
-    pub positions: Vec<[f32; 3]>,
-    pub normals: Vec<[f32; 3]>,
-    pub tangents: Vec<[f32; 3]>,
-}
-
-/// Four joints for each vertex. A joint whose weight is not zero is in its skin's range.
+/// Four joints for each vertex, as positions in a skin, and their weights. A joint that the skin lacks moves nothing.
 #[derive(Debug)]
 pub(super) struct Influences {
     pub joints: Vec<[u32; 4]>,
     pub weights: Vec<[f32; 4]>,
 }
 
+/// Keeps one of the scene's meshes in shape.
+#[derive(Debug)]
+pub(super) struct Deformer {
+    /// The node whose morph weights it uses.
+    pub node: usize,
+    /// The position in the scene of the mesh that it replaces.
+    pub mesh: usize,
+    pub rest: Arc<Deformable>,
+    pub skin: Option<Arc<[Joint]>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Joint {
+    pub node: usize,
+    pub inverse_bind: Mat4,
+}
+
+impl Joint {
+    /// Takes a vertex of the rest mesh to world space.
+    fn to_world(self, pose: &Pose) -> Mat4 {
+        pose.world[self.node] * self.inverse_bind
+    }
+}
+
 impl Deformer {
-    /// Whether the mesh on `node` has another shape in one pose than in the other.
-    pub fn differs(&self, node: usize, a: &Pose, b: &Pose) -> bool {
+    /// Whether the mesh has another shape in one pose than in the other.
+    pub fn differs(&self, a: &Pose, b: &Pose) -> bool {
         let moved = |node: usize| a.world.get(node) != b.world.get(node);
-        a.weights.get(node) != b.weights.get(node)
-            || self.skin.as_ref().is_some_and(|joints| moved(node) || joints.iter().any(|joint| moved(joint.node)))
+        let skin_moved = |joints: &[Joint]| moved(self.node) || joints.iter().any(|joint| moved(joint.node));
+        a.weights.get(self.node) != b.weights.get(self.node) || self.skin.as_deref().is_some_and(skin_moved)
     }
 
-    /// The mesh's transform. A skin ignores its node's, so any will do that can be undone.
-    pub fn space(&self, node_to_world: Mat4) -> Mat4 {
-        let invertible = || node_to_world.try_inverse().is_some_and(|inverse| inverse.is_finite());
-        if self.skin.is_none() || invertible() { node_to_world } else { Mat4::IDENTITY }
+    /// The transform to draw a skinned mesh with.
+    ///
+    /// The joints alone place a skin, so its vertices are stored with this transform undone. The node's own transform
+    /// keeps model space meaningful to a shader, and is used if it can be undone. But a renderer takes a mirroring
+    /// transform to mean that front faces wind the other way, so this one must mirror exactly when the joints do.
+    pub fn skin_transform(&self, pose: &Pose) -> Option<Mat4> {
+        let volumes = self.skin.as_ref()?.iter().map(|joint| joint.to_world(pose).determinant());
+        let votes: f32 = volumes.filter(|volume| volume.is_normal()).map(f32::signum).sum();
+        let joints_mirror = votes < 0.0;
+
+        let of_node = pose.world[self.node];
+        let can_be_undone = of_node.try_inverse().is_some_and(|inverse| inverse.is_finite());
+        Some(if can_be_undone && (of_node.determinant() < 0.0) == joints_mirror {
+            of_node
+        } else if joints_mirror {
+            Mat4::from_scale(Vec3::NEG_ONE)
+        } else {
+            Mat4::IDENTITY
+        })
     }
 
-    /// The mesh on `node`, in the space that [`Deformer::space`] gives.
-    pub fn deform(&self, node: usize, pose: &Pose) -> Mesh {
-        let to_model = self.space(pose.world[node]).inverse_or_zero();
-        let joints = self.skin.iter().flat_map(|joints| joints.iter());
-        let palette: Vec<_> = joints.map(|joint| to_model * pose.world[joint.node] * joint.inverse_bind).collect();
-        let morphs = self.rest.targets.iter().zip(pose.weights[node].iter().copied());
-        self.rest.deform(&morphs.filter(|(_, weight)| *weight != 0.0).collect::<Vec<_>>(), &palette)
+    /// The mesh in a pose. A skinned one is in the space of [`Deformer::skin_transform`].
+    pub fn deform(&self, pose: &Pose) -> Mesh {
+        let to_model = self.skin_transform(pose).unwrap_or(Mat4::IDENTITY).inverse_or_zero();
+        let joints = self.skin.as_deref().unwrap_or_default();
+        let palette: Vec<_> = joints.iter().map(|joint| to_model * joint.to_world(pose)).collect();
+        self.rest.deform(&pose.weights[self.node], &palette)
     }
 }
 
@@ -65,31 +96,33 @@ struct Vertex {
 }
 
 impl Deformable {
-    fn deform(&self, morphs: &[(&MorphTarget, f32)], palette: &[Mat4]) -> Mesh {
-        let rest = &*self.mesh;
-        let indices = (0..rest.positions.len()).into_par_iter().with_min_len(4096);
-        let vertices: Vec<_> = indices.map(|index| self.skin(index, self.morph(index, morphs), palette)).collect();
-        let positions: Arc<[_]> = vertices.iter().map(|vertex| vertex.position.to_array()).collect();
-        let normals = if self.flat {
-            vertex_normals(&positions, &rest.indices).into()
-        } else {
-            vertices[..rest.normals.len()].iter().map(|vertex| vertex.normal.normalize_or_zero().into()).collect()
-        };
-        let unit = |tangent: Vec4| tangent.truncate().normalize_or_zero().extend(tangent.w).into();
-        let tangents = vertices[..rest.tangents.len()].iter().map(|vertex| unit(vertex.tangent)).collect();
-        Mesh { bounds: Sphere::around(&positions), positions, normals, tangents, ..rest.clone() }
+    /// Each joint that has weight on a vertex, once for every such vertex.
+    pub fn joints_in_use(&self) -> impl Iterator<Item = u32> {
+        let sets = self.influences.iter();
+        let pairs = sets.flat_map(|set| set.joints.as_flattened().iter().zip(set.weights.as_flattened()));
+        pairs.filter(|&(_, &weight)| weight != 0.0).map(|(&joint, _)| joint)
     }
 
-    fn morph(&self, index: usize, morphs: &[(&MorphTarget, f32)]) -> Vertex {
-        let read = |values: &[[f32; 3]]| values.get(index).copied().map_or(Vec3::ZERO, Vec3::from);
-        let tangent = self.mesh.tangents.get(index).copied().map_or(Vec4::ZERO, Vec4::from);
-        let mut vertex = Vertex { position: read(&self.mesh.positions), normal: read(&self.mesh.normals), tangent };
-        for &(target, weight) in morphs {
-            vertex.position += read(&target.positions) * weight;
-            vertex.normal += read(&target.normals) * weight;
-            vertex.tangent += read(&target.tangents).extend(0.0) * weight;
-        }
-        vertex
+    /// Morphs the mesh, and then skins it. `palette` has a matrix for each joint.
+    fn deform(&self, weights: &[f32], palette: &[Mat4]) -> Mesh {
+        let mesh = morph(&self.mesh, &self.targets, weights);
+        let vertex = |index: usize| Vertex {
+            position: mesh.positions[index].into(),
+            normal: mesh.normals.get(index).copied().map_or(Vec3::ZERO, Vec3::from),
+            tangent: mesh.tangents.get(index).copied().map_or(Vec4::ZERO, Vec4::from),
+        };
+        let indices = (0..mesh.positions.len()).into_par_iter().with_min_len(4096);
+        let vertices: Vec<_> = indices.map(|index| self.skin(index, vertex(index), palette)).collect();
+
+        let positions: Arc<[_]> = vertices.iter().map(|vertex| vertex.position.to_array()).collect();
+        let normals = if self.is_flat {
+            vertex_normals(&positions, &mesh.indices).into()
+        } else {
+            vertices[..mesh.normals.len()].iter().map(|vertex| vertex.normal.normalize_or_zero().into()).collect()
+        };
+        let unit = |tangent: Vec4| tangent.truncate().normalize_or_zero().extend(tangent.w).into();
+        let tangents = vertices[..mesh.tangents.len()].iter().map(|vertex| unit(vertex.tangent)).collect();
+        Mesh { bounds: Sphere::around(&positions), positions, normals, tangents, ..mesh }
     }
 
     fn skin(&self, index: usize, vertex: Vertex, palette: &[Mat4]) -> Vertex {
@@ -106,6 +139,7 @@ impl Deformable {
         }
         // Quantized weights seldom sum to exactly 1.
         let blend = blend * total.recip();
+        // The cofactors turn a normal as the inverse transpose does, and need no division.
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(blend);
         let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
         Vertex {

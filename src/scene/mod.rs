@@ -27,6 +27,7 @@ mod deform;
 mod files;
 mod gltf;
 mod model;
+mod morph;
 mod orbit;
 mod pick;
 mod rig;

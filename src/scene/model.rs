@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::animation::Animation;
-use super::rig::{Pose, Rig, finite_or_collapsed};
+use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
 use super::{Camera, ModelLoader, Scene, Sphere};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
-/// An animation's bounds are measured at this many even steps.
+/// An animation's bounds are measured at its start, and after each of this many even steps.
 const BOUNDS_STEPS: u16 = 16;
 
 /// A [`Scene`], and the nodes, skins, animations and cameras of the file it came from.
@@ -40,7 +40,8 @@ impl Model {
 
     pub(super) fn assemble(scene: Scene, rig: Rig, warnings: Vec<Diagnostic>) -> Self {
         let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
-        model.measure(0.0);
+        model.show(0.0);
+        model.scene.fit_bounds();
         model
     }
 
@@ -49,13 +50,13 @@ impl Model {
         &self.scene
     }
 
-    /// What to draw, for editing. Posing sets the transforms of the file's own objects again, so add
-    /// objects after those rather than among them.
+    /// What to draw, for editing. Posing finds the file's own objects by their positions, and sets their
+    /// transforms again. So add new objects at the end of the list.
     pub fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
     }
 
-    /// What the file asks for that is not shown.
+    /// The parts of the file that are left out, because they are damaged or unsupported.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -77,12 +78,15 @@ impl Model {
         self.playing = index.map(|index| (index, 0.0));
         let seconds = self.animation().map_or(0.0, |animation| animation.seconds);
         let steps = if seconds > 0.0 { BOUNDS_STEPS } else { 0 };
+        // The moments run backwards, which leaves the model at the start.
         let moments = (0..=steps).rev().map(|step| seconds * (f32::from(step) / f32::from(BOUNDS_STEPS)));
-        self.scene.bounds = moments.map(|moment| self.measure(moment)).reduce(Sphere::union).unwrap_or_default();
+        self.scene.bounds =
+            moments.filter_map(|moment| self.measure(moment)).reduce(Sphere::union).unwrap_or_default().usable();
         Ok(())
     }
 
     /// The animation that [`Model::play`] chose.
+    #[doc(hidden)]
     pub fn playing(&self) -> Option<&str> {
         self.animation().map(|animation| animation.name.as_str())
     }
@@ -114,18 +118,25 @@ impl Model {
     }
 
     /// Replaces the selection by one object's node and its descendants, or by nothing.
+    #[doc(hidden)]
     pub fn select_object(&mut self, object: Option<usize>) {
         let node_of = |object: usize| self.rig.placements.get(object).map(|placement| placement.node);
         let within = self.rig.descendants(|node| Some(node) == object.and_then(node_of));
         for (index, each) in self.scene.objects.iter_mut().enumerate() {
-            each.selected = node_of(index).map_or(Some(index) == object, |node| within[node]);
+            each.selected = match node_of(index) {
+                Some(node) => within[node],
+                // The program added this object, so it has no node.
+                None => Some(index) == object,
+            };
         }
     }
 
     /// The nodes whose objects are selected, as [`Model::select`] takes them.
+    #[doc(hidden)]
     pub fn selection(&self) -> Vec<String> {
         let placed = self.scene.objects.iter().zip(&self.rig.placements);
         let nodes: BTreeSet<_> = placed.filter(|(object, _)| object.selected).map(|(_, placed)| placed.node).collect();
+        // A name selects every node that has it, so a node that shares its name with an unselected one goes by index.
         let others = self.rig.nodes.iter().enumerate().filter(|(index, _)| !nodes.contains(index));
         let ambiguous: BTreeSet<_> = others.map(|(_, node)| &node.name).collect();
         let names = nodes.iter().map(|&index| (index, &self.rig.nodes[index].name));
@@ -133,48 +144,54 @@ impl Model {
     }
 
     /// The name of an object's node, or its index if it has none.
+    #[doc(hidden)]
     pub fn node_name(&self, object: usize) -> Option<&str> {
         Some(&self.rig.nodes[self.rig.placements.get(object)?.node].name)
     }
 
-    /// The file's cameras, where the pose puts them.
+    /// The file's cameras, where the pose puts them. Damaged ones are left out.
     pub fn cameras(&self) -> Vec<Camera> {
-        let mounts = self.rig.cameras.iter();
-        mounts
-            .map(|mount| Camera { name: mount.name.clone(), lens: mount.lens, transform: self.pose.world[mount.node] })
-            .collect()
+        self.rig.cameras.iter().filter_map(|mount| self.mounted(mount).ok()).collect()
     }
 
-    /// One of [`Model::cameras`], by name or index.
+    /// One of the file's cameras, by name or index.
     pub fn camera(&self, name: &str) -> Result<Camera, Diagnostic> {
         let names: Vec<_> = self.rig.cameras.iter().map(|mount| mount.name.as_str()).collect();
-        Ok(self.cameras().swap_remove(find("camera", name, &names)?))
+        self.mounted(&self.rig.cameras[find("camera", name, &names)?])
+    }
+
+    fn mounted(&self, Mount { name, node, lens }: &Mount) -> Result<Camera, Diagnostic> {
+        let unusable = |fault: &Diagnostic| {
+            Diagnostic::error(Code::Camera, format!("camera \"{name}\" cannot be used: {}", fault.message))
+        };
+        Ok(Camera { name: name.clone(), lens: *lens.as_ref().map_err(unusable)?, transform: self.pose.world[*node] })
     }
 
     fn animation(&self) -> Option<&Animation> {
         self.playing.map(|(index, _)| &self.rig.animations[index])
     }
 
-    fn measure(&mut self, moment: f32) -> Sphere {
+    /// Moves to a moment, and gives the bounds of what shows then, if anything does.
+    fn measure(&mut self, moment: f32) -> Option<Sphere> {
         self.show(moment);
-        self.scene.fit_bounds();
-        self.scene.bounds
+        self.scene.visible_bounds()
     }
 
+    /// Moves to a moment of the animation, and says whether the scene changed.
     fn show(&mut self, moment: f32) -> bool {
         let pose = self.rig.pose(self.animation(), moment);
         let mut changed = false;
-        for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
-            let mut space = pose.world[placement.node];
-            if let Some(deformer) = &placement.deformer {
-                space = deformer.space(space);
-                if deformer.differs(placement.node, &self.pose, &pose)
-                    && let Some(mesh) = self.scene.meshes.get_mut(object.mesh)
-                {
-                    *mesh = Arc::new(deformer.deform(placement.node, &pose));
-                    changed = true;
-                }
+        for deformer in self.rig.deformers.iter().filter(|deformer| deformer.differs(&self.pose, &pose)) {
+            if let Some(mesh) = self.scene.meshes.get_mut(deformer.mesh) {
+                *mesh = Arc::new(deformer.deform(&pose));
+                changed = true;
             }
+        }
+        let skin_transforms: Vec<_> =
+            self.rig.deformers.iter().map(|deformer| deformer.skin_transform(&pose)).collect();
+        for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
+            let of_skin = placement.deformer.and_then(|deformer| skin_transforms[deformer]);
+            let space = of_skin.unwrap_or(pose.world[placement.node]);
             let transform = finite_or_collapsed(space * placement.instance);
             changed |= std::mem::replace(&mut object.transform, transform) != transform;
         }
@@ -183,7 +200,7 @@ impl Model {
     }
 }
 
-/// The position of a name, or the index that it spells.
+/// The position of a name in a list. A name that is not there may be a position itself, such as `2`.
 fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Diagnostic> {
     const LISTED: usize = 12;
     let by_index = || name.parse().ok().filter(|&index| index < names.len());

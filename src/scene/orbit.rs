@@ -24,7 +24,7 @@ pub struct OrbitCamera {
     pitch: f32,
     distance: f32,
     fov: f32,
-    /// Whether it backs away from `distance` as a picture gets taller than it is wide.
+    /// Whether it backs away in a picture that is taller than it is wide, so that what it framed still fits.
     fits_width: bool,
 }
 
@@ -102,6 +102,7 @@ impl OrbitCamera {
     /// Where the camera stands for a picture of this aspect.
     pub fn eye(&self, aspect: f32) -> Vec3 {
         let half_fov = self.fov / 2.0;
+        // The camera stands where the framed sphere just fits in the narrower of the picture's two half angles.
         let narrowest =
             if self.fits_width { (half_fov.tan() * usable_aspect(aspect).min(1.0)).atan() } else { half_fov };
         self.target + self.rotation() * Vec3::Z * (self.distance * half_fov.sin() / narrowest.sin()).min(FARTHEST)
@@ -121,6 +122,7 @@ impl OrbitCamera {
     pub fn view(&self, aspect: f32, scene: Sphere) -> View {
         let (scene, eye) = (scene.usable(), self.eye(aspect));
         let far = far_plane(eye, scene);
+        // Depth is most precise with the near plane far out. It stays well short of the scene and of the target.
         let clearance = eye.distance(scene.center) - scene.radius;
         let near = (clearance * 0.1).max(self.distance.min(scene.radius) * 0.01).max(far * 1e-6);
         let view = Mat4::from_quat(self.rotation().conjugate()) * Mat4::from_translation(-eye);

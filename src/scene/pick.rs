@@ -53,11 +53,12 @@ impl Scene {
 }
 
 impl Ray {
+    /// Whether the ray's whole line passes outside a sphere.
     fn misses(self, sphere: Sphere) -> bool {
         (sphere.center - self.origin).reject_from(self.direction).length() > sphere.radius * 1.001
     }
 
-    /// Möller and Trumbore's test.
+    /// How far along the ray a triangle lies, by Möller and Trumbore's test.
     fn distance_to(self, [a, b, c]: [Vec3; 3], double_sided: bool) -> Option<f32> {
         let (first, second, offset) = (b - a, c - a, self.origin - a);
         let (p, q) = (self.direction.cross(second), offset.cross(first));

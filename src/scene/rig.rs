@@ -1,12 +1,11 @@
 //! The hierarchy that places a model's objects.
 
-use std::sync::Arc;
-
 use glam::{Mat4, Quat, Vec3};
 
 use super::animation::Animation;
 use super::camera::Lens;
-use super::deform::Deformable;
+use super::deform::Deformer;
+use crate::source::Diagnostic;
 
 /// What a file says about how its scene moves. Every position in one of these lists is in range.
 #[derive(Debug, Default)]
@@ -17,16 +16,17 @@ pub(super) struct Rig {
     pub order: Vec<usize>,
     /// One for each of the scene's objects.
     pub placements: Vec<Placement>,
+    pub deformers: Vec<Deformer>,
     pub animations: Vec<Animation>,
     pub cameras: Vec<Mount>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Node {
-    /// Its index, where the file gives no name.
+    /// If the file gives the node no name, this is its index.
     pub name: String,
     pub parent: Option<usize>,
-    /// Replaces `transform`.
+    /// If there is one, `transform` is not used.
     pub matrix: Option<Mat4>,
     pub transform: Transform,
     /// One for each morph target.
@@ -52,7 +52,7 @@ impl Transform {
     }
 }
 
-/// Files round their quaternions, and interpolation shortens them.
+/// Normalizes a quaternion. Files round their quaternions, and interpolation shortens them.
 pub(super) fn unit_quaternion(components: [f32; 4]) -> Quat {
     glam::Vec4::from(components).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
@@ -63,20 +63,8 @@ pub(super) struct Placement {
     pub node: usize,
     /// The object's space to the node's.
     pub instance: Mat4,
-    /// The instances of a node share one deformed mesh, and only the first of them has this.
-    pub deformer: Option<Deformer>,
-}
-
-#[derive(Debug)]
-pub(super) struct Deformer {
-    pub rest: Arc<Deformable>,
-    pub skin: Option<Arc<[Joint]>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Joint {
-    pub node: usize,
-    pub inverse_bind: Mat4,
+    /// A position in [`Rig::deformers`], if the object's mesh is skinned or morphed.
+    pub deformer: Option<usize>,
 }
 
 /// A camera on a node.
@@ -84,13 +72,16 @@ pub(super) struct Joint {
 pub(super) struct Mount {
     pub name: String,
     pub node: usize,
-    pub lens: Lens,
+    /// The lens, or what is wrong with it.
+    pub lens: Result<Lens, Diagnostic>,
 }
 
 /// Each node's state at one moment.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pose {
+    /// From the node's space to world space.
     pub world: Vec<Mat4>,
+    /// The weights of its morph targets.
     pub weights: Vec<Vec<f32>>,
 }
 
@@ -121,7 +112,8 @@ impl Rig {
     }
 }
 
-/// Finite transforms can multiply past the range of a float. What they place is then not drawn.
+/// Finite transforms can multiply past the range of a float. Such a product is replaced by a scale of zero, which
+/// draws nothing.
 pub(super) fn finite_or_collapsed(transform: Mat4) -> Mat4 {
     if transform.is_finite() { transform } else { Mat4::from_diagonal(glam::Vec4::W) }
 }

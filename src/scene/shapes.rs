@@ -71,7 +71,7 @@ pub(super) fn lathe(profile: &[Vec2], segments: u32, uv: impl Fn(Vec3, f32) -> V
     patches.into_mesh()
 }
 
-/// A tube around a closed curve, which takes 0 to 1 and has no straight part.
+/// A tube around a closed curve. `curve` goes round once from 0 to 1, and must have no straight part.
 pub(super) fn tube(curve: impl Fn(f32) -> Vec3, radius: f32, [segments, sides]: [u32; 2]) -> Mesh {
     let step = 1.0 / segments as f32;
     let mut patches = Patches::default();
@@ -92,6 +92,7 @@ pub(super) fn cut_corners(points: &[Vec2]) -> Vec<Vec2> {
     points.first().copied().into_iter().chain(cuts).chain(points.last().copied()).collect()
 }
 
+/// Turns a point, given as (radius, height), about the y axis.
 fn revolve(point: Vec2, turns: f32) -> Vec3 {
     vec3(point.x * (turns * TAU).sin(), point.y, point.x * (turns * TAU).cos())
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use jess::scene::Model;
 use jess::scene::glam::{Mat4, Vec3};
+use jess::scene::{Model, Ray};
 use serde_json::json;
 
 use super::builder::*;
@@ -95,6 +95,63 @@ fn morphs_take_the_weights_of_the_mesh_then_the_node_then_the_animation() {
     let model = posed(&gltf, 0.5);
     assert_eq!(corners(&model)[2], [0.0, 0.0, 1.0]);
     assert_near(&mesh_of(&model, 0).normals, &[[0.0, -1.0, 0.0]; 3]);
+}
+
+#[test]
+fn every_attribute_morphs() {
+    let mut gltf = Gltf::triangle();
+    gltf.attribute("COLOR_0", &[[1.0, 0.0, 0.5]; 3]);
+    gltf.attribute("TEXCOORD_0", &[[0.5, 0.5]; 3]);
+    gltf.attribute("TEXCOORD_1", &[[1.0, 1.0]; 3]);
+    gltf.attribute("_HEAT", &[[10.0]; 3]);
+    let (color, uv, heat) =
+        (gltf.floats(&[[-2.0, 2.0, 4.0]; 3]), gltf.floats(&[[1.0, 4.0]; 3]), gltf.floats(&[[4.0]; 3]));
+    let target = json!({ "COLOR_0": color, "TEXCOORD_0": uv, "TEXCOORD_1": uv, "_HEAT": heat });
+    gltf.primitive()["targets"] = json!([target]);
+    gltf.json["meshes"][0]["weights"] = json!([0.5]);
+    let mesh = gltf.mesh();
+    assert_eq!(mesh.colors[2], [0.0, 1.0, 1.0, 1.0]);
+    assert_eq!((mesh.uvs[0][2], mesh.uvs[1][2], mesh.extra["_HEAT"][2][0]), ([1.0, 2.5], [1.5, 3.0], 12.0));
+}
+
+#[test]
+fn a_skin_mirrors_with_its_joints_and_not_with_its_node() {
+    for (node, joints) in [(-1, 1), (1, -1), (-1, -1), (0, -1)] {
+        let mut gltf = Gltf::triangle();
+        gltf.skin();
+        gltf.attribute("NORMAL", &[[0.0, 0.0, 1.0]; 3]);
+        for (index, x) in [node, joints, joints].into_iter().enumerate() {
+            gltf.json["nodes"][index]["scale"] = json!([x, 1, 1]);
+        }
+        let (model, side) = (gltf.model(), joints as f32);
+        assert_near(&corners(&model), &[[0.0; 3], [side, 0.0, 0.0], [0.0, 1.0, 0.0]]);
+        let from_the_front = Ray { origin: Vec3::new(side * 0.2, 0.2, 5.0), direction: Vec3::NEG_Z };
+        assert!(model.scene().pick(from_the_front).is_some(), "node {node}, joints {joints}");
+        let to_world = model.scene().objects[0].transform.inverse().transpose();
+        assert_near(&[to_world.transform_vector3(mesh_of(&model, 0).normals[0].into()).into()], &[[0.0, 0.0, 1.0]]);
+    }
+}
+
+#[test]
+fn what_a_scale_of_zero_hides_is_not_framed() {
+    let alone = Gltf::triangle().model().scene().bounds;
+    for scale in [[0, 0, 0], [1, 0, 0]] {
+        let mut gltf = Gltf::triangle();
+        gltf.push("nodes", json!({ "mesh": 0, "scale": scale, "translation": [0, -100, 0] }));
+        assert_eq!(gltf.model().scene().bounds, alone);
+    }
+
+    let mut gltf = Gltf::triangle();
+    gltf.skin();
+    gltf.json["nodes"][1] = json!({ "scale": [0, 0, 0], "translation": [0, -100, 0] });
+    gltf.json["nodes"][2] = gltf.json["nodes"][1].clone();
+    gltf.push("nodes", json!({ "mesh": 0 }));
+    assert_eq!(gltf.model().scene().bounds, alone);
+
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"][0]["translation"] = json!([100, 0, 0]);
+    gltf.animate(json!({ "node": 0, "path": "scale" }), "STEP", &[0.0, 1.0], &[[0.0; 3], [1.0; 3]]);
+    assert_eq!(posed(&gltf, 0.0).scene().bounds.radius, alone.radius);
 }
 
 #[test]

@@ -78,6 +78,15 @@ impl Gltf {
         accessor
     }
 
+    /// Sets what a JSON pointer names. Its parent must exist.
+    pub fn set(&mut self, pointer: &str, value: Value) {
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        match self.json.pointer_mut(parent).unwrap() {
+            Value::Array(list) => list[key.parse::<usize>().unwrap()] = value,
+            object => object[key] = value,
+        }
+    }
+
     pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
@@ -92,6 +101,14 @@ impl Gltf {
         let image = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
         self.push("textures", json!({ "source": image }));
         self.primitive()["material"] = json!(self.push("materials", material));
+    }
+
+    /// A triangle whose base colour is the image at a URI.
+    pub fn textured(uri: &str) -> Self {
+        let mut gltf = Self::triangle();
+        gltf.material(json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }));
+        gltf.json["images"][0] = json!({ "uri": uri });
+        gltf
     }
 
     /// Adds an animation of one channel.

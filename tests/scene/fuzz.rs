@@ -115,7 +115,7 @@ fn a_damaged_file_is_refused_or_gives_a_sound_model() {
     let mut places = Vec::new();
     pointers(&original.json, String::new(), &mut places);
     let rounds = crate::support::cases(1500);
-    let mut loaded = 0;
+    let (mut clean, mut warned, mut refused) = (0, 0, 0);
     for seed in 0..rounds {
         let bytes = damaged(&original, &places, &mut Rng::with_seed(seed));
         let outcome = std::panic::catch_unwind(|| {
@@ -126,15 +126,17 @@ fn a_damaged_file_is_refused_or_gives_a_sound_model() {
                 model.pose(0.4);
             }
             assert_sound(&model);
-            Ok::<_, jess::source::Diagnostic>(())
+            Ok::<_, jess::source::Diagnostic>(model.warnings().len())
         });
         match outcome.unwrap_or_else(|_| panic!("seed {seed} panicked")) {
-            Ok(()) => loaded += 1,
-            Err(error) => assert!(error.message.contains("model.glb: "), "seed {seed}: {error}"),
+            Ok(0) => clean += 1,
+            Ok(_) => warned += 1,
+            Err(error) => {
+                assert!(error.message.contains("model.glb: "), "seed {seed}: {error}");
+                refused += 1;
+            }
         }
     }
-    assert!(
-        loaded > rounds / 5 && loaded < rounds * 4 / 5,
-        "{loaded} of {rounds} loaded, so one outcome is barely tried"
-    );
+    let outcomes = [clean, warned, refused];
+    assert!(outcomes.iter().all(|&count| count > rounds / 8), "one of the outcomes is barely tried: {outcomes:?}");
 }

@@ -137,6 +137,25 @@ fn generated_tangents_follow_u_with_the_bitangent_up_the_image() {
 }
 
 #[test]
+fn generated_tangents_follow_the_normal_maps_transform() {
+    use std::f32::consts::{FRAC_PI_2, PI};
+    let mut gltf = Gltf::triangle();
+    gltf.attribute("TEXCOORD_0", &[[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]]);
+    for (transform, tangent, handedness) in [
+        (json!({ "rotation": PI }), [-1.0, 0.0, 0.0], 1.0),
+        // The image's u now grows as the mesh's v does, which is down the triangle.
+        (json!({ "rotation": FRAC_PI_2 }), [0.0, -1.0, 0.0], 1.0),
+        (json!({ "scale": [1, -1] }), [1.0, 0.0, 0.0], -1.0),
+        (json!({ "scale": [4, 0.5], "offset": [3, 3] }), [1.0, 0.0, 0.0], 1.0),
+        (json!({ "scale": [0, 0] }), [1.0, 0.0, 0.0], 1.0),
+    ] {
+        gltf.material(json!({ "normalTexture": { "index": 0, "extensions": { "KHR_texture_transform": transform } } }));
+        let [x, y, z, w] = gltf.mesh().tangents[0];
+        assert_near(&[[x, y, z], [w; 3]], &[tangent, [handedness; 3]]);
+    }
+}
+
+#[test]
 fn instances_share_a_mesh_under_their_node() {
     let mut gltf = Gltf::triangle();
     let attributes = json!({

@@ -4,16 +4,9 @@ use std::fs;
 use std::sync::Mutex;
 
 use jess::scene::{Model, ModelLoader};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::builder::*;
-
-fn textured(image_uri: &str) -> Gltf {
-    let mut gltf = Gltf::triangle();
-    gltf.material(json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }));
-    gltf.json["images"][0] = json!({ "uri": image_uri });
-    gltf
-}
 
 #[test]
 fn every_file_form_gives_the_same_model() {
@@ -24,6 +17,46 @@ fn every_file_form_gives_the_same_model() {
     for bytes in texts.map(String::into_bytes).into_iter().chain([gltf.glb()]) {
         assert_near(&corners(&load(&bytes).unwrap()), &TRIANGLE);
     }
+}
+
+#[test]
+fn an_integer_may_be_written_as_any_whole_number() {
+    fn as_floats(value: &mut Value) {
+        match value {
+            Value::Number(number) => *value = json!(number.as_f64()),
+            Value::Array(list) => list.iter_mut().for_each(as_floats),
+            Value::Object(fields) => fields.values_mut().for_each(as_floats),
+            _ => {}
+        }
+    }
+    let mut gltf = super::fuzz::everything();
+    let expected = corners(&gltf.model());
+    as_floats(&mut gltf.json);
+    assert!(gltf.json.to_string().contains("5126.0"));
+    assert_eq!((corners(&gltf.model()), gltf.model().warnings()), (expected, &[][..]));
+    let with_exponent = Gltf::triangle().embedded().replace("5126", "5.126e3");
+    assert_near(&corners(&load(with_exponent.as_bytes()).unwrap()), &TRIANGLE);
+}
+
+#[test]
+fn the_habits_of_careless_exporters_do_no_harm() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["nodes"][0]["name"] = json!("caf?");
+    gltf.json["accessors"][0]["normalized"] = Value::Null;
+    let in_lines = gltf.embedded().replace("data:", "DATA:").replace("base64,AAAA", "base64,AAAA\\r\\n");
+    let mut bytes: Vec<_> = in_lines.bytes().map(|byte| if byte == b'?' { 0xE9 } else { byte }).collect();
+    bytes.extend([0; 3]);
+    let model = load(&bytes).unwrap();
+    assert_eq!((corners(&model), model.warnings()), (TRIANGLE.to_vec(), &[][..]));
+}
+
+#[test]
+fn a_name_that_looks_escaped_may_be_the_files_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let gltf = Gltf::triangle();
+    fs::write(folder.path().join("a%20#1.bin"), &gltf.binary).unwrap();
+    fs::write(folder.path().join("a.gltf"), gltf.text("a%20#1.bin")).unwrap();
+    assert_near(&corners(&Model::load(folder.path().join("a.gltf")).unwrap()), &TRIANGLE);
 }
 
 #[test]
@@ -41,8 +74,15 @@ fn uris_are_relative_to_the_file_and_may_be_encoded_or_raw() {
     let folder = root.path().join("my modèls");
     fs::create_dir_all(folder.join("maps")).unwrap();
     fs::write(folder.join("maps").join("a ❤.png"), png([1, 2, 3, 4])).unwrap();
-    for uri in ["maps/a ❤.png", "maps/a%20%E2%9D%A4.png", "./maps\\a ❤.png"] {
-        let gltf = textured(uri);
+    for uri in [
+        "maps/a ❤.png",
+        "maps/a%20%E2%9D%A4.png",
+        "./maps\\a ❤.png",
+        "Maps/A ❤.PNG",
+        "maps/a ❤.png?v=2",
+        "no/../maps/a ❤.png",
+    ] {
+        let gltf = Gltf::textured(uri);
         fs::write(folder.join("100% raw.bin"), &gltf.binary).unwrap();
         fs::write(folder.join("box ♻.gltf"), gltf.text("100% raw.bin")).unwrap();
         let model = Model::load(folder.join("box ♻.gltf")).unwrap();
@@ -56,17 +96,18 @@ fn every_path_read_or_missed_is_reported() {
     let [model, buffer, image] = ["a.gltf", "b.bin", "c.png"].map(|name| folder.path().join(name));
     let load = || {
         let mut paths = Vec::new();
-        (ModelLoader::new().load(&model, &mut paths).map(drop).map_err(|error| error.message), paths)
+        let loaded = ModelLoader::new().load(&model, &mut paths);
+        (loaded.map(|model| model.warnings().len()).map_err(|error| error.message), paths)
     };
     assert_eq!(load(), (Err(format!("cannot read {}: no such file", model.display())), vec![model.clone()]));
 
-    let (gltf, all) = (textured("c.png"), vec![model.clone(), buffer.clone(), image.clone()]);
+    let (gltf, all) = (Gltf::textured("c.png"), vec![model.clone(), buffer.clone(), image.clone()]);
     fs::write(&model, gltf.text("b.bin")).unwrap();
     assert!(matches!(load(), (Err(message), paths) if message.contains("b.bin: no such file") && paths == all));
     fs::write(&buffer, &gltf.binary).unwrap();
-    assert!(matches!(load(), (Err(message), paths) if message.contains("c.png: no such file") && paths == all));
+    assert_eq!(load(), (Ok(1), all.clone()));
     fs::write(&image, png([0; 4])).unwrap();
-    assert_eq!(load(), (Ok(()), all));
+    assert_eq!(load(), (Ok(0), all));
 }
 
 #[test]

@@ -79,3 +79,14 @@ fn a_third_uv_set_is_a_warning() {
     gltf.material(json!({ "emissiveTexture": { "index": 0, "texCoord": 2 } }));
     assert!(gltf.model().warnings()[0].message.contains("material 0 maps a texture by TEXCOORD_2"));
 }
+
+#[test]
+fn a_texture_may_be_webp() {
+    let mut gltf = Gltf::triangle();
+    gltf.material(json!({ "emissiveTexture": { "index": 0 } }));
+    let view = gltf.view(&encode(image::RgbaImage::from_pixel(1, 1, [1, 2, 3, 4].into()), image::ImageFormat::WebP));
+    let image = gltf.push("images", json!({ "bufferView": view, "mimeType": "image/webp" }));
+    gltf.json["textures"][0] = json!({ "extensions": { "EXT_texture_webp": { "source": image } } });
+    gltf.json["extensionsRequired"] = json!(["EXT_texture_webp"]);
+    assert_eq!(gltf.model().scene().materials[0].emissive_texture.as_ref().unwrap().image.bytes, [1, 2, 3, 4]);
+}

@@ -13,3 +13,6 @@ mod loading;
 mod materials;
 mod model;
 mod pictures;
+mod reach;
+mod sharing;
+mod warnings;

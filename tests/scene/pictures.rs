@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use image::RgbaImage;
+use image::{DynamicImage, ImageFormat, Rgba32FImage, RgbaImage};
+use serde_json::json;
 
+use super::builder::{Gltf, encode};
 use super::conformance::assets;
 use crate::gpu::device::gpu;
 use crate::support::Project;
@@ -60,6 +62,25 @@ fn mirrored_nodes_show_ticks_and_are_lit_from_the_same_side() {
     for x in [76, 102] {
         assert!(picture[(x - 3, 73)][0] > picture[(x + 3, 79)][0] + 30, "the ball at {x} is lit from elsewhere");
     }
+}
+
+/// The colour at the centre of a small picture that `pbr` draws of a white wall under a panorama.
+fn lit_by(panorama: impl Into<DynamicImage>) -> [u8; 4] {
+    let project = Project::new();
+    let mut gltf = Gltf::new(&[[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]]);
+    gltf.material(json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }));
+    std::fs::write(project.path("wall.glb"), gltf.glb()).unwrap();
+    std::fs::write(project.path("sky.exr"), encode(panorama, ImageFormat::OpenExr)).unwrap();
+    let command = "render @jess/techniques/pbr --size 16x16 -o a.png --scene wall.glb --set environment=sky.exr";
+    project.jess(&command.split(' ').collect::<Vec<_>>()).succeeds();
+    image::open(project.path("a.png")).unwrap().into_rgba8()[(8, 8)].0
+}
+
+#[test]
+fn a_panorama_lights_the_scene_whatever_its_alpha() {
+    let Some(_) = gpu() else { return };
+    let [red, green, blue, _] = lit_by(Rgba32FImage::from_pixel(8, 4, [0.0, 0.5, 0.0, 0.0].into()));
+    assert!(green > 100 && red < green / 2 && blue < green / 2, "{red} {green} {blue}");
 }
 
 #[test]

@@ -1,154 +1,241 @@
-//! Typed arrays out of buffer views: interleaved, sparse, normalized or quantized.
+//! Typed elements in buffer views: interleaved, sparse, normalized or quantized.
+//!
+//! Many primitives may each use a few elements of one large accessor, so nothing is copied until it is asked for.
 
 use std::ops::RangeInclusive;
 
-use gltf::json::accessor::ComponentType;
 use gltf::json::accessor::sparse::Sparse;
+use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::buffer::View;
 use gltf::json::validation::USize64;
 use gltf::json::{Accessor, Index};
 
+use super::document::Document;
+use super::faults::{Result, Within, inside, invalid, known};
 use super::file::File;
-use super::{Result, Within, get, known};
 
-/// An accessor with no view is zeros that no data vouches for, so its count needs a limit of its own.
+/// An accessor with no view is all zeros. The file's size does not bound its count, so this does.
 const MAX_ZEROS: u64 = 1 << 24;
 
-/// An accessor's elements, tightly packed.
-pub(super) struct Elements {
+/// An accessor whose type and extent have been checked.
+pub(super) struct Elements<'a> {
+    file: &'a File<'a>,
     index: Index<Accessor>,
     component: ComponentType,
     normalized: bool,
-    /// Components in an element.
+    /// How many components an element has.
     width: usize,
-    bytes: Vec<u8>,
+    count: usize,
+    /// Without this, every element is zero unless it is replaced.
+    stored: Option<Strided<'a>>,
+    /// The elements that a sparse accessor replaces, in order of position.
+    replaced: Vec<(u32, &'a [u8])>,
 }
 
-impl Elements {
-    /// Reads an accessor whose elements have an allowed number of components.
-    pub fn read(file: &File, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self> {
-        let accessor = get(&file.root.accessors, index, "accessor")?;
-        Self::unpack(file, index, accessor, widths).within("accessor", index)
+impl<'a> Elements<'a> {
+    /// Opens an accessor whose elements have an allowed number of components.
+    pub fn open(file: &'a File, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self> {
+        let accessor = file.document.accessors.get(index)?;
+        Self::check(file, index, accessor, widths).within("accessor", index)
     }
 
     pub fn len(&self) -> usize {
-        self.bytes.len() / (self.width * self.component.size())
+        self.count
+    }
+
+    /// The position of every element.
+    pub fn all(&self) -> std::ops::Range<u32> {
+        0..self.count as u32
+    }
+
+    /// The positions of the only elements that may differ from zero, if the file stores no others.
+    pub fn sparse_positions(&self) -> Option<impl Iterator<Item = u32>> {
+        self.stored.is_none().then(|| self.replaced.iter().map(|&(position, _)| position))
     }
 
     /// Refuses any other number of elements.
     pub fn expect_len(self, expected: usize) -> Result<Self> {
-        if self.len() != expected {
-            return Err(format!("accessor {} has {} elements where {expected} are needed", self.index, self.len()));
+        let Self { index, count, .. } = self;
+        if count != expected {
+            return Err(invalid(format!("accessor {index} has {count} elements where {expected} are needed")));
         }
         Ok(self)
     }
 
-    /// Every component. Exporters leave NaN in unused normals and tangents, so what is not finite reads as zero.
-    pub fn floats(&self) -> Vec<f32> {
-        fn convert<const N: usize>(bytes: &[u8], read: impl Fn([u8; N]) -> f32) -> Vec<f32> {
-            bytes.as_chunks().0.iter().map(|&component| read(component)).collect()
-        }
-        let scale = |value: f32, max: f32| if self.normalized { (value / max).max(-1.0) } else { value };
-        let finite = |value: f32| if value.is_finite() { value } else { 0.0 };
-        match self.component {
-            ComponentType::I8 => convert(&self.bytes, |bytes| scale(i8::from_le_bytes(bytes).into(), 127.0)),
-            ComponentType::U8 => convert(&self.bytes, |bytes| scale(u8::from_le_bytes(bytes).into(), 255.0)),
-            ComponentType::I16 => convert(&self.bytes, |bytes| scale(i16::from_le_bytes(bytes).into(), 32767.0)),
-            ComponentType::U16 => convert(&self.bytes, |bytes| scale(u16::from_le_bytes(bytes).into(), 65535.0)),
-            ComponentType::U32 => convert(&self.bytes, |bytes| u32::from_le_bytes(bytes) as f32),
-            ComponentType::F32 => convert(&self.bytes, |bytes| finite(f32::from_le_bytes(bytes))),
-        }
-    }
-
-    /// Refuses NaN and infinity, where zero would not do in their place.
-    pub fn expect_finite(self) -> Result<Self> {
-        let mut words = self.bytes.as_chunks().0.iter();
-        if self.component == ComponentType::F32 && words.any(|&word| !f32::from_le_bytes(word).is_finite()) {
-            return Err(format!("accessor {} holds a number that is not finite", self.index));
+    /// Refuses NaN and infinity among some elements, for a use where zero would not do in their place.
+    pub fn expect_finite(self, mut positions: impl Iterator<Item = u32>) -> Result<Self> {
+        let is_finite = |element: &[u8]| element.as_chunks().0.iter().all(|&word| f32::from_le_bytes(word).is_finite());
+        if self.component == ComponentType::F32 && !positions.all(|position| is_finite(self.element(position))) {
+            return Err(invalid(format!("accessor {} holds a number that is not finite", self.index)));
         }
         Ok(self)
     }
 
-    /// Each element, with `padding` for the components that it lacks.
-    pub fn vectors<const N: usize>(&self, padding: f32) -> Vec<[f32; N]> {
-        let pad = |element: &[f32]| {
+    /// Some elements as floats, with `padding` for the components that they lack.
+    pub fn vectors<const N: usize>(
+        &self,
+        positions: impl ExactSizeIterator<Item = u32>,
+        padding: f32,
+    ) -> Result<Vec<[f32; N]>> {
+        self.file.reserve(positions.len(), size_of::<[f32; N]>())?;
+        let size = self.component.size();
+        let read = |position| {
             let mut vector = [padding; N];
-            vector[..element.len()].copy_from_slice(element);
+            for (slot, component) in vector.iter_mut().zip(self.element(position).chunks_exact(size)) {
+                *slot = self.float(component);
+            }
             vector
         };
-        self.floats().chunks_exact(self.width).map(pad).collect()
+        Ok(positions.map(read).collect())
     }
 
-    /// Every component, as an index.
-    pub fn integers(&self) -> Result<Vec<u32>> {
-        unsigned(&self.bytes, self.component).within("accessor", self.index)
+    /// Every component of every element, as a float.
+    pub fn floats(&self) -> Result<Vec<f32>> {
+        self.file.reserve(self.count, self.width * size_of::<f32>())?;
+        Ok(self.components(self.all()).map(|component| self.float(component)).collect())
     }
 
-    fn unpack(file: &File, index: Index<Accessor>, accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
+    /// Every component of some elements, as an index.
+    pub fn integers(&self, positions: impl ExactSizeIterator<Item = u32>) -> Result<Vec<u32>> {
+        expect_unsigned(self.component).within("accessor", self.index)?;
+        self.file.reserve(positions.len(), self.width * size_of::<u32>())?;
+        let mut integers = Vec::with_capacity(positions.len() * self.width);
+        integers.extend(self.components(positions).map(unsigned));
+        Ok(integers)
+    }
+
+    fn components(&self, positions: impl Iterator<Item = u32>) -> impl Iterator<Item = &[u8]> {
+        let size = self.component.size();
+        positions.flat_map(move |position| self.element(position).chunks_exact(size))
+    }
+
+    /// The bytes of one element, whose position must be in range.
+    fn element(&self, position: u32) -> &[u8] {
+        const ZEROS: &[u8] = &[0; size_of::<[f32; 16]>()];
+        match (self.replaced.binary_search_by_key(&position, |&(position, _)| position), &self.stored) {
+            (Ok(found), _) => self.replaced[found].1,
+            (Err(_), Some(stored)) => stored.get(position as usize),
+            (Err(_), None) => &ZEROS[..self.width * self.component.size()],
+        }
+    }
+
+    /// Exporters leave NaN in normals and tangents that nothing uses, so what is not finite reads as zero.
+    fn float(&self, component: &[u8]) -> f32 {
+        let bits = unsigned(component);
+        let scale = |value: f32, max: f32| if self.normalized { (value / max).max(-1.0) } else { value };
+        match self.component {
+            ComponentType::I8 => scale((bits as i8).into(), 127.0),
+            ComponentType::U8 => scale(bits as f32, 255.0),
+            ComponentType::I16 => scale((bits as i16).into(), 32767.0),
+            ComponentType::U16 => scale(bits as f32, 65535.0),
+            ComponentType::U32 => bits as f32,
+            ComponentType::F32 if f32::from_bits(bits).is_finite() => f32::from_bits(bits),
+            ComponentType::F32 => 0.0,
+        }
+    }
+
+    fn check(
+        file: &'a File,
+        index: Index<Accessor>,
+        accessor: &Accessor,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self> {
         let component = known(&accessor.component_type, "componentType")?.0;
         let shape = known(&accessor.type_, "type")?;
         let width = shape.multiplicity();
-        if !widths.contains(&width) {
-            return Err(format!("its type, {}, does not suit this use", format!("{shape:?}").to_uppercase()));
+        if !widths.contains(&width) || shape == Type::Mat2 {
+            return Err(invalid(format!("its type, {}, does not suit this use", format!("{shape:?}").to_uppercase())));
         }
         let (count, size) = (accessor.count.0, width * component.size());
-        let mut bytes = match accessor.buffer_view {
-            Some(view) => gather(file, view, accessor.byte_offset.unwrap_or_default(), count, size)?,
-            None if count > MAX_ZEROS => return Err(format!("it claims {count} elements, but has no data")),
-            None => file.reserve(count as usize, size).map(|()| vec![0; count as usize * size])?,
+        let stored = match accessor.buffer_view {
+            Some(view) => Some(Strided::new(file, view, accessor.byte_offset.unwrap_or_default(), count, size)?),
+            None if count > MAX_ZEROS => return Err(invalid(format!("it claims {count} elements, but has no data"))),
+            None => None,
         };
-        if let Some(sparse) = &accessor.sparse {
-            substitute(file, sparse, size, &mut bytes).map_err(|cause| format!("sparse data: {cause}"))?;
+        let count = u32::try_from(count).map_err(|_| invalid(format!("its {count} elements are too many to index")))?;
+        let replaced = accessor.sparse.as_ref().map(|sparse| replacements(file, sparse, count, size)).transpose();
+        let replaced = replaced.map_err(|fault| inside("sparse data", fault))?.unwrap_or_default();
+        let normalized = accessor.normalized;
+        Ok(Self { file, index, component, normalized, width, count: count as usize, stored, replaced })
+    }
+}
+
+/// For each accessor, the first one that reads the same bytes in the same way.
+pub(super) fn first_alike(document: &Document) -> Vec<usize> {
+    let views = document.views.first_alike(|view| {
+        let layout = (view.byte_offset.unwrap_or_default().0, view.byte_length.0, view.byte_stride.map(|it| it.0));
+        view.extensions.is_none().then_some((view.buffer, layout))
+    });
+    document.accessors.first_alike(|accessor| {
+        let view = *views.get(accessor.buffer_view?.value())?;
+        let component = known(&accessor.component_type, "componentType").ok()?.0;
+        let kind = (component as u8, known(&accessor.type_, "type").ok()? as u8, accessor.normalized);
+        accessor.sparse.is_none().then_some((view, accessor.byte_offset.unwrap_or_default().0, accessor.count.0, kind))
+    })
+}
+
+/// Elements of one size, at even steps through some bytes.
+struct Strided<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    size: usize,
+}
+
+impl<'a> Strided<'a> {
+    /// Checks that a view holds `count` elements of `size` bytes, from `offset` on.
+    fn new(file: &'a File, view: Index<View>, offset: USize64, count: u64, size: usize) -> Result<Self> {
+        let (bytes, stride) = file.view(view)?;
+        let (length, stride) = (bytes.len(), stride.unwrap_or(size));
+        if stride < size {
+            let cause = format!("its {size}-byte elements overlap, as buffer view {view} has a stride of {stride}");
+            return Err(invalid(cause));
         }
-        // What the caller makes of it: at least four floats an element.
-        file.reserve(count as usize, (width.max(4) * 4).saturating_sub(size))?;
-        Ok(Self { index, component, normalized: accessor.normalized, width, bytes })
+        let Some(last) = count.checked_sub(1) else { return Ok(Self { bytes: &[], stride, size }) };
+        let end = last.saturating_mul(stride as u64).saturating_add(offset.0).saturating_add(size as u64);
+        if end > length as u64 {
+            return Err(invalid(format!(
+                "its {count} elements do not fit in the {length} bytes of buffer view {view}"
+            )));
+        }
+        Ok(Self { bytes: &bytes[offset.0 as usize..], stride, size })
+    }
+
+    fn get(&self, position: usize) -> &'a [u8] {
+        &self.bytes[position * self.stride..][..self.size]
     }
 }
 
-/// Copies `count` elements of `size` bytes out of a view.
-fn gather(file: &File, view: Index<View>, offset: USize64, count: u64, size: usize) -> Result<Vec<u8>> {
-    let (bytes, stride) = file.view(view)?;
-    let stride = stride.unwrap_or(size);
-    if stride < size {
-        return Err(format!("its {size}-byte elements overlap, as buffer view {view} has a stride of {stride}"));
-    }
-    let Some(last) = count.checked_sub(1) else { return Ok(Vec::new()) };
-    let end = last.saturating_mul(stride as u64).saturating_add(offset.0).saturating_add(size as u64);
-    if end > bytes.len() as u64 {
-        return Err(format!("its {count} elements do not fit in the {} bytes of buffer view {view}", bytes.len()));
-    }
-    file.reserve(count as usize, size)?;
-    let bytes = &bytes[offset.0 as usize..end as usize];
-    if stride == size {
-        return Ok(bytes.to_vec());
-    }
-    let mut packed = Vec::with_capacity(count as usize * size);
-    bytes.chunks(stride).for_each(|element| packed.extend_from_slice(&element[..size]));
-    Ok(packed)
-}
-
-fn substitute(file: &File, sparse: &Sparse, size: usize, bytes: &mut [u8]) -> Result<()> {
+/// The positions and values of a sparse accessor, which has `elements` of `size` bytes in all.
+fn replacements<'a>(file: &'a File, sparse: &Sparse, elements: u32, size: usize) -> Result<Vec<(u32, &'a [u8])>> {
     let Sparse { count, indices, values, .. } = sparse;
     let component = known(&indices.component_type, "componentType")?.0;
-    let positions =
-        unsigned(&gather(file, indices.buffer_view, indices.byte_offset, count.0, component.size())?, component)?;
-    let values = gather(file, values.buffer_view, values.byte_offset, count.0, size)?;
-    let elements = bytes.len() / size;
-    for (position, value) in positions.into_iter().zip(values.chunks_exact(size)) {
-        let element = bytes.chunks_exact_mut(size).nth(position as usize);
-        element
-            .ok_or_else(|| format!("index {position} is out of range for {elements} elements"))?
-            .copy_from_slice(value);
+    expect_unsigned(component)?;
+    let positions = Strided::new(file, indices.buffer_view, indices.byte_offset, count.0, component.size())?;
+    let values = Strided::new(file, values.buffer_view, values.byte_offset, count.0, size)?;
+    let mut pairs: Vec<_> =
+        (0..count.0 as usize).map(|pair| (unsigned(positions.get(pair)), values.get(pair))).collect();
+    pairs.sort_by_key(|&(position, _)| position);
+    pairs.dedup_by_key(|&mut (position, _)| position);
+    match pairs.last() {
+        Some(&(last, _)) if last >= elements => {
+            Err(invalid(format!("index {last} is out of range for {elements} elements")))
+        }
+        _ => Ok(pairs),
     }
-    Ok(())
 }
 
-fn unsigned(bytes: &[u8], component: ComponentType) -> Result<Vec<u32>> {
+fn expect_unsigned(component: ComponentType) -> Result<()> {
     match component {
-        ComponentType::U8 => Ok(bytes.iter().map(|&byte| byte.into()).collect()),
-        ComponentType::U16 => Ok(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair).into()).collect()),
-        ComponentType::U32 => Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()),
-        _ => Err("indices must be unsigned integers".to_owned()),
+        ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => Ok(()),
+        _ => Err(invalid("indices must be unsigned integers")),
+    }
+}
+
+/// The bits of a little-endian component of one, two or four bytes.
+fn unsigned(component: &[u8]) -> u32 {
+    match *component {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        _ => component[0].into(),
     }
 }

@@ -1,32 +1,31 @@
 //! The bytes behind a glTF: its buffers, their views, and the files that it names.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::buffer::View;
-use gltf::json::{Buffer, Index, Root};
-use percent_encoding::percent_decode_str;
+use gltf::json::{Buffer, Index};
 
+use super::document::Document;
+use super::faults::{Result, Warnings, Within, invalid};
 use super::meshopt::Compression;
-use super::{Result, Within, get};
+use super::uri::{self, Content, Neighborhood};
 use crate::scene::files::read_file;
-
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
+use crate::source::{Code, Diagnostic};
 
 /// Buffers and compressed views are read when first needed, so an unused or fallback buffer may be missing.
 pub(super) struct File<'a> {
-    pub path: &'a Path,
-    pub root: &'a Root,
+    pub document: &'a Document,
+    pub warnings: &'a Warnings,
+    /// The binary chunk of a GLB.
     binary: Option<&'a [u8]>,
+    neighborhood: Neighborhood<'a>,
+    /// For each buffer, the first one that has its URI. Only that one holds the bytes.
+    first_buffers: Vec<usize>,
     buffers: Vec<OnceLock<Result<Vec<u8>>>>,
+    /// For each view, its bytes if it is compressed.
     decompressed: Vec<OnceLock<Result<Option<Vec<u8>>>>>,
     paths: Mutex<BTreeSet<PathBuf>>,
     max_bytes: u64,
@@ -34,10 +33,25 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn new(path: &'a Path, root: &'a Root, binary: Option<&'a [u8]>, max_bytes: u64) -> Self {
-        let buffers = vec![OnceLock::new(); root.buffers.len()];
-        let decompressed = vec![OnceLock::new(); root.buffer_views.len()];
-        Self { path, root, binary, buffers, decompressed, paths: Mutex::default(), max_bytes, reserved: 0.into() }
+    pub fn new(
+        document: &'a Document,
+        binary: Option<&'a [u8]>,
+        neighborhood: Neighborhood<'a>,
+        warnings: &'a Warnings,
+        max_bytes: u64,
+    ) -> Self {
+        Self {
+            document,
+            warnings,
+            binary,
+            neighborhood,
+            first_buffers: document.buffers.first_alike(|buffer| buffer.uri.as_ref()),
+            buffers: vec![OnceLock::new(); document.buffers.len()],
+            decompressed: vec![OnceLock::new(); document.views.len()],
+            paths: Mutex::default(),
+            max_bytes,
+            reserved: AtomicU64::new(0),
+        }
     }
 
     /// The other files that were read or missed.
@@ -49,65 +63,62 @@ impl<'a> File<'a> {
     pub fn reserve(&self, count: usize, bytes_each: usize) -> Result<()> {
         let bytes = count.saturating_mul(bytes_each) as u64;
         let add = |reserved: u64| reserved.checked_add(bytes).filter(|&total| total <= self.max_bytes);
-        match self.reserved.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add) {
-            Ok(_) => Ok(()),
-            Err(_) => Err(format!("the model needs more memory than the limit of {} MiB", self.max_bytes >> 20)),
+        if self.reserved.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_err() {
+            let message = format!("the model needs more memory than the limit of {} MiB", self.max_bytes >> 20);
+            return Err(Diagnostic::error(Code::SizeLimit, message));
         }
+        Ok(())
     }
 
-    /// What a data URI holds, or the file that a relative one names.
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (kind, payload) = data.split_once(',').ok_or("its data URI has no comma")?;
-            let payload = Cow::from(percent_decode_str(payload));
-            return match kind.ends_with(";base64") {
-                true => BASE64.decode(payload).map_err(|error| format!("its data URI is not base64 ({error})")),
-                false => Ok(payload.into_owned()),
-            };
+    /// What a data URI holds, or the file that any other URI names.
+    pub fn fetch(&self, uri: &str, content: Content) -> Result<Vec<u8>> {
+        if uri::is_data(uri) {
+            return uri::decode_data(uri);
         }
-        if uri.contains("://") {
-            return Err(format!("cannot read {uri}: only data URIs and paths to files are supported"));
-        }
-        let relative = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let path = self.path.parent().unwrap_or(Path::new("")).join(relative);
+        let path = self.neighborhood.locate(uri, content)?;
         self.paths.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         self.reserve(path.metadata().map_or(0, |file| file.len() as usize), 1)?;
-        read_file(&path).map_err(|error| error.message)
+        read_file(&path)
     }
 
     /// A view's bytes, decompressed, and the distance between its elements if they are interleaved.
     pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
-        let view = get(&self.root.buffer_views, index, "buffer view")?;
+        let view = self.document.views.get(index)?;
         let decompress = || Compression::of(view)?.map(|compression| compression.decode(self)).transpose();
         let bytes = match self.decompressed[index.value()].get_or_init(decompress) {
             Ok(Some(bytes)) => Ok(&bytes[..]),
-            Ok(None) => self.slice(view.buffer, view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0),
-            Err(cause) => Err(cause.clone()),
+            Ok(None) => self.slice(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0),
+            Err(fault) => Err(fault.clone()),
         };
-        Ok((bytes.within("buffer view", index)?, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        Ok((bytes.within("buffer view", index)?, stride))
     }
 
     pub fn slice(&self, buffer: Index<Buffer>, offset: u64, length: u64) -> Result<&[u8]> {
         let bytes = self.buffer(buffer)?;
         let end = offset.saturating_add(length);
         if end > bytes.len() as u64 {
-            return Err(format!("it ends at byte {end}, but buffer {buffer} has {}", bytes.len()));
+            return Err(invalid(format!("it ends at byte {end}, but buffer {buffer} has {}", bytes.len())));
         }
         Ok(&bytes[offset as usize..end as usize])
     }
 
     fn buffer(&self, index: Index<Buffer>) -> Result<&[u8]> {
-        let buffer = get(&self.root.buffers, index, "buffer")?;
-        let bytes = match &buffer.uri {
-            Some(uri) => {
-                self.buffers[index.value()].get_or_init(|| self.fetch(uri)).as_deref().map_err(String::clone)?
+        let buffer = self.document.buffers.get(index)?;
+        let bytes = match (&buffer.uri, self.binary) {
+            (Some(uri), _) => {
+                let fetched =
+                    self.buffers[self.first_buffers[index.value()]].get_or_init(|| self.fetch(uri, Content::Buffer));
+                fetched.as_deref().map_err(Clone::clone)?
             }
-            None => self.binary.filter(|_| index.value() == 0).ok_or_else(|| format!("buffer {index} has no data"))?,
+            (None, Some(binary)) if index.value() == 0 => binary,
+            (None, _) => return Err(invalid(format!("buffer {index} has no data"))),
         };
-        if (bytes.len() as u64) < buffer.byte_length.0 {
-            let file = buffer.uri.as_deref().filter(|uri| !uri.starts_with("data:"));
-            let name = file.map_or_else(|| format!("buffer {index}"), str::to_owned);
-            return Err(format!("{name} is cut short: it has {} of {} bytes", bytes.len(), buffer.byte_length.0));
+        let (length, promised) = (bytes.len() as u64, buffer.byte_length.0);
+        if length < promised {
+            let file = buffer.uri.as_ref().filter(|uri| !uri::is_data(uri));
+            let name = file.cloned().unwrap_or_else(|| format!("buffer {index}"));
+            return Err(invalid(format!("{name} is cut short: it has {length} of {promised} bytes")));
         }
         Ok(bytes)
     }

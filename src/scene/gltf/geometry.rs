@@ -1,217 +1,184 @@
 //! From a glTF primitive to an indexed mesh that has the attributes its material needs.
+//!
+//! A mesh holds only the vertices that its indices use. Its size then follows that of its own indices, however large
+//! the accessors that it shares with other primitives.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use gltf::json::mesh::{self, Mode, Semantic};
-use gltf::json::validation::Checked;
+use glam::{Mat2, Vec2};
+use gltf::json::mesh::Mode;
 use gltf::json::{Accessor, Index};
 
 use super::accessor::Elements;
+use super::document;
+use super::faults::{Result, Within, inside, known};
 use super::file::File;
-use super::{Result, Within, known};
+use super::vertices::Vertices;
 use crate::scene::build::{check_indices, corner_tangents, vertex_normals};
-use crate::scene::deform::{Deformable, Influences, MorphTarget};
+use crate::scene::deform::Deformable;
 use crate::scene::{Mesh, Primitive, Sphere};
 
 /// A primitive to read.
 pub(super) struct Shape<'a> {
-    pub primitive: &'a mesh::Primitive,
-    /// The UV set of its normal map, if it has one.
-    pub mapped_uv_set: Option<usize>,
-    /// Its mesh, and its position there, for messages.
-    pub place: (usize, usize),
+    pub primitive: &'a document::Primitive,
+    pub positions: Index<Accessor>,
+    pub normal_mapping: Option<NormalMapping>,
+    /// Where the primitive is in the file, for messages.
+    pub place: String,
+}
+
+/// The coordinates at which a normal map is sampled. Generated tangents follow them.
+#[derive(Clone, Copy)]
+pub(super) struct NormalMapping {
+    pub uv_set: usize,
+    /// How the texture's transform turns or mirrors the coordinates.
+    pub turn: Mat2,
 }
 
 impl Shape<'_> {
     pub fn read(&self, file: &File) -> Result<Arc<Deformable>> {
-        let (mesh, primitive) = self.place;
-        self.complete(file).map(Arc::new).within("primitive", primitive).within("mesh", mesh)
-    }
+        let located = |fault| inside(&self.place, fault);
+        let (mut mesh, mut vertices) = self.outline(file).map_err(located)?;
+        let is_surface = mesh.primitive == Primitive::Triangles && !mesh.indices.is_empty();
 
-    fn complete(&self, file: &File) -> Result<Deformable> {
-        let mut geometry = Geometry::read(file, self.primitive)?;
-        let triangles = geometry.mesh.primitive == Primitive::Triangles && !geometry.mesh.indices.is_empty();
-        let flat = triangles && geometry.mesh.normals.is_empty();
-        if flat {
-            geometry.flatten(file)?;
+        mesh.normals = vertices.attribute("NORMAL", 3..=3, 0.0)?.into();
+        let is_flat = is_surface && mesh.normals.is_empty();
+        if is_flat {
+            // Each triangle gets corners of its own. glTF says to ignore the file's tangents then.
+            let (corners, count) = (mesh.indices.clone(), mesh.indices.len() as u32);
+            reindex(file, &mut mesh, &mut vertices, &corners, (0..count).collect()).map_err(located)?;
+            mesh.normals = vertex_normals(&mesh.positions, &mesh.indices).into();
+        } else {
+            mesh.tangents = vertices.attribute("TANGENT", 3..=4, 1.0)?.into();
         }
-        if let Some(set) = self.mapped_uv_set.filter(|_| triangles && geometry.mesh.tangents.is_empty()) {
-            geometry.add_tangents(file, set)?;
+        mesh.uvs = [
+            vertices.attribute("TEXCOORD_0", 2..=2, 0.0)?.into(),
+            vertices.attribute("TEXCOORD_1", 2..=2, 0.0)?.into(),
+        ];
+        if let Some(mapping) = self.normal_mapping.filter(|_| is_surface && mesh.tangents.is_empty()) {
+            add_tangents(file, &mut mesh, &mut vertices, mapping).map_err(located)?;
         }
-        let Geometry { mut mesh, targets, influences } = geometry;
+
+        // No more vertices will be split, so the rest can be read in its final order.
+        mesh.colors = vertices.attribute("COLOR_0", 3..=4, 1.0)?.into();
+        mesh.extra = vertices.extra()?;
         mesh.bounds = Sphere::around(&mesh.positions);
-        Ok(Deformable { mesh: Arc::new(mesh), targets, influences, flat })
+        let (targets, influences) = (vertices.targets(is_flat)?, vertices.influences()?);
+        Ok(Arc::new(Deformable { mesh: Arc::new(mesh), targets, influences, is_flat }))
     }
-}
 
-pub(super) fn attribute(primitive: &mesh::Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
-    primitive.attributes.get(&Checked::Valid(semantic)).copied()
-}
-
-struct Geometry {
-    mesh: Mesh,
-    targets: Vec<MorphTarget>,
-    influences: Vec<Influences>,
-}
-
-impl Geometry {
-    fn read(file: &File, primitive: &mesh::Primitive) -> Result<Self> {
-        let positions = attribute(primitive, Semantic::Positions).ok_or("it has no POSITION")?;
-        let positions = Elements::read(file, positions, 3..=3).and_then(Elements::expect_finite);
-        let positions = positions.within("attribute", "POSITION")?.vectors(0.0);
-        let vertices = Vertices { file, primitive, count: positions.len() };
-        let listed = match primitive.indices {
-            Some(index) => Elements::read(file, index, 1..=1)?.integers()?,
-            None => (0..positions.len() as u32).collect(),
+    /// The indices and the positions, which are all that a mesh cannot do without.
+    fn outline<'a>(&'a self, file: &'a File) -> Result<(Mesh, Vertices<'a>)> {
+        let positions = Elements::open(file, self.positions, 3..=3).within("attribute", "POSITION")?;
+        let count = positions.len();
+        let listed = match self.primitive.indices {
+            Some(index) => Elements::open(file, index, 1..=1).and_then(|indices| indices.integers(indices.all()))?,
+            None => file.reserve(count, size_of::<u32>()).map(|()| positions.all().collect())?,
         };
-        check_indices(&listed, positions.len())?;
-        let (kind, indices) = assemble(known(&primitive.mode, "mode")?, listed);
-        let uvs = |set| vertices.attribute(Semantic::TexCoords(set), 2..=2, 0.0);
-        let mesh = Mesh {
-            primitive: kind,
-            indices: indices.into(),
-            positions: positions.into(),
-            normals: vertices.attribute(Semantic::Normals, 3..=3, 0.0)?.into(),
-            tangents: vertices.attribute(Semantic::Tangents, 3..=4, 1.0)?.into(),
-            uvs: [uvs(0)?.into(), uvs(1)?.into()],
-            colors: vertices.attribute(Semantic::Colors(0), 3..=4, 1.0)?.into(),
-            extra: vertices.extra().collect::<Result<_>>()?,
-            bounds: Sphere::default(),
-        };
-        Ok(Self { mesh, targets: vertices.targets()?, influences: vertices.influences()? })
-    }
+        check_indices(&listed, count)?;
+        let (primitive, mut indices) = assemble(known(&self.primitive.mode, "mode")?, listed);
+        let sources = keep_used_vertices(&mut indices);
 
-    /// Gives each triangle its own corners, and their normal. glTF says to ignore supplied tangents then.
-    fn flatten(&mut self, file: &File) -> Result<()> {
-        let corners = self.mesh.indices.clone();
-        self.mesh.tangents = Arc::default();
-        self.reindex(file, &corners, (0..corners.len() as u32).collect())?;
-        self.mesh.normals = vertex_normals(&self.mesh.positions, &self.mesh.indices).into();
-        Ok(())
-    }
-
-    /// Adds tangents, splitting the vertices whose corners disagree on them.
-    fn add_tangents(&mut self, file: &File, uv_set: usize) -> Result<()> {
-        let Mesh { indices, positions, normals, uvs, .. } = &self.mesh;
-        if uvs[uv_set].is_empty() {
-            return Ok(());
-        }
-        let (mut sources, mut tangents, mut made) = (Vec::new(), Vec::new(), HashMap::new());
-        let corners = indices.iter().zip(corner_tangents(indices, positions, normals, &uvs[uv_set]));
-        let indices = corners.map(|(&source, tangent)| {
-            *made.entry((source, tangent.map(f32::to_bits))).or_insert_with(|| {
-                sources.push(source);
-                tangents.push(tangent);
-                sources.len() as u32 - 1
-            })
-        });
-        let indices = indices.collect();
-        self.reindex(file, &sources, indices)?;
-        self.mesh.tangents = tangents.into();
-        Ok(())
-    }
-
-    /// Replaces the vertices by copies of those that `sources` lists.
-    fn reindex(&mut self, file: &File, sources: &[u32], indices: Arc<[u32]>) -> Result<()> {
-        fn copy<T: Copy, List: AsRef<[T]> + FromIterator<T>>(list: &mut List, sources: &[u32]) {
-            *list = sources.iter().filter_map(|&source| list.as_ref().get(source as usize).copied()).collect();
-        }
-        let Self { mesh, targets, influences } = self;
-        file.reserve(sources.len(), 72 + 16 * mesh.extra.len() + 36 * targets.len() + 32 * influences.len())?;
-        mesh.indices = indices;
-        copy(&mut mesh.positions, sources);
-        copy(&mut mesh.normals, sources);
-        copy(&mut mesh.colors, sources);
-        mesh.uvs.iter_mut().for_each(|uvs| copy(uvs, sources));
-        mesh.extra.values_mut().for_each(|values| copy(values, sources));
-        for MorphTarget { positions, normals, tangents } in targets {
-            [positions, normals, tangents].into_iter().for_each(|offsets| copy(offsets, sources));
-        }
-        for Influences { joints, weights } in influences {
-            copy(joints, sources);
-            copy(weights, sources);
-        }
-        Ok(())
+        let used = || sources.iter().copied();
+        let positions = positions.expect_finite(used()).and_then(|positions| positions.vectors(used(), 0.0));
+        let positions = positions.within("attribute", "POSITION")?.into();
+        let mesh = Mesh { primitive, indices: indices.into(), positions, ..Mesh::default() };
+        Ok((mesh, Vertices { file, primitive: self.primitive, place: &self.place, count, sources }))
     }
 }
 
-/// Reads accessors that have an element for each of a primitive's vertices.
-struct Vertices<'a> {
-    file: &'a File<'a>,
-    primitive: &'a mesh::Primitive,
-    count: usize,
+/// Renumbers the indices so that they skip no vertex, and returns the old number of each vertex that is left.
+fn keep_used_vertices(indices: &mut [u32]) -> Vec<u32> {
+    let Some(&last) = indices.iter().max() else { return Vec::new() };
+    // One bit for each vertex says whether it is used.
+    let mut words = vec![0_u64; last as usize / 64 + 1];
+    for &index in &*indices {
+        words[index as usize / 64] |= 1 << (index % 64);
+    }
+    let (mut used, mut used_before_word) = (Vec::new(), Vec::with_capacity(words.len()));
+    for (position, &word) in words.iter().enumerate() {
+        used_before_word.push(used.len() as u32);
+        if word != 0 {
+            used.extend((0..64).filter(|bit| (word >> bit) & 1 == 1).map(|bit| position as u32 * 64 + bit));
+        }
+    }
+    if used.len() <= last as usize {
+        for index in indices {
+            let (word, lower_bits) = (*index as usize / 64, (1 << (*index % 64)) - 1);
+            *index = used_before_word[word] + (words[word] & lower_bits).count_ones();
+        }
+    }
+    used
 }
 
-impl Vertices<'_> {
-    fn read<const N: usize>(
-        &self,
-        index: Option<Index<Accessor>>,
-        widths: RangeInclusive<usize>,
-        padding: f32,
-    ) -> Result<Vec<[f32; N]>> {
-        let Some(index) = index else { return Ok(Vec::new()) };
-        Ok(Elements::read(self.file, index, widths)?.expect_len(self.count)?.vectors(padding))
+/// Adds MikkTSpace's tangents, splitting the vertices whose corners disagree on them.
+fn add_tangents(file: &File, mesh: &mut Mesh, vertices: &mut Vertices, mapping: NormalMapping) -> Result<()> {
+    let uvs: Vec<_> = mesh.uvs[mapping.uv_set].iter().map(|&uv| (mapping.turn * Vec2::from(uv)).to_array()).collect();
+    if uvs.is_empty() {
+        return Ok(());
     }
-
-    fn attribute<const N: usize>(
-        &self,
-        name: Semantic,
-        widths: RangeInclusive<usize>,
-        padding: f32,
-    ) -> Result<Vec<[f32; N]>> {
-        self.read(attribute(self.primitive, name.clone()), widths, padding).within("attribute", name.to_string())
-    }
-
-    fn extra(&self) -> impl Iterator<Item = Result<(String, Arc<[[f32; 4]]>)>> {
-        self.primitive.attributes.keys().filter_map(|name| match name {
-            Checked::Valid(name @ (Semantic::Extras(_) | Semantic::Colors(1..) | Semantic::TexCoords(2..))) => {
-                Some(self.attribute(name.clone(), 1..=4, 0.0).map(|values| (name.to_string(), values.into())))
-            }
-            _ => None,
+    let corners = mesh.indices.iter().zip(corner_tangents(&mesh.indices, &mesh.positions, &mesh.normals, &uvs));
+    let (mut originals, mut tangents, mut made) = (Vec::new(), Vec::new(), HashMap::new());
+    let indices = corners.map(|(&original, tangent)| {
+        *made.entry((original, tangent.map(f32::to_bits))).or_insert_with(|| {
+            originals.push(original);
+            tangents.push(tangent);
+            originals.len() as u32 - 1
         })
-    }
+    });
+    let indices = indices.collect();
+    reindex(file, mesh, vertices, &originals, indices)?;
+    mesh.tangents = tangents.into();
+    Ok(())
+}
 
-    fn targets(&self) -> Result<Vec<MorphTarget>> {
-        let offsets = |index| self.read(index, 3..=3, 0.0);
-        let read = |target: &mesh::MorphTarget| {
-            let (positions, normals) = (offsets(target.positions)?, offsets(target.normals)?);
-            Ok(MorphTarget { positions, normals, tangents: offsets(target.tangents)? })
-        };
-        let targets = self.primitive.targets.iter().flatten().enumerate();
-        targets.map(|(index, target)| read(target).within("morph target", index)).collect()
+/// Replaces the vertices that have been read so far by copies of those that `originals` lists.
+fn reindex(
+    file: &File,
+    mesh: &mut Mesh,
+    vertices: &mut Vertices,
+    originals: &[u32],
+    indices: Arc<[u32]>,
+) -> Result<()> {
+    fn copies<T: Copy, List: FromIterator<T>>(values: &[T], originals: &[u32]) -> List {
+        originals.iter().filter_map(|&original| values.get(original as usize).copied()).collect()
     }
-
-    fn influences(&self) -> Result<Vec<Influences>> {
-        let read = |(set, joints)| {
-            let weights = self.attribute(Semantic::Weights(set), 4..=4, 0.0)?;
-            if weights.len() != self.count {
-                return Err(format!("it has JOINTS_{set} but no WEIGHTS_{set}"));
-            }
-            let joints = Elements::read(self.file, joints, 4..=4)?.expect_len(self.count)?.integers()?;
-            Ok(Influences { joints: joints.as_chunks().0.to_vec(), weights })
-        };
-        (0..).map_while(|set| Some((set, attribute(self.primitive, Semantic::Joints(set))?))).map(read).collect()
+    // A vertex has at most a position, a normal, a tangent and two UVs by now.
+    file.reserve(originals.len(), size_of::<[f32; 14]>())?;
+    mesh.indices = indices;
+    mesh.positions = copies(&mesh.positions, originals);
+    mesh.normals = copies(&mesh.normals, originals);
+    for uvs in &mut mesh.uvs {
+        *uvs = copies(uvs, originals);
     }
+    vertices.sources = copies(&vertices.sources, originals);
+    Ok(())
 }
 
 /// Turns strips, loops and fans into plain lists, and drops an unfinished last primitive.
 fn assemble(mode: Mode, mut listed: Vec<u32>) -> (Primitive, Vec<u32>) {
-    if mode == Mode::LineLoop && listed.len() > 1 {
-        listed.push(listed[0]);
+    let count = listed.len();
+    match mode {
+        Mode::Lines => listed.truncate(count - count % 2),
+        Mode::Triangles => listed.truncate(count - count % 3),
+        Mode::LineLoop if count > 1 => listed.push(listed[0]),
+        _ => {}
     }
-    let whole = |corners: usize| listed[..listed.len() - listed.len() % corners].to_vec();
     let threes = listed.windows(3);
     match mode {
         Mode::Points => (Primitive::Points, listed),
-        Mode::Lines => (Primitive::Lines, whole(2)),
+        Mode::Lines => (Primitive::Lines, listed),
         Mode::LineStrip | Mode::LineLoop => (Primitive::Lines, listed.windows(2).flatten().copied().collect()),
-        Mode::Triangles => (Primitive::Triangles, whole(3)),
-        Mode::TriangleStrip => (
-            Primitive::Triangles,
-            threes.enumerate().flat_map(|(n, three)| [three[0], three[1 + n % 2], three[2 - n % 2]]).collect(),
-        ),
+        Mode::Triangles => (Primitive::Triangles, listed),
+        Mode::TriangleStrip => {
+            // Every other triangle of a strip is listed clockwise, so two of its corners are swapped.
+            let triangle = |(position, three): (usize, &[u32])| match position % 2 {
+                0 => [three[0], three[1], three[2]],
+                _ => [three[0], three[2], three[1]],
+            };
+            (Primitive::Triangles, threes.enumerate().flat_map(triangle).collect())
+        }
         Mode::TriangleFan => (Primitive::Triangles, threes.flat_map(|three| [three[1], three[2], listed[0]]).collect()),
     }
 }

@@ -5,8 +5,9 @@ use gltf::json::buffer::View;
 use gltf::json::{Buffer, Index};
 use serde::Deserialize;
 
+use super::document::extension;
+use super::faults::{Result, invalid};
 use super::file::File;
-use super::{Result, extension};
 
 /// No stream expands by more than this, so a larger count is damage.
 const MAX_RATIO: usize = 1024;
@@ -46,31 +47,35 @@ enum Filter {
 
 impl Compression {
     pub fn of(view: &View) -> Result<Option<Self>> {
-        let names = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
-        let found = names.into_iter().find_map(|name| Some((name, view.extensions.as_ref()?.others.get(name)?)));
-        found.map_or(Ok(None), |(name, value)| extension(name, Some(value)))
+        let all = view.extensions.as_ref().map(|all| &all.others);
+        Ok(extension("EXT_meshopt_compression", all)?.or(extension("KHR_meshopt_compression", all)?))
     }
 
-    /// The decoder aborts on a count or stride that its format does not allow, so none reaches it.
+    /// The decoder aborts the process on a count or stride that its format does not allow, so both are checked first.
     pub fn decode(&self, file: &File) -> Result<Vec<u8>> {
         let &Self { count, byte_stride: stride, mode, .. } = self;
         let encoded = file.slice(self.buffer, self.byte_offset, self.byte_length)?;
         if count.saturating_mul(stride) > encoded.len().saturating_mul(MAX_RATIO) {
-            return Err(format!("{} compressed bytes cannot hold {count} elements of {stride}", encoded.len()));
+            let length = encoded.len();
+            return Err(invalid(format!("{length} compressed bytes cannot hold {count} elements of {stride}")));
         }
         file.reserve(count, stride)?;
-        let whole = count.is_multiple_of(3);
+        let is_whole_triangles = count.is_multiple_of(3);
         let decoded = match (mode, stride) {
             (Mode::Attributes, _) => attributes(encoded, count, stride),
-            (Mode::Triangles, 2) if whole => Some(bytes(meshopt::decode_index_buffer::<u16>(encoded, count))),
-            (Mode::Triangles, 4) if whole => Some(bytes(meshopt::decode_index_buffer::<u32>(encoded, count))),
+            (Mode::Triangles, 2) if is_whole_triangles => {
+                Some(bytes(meshopt::decode_index_buffer::<u16>(encoded, count)))
+            }
+            (Mode::Triangles, 4) if is_whole_triangles => {
+                Some(bytes(meshopt::decode_index_buffer::<u32>(encoded, count)))
+            }
             (Mode::Indices, 2) => Some(bytes(meshopt::decode_index_sequence::<u16>(encoded, count))),
             (Mode::Indices, 4) => Some(bytes(meshopt::decode_index_sequence::<u32>(encoded, count))),
             _ => None,
         };
-        let decoded =
-            decoded.ok_or_else(|| format!("meshopt's {mode:?} cannot be {count} elements of {stride} bytes"))?;
-        self.unfilter(decoded.map_err(|_| "its meshopt data is damaged")?)
+        let unfit = || invalid(format!("meshopt's {mode:?} cannot be {count} elements of {stride} bytes"));
+        let decoded = decoded.ok_or_else(unfit)?;
+        self.unfilter(decoded.map_err(|_| invalid("its meshopt data is damaged"))?)
     }
 
     fn unfilter(&self, data: Vec<u8>) -> Result<Vec<u8>> {
@@ -87,12 +92,15 @@ impl Compression {
             (Filter::Color, 4) => apply(&data, meshopt::decode_filter_color::<i8>),
             (Filter::Color, 8) => apply(&data, meshopt::decode_filter_color::<i16>),
             (Filter::Exponential, 4..) => apply(&data, meshopt::decode_filter_exp::<1>),
-            (filter, stride) => return Err(format!("meshopt's {filter:?} filter cannot have a stride of {stride}")),
+            (filter, stride) => {
+                return Err(invalid(format!("meshopt's {filter:?} filter cannot have a stride of {stride}")));
+            }
         })
     }
 }
 
-/// The decoder takes its stride from a type, so there is one for each stride that the format allows.
+/// Decodes vertices, if the format allows their stride. The decoder takes the stride from the size of a type, so each
+/// allowed stride has a type here.
 fn attributes(encoded: &[u8], count: usize, stride: usize) -> Option<meshopt::Result<Vec<u8>>> {
     #[derive(Clone)]
     struct Words<const N: usize>([u32; N]);

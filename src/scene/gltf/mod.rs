@@ -2,31 +2,43 @@
 //!
 //! The `gltf` crate gives the JSON its types. Every index, offset and count in it is checked here, where it
 //! is used: that crate's own readers trust them, and know neither quantized nor compressed data.
+//!
+//! A model is refused if the positions, indices or hierarchy of what it shows are damaged, or if it passes a limit.
+//! Any other damaged part is left out, with a warning.
 
 mod accessor;
 mod animations;
+mod cameras;
 mod container;
+mod document;
+mod faults;
 mod file;
 mod geometry;
+mod instances;
 mod materials;
 mod meshopt;
 mod nodes;
 mod objects;
+mod shapes;
+mod textures;
+mod uri;
+mod vertices;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use gltf::json::Index;
 use rayon::prelude::*;
 
+use self::document::Document;
+use self::faults::{Result, Warnings, inside};
 use self::file::File;
-use self::objects::Drawing;
-use super::Model;
+use self::nodes::Hierarchy;
+use self::shapes::Drawing;
+use self::uri::Neighborhood;
+use super::files::read_file;
 use super::rig::Rig;
-use crate::source::{Code, Diagnostic};
-
-/// An error is a cause, to which each caller adds where it lies.
-type Result<T, E = String> = std::result::Result<T, E>;
+use super::{Model, Scene};
+use crate::source::Diagnostic;
 
 /// How far a load has come, in images and meshes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +72,7 @@ impl<'a> ModelLoader<'a> {
         Self::default()
     }
 
-    /// Refuses images that are wider or taller than this.
+    /// Refuses a model with an image that is wider or taller than this.
     pub fn max_image_size(self, pixels: u32) -> Self {
         Self { max_image_size: pixels, ..self }
     }
@@ -83,40 +95,42 @@ impl<'a> ModelLoader<'a> {
     /// Reads a `.gltf` or `.glb` file. Whether or not that works, `paths` gains every file read or missed.
     pub fn load(&self, path: &Path, paths: &mut Vec<PathBuf>) -> Result<Model, Diagnostic> {
         paths.push(path.to_owned());
-        let bytes = super::files::read_file(path)?;
-        let named = |cause| Diagnostic::error(Code::Model, format!("{}: {cause}", path.display()));
-        let (root, binary) = container::parse(&bytes).map_err(named)?;
-        let file = File::new(path, &root, binary, self.max_bytes);
-        let model = self.read(&file);
+        let bytes = read_file(path)?;
+        let named = |fault| inside(path.display(), fault);
+        let warnings = Warnings::default();
+        let (json, binary) = container::parse(&bytes).map_err(named)?;
+        let ignored_extensions = container::ignored_extensions(&json);
+        let document = Document::read(json, &warnings).map_err(named)?;
+        let neighborhood = Neighborhood::of(path, self.allow_read);
+        let file = File::new(&document, binary, neighborhood, &warnings, self.max_bytes);
+        let contents = self.read(&file);
         paths.extend(file.into_paths());
-        model.map_err(named)
+        let (scene, rig) = contents.map_err(named)?;
+
+        let is_empty = scene.objects.is_empty().then(|| "the scene has nothing to draw".to_owned());
+        let overall = ignored_extensions.into_iter().chain(is_empty).map(faults::warning);
+        Ok(Model::assemble(scene, rig, overall.chain(warnings.into_list()).map(named).collect()))
     }
 
-    fn read(&self, file: &File) -> Result<Model> {
-        let (nodes, order) = nodes::hierarchy(file)?;
-        let mut rig = Rig { nodes, order, ..Rig::default() };
-        let shown = nodes::shown(file.root, &rig)?;
-        let drawing = Drawing::plan(file.root, &shown)?;
-        let wanted = materials::wanted_images(file.root, drawing.materials())?;
+    fn read(&self, file: &File) -> Result<(Scene, Rig)> {
+        let Hierarchy { nodes, order, shown } = Hierarchy::read(file)?;
+        let drawing = Drawing::plan(file, &shown)?;
+        let wanted = drawing.materials.wanted_images();
 
         let advance = self.counter(wanted.len() + drawing.shapes.len());
-        let decode = |&wanted: &_| materials::image(file, wanted, self.max_image_size).map(|image| (wanted, image));
-        let (images, shapes): (Vec<_>, Vec<_>) = rayon::join(
+        let decode = |&wanted: &_| Ok((wanted, textures::decode(file, wanted, self.max_image_size)?));
+        let (images, shapes): (Vec<Result<_>>, Vec<_>) = rayon::join(
             || wanted.par_iter().map(decode).inspect(|_| advance()).collect(),
             || drawing.shapes.par_iter().map(|shape| shape.read(file)).inspect(|_| advance()).collect(),
         );
-        // Gathered in order, so that a file with several faults always reports the same one.
+        // Errors are taken in the file's order, so that a file with several always reports the same one.
         let shapes = shapes.into_iter().collect::<Result<Vec<_>>>()?;
         let images = images.into_iter().collect::<Result<_>>()?;
 
-        let scene = drawing.build(file, &shapes, &images, &mut rig)?;
-        rig.cameras = nodes::cameras(file.root, &shown)?;
-        rig.animations = animations::read(file, &rig.nodes)?;
-        let mut warnings = container::ignored_extensions(file.root).into_iter().collect::<Vec<_>>();
-        warnings.extend(materials::unread_uv_sets(file.root, drawing.materials()));
-        warnings.extend(scene.objects.is_empty().then(|| "the scene has nothing to draw".to_owned()));
-        let named = |warning| Diagnostic::warning(Code::ModelPart, format!("{}: {warning}", file.path.display()));
-        Ok(Model::assemble(scene, rig, warnings.into_iter().map(named).collect()))
+        let (animations, cameras) = (animations::read(file, &nodes)?, cameras::read(file, &shown));
+        let mut rig = Rig { nodes, order, animations, cameras, ..Rig::default() };
+        let scene = objects::build(file, &drawing, &shapes, &images, &mut rig)?;
+        Ok((scene, rig))
     }
 
     /// Reports the start, and gives a function that reports each further step.
@@ -129,34 +143,5 @@ impl<'a> ModelLoader<'a> {
                 (self.report)(Progress { done: *done, total });
             }
         }
-    }
-}
-
-/// Follows one of the file's indices.
-fn get<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
-    list.get(index.value()).ok_or_else(|| format!("{kind} {index} does not exist: the file has {}", list.len()))
-}
-
-/// Takes a constant that glTF defines.
-fn known<T: Copy>(value: &gltf::json::validation::Checked<T>, field: &str) -> Result<T> {
-    match value {
-        gltf::json::validation::Checked::Valid(value) => Ok(*value),
-        gltf::json::validation::Checked::Invalid => Err(format!("its {field} is not one that glTF defines")),
-    }
-}
-
-/// Reads an extension's JSON.
-fn extension<T: serde::de::DeserializeOwned>(name: &str, value: Option<&serde_json::Value>) -> Result<Option<T>> {
-    value.map(T::deserialize).transpose().map_err(|error| format!("{name}: {error}"))
-}
-
-/// Says where an error lies.
-trait Within<T> {
-    fn within(self, kind: &str, which: impl std::fmt::Display) -> Result<T>;
-}
-
-impl<T> Within<T> for Result<T> {
-    fn within(self, kind: &str, which: impl std::fmt::Display) -> Result<T> {
-        self.map_err(|cause| format!("{kind} {which}: {cause}"))
     }
 }

@@ -1,110 +1,169 @@
-//! The node hierarchy, the scene that is shown, and its cameras.
-
-use std::f32::consts::PI;
+//! The node hierarchy, and the scene that is shown.
 
 use glam::{Mat4, Vec3, Vec4};
-use gltf::json::{self, Root};
+use gltf::json;
 
+use super::faults::{Result, Within, invalid};
 use super::file::File;
-use super::{Result, Within, get};
-use crate::scene::camera::Lens;
-use crate::scene::rig::{Mount, Node, Rig, Transform, unit_quaternion};
+use crate::scene::rig::{Node, Transform, unit_quaternion};
+use crate::source::Diagnostic;
 
-/// The nodes, and an order in which each follows its parent.
-pub(super) fn hierarchy(file: &File) -> Result<(Vec<Node>, Vec<usize>)> {
-    let all = &file.root.nodes;
-    let children = |index: usize| all[index].children.iter().flatten().copied();
-    let mut nodes: Vec<_> =
-        (0..all.len()).map(|index| node(file, index).within("node", index)).collect::<Result<_>>()?;
-    for (parent, child) in (0..all.len()).flat_map(|parent| children(parent).map(move |child| (parent, child))) {
-        get(all, child, "node").within("a child of node", parent)?;
-        if let Some(other) = nodes[child.value()].parent.replace(parent) {
-            return Err(format!("node {child} is a child of both node {other} and node {parent}"));
+pub(super) struct Hierarchy {
+    /// In the file's order.
+    pub nodes: Vec<Node>,
+    /// Every node, each after its parent.
+    pub order: Vec<usize>,
+    /// The nodes of the scene that is shown, each after its parent.
+    pub shown: Vec<usize>,
+}
+
+impl Hierarchy {
+    pub fn read(file: &File) -> Result<Self> {
+        let mut children = Vec::new();
+        for (position, node) in file.document.nodes.iter().enumerate() {
+            let listed = node.children.as_deref().unwrap_or_default();
+            children.push(existing(file, listed, "a child of node", position));
+        }
+        let mut is_shown = vec![false; children.len()];
+        for node in descend(scene_roots(file)?, &children) {
+            is_shown[node] = true;
+        }
+
+        let reader = Reader { file, is_shown: &is_shown };
+        let mut nodes = (0..children.len()).map(|position| reader.node(position)).collect::<Result<Vec<_>>>()?;
+        reader.link(&mut nodes, &mut children)?;
+        let order = reader.order(&mut nodes, &children)?;
+        let shown = order.iter().copied().filter(|&node| is_shown[node]).collect();
+        Ok(Self { nodes, order, shown })
+    }
+}
+
+/// The top nodes of the default scene, or else of the first scene. A file with no scene shows every node.
+fn scene_roots(file: &File) -> Result<Vec<usize>> {
+    let document = file.document;
+    let named = document.scene.clone().map(|index| {
+        let index = index?;
+        document.scenes.get(index).map(|_| index.value())
+    });
+    let position = file.warnings.tolerate(named.transpose(), "the file's choice of scene is ignored")?.flatten();
+    if document.scenes.len() == 0 {
+        return Ok((0..document.nodes.len()).collect());
+    }
+    let position = position.unwrap_or(0);
+    Ok(existing(file, &document.scenes.at(position)?.nodes, "scene", position))
+}
+
+/// The nodes of a list that exist. `kind` and `owner` say whose list it is, for the warnings about the others.
+fn existing(file: &File, listed: &[json::Index<json::Node>], kind: &str, owner: usize) -> Vec<usize> {
+    let checked = listed.iter().map(|&index| file.document.node_position(index).within(kind, owner));
+    checked.filter_map(|node| node.map_err(|fault| file.warnings.add(fault, "drawn without it")).ok()).collect()
+}
+
+/// Every node at or below the roots, once, depth first.
+fn descend(mut roots: Vec<usize>, children: &[Vec<usize>]) -> Vec<usize> {
+    roots.reverse();
+    let (mut pending, mut order, mut is_listed) = (roots, Vec::new(), vec![false; children.len()]);
+    while let Some(node) = pending.pop() {
+        if !std::mem::replace(&mut is_listed[node], true) {
+            order.push(node);
+            pending.extend(children[node].iter().rev());
         }
     }
-    let mut order = Vec::new();
-    let mut pending: Vec<_> = (0..all.len()).rev().filter(|&index| nodes[index].parent.is_none()).collect();
-    while let Some(index) = pending.pop() {
-        order.push(index);
-        pending.extend(children(index).rev().map(|child| child.value()));
-    }
-    // A node that no root leads to has ancestors without end, so climbing far enough lands in their cycle.
-    let endless = |start| std::iter::successors(Some(start), |&index: &usize| nodes[index].parent).nth(all.len());
-    let reached: std::collections::HashSet<_> = order.iter().collect();
-    match (0..all.len()).find(|index| !reached.contains(index)).and_then(endless) {
-        Some(index) => Err(format!("node {index} is its own ancestor")),
-        None => Ok((nodes, order)),
-    }
+    order
 }
 
-/// The nodes of the default scene, or else of the first, or else all of them.
-pub(super) fn shown(root: &Root, rig: &Rig) -> Result<Vec<usize>> {
-    let scene = root.scene.map(|index| get(&root.scenes, index, "scene")).transpose()?.or(root.scenes.first());
-    let mut listed = vec![scene.is_none(); root.nodes.len()];
-    for &index in scene.iter().flat_map(|scene| &scene.nodes) {
-        get(&root.nodes, index, "the scene's node")?;
-        listed[index.value()] = true;
-    }
-    let within = rig.descendants(|index| listed[index]);
-    Ok(rig.order.iter().copied().filter(|&index| within[index]).collect())
+struct Reader<'a> {
+    file: &'a File<'a>,
+    is_shown: &'a [bool],
 }
 
-pub(super) fn cameras(root: &Root, shown: &[usize]) -> Result<Vec<Mount>> {
-    let mounted = shown.iter().filter_map(|&node| Some((node, root.nodes[node].camera?)));
-    let mount = |(position, (node, index)): (usize, (usize, _))| {
-        let camera = get(&root.cameras, index, "camera").within("node", node)?;
-        let name = name_or_index(root.nodes[node].name.as_ref().or(camera.name.as_ref()), position);
-        Ok(Mount { name, node, lens: lens(camera).within("camera", index)? })
-    };
-    mounted.enumerate().map(mount).collect()
+impl Reader<'_> {
+    /// A node's fault is an error if the node is shown, and otherwise a warning.
+    fn report(&self, node: usize, fault: Diagnostic) -> Result<()> {
+        if self.is_shown[node] {
+            return Err(fault);
+        }
+        self.file.warnings.add(fault, "it is ignored, since the scene does not show it");
+        Ok(())
+    }
+
+    fn node(&self, position: usize) -> Result<Node> {
+        let source = &self.file.document.nodes[position];
+        let matrix = source.matrix.map(affine).filter(|matrix| *matrix != Mat4::IDENTITY);
+        let transform = Transform {
+            translation: source.translation.map_or(Vec3::ZERO, Vec3::from),
+            rotation: unit_quaternion(source.rotation.unwrap_or_default().0),
+            scale: source.scale.map_or(Vec3::ONE, Vec3::from),
+        };
+        if !matrix.unwrap_or_else(|| transform.matrix()).is_finite() {
+            let fault = invalid(format!("node {position}: its transform is too large for a 32-bit float"));
+            self.report(position, fault)?;
+        }
+        let weights = self.weights(source).within("node", position)?;
+        Ok(Node { name: name_or_index(source.name.as_ref(), position), parent: None, matrix, transform, weights })
+    }
+
+    /// One weight for each morph target of a node's mesh.
+    fn weights(&self, node: &json::Node) -> Result<Vec<f32>> {
+        // A mesh that cannot be read is reported if it is drawn.
+        let mesh = node.mesh.and_then(|mesh| self.file.document.meshes.at(mesh.value()).ok());
+        let Some(mesh) = mesh else { return Ok(Vec::new()) };
+        let targets = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+        self.file.reserve(targets, size_of::<f32>())?;
+        let given = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().copied();
+        Ok(given.chain(std::iter::repeat(0.0)).take(targets).collect())
+    }
+
+    /// Gives each node its parent, and leaves it in no other node's children. Shown parents have the first claim.
+    fn link(&self, nodes: &mut [Node], children: &mut [Vec<usize>]) -> Result<()> {
+        let mut parents: Vec<_> = (0..nodes.len()).collect();
+        parents.sort_by_key(|&parent| !self.is_shown[parent]);
+        for parent in parents {
+            for child in std::mem::take(&mut children[parent]) {
+                match nodes[child].parent {
+                    None => {
+                        nodes[child].parent = Some(parent);
+                        children[parent].push(child);
+                    }
+                    Some(other) if other == parent => {
+                        let fault = invalid(format!("node {parent} lists node {child} as a child twice"));
+                        self.file.warnings.add(fault, "it is drawn once");
+                    }
+                    Some(other) => {
+                        let fault = invalid(format!("node {child} is a child of both node {other} and node {parent}"));
+                        self.report(parent, fault)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists every node after its parent. A node whose ancestors form a cycle loses its parent.
+    fn order(&self, nodes: &mut [Node], children: &[Vec<usize>]) -> Result<Vec<usize>> {
+        let mut order = descend((0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).collect(), children);
+        let mut is_rooted = vec![false; nodes.len()];
+        order.iter().for_each(|&node| is_rooted[node] = true);
+        let rootless: Vec<_> = (0..nodes.len()).filter(|&node| !is_rooted[node]).collect();
+
+        if let Some(&node) = rootless.iter().find(|&&node| self.is_shown[node]).or(rootless.first()) {
+            // Climbing one step for every node in the file is sure to end inside the cycle.
+            let in_cycle = (0..nodes.len()).fold(node, |node, _| nodes[node].parent.unwrap_or(node));
+            self.report(node, invalid(format!("node {in_cycle} is its own ancestor")))?;
+        }
+        rootless.iter().for_each(|&node| nodes[node].parent = None);
+        order.extend(rootless);
+        Ok(order)
+    }
 }
 
 pub(super) fn name_or_index(name: Option<&String>, index: usize) -> String {
     name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| index.to_string())
 }
 
-/// glTF's matrices are affine, whatever rounding left in their last row.
+/// glTF's matrices are affine, so the last row is set to exactly 0, 0, 0, 1, whatever rounding left in it.
 pub(super) fn affine(columns: [f32; 16]) -> Mat4 {
     let mut rows = Mat4::from_cols_array(&columns).transpose();
     rows.w_axis = Vec4::W;
     rows.transpose()
-}
-
-fn node(file: &File, index: usize) -> Result<Node> {
-    let node = &file.root.nodes[index];
-    let matrix = node.matrix.map(affine).filter(|matrix| *matrix != Mat4::IDENTITY);
-    let transform = Transform {
-        translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-        rotation: unit_quaternion(node.rotation.unwrap_or_default().0),
-        scale: node.scale.map_or(Vec3::ONE, Vec3::from),
-    };
-    if !matrix.unwrap_or_else(|| transform.matrix()).is_finite() {
-        return Err("its transform is too large for a 32-bit float".to_owned());
-    }
-    let mut weights = Vec::new();
-    if let Some(mesh) = node.mesh.map(|mesh| get(&file.root.meshes, mesh, "mesh")).transpose()? {
-        let targets = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref()).map(Vec::len).max();
-        file.reserve(targets.unwrap_or(0), size_of::<f32>())?;
-        let given = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten().copied();
-        weights.extend(given.chain(std::iter::repeat(0.0)).take(targets.unwrap_or(0)));
-    }
-    Ok(Node { name: name_or_index(node.name.as_ref(), index), parent: None, matrix, transform, weights })
-}
-
-fn lens(camera: &json::Camera) -> Result<Lens> {
-    let ordered = |near: f32, far: f32| near >= 0.0 && near < far && far.is_finite();
-    match (&camera.perspective, &camera.orthographic) {
-        (Some(lens), _) if !(1e-6..PI).contains(&lens.yfov) => {
-            Err(format!("its yfov, {}, is not below pi and above 0", lens.yfov))
-        }
-        (Some(lens), _) if lens.znear > 0.0 && ordered(lens.znear, lens.zfar.unwrap_or(f32::MAX)) => {
-            Ok(Lens::Perspective { fov: lens.yfov, near: lens.znear, far: lens.zfar })
-        }
-        (None, Some(lens)) if !lens.ymag.is_normal() => Err(format!("its ymag cannot be {}", lens.ymag)),
-        (None, Some(lens)) if ordered(lens.znear, lens.zfar) => {
-            Ok(Lens::Orthographic { half_height: lens.ymag, near: lens.znear, far: lens.zfar })
-        }
-        (None, None) => Err("it is neither perspective nor orthographic".to_owned()),
-        _ => Err("its znear must lie between 0 and its zfar".to_owned()),
-    }
 }
