@@ -12,7 +12,7 @@ export type Color = { number }
 --- `{ x, y, width, height }`, in pixels from the top left.
 export type Region = { number }
 
---- The flags of `jess render`. Paths are relative to the file that names them.
+--- The flags of `jess render`. Paths are relative to the file that names them, and must lie in its project.
 export type Options = {
 	--- The viewport's width and height; 64 by 64 by default.
 	size: { number }?,
@@ -96,11 +96,12 @@ export type Module = {
 	build: (subject: Subject, options: Options?) -> Built,
 	--- Runs `body` in a fragment stage, and gives every component of every value that it returns.
 	evaluate: (body: (pixel: shader.Values) -> ...any, options: Options?) -> { number },
-	--- Draws a technique, and gives its last frame.
+	--- Draws a technique, and gives its last frame. It fails if a NaN or an infinity reaches the output.
 	render: (subject: Subject, options: Options?) -> Image,
 	--- Draws a technique, and gives every component of every element of one of its buffers.
 	read: (subject: Subject, buffer: string, options: Options?) -> { number },
-	--- Fails unless the image matches `CASE.NAME.png`. `tolerance` is in steps of 1/255, and 2 by default.
+	--- Fails unless the image matches `CASE.NAME.png`, or `CASE.NAME.exr` if it has values outside 0 to 1.
+	--- `tolerance` is in steps of 1/255, and 2 by default.
 	golden: (image: Image, name: string, options: { tolerance: number? }?) -> (),
 }
 

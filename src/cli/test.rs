@@ -1,3 +1,7 @@
+//! `jess test`
+
+mod junit;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 
@@ -5,12 +9,15 @@ use clap::builder::{FalseyValueParser, PossibleValue};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::check::files;
+use super::outputs::OutputGuard;
+use super::shared::{self, ReadFlags};
 use super::{Failure, Outcome, print};
-use crate::corpus::{Golden, Runner, Shard, Status, Verdict, junit};
+use crate::corpus::{Event, Format, Runner, Shard, Status, Verdict};
 use crate::inspect::write_atomically;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-/// Each case may hold as much memory as a script can, and they all wait for one device.
+/// The most files that run at once by default. More would gain little, since they all wait for one device, and
+/// each may hold as much memory as a script can.
 const MOST_JOBS: usize = 8;
 
 #[derive(Args)]
@@ -21,9 +28,15 @@ pub struct Arguments {
     /// Rewrite the goldens that differ, and create those that test.golden names
     #[arg(long, env = "JESS_BLESS", value_parser = FalseyValueParser::new())]
     bless: bool,
+    /// Mark the goldens that jess 0.1 wrote, so that --bless may replace them
+    #[arg(long)]
+    adopt: bool,
     /// Create these goldens beside each technique or program that lacks them
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
-    add: Vec<Golden>,
+    add: Vec<Format>,
+    /// The size of the pictures that --add png creates [default: 256x144]
+    #[arg(long, value_name = "WxH", value_parser = shared::size, requires = "add")]
+    size: Option<[u32; 2]>,
     /// Run only the tests whose path or name holds this text
     #[arg(long = "filter", value_name = "TEXT")]
     filters: Vec<String>,
@@ -39,11 +52,13 @@ pub struct Arguments {
     /// Write every WGSL module that the tests make into this folder
     #[arg(long, value_name = "DIR", env = "JESS_WGSL_DIR", value_hint = ValueHint::DirPath)]
     keep_wgsl: Option<PathBuf>,
+    #[command(flatten)]
+    reads: ReadFlags,
 }
 
-impl ValueEnum for Golden {
+impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
+        &Self::BESIDE_TECHNIQUES
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -52,40 +67,43 @@ impl ValueEnum for Golden {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { paths, bless, add, filters, shard, junit: junit_path, jobs, keep_wgsl } = arguments;
-    let all = find_cases(&paths)?;
-    let cases = match shard {
-        Some(shard) => shard.select(all),
-        None => all,
+    let Arguments { paths, bless, adopt, add, size, filters, shard, junit, jobs, keep_wgsl, reads } = arguments;
+    let mut outputs = OutputGuard::default();
+    if let Some(path) = &junit {
+        outputs.claim_report("--junit", path)?;
+        junit::refuse_to_replace_other_files(path)?;
+    }
+    let mut cases = find_cases(&paths)?;
+    outputs.protect(&cases)?;
+    if let Some(shard) = shard {
+        cases = shard.select(cases);
+    }
+    let runner = Runner {
+        bless,
+        adopt,
+        add,
+        new_picture_size: size,
+        allow_read: reads.allow_read,
+        filters,
+        require_gpu: std::env::var_os("CI").is_some_and(|value| !value.is_empty()),
+        wgsl_folder: keep_wgsl,
+        shared: Default::default(),
     };
-    let require_gpu = std::env::var_os("CI").is_some_and(|value| !value.is_empty());
-    let runner = Runner { bless, add, filters, require_gpu, wgsl_folder: keep_wgsl, shared: Default::default() };
-    let jobs = jobs.map_or_else(
-        || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_JOBS)),
-        NonZero::get,
-    );
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let verdicts = run_and_show(&runner, &cases, jobs.map_or(cores.min(MOST_JOBS), NonZero::get))?;
 
-    let (mut verdicts, mut printed) = (Vec::new(), Ok(()));
-    runner.run(&cases, jobs, |index, found| {
-        let progress = format!("[{:>width$}/{}]", index + 1, cases.len(), width = cases.len().to_string().len());
-        if printed.is_ok() {
-            printed = found.iter().try_for_each(|verdict| show(&progress, verdict));
-        }
-        verdicts.extend(found);
-    });
-    printed?;
-    let written = junit_path.map_or(Ok(()), |path| write_atomically(&path, junit(&verdicts)?.as_bytes()));
+    // The summary is printed even if the report cannot be written.
+    let written = junit.map_or(Ok(()), |path| write_atomically(&path, junit::report(&verdicts)?.as_bytes()));
     let outcome = summarize(&verdicts);
     written?;
-    if verdicts.is_empty() && !runner.filters.is_empty() {
-        return Err(
-            Diagnostic::error(Code::Usage, format!("no test matches \"{}\"", runner.filters.join("\" or \""))).into()
-        );
+    // With shards, what one filter selects may all lie in another shard.
+    if shard.is_none() || verdicts.is_empty() {
+        refuse_idle_filters(&runner.filters, &verdicts)?;
     }
     outcome
 }
 
-/// In one order however they were named, so that shards partition them.
+/// The cases in one order however they were named, so that shards divide them without overlap.
 fn find_cases(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
     let mut errors = Diagnostics::default();
     let found = paths.iter().flat_map(|path| files(path, &mut errors));
@@ -95,16 +113,39 @@ fn find_cases(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
     if errors.is_empty() { Ok(cases) } else { Err(errors) }
 }
 
+fn run_and_show(runner: &Runner, cases: &[PathBuf], jobs: usize) -> Result<Vec<Verdict>, Failure> {
+    let (mut verdicts, mut printed) = (Vec::new(), Ok(()));
+    let width = cases.len().to_string().len();
+    runner.run(cases, jobs, |index, found| {
+        let progress = format!("[{:>width$}/{}]", index + 1, cases.len());
+        if printed.is_ok() {
+            printed = found.iter().try_for_each(|verdict| show(&progress, verdict));
+        }
+        verdicts.extend(found);
+    });
+    printed.map(|()| verdicts)
+}
+
 fn show(progress: &str, verdict: &Verdict) -> Outcome {
-    let name = printable(verdict);
-    print::line(match (verdict.status(), &verdict.skipped) {
-        (Status::Failed, _) => format!("{progress} FAILED  {name}"),
-        (_, Some(reason)) => format!("{progress} skipped {name} ({reason})"),
-        _ => format!("{progress} ok      {name}"),
-    })?;
+    let line = |verb: &str, text: &str| print::line(format_args!("{progress} {verb:<7} {}", one_line(text)));
+    let name = verdict.name();
+    match (verdict.status(), &verdict.skipped) {
+        (Status::Failed, _) => line("FAILED", &name)?,
+        (_, Some(reason)) => line("skipped", &format!("{name} ({reason})"))?,
+        _ => line("ok", &name)?,
+    }
     verdict.printed.iter().for_each(print::note);
     print::diagnostics(&verdict.diagnostics);
-    verdict.blessed.iter().try_for_each(|path| print::line(format_args!("{progress} wrote   {}", path.display())))
+    for (event, path) in &verdict.events {
+        let path = path.to_string_lossy();
+        match event {
+            Event::Wrote => line("wrote", &path)?,
+            Event::Adopted => line("adopted", &path)?,
+            Event::Removed => line("removed", &path)?,
+            Event::Ignored(reason) => line("ignored", &format!("{path} ({reason})"))?,
+        }
+    }
+    Ok(())
 }
 
 fn summarize(verdicts: &[Verdict]) -> Outcome {
@@ -113,14 +154,26 @@ fn summarize(verdicts: &[Verdict]) -> Outcome {
         [Status::Passed, Status::Failed, Status::Skipped].map(|status| with(status).count());
     if failed > 0 {
         print::line("\nfailures:")?;
-        with(Status::Failed).try_for_each(|verdict| print::line(format_args!("    {}", printable(verdict))))?;
+        for verdict in with(Status::Failed) {
+            print::line(format_args!("    {}", one_line(&verdict.name())))?;
+        }
     }
     let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
     print::line(format_args!("\n{passed} passed, {failed} failed{skipped}"))?;
     if failed > 0 { Err(Failure::Reported) } else { Ok(()) }
 }
 
-/// A name cannot break its line.
-fn printable(verdict: &Verdict) -> String {
-    verdict.name().replace(char::is_control, " ")
+/// Fails for a filter that selected nothing, since the test that it was meant for has not run.
+fn refuse_idle_filters(filters: &[String], verdicts: &[Verdict]) -> Result<(), Diagnostic> {
+    let is_idle = |filter: &&str| !verdicts.iter().any(|verdict| verdict.name().contains(filter));
+    let idle: Vec<_> = filters.iter().map(String::as_str).filter(is_idle).collect();
+    if idle.is_empty() {
+        return Ok(());
+    }
+    Err(Diagnostic::error(Code::Usage, format!("no test matches \"{}\"", idle.join("\" or \""))))
+}
+
+/// Keeps a name or a reason from starting a line of its own, which could pass for a result.
+fn one_line(text: &str) -> String {
+    text.replace('\n', " ")
 }

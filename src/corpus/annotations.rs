@@ -1,4 +1,4 @@
-//! The `--~ error 17: text` comments of a case, and matching them with what went wrong.
+//! The `--~ error 17: text` comments of a case, and how they are matched with the faults that it has.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -20,11 +20,12 @@ struct Annotation {
     severity: Severity,
     column: Option<u32>,
     text: String,
+    /// Whether any test of the file has had this fault.
     met: bool,
 }
 
 impl Annotations {
-    /// Searches the text and not its tokens, since a case may be meant not to parse.
+    /// Finds the annotations of a file. It searches the text and not the tokens, since a case may be meant not to parse.
     pub fn find(file: &Arc<SourceFile>) -> Self {
         let (mut expected, mut malformed) = (Vec::new(), Vec::new());
         for (text, line) in file.text.as_deref().unwrap_or_default().lines().zip(1..) {
@@ -41,9 +42,13 @@ impl Annotations {
                 column += MARK.len() + comment.chars().count();
             }
         }
-        // The most particular come first, so that a vague one does not take the fault that they need.
+        // The most specific annotations come first, so that a vague one cannot take the fault that they need.
         expected.sort_by_key(|annotation| Reverse((annotation.text.len(), annotation.column.is_some())));
         Self { file: file.clone(), expected, malformed }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.expected.is_empty() && self.malformed.is_empty()
     }
 
     /// The faults of one test that no annotation expects. Each annotation excuses one of them.
@@ -55,7 +60,7 @@ impl Annotations {
                 annotation.met = true;
             }
         }
-        faults.into_iter().map(|fault| self.explain(fault)).collect()
+        faults.into_iter().map(|fault| self.escalate(fault)).collect()
     }
 
     /// An error for each annotation that no test has met, and for each that is malformed.
@@ -75,8 +80,8 @@ impl Annotations {
         errors
     }
 
-    /// A file that expects one warning must expect them all.
-    fn explain(&self, fault: Diagnostic) -> Diagnostic {
+    /// Turns an unexpected warning into an error, if the file expects any warning.
+    fn escalate(&self, fault: Diagnostic) -> Diagnostic {
         if fault.is_error() || self.expected.iter().all(|annotation| annotation.severity == Severity::Error) {
             return fault;
         }
@@ -100,7 +105,7 @@ impl Annotation {
         Some(Self { origin: origin.clone(), severity, column, text, met: false })
     }
 
-    /// A fault with no place at all may be expected on any line.
+    /// Whether this annotation describes a fault. A fault that has no place may be expected on any line.
     fn expects(&self, fault: &Diagnostic) -> bool {
         let is_here = |place: &SourceOrigin| {
             place.file.name == self.origin.file.name

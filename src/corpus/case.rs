@@ -7,22 +7,24 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use mlua::{Function, Lua};
+use mlua::{Lua, Value};
 
 use super::annotations::Annotations;
 use super::golden::forget_plain_failure;
 use super::module;
-use super::returned::Returned;
-use super::session::Session;
-use super::{Runner, Status, Verdict};
-use crate::lua::binding::{diagnose, take_faults, take_reports};
+use super::returned::{self, Returned};
+use super::runner::Runner;
+use super::session::{Session, Unit};
+use super::verdict::{Status, Verdict};
+use crate::lua::binding::{describe, diagnose, take_faults, take_reports};
 use crate::lua::{Limits, Vm, reseed, restart, take_printed};
-use crate::source::{Code, Diagnostic, Diagnostics, SourceFile};
+use crate::source::{Code, Diagnostic, Diagnostics, SourceFile, SourceOrigin};
 
 struct Case<'a> {
     lua: &'a Lua,
     session: &'a Session,
     name: &'a str,
+    file: Arc<SourceFile>,
     annotations: Annotations,
 }
 
@@ -31,82 +33,123 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdic
     let vm = Vm::new(&runner.shared.scripts, path)?;
     let (lua, session) = (vm.lua(), Rc::new(Session::new(runner, path)));
     vm.register("@jess/test", module::exports(lua, &session).map_err(|error| diagnose(lua, &error))?);
-    let mut case = Case { lua, session: &session, name, annotations: Annotations::find(&source(path)) };
+    let file = source(path);
+    let mut case = Case { lua, session: &session, name, annotations: Annotations::find(&file), file };
     let is_selected = runner.selects(&Verdict::new(name, None));
     if is_selected {
         forget_plain_failure(path);
     }
 
-    let (mut loaded, mut returned) = (false, Returned::default());
+    // The value stays `None` if the top level does not reach its end.
+    let (mut value, mut returned) = (None, Returned::default());
     let mut own = case.judge(None, |faults| {
-        let value = vm.load(path).map_err(|error| faults.extend(take_faults(lua, Some(error))));
-        loaded = value.is_ok();
-        if let Some(value) = value.ok().filter(|_| is_selected) {
-            returned.check(lua, &session, &value, faults);
+        value = vm.load(path).map_err(|error| faults.extend(take_faults(lua, Some(error)))).ok();
+        if let Some(value) = value.as_ref().filter(|_| is_selected) {
+            returned = returned::check(lua, &session, value, faults);
         }
         faults.extend(take_reports(lua));
     });
-    let mut units = session.close();
+    let mut units = session.take_units();
     units.retain(|unit| runner.selects(&Verdict::new(name, Some(&unit.name))));
     if !is_selected && units.is_empty() {
         return Ok(Vec::new());
     }
-    // If the top level failed, its unit tests may lack what they need.
-    let runnable = units.iter().filter(|_| loaded);
-    let mut others: Vec<_> = runnable.map(|unit| case.run_unit(&unit.name, &unit.body)).collect();
+    let mut others: Vec<_> = match &value {
+        Some(_) => units.iter().map(|unit| case.run_unit(unit)).collect(),
+        None => Vec::new(),
+    };
+    // A test that was left out or skipped may be the one that would have met an annotation.
     if is_selected && others.iter().chain([&own]).all(|verdict| verdict.skipped.is_none()) {
         own.diagnostics.extend(case.annotations.unmet());
     }
-    others.extend(
-        returned.undrawn.map(|reason| Verdict { skipped: Some(reason), ..Verdict::new(name, Some("picture")) }),
-    );
+    if own.status() == Status::Passed {
+        match &value {
+            Some(value) if !returned.is_technique => case.require_a_test(value, &mut own),
+            Some(_) => {}
+            // The error was expected, but the unit tests may lack what they need. They must not vanish unseen.
+            None => others.extend(
+                units
+                    .iter()
+                    .map(|unit| Verdict::skip(name, &unit.name, "the file's top level ends in an error".into())),
+            ),
+        }
+    }
+    others.extend(returned.undrawn.map(|reason| Verdict::skip(name, "picture", reason)));
 
+    let only_holds_units = value.is_some() && !returned.is_technique;
     match others.first_mut() {
-        // A file that only holds unit tests counts as no test of its own.
-        Some(first) if !returned.is_technique && own.status() == Status::Passed => first.absorb(own),
-        // What a unit test did wrong explains an annotation that it left unmet, so it comes first.
-        Some(_) if !returned.is_technique => others.push(own),
+        // Such a file counts as no test of its own.
+        Some(first) if only_holds_units && own.status() == Status::Passed => first.absorb(own),
+        // A unit test's failure often explains an annotation that was left unmet, so it is shown first.
+        Some(_) if only_holds_units => others.push(own),
         _ => others.insert(0, own),
     }
     Ok(others)
 }
 
 impl Case<'_> {
-    /// Runs one test, and holds the faults that it finds against the annotations.
+    /// Runs one test, and compares the faults that it finds with the annotations.
     fn judge(&mut self, unit: Option<&str>, test: impl FnOnce(&mut Diagnostics)) -> Verdict {
         let (started, mut faults) = (Instant::now(), Diagnostics::default());
         let mut verdict = Verdict::new(self.name, unit);
         restart(self.lua);
-        self.session.restart(self.session.runner.selects(&verdict));
+        self.session.begin_test(self.session.runner.selects(&verdict));
         test(&mut faults);
-        verdict.skipped = self.session.skipped.take();
-        // The error that ends a skipped test is no fault.
-        let faults = faults.into_iter().filter(|fault| Some(&fault.message) != verdict.skipped.as_ref());
-        verdict.diagnostics = self.annotations.unexpected(faults.collect());
-        if self.session.skip_fails.take() {
-            verdict
-                .diagnostics
-                .extend(verdict.skipped.take().map(|message| Diagnostic::error(Code::TestFailed, message)));
+
+        // A stop leaves the script as an error. That error is no fault, and no annotation may take it.
+        let stop = self.session.stop.take();
+        let is_stop = |fault: &Diagnostic| {
+            stop.as_ref().is_some_and(|stop| fault.code == stop.cause.code && fault.message == stop.cause.message)
+        };
+        verdict.diagnostics = self.annotations.unexpected(faults.into_iter().filter(|fault| !is_stop(fault)).collect());
+        match stop {
+            Some(stop) if stop.is_skip => verdict.skipped = Some(stop.cause.message),
+            Some(stop) => verdict.diagnostics.push(stop.cause),
+            None => {}
         }
-        verdict.blessed = self.session.goldens.written.take();
+        verdict.diagnostics.extend(self.session.goldens.warnings.take());
+        verdict.events = self.session.goldens.events.take();
         Verdict { printed: take_printed(self.lua), time: started.elapsed(), ..verdict }
     }
 
     /// A unit test gets the same random numbers whichever tests ran before it.
-    fn run_unit(&mut self, name: &str, body: &Function) -> Verdict {
+    fn run_unit(&mut self, unit: &Unit) -> Verdict {
         let lua = self.lua;
-        self.judge(Some(name), |faults| {
-            let result = reseed(lua).and_then(|()| body.call::<()>(()));
+        self.judge(Some(&unit.name), |faults| {
+            let result = reseed(lua).and_then(|()| unit.body.call::<()>(()));
             faults.extend(take_faults(lua, result.err()));
         })
     }
+
+    /// Keeps a file that returns no technique from passing when it tests nothing else either. One that returns
+    /// nothing has most likely lost its `return`, and fails. One that returns a value is a library, and is skipped.
+    fn require_a_test(&self, value: &Value, own: &mut Verdict) {
+        if self.session.uses_test_module.get() || !self.annotations.is_empty() {
+            return;
+        }
+        if !value.is_nil() {
+            own.skipped = Some(format!("it returns {}, and declares no test", describe(value)));
+            return;
+        }
+        let error = Diagnostic::error(Code::BadTest, "this file returns nothing and declares no test")
+            .at(SourceOrigin::in_file(self.file.clone(), 1, 1))
+            .with_help("return its technique or program, or put its checks in test.case");
+        own.diagnostics.push(error);
+    }
 }
 
-/// The file as the VM names it. If it cannot be read, loading it says why.
+/// The file, named as the VM names it. It has no text if it cannot be read, and loading it then says why.
 fn source(path: &Path) -> Arc<SourceFile> {
+    let owner = path.file_stem().unwrap_or_default().to_string_lossy();
+    SourceFile::new(owner, path.to_string_lossy(), read_text(path))
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    // Opening a pipe would wait for its writer.
+    if !path.is_file() {
+        return None;
+    }
     let mut bytes = Vec::new();
-    let read = |file: File| file.take(Limits::default().source_bytes as u64).read_to_end(&mut bytes).ok();
-    let text = Some(path).filter(|path| path.is_file()).and_then(|path| File::open(path).ok()).and_then(read);
-    let text = text.map(|_| encoding_rs::UTF_8.decode(&bytes).0.into_owned());
-    SourceFile::new(path.file_stem().unwrap_or_default().to_string_lossy(), path.to_string_lossy(), text)
+    File::open(path).ok()?.take(Limits::default().source_bytes as u64).read_to_end(&mut bytes).ok()?;
+    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

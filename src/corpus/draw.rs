@@ -1,30 +1,34 @@
 //! Compiles and draws what a test has declared, with the checks that every technique gets.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::compare::picture;
+use super::compare::first_non_finite;
 use super::golden::check_against_plain;
 use super::session::Session;
 use super::wgsl;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Pixels};
 use crate::host::{Frame, Host, Staging};
 use crate::inspect::Contents;
 use crate::load::{Loaded, Loader, Recipe};
 use crate::lua::Request;
 use crate::plan::Capabilities;
-use crate::source::Diagnostics;
+use crate::render::TargetFormat;
+use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
+use crate::technique::{Declared, Technique};
 
 /// A technique, and the frames to draw of it.
 pub(super) struct Shot {
     /// Its source is a technique that the case's own VM has declared.
     pub recipe: Recipe,
     pub extensions: Vec<PathBuf>,
-    /// The settings, of which the recipe has those that no option took.
+    /// All the settings. The recipe gets only those that no script option took.
     pub settings: Vec<(String, String)>,
     pub staging: Staging,
     pub frames: u32,
     pub time: f32,
     pub mouse: [f32; 2],
+    /// Whether it is drawn again with no optimisations, which must give the same picture.
+    pub compares_with_plain: bool,
 }
 
 pub(super) struct Drawn {
@@ -32,27 +36,47 @@ pub(super) struct Drawn {
     pub warnings: Diagnostics,
 }
 
-impl Default for Shot {
-    /// Nothing is left to a measurement of the adapter, which could go either way.
-    fn default() -> Self {
-        let recipe = Recipe { size: Self::SIZE, compute: Some(false), ..Recipe::new("") };
-        let (extensions, settings, staging) = Default::default();
-        Self { recipe, extensions, settings, staging, frames: 1, time: 0.0, mouse: [0.0; 2] }
-    }
-}
-
 impl Shot {
     pub const SIZE: [u32; 2] = [64, 64];
 
-    /// What to declare the technique with. `case` names a lone program.
-    pub fn request(&self, case: &Path, device: &Capabilities) -> Request {
+    /// One frame of the built-in scene, with no technique yet.
+    pub fn new(session: &Session) -> Self {
+        // Left open, `compute` is decided by timing the adapter, which could go either way from run to run.
+        let recipe = Recipe { size: Self::SIZE, compute: Some(false), ..Recipe::new("") };
+        Self {
+            recipe: Recipe { allow_read: session.runner.allow_read.clone(), ..recipe },
+            extensions: Vec::new(),
+            settings: Vec::new(),
+            staging: Staging::default(),
+            frames: 1,
+            time: 0.0,
+            mouse: [0.0; 2],
+            compares_with_plain: false,
+        }
+    }
+
+    /// The request to declare the technique with. A lone program takes its name from the case.
+    pub fn request(&self, session: &Session, device: &Capabilities) -> Request {
         Request {
             extensions: self.extensions.clone(),
             settings: self.settings.clone(),
             capabilities: device.clone(),
             viewport_height: self.recipe.size[1],
-            ..Request::new(case)
+            allow_read: self.recipe.allow_read.clone(),
+            ..Request::new(&session.path)
         }
+    }
+
+    /// Sets the technique to draw. The loader trusts a technique that comes from Rust, so its images are
+    /// confined here.
+    pub fn set_technique(&mut self, technique: Technique, scope: &ReadScope) -> Result<(), Diagnostic> {
+        for resource in technique.resources().map(|handle| technique.resource(handle)) {
+            if let Declared::Image { path, .. } = &resource.kind {
+                scope.check(path).map_err(|error| error.at(resource.origin.clone()))?;
+            }
+        }
+        self.recipe.source = technique.into();
+        Ok(())
     }
 
     /// Compiles for any WebGPU device, so that the result is the same on every machine.
@@ -63,44 +87,94 @@ impl Shot {
         Ok(loaded)
     }
 
+    /// Draws the frames, and reads the capture or else the output.
     pub fn draw(&self, session: &Session, gpu: &Gpu) -> Result<Drawn, Diagnostics> {
-        self.draw_with(session, &mut self.open(gpu)?)
-    }
-
-    /// Draws it, and then again with no optimisations, which must give the same picture.
-    pub fn draw_and_compare(&self, session: &Session, gpu: &Gpu) -> Result<Drawn, Diagnostics> {
-        let mut host = self.open(gpu)?;
-        let drawn = self.draw_with(session, &mut host)?;
-        let Contents::Picture(optimized) = &drawn.contents else { return Ok(drawn) };
-        let plan = |host: &Host| host.loaded().map(|loaded| loaded.plan().id);
-        let optimized_plan = plan(&host);
-        host.configure(|recipe| recipe.plain = true)?;
-        if plan(&host) != optimized_plan {
-            host.reset_history();
-            if let Contents::Picture(plain) = &self.draw_with(session, &mut host)?.contents {
-                check_against_plain(&session.path, &picture(optimized), &picture(plain))?;
+        let mut host = Host::new(gpu, self.recipe.clone());
+        if self.staging != Staging::default() {
+            host.open_scene(Staging { allow_read: self.recipe.allow_read.clone(), ..self.staging.clone() })?;
+        }
+        host.reload()?;
+        let drawn = Drawn { contents: self.draw_contents(session, &mut host)?, warnings: host.diagnostics() };
+        if let Contents::Picture(pixels) = &drawn.contents {
+            if self.recipe.captures.iter().all(|capture| capture.resource == "output") {
+                self.check_output_is_finite(session, &mut host)?;
+            }
+            if self.compares_with_plain {
+                self.compare_with_plain(session, &mut host, pixels)?;
             }
         }
         Ok(drawn)
     }
 
-    fn open(&self, gpu: &Gpu) -> Result<Host, Diagnostics> {
-        let mut host = Host::new(gpu, self.recipe.clone());
-        if self.staging != Staging::default() {
-            host.open_scene(self.staging.clone())?;
+    fn compare_with_plain(&self, session: &Session, host: &mut Host, optimized: &Pixels) -> Result<(), Diagnostics> {
+        let plan_id = |host: &Host| host.loaded().map(|loaded| loaded.plan().id);
+        let optimized_id = plan_id(host);
+        host.configure(|recipe| recipe.plain = true)?;
+        if plan_id(host) != optimized_id
+            && let Contents::Picture(plain) = self.draw_contents(session, host)?
+        {
+            check_against_plain(&session.path, optimized, &plain)?;
         }
-        host.reload()?;
-        Ok(host)
+        Ok(())
     }
 
-    fn draw_with(&self, session: &Session, host: &mut Host) -> Result<Drawn, Diagnostics> {
-        host.loaded().map_or(Ok(()), |loaded| wgsl::keep(&session.runner, loaded))?;
+    /// Fails if a NaN or an infinity reaches the output in any frame. It leaves the host's recipe as it was.
+    ///
+    /// An 8-bit output turns those into black or white, so the frames are drawn again to a float output. That can
+    /// raise a false alarm, since a large value overflows there and nothing is clamped for a pass that reads the
+    /// output. So the probe then searches the real frame, which also finds the expression at fault.
+    fn check_output_is_finite(&self, session: &Session, host: &mut Host) -> Result<(), Diagnostics> {
+        host.configure(|recipe| (recipe.output, recipe.plain) = (Some(TargetFormat::Rgba16Float), true))?;
+        host.reset_history();
+        let mut suspects = Vec::new();
         for index in 0..self.frames {
-            session.within_time()?;
-            let time = (f64::from(self.time) + f64::from(index) / 60.0) as f32;
-            host.render(&Frame { mouse: self.mouse, ..Frame::new(self.recipe.size).at(time) })?;
-            host.gpu().wait()?;
+            self.draw_frame(session, host, index)?;
+            suspects.push(first_non_finite(&host.read_output()?));
         }
-        Ok(Drawn { contents: host.read_contents()?, warnings: host.diagnostics() })
+        host.configure(|recipe| (recipe.output, recipe.plain) = (self.recipe.output, self.recipe.plain))?;
+        if suspects.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        host.reset_history();
+        for (suspect, index) in suspects.into_iter().zip(0..) {
+            if let Some([x, y]) = suspect {
+                let message = format!("the output has a NaN or infinity at pixel {x},{y} of frame {}", index + 1);
+                let error = Diagnostic::error(Code::NotFinite, message);
+                match host.find_nan(&self.frame(index)) {
+                    Ok(None) => {}
+                    Ok(Some(found)) => {
+                        let cause = found.diagnostic;
+                        return Err(error.at(cause.origin).with_help(cause.message).into());
+                    }
+                    // The probe needs a buffer more than the technique, which the device may not allow.
+                    Err(_) => return Err(error.into()),
+                }
+            }
+            self.draw_frame(session, host, index)?;
+        }
+        Ok(())
+    }
+
+    fn draw_contents(&self, session: &Session, host: &mut Host) -> Result<Contents, Diagnostics> {
+        if let Some(loaded) = host.loaded() {
+            wgsl::keep(&session.runner, loaded)?;
+        }
+        host.reset_history();
+        for index in 0..self.frames {
+            self.draw_frame(session, host, index)?;
+        }
+        Ok(host.read_contents()?)
+    }
+
+    /// It waits for the GPU, so that the time limit also stops a long run of slow frames.
+    fn draw_frame(&self, session: &Session, host: &mut Host, index: u32) -> Result<(), Diagnostics> {
+        session.within_time()?;
+        host.render(&self.frame(index))?;
+        Ok(host.gpu().wait()?)
+    }
+
+    fn frame(&self, index: u32) -> Frame<'static> {
+        let time = f64::from(self.time) + f64::from(index) / 60.0;
+        Frame { mouse: self.mouse, ..Frame::new(self.recipe.size).at(time as f32) }
     }
 }

@@ -8,7 +8,6 @@ mod case;
 mod compare;
 mod draw;
 mod golden;
-mod junit;
 mod module;
 mod returned;
 mod runner;
@@ -16,7 +15,6 @@ mod session;
 mod verdict;
 mod wgsl;
 
-pub(crate) use golden::Golden;
-pub(crate) use junit::junit;
+pub(crate) use golden::{Event, Format};
 pub(crate) use runner::{Runner, Shard};
 pub(crate) use verdict::{Status, Verdict};

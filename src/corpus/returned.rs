@@ -1,29 +1,28 @@
 //! Checks the technique or the program that a case returns.
 
-use std::path::PathBuf;
-
 use mlua::{Lua, Value};
 
-use super::Golden;
-use super::compare::{ROUNDING, picture};
 use super::draw::Shot;
+use super::golden::{DEFAULT_SIZE, Event, Format, Standing, Stored};
 use super::session::Session;
 use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::load::Loaded;
 use crate::lua::binding::diagnose;
-use crate::lua::{evaluate, reseed, restart};
+use crate::lua::{self, evaluate, reseed, restart};
 use crate::plan::Capabilities;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-/// The size of a new `NAME.png`. One that exists is drawn at its own size.
-const NEW_GOLDEN_SIZE: [u32; 2] = [256, 144];
+/// The size at which `jess check`, `jess graph` and `jess wgsl` build.
+const BUILD_SIZE: [u32; 2] = [1280, 720];
 
-/// Enough for history to be read after it has been overwritten once.
+/// Enough frames for history to be read after it has been overwritten once.
 const FRAMES_AGAINST_PLAIN: u32 = 3;
 
+/// What was learnt of a case's return value.
 #[derive(Default)]
 pub(super) struct Returned {
+    /// Whether it is a technique or a program, even one with errors.
     pub is_technique: bool,
     /// Why it was built but not drawn.
     pub undrawn: Option<String>,
@@ -34,94 +33,116 @@ struct Subject<'a> {
     session: &'a Session,
     value: &'a Value,
     faults: &'a mut Diagnostics,
+    returned: Returned,
 }
 
-impl Returned {
-    pub fn check(&mut self, lua: &Lua, session: &Session, value: &Value, faults: &mut Diagnostics) {
-        let mut subject = Subject { lua, session, value, faults };
-        let Some(loaded) = subject.build() else { return subject.check_for_orphans() };
-        self.is_technique = true;
-        subject.check_texts(&loaded);
-        match session.runner.gpu() {
-            Ok(gpu) => subject.check_pictures(&gpu, &loaded),
-            Err(error) if session.runner.require_gpu => subject.faults.push(error),
-            Err(error) => self.undrawn = Some(error.message),
+/// Builds and draws the value, compares it with its goldens, and adds what goes wrong to `faults`.
+pub(super) fn check(lua: &Lua, session: &Session, value: &Value, faults: &mut Diagnostics) -> Returned {
+    let mut subject = Subject { lua, session, value, faults, returned: Returned::default() };
+    let Some(loaded) = subject.build() else {
+        if !subject.returned.is_technique {
+            subject.refuse_goldens();
         }
+        return subject.returned;
+    };
+    subject.check_texts(&loaded);
+    match session.runner.gpu() {
+        Ok(gpu) => subject.check_pictures(&gpu, &loaded),
+        Err(error) if session.runner.may_skip(&error) => subject.returned.undrawn = Some(error.message),
+        Err(error) => subject.faults.push(error),
     }
+    subject.returned
 }
 
 impl Subject<'_> {
-    /// At the size that `jess check`, `jess graph` and `jess wgsl` take.
     fn build(&mut self) -> Option<Loaded> {
-        let shot = self.declare([1280, 720], &Capabilities::default())?;
+        let shot = self.declare(BUILD_SIZE, &Capabilities::default())?;
         let loaded = self.note(shot.compile(self.session))?;
         self.faults.extend(loaded.warnings().clone());
         Some(loaded)
     }
 
-    /// A case that has lost its `return` would otherwise pass with its goldens unread.
-    fn check_for_orphans(&mut self) {
-        let goldens = [Golden::Wgsl, Golden::Graph].map(|kind| self.session.path.with_extension(kind.extension()));
-        if let Some(golden) = goldens.iter().find(|path| path.exists() && !self.faults.has_errors()) {
-            let (golden, case) = (golden.display(), self.session.path.display());
-            self.faults.push(Diagnostic::error(
-                Code::Golden,
-                format!("{golden} is a golden, but {case} returns no technique or program"),
-            ));
+    /// Fails a case that has goldens but no technique. With unit tests of its own, it could otherwise lose its
+    /// `return` and still pass.
+    fn refuse_goldens(&mut self) {
+        let mut files = Format::BESIDE_TECHNIQUES.iter().flat_map(|&format| self.session.stored("", format));
+        if let Some(golden) = files.find(|file| matches!(file.standing, Standing::Marked | Standing::Unmarked)) {
+            let (golden, case) = (golden.path.display(), self.session.path.display());
+            let message = format!("{golden} is a golden, but {case} returns no technique or program");
+            self.faults.push(Diagnostic::error(Code::Golden, message));
         }
     }
 
     fn check_texts(&mut self, loaded: &Loaded) {
-        let dump = loaded.compiled().map(|compiled| compiled.graph.to_string()).unwrap_or_default();
-        for (kind, text) in [(Golden::Wgsl, wgsl_text(&all_modules(loaded, false))), (Golden::Graph, dump)] {
-            if let Some((path, bless)) = self.golden(kind) {
-                self.faults.extend(self.session.goldens.check_text(&path, &text, bless).err());
+        let Some(compiled) = loaded.compiled() else {
+            return self.faults.push(Diagnostic::bug("a test's technique has no graph"));
+        };
+        let wgsl = wgsl_text(&all_modules(loaded, false));
+        for (format, text) in [(Format::Wgsl, wgsl), (Format::Graph, compiled.graph.to_string())] {
+            if let Some(golden) = self.golden(format) {
+                self.note(self.session.goldens.check_text(golden, &text));
             }
         }
     }
 
     fn check_pictures(&mut self, gpu: &Gpu, loaded: &Loaded) {
         let Some(shot) = self.declare(Shot::SIZE, gpu.capabilities()) else { return };
-        let shot = Shot { frames: FRAMES_AGAINST_PLAIN, ..shot };
-        if self.note(shot.draw_and_compare(self.session, gpu)).is_some() {
+        let shot = Shot { frames: FRAMES_AGAINST_PLAIN, compares_with_plain: true, ..shot };
+        if self.note(shot.draw(self.session, gpu)).is_some() {
             self.check_golden_picture(gpu, loaded);
         }
     }
 
-    /// An image that the technique samples is no golden, whatever its name, and must never be blessed over.
     fn check_golden_picture(&mut self, gpu: &Gpu, loaded: &Loaded) -> Option<()> {
-        let (path, bless) = self.golden(Golden::Png)?;
-        let is_input = |file: PathBuf| {
-            loaded.plan().images.iter().any(|image| image.path.canonicalize().is_ok_and(|image| image == file))
-        };
-        if path.canonicalize().is_ok_and(is_input) {
+        // An image that the technique samples is no golden, even if it was made as one.
+        let path = self.session.path.with_extension(Format::Png.extension());
+        if loaded.plan().images.iter().any(|image| same_file::is_same_file(&image.path, &path).unwrap_or(false)) {
             return None;
         }
-        let size = image::image_dimensions(&path).map_or(NEW_GOLDEN_SIZE, Into::into);
-        // The earlier declarations drew random numbers, as none does before that of `jess render`.
-        self.note(reseed(self.lua).map_err(|error| diagnose(self.lua, &error).into()))?;
+        let golden = self.golden(Format::Png)?;
+        // A damaged golden has no size. The comparison reports it, or replaces it when blessing.
+        let new_size = self.session.runner.new_picture_size.unwrap_or(DEFAULT_SIZE);
+        let size = golden.picture().map_or(new_size, |picture| picture.size);
+        // The earlier declarations may have drawn random numbers. This one must get the same as in `jess render`.
+        self.note(reseed(self.lua).map_err(|error| diagnose(self.lua, &error)))?;
         let drawn = self.declare(size, gpu.capabilities())?.draw(self.session, gpu);
-        let Contents::Picture(pixels) = self.note(drawn)?.contents else { return None };
-        self.note(self.session.goldens.check_picture(&path, &picture(&pixels), ROUNDING, bless).map_err(Into::into))
+        match self.note(drawn)?.contents {
+            Contents::Picture(pixels) => self.note(self.session.goldens.check_output(golden, &pixels)),
+            Contents::Buffer(..) => self.note(Err(Diagnostic::bug("a technique's output was read as a buffer"))),
+        }
     }
 
-    /// A golden's path and whether to write it, if the case has that golden or is to get it.
-    fn golden(&self, kind: Golden) -> Option<(PathBuf, bool)> {
-        let (runner, path) = (&self.session.runner, self.session.path.with_extension(kind.extension()));
-        if path.exists() { Some((path, runner.bless)) } else { runner.add.contains(&kind).then_some((path, true)) }
+    /// The case's golden of this format, if it has one or `--add` asks for one.
+    fn golden(&mut self, format: Format) -> Option<Stored> {
+        let file = self.note(self.session.stored("", format))?;
+        let is_asked_for = self.session.runner.add.contains(&format);
+        match file.standing {
+            Standing::Marked | Standing::Unmarked => return Some(file),
+            Standing::Missing => return is_asked_for.then_some(file),
+            Standing::Foreign if is_asked_for => {
+                let message = format!("cannot add the golden {}: a file of yours has that name", file.path.display());
+                let error = Diagnostic::error(Code::WouldOverwrite, message);
+                self.faults.push(error.with_help("rename that file or the case"));
+            }
+            Standing::Foreign => self.session.goldens.record(Event::Ignored("jess test did not write it"), &file),
+        }
+        None
     }
 
+    /// Runs the technique's body for a viewport and a device.
     fn declare(&mut self, size: [u32; 2], device: &Capabilities) -> Option<Shot> {
-        let mut shot = Shot::default();
+        let mut shot = Shot::new(self.session);
         shot.recipe.size = size;
-        let run = evaluate(self.lua, self.value, &shot.request(&self.session.path, device));
+        let run = evaluate(self.lua, self.value, &shot.request(self.session, device));
         restart(self.lua);
+        self.returned.is_technique = run.returned != lua::Returned::Other;
         self.faults.extend(run.diagnostics);
-        shot.recipe.source = run.technique?.into();
+        self.note(shot.set_technique(run.technique?, &self.session.scope))?;
         Some(shot)
     }
 
-    fn note<T>(&mut self, result: Result<T, Diagnostics>) -> Option<T> {
-        result.map_err(|errors| self.faults.extend(errors)).ok()
+    /// Adds an error to the faults, and passes a success on.
+    fn note<T>(&mut self, result: Result<T, impl Into<Diagnostics>>) -> Option<T> {
+        result.map_err(|errors| self.faults.extend(errors.into())).ok()
     }
 }

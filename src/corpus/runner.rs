@@ -7,19 +7,27 @@ use std::str::FromStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-use super::{Golden, Verdict, case};
+use super::case;
+use super::golden::Format;
+use super::verdict::Verdict;
 use crate::gpu::Gpu;
 use crate::lua::{Scripts, with_stack};
 use crate::source::{Code, Diagnostic};
 
-/// How to run cases, and what they share. Clones share it too.
+/// How to run cases. Its clones share one device and one cache of scripts.
 #[derive(Clone, Default)]
 pub(crate) struct Runner {
     /// Whether a golden that differs is rewritten.
     pub bless: bool,
+    /// Whether goldens from before there were marks get one.
+    pub adopt: bool,
     /// The goldens to make where a case lacks them.
-    pub add: Vec<Golden>,
-    /// Only tests whose names hold one of these are run, unless there is none.
+    pub add: Vec<Format>,
+    /// The size of the pictures among those, if it is not the default.
+    pub new_picture_size: Option<[u32; 2]>,
+    /// Folders outside its project that a case may read from.
+    pub allow_read: Vec<PathBuf>,
+    /// If there are any, only the tests whose names hold one of these are run.
     pub filters: Vec<String>,
     /// Whether a test that needs a GPU fails without one, instead of being skipped.
     pub require_gpu: bool,
@@ -40,11 +48,17 @@ impl Runner {
         let (next, (sender, finished)) = (&AtomicUsize::new(0), mpsc::channel());
         std::thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, jobs.min(files.len())) {
-                let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                let mut claims = claims.map_while(|index| Some((index, files.get(index)?)));
-                scope
-                    .spawn(move || claims.try_for_each(|(index, file)| sender.send((index, self.run_file(file))).ok()));
+                scope.spawn(move || {
+                    loop {
+                        let index = next.fetch_add(1, Ordering::Relaxed);
+                        let Some(file) = files.get(index) else { break };
+                        if sender.send((index, self.run_file(file))).is_err() {
+                            break;
+                        }
+                    }
+                });
             }
+            // A file's verdicts wait here until those of all earlier files have been reported.
             let (mut waiting, mut reported) = (BTreeMap::new(), 0);
             for (index, verdicts) in finished {
                 waiting.insert(index, verdicts);
@@ -56,15 +70,16 @@ impl Runner {
         });
     }
 
-    /// A bug of ours in one case must not hide the verdicts of the others.
+    /// Runs one case. A panic in it becomes a failure, so that it does not hide the verdicts of the other cases.
     fn run_file(&self, path: &Path) -> Vec<Verdict> {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        let verdicts = catch_unwind(AssertUnwindSafe(|| with_stack(|| case::run(self, path, &name))));
-        let bug = || Diagnostic::error(Code::Internal, format!("{name} stopped unexpectedly: this is a bug in jess"));
-        let verdicts = verdicts.unwrap_or_else(|_| Err(bug()));
-        verdicts.unwrap_or_else(|error| {
-            Vec::from_iter(Some(Verdict::failure(&name, error)).filter(|verdict| self.selects(verdict)))
-        })
+        let error = match catch_unwind(AssertUnwindSafe(|| with_stack(|| case::run(self, path, &name)))) {
+            Ok(Ok(verdicts)) => return verdicts,
+            Ok(Err(error)) => error,
+            Err(_) => Diagnostic::bug(format_args!("{name} stopped unexpectedly")),
+        };
+        // It is reported whatever the filters are, since the test that they select may be the one that was lost.
+        vec![Verdict::failure(&name, error)]
     }
 
     pub(super) fn selects(&self, verdict: &Verdict) -> bool {
@@ -72,7 +87,13 @@ impl Runner {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
     }
 
-    /// The device is opened by the first test that needs it, and again after one that loses it.
+    /// Whether a test is skipped for this error from [`Runner::gpu`], and not failed. Only a machine with no adapter
+    /// at all is an excuse: a misspelt `WGPU_ADAPTER_NAME` must not turn a whole run into skips.
+    pub(super) fn may_skip(&self, error: &Diagnostic) -> bool {
+        error.code == Code::NoAdapter && !self.require_gpu
+    }
+
+    /// The device. It is opened by the first test that needs it, and again after a test that loses it.
     pub(super) fn gpu(&self) -> Result<Gpu, Diagnostic> {
         let mut gpu = self.shared.gpu.lock().unwrap_or_else(PoisonError::into_inner);
         gpu.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.lost().is_some()));

@@ -1,4 +1,4 @@
-//! What a case's script and its runner both see.
+//! The state that a case's script and its runner share while the case runs.
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
@@ -6,81 +6,100 @@ use std::time::{Duration, Instant};
 
 use mlua::Function;
 
-use super::Runner;
-use super::golden::Goldens;
-use crate::source::{Code, Diagnostic, SourceOrigin};
+use super::golden::{Format, Goldens, Stored};
+use super::runner::Runner;
+use crate::source::{Code, Diagnostic, ReadScope, SourceOrigin};
 
-/// Building and drawing are off a script's clock, so a test that draws without end needs a limit of its own.
+/// A script's own time limit leaves out building and drawing, so a test that draws without end needs another.
 const DRAWING_LIMIT: Duration = Duration::from_secs(300);
 
 pub(super) struct Session {
     pub runner: Runner,
+    /// The case's file.
     pub path: PathBuf,
+    /// The case's project, and the folders of `--allow-read`.
+    pub scope: ReadScope,
     pub goldens: Goldens,
-    /// Why the test now running has been skipped.
-    pub skipped: RefCell<Option<String>>,
-    /// Whether that skip is a failure, as one for want of a GPU may be.
-    pub skip_fails: Cell<bool>,
+    /// Why the test now running has ended early, if it has.
+    pub stop: RefCell<Option<Stop>>,
     /// False while a top level runs only so that a filter can find its unit tests.
     pub is_selected: Cell<bool>,
+    /// Whether the script has called any function of `@jess/test`.
+    pub uses_test_module: Cell<bool>,
+    /// When the test now running began.
     started: Cell<Instant>,
-    /// `None` once the top level has ended.
+    /// The unit tests declared so far. It is `None` once the top level has ended.
     units: RefCell<Option<Vec<Unit>>>,
 }
 
+/// A test declared with `test.case`.
 pub(super) struct Unit {
     pub name: String,
     pub body: Function,
     pub origin: SourceOrigin,
 }
 
+/// An end to a test that the script can neither catch nor expect.
+pub(super) struct Stop {
+    pub cause: Diagnostic,
+    /// Whether the test counts as skipped. Otherwise it has failed.
+    pub is_skip: bool,
+}
+
 impl Session {
     pub fn new(runner: &Runner, path: &Path) -> Self {
-        let (goldens, skipped, skip_fails, is_selected) = Default::default();
-        let (started, units) = (Cell::new(Instant::now()), RefCell::new(Some(Vec::new())));
+        let mut scope = ReadScope::default();
+        scope.allow_project_of(path);
+        for folder in &runner.allow_read {
+            scope.allow(folder);
+        }
         Self {
             runner: runner.clone(),
             path: path.to_owned(),
-            goldens,
-            skipped,
-            skip_fails,
-            is_selected,
-            started,
-            units,
+            scope,
+            goldens: Goldens::new(runner.bless, runner.adopt),
+            stop: RefCell::new(None),
+            is_selected: Cell::new(false),
+            uses_test_module: Cell::new(false),
+            started: Cell::new(Instant::now()),
+            units: RefCell::new(Some(Vec::new())),
         }
     }
 
-    pub fn restart(&self, is_selected: bool) {
+    pub fn begin_test(&self, is_selected: bool) {
         self.started.set(Instant::now());
         self.is_selected.set(is_selected);
+    }
+
+    /// The file beside the case whose name ends in `suffix` and the format's extension.
+    pub fn stored(&self, suffix: &str, format: Format) -> Result<Stored, Diagnostic> {
+        Stored::read(&self.path, suffix, format, &self.scope)
     }
 
     pub fn within_time(&self) -> Result<(), Diagnostic> {
         if self.started.get().elapsed() <= DRAWING_LIMIT {
             return Ok(());
         }
-        Err(Diagnostic::error(
-            Code::SizeLimit,
-            format!("the test ran past its limit of {} s of building and drawing", DRAWING_LIMIT.as_secs()),
-        ))
+        let message = format!("the test ran past its limit of {} s of building and drawing", DRAWING_LIMIT.as_secs());
+        Err(Diagnostic::error(Code::TimeLimit, message))
     }
 
     pub fn add_unit(&self, unit: Unit) -> Result<(), Diagnostic> {
         let mut units = self.units.borrow_mut();
-        let units = units
-            .as_mut()
-            .ok_or_else(|| Diagnostic::error(Code::BadTest, "test.case cannot be called from within a test"))?;
+        let Some(units) = units.as_mut() else {
+            return Err(Diagnostic::error(Code::BadTest, "test.case cannot be called from within a test"));
+        };
         if let Some(first) = units.iter().find(|known| known.name == unit.name) {
-            let error =
-                Diagnostic::error(Code::DuplicateName, format!("there is already a test named \"{}\"", unit.name));
+            let message = format!("there is already a test named \"{}\"", unit.name);
+            let error = Diagnostic::error(Code::DuplicateName, message);
             return Err(error.with_related(first.origin.clone(), "it is declared here"));
         }
         units.push(unit);
         Ok(())
     }
 
-    /// The unit tests, after which no more can be added.
-    pub fn close(&self) -> Vec<Unit> {
+    /// Takes the unit tests. No more can be added afterwards.
+    pub fn take_units(&self) -> Vec<Unit> {
         self.units.take().unwrap_or_default()
     }
 }

@@ -1,8 +1,9 @@
-//! What comes of a test.
+//! The result of a test.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::golden::Event;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// The result of a file, or of one test within it.
@@ -15,8 +16,8 @@ pub(crate) struct Verdict {
     pub diagnostics: Diagnostics,
     /// Why it did not run to its end, if that was no fault of its own.
     pub skipped: Option<String>,
-    /// The goldens that it wrote.
-    pub blessed: Vec<PathBuf>,
+    /// What happened to the files beside its case.
+    pub events: Vec<(Event, PathBuf)>,
     /// The lines that it printed.
     pub printed: Vec<String>,
     pub time: Duration,
@@ -32,23 +33,34 @@ pub(crate) enum Status {
 impl Verdict {
     /// A pass, until something is added to it.
     pub(super) fn new(file: &str, unit: Option<&str>) -> Self {
-        let (diagnostics, skipped, blessed, printed, time) = Default::default();
-        Self { file: file.to_owned(), unit: unit.map(str::to_owned), diagnostics, skipped, blessed, printed, time }
+        Self {
+            file: file.to_owned(),
+            unit: unit.map(str::to_owned),
+            diagnostics: Diagnostics::default(),
+            skipped: None,
+            events: Vec::new(),
+            printed: Vec::new(),
+            time: Duration::ZERO,
+        }
     }
 
     pub(super) fn failure(file: &str, error: Diagnostic) -> Self {
         Self { diagnostics: error.into(), ..Self::new(file, None) }
     }
 
-    /// Takes over what an earlier pass has to show.
+    pub(super) fn skip(file: &str, unit: &str, reason: String) -> Self {
+        Self { skipped: Some(reason), ..Self::new(file, Some(unit)) }
+    }
+
+    /// Takes over the warnings, events, prints and time of an earlier verdict that passed and will not be shown.
     pub(super) fn absorb(&mut self, earlier: Self) {
         self.diagnostics.extend(earlier.diagnostics);
-        self.blessed.extend(earlier.blessed);
+        self.events.splice(..0, earlier.events);
         self.printed.splice(..0, earlier.printed);
         self.time += earlier.time;
     }
 
-    /// What `--filter` searches.
+    /// The name that is printed, and that `--filter` searches.
     pub fn name(&self) -> String {
         self.unit.as_ref().map_or_else(|| self.file.clone(), |unit| format!("{}: {unit}", self.file))
     }

@@ -1,21 +1,21 @@
-//! Puts the WGSL that jess made before other compilers.
+//! Has naga check the WGSL that jess made, and saves it for other compilers to check.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::Runner;
+use super::runner::Runner;
 use crate::inspect::write_atomically;
 use crate::load::Loaded;
-use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics};
 
 pub(super) fn validate(loaded: &Loaded) -> Result<(), Diagnostics> {
     let rejections: Diagnostics = modules(loaded).iter().filter_map(|(text, pass)| rejection(pass, text)).collect();
     if rejections.is_empty() { Ok(()) } else { Err(rejections) }
 }
 
-/// Writes each module to the runner's folder for them, if it has one, under a name made from its text.
+/// Writes each module into the folder of `--keep-wgsl`, if one was given. A file is named by a hash of its text.
 pub(super) fn keep(runner: &Runner, loaded: &Loaded) -> Result<(), Diagnostic> {
     let Some(folder) = &runner.wgsl_folder else { return Ok(()) };
     modules(loaded).keys().try_for_each(|text| {
@@ -25,7 +25,7 @@ pub(super) fn keep(runner: &Runner, loaded: &Loaded) -> Result<(), Diagnostic> {
     })
 }
 
-/// Each distinct text, as declared and as it really runs, with a pass that has it.
+/// Each distinct WGSL text, from before and after optimisation, with the name of one pass that has it.
 fn modules(loaded: &Loaded) -> BTreeMap<String, &str> {
     let declared = loaded.compiled().into_iter().flat_map(|compiled| {
         let live = compiled.passes.iter().filter(|pass| !pass.culled);
@@ -42,8 +42,5 @@ fn rejection(pass: &str, text: &str) -> Option<Diagnostic> {
         }
         Err(error) => error.emit_to_string(text),
     };
-    Some(
-        Diagnostic::error(Code::Internal, format!("naga rejects the WGSL of pass \"{pass}\": this is a bug in jess"))
-            .with_help(reason),
-    )
+    Some(Diagnostic::bug(format_args!("naga rejects the WGSL of pass \"{pass}\"")).with_help(reason))
 }

@@ -17,11 +17,16 @@ fn read(project: &Project, name: &str) -> String {
     fs::read_to_string(project.path(name)).unwrap()
 }
 
+/// A golden without its first line, which is the mark.
+fn read_unmarked(project: &Project, name: &str) -> String {
+    read(project, name).split_once('\n').unwrap().1.to_owned()
+}
+
 #[test]
 fn goldens_are_what_the_commands_print_from_any_folder() {
     let project = blessed();
-    assert_eq!(read(&project, "cases/red.wgsl"), project.jess(&["wgsl", "cases/red.jsl"]).succeeds());
-    assert_eq!(read(&project, "cases/red.graph"), project.jess(&["graph", "cases/red.jsl"]).succeeds());
+    assert_eq!(read_unmarked(&project, "cases/red.wgsl"), project.jess(&["wgsl", "cases/red.jsl"]).succeeds());
+    assert_eq!(read_unmarked(&project, "cases/red.graph"), project.jess(&["graph", "cases/red.jsl"]).succeeds());
     let absolute = project.path("cases/red.jsl");
     without_gpu(&Project::new(), &[absolute.to_str().unwrap()]).succeeds();
 }
@@ -45,7 +50,7 @@ fn a_change_fails_with_a_diff_until_it_is_blessed() {
 #[test]
 fn the_environment_can_bless() {
     let project = blessed();
-    project.write("cases/red.graph", "");
+    project.write("cases/red.graph", read(&project, "cases/red.graph").replace("writes", "reads"));
     let with = |value| Ran::of(jess(&project.path("")).arg("test").env("JESS_BLESS", value));
     with("0").fails(1, "red.graph");
     with("1").succeeds();
@@ -86,5 +91,5 @@ fn every_module_can_be_kept_for_another_compiler() {
     project.write("cases/same.jsl", RED);
     without_gpu(&project, &["--keep-wgsl", "modules"]).succeeds();
     let kept = fs::read_dir(project.path("modules")).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()));
-    assert_eq!(kept.map(Result::unwrap).collect::<Vec<_>>(), [read(&project, "cases/red.wgsl")]);
+    assert_eq!(kept.map(Result::unwrap).collect::<Vec<_>>(), [read_unmarked(&project, "cases/red.wgsl")]);
 }

@@ -12,6 +12,10 @@ use image::{DynamicImage, Rgb, RgbImage};
 use super::repository;
 use crate::support::Project;
 
+/// Many samples declare no test, and only have to run. This unit test passes if the top level reaches its end.
+/// It shares a sample's first line, so that the line numbers stay as they are.
+const REACHES_ITS_END: &str = "require('@jess/test').case('runs to its end', function() end);";
+
 struct Sample<'a> {
     /// The line of its opening fence.
     line: usize,
@@ -48,11 +52,12 @@ fn lay_out(project: &Project, page: &str, samples: &[Sample]) -> Vec<String> {
         for (&name, &text) in named.iter().chain([(&name, &&sample.text)]) {
             make_images(&project.write(&format!("{folder}/{name}"), text), text);
         }
-        // A library may return an extension, which is no whole technique.
-        let case = name.strip_suffix(".luau").map_or(name, |module| {
-            project.write(&format!("{folder}/sample.jsl"), format!("require(\"./{module}\")"));
-            "sample.jsl"
-        });
+        // A library is only required, since it may return an extension, which is no whole technique.
+        let (case, text) = match name.strip_suffix(".luau") {
+            Some(module) => ("sample.jsl", format!("require(\"./{module}\")")),
+            None => (name, sample.text.clone()),
+        };
+        project.write(&format!("{folder}/{case}"), format!("{REACHES_ITS_END} {text}"));
         format!("{folder}/{case}")
     });
     cases.collect()

@@ -1,16 +1,22 @@
 //! `jess test` as its users run it, and the corpus, examples and manual that we run with it.
 
 mod annotations;
+mod confinement;
+mod escapes;
 mod examples;
+mod failing;
 mod goldens;
 mod manual;
 mod own;
+mod ownership;
 mod pictures;
 mod project;
 mod running;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
+use std::process::Command;
 
 use crate::support::{Project, Ran, jess};
 
@@ -21,11 +27,38 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Runs `jess test` as on a machine with no GPU and outside CI, which is also quick.
+/// A file of unit tests, each a name and a body.
+fn units(cases: &[(&str, &str)]) -> String {
+    let cases = cases.iter().map(|(name, body)| format!("test.case([[{name}]], function() {body} end)\n"));
+    format!("local test = require('@jess/test')\n{}", cases.collect::<String>())
+}
+
+/// Makes a command run outside CI and, on Linux, with no graphics driver to find.
+fn without_adapters(command: &mut Command) -> &mut Command {
+    for list_of_drivers in ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"] {
+        command.env(list_of_drivers, "no such file");
+    }
+    command.env_remove("WGPU_ADAPTER_NAME").env_remove("WGPU_BACKEND").env_remove("CI")
+}
+
+/// Runs `jess test` as on a machine with no GPU, which is also quick.
 fn without_gpu(project: &Project, arguments: &[&str]) -> Ran {
-    Ran::of(
-        jess(&project.path("")).arg("test").args(arguments).env("WGPU_ADAPTER_NAME", "none at all").env_remove("CI"),
-    )
+    Ran::of(without_adapters(&mut jess(&project.path(""))).arg("test").args(arguments))
+}
+
+/// Everything in a project, by its path: a file's bytes, where a link leads, and nothing for a folder.
+fn snapshot(project: &Project) -> BTreeMap<String, Vec<u8>> {
+    let root = project.path("");
+    let entries = walkdir::WalkDir::new(&root).into_iter().map(|entry| {
+        let path = entry.unwrap().into_path();
+        let contents = match path.read_link() {
+            Ok(target) => target.into_os_string().into_encoded_bytes(),
+            Err(_) if path.is_dir() => Vec::new(),
+            Err(_) => std::fs::read(&path).unwrap(),
+        };
+        (path.strip_prefix(&root).unwrap().display().to_string(), contents)
+    });
+    entries.collect()
 }
 
 impl Ran {

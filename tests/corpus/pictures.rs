@@ -28,12 +28,12 @@ impl Case {
         Some(Self { project, golden })
     }
 
-    /// Runs it against a golden in which each pixel is what `change` makes of its place and colour.
+    /// Runs it against a marked golden in which each pixel is what `change` makes of its place and colour.
     fn against(&self, change: impl Fn(u32, u32, [u8; 4]) -> [u8; 4]) -> Ran {
         let (width, height) = self.golden.dimensions();
         let changed = RgbaImage::from_fn(width, height, |x, y| Rgba(change(x, y, self.golden[(x, y)].0)));
         changed.save(self.project.path("picture.png")).unwrap();
-        self.project.jess(&["test"])
+        self.project.jess(&["test", "--adopt"])
     }
 
     fn open(&self, name: &str) -> RgbaImage {
@@ -42,7 +42,7 @@ impl Case {
 }
 
 #[test]
-fn what_jess_render_draws_from_random_numbers_is_a_golden() {
+fn a_golden_gets_the_random_numbers_that_jess_render_does() {
     let Some(_) = gpu() else { return };
     let technique = "return jess.render.technique('dice', function(graph)
         local color = jess.shader.vec4(math.random(), math.random(), math.random(), 1)
@@ -50,8 +50,10 @@ fn what_jess_render_draws_from_random_numbers_is_a_golden() {
     end)";
     let project = Project::new();
     project.write("dice.jsl", technique);
-    project.jess(&["render", "dice.jsl", "--size", "8x8", "-o", "dice.png"]).succeeds();
-    project.jess(&["test"]).succeeds();
+    project.jess(&["render", "dice.jsl", "--size", "8x8", "-o", "rendered.png"]).succeeds();
+    project.jess(&["test", "--add", "png", "--size", "8x8"]).succeeds();
+    let [rendered, golden] = ["rendered.png", "dice.png"].map(|name| image::open(project.path(name)).unwrap());
+    assert!(rendered.into_rgba8() == golden.into_rgba8());
 }
 
 #[test]
@@ -99,9 +101,11 @@ fn so_do_a_short_gap_in_a_line_a_moved_edge_and_one_wrong_pixel() {
 }
 
 #[test]
-fn a_golden_from_jess_render_sets_the_size_and_a_damaged_one_is_reported() {
+fn a_golden_is_drawn_at_its_own_size_and_a_damaged_one_is_reported() {
     let Some(case) = Case::new() else { return };
-    case.project.jess(&["render", "picture.jsl", "--size", "33x47", "-o", "picture.png"]).succeeds();
+    std::fs::remove_file(case.project.path("picture.png")).unwrap();
+    case.project.jess(&["test", "--add", "png", "--size", "33x47"]).succeeds();
+    assert_eq!(case.open("picture.png").dimensions(), (33, 47));
     case.project.jess(&["test"]).succeeds();
     case.project.write("picture.png", "not a picture");
     case.project.jess(&["test"]).fails(1, "cannot read picture.png");

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{RED, without_gpu};
+use super::{RED, units, without_adapters, without_gpu};
 use crate::support::{Project, Ran, jess};
 
-/// A file of unit tests, each a name and a body.
-fn units(cases: &[(&str, &str)]) -> String {
-    let cases = cases.iter().map(|(name, body)| format!("test.case([[{name}]], function() {body} end)\n"));
-    format!("local test = require('@jess/test')\n{}", cases.collect::<String>())
-}
+/// A file that is one passing test.
+const PASSING: &str = "require('@jess/test').equal(1, 1)";
 
 /// The names of the tests that passed, in the order that they were printed.
 fn passed(ran: &Ran) -> Vec<&str> {
@@ -19,7 +16,7 @@ fn passed(ran: &Ran) -> Vec<&str> {
 #[test]
 fn every_jsl_file_is_a_case_once_and_in_order() {
     let project = Project::new();
-    ["b.jsl", "a/deep/größe.jsl", "a/z.jsl"].iter().for_each(|name| drop(project.write(name, "return {}")));
+    ["b.jsl", "a/deep/größe.jsl", "a/z.jsl"].iter().for_each(|name| drop(project.write(name, PASSING)));
     ["helper.luau", ".hidden/c.jsl", "notes.txt"].iter().for_each(|name| drop(project.write(name, "error('no')")));
     let ran = without_gpu(&project, &[]);
     assert_eq!(passed(&ran), ["a/deep/größe.jsl", "a/z.jsl", "b.jsl"]);
@@ -32,9 +29,10 @@ fn finding_no_case_is_a_failure() {
     let project = Project::new();
     project.write("helper.luau", "return {}");
     without_gpu(&project, &[]).fails(1, "there is no .jsl file");
-    project.write("glow.jsl", "return {}");
+    project.write("glow.jsl", PASSING);
     without_gpu(&project, &["glwo.jsl"]).fails(1, "cannot read glwo.jsl: no such file: did you mean \"glow.jsl\"?");
     without_gpu(&project, &["--filter", "bloom"]).fails(1, "no test matches \"bloom\"");
+    without_gpu(&project, &["--filter", "glow", "--filter", "bloom"]).fails(1, "no test matches \"bloom\"");
 }
 
 #[test]
@@ -69,8 +67,8 @@ fn shards_partition_the_files() {
 fn files_share_no_state_and_a_failure_stops_no_other_test() {
     let project = Project::new();
     project.write("counter.luau", "return { count = 0 }");
-    let bump =
-        "local counter = require('./counter') counter.count += 1 assert(counter.count == 1 and not leak) leak = 1";
+    let bump = "local counter = require('./counter') counter.count += 1
+        require('@jess/test').equal({ counter.count, leak }, { 1 }) leak = 1";
     ["a.jsl", "c.jsl"].iter().for_each(|name| drop(project.write(name, bump)));
     let in_a_stage = "jess.shader.program({ fragment = function() jess.shader.loop(2, error) end })";
     let builds = format!("test.build((function() {RED} end)())");
@@ -90,6 +88,7 @@ fn a_unit_test_gets_the_same_random_numbers_alone_or_after_others() {
     assert_eq!(without_gpu(&project, &["--filter", "second"]).stderr, printed);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_adapter_gpu_work_is_a_visible_skip_and_fails_under_ci() {
     let project = Project::new();
@@ -102,7 +101,7 @@ fn with_no_adapter_gpu_work_is_a_visible_skip_and_fails_under_ci() {
     assert_eq!((ran.status, ran.summary()), (0, "2 passed, 0 failed, 4 skipped"));
     assert!(ran.stdout.contains("skipped red.jsl: picture (") && ran.stdout.contains("skipped units.jsl: gpu ("));
 
-    let ran = Ran::of(jess(&project.path("")).arg("test").env("WGPU_ADAPTER_NAME", "none at all").env("CI", "true"));
+    let ran = Ran::of(without_adapters(&mut jess(&project.path(""))).arg("test").env("CI", "true"));
     assert_eq!(ran.summary(), "1 passed, 4 failed");
     ran.fails(1, "adapter");
 }
@@ -129,7 +128,7 @@ fn junit_has_every_result_and_keeps_markup_as_text() {
     let expected = [
         r#"<testsuite name="a &amp; b.jsl" tests="3" disabled="1" errors="0" failures="1""#,
         r#"<testcase name="&lt;b&gt;&amp;&quot;it&apos;s&quot;" classname="a &amp; b.jsl""#,
-        "<system-out>&lt;/system-out&gt;</system-out>",
+        r"<system-out>&lt;/system-out&gt;\u0000</system-out>",
         r#"<failure message="a &amp; b.jsl:3:33 (a &amp; b): &lt;a&gt; ]]&gt;">"#,
         r#"<skipped message="not yet""#,
     ];

@@ -9,7 +9,7 @@ use crate::source::{Code, Diagnostic};
 
 const DEFAULT_TOLERANCE: f64 = 1e-5;
 
-/// A table that holds itself would otherwise be compared for ever.
+/// How deep tables are compared. Without a limit, a table that holds itself would be compared for ever.
 const DEEPEST: usize = 64;
 const ITEMS_SHOWN: usize = 16;
 
@@ -27,7 +27,7 @@ pub(super) fn near(lua: &Lua, _: &Session, [actual, expected, tolerance, what]: 
 
 struct Comparer<'a> {
     lua: &'a Lua,
-    /// With one, only numbers are compared, and one expected number stands for every item.
+    /// Only `test.near` has a tolerance. It compares only numbers, and lets one expected number stand for every item.
     tolerance: Option<f64>,
 }
 
@@ -57,19 +57,27 @@ impl Comparer<'_> {
     }
 
     fn compare(&self, actual: &Value, expected: &Value, depth: usize) -> Result<Option<Difference>> {
-        let is_same = match (actual, expected, f64::read(actual), f64::read(expected)) {
-            (.., Some(actual), Some(expected)) => self.is_close(actual, expected),
-            (Value::Table(actual), Value::Table(expected), ..) => return self.compare_tables(actual, expected, depth),
-            (Value::Table(items), _, _, Some(_)) if self.tolerance.is_some() && !items.is_empty() => {
-                return self.first_difference(items, depth, |_, item| Ok((item, expected.clone())));
-            }
-            _ => match (Image::read(actual), Image::read(expected)) {
-                (Some(actual), Some(expected)) => return Ok(self.compare_images(&actual, &expected)),
-                _ if self.tolerance.is_some() && !actual.is_nil() && !expected.is_nil() => {
-                    self.refuse_unless_numeric(actual).and(self.refuse_unless_numeric(expected)).map(|()| false)?
-                }
-                _ => self.tolerance.is_none() && actual == expected,
-            },
+        let is_near = self.tolerance.is_some();
+        if let (Value::Table(actual), Value::Table(expected)) = (actual, expected) {
+            return self.compare_tables(actual, expected, depth);
+        }
+        if let (Some(actual), Some(expected)) = (Image::read(actual), Image::read(expected)) {
+            return Ok(self.compare_images(&actual, &expected));
+        }
+        if let Value::Table(items) = actual
+            && is_near
+            && !items.is_empty()
+            && f64::read(expected).is_some()
+        {
+            return self.first_difference(items, depth, |_, item| Ok((item, expected.clone())));
+        }
+        if is_near && !actual.is_nil() && !expected.is_nil() {
+            self.refuse_unless_numeric(actual)?;
+            self.refuse_unless_numeric(expected)?;
+        }
+        let is_same = match (f64::read(actual), f64::read(expected)) {
+            (Some(actual), Some(expected)) => self.is_close(actual, expected),
+            _ => !is_near && actual == expected,
         };
         Ok((!is_same).then(|| Difference { path: String::new(), actual: text(actual, 1), expected: text(expected, 1) }))
     }
@@ -113,7 +121,7 @@ impl Comparer<'_> {
         }))
     }
 
-    /// Compares the pair that `pair` makes of each entry of a table.
+    /// Goes through a table until two values differ. `pair` turns each key and value into an actual and an expected value.
     fn first_difference(
         &self,
         table: &Table,
@@ -175,7 +183,7 @@ fn text(value: &Value, depth: usize) -> String {
     }
 }
 
-/// A number that came from the GPU is spelled with no more digits than it has.
+/// A number as text. One that fits 32 bits has likely come from the GPU, and gets only the digits that those bits hold.
 fn number_text(number: f64) -> String {
     let is_single = number.fract() != 0.0 && f64::from(number as f32) == number;
     let text = if is_single { format!("{:?}", number as f32) } else { format!("{number:?}") };

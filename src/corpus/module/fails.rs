@@ -12,14 +12,15 @@ pub(super) fn fails(lua: &Lua, session: &Session, [body, text, ..]: [Value; 4]) 
     let body: Function = argument(lua, "what test.fails runs", &body)?;
     let text: String = argument(lua, "the text that test.fails expects", &text)?;
 
+    // Faults from before this call are set aside and put back, so that they neither match nor get lost.
     let earlier = take_reports(lua);
     let thrown = call::<()>(lua, &body, ()).err().map(|error| diagnose(lua, &error));
     let mut faults = take_reports(lua);
     earlier.into_iter().for_each(|fault| report(lua, fault));
-    // Neither a limit nor a skip can be caught.
+    // Neither a limit nor a stop, such as a skip, can be expected.
     within_time(lua)?;
-    if let Some(skip) = thrown.clone().filter(|_| session.skipped.borrow().is_some()) {
-        return Err(raise(skip));
+    if let Some(stop) = thrown.clone().filter(|_| session.stop.borrow().is_some()) {
+        return Err(raise(stop));
     }
     faults.extend(thrown);
 
@@ -41,6 +42,7 @@ fn describe_fault(lua: &Lua, fault: &Diagnostic) -> Result<Table> {
     Ok(table)
 }
 
+/// A table with a message and its line and column.
 fn placed(lua: &Lua, message: &str, origin: Option<&SourceOrigin>) -> Result<Table> {
     let table = lua.create_table_from([("message", message)])?;
     table.raw_set("line", origin.map(|origin| origin.line))?;

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
 
-use crate::corpus::compare::{Comparison, ROUNDING, picture};
+use crate::corpus::compare::{Comparison, ROUNDING, first_non_finite};
+use crate::corpus::golden::Format;
 use crate::corpus::session::Session;
 use crate::gpu::Pixels;
 use crate::lua::binding::{Read, Spec, argument, fail, raise, unknown_name};
 use crate::lua::off_the_clock;
+use crate::source::{Code, Diagnostic};
 
 const NAMES: [&str; 8] = ["width", "height", "format", "pixel", "mean", "min", "max", "difference"];
 
@@ -39,7 +41,7 @@ impl UserData for Image {
             if other.0.size != this.0.size {
                 return Err(fail(lua, format!("cannot compare {} with {}", this.size_text(), other.size_text())));
             }
-            Ok(Comparison::new(&picture(&this.0), &picture(&other.0), ROUNDING).fraction())
+            Ok(Comparison::new(&this.0, &other.0, ROUNDING).fraction())
         });
         methods.add_meta_method(MetaMethod::Index, |lua, _, key: Value| -> Result<()> {
             Err(unknown_name(lua, "an image", &key, NAMES))
@@ -61,7 +63,7 @@ impl Read for Image {
 }
 
 impl Image {
-    /// Decoded colours have only the digits that a shader would give them.
+    /// A pixel, rounded to the 32 bits that a shader would load it with.
     fn get(&self, x: u32, y: u32) -> Option<[f64; 4]> {
         let pixel = self.0.get(x, y)?;
         Some(if self.0.format.is_uint() { pixel } else { pixel.map(|channel| f64::from(channel as f32)) })
@@ -71,7 +73,7 @@ impl Image {
         format!("a {}x{} image", self.0.size[0], self.0.size[1])
     }
 
-    /// Combines each channel over a region, and counts its pixels. A NaN is never lost.
+    /// Combines each channel over a region, and counts its pixels. One NaN makes that channel's result NaN.
     fn reduce(&self, lua: &Lua, region: &Value, combine: fn(f64, f64) -> f64) -> Result<([f64; 4], u64)> {
         let [x, y, width, height] = self.region(lua, region)?;
         let combine =
@@ -96,7 +98,7 @@ impl Image {
     }
 }
 
-/// The golden takes the case's name too, so that it cannot be mistaken for that of a technique beside it.
+/// `test.golden`. The file's name starts with the case's, so that it cannot be taken for the golden of another case.
 pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [Value; 4]) -> Result<Value> {
     let Image(pixels) = argument(lua, "the first argument of test.golden", &image)?;
     let name: String = argument(lua, "the name of a golden", &name)?;
@@ -106,15 +108,25 @@ pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [V
     if ["actual", "diff"].contains(&name.as_str()) {
         return Err(fail(
             lua,
-            format!("a golden cannot be named \"{name}\", as the pictures that a failure leaves are"),
+            format!("a golden cannot be named \"{name}\": the pictures that a failure leaves have that name"),
         ));
     }
     let tolerance = Spec::new(lua, "test.golden", &options, &["tolerance"])?.get("tolerance")?.unwrap_or(ROUNDING);
-    let path = session.path.with_extension(format!("{name}.png"));
+    if tolerance == u8::MAX {
+        return Err(fail(lua, "a tolerance of 255 would let any PNG pass"));
+    }
     if session.is_selected.get() {
-        session.within_time().map_err(raise)?;
-        let check = || session.goldens.check_picture(&path, &picture(&pixels), tolerance, session.runner.bless);
-        off_the_clock(lua, check).map_err(raise)?;
+        off_the_clock(lua, || check_golden(session, &name, &pixels, tolerance)).map_err(raise)?;
     }
     Ok(Value::Nil)
+}
+
+fn check_golden(session: &Session, name: &str, pixels: &Pixels, tolerance: u8) -> std::result::Result<(), Diagnostic> {
+    session.within_time()?;
+    if let Some([x, y]) = first_non_finite(pixels) {
+        let error = Diagnostic::error(Code::NotFinite, format!("the image has a NaN or infinity at pixel {x},{y}"));
+        return Err(error.with_help("`jess probe --nan` finds the expression that makes it"));
+    }
+    let [png, exr] = [Format::Png, Format::Exr].map(|format| session.stored(&format!("{name}."), format));
+    session.goldens.check_image(png?, exr?, pixels, tolerance)
 }

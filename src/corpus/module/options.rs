@@ -1,4 +1,4 @@
-//! The options of `test.render` and its kin, which mirror the flags of `jess render`.
+//! The options of `test.render` and the functions like it, which mirror the flags of `jess render`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,10 @@ use glam::Vec3;
 use mlua::{Lua, Result, Table, Value};
 
 use crate::corpus::draw::Shot;
+use crate::corpus::session::Session;
 use crate::host::Staging;
 use crate::inspect::parse_capture;
-use crate::lua::binding::{Read, Spec, argument, fail, origin};
+use crate::lua::binding::{Read, Spec, argument, fail, origin, raise};
 use crate::lua::shader;
 use crate::technique::Capture;
 
@@ -16,33 +17,39 @@ pub(super) const BUILD_KEYS: &[&str] = &["size", "set", "with", "plain", "comput
 pub(super) const DRAW_KEYS: &[&str] =
     &["frames", "time", "mouse", "scene", "select", "animation", "camera", "eye", "lookAt", "fov"];
 
-/// Reads whichever options the spec allows.
-pub(super) fn read_shot(lua: &Lua, spec: &Spec) -> Result<Shot> {
-    let mut shot = Shot::default();
+/// Reads the options of one call. Those that the call does not take are absent from `spec`, and keep their defaults.
+pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Shot> {
+    // A script names these files, so they are confined as a flag's are not.
+    let confined = |text: String| {
+        let path = beside_caller(lua, &text);
+        session.scope.check(&path).map(|()| path).map_err(raise)
+    };
+    let extension = |text: String| if text.starts_with("@jess/") { Ok(text.into()) } else { confined(text) };
+    let mut shot = Shot::new(session);
     shot.recipe.size = numbers(lua, spec, "size")?.unwrap_or(Shot::SIZE);
     shot.frames = spec.get("frames")?.unwrap_or(1);
-    if shot.frames == 0 || shot.recipe.size.contains(&0) {
-        return Err(fail(
-            lua,
-            format!("{} must be above zero", spec.label(if shot.frames == 0 { "frames" } else { "size" })),
-        ));
+    for (key, is_zero) in [("frames", shot.frames == 0), ("size", shot.recipe.size.contains(&0))] {
+        if is_zero {
+            return Err(fail(lua, format!("{} must be above zero", spec.label(key))));
+        }
     }
     shot.recipe.plain = spec.get("plain")?.unwrap_or(false);
+    shot.compares_with_plain = spec.given("plain").is_none();
     shot.recipe.compute = spec.get("compute")?.or(shot.recipe.compute);
     shot.recipe.captures.extend(spec.get::<String>("target")?.map(|name| capture(lua, &name)).transpose()?);
-    shot.extensions = one_or_more(spec, "with")?.iter().map(|path| beside_caller(lua, path)).collect();
+    shot.extensions = one_or_more(spec, "with")?.into_iter().map(extension).collect::<Result<_>>()?;
     shot.settings = settings(lua, spec)?;
     shot.time = spec.get("time")?.unwrap_or(0.0);
     shot.mouse = numbers(lua, spec, "mouse")?.unwrap_or_default();
     shot.staging = Staging {
-        path: spec.get::<String>("scene")?.map(|path| beside_caller(lua, &path)),
+        path: spec.get::<String>("scene")?.map(confined).transpose()?,
         animation: spec.get("animation")?,
         select: one_or_more(spec, "select")?,
         camera: spec.get("camera")?,
         eye: numbers(lua, spec, "eye")?.map(Vec3::from_array),
         look_at: numbers(lua, spec, "lookAt")?.map(Vec3::from_array),
         fov_degrees: spec.get("fov")?,
-        allow_read: Vec::new(),
+        ..Staging::default()
     };
     Ok(shot)
 }
@@ -51,11 +58,8 @@ pub(super) fn capture(lua: &Lua, name: &str) -> Result<Capture> {
     parse_capture(name).map_err(|reason| fail(lua, format!("cannot capture \"{name}\": {reason}")))
 }
 
-/// A path as the file now running means it. That of a built-in stays as it is.
+/// Resolves a path from the folder of the file now running.
 pub(super) fn beside_caller(lua: &Lua, path: &str) -> PathBuf {
-    if path.starts_with("@jess/") {
-        return path.into();
-    }
     let caller = origin(lua);
     Path::new(&caller.file.name).with_file_name(path.strip_prefix("./").unwrap_or(path))
 }
@@ -65,6 +69,7 @@ fn numbers<T: Read, const N: usize>(lua: &Lua, spec: &Spec, key: &str) -> Result
     spec.get::<Vec<T>>(key)?.map(|given| given.try_into().map_err(wrong)).transpose()
 }
 
+/// An option that is one string or a list of them.
 fn one_or_more(spec: &Spec, key: &str) -> Result<Vec<String>> {
     String::read(&spec.value(key)).map_or_else(|| Ok(spec.get(key)?.unwrap_or_default()), |one| Ok(vec![one]))
 }
@@ -89,6 +94,7 @@ fn settings(lua: &Lua, spec: &Spec) -> Result<Vec<(String, String)>> {
     Ok(settings)
 }
 
+/// One value or component, as it would be typed after `--set NAME=`.
 fn word(lua: &Lua, value: &Value) -> Result<String> {
     let plain = String::read(value).or_else(|| f64::read(value).map(|number| number.to_string()));
     let plain = plain.or_else(|| value.as_boolean().map(|boolean| boolean.to_string()));

@@ -7,9 +7,9 @@ use mlua::{Function, Lua, ObjectLike, Result, Table, Value};
 
 use super::image::Image;
 use super::options::{BUILD_KEYS, DRAW_KEYS, beside_caller, capture, read_shot};
-use super::skip_because;
+use super::stop;
 use crate::corpus::draw::Shot;
-use crate::corpus::session::Session;
+use crate::corpus::session::{Session, Stop};
 use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
@@ -24,10 +24,9 @@ struct Call<'a> {
     lua: &'a Lua,
     session: &'a Session,
     name: &'a str,
-    /// Kept, because declaring a technique moves the current site.
+    /// Where the script made the call. It is noted at once, because declaring a technique moves the current site.
     site: SourceOrigin,
     shot: Shot,
-    compares_with_plain: bool,
 }
 
 pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
@@ -83,7 +82,9 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     let prepare = lua.load(include_str!("evaluate.luau")).set_name("=@jess/test");
     let (technique, scalars): (Value, Table) = prepare.call((body, refuse))?;
     call.shot.recipe.captures.push(Capture::new("test.evaluate"));
-    let Contents::Buffer(_, bytes) = call.draw(&technique)? else { return Ok(Value::Nil) };
+    let Contents::Buffer(_, bytes) = call.draw(&technique)? else {
+        return Err(raise(Diagnostic::bug("the results of test.evaluate were read as a picture")));
+    };
 
     let scalars: Vec<String> = scalars.sequence_values().collect::<Result<_>>()?;
     let has_finished = bytes.as_chunks::<4>().0.get(scalars.len()).is_some_and(|word| *word != [0; 4]);
@@ -101,6 +102,7 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value
     lua.create_sequence_from(scalars.iter().zip(bytes.as_chunks().0).map(decode)).map(Value::Table)
 }
 
+/// Every component of every element of a buffer.
 fn numbers<'a>(element: &'a Element, bytes: &'a [u8]) -> impl Iterator<Item = f64> + 'a {
     bytes.chunks_exact(element.stride() as usize).flat_map(move |bytes| {
         let values =
@@ -113,23 +115,21 @@ impl<'a> Call<'a> {
     fn new(lua: &'a Lua, session: &'a Session, name: &'a str, options: &Value, keys: &[&str]) -> Result<Self> {
         session.within_time().map_err(raise)?;
         let spec = Spec::new(lua, name, options, keys)?;
-        let (shot, compares_with_plain) = (read_shot(lua, &spec)?, spec.given("plain").is_none());
-        Ok(Self { lua, session, name, site: origin(lua), shot, compares_with_plain })
+        Ok(Self { lua, session, name, site: origin(lua), shot: read_shot(lua, session, &spec)? })
     }
 
-    /// With no adapter the technique is still compiled, so that its faults are found before the test is skipped.
+    /// Declares and draws a subject. With no adapter it is still compiled, so that its faults are found before the
+    /// test is skipped.
     fn draw(&mut self, subject: &Value) -> Result<Contents> {
         let (lua, session) = (self.lua, self.session);
         let gpu = off_the_clock(lua, || session.runner.gpu());
         self.declare(subject, gpu.as_ref().map_or(&Capabilities::default(), Gpu::capabilities))?;
         let gpu = gpu.or_else(|error| {
             self.settle(self.shot.compile(session))?;
-            session.skip_fails.set(session.runner.require_gpu);
-            Err(skip_because(session, error.message))
+            Err(stop(session, Stop { is_skip: session.runner.may_skip(&error), cause: error }))
         })?;
-        let draw = if self.compares_with_plain { Shot::draw_and_compare } else { Shot::draw };
-        let drawn = self.settle(off_the_clock(lua, || draw(&self.shot, session, &gpu)))?;
-        // What only a capture needs is culled from the technique as declared, and that is no fault of the test's.
+        let drawn = self.settle(off_the_clock(lua, || self.shot.draw(session, &gpu)))?;
+        // A pass that only the capture needs would be reported as culled, so a test that captures gets no warnings.
         if self.shot.recipe.captures.is_empty() {
             self.report(drawn.warnings);
         }
@@ -138,17 +138,17 @@ impl<'a> Call<'a> {
 
     /// Gives the shot's recipe its technique, and the settings that no option took.
     fn declare(&mut self, subject: &Value, device: &Capabilities) -> Result<()> {
-        let settings =
-            self.shot.settings.iter().map(|(name, text)| (name.clone(), text.clone(), beside_caller(self.lua, text)));
-        let settings: Vec<_> = settings.collect();
-        let (technique, request) = (self.as_technique(subject)?, self.shot.request(&self.session.path, device));
-        // The time limit still stops it, but the test gets that time back, so that it can declare any number.
+        // Which settings are files is known only after the declaration, but the calling file is known only before it.
+        let as_paths: Vec<_> = self.shot.settings.iter().map(|(_, text)| beside_caller(self.lua, text)).collect();
+        let (technique, request) = (self.as_technique(subject)?, self.shot.request(self.session, device));
+        // The time limit still stops a declaration that never ends. The test then gets that time back, so that it
+        // can declare any number of techniques.
         let run = off_the_clock(self.lua, || lua::evaluate(self.lua, &technique, &request));
         if run.returned == Returned::Other {
             self.report(run.diagnostics);
             let message =
                 format!("{} takes a technique, a program or a function, not {}", self.name, describe(subject));
-            return Err(raise(Diagnostic::error(Code::NotFinite, message).at(self.site.clone())));
+            return Err(raise(Diagnostic::error(Code::Argument, message).at(self.site.clone())));
         }
         let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
         self.report(run.diagnostics);
@@ -159,15 +159,19 @@ impl<'a> Call<'a> {
                 .iter()
                 .any(|question| matches!(question, Question::Option(option) if has_tail(&option.name, tail)))
         };
-        let remaining = settings.into_iter().filter(|(name, ..)| !is_option(name)).map(|(name, text, path)| {
-            let is_texture = textures.iter().any(|texture| has_tail(texture, &name));
-            (name, if is_texture { path.to_string_lossy().into_owned() } else { text })
-        });
-        (self.shot.recipe.settings, self.shot.recipe.source) = (remaining.collect(), technique.into());
-        Ok(())
+        for ((name, text), path) in self.shot.settings.iter().zip(as_paths).filter(|((name, _), _)| !is_option(name)) {
+            let mut text = text.clone();
+            if textures.iter().any(|texture| has_tail(texture, name)) {
+                self.session.scope.check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
+                text = path.to_string_lossy().into_owned();
+            }
+            self.shot.recipe.settings.push((name.clone(), text));
+        }
+        let confined = self.shot.set_technique(technique, &self.session.scope);
+        self.settle(confined.map_err(Into::into))
     }
 
-    /// A bare function is a technique's body.
+    /// Wraps a bare function as the body of a technique, and leaves anything else as it is.
     fn as_technique(&self, subject: &Value) -> Result<Value> {
         if !subject.is_function() {
             return Ok(subject.clone());
@@ -176,12 +180,12 @@ impl<'a> Call<'a> {
         render.call_function("technique", ("test", subject))
     }
 
-    /// Reports every fault, and ends the test with the first error.
+    /// Passes a success on. For a failure, it reports every fault and ends the test with the first error.
     fn settle<T>(&self, result: std::result::Result<T, Diagnostics>) -> Result<T> {
         result.map_err(|faults| {
             let first = faults.iter().find(|fault| fault.is_error()).map(|fault| self.traced(fault.clone()));
             self.report(faults);
-            raise(first.unwrap_or_else(|| Diagnostic::error(Code::TestFailed, format!("{} failed", self.name))))
+            raise(first.unwrap_or_else(|| Diagnostic::bug(format_args!("{} failed with no error", self.name))))
         })
     }
 

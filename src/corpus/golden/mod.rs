@@ -1,0 +1,18 @@
+//! The files beside a case: goldens, and the pictures that a failure leaves.
+//!
+//! They share their folder, and often their name, with the user's textures and shaders. So every file that
+//! `jess test` writes there carries a mark, and only a marked file is ever replaced or removed. A link never is.
+
+mod failure;
+mod format;
+mod ledger;
+mod picture;
+mod stored;
+mod text;
+
+pub(super) use failure::{check_against_plain, forget_plain_failure};
+pub(crate) use format::Format;
+pub(crate) use ledger::Event;
+pub(super) use ledger::Goldens;
+pub(super) use picture::DEFAULT_SIZE;
+pub(super) use stored::{Standing, Stored};
