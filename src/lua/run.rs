@@ -7,10 +7,10 @@ use std::rc::Rc;
 use mlua::{Lua, Result, Value};
 
 use super::binding::{Read, describe, raise, take_faults, take_reports};
-use super::modules::{Modules, stem};
 use super::render::{Build, Definition};
-use super::sandbox::Printed;
-use super::sites::without_caller;
+use super::require::modules::{Modules, stem};
+use super::runtime::sandbox::Printed;
+use super::runtime::sites::without_caller;
 use super::vm::state;
 use super::{Question, Request, Scripts, Vm, shader, take_printed, with_stack};
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope, find_by_tail};

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::Limits;
-use super::chunk::ChunkCache;
-use super::files::absolute;
+use super::require::files::absolute;
+use super::syntax::chunk::ChunkCache;
 use crate::plan::Capabilities;
 use crate::render::TargetFormat;
 

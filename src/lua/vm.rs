@@ -12,11 +12,11 @@ use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, Result, Table, Value};
 
 use super::binding::{Prefix, seal};
-use super::errors::Faults;
-use super::limits::Budget;
-use super::modules::Modules;
-use super::sandbox::{self, Printed};
-use super::sites::Sites;
+use super::require::modules::Modules;
+use super::runtime::budget::Budget;
+use super::runtime::errors::Faults;
+use super::runtime::sandbox::{self, Printed};
+use super::runtime::sites::Sites;
 use super::{Scripts, render, shader};
 use crate::source::{Code, Diagnostic};
 

@@ -11,8 +11,8 @@ pub(crate) use read::{Read, argument, choice, describe};
 pub(crate) use seal::{seal, seal_with, unknown_name};
 pub(crate) use spec::Spec;
 
+pub(crate) use super::runtime::budget::{charge, within_time};
 #[cfg(feature = "cli")]
-pub(crate) use super::errors::diagnose;
-pub(crate) use super::errors::{fail, not_called_as_method, raise, report, take_faults, take_reports};
-pub(crate) use super::limits::{charge, within_time};
-pub(crate) use super::sites::{begin_body, call, origin};
+pub(crate) use super::runtime::errors::diagnose;
+pub(crate) use super::runtime::errors::{fail, not_called_as_method, raise, report, take_faults, take_reports};
+pub(crate) use super::runtime::sites::{begin_body, call, origin};

@@ -3,7 +3,7 @@
 use mlua::{Function, Lua, Result, Table, Value};
 
 use super::fail;
-use crate::lua::limits::count_text;
+use crate::lua::runtime::budget::count_text;
 use crate::source::did_you_mean;
 
 /// Names and paths are copied into Rust many times over, so they are kept short.

@@ -10,7 +10,7 @@ use super::build::DECLARATION_BYTES;
 use super::raster::{self, read_raster};
 use super::target::read_target;
 use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise};
-use crate::lua::limits::{Budget, count_text, refuse};
+use crate::lua::runtime::budget::{Budget, count_text, refuse};
 use crate::lua::shader;
 use crate::lua::vm::state;
 use crate::plan::{DrawSet, Topology};

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use mlua::{Error, Lua, Result};
 
 use crate::lua::binding::{charge, fail, raise, report};
-use crate::lua::limits::Budget;
-use crate::lua::sites::Sites;
+use crate::lua::runtime::budget::Budget;
+use crate::lua::runtime::sites::Sites;
 use crate::lua::vm::state;
 use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
 use crate::source::{Diagnostic, Severity, SourceOrigin};

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::rewrite::{Names, Site, rewrite};
-use super::syntax::{self, SyntaxError};
+use crate::lua::syntax::check::{self as syntax, SyntaxError};
+use crate::lua::syntax::rewrite::{Names, Site, rewrite};
 
 /// The most text whose chunks one generation of the cache holds. Every save leaves a chunk behind.
 const GENERATION_BYTES: usize = 256 << 10;
 
 /// A compiled module.
-pub(super) struct Chunk {
+pub(crate) struct Chunk {
     pub bytecode: Vec<u8>,
     pub sites: Vec<Site>,
     pub names: Names,
@@ -36,7 +36,7 @@ impl Chunk {
 
 /// Chunks by their text. One that goes unused for a whole generation is dropped.
 #[derive(Default)]
-pub(super) struct ChunkCache(Mutex<Generations>);
+pub(crate) struct ChunkCache(Mutex<Generations>);
 
 #[derive(Default)]
 struct Generations {

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use mlua::{Lua, Result, VmState};
 
-use super::Scripts;
-use super::errors::raise;
-use super::sites::Sites;
-use super::vm::{state, tick};
+use crate::lua::Scripts;
+use crate::lua::runtime::errors::raise;
+use crate::lua::runtime::sites::Sites;
+use crate::lua::vm::{state, tick};
 use crate::source::{Code, Diagnostic};
 
 /// How far past its limit a script's memory may get before that is noticed.
@@ -47,7 +47,7 @@ impl Default for Limits {
     }
 }
 
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub limits: Limits,
     waiting_saves: Arc<AtomicUsize>,
     started: Cell<Instant>,
@@ -139,12 +139,12 @@ impl Budget {
 }
 
 /// Ends the run at the current site, whatever tries to catch the error.
-pub(super) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
+pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
     let diagnostic = diagnostic.at(state::<Sites>(lua).current(lua));
     raise(state::<Budget>(lua).refusal.borrow_mut().get_or_insert(diagnostic).clone())
 }
 
-pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {
+pub(crate) fn refuse_memory(lua: &Lua) -> mlua::Error {
     let limit = size_text(state::<Budget>(lua).limits.memory_bytes);
     refuse(lua, Diagnostic::error(Code::MemoryLimit, format!("the script ran past its memory limit of {limit}")))
 }
@@ -181,11 +181,11 @@ pub(crate) fn off_the_clock<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     result
 }
 
-pub(super) fn size_text(bytes: usize) -> String {
+pub(crate) fn size_text(bytes: usize) -> String {
     if bytes.is_multiple_of(1 << 20) { format!("{} MiB", bytes >> 20) } else { format!("{} bytes", count_text(bytes)) }
 }
 
 /// A count as `1,000,000`.
-pub(super) fn count_text(count: usize) -> String {
+pub(crate) fn count_text(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", count_text(count / 1000), count % 1000) }
 }

@@ -2,13 +2,13 @@
 
 use mlua::{Lua, Table, Value};
 
-use super::modules::Module;
-use super::rewrite::Site;
+use crate::lua::require::modules::Module;
+use crate::lua::syntax::rewrite::Site;
 use crate::shader::Semantic;
 use crate::source::did_you_mean;
 
 /// Words on the first global that a function reads within a site and that has no value.
-pub(super) fn explain(lua: &Lua, module: &Module, function: u32, site: &Site) -> Option<String> {
+pub(crate) fn explain(lua: &Lua, module: &Module, function: u32, site: &Site) -> Option<String> {
     let names = &module.chunk.names;
     let reads = names.global_reads.iter().filter(|read| read.function == function && site.extent.contains(&read.at));
     let name = reads

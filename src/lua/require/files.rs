@@ -6,12 +6,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use super::Scripts;
-use super::limits::size_text;
+use crate::lua::Scripts;
+use crate::lua::runtime::budget::size_text;
 use crate::source::{Code, Diagnostic};
 
 /// The folder that the paths of built-in modules start with.
-pub(super) const BUILTIN: &str = "@jess";
+pub(crate) const BUILTIN: &str = "@jess";
 
 #[derive(rust_embed::Embed)]
 #[folder = "lua/"]
@@ -23,7 +23,7 @@ pub(crate) fn builtin_modules() -> impl Iterator<Item = (String, String)> {
     Builtins::iter().filter_map(|name| Some((name.to_string(), decode(&Builtins::get(&name)?.data))))
 }
 
-pub(super) struct Files {
+pub(crate) struct Files {
     pub scripts: Scripts,
     pub looked_at: RefCell<BTreeSet<PathBuf>>,
     /// What `looked_at` has grown by since the script was last charged for it.
@@ -88,13 +88,13 @@ fn decode(bytes: &[u8]) -> String {
 }
 
 /// A built-in's path below `@jess`, with `/` on every system.
-pub(super) fn builtin_name(path: &Path) -> Option<String> {
+pub(crate) fn builtin_name(path: &Path) -> Option<String> {
     let parts: Vec<_> = path.strip_prefix(BUILTIN).ok()?.iter().map(|part| part.to_string_lossy()).collect();
     Some(parts.join("/"))
 }
 
 /// The one spelling of a path by which a module is known.
-pub(super) fn absolute(path: &Path) -> PathBuf {
+pub(crate) fn absolute(path: &Path) -> PathBuf {
     if path.starts_with(BUILTIN) {
         return normalize(path);
     }
@@ -102,7 +102,7 @@ pub(super) fn absolute(path: &Path) -> PathBuf {
 }
 
 /// Resolves `.` and `..` by the text alone, as Luau's `require` does.
-pub(super) fn normalize(path: &Path) -> PathBuf {
+pub(crate) fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match (component, normal.components().next_back()) {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 /// A module's variables, for explaining a misspelt one.
 #[derive(Default)]
-pub(in crate::lua) struct Names {
+pub(crate) struct Names {
     pub locals: BTreeSet<String>,
     pub global_reads: Vec<GlobalRead>,
 }
 
-pub(in crate::lua) struct GlobalRead {
+pub(crate) struct GlobalRead {
     pub name: String,
     /// The byte at which it is read.
     pub at: usize,

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
-use super::limits::{Budget, refuse_memory};
-use super::render::reword_unknown_method;
-use super::sites::{Sites, origin};
-use super::vm::{INTERNAL_CHUNK, state};
+use crate::lua::render::reword_unknown_method;
+use crate::lua::runtime::budget::{Budget, refuse_memory};
+use crate::lua::runtime::sites::{Sites, origin};
+use crate::lua::vm::{INTERNAL_CHUNK, state};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// More than anyone reads, and few enough that a loop of faults stays quick.
@@ -19,7 +19,7 @@ const MOST_POSITIONS: usize = 256;
 const LONGEST_MESSAGE: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Faults {
+pub(crate) struct Faults {
     reports: RefCell<Diagnostics>,
     /// The errors that the script caught last, by the text it saw, in case it throws one again.
     caught: RefCell<VecDeque<(String, Diagnostic)>>,
@@ -111,7 +111,7 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
 }
 
 /// A message from Luau, with nothing in it that would move a terminal's cursor.
-pub(super) fn one_line(message: &str) -> String {
+pub(crate) fn one_line(message: &str) -> String {
     let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
     let visible = |letter: char| match letter {
         '\n' | '\t' => " ".to_owned(),
@@ -122,7 +122,7 @@ pub(super) fn one_line(message: &str) -> String {
 }
 
 /// What a script that catches `error` gets. Ours become text, like Luau's own; a limit is thrown on.
-pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
+pub(crate) fn caught(lua: &Lua, error: Value) -> Result<Value> {
     let (seen, diagnostic, error) = match &error {
         Value::Error(inner) => {
             let diagnostic = diagnose(lua, inner);

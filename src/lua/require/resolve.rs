@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::files::{BUILTIN, Files, absolute, builtin_name, normalize};
+use crate::lua::require::files::{BUILTIN, Files, absolute, builtin_name, normalize};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
@@ -12,7 +12,7 @@ const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
 const MOST_BRACKETS: usize = 1000;
 
 /// A module's file, and the owner that the way to it gives it.
-pub(super) struct Resolved {
+pub(crate) struct Resolved {
     pub path: PathBuf,
     pub owner: Option<String>,
 }
@@ -24,7 +24,7 @@ struct Configuration {
 }
 
 /// The path of a module as `require` sees it: with no extension, and its folder's for an `init` file.
-pub(super) fn module_path(file: &Path) -> PathBuf {
+pub(crate) fn module_path(file: &Path) -> PathBuf {
     match file.file_stem() {
         Some(stem) if stem == "init" => normalize(&file.join("..")),
         _ => file.with_extension(""),
@@ -32,7 +32,7 @@ pub(super) fn module_path(file: &Path) -> PathBuf {
 }
 
 /// Finds what the file `from` means by `request`.
-pub(super) fn resolve(files: &Files, from: &Path, request: &str) -> Result<Resolved, Diagnostic> {
+pub(crate) fn resolve(files: &Files, from: &Path, request: &str) -> Result<Resolved, Diagnostic> {
     let module = module_path(from);
     let folder = normalize(&module.join(".."));
     let (path, owner) = match split_alias(request) {
@@ -48,7 +48,7 @@ pub(super) fn resolve(files: &Files, from: &Path, request: &str) -> Result<Resol
 }
 
 /// Finds the file that a command names.
-pub(super) fn resolve_entry(files: &Files, path: &Path) -> Result<PathBuf, Diagnostic> {
+pub(crate) fn resolve_entry(files: &Files, path: &Path) -> Result<PathBuf, Diagnostic> {
     if files.exists(path) {
         return Ok(path.to_owned());
     }

@@ -2,7 +2,7 @@
 
 /// Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Position {
+pub(crate) struct Position {
     pub line: u32,
     pub column: u32,
 }
@@ -10,7 +10,7 @@ pub(super) struct Position {
 const BLOCK: usize = 64;
 
 /// Finds any byte's position without walking its line, which may be the whole file.
-pub(super) struct Positions<'a> {
+pub(crate) struct Positions<'a> {
     bytes: &'a [u8],
     line_starts: Vec<usize>,
     /// The characters before each block of bytes.

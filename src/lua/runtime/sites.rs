@@ -9,11 +9,12 @@ use std::sync::Arc;
 
 use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Value};
 
-use super::limits::charge;
-use super::modules::Module;
-use super::rewrite::{Guard, Site};
-use super::vm::{Internal, state};
-use super::{shader, undefined};
+use crate::lua::require::modules::Module;
+use crate::lua::runtime::budget::charge;
+use crate::lua::runtime::undefined;
+use crate::lua::shader;
+use crate::lua::syntax::rewrite::{Guard, Site};
+use crate::lua::vm::{Internal, state};
 use crate::shader::QuickMap;
 use crate::source::SourceOrigin;
 
@@ -36,7 +37,7 @@ struct Frame {
     depth: usize,
 }
 
-pub(super) struct Sites {
+pub(crate) struct Sites {
     /// What `markers.luau` calls `state`.
     marks: Buffer,
     make_enter: Function,
@@ -210,7 +211,7 @@ pub(crate) fn call<R: FromLuaMulti>(lua: &Lua, function: &Function, arguments: i
 }
 
 /// Runs scripts as if no site had called for them. `work` must diagnose their errors before it ends.
-pub(super) fn without_caller<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
+pub(crate) fn without_caller<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     let sites = state::<Sites>(lua);
     let mark = sites.mark();
     sites.set(LAST_MARK, 0);

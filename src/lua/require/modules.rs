@@ -9,22 +9,22 @@ use std::sync::Arc;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 
-use super::Scripts;
-use super::binding::{argument, with_prefix};
-use super::chunk::Chunk;
-use super::errors::{fail, raise, report};
-use super::files::{BUILTIN, Files, absolute, builtin_name};
-use super::limits::charge;
-use super::position::Position;
-use super::resolve::{module_path, resolve, resolve_entry};
-use super::sites::{Sites, call, origin};
-use super::vm::state;
+use crate::lua::Scripts;
+use crate::lua::binding::{argument, with_prefix};
+use crate::lua::require::files::{BUILTIN, Files, absolute, builtin_name};
+use crate::lua::require::resolve::{module_path, resolve, resolve_entry};
+use crate::lua::runtime::budget::charge;
+use crate::lua::runtime::errors::{fail, raise, report};
+use crate::lua::runtime::sites::{Sites, call, origin};
+use crate::lua::syntax::chunk::Chunk;
+use crate::lua::syntax::position::Position;
+use crate::lua::vm::state;
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// Luau cuts longer names in its messages.
 const LONGEST_CHUNK_NAME: usize = 200;
 
-pub(super) struct Module {
+pub(crate) struct Module {
     pub path: PathBuf,
     pub file: Arc<SourceFile>,
     pub chunk: Arc<Chunk>,
@@ -53,7 +53,7 @@ struct Running {
     required_at: Option<SourceOrigin>,
 }
 
-pub(super) struct Modules {
+pub(crate) struct Modules {
     pub files: Files,
     /// What each module returned, by its absolute path.
     results: RefCell<HashMap<PathBuf, Value>>,
@@ -169,6 +169,6 @@ fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
 }
 
 /// A module's name: its file's stem, or its folder's name for an `init` file.
-pub(super) fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     module_path(&absolute(path)).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use mlua::{Function, Lua, Result, Table, Value, Variadic};
 
-use super::errors::caught;
-use super::limits::{charge, refuse};
-use super::vm::{Internal, state};
+use crate::lua::runtime::budget::{charge, refuse};
+use crate::lua::runtime::errors::caught;
+use crate::lua::vm::{Internal, state};
 use crate::source::{Code, Diagnostic};
 
 static SANDBOX: Internal = Internal::new(include_str!("sandbox.luau"));
@@ -17,7 +17,7 @@ const RANDOM_SEED: u32 = 1;
 const MOST_PRINTED_LINES: usize = 1000;
 
 #[derive(Default)]
-pub(super) struct Printed(RefCell<Vec<String>>);
+pub(crate) struct Printed(RefCell<Vec<String>>);
 
 impl Printed {
     pub fn count(&self) -> usize {
@@ -30,7 +30,7 @@ impl Printed {
 }
 
 /// Makes the standard globals safe. They stay writable until `Lua::sandbox` is called.
-pub(super) fn install(lua: &Lua) -> Result<()> {
+pub(crate) fn install(lua: &Lua) -> Result<()> {
     let globals = lua.globals();
     for name in REMOVED {
         globals.raw_remove(name)?;

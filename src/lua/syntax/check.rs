@@ -4,16 +4,16 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult};
 use mlua::chunk::Compiler;
 
-use super::errors::one_line;
-use super::position::{Position, Positions};
+use crate::lua::runtime::errors::one_line;
+use crate::lua::syntax::position::{Position, Positions};
 
-pub(super) struct SyntaxError {
+pub(crate) struct SyntaxError {
     pub position: Position,
     pub message: String,
 }
 
 /// Compiles a text to bytecode. An error has no column.
-pub(super) fn compile(text: &str) -> Result<Vec<u8>, SyntaxError> {
+pub(crate) fn compile(text: &str) -> Result<Vec<u8>, SyntaxError> {
     Compiler::new().compile(text).map_err(|error| {
         let mlua::Error::SyntaxError { message: text, .. } = error else {
             return SyntaxError { position: Position { line: 1, column: 0 }, message: error.to_string() };
@@ -24,7 +24,7 @@ pub(super) fn compile(text: &str) -> Result<Vec<u8>, SyntaxError> {
 }
 
 /// Compiles a text to bytecode. An error points at its token.
-pub(super) fn check(text: &str) -> Result<Vec<u8>, SyntaxError> {
+pub(crate) fn check(text: &str) -> Result<Vec<u8>, SyntaxError> {
     // Luau would take it for the end of the file, and silently leave out the rest.
     if let Some(nul) = text.find('\0') {
         return Err(SyntaxError {

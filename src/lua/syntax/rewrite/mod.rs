@@ -19,13 +19,13 @@ use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
 
 use self::edits::Edits;
-pub(super) use self::scopes::Names;
+pub(crate) use self::scopes::Names;
 use self::scopes::Scopes;
-use super::position::{Position, Positions};
+use crate::lua::syntax::position::{Position, Positions};
 
 /// What a site's guard checks.
 #[derive(Debug)]
-pub(super) enum Guard {
+pub(crate) enum Guard {
     /// A value whose truth this keyword tests.
     Condition(&'static str),
     /// The operands of this operator.
@@ -36,7 +36,7 @@ pub(super) enum Guard {
 
 /// A place where something runs.
 #[derive(Debug)]
-pub(super) struct Site {
+pub(crate) struct Site {
     pub position: Position,
     /// The bytes of the whole operation.
     pub extent: Range<usize>,
@@ -46,14 +46,14 @@ pub(super) struct Site {
 }
 
 /// A module's text with its markers, and the sites that they number.
-pub(super) struct Rewritten {
+pub(crate) struct Rewritten {
     pub text: String,
     pub sites: Vec<Site>,
     pub names: Names,
 }
 
 /// Adds the markers to a module. Luau must have accepted it: that bounds the depth of this recursion.
-pub(super) fn rewrite(text: &str) -> Result<Rewritten, String> {
+pub(crate) fn rewrite(text: &str) -> Result<Rewritten, String> {
     // The parser rejects a CRLF that is escaped in a string. This stand-in leaves every token at its byte.
     let parsed = full_moon::parse_fallible(&text.replace("\r\n", "\n "), LuaVersion::luau());
     if let Some(error) = parsed.errors().first() {

@@ -1,0 +1,5 @@
+//! Finds, reads and runs modules.
+
+pub(super) mod files;
+pub(super) mod modules;
+pub(super) mod resolve;
