@@ -1,27 +1,42 @@
-//! Runs scripts: the VM, its sandbox, `require`, call sites and the bindings.
+//! Runs scripts.
+//!
+//! Each part imports only those above it in this table.
+//!
+//! | Part | One job |
+//! | --- | --- |
+//! | `limits`, `request`, `question` | What a caller asks for, and what a script asks back |
+//! | `syntax` | Turns a module's text into bytecode with markers |
+//! | `runtime` | What a VM keeps while a script runs: call sites, its budget, errors and the sandbox |
+//! | `binding` | Reads a script's arguments, for the native modules |
+//! | `require` | Finds, reads and runs modules |
+//! | `shader`, `render` | The native modules `@jess/shader` and `@jess/render` |
+//! | `vm`, `run` | Put a VM together, and build the technique that a script returns |
 
 pub(crate) mod binding;
+mod limits;
 mod question;
 mod render;
+mod request;
 mod require;
 mod run;
 mod runtime;
-mod scripts;
 pub(crate) mod shader;
 mod syntax;
 mod vm;
 
-pub use question::{OptionValue, Question, ScriptOption};
-#[cfg(feature = "cli")]
-pub(crate) use require::files::builtin_modules;
-#[cfg(feature = "cli")]
-pub(crate) use run::evaluate;
+pub use limits::Limits;
+#[doc(hidden)]
+pub use question::Question;
+pub use question::{OptionValue, ScriptOption};
+#[doc(hidden)]
+pub use request::Request;
+pub use require::Scripts;
+#[doc(hidden)]
 pub use run::{Returned, Run};
-pub use runtime::budget::Limits;
 #[cfg(feature = "cli")]
-pub(crate) use runtime::budget::{off_the_clock, restart};
-#[cfg(feature = "cli")]
-pub(crate) use runtime::sandbox::reseed;
-pub(crate) use runtime::sandbox::take_printed;
-pub use scripts::{Request, Scripts};
-pub(crate) use vm::{Vm, with_stack};
+pub(crate) use {
+    require::builtin_modules,
+    run::evaluate,
+    runtime::{off_the_clock, reseed, restart, take_printed, with_stack},
+    vm::Vm,
+};

@@ -1,8 +1,8 @@
-//! What a technique asks while it is built. The answers decide its topology, so they are its plan's key.
+//! What a technique asks while it is built. The answers decide which passes it has, so plans are cached by them.
 
 use std::fmt;
 
-use super::Request;
+use super::request::Request;
 use crate::source::{SourceOrigin, did_you_mean, has_tail};
 
 /// Something that a script asked, with the answer it got.
@@ -28,7 +28,8 @@ pub enum Question {
 }
 
 impl Question {
-    /// Whether `request` would get the same answer. If all of a run's questions hold, it would build the same.
+    /// Whether `request` gives the same answer. If that is so for all of a run's questions, the script need not run
+    /// again for that request.
     pub fn holds(&self, request: &Request) -> bool {
         match self {
             Self::Option(option) => option.answer(request).is_ok_and(|value| value == option.value),
@@ -55,8 +56,10 @@ pub struct ScriptOption {
     /// The value it had in this run.
     pub value: OptionValue,
     /// Where it was declared.
+    #[doc(hidden)]
     pub origin: SourceOrigin,
-    /// Tails of its name that are the whole name of another option, and so do not set this one.
+    /// A setting may name an option by a tail of its name, such as `radius` for `bloom/radius`. These tails are the
+    /// whole names of other options, so a setting with one of them is not for this option.
     pub(super) taken_tails: Vec<String>,
 }
 
@@ -79,12 +82,13 @@ impl ScriptOption {
         })
     }
 
-    /// Stops it answering to the whole names of other options. `names` is sorted.
+    /// Gives up each tail of its name that is the whole name of another option. `names` holds all options, sorted.
     pub(super) fn yield_tails_to(&mut self, names: &[String]) {
         let tails = self.name.match_indices('/').map(|(slash, _)| self.name[slash + 1..].to_owned());
         self.taken_tails = tails.filter(|tail| names.binary_search(tail).is_ok()).collect();
     }
 
+    /// Whether a setting with the name `tail` is for this option.
     pub(super) fn is_named(&self, tail: &str) -> bool {
         has_tail(&self.name, tail) && !self.taken_tails.iter().any(|taken| taken == tail)
     }

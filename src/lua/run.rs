@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use mlua::{Lua, Result, Value};
 
-use super::binding::{Read, describe, raise, take_faults, take_reports};
-use super::render::{Build, Definition};
-use super::require::modules::{Modules, stem};
-use super::runtime::sandbox::Printed;
-use super::runtime::sites::without_caller;
-use super::vm::state;
-use super::{Question, Request, Scripts, Vm, shader, take_printed, with_stack};
+use super::binding::{Read, describe};
+use super::question::Question;
+use super::render::{Build, TechniqueDefinition, include};
+use super::request::Request;
+use super::require::{Modules, Scripts, stem};
+use super::runtime::{Printed, raise, state, take_faults, take_printed, take_reports, with_stack, without_caller};
+use super::shader;
+use super::vm::Vm;
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope, find_by_tail};
 use crate::technique::Technique;
 
@@ -63,6 +64,7 @@ impl Run {
 
 impl Scripts {
     /// Runs the entry file in a fresh VM, and builds what it returns. It blocks until that ends or reaches a limit.
+    #[doc(hidden)]
     pub fn run(&self, request: &Request) -> Run {
         with_stack(|| {
             let vm = match Vm::new(self, &request.entry) {
@@ -79,14 +81,15 @@ impl Scripts {
     }
 }
 
-/// Builds a technique or a lone program within a VM. The run takes the VM's reports, but not its paths or prints.
+/// Builds a technique or a lone program that a VM holds. The result has the faults that the VM has recorded. The
+/// VM keeps the paths that it looked at and the lines that were printed.
 pub(crate) fn evaluate(lua: &Lua, value: &Value, request: &Request) -> Run {
     without_caller(lua, || build_value(lua, value, request))
 }
 
 fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     let summary = format!("{} returns {}", request.entry.display(), describe(value));
-    let (definition, name) = (Definition::read(value), stem(&request.entry));
+    let (definition, name) = (TechniqueDefinition::read(value), stem(&request.entry));
     let (returned, start) = match (&definition, shader::program(value)) {
         (Some(definition), _) => (
             Returned::Technique,
@@ -104,15 +107,15 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     };
 
     let mut diagnostics = take_reports(lua);
-    let (build, faults) = settle(lua, &start, &definitions, request);
+    let (build, faults) = declare_technique(lua, &start, &definitions, request);
     diagnostics.extend(faults);
     let technique = (!diagnostics.has_errors()).then(|| build.technique.borrow().clone());
     Run { technique, returned, questions: build.questions.take(), diagnostics, summary, ..Run::default() }
 }
 
-fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
+fn load_extension(lua: &Lua, path: &Path) -> Result<TechniqueDefinition> {
     let value = state::<Modules>(lua).load_entry(lua, path)?;
-    Definition::read(&value).ok_or_else(|| {
+    TechniqueDefinition::read(&value).ok_or_else(|| {
         raise(Diagnostic::error(
             Code::WrongReturn,
             format!("{} returns {}, but an extension is a technique", path.display(), describe(&value)),
@@ -120,12 +123,20 @@ fn load_extension(lua: &Lua, path: &Path) -> Result<Definition> {
     })
 }
 
-/// Declares the technique. An option answers to a tail of its name, unless that is another's whole name, which may
-/// not be known when it is asked. Where that made an answer wrong, the technique is declared once more.
-fn settle(lua: &Lua, start: &Technique, definitions: &[Definition], request: &Request) -> (Rc<Build>, Diagnostics) {
+/// Declares the technique, twice if need be.
+///
+/// The setting `radius=2` is for the option `bloom/radius`, unless another option is named just `radius`. That other
+/// option may be declared later, when `bloom/radius` has taken the setting already. The technique is then declared
+/// again, with the names of all options known from the start.
+fn declare_technique(
+    lua: &Lua,
+    start: &Technique,
+    definitions: &[TechniqueDefinition],
+    request: &Request,
+) -> (Rc<Build>, Diagnostics) {
     let attempt = |option_names: &[String]| {
         let build = Build::new(start.clone(), request, option_names.to_vec());
-        let declare = || definitions.iter().try_for_each(|definition| build.include(lua, definition));
+        let declare = || definitions.iter().try_for_each(|definition| include(lua, &build, definition));
         let diagnostics = without_caller(lua, || take_faults(lua, declare().err()));
         (build, diagnostics)
     };
@@ -156,7 +167,7 @@ fn option_names(build: &Build) -> Vec<String> {
     names
 }
 
-/// Whether any option had taken a setting that is another's.
+/// Tells each option the names of the others. Gives whether any had taken a setting that was meant for another.
 fn reserve_whole_names(build: &Build, names: &[String]) -> bool {
     let mut changed = false;
     for question in build.questions.borrow_mut().iter_mut() {

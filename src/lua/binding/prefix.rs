@@ -4,17 +4,18 @@ use std::cell::RefCell;
 
 use mlua::Lua;
 
-use crate::lua::vm::state;
+use crate::lua::runtime::state;
 
 #[derive(Default)]
-pub(in crate::lua) struct Prefix(RefCell<String>);
+pub(crate) struct Prefix(RefCell<String>);
 
 /// `stem/` at a module's top level, `scope/` within `graph:scope`, and otherwise nothing.
 pub(crate) fn prefix(lua: &Lua) -> String {
     state::<Prefix>(lua).0.borrow().clone()
 }
 
-pub(in crate::lua) fn with_prefix<T>(lua: &Lua, prefix: String, work: impl FnOnce() -> T) -> T {
+/// Sets the prefix while `work` runs.
+pub(crate) fn with_prefix<T>(lua: &Lua, prefix: String, work: impl FnOnce() -> T) -> T {
     let current = state::<Prefix>(lua);
     let outer = current.0.replace(prefix);
     let result = work();

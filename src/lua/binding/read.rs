@@ -1,14 +1,16 @@
 //! Takes Rust values from a script's, with no coercion, and says what is wrong in the author's words.
 
+use std::fmt::Display;
+
 use mlua::{Function, Lua, Result, Table, Value};
 
-use super::fail;
-use crate::lua::runtime::budget::count_text;
-use crate::source::did_you_mean;
+use crate::lua::limits::count_text;
+use crate::lua::runtime::{explain_nil, origin, raise};
+use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// Names and paths are copied into Rust many times over, so they are kept short.
 const LONGEST_STRING: usize = 4096;
-/// A list may hold one string many times, and each is copied.
+/// A list can hold one string many times at no cost to Luau, but Rust copies each item. So lists are bounded too.
 const LONGEST_LIST: usize = 1 << 16;
 
 /// A type that a script can give.
@@ -24,9 +26,21 @@ pub(crate) trait Read: Sized {
     }
 }
 
-/// Reads a value that the message calls `what`.
+/// The fault that `what` is `value`, where it must be `expected`.
+pub(crate) fn wrong_value(lua: &Lua, what: impl Display, expected: impl Display, value: &Value) -> Diagnostic {
+    mismatch(lua, format!("{what} must be {expected}, not {}", describe(value)), value)
+}
+
+/// A fault about `value`. If that is nil, the message also names the undefined variable that it came from.
+pub(crate) fn mismatch(lua: &Lua, message: String, value: &Value) -> Diagnostic {
+    let fault = Diagnostic::error(Code::Argument, message).at(origin(lua));
+    if value.is_nil() { explain_nil(lua, fault) } else { fault }
+}
+
+/// Reads a value. `what` names it in the message if it is wrong.
 pub(crate) fn argument<T: Read>(lua: &Lua, what: &str, value: &Value) -> Result<T> {
-    T::read(value).ok_or_else(|| fail(lua, format!("{what} must be {}, not {}", T::expected(), T::found(value))))
+    let message = || format!("{what} must be {}, not {}", T::expected(), T::found(value));
+    T::read(value).ok_or_else(|| raise(mismatch(lua, message(), value)))
 }
 
 /// Reads one of a few strings.
@@ -42,7 +56,7 @@ pub(crate) fn choice<T: Clone>(lua: &Lua, what: &str, value: &Value, choices: &[
         Some(given) => (format!("\"{given}\""), did_you_mean(&given, choices.iter().map(|(name, _)| name))),
         None => (describe(value), String::new()),
     };
-    Err(fail(lua, format!("{what} must be {names}, not {found}{suggestion}")))
+    Err(raise(mismatch(lua, format!("{what} must be {names}, not {found}{suggestion}"), value)))
 }
 
 /// A value as a message names it.

@@ -2,10 +2,11 @@
 
 use mlua::{Lua, Result, Table, Value};
 
-use super::{Read, describe, fail};
-use crate::source::did_you_mean;
+use super::read::{Read, describe, mismatch};
+use crate::lua::runtime::{fail_as, raise};
+use crate::source::{Code, did_you_mean};
 
-/// Makes a module's table read-only, and its unknown names errors that suggest the nearest.
+/// Makes a table read-only. Reading a name that it lacks becomes an error, which suggests the nearest name.
 pub(crate) fn seal(lua: &Lua, name: &str, exports: Table) -> Result<Table> {
     seal_with(lua, name, exports, &[], |_, _| Ok(Value::Nil))
 }
@@ -42,7 +43,9 @@ pub(crate) fn unknown_name<S: AsRef<str>>(
     names: impl IntoIterator<Item = S>,
 ) -> mlua::Error {
     match String::read(key) {
-        Some(key) => fail(lua, format!("{subject} has no \"{key}\"{}", did_you_mean(&key, names))),
-        None => fail(lua, format!("{subject} cannot be indexed with {}", describe(key))),
+        Some(key) => {
+            fail_as(lua, Code::UnknownName, format!("{subject} has no \"{key}\"{}", did_you_mean(&key, names)))
+        }
+        None => raise(mismatch(lua, format!("{subject} cannot be indexed with {}", describe(key)), key)),
     }
 }

@@ -2,7 +2,8 @@
 
 use mlua::{Lua, Result, Table, Value};
 
-use super::{Read, argument, choice, describe, fail, origin, raise};
+use super::read::{Read, argument, choice, describe};
+use crate::lua::runtime::{fail, origin, raise};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// A table of options with no unknown key. A missing table is an empty one.
@@ -11,7 +12,7 @@ pub(crate) struct Spec<'a> {
     /// What the options are for, as in "sampler".
     subject: &'a str,
     table: Option<Table>,
-    /// Most options are absent, and asking Luau for each costs far more than looking here.
+    /// The table's entries. Most options are absent, and asking Luau for each would cost far more than looking here.
     given: Vec<(String, Value)>,
 }
 
@@ -31,7 +32,7 @@ impl<'a> Spec<'a> {
             Some(key) => Some(format!("{subject} has no option \"{key}\"{}", did_you_mean(&key, keys))),
             None => Some(format!("{subject} takes named options, but {} has no name", describe(&value))),
         });
-        // A table's order is arbitrary, and the message should not be.
+        // A table's order is arbitrary, so take the first message by the alphabet, to give the same one every time.
         if let Some(message) = unknown.take(64).min() {
             let help = format!("the options are {}", keys.join(", "));
             return Err(raise(Diagnostic::error(Code::Argument, message).with_help(help).at(origin(lua))));

@@ -2,7 +2,7 @@
 
 use mlua::{Lua, Result, Value};
 
-use super::Build;
+use super::build::Build;
 use crate::lua::binding::{Read, Spec, argument, charge, describe, fail};
 use crate::lua::shader;
 use crate::plan::Blend;

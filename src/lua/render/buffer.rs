@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use mlua::{Lua, Result, Table, Value};
 
-use super::Build;
+use super::build::Build;
 use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, origin, raise, unknown_name, within_time};
 use crate::lua::shader;
 use crate::render::BufferCount;

@@ -1,23 +1,18 @@
-//! The seams by which techniques join and extend each other.
+//! The methods with which a technique looks at and changes what others have declared.
 
 use std::rc::Rc;
 
 use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
 
 use super::attachment::BLENDS;
-use super::build::DECLARATION_BYTES;
+use super::build::{Build, DECLARATION_BYTES};
 use super::pass::{DRAW_SETS, program_argument};
 use super::raster::DEPTH_MODES;
-use super::{Build, Definition};
 use crate::lua::binding::{argument, call, charge, origin, raise, with_prefix};
 use crate::lua::shader;
 use crate::shader::Type;
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Handle, Pass, PassWork};
-
-pub(super) fn include(lua: &Lua, build: &Rc<Build>, [technique, ..]: [Value; 3]) -> Result<Value> {
-    build.include(lua, &argument::<Definition>(lua, "what a graph includes", &technique)?).map(|()| Value::Nil)
-}
 
 pub(super) fn scope(lua: &Lua, build: &Build, name: &Value, body: &Value) -> Result<MultiValue> {
     let name = build.full_name(lua, "a scope", name)?;
@@ -114,7 +109,7 @@ fn named_target(lua: &Lua, build: &Build, target: &Value) -> Result<Handle> {
 
 pub(super) fn set_program(lua: &Lua, build: &Rc<Build>, [pass, program, _]: [Value; 3]) -> Result<Value> {
     let pass = build.reference(lua, "the pass of setProgram", &pass)?;
-    let program = program_argument("the program of setProgram", &program)?;
+    let program = program_argument(lua, "the program of setProgram", &program)?;
     charge(lua, DECLARATION_BYTES + pass.name.len() + pass.scope.len())?;
     build.technique.borrow_mut().set_program(pass, program);
     Ok(Value::Nil)

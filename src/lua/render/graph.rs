@@ -4,10 +4,13 @@ use std::rc::Rc;
 
 use mlua::{IntoLua, Lua, MetaMethod, MultiValue, Result, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::{Build, buffer, compose, pass, questions, target};
-use crate::lua::binding::{fail, unknown_name};
+use super::build::Build;
+use super::definition::TechniqueDefinition;
+use super::{buffer, compose, pass, questions, target};
+use crate::lua::binding::{argument, call, fail, raise, unknown_name, with_prefix};
+use crate::source::{Code, Diagnostic};
 
-pub(super) struct Graph(pub Rc<Build>);
+struct Graph(Rc<Build>);
 
 /// A method, given its first three arguments.
 type Method = fn(&Lua, &Rc<Build>, [Value; 3]) -> Result<Value>;
@@ -22,7 +25,7 @@ const METHODS: &[(&str, Method)] = &[
     ("fullscreen", pass::fullscreen),
     ("draw", pass::draw),
     ("compute", pass::compute),
-    ("include", compose::include),
+    ("include", include_method),
     ("find", compose::find),
     ("findPass", compose::find_pass),
     ("targets", compose::targets),
@@ -60,4 +63,22 @@ impl UserData for Graph {
             format!("graph of \"{}\"", this.0.technique.borrow().name()).into_lua(lua)
         });
     }
+}
+
+/// Runs a technique's function in the current scope.
+pub(crate) fn include(lua: &Lua, build: &Rc<Build>, definition: &TechniqueDefinition) -> Result<()> {
+    if build.including.borrow().iter().any(|outer| outer.declare == definition.declare) {
+        let error = Diagnostic::error(Code::Argument, format!("technique \"{}\" includes itself", definition.name));
+        return Err(raise(error.with_related(definition.origin.clone(), "it is declared here")));
+    }
+    build.including.borrow_mut().push(definition.clone());
+    let scope = build.scope.borrow().clone();
+    let result = with_prefix(lua, scope, || call(lua, &definition.declare, Graph(build.clone())));
+    build.including.borrow_mut().pop();
+    result
+}
+
+fn include_method(lua: &Lua, build: &Rc<Build>, [technique, ..]: [Value; 3]) -> Result<Value> {
+    include(lua, build, &argument(lua, "what a graph includes", &technique)?)?;
+    Ok(Value::Nil)
 }

@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use mlua::{
-    IntoLua, Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, UserDataRegistry, Value, Variadic,
+    AnyUserData, IntoLua, Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, UserDataRegistry, Value,
+    Variadic,
 };
 
-use super::Build;
-use crate::lua::binding::{Read, argument, fail, unknown_name};
+use super::build::{Build, DECLARATION_BYTES};
+use crate::lua::binding::{Read, argument, charge, fail, raise, unknown_name, wrong_value};
 use crate::lua::shader;
+use crate::lua::syntax::one_line;
 use crate::render::{BufferCount, ClearValue, TargetDescription, TargetShape, TargetSize};
 use crate::shader::Declaration;
-use crate::source::did_you_mean;
-use crate::technique::{Declared, Handle, TargetSpec};
+use crate::source::{Code, Diagnostic, did_you_mean};
+use crate::technique::{Declared, Handle, TargetSpec, Technique};
 
 const TARGET_FIELDS: &[&str] =
     &["format", "scale", "size", "width", "height", "mips", "layers", "cube", "samples", "clear", "persistent"];
@@ -23,7 +25,51 @@ pub(super) struct ResourceHandle {
     pub handle: Handle,
 }
 
-impl shader::Resource for ResourceHandle {
+/// How a build hands its resources to the script, and takes them back.
+impl Build {
+    /// Changes the technique, and gives the script the handle that comes of it.
+    pub(super) fn declare(
+        self: &Rc<Self>,
+        lua: &Lua,
+        change: impl FnOnce(&mut Technique) -> std::result::Result<Handle, Diagnostic>,
+    ) -> Result<AnyUserData> {
+        let handle = change(&mut self.technique.borrow_mut()).map_err(raise)?;
+        self.wrap(lua, handle)
+    }
+
+    /// The value that stands for a handle in Luau.
+    pub(super) fn wrap(self: &Rc<Self>, lua: &Lua, handle: Handle) -> Result<AnyUserData> {
+        if let Some(known) = self.userdata.borrow().get(&handle) {
+            return Ok(known.clone());
+        }
+        charge(lua, DECLARATION_BYTES + 2 * self.technique.borrow().view_name(handle).len())?;
+        let userdata = lua.create_userdata(ResourceHandle { build: self.clone(), handle })?;
+        self.userdata.borrow_mut().insert(handle, userdata.clone());
+        Ok(userdata)
+    }
+
+    /// The handle that a value holds, if it is one.
+    pub(super) fn try_handle(&self, lua: &Lua, value: &Value) -> Result<Option<Handle>> {
+        let Some(resource) = value.as_userdata().and_then(|data| data.borrow::<ResourceHandle>().ok()) else {
+            return Ok(None);
+        };
+        if !std::ptr::eq(&*resource.build, self) {
+            let message = format!("{} belongs to an earlier run of a technique's function", resource.label());
+            return Err(fail(lua, message));
+        }
+        Ok(Some(resource.handle))
+    }
+
+    /// The handle of a resource that must be `expected`, as in "a target". The technique checks its kind.
+    pub(super) fn handle(&self, lua: &Lua, what: &str, expected: &str, value: &Value) -> Result<Handle> {
+        self.try_handle(lua, value)?.ok_or_else(|| {
+            let error = wrong_value(lua, what, expected, value);
+            raise(if value.is_string() { error.with_help("graph:find looks a resource up by its name") } else { error })
+        })
+    }
+}
+
+impl shader::ShaderResource for ResourceHandle {
     fn declaration(&self, _: &Lua) -> Result<Declaration> {
         Ok(self.build.technique.borrow().declaration(self.handle))
     }
@@ -52,11 +98,13 @@ impl UserData for ResourceHandle {
     }
 }
 
-/// With `__namecall`, mlua answers for a method that does not exist, and has no suggestion to make.
-pub(in crate::lua) fn reword_unknown_method(message: &str) -> Option<String> {
+/// Adds a suggestion to mlua's message for a method that a resource lacks. With `__namecall`, mlua raises that error
+/// itself, and our `__index` is never asked.
+pub(crate) fn reword_unknown_method(message: &str) -> Option<Diagnostic> {
     let name = message.strip_prefix("attempt to call an unknown method '")?.strip_suffix('\'')?;
     let known = shader::resource_methods().chain(["after", "previous", "mip", "layer"].map(String::from));
-    Some(format!("a resource has no method \"{name}\"{}", did_you_mean(name, known)))
+    let message = format!("a resource has no method \"{}\"{}", one_line(name), did_you_mean(name, known));
+    Some(Diagnostic::error(Code::UnknownName, message))
 }
 
 fn add_views(methods: &mut impl UserDataMethods<ResourceHandle>) {

@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use mlua::{Lua, Result, Table, Value};
 
-use super::Build;
-use super::build::DECLARATION_BYTES;
+use super::build::{Build, DECLARATION_BYTES};
 use super::raster::{self, read_raster};
 use super::target::read_target;
-use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise};
-use crate::lua::runtime::budget::{Budget, count_text, refuse};
+use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise, wrong_value};
+use crate::lua::limits::count_text;
+use crate::lua::runtime::{Budget, refuse, state};
 use crate::lua::shader;
-use crate::lua::vm::state;
 use crate::plan::{DrawSet, Topology};
 use crate::render::TargetFormat;
 use crate::shader::Program;
@@ -140,7 +139,7 @@ fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attac
 fn read_program(lua: &Lua, build: &Build, subject: &str, spec: &Spec, work: PassWork) -> Result<Arc<Program>> {
     ["vertex", "fragment", "run", "workgroup"].iter().try_for_each(|stage| spec.at_most_one_of(&["program", stage]))?;
     if let Some(program) = spec.given("program") {
-        return program_argument(&spec.label("program"), &program);
+        return program_argument(lua, &spec.label("program"), &program);
     }
     let workgroup = default_workgroup(build, work);
     let inline = spec.table().map(|stages| shader::program_from_stages(lua, stages, workgroup)).transpose()?;
@@ -163,9 +162,9 @@ fn default_workgroup(build: &Build, work: PassWork) -> [u32; 3] {
     }
 }
 
-pub(super) fn program_argument(what: &str, value: &Value) -> Result<Arc<Program>> {
+pub(super) fn program_argument(lua: &Lua, what: &str, value: &Value) -> Result<Arc<Program>> {
     shader::program(value).ok_or_else(|| {
-        let error = Diagnostic::error(Code::Argument, format!("{what} must be a program, not {}", describe(value)));
+        let error = wrong_value(lua, what, "a program", value);
         raise(error.with_help("shader.program and shader.compute make programs"))
     })
 }

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use mlua::{IntoLua, Lua, Result, Value};
 
-use super::Build;
-use super::build::DECLARATION_BYTES;
+use super::build::{Build, DECLARATION_BYTES};
 use crate::lua::binding::{Read, argument, charge, fail, origin, raise, report};
-use crate::lua::{OptionValue, Question, ScriptOption};
+use crate::lua::question::{OptionValue, Question, ScriptOption};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// WebGPU's optional features, and the one that wireframes need.

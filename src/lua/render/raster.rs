@@ -2,8 +2,8 @@
 
 use mlua::{Lua, Result};
 
-use super::Build;
 use super::attachment::{BLENDS, read_colors, read_depth};
+use super::build::Build;
 use crate::lua::binding::{Spec, fail};
 use crate::lua::shader;
 use crate::plan::{Cull, PassCamera, RasterState, Stencil, StencilOp};

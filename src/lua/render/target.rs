@@ -4,12 +4,11 @@ use std::rc::Rc;
 
 use mlua::{Lua, Result, Value};
 
-use super::Build;
 use super::attachment::clear_value;
+use super::build::Build;
 use crate::lua::binding::{Spec, argument, fail, origin, raise};
-use crate::lua::require::files::{builtin_name, normalize};
-use crate::lua::runtime::sites::Sites;
-use crate::lua::vm::state;
+use crate::lua::require::{builtin_name, normalize};
+use crate::lua::runtime::{Sites, state};
 use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Usage};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, TargetSpec};

@@ -4,14 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use crate::lua::Scripts;
-use crate::lua::runtime::budget::size_text;
+use super::paths::{BUILTIN, absolute, builtin_name};
+use super::scripts::Scripts;
+use crate::lua::limits::size_text;
 use crate::source::{Code, Diagnostic};
-
-/// The folder that the paths of built-in modules start with.
-pub(crate) const BUILTIN: &str = "@jess";
 
 #[derive(rust_embed::Embed)]
 #[folder = "lua/"]
@@ -85,31 +83,4 @@ impl Files {
 
 fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
-
-/// A built-in's path below `@jess`, with `/` on every system.
-pub(crate) fn builtin_name(path: &Path) -> Option<String> {
-    let parts: Vec<_> = path.strip_prefix(BUILTIN).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-    Some(parts.join("/"))
-}
-
-/// The one spelling of a path by which a module is known.
-pub(crate) fn absolute(path: &Path) -> PathBuf {
-    if path.starts_with(BUILTIN) {
-        return normalize(path);
-    }
-    normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
-}
-
-/// Resolves `.` and `..` by the text alone, as Luau's `require` does.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match (component, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
-            _ => normal.push(component),
-        }
-    }
-    normal
 }

@@ -9,42 +9,14 @@ use std::sync::Arc;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 
-use crate::lua::Scripts;
-use crate::lua::binding::{argument, with_prefix};
-use crate::lua::require::files::{BUILTIN, Files, absolute, builtin_name};
-use crate::lua::require::resolve::{module_path, resolve, resolve_entry};
-use crate::lua::runtime::budget::charge;
-use crate::lua::runtime::errors::{fail, raise, report};
-use crate::lua::runtime::sites::{Sites, call, origin};
-use crate::lua::syntax::chunk::Chunk;
-use crate::lua::syntax::position::Position;
-use crate::lua::vm::state;
+use super::files::Files;
+use super::paths::{BUILTIN, absolute, builtin_name, stem};
+use super::resolve::{resolve, resolve_entry};
+use super::scripts::Scripts;
+use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, report, with_prefix};
+use crate::lua::runtime::{Markers, Module, state};
+use crate::lua::syntax::Position;
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
-
-/// Luau cuts longer names in its messages.
-const LONGEST_CHUNK_NAME: usize = 200;
-
-pub(crate) struct Module {
-    pub path: PathBuf,
-    pub file: Arc<SourceFile>,
-    pub chunk: Arc<Chunk>,
-    /// Its globals.
-    pub environment: Table,
-    /// Whether a command named it. Its origins need no callers.
-    pub is_entry: bool,
-}
-
-impl Module {
-    pub fn origin(&self, position: Position) -> SourceOrigin {
-        SourceOrigin::in_file(self.file.clone(), position.line, position.column)
-    }
-
-    /// What Luau calls it in messages.
-    pub fn chunk_name(&self) -> &str {
-        let name = &self.file.name;
-        &name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_CHUNK_NAME))..]
-    }
-}
 
 /// A module whose top level is running.
 struct Running {
@@ -105,7 +77,11 @@ impl Modules {
 
         let mut results = results?;
         if results.len() > 1 || results.is_empty() && !module.is_entry {
-            return Err(fail(lua, format!("{} must return one value, not {}", module.file.name, results.len())));
+            return Err(fail_as(
+                lua,
+                Code::WrongReturn,
+                format!("{} must return one value, not {}", module.file.name, results.len()),
+            ));
         }
         let result = results.pop_front().unwrap_or_default();
         self.results.borrow_mut().insert(key, result.clone());
@@ -159,16 +135,11 @@ fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
         state::<Modules>(lua).require(lua, &from, &argument::<String>(lua, "the path of a module", &request)?)
     })?;
     environment.raw_set("require", require)?;
-    state::<Sites>(lua).admit(lua, module)?;
+    state::<Markers>(lua).add_module(lua, module)?;
     environment.set_safeenv(true);
     lua.load(&module.chunk.bytecode[..])
         .set_name(format!("={}", module.chunk_name()))
         .set_mode(ChunkMode::Binary)
         .set_environment(environment)
         .into_function()
-}
-
-/// A module's name: its file's stem, or its folder's name for an `init` file.
-pub(crate) fn stem(path: &Path) -> String {
-    module_path(&absolute(path)).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

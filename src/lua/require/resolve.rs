@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::lua::require::files::{BUILTIN, Files, absolute, builtin_name, normalize};
+use super::files::Files;
+use super::paths::{BUILTIN, absolute, builtin_name, module_path, normalize};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 const EXTENSIONS: [&str; 2] = ["jsl", "luau"];
@@ -21,14 +22,6 @@ pub(crate) struct Resolved {
 struct Configuration {
     #[serde(default)]
     aliases: BTreeMap<String, String>,
-}
-
-/// The path of a module as `require` sees it: with no extension, and its folder's for an `init` file.
-pub(crate) fn module_path(file: &Path) -> PathBuf {
-    match file.file_stem() {
-        Some(stem) if stem == "init" => normalize(&file.join("..")),
-        _ => file.with_extension(""),
-    }
 }
 
 /// Finds what the file `from` means by `request`.

@@ -1,4 +1,4 @@
-//! What a script may use, and the account of what it has used.
+//! Counts what a script has used, and stops it at its limits.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -8,44 +8,17 @@ use std::time::{Duration, Instant};
 
 use mlua::{Lua, Result, VmState};
 
-use crate::lua::Scripts;
-use crate::lua::runtime::errors::raise;
-use crate::lua::runtime::sites::Sites;
-use crate::lua::vm::{state, tick};
+use super::raise::raise;
+use super::sites::Sites;
+use super::state::state;
+use super::thread::tick;
+use crate::lua::limits::{Limits, count_text, size_text};
 use crate::source::{Code, Diagnostic};
 
 /// How far past its limit a script's memory may get before that is noticed.
 const MEMORY_STEP: usize = 16 << 10;
-/// How long a run may take before it gives way to a save. Were it zero, a stream of saves would never show.
+/// How long a run may go on before a newer save stops it. With no grace, a stream of saves would never show a picture.
 const GRACE: Duration = Duration::from_millis(500);
-
-/// Past one of these, a script is refused with an error that names the limit and that `pcall` cannot catch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// The bytes of one source file.
-    pub source_bytes: usize,
-    /// How long a run takes.
-    pub time: Duration,
-    /// The bytes that a run holds, in Luau and in what it builds.
-    pub memory_bytes: usize,
-    /// The shader expressions that a run makes.
-    pub expressions: usize,
-    /// The passes of a technique.
-    pub passes: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            source_bytes: 1 << 20,
-            time: Duration::from_secs(10),
-            memory_bytes: 512 << 20,
-            expressions: 1_000_000,
-            passes: 4096,
-        }
-    }
-}
 
 pub(crate) struct Budget {
     pub limits: Limits,
@@ -53,15 +26,16 @@ pub(crate) struct Budget {
     started: Cell<Instant>,
     /// The tick in which the clock was last read. Reading it at every interrupt would slow scripts by a tenth.
     checked_at: Cell<Option<u32>>,
+    /// The memory that Rust holds for the script.
     held_bytes: Cell<usize>,
     expressions: Cell<usize>,
-    /// Once set, every interrupt raises it again, so no handler outlives it.
+    /// The error for the limit that the script ran past. Every interrupt raises it again, so nothing can catch it.
     refusal: RefCell<Option<Diagnostic>>,
 }
 
 impl Budget {
-    pub fn install(lua: &Lua, scripts: &Scripts) -> Result<()> {
-        let (limits, waiting_saves, started) = (scripts.limits, scripts.waiting_saves.clone(), Instant::now().into());
+    pub fn install(lua: &Lua, limits: Limits, waiting_saves: Arc<AtomicUsize>) -> Result<()> {
+        let started = Instant::now().into();
         let (checked_at, held_bytes, expressions, refusal) = Default::default();
         let budget = Rc::new(Self { limits, waiting_saves, started, checked_at, held_bytes, expressions, refusal });
         budget.limit_luau(lua)?;
@@ -70,7 +44,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Setting the VM up is not the script's doing.
+    /// Starts counting the script's time from now.
     pub fn start_clock(&self) {
         self.started.set(Instant::now());
     }
@@ -104,7 +78,7 @@ impl Budget {
         ))
     }
 
-    /// Counts memory that Rust holds for the script. Luau hears of it a step at a time.
+    /// Counts memory that Rust holds for the script. Luau's own limit is lowered to match at each [`MEMORY_STEP`].
     pub fn charge(&self, lua: &Lua, bytes: usize) -> Result<()> {
         let held = self.held_bytes.get().saturating_add(bytes);
         let is_new_step = held / MEMORY_STEP != self.held_bytes.get() / MEMORY_STEP;
@@ -128,7 +102,7 @@ impl Budget {
         ))
     }
 
-    /// Luau gets what Rust does not hold. To mlua, zero means no limit.
+    /// Lets Luau have the memory that Rust does not hold. That is at least 1 byte, since mlua takes 0 for no limit.
     fn limit_luau(&self, lua: &Lua) -> Result<()> {
         lua.set_memory_limit(self.limits.memory_bytes.saturating_sub(self.held_bytes.get()).max(1)).map(drop)
     }
@@ -144,7 +118,7 @@ pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
     raise(state::<Budget>(lua).refusal.borrow_mut().get_or_insert(diagnostic).clone())
 }
 
-pub(crate) fn refuse_memory(lua: &Lua) -> mlua::Error {
+pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {
     let limit = size_text(state::<Budget>(lua).limits.memory_bytes);
     refuse(lua, Diagnostic::error(Code::MemoryLimit, format!("the script ran past its memory limit of {limit}")))
 }
@@ -154,7 +128,7 @@ pub(crate) fn charge(lua: &Lua, bytes: usize) -> Result<()> {
     state::<Budget>(lua).charge(lua, bytes)
 }
 
-/// For a long loop in Rust, which no interrupt reaches.
+/// Checks the time limit. Long loops in Rust call this, since Luau's interrupts do not reach them.
 pub(crate) fn within_time(lua: &Lua) -> Result<()> {
     state::<Budget>(lua).check(lua)
 }
@@ -179,13 +153,4 @@ pub(crate) fn off_the_clock<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     let result = work();
     budget.started.set(started + paused.elapsed());
     result
-}
-
-pub(crate) fn size_text(bytes: usize) -> String {
-    if bytes.is_multiple_of(1 << 20) { format!("{} MiB", bytes >> 20) } else { format!("{} bytes", count_text(bytes)) }
-}
-
-/// A count as `1,000,000`.
-pub(crate) fn count_text(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", count_text(count / 1000), count % 1000) }
 }

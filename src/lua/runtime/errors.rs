@@ -1,38 +1,41 @@
-//! Diagnostics as Luau errors, and Luau errors as diagnostics.
+//! Collects a script's faults, and turns Luau's errors into diagnostics.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
-use crate::lua::render::reword_unknown_method;
-use crate::lua::runtime::budget::{Budget, refuse_memory};
-use crate::lua::runtime::sites::{Sites, origin};
-use crate::lua::vm::{INTERNAL_CHUNK, state};
+use super::budget::{Budget, refuse_memory};
+use super::internal::INTERNAL_CHUNK;
+use super::raise::raise;
+use super::sites::Sites;
+use super::state::state;
+use super::undefined::explain_nil;
+use crate::lua::syntax::{LONGEST_MESSAGE, one_line};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-/// More than anyone reads, and few enough that a loop of faults stays quick.
+/// How many faults a run records. It is more than anyone reads, and few enough that a loop of faults stays quick.
 const MOST_REPORTS: usize = 256;
+/// How many of the errors that a script has caught are kept, in case it throws one again.
 const REMEMBERED_CATCHES: usize = 8;
-/// Luau nests at most 200 coroutines.
+/// How many `file:line: ` a message can start with. Each coroutine adds one, and Luau nests at most 200 of those.
 const MOST_POSITIONS: usize = 256;
-const LONGEST_MESSAGE: usize = 4096;
 
-#[derive(Default)]
+/// Gives a better diagnostic for a message from Luau or mlua, if it knows one.
+pub(crate) type Reword = fn(&str) -> Option<Diagnostic>;
+
 pub(crate) struct Faults {
     reports: RefCell<Diagnostics>,
-    /// The errors that the script caught last, by the text it saw, in case it throws one again.
+    /// The errors that the script caught last, each with the text that the script saw.
     caught: RefCell<VecDeque<(String, Diagnostic)>>,
+    reword: Reword,
 }
 
-/// An error at the current site.
-pub(crate) fn fail(lua: &Lua, message: impl Into<String>) -> Error {
-    raise(Diagnostic::error(Code::Argument, message).at(origin(lua)))
-}
-
-/// A diagnostic as an error. Without an origin, it gets the current site's.
-pub(crate) fn raise(diagnostic: Diagnostic) -> Error {
-    Error::external(diagnostic)
+impl Faults {
+    pub fn install(lua: &Lua, reword: Reword) {
+        lua.set_app_data(Rc::new(Self { reports: RefCell::default(), caught: RefCell::default(), reword }));
+    }
 }
 
 /// Records a fault and lets the script go on.
@@ -49,13 +52,13 @@ pub(crate) fn take_reports(lua: &Lua) -> Diagnostics {
     state::<Faults>(lua).reports.take()
 }
 
-/// The same, and then the error that ended the script, if one did.
+/// Like [`take_reports`], followed by the error that ended the script, if one did.
 pub(crate) fn take_faults(lua: &Lua, error: Option<Error>) -> Diagnostics {
     let last = error.map(|error| diagnose(lua, &error));
     take_reports(lua).into_iter().chain(last).collect()
 }
 
-/// What a failed call means. No script may have run since it failed.
+/// The diagnostic for a failed call. Call this before any more Luau runs, since it reads the last site.
 pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
     if let Some(refusal) = state::<Budget>(lua).refusal() {
         return refusal;
@@ -69,20 +72,14 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
         Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
         _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(Code::Script, error.to_string())),
     };
-    let sites = state::<Sites>(lua);
-    let current = sites.current(lua);
-    let mut diagnostic = diagnostic.at(current.clone());
-    let is_about_nil = diagnostic.origin == current && diagnostic.message.split([' ', ',']).any(|word| word == "nil");
-    if let Some(cause) = is_about_nil.then(|| sites.undefined_variable(lua)).flatten() {
-        diagnostic.message += &format!(", because {cause}");
-    }
-    diagnostic
+    diagnostic.at(state::<Sites>(lua).current(lua))
 }
 
 pub(crate) fn not_called_as_method(method: &str) -> String {
     format!("{method} is a method: call it with a colon, as in x:{method}(...)")
 }
 
+/// The diagnostic for an error that Luau or the script threw as a string.
 fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     let sites = state::<Sites>(lua);
     let (mut message, mut origin) = (text, None);
@@ -97,32 +94,27 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     let internal = message.strip_prefix(INTERNAL_CHUNK).and_then(|rest| rest.split_once(": "));
     match internal.map_or(message, |(_, rest)| rest) {
         "not enough memory" => diagnose(lua, &refuse_memory(lua)),
-        // The last is Luau's when the stack is too full to report the others.
+        // Luau says "error in error handling" when the stack is too full to report its overflow.
         "stack overflow" | "C stack overflow" | "error in error handling" => {
-            // Luau names the header of the function that it could not enter, and the call is of more use.
+            // Luau points at the header of the function that it could not enter. The call is of more use.
             let error = Diagnostic::error(Code::Script, "stack overflow").at(sites.current(lua)).at(origin);
             error.with_help("look for a function that calls itself without end")
         }
         message if message.starts_with("table: 0x") => Diagnostic::error(Code::Script, "the script threw a table")
             .with_help("give error a string, or a table with __tostring"),
-        message => Diagnostic::error(Code::Script, reword_unknown_method(message).unwrap_or_else(|| one_line(message)))
-            .at(origin),
+        message if let Some(reworded) = (state::<Faults>(lua).reword)(message) => reworded.at(origin),
+        message => {
+            let current = sites.current(lua);
+            let error = Diagnostic::error(Code::Script, one_line(message)).at(origin).at(current.clone());
+            let is_about_nil = message.split([' ', ',']).any(|word| word == "nil");
+            if is_about_nil && error.origin == current { explain_nil(lua, error) } else { error }
+        }
     }
 }
 
-/// A message from Luau, with nothing in it that would move a terminal's cursor.
-pub(crate) fn one_line(message: &str) -> String {
-    let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
-    let visible = |letter: char| match letter {
-        '\n' | '\t' => " ".to_owned(),
-        _ if letter.is_control() => letter.escape_default().to_string(),
-        _ => letter.to_string(),
-    };
-    message.chars().map(visible).collect()
-}
-
-/// What a script that catches `error` gets. Ours become text, like Luau's own; a limit is thrown on.
-pub(crate) fn caught(lua: &Lua, error: Value) -> Result<Value> {
+/// What a script that catches `error` gets. Our errors become strings, like Luau's own. The error for a limit is
+/// thrown again instead.
+pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
     let (seen, diagnostic, error) = match &error {
         Value::Error(inner) => {
             let diagnostic = diagnose(lua, inner);
@@ -138,7 +130,7 @@ pub(crate) fn caught(lua: &Lua, error: Value) -> Result<Value> {
     if let Some(refusal) = state::<Budget>(lua).refusal() {
         return Err(raise(refusal));
     }
-    // A text with no position in it could as well come from somewhere else next time.
+    // Only a text that starts with a position is remembered. A bare message could come from another place next time.
     if seen != diagnostic.message {
         let faults = state::<Faults>(lua);
         let mut caught = faults.caught.borrow_mut();

@@ -1,7 +1,32 @@
-//! What every VM keeps while a script runs: call sites, limits, errors and the sandbox.
+//! What a VM keeps while a script runs: call sites, its budget, errors and the sandbox.
+//!
+//! Nothing here knows of shaders or graphs. Where it needs them, `vm.rs` hands it a function.
 
-pub(super) mod budget;
-pub(super) mod errors;
-pub(super) mod sandbox;
-pub(super) mod sites;
-pub(super) mod undefined;
+mod budget;
+mod errors;
+mod internal;
+mod markers;
+mod module;
+mod raise;
+mod sandbox;
+mod sites;
+mod state;
+mod thread;
+mod undefined;
+
+pub(crate) use budget::{Budget, charge, refuse, within_time};
+#[cfg(feature = "cli")]
+pub(crate) use budget::{off_the_clock, restart};
+#[cfg(feature = "cli")]
+pub(crate) use errors::diagnose;
+pub(crate) use errors::{Faults, not_called_as_method, report, take_faults, take_reports};
+pub(crate) use markers::Markers;
+pub(crate) use module::Module;
+pub(crate) use raise::{fail, fail_as, raise};
+#[cfg(feature = "cli")]
+pub(crate) use sandbox::reseed;
+pub(crate) use sandbox::{Printed, install_sandbox, take_printed};
+pub(crate) use sites::{Sites, begin_body, call, origin, without_caller};
+pub(crate) use state::state;
+pub(crate) use thread::with_stack;
+pub(crate) use undefined::explain_nil;

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use mlua::{Function, Lua, Result, Table, Value, Variadic};
 
-use crate::lua::runtime::budget::{charge, refuse};
-use crate::lua::runtime::errors::caught;
-use crate::lua::vm::{Internal, state};
+use super::budget::{charge, refuse};
+use super::errors::caught;
+use super::internal::Internal;
+use super::state::state;
 use crate::source::{Code, Diagnostic};
 
 static SANDBOX: Internal = Internal::new(include_str!("sandbox.luau"));
@@ -16,6 +17,7 @@ const REMOVED: [&str; 4] = ["loadstring", "getfenv", "setfenv", "require"];
 const RANDOM_SEED: u32 = 1;
 const MOST_PRINTED_LINES: usize = 1000;
 
+/// The lines that the script has printed.
 #[derive(Default)]
 pub(crate) struct Printed(RefCell<Vec<String>>);
 
@@ -30,7 +32,7 @@ impl Printed {
 }
 
 /// Makes the standard globals safe. They stay writable until `Lua::sandbox` is called.
-pub(crate) fn install(lua: &Lua) -> Result<()> {
+pub(crate) fn install_sandbox(lua: &Lua) -> Result<()> {
     let globals = lua.globals();
     for name in REMOVED {
         globals.raw_remove(name)?;
@@ -46,12 +48,12 @@ pub(crate) fn install(lua: &Lua) -> Result<()> {
     SANDBOX.load(lua)?.call((lua.create_function(caught)?, refuse_call, globals))
 }
 
-/// Starts `math.random` where every run does.
+/// Seeds `math.random`, with the same seed for every run.
 pub(crate) fn reseed(lua: &Lua) -> Result<()> {
     lua.globals().get::<Table>("math")?.get::<Function>("randomseed")?.call(RANDOM_SEED)
 }
 
-/// Standard output belongs to a command's results, so the lines are kept for the host to show.
+/// A script's `print`. Standard output is for a command's results, so the lines are kept for the host to show.
 fn print(lua: &Lua, values: Variadic<Value>) -> Result<()> {
     let printed = state::<Printed>(lua);
     let count = printed.count();

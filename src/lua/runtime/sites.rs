@@ -1,118 +1,151 @@
 //! Where a script is now, from the marks that its rewritten code leaves.
 //!
-//! A mark is a frame times [`SITES`], plus the number of a site. A frame is one function together with the mark that
-//! called it, so a mark alone gives a column and the whole chain of calls, in coroutines and callbacks too.
+//! A frame stands for one function together with the place that called it. A mark is one number: the number of a frame
+//! times [`SITES`], plus the number of a site in that frame's module. So a mark alone gives a column and the whole
+//! chain of calls, in coroutines and callbacks too.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Value};
+use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Result};
 
-use crate::lua::require::modules::Module;
-use crate::lua::runtime::budget::charge;
-use crate::lua::runtime::undefined;
-use crate::lua::shader;
-use crate::lua::syntax::rewrite::{Guard, Site};
-use crate::lua::vm::{Internal, state};
+use super::module::Module;
+use super::state::state;
+use crate::lua::syntax::Site;
 use crate::shader::QuickMap;
 use crate::source::SourceOrigin;
 
-static MARKERS: Internal = Internal::new(include_str!("markers.luau"));
-
+/// More sites than any module has.
 const SITES: u64 = 1 << 24;
-/// Offsets of the two numbers in [`Sites::marks`].
+/// The offsets of the two numbers in [`Sites::shared`].
 const LAST_MARK: usize = 0;
 const LAST_BODY: usize = 8;
 
 /// Past this many calls, a chain leaves out those in its middle.
 const LONGEST_CHAIN: usize = 32;
 
-struct Frame {
+/// About what Rust holds for one frame.
+pub(super) const FRAME_BYTES: usize = size_of::<CallFrame>() * 2;
+
+struct CallFrame {
     module: Rc<Module>,
+    /// The function's index within its module.
     function: u32,
+    /// The mark that called the function.
     caller: u64,
-    /// The origin of that mark, which all the frame's own share.
+    /// The origin of `caller`. It is made once, and all origins within the frame share it.
     called_from: OnceCell<Option<Arc<SourceOrigin>>>,
+    /// How many frames lie between this one and the start of its chain.
     depth: usize,
 }
 
+/// The operation that a script is running.
+pub(super) struct Running {
+    mark: u64,
+    frame: Rc<CallFrame>,
+}
+
+impl Running {
+    pub fn module(&self) -> &Module {
+        &self.frame.module
+    }
+
+    /// The index, within its module, of the function that holds the operation.
+    pub fn function(&self) -> u32 {
+        self.frame.function
+    }
+
+    pub fn site(&self) -> Option<&Site> {
+        self.frame.site(self.mark)
+    }
+}
+
 pub(crate) struct Sites {
-    /// What `markers.luau` calls `state`.
-    marks: Buffer,
-    make_enter: Function,
-    /// Frames count from 1, so that the mark 0 is nowhere.
-    frames: RefCell<Vec<Rc<Frame>>>,
+    /// The last mark and the serial of the last GPU body. `markers.luau` knows this buffer as `state`.
+    shared: Buffer,
+    /// Frames count from 1, so that the mark 0 means that nothing is running.
+    frames: RefCell<Vec<Rc<CallFrame>>>,
+    /// The origin of each mark that has been asked about.
     origins: RefCell<QuickMap<u64, SourceOrigin>>,
     modules: RefCell<Vec<Rc<Module>>>,
-    /// Whether any of them runs with no markers.
+    /// Whether any module runs with no markers.
     has_unmarked: Cell<bool>,
 }
 
 impl Sites {
-    /// Defines the markers as globals.
     pub fn install(lua: &Lua) -> Result<()> {
-        let marks = lua.create_buffer([0; 16])?;
-        let arguments = (&marks, lua.create_function(guard)?, lua.globals());
-        let make_enter = MARKERS.load(lua)?.call(arguments)?;
+        let shared = lua.create_buffer([0; 16])?;
         let (frames, origins, modules, has_unmarked) = Default::default();
-        lua.set_app_data(Rc::new(Self { marks, make_enter, frames, origins, modules, has_unmarked }));
+        lua.set_app_data(Rc::new(Self { shared, frames, origins, modules, has_unmarked }));
         Ok(())
     }
 
-    /// Gives a module's environment the marker with which its functions start.
-    pub fn admit(&self, lua: &Lua, module: &Rc<Module>) -> Result<()> {
+    pub(super) fn shared(&self) -> Buffer {
+        self.shared.clone()
+    }
+
+    pub(super) fn add_module(&self, module: &Rc<Module>) {
         self.modules.borrow_mut().push(module.clone());
         self.has_unmarked.update(|has| has || module.chunk.unmarked.is_some());
-        let (environment, module) = (&module.environment, module.clone());
-        let open_frame = lua.create_function(move |lua, function| {
-            charge(lua, size_of::<Frame>() * 2)?;
-            Ok(state::<Self>(lua).open_frame(&module, function) as f64)
-        })?;
-        environment.raw_set("_jess_enter", self.make_enter.call::<Function>(open_frame)?)
     }
 
-    fn get(&self, slot: usize) -> u64 {
-        f64::from_le_bytes(self.marks.read_bytes(slot)) as u64
+    fn get(&self, offset: usize) -> u64 {
+        f64::from_le_bytes(self.shared.read_bytes(offset)) as u64
     }
 
-    fn set(&self, slot: usize, number: u64) {
-        self.marks.write_bytes(slot, &(number as f64).to_le_bytes());
+    fn set(&self, offset: usize, number: u64) {
+        self.shared.write_bytes(offset, &(number as f64).to_le_bytes());
+    }
+
+    pub(super) fn running(&self) -> Option<Running> {
+        let mark = self.mark();
+        Some(Running { mark, frame: self.frame(mark)? })
     }
 
     fn mark(&self) -> u64 {
         self.get(LAST_MARK)
     }
 
-    fn frame(&self, mark: u64) -> Option<Rc<Frame>> {
+    fn frame(&self, mark: u64) -> Option<Rc<CallFrame>> {
         self.frames.borrow().get((mark / SITES).checked_sub(1)? as usize).cloned()
     }
 
     /// A mark and those that called it, with their frames.
-    fn chain(&self, mark: u64) -> impl Iterator<Item = (u64, Rc<Frame>)> {
+    fn chain(&self, mark: u64) -> impl Iterator<Item = (u64, Rc<CallFrame>)> {
         let link = |mark| Some((mark, self.frame(mark)?));
         std::iter::successors(link(mark), move |(_, frame)| link(frame.caller))
     }
 
-    fn open_frame(&self, module: &Rc<Module>, function: u32) -> u64 {
+    /// Makes the frame of a function that the last mark has called, and gives the mark of its site 0.
+    pub(super) fn open_frame(&self, module: &Rc<Module>, function: u32) -> u64 {
         let mark = self.mark();
-        // Recursion goes back to the frame it began in, so that it costs no memory.
+        // A recursive call reuses the frame in which the recursion began, so that it costs no memory.
         for (mark, frame) in self.chain(mark) {
             if Rc::ptr_eq(&frame.module, module) && frame.function == function {
                 return mark - mark % SITES;
             }
+            // A library that the entry file calls again gets a new frame, so that its origins show the new call.
             if frame.module.is_entry && !module.is_entry {
                 break;
             }
         }
         let (caller, depth) = match self.frame(mark) {
+            // The chain is full, so the new frame takes the place of its caller.
             Some(frame) if frame.depth >= LONGEST_CHAIN && !frame.module.is_entry => (frame.caller, frame.depth),
+            // Origins list no callers past the entry file, so the count can start again there.
             Some(frame) if frame.depth >= LONGEST_CHAIN => (if module.is_entry { 0 } else { mark }, 0),
             Some(frame) => (mark, frame.depth + 1),
             None => (0, 0),
         };
         let mut frames = self.frames.borrow_mut();
-        frames.push(Rc::new(Frame { module: module.clone(), function, caller, called_from: OnceCell::new(), depth }));
+        frames.push(Rc::new(CallFrame {
+            module: module.clone(),
+            function,
+            caller,
+            called_from: OnceCell::new(),
+            depth,
+        }));
         frames.len() as u64 * SITES
     }
 
@@ -128,7 +161,7 @@ impl Sites {
         Some(self.origins.borrow_mut().entry(mark).or_insert(origin).clone())
     }
 
-    /// The operation now running, if any is.
+    /// The origin of the operation now running, if there is one.
     pub fn current(&self, lua: &Lua) -> Option<SourceOrigin> {
         if self.has_unmarked.get()
             && let Some((module, line)) = self.running_line(lua).filter(|(module, _)| module.chunk.unmarked.is_some())
@@ -138,33 +171,28 @@ impl Sites {
         self.origin_of(self.mark())
     }
 
-    /// The same, with a stand-in where none is.
+    /// Like [`Self::current`], but jess itself is the origin while no script is running.
     pub fn origin(&self, lua: &Lua) -> SourceOrigin {
         self.current(lua).unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
     }
 
-    /// Where the script was stopped from outside, which need not be at an operation.
+    /// Where the time limit stopped the script. That may be at the end of a loop, long after the last mark.
     pub fn interrupted(&self, lua: &Lua) -> Option<SourceOrigin> {
         let on_line = self.running_line(lua).map(|(module, line)| self.on_line(&module, line));
         on_line.filter(|origin| origin.column > 0).or_else(|| self.current(lua))
     }
 
-    /// Words on an undefined variable in the operation now running.
-    pub fn undefined_variable(&self, lua: &Lua) -> Option<String> {
-        let frame = self.frame(self.mark())?;
-        undefined::explain(lua, &frame.module, frame.function, frame.site(self.mark())?)
-    }
-
-    /// The site on a line that Luau named, if it is the one now running or one of its callers; else the line alone.
+    /// The origin for a line that Luau named. If the running operation or one of its callers is on that line, the
+    /// origin has that column. Otherwise it has the line alone.
     fn on_line(&self, module: &Rc<Module>, line: u32) -> SourceOrigin {
-        let covers = |(mark, frame): &(u64, Rc<Frame>)| {
+        let covers = |(mark, frame): &(u64, Rc<CallFrame>)| {
             Rc::ptr_eq(&frame.module, module) && frame.site(*mark).is_some_and(|site| site.lines.contains(&line))
         };
         let origin = self.chain(self.mark()).find(covers).and_then(|(mark, _)| self.origin_of(mark));
         origin.unwrap_or_else(|| SourceOrigin::in_file(module.file.clone(), line, 0))
     }
 
-    /// Takes the `file:line: ` that Luau puts before a message.
+    /// Splits a message into the origin that its leading `file:line: ` means, and the rest.
     pub fn strip_position<'a>(&self, message: &'a str) -> Option<(SourceOrigin, &'a str)> {
         self.modules.borrow().iter().rev().find_map(|module| {
             let (line, rest) = message.strip_prefix(module.chunk_name())?.strip_prefix(':')?.split_once(": ")?;
@@ -178,7 +206,8 @@ impl Sites {
         running.into_iter().chain(self.chain(self.mark()).map(|(_, frame)| frame.module.clone())).collect()
     }
 
-    /// The innermost line of a script on Luau's own stack, which has at most a few of our functions above it.
+    /// The innermost line of a script on Luau's own stack. Only a few of our functions can lie above that line, so
+    /// the search is short.
     fn running_line(&self, lua: &Lua) -> Option<(Rc<Module>, u32)> {
         (0..8).find_map(|level| {
             lua.inspect_stack(level, |debug| {
@@ -190,7 +219,7 @@ impl Sites {
     }
 }
 
-impl Frame {
+impl CallFrame {
     fn site(&self, mark: u64) -> Option<&Site> {
         self.module.chunk.sites.get((mark % SITES) as usize)
     }
@@ -220,25 +249,11 @@ pub(crate) fn without_caller<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// A serial for a GPU body that begins now. Functions entered earlier have a smaller one.
+/// Numbers a GPU body that begins now. A function notes the last such serial when it is entered, so the locals of a
+/// function with a smaller serial are from outside this body.
 pub(crate) fn begin_body(lua: &Lua) -> u64 {
     let sites = state::<Sites>(lua);
     let serial = sites.get(LAST_BODY) + 1;
     sites.set(LAST_BODY, serial);
     serial
-}
-
-/// Runs the current site's guard. `other` is the second operand of a comparison, or the serial of an assignment.
-fn guard(lua: &Lua, (value, other): (Value, Value)) -> Result<()> {
-    let sites = state::<Sites>(lua);
-    let mark = sites.mark();
-    let Some(frame) = sites.frame(mark) else { return Ok(()) };
-    match frame.site(mark).and_then(|site| site.guard.as_ref()) {
-        Some(Guard::Condition(keyword)) => shader::guard_condition(lua, &value, keyword),
-        Some(Guard::Comparison(operator)) => shader::guard_comparison(lua, operator, &value, &other),
-        Some(Guard::Assignment { name, declared }) => {
-            shader::guard_assignment(lua, &value, name, frame.module.origin(*declared), lua.unpack(other)?)
-        }
-        None => Ok(()),
-    }
 }

@@ -1,16 +1,29 @@
-//! Explains a fault about nil by the misspelt variable behind it. To Luau, that is a global with no value.
+//! Finds the misspelt variable behind a fault about nil. To Luau, such a variable is a global with no value.
 
 use mlua::{Lua, Table, Value};
 
-use crate::lua::require::modules::Module;
-use crate::lua::syntax::rewrite::Site;
+use super::sites::Sites;
+use super::state::state;
 use crate::shader::Semantic;
-use crate::source::did_you_mean;
+use crate::source::{Diagnostic, did_you_mean};
 
-/// Words on the first global that a function reads within a site and that has no value.
-pub(crate) fn explain(lua: &Lua, module: &Module, function: u32, site: &Site) -> Option<String> {
-    let names = &module.chunk.names;
-    let reads = names.global_reads.iter().filter(|read| read.function == function && site.extent.contains(&read.at));
+/// Adds the cause to a fault about nil, if the running operation reads a variable that is not defined.
+pub(crate) fn explain_nil(lua: &Lua, mut fault: Diagnostic) -> Diagnostic {
+    if let Some(cause) = undefined_variable(lua) {
+        fault.message += &format!(", because {cause}");
+    }
+    fault
+}
+
+/// Names the first global that the running operation reads and that has no value, and suggests what was meant.
+fn undefined_variable(lua: &Lua) -> Option<String> {
+    let running = state::<Sites>(lua).running()?;
+    let (module, site) = (running.module(), running.site()?);
+    let variables = &module.chunk.variables;
+    let reads = variables
+        .global_reads
+        .iter()
+        .filter(|read| read.function == running.function() && site.extent.contains(&read.at));
     let name = reads
         .map(|read| read.name.as_str())
         .find(|&name| module.environment.get(name).is_ok_and(|value: Value| value.is_nil()))?;
@@ -21,12 +34,12 @@ pub(crate) fn explain(lua: &Lua, module: &Module, function: u32, site: &Site) ->
         || Semantic::from_name(name).is_some()
     {
         format!(": did you mean shader.{name}?")
-    } else if names.locals.contains(name) {
+    } else if variables.locals.contains(name) {
         ": a local of that name is declared later, or in another block".to_owned()
     } else {
         let standard =
             ["assert", "error", "math", "pairs", "print", "require", "string", "table", "tonumber", "tostring"];
-        did_you_mean(name, names.locals.iter().map(String::as_str).chain(standard))
+        did_you_mean(name, variables.locals.iter().map(String::as_str).chain(standard))
     };
     Some(format!("\"{name}\" is not defined{advice}"))
 }

@@ -2,11 +2,11 @@
 
 use mlua::{Lua, ObjectLike, Result, UserDataMethods, Value, Variadic};
 
+use super::arena;
 use super::convert::{self, Operand};
 use super::declare::SamplerState;
-use super::value::Node;
-use super::{Exports, arena};
-use crate::lua::binding::{Spec, argument, describe, fail, seal};
+use super::node::Node;
+use crate::lua::binding::{Exports, Spec, argument, describe, fail, raise, seal, wrong_value};
 use crate::shader::{
     Atomic, Compare, Declaration, DeclarationKind, Element, Expression, ExpressionId, ExpressionKind, Filter, Sampler,
     Scalar, TextureArgument, TextureOperation, TextureType, Type, Wrap,
@@ -14,14 +14,14 @@ use crate::shader::{
 use crate::source::did_you_mean;
 
 /// A handle that shaders can read or write.
-pub(crate) trait Resource {
+pub(crate) trait ShaderResource {
     fn declaration(&self, lua: &Lua) -> Result<Declaration>;
 }
 
-pub(crate) fn add_resource_methods<T: Resource + 'static, M: UserDataMethods<T>>(methods: &mut M) {
-    for (name, access) in access_methods() {
+pub(crate) fn add_resource_methods<T: ShaderResource + 'static, M: UserDataMethods<T>>(methods: &mut M) {
+    for (name, method) in access_methods() {
         methods.add_method(name, move |lua, this, arguments| {
-            access.call(lua, arena::declare(lua, this.declaration(lua)?)?, arguments)
+            method.call(lua, arena::declare(lua, this.declaration(lua)?)?, arguments)
         });
     }
 }
@@ -31,18 +31,18 @@ pub(crate) fn resource_methods() -> impl Iterator<Item = String> {
     access_methods().map(|(name, _)| name)
 }
 
-pub(super) fn access_methods() -> impl Iterator<Item = (String, Access)> {
-    let plain = METHODS.into_iter().map(|(name, method)| (name.to_owned(), Access::Plain(method)));
-    plain.chain(Atomic::ALL.iter().map(|&update| (update.to_string(), Access::Atomic(update))))
+pub(super) fn access_methods() -> impl Iterator<Item = (String, ResourceMethod)> {
+    let plain = METHODS.into_iter().map(|(name, method)| (name.to_owned(), ResourceMethod::Plain(method)));
+    plain.chain(Atomic::ALL.iter().map(|&update| (update.to_string(), ResourceMethod::Atomic(update))))
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Access {
+pub(super) enum ResourceMethod {
     Plain(Method),
     Atomic(Atomic),
 }
 
-impl Access {
+impl ResourceMethod {
     pub fn call(self, lua: &Lua, this: ExpressionId, arguments: Variadic<Value>) -> Result<Variadic<Value>> {
         let result = match self {
             Self::Plain(method) => method(lua, this, &Arguments(arguments))?,
@@ -84,7 +84,7 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
             Value::UserData(handle) if !handle.is::<SamplerState>() => {
                 handle.call_method("sample", Variadic::from_iter(arguments))
             }
-            other => Err(fail(lua, format!("argument 1 of sample must be a texture, not {}", describe(&other)))),
+            other => Err(raise(wrong_value(lua, "argument 1 of sample", "a texture", &other))),
         }
     })
 }

@@ -7,9 +7,7 @@ use std::rc::Rc;
 use mlua::{Error, Lua, Result};
 
 use crate::lua::binding::{charge, fail, raise, report};
-use crate::lua::runtime::budget::Budget;
-use crate::lua::runtime::sites::Sites;
-use crate::lua::vm::state;
+use crate::lua::runtime::{Budget, Sites, state};
 use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
 use crate::source::{Diagnostic, Severity, SourceOrigin};
 

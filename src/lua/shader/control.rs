@@ -2,10 +2,10 @@
 
 use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
+use super::arena;
 use super::convert::{self, Operand};
-use super::value::Node;
-use super::{Exports, arena};
-use crate::lua::binding::{argument, begin_body, call, origin, raise};
+use super::node::Node;
+use crate::lua::binding::{Exports, argument, begin_body, call, origin, raise};
 use crate::shader::{Expression, ExpressionKind, Scalar};
 use crate::source::{Code, Diagnostic};
 

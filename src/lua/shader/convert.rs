@@ -3,9 +3,9 @@
 use mlua::{Lua, Result, Value};
 
 use super::arena::{self, Arena};
-use super::value::Node;
-use crate::lua::binding::{Read, describe, fail};
-use crate::lua::vm::state;
+use super::node::Node;
+use crate::lua::binding::{Read, charge, describe, fail, mismatch, raise, wrong_value};
+use crate::lua::runtime::state;
 use crate::shader::{
     Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, Scalar, Type,
     ValidationErrorKind,
@@ -31,8 +31,7 @@ impl Operand {
 
     /// `what` names the argument, if it turns out to be something else.
     pub fn read(lua: &Lua, value: &Value, what: impl FnOnce() -> String) -> Result<Self> {
-        Self::of(value)
-            .ok_or_else(|| fail(lua, format!("{} must be a number or a shader value, not {}", what(), describe(value))))
+        Self::of(value).ok_or_else(|| raise(wrong_value(lua, what(), "a number or a shader value", value)))
     }
 
     pub fn read_all(lua: &Lua, values: &[Value], callee: &str) -> Result<Few<Self>> {
@@ -100,7 +99,9 @@ pub(crate) fn constant(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<C
         }
         Some(Operand::Number(number)) => vec![number],
         None => Vec::<f64>::read(value).ok_or_else(|| {
-            fail(lua, format!("expected a number or a constant such as shader.vec3(1, 0, 0), not {}", describe(value)))
+            let message =
+                format!("expected a number or a constant such as shader.vec3(1, 0, 0), not {}", describe(value));
+            raise(mismatch(lua, message, value))
         })?,
     };
     let ty = hint.unwrap_or(Type::of(Scalar::Float, numbers.len().clamp(1, 4) as u8));
@@ -121,7 +122,7 @@ pub(crate) fn formula(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Fo
     let formula = formula.ok_or_else(|| {
         fail(lua, format!("this {ty} cannot be used here: expected a value made outside any stage or shader.func"))
     })?;
-    crate::lua::binding::charge(lua, formula.steps() * arena::NODE_BYTES)?;
+    charge(lua, formula.steps() * arena::NODE_BYTES)?;
     Ok(formula)
 }
 
@@ -141,7 +142,8 @@ pub(super) fn ty(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
         || {
             let suggestion =
                 name.map_or_else(String::new, |name| did_you_mean(&name, types().map(|ty| ty.to_string())));
-            fail(lua, format!("{what} must be a type such as shader.vec3, not {}{suggestion}", describe(value)))
+            let message = format!("{what} must be a type such as shader.vec3, not {}{suggestion}", describe(value));
+            raise(mismatch(lua, message, value))
         },
     )
 }

@@ -2,9 +2,9 @@
 
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, Value};
 
-use super::value::Node;
-use super::{Exports, arena, convert};
-use crate::lua::binding::{Spec, argument, choice, fail, prefix};
+use super::node::Node;
+use super::{arena, convert};
+use crate::lua::binding::{Exports, Spec, argument, choice, fail, prefix};
 use crate::plan::MaterialSlot;
 use crate::shader::{
     Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap,

@@ -7,7 +7,7 @@ use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
 
 use super::arena;
 use super::convert::Operand;
-use super::value::Node;
+use super::node::Node;
 use crate::lua::binding::{Read, argument, call, charge, fail, origin, raise};
 use crate::shader::{ExpressionId, Function, Scalar, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin};
@@ -31,7 +31,7 @@ struct Instance {
     _arguments: Vec<Shape>,
 }
 
-struct Definition {
+struct FuncDefinition {
     name: String,
     body: LuaFunction,
     origin: SourceOrigin,
@@ -40,7 +40,7 @@ struct Definition {
 }
 
 pub(super) fn func(lua: &Lua, (name, body): (Value, Value)) -> Result<LuaFunction> {
-    let definition = Definition {
+    let definition = FuncDefinition {
         name: argument(lua, "the name of a func", &name)?,
         body: argument(lua, "the body of a func", &body)?,
         origin: origin(lua),
@@ -50,7 +50,7 @@ pub(super) fn func(lua: &Lua, (name, body): (Value, Value)) -> Result<LuaFunctio
     lua.create_function(move |lua, arguments| definition.call(lua, arguments))
 }
 
-impl Definition {
+impl FuncDefinition {
     fn call(&self, lua: &Lua, arguments: MultiValue) -> Result<MultiValue> {
         let mut flat = Flat::default();
         let shapes = flat.take_all(lua, &arguments)?;

@@ -2,12 +2,11 @@
 
 use mlua::{Lua, MultiValue, Result, Value, Variadic};
 
-use super::Exports;
 use super::arena::{self, Arena};
 use super::convert::{self, Operand};
-use super::value::Node;
-use crate::lua::binding::{argument, fail};
-use crate::lua::vm::state;
+use super::node::Node;
+use crate::lua::binding::{Exports, argument, fail};
+use crate::lua::runtime::state;
 use crate::shader::Operation::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Scalar, Type};
 use crate::source::SourceOrigin;

@@ -9,18 +9,19 @@ mod declare;
 mod func;
 mod functions;
 mod guards;
+mod node;
 mod stages;
 mod value;
 
-use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Result, Table};
+use mlua::{Lua, Result, Table};
 
-pub(crate) use access::{Resource, add_resource_methods, resource_methods};
+pub(crate) use access::{ShaderResource, add_resource_methods, resource_methods};
 pub(crate) use convert::{constant, element, formula};
 pub(crate) use declare::COMPARES;
-pub(crate) use guards::{guard_assignment, guard_comparison, guard_condition};
+pub(crate) use guards::check_guard;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
-use super::binding::seal_with;
+use super::binding::{Exports, seal_with};
 use crate::shader::Semantic;
 
 pub(crate) fn module(lua: &Lua) -> Result<Table> {
@@ -37,21 +38,6 @@ pub(crate) fn module(lua: &Lua) -> Result<Table> {
     let semantics: Vec<_> = Semantic::ALL.iter().map(|semantic| semantic.name()).collect();
     seal_with(lua, "@jess/shader", exports.table, &semantics, |lua, name| {
         let node = Semantic::from_name(name).map(|semantic| arena::push(lua, semantic)).transpose()?;
-        lua.pack(node.map(value::Node))
+        lua.pack(node.map(node::Node))
     })
-}
-
-struct Exports<'a> {
-    lua: &'a Lua,
-    table: Table,
-}
-
-impl Exports<'_> {
-    fn add<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        name: &str,
-        function: impl Fn(&Lua, A) -> Result<R> + 'static,
-    ) -> Result<()> {
-        self.table.raw_set(name, self.lua.create_function(function)?)
-    }
 }

@@ -6,7 +6,7 @@ use mlua::{Function, Lua, MetaMethod, MultiValue, Result, Table, UserData, UserD
 
 use super::arena;
 use super::convert::{self, Operand};
-use super::value::Node;
+use super::node::Node;
 use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, report, seal_with};
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Type,
@@ -24,9 +24,9 @@ const INPUTS: [(&str, Type); 7] = [
     ("previousPosition", Type::VEC3F),
 ];
 
-pub(super) struct Built(Arc<Program>);
+pub(super) struct ProgramValue(Arc<Program>);
 
-impl UserData for Built {
+impl UserData for ProgramValue {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_meta_field(MetaMethod::Type, "program");
     }
@@ -34,7 +34,7 @@ impl UserData for Built {
 
 /// The program that a value is, if it is one.
 pub(crate) fn program(value: &Value) -> Option<Arc<Program>> {
-    value.as_userdata()?.borrow_scoped(|built: &Built| built.0.clone()).ok()
+    value.as_userdata()?.borrow_scoped(|built: &ProgramValue| built.0.clone()).ok()
 }
 
 /// Where the program that a value is was made.
@@ -45,10 +45,10 @@ pub(crate) fn program_origin(value: &Value) -> Option<SourceOrigin> {
 
 /// A program as a script holds it.
 pub(crate) fn program_value(lua: &Lua, program: Arc<Program>) -> Result<Value> {
-    lua.pack(Built(program))
+    lua.pack(ProgramValue(program))
 }
 
-pub(super) fn raster(lua: &Lua, stages: Value) -> Result<Built> {
+pub(super) fn raster(lua: &Lua, stages: Value) -> Result<ProgramValue> {
     from_spec(
         lua,
         &Spec::new(lua, "program", &stages, &["vertex", "fragment"])?,
@@ -56,13 +56,13 @@ pub(super) fn raster(lua: &Lua, stages: Value) -> Result<Built> {
     )
 }
 
-pub(super) fn compute(lua: &Lua, stages: Value) -> Result<Built> {
+pub(super) fn compute(lua: &Lua, stages: Value) -> Result<ProgramValue> {
     from_spec(lua, &Spec::new(lua, "compute", &stages, &["workgroup", "run"])?, "compute needs a run function")
 }
 
-fn from_spec(lua: &Lua, spec: &Spec, if_empty: &str) -> Result<Built> {
+fn from_spec(lua: &Lua, spec: &Spec, if_empty: &str) -> Result<ProgramValue> {
     let program = spec.table().map(|stages| program_from_stages(lua, stages, [8, 8, 1])).transpose()?;
-    program.flatten().map(Built).ok_or_else(|| fail(lua, if_empty))
+    program.flatten().map(ProgramValue).ok_or_else(|| fail(lua, if_empty))
 }
 
 /// The program of a table's `vertex` and `fragment`, or `run` and `workgroup`, if it has any.

@@ -1,24 +1,15 @@
 //! A shader value as a script holds it: its operators, comparisons, swizzles and indexing.
 
-use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, Variadic};
+use mlua::{FromLuaMulti, IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, Variadic};
 
 use super::access::{access_methods, resource_methods};
+use super::arena;
 use super::convert::Operand;
 use super::functions::{self, COMPARISONS};
-use super::{Exports, arena};
-use crate::lua::binding::{Read, describe, fail, not_called_as_method};
+use super::node::Node;
+use crate::lua::binding::{Exports, Read, describe, fail, mismatch, not_called_as_method, raise};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Swizzle, Type};
 use crate::source::{SourceOrigin, did_you_mean};
-
-/// Luau holds it as a light userdata whose address is its index, so making one allocates nothing.
-#[derive(Clone, Copy)]
-pub(super) struct Node(pub ExpressionId);
-
-impl IntoLua for Node {
-    fn into_lua(self, _: &Lua) -> Result<Value> {
-        Ok(Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(self.0.index()))))
-    }
-}
 
 type Binary = fn(&mut Program, [Operand; 2], &Option<SourceOrigin>) -> ExpressionId;
 
@@ -89,18 +80,12 @@ fn method(lua: &Lua, name: &str) -> Result<Option<mlua::Function>> {
                 arena::edit(lua, |program, origin| Node(functions::apply(program, operation, &pair, &origin)))
             })
         }
-        _ if let Some((_, access)) = access_methods().find(|method| method.0 == name) => {
-            wrap(lua, name, move |lua, this, arguments: Variadic<Value>| access.call(lua, this.0, arguments))
+        _ if let Some((_, found)) = access_methods().find(|method| method.0 == name) => {
+            wrap(lua, name, move |lua, this, arguments: Variadic<Value>| found.call(lua, this.0, arguments))
         }
         _ => return Ok(None),
     };
     function.map(Some)
-}
-
-impl From<LightUserData> for Node {
-    fn from(data: LightUserData) -> Self {
-        Self(ExpressionId::in_arena(data.0.addr()))
-    }
 }
 
 /// What comes between brackets or after a dot.
@@ -128,9 +113,9 @@ impl Node {
 
     fn key(self, lua: &Lua, key: &Value) -> Result<Key> {
         let Some(name) = String::read(key) else {
-            return Operand::of(key)
-                .map(Key::Index)
-                .ok_or_else(|| fail(lua, format!("a shader value cannot be indexed with {}", describe(key))));
+            return Operand::of(key).map(Key::Index).ok_or_else(|| {
+                raise(mismatch(lua, format!("a shader value cannot be indexed with {}", describe(key)), key))
+            });
         };
         Swizzle::parse(&name).map(Key::Swizzle).ok_or_else(|| {
             let known = COMPARISONS

@@ -1,11 +1,11 @@
-//! Luau's verdict on a text, with a column added to its errors.
+//! Compiles a text with Luau, and finds the column of a syntax error.
 
 use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult};
 use mlua::chunk::Compiler;
 
-use crate::lua::runtime::errors::one_line;
-use crate::lua::syntax::position::{Position, Positions};
+use super::message::one_line;
+use super::position::{Position, Positions};
 
 pub(crate) struct SyntaxError {
     pub position: Position,
@@ -25,7 +25,7 @@ pub(crate) fn compile(text: &str) -> Result<Vec<u8>, SyntaxError> {
 
 /// Compiles a text to bytecode. An error points at its token.
 pub(crate) fn check(text: &str) -> Result<Vec<u8>, SyntaxError> {
-    // Luau would take it for the end of the file, and silently leave out the rest.
+    // Luau would take a NUL for the end of the file, and silently leave out the rest.
     if let Some(nul) = text.find('\0') {
         return Err(SyntaxError {
             position: Positions::new(text).at(nul),
@@ -38,16 +38,17 @@ pub(crate) fn check(text: &str) -> Result<Vec<u8>, SyntaxError> {
     })
 }
 
-/// Luau names only the line. A line break before the faulty token moves the error down, and one after it does not.
+/// Finds the token at fault on the line that Luau names. A line break before that token moves the error down a line,
+/// and one after it does not, so a binary search over the line's tokens finds it.
 fn locate(text: &str, line: u32) -> Option<Position> {
     let positions = Positions::new(text);
     let mut starts = token_starts(text);
     starts.retain(|&start| positions.line(start) == line);
-    let moves = |&start: &usize| {
+    let moves_error = |&start: &usize| {
         let broken = format!("{}\n{}", &text[..start], &text[start..]);
         compile(&broken).is_err_and(|error| error.position.line > line)
     };
-    let moved = starts.partition_point(moves);
+    let moved = starts.partition_point(moves_error);
     Some(positions.at(starts[moved.checked_sub(1)?]))
 }
 

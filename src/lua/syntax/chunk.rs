@@ -3,32 +3,35 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::lua::syntax::check::{self as syntax, SyntaxError};
-use crate::lua::syntax::rewrite::{Names, Site, rewrite};
+use super::check::{self, SyntaxError};
+use super::rewrite::rewrite;
+use super::site::{Site, Variables};
 
-/// The most text whose chunks one generation of the cache holds. Every save leaves a chunk behind.
+/// How much source text one generation of the cache holds. Without a bound, the cache would grow at every save.
 const GENERATION_BYTES: usize = 256 << 10;
 
 /// A compiled module.
 pub(crate) struct Chunk {
     pub bytecode: Vec<u8>,
     pub sites: Vec<Site>,
-    pub names: Names,
-    /// Why it runs as written, with no markers.
+    pub variables: Variables,
+    /// If the module could not be rewritten and runs with no markers, the reason.
     pub unmarked: Option<String>,
 }
 
 impl Chunk {
     fn compile(text: &str) -> Result<Self, SyntaxError> {
-        let original = syntax::check(text)?;
-        let marked = rewrite(text).and_then(|rewritten| match syntax::compile(&rewritten.text) {
-            Ok(bytecode) => Ok(Self { bytecode, sites: rewritten.sites, names: rewritten.names, unmarked: None }),
+        let original = check::check(text)?;
+        let marked = rewrite(text).and_then(|rewritten| match check::compile(&rewritten.text) {
+            Ok(bytecode) => {
+                Ok(Self { bytecode, sites: rewritten.sites, variables: rewritten.variables, unmarked: None })
+            }
             Err(error) => Err(format!("line {} is too near Luau's limits on nesting and locals", error.position.line)),
         });
         Ok(marked.unwrap_or_else(|reason| Self {
             bytecode: original,
             sites: Vec::new(),
-            names: Names::default(),
+            variables: Variables::default(),
             unmarked: Some(reason),
         }))
     }

@@ -1,6 +1,13 @@
 //! Turns a module's text into bytecode with markers. Nothing here needs a VM.
 
-pub(super) mod check;
-pub(super) mod chunk;
-pub(super) mod position;
-pub(super) mod rewrite;
+mod check;
+mod chunk;
+mod message;
+mod position;
+mod rewrite;
+mod site;
+
+pub(super) use chunk::{Chunk, ChunkCache};
+pub(super) use message::{LONGEST_MESSAGE, one_line};
+pub(super) use position::Position;
+pub(super) use site::{Guard, Site};

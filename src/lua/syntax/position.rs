@@ -1,19 +1,20 @@
 //! Lines and columns of the bytes of a text.
 
-/// Both count from 1, and the column counts characters.
+/// A line and a column. Both count from 1, and the column counts characters.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Position {
     pub line: u32,
     pub column: u32,
 }
 
+/// Characters are counted ahead of time, up to each multiple of this many bytes.
 const BLOCK: usize = 64;
 
 /// Finds any byte's position without walking its line, which may be the whole file.
-pub(crate) struct Positions<'a> {
+pub(super) struct Positions<'a> {
     bytes: &'a [u8],
     line_starts: Vec<usize>,
-    /// The characters before each block of bytes.
+    /// How many characters come before each block of bytes.
     characters: Vec<usize>,
 }
 
@@ -40,7 +41,7 @@ impl<'a> Positions<'a> {
     }
 }
 
-/// Every byte of UTF-8 starts a character but those of the form `10xxxxxx`.
+/// In UTF-8, a byte of the form `10xxxxxx` continues a character, and every other byte starts one.
 fn count_characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }

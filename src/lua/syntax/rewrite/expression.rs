@@ -10,7 +10,8 @@ use full_moon::ast::{
 use full_moon::node::Node;
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
-use super::{Guard, Marker, Rewriter, end, end_of_type, start};
+use super::rewriter::{Marker, Rewriter, end, end_of_type, start};
+use crate::lua::syntax::site::Guard;
 
 /// Each marker nests a call, of which Luau allows only so many. Longer chains of `..` share their last sites.
 const MARKED_CONCATENATIONS: u8 = 16;

@@ -1,21 +1,6 @@
 //! Which function declared each local, and what each function must do on entry.
 
-use std::collections::BTreeSet;
-
-/// A module's variables, for explaining a misspelt one.
-#[derive(Default)]
-pub(crate) struct Names {
-    pub locals: BTreeSet<String>,
-    pub global_reads: Vec<GlobalRead>,
-}
-
-pub(crate) struct GlobalRead {
-    pub name: String,
-    /// The byte at which it is read.
-    pub at: usize,
-    /// The index of the function that reads it.
-    pub function: u32,
-}
+use crate::lua::syntax::site::{GlobalRead, Variables};
 
 struct Local {
     name: String,
@@ -44,7 +29,7 @@ pub(super) struct Scopes {
     locals: Vec<Local>,
     open: Vec<Function>,
     functions: u32,
-    pub names: Names,
+    pub variables: Variables,
 }
 
 impl Scopes {
@@ -84,13 +69,13 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, name: String, declared: usize) {
-        self.names.locals.insert(name.clone());
+        self.variables.locals.insert(name.clone());
         self.locals.push(Local { name, declared, depth: self.open.len() - 1 });
     }
 
     pub fn read(&mut self, name: &str, at: usize) {
         if let Some(function) = self.open.last().filter(|_| self.locals.iter().all(|local| local.name != name)) {
-            self.names.global_reads.push(GlobalRead { name: name.to_owned(), at, function: function.index });
+            self.variables.global_reads.push(GlobalRead { name: name.to_owned(), at, function: function.index });
         }
     }
 

@@ -8,7 +8,8 @@ use full_moon::ast::{
 use full_moon::tokenizer::TokenReference;
 
 use super::expression::Operand;
-use super::{Guard, Marker, Rewriter, end, end_of_type, start};
+use super::rewriter::{Marker, Rewriter, end, end_of_type, start};
+use crate::lua::syntax::site::Guard;
 
 impl Rewriter<'_> {
     pub(super) fn block(&mut self, block: &Block) {

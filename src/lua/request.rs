@@ -1,0 +1,41 @@
+//! What to build from a script.
+
+use std::path::PathBuf;
+
+use crate::plan::Capabilities;
+use crate::render::TargetFormat;
+
+/// A technique to build, and the answers to what it may ask.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Request {
+    /// A file, or a built-in such as `@jess/techniques/standard`.
+    pub entry: PathBuf,
+    /// Techniques to include after it, in order.
+    pub extensions: Vec<PathBuf>,
+    /// Names and values as `--set` takes them. An option takes the last one whose name is a tail of its own.
+    pub settings: Vec<(String, String)>,
+    /// What `graph:supports` answers from.
+    pub capabilities: Capabilities,
+    /// What `graph:viewportAtLeast` answers from.
+    pub viewport_height: u32,
+    /// The format of `graph.output`.
+    pub output: TargetFormat,
+    /// Folders outside its project that the script may read from.
+    pub allow_read: Vec<PathBuf>,
+}
+
+impl Request {
+    /// A request with no extensions or settings, for any device, 720 pixels tall, into `Bgra8UnormSrgb`.
+    pub fn new(entry: impl Into<PathBuf>) -> Self {
+        Self {
+            entry: entry.into(),
+            extensions: Vec::new(),
+            settings: Vec::new(),
+            capabilities: Capabilities::default(),
+            viewport_height: 720,
+            output: TargetFormat::Bgra8UnormSrgb,
+            allow_read: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What all runs share: their limits, the scripts held in memory, and compiled modules.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use super::paths::absolute;
+use crate::lua::limits::Limits;
+use crate::lua::syntax::ChunkCache;
+
+/// Runs scripts from disk, from memory and from the built-in `@jess` modules.
+///
+/// Compiled modules are cached by their text, and clones share the cache, so a reload compiles only what changed.
+#[derive(Clone, Default)]
+pub struct Scripts {
+    pub(crate) limits: Limits,
+    /// The texts of scripts that stand in for files, by absolute path.
+    pub(super) memory: HashMap<PathBuf, Arc<str>>,
+    pub(super) chunks: Arc<ChunkCache>,
+    /// How many saves are waiting for the run to end. While there is one, a slow run is stopped.
+    pub(crate) waiting_saves: Arc<AtomicUsize>,
+}
+
+impl Scripts {
+    /// A runner with limits of the caller's choice.
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// Holds a script in memory. It stands in for any file at `path`, as an entry and for `require`.
+    pub fn insert(&mut self, path: impl AsRef<Path>, text: impl Into<String>) {
+        self.memory.insert(absolute(path.as_ref()), text.into().into());
+    }
+}
+
+impl fmt::Debug for Scripts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scripts").field("limits", &self.limits).field("memory", &self.memory.keys()).finish()
+    }
+}

@@ -1,0 +1,34 @@
+//! The thread that a VM runs on.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// Parsing the deepest nesting that Luau allows takes most of this in a debug build. Untouched pages cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+const TICK: Duration = Duration::from_millis(10);
+static TICKS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs `work` on a thread whose stack is deep enough for a VM. Meanwhile, the calling thread advances [`tick`].
+pub(crate) fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let (running, ended) = mpsc::channel::<()>();
+        let builder = std::thread::Builder::new().name("jess script".into()).stack_size(STACK_BYTES);
+        let thread = builder.spawn_scoped(scope, move || {
+            // The sender is dropped when the work ends or panics, which ends the loop below.
+            let _running = running;
+            work()
+        });
+        let thread = thread.expect("the system refused a thread for the script");
+        while ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+            TICKS.fetch_add(1, Ordering::Relaxed);
+        }
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// A number that changes at least every [`TICK`] while a script runs. It is quicker to read than a clock.
+pub(super) fn tick() -> u32 {
+    TICKS.load(Ordering::Relaxed)
+}
