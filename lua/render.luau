@@ -302,7 +302,7 @@ export type Graph = {
 	depthTarget: (self: any, name: string, spec: TargetSpec?) -> Target,
 	--- Declares a target that the embedding program supplies.
 	import: (self: any, name: string, spec: ImportSpec?) -> Target,
-	--- Declares a PNG, JPEG, HDR or EXR image. The path is relative to the file that names it.
+	--- Declares a PNG, JPEG, WebP, TGA, HDR or EXR image. The path starts from the folder of the file that calls this.
 	image: (self: any, name: string, path: string, spec: { colorSpace: ("srgb" | "linear")? }?) -> Target,
 	--- Declares a storage buffer.
 	buffer: (self: any, name: string, spec: BufferSpec) -> Buffer,

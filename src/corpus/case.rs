@@ -30,7 +30,7 @@ struct Case<'a> {
 
 /// The verdicts that the runner's filters select. It must run within [`crate::lua::with_stack`].
 pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdict>, Diagnostic> {
-    let vm = Vm::new(&runner.shared.scripts, path)?;
+    let vm = Vm::new(&runner.shared.scripts, path, &[])?;
     let (lua, session) = (vm.lua(), Rc::new(Session::new(runner, path)));
     vm.register("@jess/test", module::exports(lua, &session).map_err(|error| diagnose(lua, &error))?);
     let file = source(path);

@@ -35,7 +35,7 @@ pub use require::Scripts;
 pub use run::{Returned, Run};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    require::builtin_modules,
+    require::{builtin_modules, read_scope},
     run::evaluate,
     runtime::{off_the_clock, reseed, restart, take_printed, with_stack},
     vm::Vm,

@@ -44,7 +44,7 @@ pub struct Run {
     pub questions: Vec<Question>,
     /// Its errors and warnings.
     pub diagnostics: Diagnostics,
-    /// The absolute paths of the scripts and `.luaurc` files that were read, or looked for and not found.
+    /// The absolute paths of the scripts and configuration files that were read, or looked for and not found.
     pub paths: BTreeSet<PathBuf>,
     /// The lines that it printed.
     pub printed: Vec<String>,
@@ -67,7 +67,7 @@ impl Scripts {
     #[doc(hidden)]
     pub fn run(&self, request: &Request) -> Run {
         with_stack(|| {
-            let vm = match Vm::new(self, &request.entry) {
+            let vm = match Vm::new(self, &request.entry, &request.allow_read) {
                 Ok(vm) => vm,
                 Err(error) => return Run { diagnostics: error.into(), ..Run::default() },
             };
@@ -84,7 +84,8 @@ impl Scripts {
 /// Builds a technique or a lone program that a VM holds. The result has the faults that the VM has recorded. The
 /// VM keeps the paths that it looked at and the lines that were printed.
 pub(crate) fn evaluate(lua: &Lua, value: &Value, request: &Request) -> Run {
-    without_caller(lua, || build_value(lua, value, request))
+    let run = without_caller(lua, || build_value(lua, value, request));
+    Run { scope: state::<Modules>(lua).files.scope.borrow().clone(), ..run }
 }
 
 fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {

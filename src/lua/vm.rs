@@ -16,19 +16,19 @@ use crate::source::{Code, Diagnostic};
 pub(crate) struct Vm(Lua);
 
 impl Vm {
-    /// If this fails, the message names `entry`.
-    pub fn new(scripts: &Scripts, entry: &Path) -> std::result::Result<Self, Diagnostic> {
+    /// Scripts may read in `allow_read`, as well as in their projects. If this fails, the message names `entry`.
+    pub fn new(scripts: &Scripts, entry: &Path, allow_read: &[PathBuf]) -> std::result::Result<Self, Diagnostic> {
         let vm = Self(Lua::new());
-        vm.install(scripts)
+        vm.install(scripts, allow_read)
             .map_err(|error| Diagnostic::error(Code::Script, format!("cannot run {}: {error}", entry.display())))?;
         Ok(vm)
     }
 
-    fn install(&self, scripts: &Scripts) -> Result<()> {
+    fn install(&self, scripts: &Scripts, allow_read: &[PathBuf]) -> Result<()> {
         let lua = self.lua();
         // Nothing made here is garbage, so collecting would only take time.
         lua.gc_stop();
-        lua.set_app_data(Rc::new(Modules::new(scripts)));
+        lua.set_app_data(Rc::new(Modules::new(scripts, allow_read)));
         lua.set_app_data(Rc::<Printed>::default());
         lua.set_app_data(Rc::<Prefix>::default());
         Sites::install(lua)?;

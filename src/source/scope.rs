@@ -60,7 +60,7 @@ pub(crate) fn holds_home(folder: &Path) -> bool {
 }
 
 /// Where a path leads. Links are followed as far as the path exists, and the rest is taken by its text.
-fn resolve(path: &Path) -> PathBuf {
+pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
     let mut resolved = PathBuf::new();
     for component in path.components() {

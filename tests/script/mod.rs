@@ -10,6 +10,7 @@ mod new;
 mod questions;
 mod render;
 mod rewrite;
+mod scope;
 
 use jess::lua::{Limits, Request, Run, Scripts};
 use jess::source::Diagnostic;

@@ -132,3 +132,47 @@ fn a_missing_entry_says_why() {
     assert_eq!(empty.returned, Returned::Other);
     assert!(empty.not_a_technique().message.ends_with("glow.jsl returns nil: expected a technique or a program"));
 }
+
+#[test]
+fn luaus_other_spellings_resolve() {
+    let main = r"print(require('.\\lib\\a'), require('./lib\\a'), require('./lib/old'), require('./package'))
+        print(require('@JESS\\shader') == jess.shader)";
+    let files = [
+        ("main.jsl", main),
+        ("lib/a.luau", "return 'a'"),
+        ("lib/old.lua", "return 'old'"),
+        ("package/init.lua", "return require('@Self/b')"),
+        ("package/b.luau", "return 'b'"),
+    ];
+    assert_eq!(printed(run_files(&files)), ["a\ta\told\tb", "true"]);
+}
+
+#[test]
+fn a_config_luau_defines_aliases() {
+    let with = |configuration: &str| {
+        run_files(&[
+            ("app/main.jsl", "print(require('@LIB/a'), require('@far/a'))"),
+            ("app/.config.luau", configuration),
+            ("app/lib/a.luau", "return 'near'"),
+            (".luaurc", r#"{ "aliases": { "far": ".\\vendor\\far" } }"#),
+            ("vendor/far/a.luau", "return 'far'"),
+        ])
+    };
+    let computed = "local name = string.lower('LIB') return { luau = { aliases = { [name] = './' .. name } } }";
+    assert_eq!(printed(with(computed)), ["near\tfar"]);
+    for (configuration, message) in [
+        ("return {}", "no .luaurc defines the alias \"@lib\""),
+        ("return 1", ".config.luau: it must return one table"),
+        ("return { luau = { aliases = 1 } }", "\"aliases\" must be a table, not the number 1"),
+        ("return { luau = { aliases = { './lib' } } }", "must be a name with a path"),
+        ("\nreturn {", ".config.luau: line 2: expected"),
+        ("return require('./lib/a')", "attempt to call a nil value"),
+        ("buffer.create(2 ^ 30)", "memory limit"),
+        ("local a = {} for i = 0, 1000 do a[`a{i}`] = '.' end return { luau = { aliases = a } }", "over 1,000 aliases"),
+    ] {
+        let error = only_error(&with(configuration));
+        assert!(error.message.contains(message) && error.origin.is_some(), "{configuration}: {error}");
+    }
+    let both = run_files(&[("main.jsl", "require('@a')"), (".luaurc", "{}"), (".config.luau", "return {}")]);
+    assert_eq!(only_error(&both).message, ".luaurc and .config.luau configure the same folder");
+}

@@ -168,12 +168,23 @@ fn parameters_are_named_by_their_module_or_scope() {
 }
 
 #[test]
-fn an_images_path_is_relative_to_the_file_that_names_it() {
-    let library = "return function(graph, path) graph:image('own', './noise.png', { colorSpace = 'linear' }) graph:image('given', path) end";
-    let main = technique_text("require('./effects/grain')(graph, '../art/lut.png')");
-    let technique = run_files(&[("app/main.jsl", &main), ("app/effects/grain.luau", library)]).technique.unwrap();
-    assert_eq!(*declared(&technique, "own"), Declared::Image { path: "app/effects/noise.png".into(), srgb: false });
-    assert_eq!(*declared(&technique, "given"), Declared::Image { path: "art/lut.png".into(), srgb: true });
+fn an_images_path_starts_from_the_file_that_calls_image() {
+    let library = r"return function(graph, path)
+        graph:image('own', '.\\noise.png', { colorSpace = 'linear' })
+        graph:image('computed', `noise{1}.png`)
+        graph:image('given', path)
+    end";
+    for comment in ["", "-- was blue_noise1.png"] {
+        let main = technique_text(&format!("require('./effects/grain')(graph, '../art/lut.png') {comment}"));
+        let technique = run_files(&[("app/main.jsl", &main), ("app/effects/grain.luau", library)]).technique.unwrap();
+        for (name, path, srgb) in [
+            ("own", "app/effects/noise.png", false),
+            ("computed", "app/effects/noise1.png", true),
+            ("given", "app/art/lut.png", true),
+        ] {
+            assert_eq!(*declared(&technique, name), Declared::Image { path: path.into(), srgb });
+        }
+    }
 }
 
 #[test]

@@ -8,12 +8,12 @@ mod spec;
 
 pub(crate) use exports::Exports;
 pub(crate) use prefix::{Prefix, prefix, with_prefix};
-pub(crate) use read::{Read, argument, choice, describe, mismatch, wrong_value};
+pub(crate) use read::{LONGEST_STRING, Read, argument, choice, describe, mismatch, wrong_value};
 pub(crate) use seal::{seal, seal_with, unknown_name};
 pub(crate) use spec::Spec;
 
 pub(crate) use super::runtime::{
-    begin_body, call, charge, fail, fail_as, not_called_as_method, origin, raise, report, within_time,
+    begin_body, call, charge, diagnose, fail, fail_as, not_called_as_method, origin, raise, report, within_time,
 };
 #[cfg(feature = "cli")]
-pub(crate) use super::runtime::{diagnose, take_faults, take_reports};
+pub(crate) use super::runtime::{take_faults, take_reports};

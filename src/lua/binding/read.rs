@@ -9,7 +9,7 @@ use crate::lua::runtime::{explain_nil, origin, raise};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// Names and paths are copied into Rust many times over, so they are kept short.
-const LONGEST_STRING: usize = 4096;
+pub(crate) const LONGEST_STRING: usize = 4096;
 /// A list can hold one string many times at no cost to Luau, but Rust copies each item. So lists are bounded too.
 const LONGEST_LIST: usize = 1 << 16;
 

@@ -7,8 +7,8 @@ use mlua::{Lua, Result, Value};
 use super::attachment::clear_value;
 use super::build::Build;
 use crate::lua::binding::{Spec, argument, fail, origin, raise};
-use crate::lua::require::{builtin_name, normalize};
-use crate::lua::runtime::{Sites, state};
+use crate::lua::require::Modules;
+use crate::lua::runtime::state;
 use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Usage};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, TargetSpec};
@@ -50,12 +50,7 @@ pub(super) fn image(lua: &Lua, build: &Rc<Build>, [name, path, spec]: [Value; 3]
     let path: String = argument(lua, &format!("the path of {subject}"), &path)?;
     let spec = Spec::new(lua, &subject, &spec, &["colorSpace"])?;
     let srgb = spec.choice("colorSpace", &[("srgb", true), ("linear", false)])?.unwrap_or(true);
-    // A path that is handed to a library is still relative to the file in which it is written.
-    let mut modules = state::<Sites>(lua).running_modules(lua);
-    modules.retain(|module| builtin_name(&module.path).is_none());
-    let writer = modules.iter().find(|module| module.file.text.as_ref().is_some_and(|text| text.contains(&path)));
-    let folder = writer.or(modules.first()).and_then(|module| module.path.parent());
-    let path = folder.map_or(path.as_str().into(), |folder| normalize(&folder.join(&path)));
+    let path = state::<Modules>(lua).data_file(lua, &path)?;
     build.declare(lua, |technique| technique.add_image(&name, path, srgb, Some(origin(lua)))).map(Value::UserData)
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::paths::{BUILTIN, absolute, builtin_name};
 use super::scripts::Scripts;
 use crate::lua::limits::size_text;
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, ReadScope};
 
 #[derive(rust_embed::Embed)]
 #[folder = "lua/"]
@@ -23,28 +23,53 @@ pub(crate) fn builtin_modules() -> impl Iterator<Item = (String, String)> {
 
 pub(crate) struct Files {
     pub scripts: Scripts,
+    /// Where on disk the script may read. It grows as extensions are loaded and aliases are found.
+    pub scope: RefCell<ReadScope>,
+    /// The files that were read, or looked for and not found. A change to any of them may change the run.
     pub looked_at: RefCell<BTreeSet<PathBuf>>,
     /// What `looked_at` has grown by since the script was last charged for it.
     pub uncharged_bytes: Cell<usize>,
 }
 
 impl Files {
-    /// Only a regular file counts: reading a pipe or a device might never end.
+    pub fn new(scripts: &Scripts, allow_read: &[PathBuf]) -> Self {
+        let mut scope = ReadScope::default();
+        allow_read.iter().for_each(|folder| scope.allow(folder));
+        let (looked_at, uncharged_bytes) = Default::default();
+        Self { scripts: scripts.clone(), scope: scope.into(), looked_at, uncharged_bytes }
+    }
+
+    /// Whether a path names a built-in or a script held in memory, so that the disk is not asked about it.
+    pub fn is_virtual(&self, path: &Path) -> bool {
+        builtin_name(path).is_some() || self.scripts.memory.contains_key(&absolute(path))
+    }
+
+    pub fn is_in_scope(&self, path: &Path) -> bool {
+        self.is_virtual(path) || self.scope.borrow().contains(path)
+    }
+
+    /// Whether a file is there, in or out of the scope. Only a regular file counts, since reading a pipe or a device
+    /// might never end.
     pub fn exists(&self, path: &Path) -> bool {
-        if let Some(name) = builtin_name(path) {
-            return Builtins::get(&name).is_some();
+        match builtin_name(path) {
+            Some(name) => Builtins::get(&name).is_some(),
+            None => self.is_virtual(path) || path.is_file(),
+        }
+    }
+
+    /// Notes that the run depends on whether a file is there, and on what it holds.
+    pub fn depend_on(&self, path: &Path) {
+        if self.is_virtual(path) {
+            return;
         }
         let absolute = absolute(path);
-        if self.scripts.memory.contains_key(&absolute) {
-            return true;
-        }
         let bytes = size_of::<PathBuf>() + absolute.capacity();
         if self.looked_at.borrow_mut().insert(absolute) {
             self.uncharged_bytes.update(|uncharged| uncharged + bytes);
         }
-        path.is_file()
     }
 
+    /// A file's text. The caller has checked that the script may read it.
     pub fn read(&self, path: &Path) -> Result<String, Diagnostic> {
         let limit = self.scripts.limits.source_bytes;
         let mut bytes = Vec::new();
@@ -69,14 +94,15 @@ impl Files {
         Ok(decode(&bytes))
     }
 
-    /// The names of the files and folders in a folder, for suggestions.
+    /// The names of the files and folders in a folder, for suggestions. A folder outside the scope is not listed.
     pub fn names_in(&self, folder: &Path) -> Vec<PathBuf> {
         let below = |path: &Path, folder: &Path| Some(PathBuf::from(path.strip_prefix(folder).ok()?.iter().next()?));
         if builtin_name(folder).is_some() {
             return Builtins::iter().filter_map(|name| below(&Path::new(BUILTIN).join(&*name), folder)).collect();
         }
         let folder = absolute(folder);
-        let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name().into());
+        let listing = self.scope.borrow().contains(&folder).then(|| folder.read_dir().ok()).flatten();
+        let on_disk = listing.into_iter().flatten().flatten().map(|entry| entry.file_name().into());
         self.scripts.memory.keys().filter_map(|path| below(path, &folder)).chain(on_disk).collect()
     }
 }

@@ -9,17 +9,19 @@ use std::sync::Arc;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 
+use super::aliases::Aliases;
 use super::files::Files;
 use super::paths::{BUILTIN, absolute, builtin_name, stem};
-use super::resolve::{resolve, resolve_entry};
+use super::resolve::Resolver;
 use super::scripts::Scripts;
 use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, report, with_prefix};
-use crate::lua::runtime::{Markers, Module, state};
+use crate::lua::runtime::{Markers, Module, Sites, state};
 use crate::lua::syntax::Position;
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// A module whose top level is running.
 struct Running {
+    /// Its absolute path.
     key: PathBuf,
     name: String,
     required_at: Option<SourceOrigin>,
@@ -27,15 +29,16 @@ struct Running {
 
 pub(crate) struct Modules {
     pub files: Files,
+    aliases: Aliases,
     /// What each module returned, by its absolute path.
     results: RefCell<HashMap<PathBuf, Value>>,
     running: RefCell<Vec<Running>>,
 }
 
 impl Modules {
-    pub fn new(scripts: &Scripts) -> Self {
-        let (looked_at, uncharged_bytes, results, running) = Default::default();
-        Self { files: Files { scripts: scripts.clone(), looked_at, uncharged_bytes }, results, running }
+    pub fn new(scripts: &Scripts, allow_read: &[PathBuf]) -> Self {
+        let (aliases, results, running) = Default::default();
+        Self { files: Files::new(scripts, allow_read), aliases, results, running }
     }
 
     /// Makes `require(name)` give `exports`, for a name such as `@jess/shader`.
@@ -43,11 +46,29 @@ impl Modules {
         self.results.borrow_mut().insert(format!("{name}.luau").into(), Value::Table(exports));
     }
 
-    /// Runs a file that a command named.
+    /// Runs a file that a command named, and adds its project to the scope.
     pub fn load_entry(&self, lua: &Lua, path: &Path) -> Result<Value> {
-        let path = resolve_entry(&self.files, path).map_err(raise)?;
+        if builtin_name(path).is_none() {
+            self.files.scope.borrow_mut().allow_project_of(path);
+            self.aliases.entries.borrow_mut().push(path.to_owned());
+        }
+        let path = self.resolver(lua, path).entry().map_err(raise)?;
         let owner = stem(&path);
         self.load(lua, path, owner, None)
+    }
+
+    /// The path of a data file that the running operation names. It starts from the file that holds that operation.
+    pub fn data_file(&self, lua: &Lua, written: &str) -> Result<PathBuf> {
+        let running = state::<Sites>(lua).running_modules(lua);
+        // A built-in has no folder, so a path that it passes on is its caller's.
+        let Some(from) = running.iter().find(|module| builtin_name(&module.path).is_none()) else {
+            return Err(fail_as(lua, Code::Argument, format!("no script file names the path \"{written}\"")));
+        };
+        self.resolver(lua, &from.path).data_file(written).map_err(raise)
+    }
+
+    fn resolver<'a>(&'a self, lua: &'a Lua, from: &'a Path) -> Resolver<'a> {
+        Resolver { lua, files: &self.files, aliases: &self.aliases, from }
     }
 
     fn require(&self, lua: &Lua, from: &Module, request: &str) -> Result<Value> {
@@ -56,7 +77,7 @@ impl Modules {
         {
             return Ok(known.clone());
         }
-        let found = resolve(&self.files, &from.path, request);
+        let found = self.resolver(lua, &from.path).module(request);
         charge(lua, self.files.uncharged_bytes.take())?;
         let found = found.map_err(raise)?;
         self.load(lua, found.path, found.owner.unwrap_or_else(|| from.file.owner.clone()), Some(origin(lua)))
@@ -142,4 +163,12 @@ fn instantiate(lua: &Lua, module: &Rc<Module>) -> Result<Function> {
         .set_mode(ChunkMode::Binary)
         .set_environment(environment)
         .into_function()
+}
+
+/// Where the VM's scripts may read, with all the aliases of their projects. It is for a native module that takes paths.
+#[cfg(feature = "cli")]
+pub(crate) fn read_scope(lua: &Lua) -> crate::source::ReadScope {
+    let modules = state::<Modules>(lua);
+    modules.aliases.allow_all(lua, &modules.files, None);
+    modules.files.scope.borrow().clone()
 }

@@ -17,9 +17,7 @@ mod undefined;
 pub(crate) use budget::{Budget, charge, refuse, within_time};
 #[cfg(feature = "cli")]
 pub(crate) use budget::{off_the_clock, restart};
-#[cfg(feature = "cli")]
-pub(crate) use errors::diagnose;
-pub(crate) use errors::{Faults, not_called_as_method, report, take_faults, take_reports};
+pub(crate) use errors::{Faults, diagnose, not_called_as_method, report, take_faults, take_reports};
 pub(crate) use markers::Markers;
 pub(crate) use module::Module;
 pub(crate) use raise::{fail, fail_as, raise};

@@ -7,6 +7,7 @@ mod position;
 mod rewrite;
 mod site;
 
+pub(super) use check::check;
 pub(super) use chunk::{Chunk, ChunkCache};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
