@@ -1,5 +1,6 @@
 //! The Luau front end: the rewrite, origins, modules, the sandbox and `@jess/render`.
 
+mod arguments;
 mod declarations;
 mod errors;
 mod fuzz;

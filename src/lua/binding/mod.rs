@@ -1,11 +1,13 @@
 //! What a native module needs: ways to read a script's arguments, and the runtime's origins, errors and limits.
 
+mod arguments;
 mod exports;
 mod prefix;
 mod read;
 mod seal;
 mod spec;
 
+pub(crate) use arguments::{arguments, at_most};
 pub(crate) use exports::Exports;
 pub(crate) use prefix::{Prefix, prefix, with_prefix};
 pub(crate) use read::{LONGEST_STRING, Read, argument, choice, describe, mismatch, wrong_value};

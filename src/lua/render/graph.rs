@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use mlua::{IntoLua, Lua, MetaMethod, MultiValue, Result, UserData, UserDataFields, UserDataMethods, Value};
+use mlua::{IntoLua, Lua, MetaMethod, MultiValue, Result, UserData, UserDataFields, UserDataMethods, Value, Variadic};
 
 use super::build::Build;
 use super::definition::TechniqueDefinition;
 use super::{buffer, compose, pass, questions, target};
-use crate::lua::binding::{argument, call, fail, raise, unknown_name, with_prefix};
+use crate::lua::binding::{argument, arguments, at_most, call, fail, raise, unknown_name, with_prefix};
 use crate::source::{Code, Diagnostic};
 
 struct Graph(Rc<Build>);
@@ -15,27 +15,28 @@ struct Graph(Rc<Build>);
 /// A method, given its first three arguments.
 type Method = fn(&Lua, &Rc<Build>, [Value; 3]) -> Result<Value>;
 
-const METHODS: &[(&str, Method)] = &[
-    ("target", target::color),
-    ("depthTarget", target::depth),
-    ("import", target::import),
-    ("image", target::image),
-    ("buffer", buffer::declare),
-    ("mesh", pass::mesh),
-    ("fullscreen", pass::fullscreen),
-    ("draw", pass::draw),
-    ("compute", pass::compute),
-    ("include", include_method),
-    ("find", compose::find),
-    ("findPass", compose::find_pass),
-    ("targets", compose::targets),
-    ("passes", compose::passes),
-    ("intercept", compose::intercept),
-    ("setProgram", compose::set_program),
-    ("jitter", compose::jitter),
-    ("option", questions::option),
-    ("supports", questions::supports),
-    ("viewportAtLeast", questions::viewport_at_least),
+/// Each method's name, the most arguments that it takes, and its function.
+const METHODS: &[(&str, usize, Method)] = &[
+    ("target", 2, target::color),
+    ("depthTarget", 2, target::depth),
+    ("import", 2, target::import),
+    ("image", 3, target::image),
+    ("buffer", 2, buffer::declare),
+    ("mesh", 2, pass::mesh),
+    ("fullscreen", 2, pass::fullscreen),
+    ("draw", 2, pass::draw),
+    ("compute", 2, pass::compute),
+    ("include", 1, include_method),
+    ("find", 1, compose::find),
+    ("findPass", 1, compose::find_pass),
+    ("targets", 0, compose::targets),
+    ("passes", 0, compose::passes),
+    ("intercept", 2, compose::intercept),
+    ("setProgram", 2, compose::set_program),
+    ("jitter", 1, compose::jitter),
+    ("option", 3, questions::option),
+    ("supports", 1, questions::supports),
+    ("viewportAtLeast", 1, questions::viewport_at_least),
 ];
 
 impl UserData for Graph {
@@ -45,16 +46,18 @@ impl UserData for Graph {
     }
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        for &(name, method) in METHODS {
-            methods.add_method(name, move |lua, this, arguments: (Value, Value, Value)| {
-                method(lua, &this.0, arguments.into())
+        for &(name, most, method) in METHODS {
+            methods.add_method(name, move |lua, this, given: Variadic<Value>| {
+                at_most(lua, name, most, &given)?;
+                method(lua, &this.0, arguments(lua, name, given)?)
             });
         }
-        methods.add_method("scope", |lua, this, (name, body): (Value, Value)| -> Result<MultiValue> {
+        methods.add_method("scope", |lua, this, given: Variadic<Value>| -> Result<MultiValue> {
+            let [name, body] = arguments(lua, "scope", given)?;
             compose::scope(lua, &this.0, &name, &body)
         });
         methods.add_meta_method(MetaMethod::Index, |lua, _, key: Value| -> Result<()> {
-            Err(unknown_name(lua, "a graph", &key, METHODS.iter().map(|(name, _)| *name).chain(["scope", "output"])))
+            Err(unknown_name(lua, "a graph", &key, METHODS.iter().map(|(name, ..)| *name).chain(["scope", "output"])))
         });
         methods.add_meta_method(MetaMethod::NewIndex, |lua, _, ()| -> Result<()> {
             Err(fail(lua, "a graph cannot be changed by assignment: draw to its output with color = graph.output"))

@@ -8,7 +8,7 @@ use mlua::{
 };
 
 use super::build::{Build, DECLARATION_BYTES};
-use crate::lua::binding::{Read, argument, charge, fail, raise, unknown_name, wrong_value};
+use crate::lua::binding::{Read, argument, arguments, charge, fail, raise, unknown_name, wrong_value};
 use crate::lua::shader;
 use crate::lua::syntax::one_line;
 use crate::render::{BufferCount, ClearValue, TargetDescription, TargetShape, TargetSize};
@@ -108,17 +108,22 @@ pub(crate) fn reword_unknown_method(message: &str) -> Option<Diagnostic> {
 }
 
 fn add_views(methods: &mut impl UserDataMethods<ResourceHandle>) {
-    methods.add_method("after", |lua, this, pass: Value| {
+    methods.add_method("after", |lua, this, given| {
+        let [pass] = arguments(lua, "after", given)?;
         let pass = this.build.reference(lua, "the pass of after", &pass)?;
         this.build.declare(lua, |technique| technique.after(this.handle, pass))
     });
-    methods
-        .add_method("previous", |lua, this, ()| this.build.declare(lua, |technique| technique.previous(this.handle)));
-    methods.add_method("mip", |lua, this, mip: Value| {
+    methods.add_method("previous", |lua, this, given| {
+        let [] = arguments(lua, "previous", given)?;
+        this.build.declare(lua, |technique| technique.previous(this.handle))
+    });
+    methods.add_method("mip", |lua, this, given| {
+        let [mip] = arguments(lua, "mip", given)?;
         let mip = argument(lua, "a mip", &mip)?;
         this.build.declare(lua, |technique| technique.mip(this.handle, mip))
     });
-    methods.add_method("layer", |lua, this, layer: Value| {
+    methods.add_method("layer", |lua, this, given| {
+        let [layer] = arguments(lua, "layer", given)?;
         let layer = argument(lua, "a layer", &layer)?;
         this.build.declare(lua, |technique| technique.layer(this.handle, layer))
     });

@@ -190,7 +190,8 @@ fn read_binds(lua: &Lua, build: &Build, spec: &Spec) -> Result<Vec<Bind>> {
                 );
                 return Err(raise(error.with_help("graph:image declares a file, and graph:find looks a resource up")));
             }
-            None => Bound::Value(shader::formula(lua, &value, None)?),
+            // The technique converts a constant to its parameter's type, which may be an integer one.
+            None => Bound::Value(shader::formula(lua, &value, shader::exact_type(&value))?),
         };
         Ok(Bind::new(name, value, Some(origin(lua))))
     };

@@ -6,7 +6,7 @@ use super::arena;
 use super::convert::{self, Operand};
 use super::declare::SamplerState;
 use super::node::Node;
-use crate::lua::binding::{Exports, Spec, argument, describe, fail, raise, seal, wrong_value};
+use crate::lua::binding::{Exports, Spec, argument, at_most, describe, fail, raise, seal, wrong_value};
 use crate::shader::{
     Atomic, Compare, Declaration, DeclarationKind, Element, Expression, ExpressionId, ExpressionKind, Filter, Sampler,
     Scalar, TextureArgument, TextureOperation, TextureType, Type, Wrap,
@@ -69,13 +69,16 @@ const METHODS: [(&str, Method); 7] = [
         None => texture(lua, this, TextureOperation::Store, arguments),
     }),
     ("size", |lua, this, arguments| match element_of(lua, this) {
-        Some(_) => lua.pack(Node(arena::push(lua, Expression::new(ExpressionKind::Count, [this]))?)),
+        Some(_) => {
+            at_most(lua, "a buffer's size", 0, &arguments.0)?;
+            lua.pack(Node(arena::push(lua, Expression::new(ExpressionKind::Count, [this]))?))
+        }
         None => texture(lua, this, TextureOperation::Size, arguments),
     }),
 ];
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
-    exports.add("sample", |lua, (this, sampler, uv): (Value, Value, Value)| {
+    exports.add("sample", |lua, [this, sampler, uv]: [Value; 3]| {
         let arguments = [uv, Value::Table(lua.create_table_from([("sampler", sampler)])?)];
         match this {
             Value::LightUserData(slot) => {
@@ -108,14 +111,18 @@ fn texture(lua: &Lua, mut this: ExpressionId, mut operation: TextureOperation, a
     let is_filtered = matches!(operation, TextureOperation::Sample | TextureOperation::Gather(_));
     let mut keys: Vec<_> = operation.arguments().iter().map(|argument| argument.name()).collect();
     keys.extend(is_filtered.then_some("sampler").into_iter().chain((name == "gather").then_some("channel")));
-    let options = match operation {
-        TextureOperation::Size if !arguments[0].is_table() => {
-            lua.pack(lua.create_table_from([("level", arguments[0].clone())])?)?
-        }
-        TextureOperation::Size | TextureOperation::Layers | TextureOperation::Levels => arguments[0].clone(),
-        TextureOperation::Store => arguments[2].clone(),
-        _ => arguments[1].clone(),
+    // How many arguments the method takes. The last of them holds its options.
+    let count: usize = match operation {
+        TextureOperation::Layers | TextureOperation::Levels => 0,
+        TextureOperation::Size => 1,
+        TextureOperation::Store => 3,
+        _ => 2,
     };
+    at_most(lua, name, count, &arguments.0)?;
+    let mut options = count.checked_sub(1).map_or(Value::Nil, |last| arguments[last].clone());
+    if operation == TextureOperation::Size && !options.is_table() {
+        options = lua.pack(lua.create_table_from([("level", options)])?)?;
+    }
     let options = Spec::new(lua, name, &options, &keys)?;
     if let Some(channel) = options.get("channel")? {
         operation = TextureOperation::Gather(channel);
@@ -219,6 +226,7 @@ fn field_named(lua: &Lua, element: &Element, name: &str) -> Result<usize> {
 
 /// A plain value, or a table of an element's fields, of which only those used are read.
 fn load(lua: &Lua, buffer: ExpressionId, element: &Element, arguments: &Arguments) -> Result<Value> {
+    at_most(lua, "a buffer's load", 1, &arguments.0)?;
     let index = convert::node(lua, &arguments[0], Scalar::Int, "the index of load")?;
     let field = |field| arena::push(lua, Expression::new(ExpressionKind::Load(field), [buffer, index])).map(Node);
     if element.is_plain() {
@@ -234,6 +242,7 @@ fn load(lua: &Lua, buffer: ExpressionId, element: &Element, arguments: &Argument
 
 /// Stores a plain value, or those of an element's fields that a table has.
 fn store(lua: &Lua, buffer: ExpressionId, element: &Element, arguments: &Arguments) -> Result<Value> {
+    at_most(lua, "a buffer's store", 2, &arguments.0)?;
     let index = convert::node(lua, &arguments[0], Scalar::Int, "the index of store")?;
     let entries = if element.is_plain() {
         vec![(String::new(), arguments[1].clone())]
@@ -256,6 +265,7 @@ fn atomic(lua: &Lua, buffer: ExpressionId, update: Atomic, arguments: &Arguments
     let element =
         element_of(lua, buffer).ok_or_else(|| fail(lua, format!("only a buffer or shared memory has {update}")))?;
     let values = if update == Atomic::CompareExchange { 2 } else { 1 };
+    at_most(lua, &update.to_string(), 1 + values + usize::from(!element.is_plain()), &arguments.0)?;
     let name: String = if element.is_plain() {
         String::new()
     } else {

@@ -2,24 +2,25 @@
 
 use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
-use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
+use super::{arena, functions};
 use crate::lua::binding::{Exports, argument, begin_body, call, origin, raise};
-use crate::shader::{Expression, ExpressionKind, Scalar};
-use crate::source::{Code, Diagnostic};
+use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Type};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
     let statements =
         [ExpressionKind::Break, ExpressionKind::Continue, ExpressionKind::Discard, ExpressionKind::Barrier];
     for statement in statements {
-        exports.add(&statement.name(), move |lua, ()| arena::push(lua, statement.clone()).map(drop))?;
+        exports.add(&statement.name(), move |lua, []| arena::push(lua, statement.clone()).map(drop))?;
     }
-    exports.add("writeDepth", |lua, depth: Value| {
+    exports.add("writeDepth", |lua, [depth]| {
         let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
         arena::push(lua, Expression::new(ExpressionKind::WriteDepth, [depth])).map(drop)
     })?;
-    exports.add("var", |lua, first: Value| {
+    exports.add("var", |lua, [first]| {
+        convert::refuse_rounding(lua, Operand::of(&first).as_slice())?;
         let first = convert::node(lua, &first, Scalar::Float, "a variable's first value")?;
         arena::push(lua, Expression::new(ExpressionKind::Variable, [first])).map(Node)
     })?;
@@ -27,7 +28,7 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     exports.add("loop", repeat)
 }
 
-fn when(lua: &Lua, (condition, body, otherwise): (Value, Value, Value)) -> Result<()> {
+fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {
     let condition = convert::node(lua, &condition, Scalar::Float, "the condition of when")?;
     let body: Function = argument(lua, "the body of when", &body)?;
     let otherwise: Option<Function> = argument(lua, "the second body of when", &otherwise)?;
@@ -42,13 +43,22 @@ fn when(lua: &Lua, (condition, body, otherwise): (Value, Value, Value)) -> Resul
     })
 }
 
-fn repeat(lua: &Lua, (count, body): (Value, Value)) -> Result<()> {
+fn repeat(lua: &Lua, [count, body]: [Value; 2]) -> Result<()> {
     let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
+    let count = arena::edit(lua, |program, origin| within_int(program, count, origin))?;
     let body: Function = argument(lua, "the body of loop", &body)?;
     arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
         let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
         fill(lua, "loop", &body, Node(counter))
     })
+}
+
+/// A loop counts in an Int, to which a larger UInt would be negative. Such a count becomes the largest Int.
+fn within_int(program: &mut Program, count: ExpressionId, origin: Option<SourceOrigin>) -> ExpressionId {
+    if program.ty(count) != Some(Type::UINT) {
+        return count;
+    }
+    functions::apply(program, Operation::Min, &[Operand::Node(count), Operand::Number(i32::MAX.into())], &origin)
 }
 
 /// Runs a body, which has no way to hand a value out but a variable.

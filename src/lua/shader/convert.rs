@@ -4,13 +4,13 @@ use mlua::{Lua, Result, Value};
 
 use super::arena::{self, Arena};
 use super::node::Node;
-use crate::lua::binding::{Read, charge, describe, fail, mismatch, raise, wrong_value};
+use crate::lua::binding::{Read, charge, describe, fail, fail_as, mismatch, raise, wrong_value};
 use crate::lua::runtime::state;
 use crate::shader::{
     Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, Scalar, Type,
     ValidationErrorKind,
 };
-use crate::source::{SourceOrigin, did_you_mean};
+use crate::source::{Code, SourceOrigin, did_you_mean};
 
 /// An argument of a builder. A bare number has no type until its place gives it one.
 #[derive(Clone, Copy)]
@@ -85,6 +85,43 @@ impl Operand {
 pub(super) fn node(lua: &Lua, value: &Value, scalar: Scalar, what: &str) -> Result<ExpressionId> {
     let operand = Operand::read(lua, value, || what.into())?;
     arena::edit(lua, |program, origin| operand.node(program, scalar, &origin))
+}
+
+/// Whether a number is one that an Int or UInt holds exactly, but a Float would round.
+fn needs_integer(number: f64) -> bool {
+    let is_integer = number.fract() == 0.0 && (f64::from(i32::MIN)..=f64::from(u32::MAX)).contains(&number);
+    is_integer && f64::from(number as f32) != number
+}
+
+/// For operands that become Floats only because nothing gives them a type. A large whole number among them, such as
+/// the constant of a hash, would lose its low bits, so it is refused.
+pub(super) fn refuse_rounding(lua: &Lua, operands: &[Operand]) -> Result<()> {
+    for &operand in operands {
+        if let Operand::Number(number) = operand
+            && needs_integer(number)
+        {
+            let constructor = if number < 0.0 { "int" } else { "uint" };
+            let message = format!(
+                "{number} has no type here, and a Float would round it: write shader.{constructor}({number}), or \
+                 shader.float({number})"
+            );
+            return Err(fail_as(lua, Code::ShaderConstant, message));
+        }
+    }
+    Ok(())
+}
+
+/// The bare numbers that a value is: one number, or a list of them.
+pub(super) fn bare_numbers(value: &Value) -> Option<Vec<f64>> {
+    f64::read(value).map(|number| vec![number]).or_else(|| Vec::read(value))
+}
+
+/// The type in which to keep bare numbers whose place is not known yet, if Floats would round them.
+pub(crate) fn exact_type(value: &Value) -> Option<Type> {
+    let numbers =
+        bare_numbers(value).filter(|numbers| numbers.len() <= 4 && numbers.iter().copied().any(needs_integer))?;
+    let types = [Scalar::UInt, Scalar::Int].map(|scalar| Type::of(scalar, numbers.len() as u8));
+    types.into_iter().find(|&ty| Constant::from_numbers(ty, &numbers).is_some())
 }
 
 /// A number, a boolean, a list of numbers, or a value that is known already. Numbers take the

@@ -2,6 +2,7 @@
 
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, Value};
 
+use super::convert::Operand;
 use super::node::Node;
 use super::{arena, convert};
 use crate::lua::binding::{Exports, Spec, argument, choice, fail, prefix};
@@ -50,11 +51,11 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     exports.add("texture", texture)?;
     exports.add("sampler", sampler)?;
     exports.add("material", material)?;
-    exports.add("input", |lua, (name, ty): (Value, Value)| {
+    exports.add("input", |lua, [name, ty]: [Value; 2]| {
         let kind = DeclarationKind::VertexInput(convert::ty(lua, &ty, "the type of an input")?);
         arena::declare(lua, Declaration::new(read_name(lua, "vertex input", &name)?, kind)).map(Node)
     })?;
-    exports.add("shared", |lua, (element, count): (Value, Value)| {
+    exports.add("shared", |lua, [element, count]: [Value; 2]| {
         let kind =
             DeclarationKind::Shared(convert::element(lua, &element)?, argument(lua, "the count of shared", &count)?);
         arena::declare_anew(lua, Declaration::new("shared", kind)).map(Node)
@@ -66,11 +67,13 @@ fn read_name(lua: &Lua, kind: &str, name: &Value) -> Result<String> {
     if name.is_empty() { Err(fail(lua, format!("a {kind} needs a name"))) } else { Ok(name) }
 }
 
-fn parameter(lua: &Lua, (name, default, options): (Value, Value, Value)) -> Result<Node> {
+fn parameter(lua: &Lua, [name, default, options]: [Value; 3]) -> Result<Node> {
     let name = read_name(lua, "parameter", &name)?;
     if default.is_nil() {
         return Err(fail(lua, format!("parameter \"{name}\" needs a default, which gives it its type")));
     }
+    let numbers = convert::bare_numbers(&default).into_iter().flatten();
+    convert::refuse_rounding(lua, &numbers.map(Operand::Number).collect::<Vec<_>>())?;
     let default = convert::constant(lua, &default, None)?;
     let options = Spec::new(lua, "parameter", &options, &["min", "max", "color"])?;
     let bound = |key| Ok::<_, mlua::Error>(options.get::<f32>(key)?.and(options.get::<f64>(key)?));
@@ -85,7 +88,7 @@ fn parameter(lua: &Lua, (name, default, options): (Value, Value, Value)) -> Resu
         .map(Node)
 }
 
-fn texture(lua: &Lua, (name, options): (Value, Value)) -> Result<Node> {
+fn texture(lua: &Lua, [name, options]: [Value; 2]) -> Result<Node> {
     let name = read_name(lua, "texture", &name)?;
     let options = Spec::new(lua, "texture", &options, &["type", "default"])?;
     let ty = options.choice("type", &TEXTURE_TYPES)?.unwrap_or(TEXTURE_TYPES[0].1);
@@ -107,7 +110,7 @@ fn texture(lua: &Lua, (name, options): (Value, Value)) -> Result<Node> {
     .map(Node)
 }
 
-fn sampler(lua: &Lua, options: Value) -> Result<SamplerState> {
+fn sampler(lua: &Lua, [options]: [Value; 1]) -> Result<SamplerState> {
     let options = Spec::new(lua, "sampler", &options, &["filter", "wrap", "compare", "anisotropy"])?;
     let filter =
         options.choice("filter", &[("linear", Filter::Linear), ("nearest", Filter::Nearest)])?.unwrap_or_default();
@@ -135,7 +138,7 @@ fn sampler(lua: &Lua, options: Value) -> Result<SamplerState> {
     }))
 }
 
-fn material(lua: &Lua, name: Value) -> Result<Node> {
+fn material(lua: &Lua, [name]: [Value; 1]) -> Result<Node> {
     let name = read_name(lua, "material slot", &name)?;
     let Some((_, ty)) = MaterialSlot::from_name(&name) else {
         return Err(fail(

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
 
 use super::arena;
-use super::convert::Operand;
+use super::convert::{self, Operand};
 use super::node::Node;
 use crate::lua::binding::{Read, argument, call, charge, fail, origin, raise};
 use crate::shader::{ExpressionId, Function, Scalar, Type};
@@ -39,7 +39,7 @@ struct FuncDefinition {
     is_building: std::cell::Cell<bool>,
 }
 
-pub(super) fn func(lua: &Lua, (name, body): (Value, Value)) -> Result<LuaFunction> {
+pub(super) fn func(lua: &Lua, [name, body]: [Value; 2]) -> Result<LuaFunction> {
     let definition = FuncDefinition {
         name: argument(lua, "the name of a func", &name)?,
         body: argument(lua, "the body of a func", &body)?,
@@ -111,6 +111,7 @@ impl Flat {
     fn take(&mut self, lua: &Lua, value: &Value, depth: usize) -> Result<Shape> {
         charge(lua, size_of::<Shape>())?;
         if let Some(operand @ (Operand::Node(_) | Operand::Number(_))) = Operand::of(value) {
+            convert::refuse_rounding(lua, &[operand])?;
             let (node, ty) = arena::edit(lua, |program, origin| {
                 let node = operand.node(program, Scalar::Float, &origin);
                 (node, program.ty(node))

@@ -1,6 +1,6 @@
 //! Constructors and built-in functions.
 
-use mlua::{Lua, MultiValue, Result, Value, Variadic};
+use mlua::{Lua, Result, Value, Variadic};
 
 use super::arena::{self, Arena};
 use super::convert::{self, Operand};
@@ -20,7 +20,7 @@ const SMALL_EXPONENT: f64 = 16.0;
 pub(super) fn export(exports: &Exports) -> Result<()> {
     for ty in convert::types() {
         let name = ty.constructor();
-        exports.add(&name.clone(), move |lua, parts: Variadic<Value>| {
+        exports.add_unchecked(&name.clone(), move |lua, parts: Variadic<Value>| {
             construct(lua, ty, &Operand::read_all(lua, &parts, &name)?)
         })?;
         let address = exports.table.raw_get::<Value>(ty.constructor())?.to_pointer().addr();
@@ -28,21 +28,22 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     }
     let is_function = |operation: &&Operation| operation.name().len() > 1 && !COMPARISONS.contains(operation);
     for &operation in Operation::ALL.iter().filter(is_function) {
-        exports.add(operation.name(), move |lua, arguments: Variadic<Value>| call(lua, operation, &arguments))?;
+        exports
+            .add_unchecked(operation.name(), move |lua, arguments: Variadic<Value>| call(lua, operation, &arguments))?;
     }
     for (name, operations) in [
         ("modf", [Operation::ModfFract, Operation::Trunc]),
         ("frexp", [Operation::FrexpFract, Operation::FrexpExponent]),
     ] {
-        exports.add(name, move |lua, arguments: Variadic<Value>| {
+        exports.add_unchecked(name, move |lua, arguments: Variadic<Value>| {
             let first = call(lua, operations[0], &arguments)?;
             let is_wrong = arena::read(lua, |program| program.ty(first.0).is_none());
             Ok((first, if is_wrong { first } else { call(lua, operations[1], &arguments)? }))
         })?;
     }
-    exports.add("all", |lua, arguments: Variadic<Value>| reduce(lua, "all", &arguments))?;
-    exports.add("any", |lua, arguments: Variadic<Value>| reduce(lua, "any", &arguments))?;
-    exports.add("none", |lua, arguments: Variadic<Value>| reduce(lua, "none", &arguments))?;
+    exports.add_unchecked("all", |lua, arguments: Variadic<Value>| reduce(lua, "all", &arguments))?;
+    exports.add_unchecked("any", |lua, arguments: Variadic<Value>| reduce(lua, "any", &arguments))?;
+    exports.add_unchecked("none", |lua, arguments: Variadic<Value>| reduce(lua, "none", &arguments))?;
     exports.add("bitcast", bitcast)?;
     exports.add("array", array)
 }
@@ -64,6 +65,15 @@ pub(super) fn apply(
 
 fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
     let operands = Operand::read_all(lua, arguments, operation.name())?;
+    // The result is one of these operands. With no typed one among them, it is a Float.
+    let choices = match operation {
+        Operation::Select => operands.get(1..).unwrap_or_default(),
+        Operation::Min | Operation::Max | Operation::Clamp | Operation::Abs => &operands[..],
+        _ => &[],
+    };
+    if choices.iter().all(|choice| matches!(choice, Operand::Number(_))) {
+        convert::refuse_rounding(lua, choices)?;
+    }
     let is_chain =
         matches!(operation, Operation::Min | Operation::Max | Operation::BitAnd | Operation::BitOr | Operation::BitXor);
     arena::edit(lua, |program, origin| {
@@ -118,12 +128,16 @@ pub(super) fn power(
 /// Division that rounds down, as Luau's `//` does, and so pairs with `shader.mod`.
 pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
     let quotient = apply(program, Operation::Divide, &[a, b], origin);
-    match program.ty(quotient).and_then(Type::scalar) {
+    let Some(ty) = program.ty(quotient) else { return quotient };
+    match ty.scalar() {
         Some(Scalar::Float) => apply(program, Operation::Floor, &[Operand::Node(quotient)], origin),
         Some(Scalar::Int) => {
-            let remainder = Operand::Node(apply(program, Operation::Mod, &[a, b], origin));
-            let multiple = Operand::Node(apply(program, Operation::Subtract, &[a, remainder], origin));
-            apply(program, Operation::Divide, &[multiple, b], origin)
+            // Int division rounds toward zero. That is one too high just where the two kinds of remainder differ.
+            let floored = Operand::Node(apply(program, Operation::Mod, &[a, b], origin));
+            let truncated = Operand::Node(apply(program, Operation::Remainder, &[a, b], origin));
+            let is_too_high = apply(program, NotEqual, &[floored, truncated], origin);
+            let excess = program.push_at(Expression::construct(ty, [is_too_high]), origin.clone());
+            apply(program, Operation::Subtract, &[Operand::Node(quotient), Operand::Node(excess)], origin)
         }
         _ => quotient,
     }
@@ -171,7 +185,7 @@ fn reduce(lua: &Lua, name: &str, arguments: &[Value]) -> Result<Node> {
     })
 }
 
-fn bitcast(lua: &Lua, (ty, value): (Value, Value)) -> Result<Node> {
+fn bitcast(lua: &Lua, [ty, value]: [Value; 2]) -> Result<Node> {
     let ty = convert::ty(lua, &ty, "argument 1 of bitcast")?;
     let from = if ty.scalar() == Some(Scalar::Float) { Scalar::UInt } else { Scalar::Float };
     let value = convert::node(lua, &value, from, "argument 2 of bitcast")?;
@@ -179,20 +193,19 @@ fn bitcast(lua: &Lua, (ty, value): (Value, Value)) -> Result<Node> {
 }
 
 /// `array({ ... })`, or `array(type, count)` for one of zeros.
-fn array(lua: &Lua, arguments: MultiValue) -> Result<Node> {
-    let first = arguments.front().cloned().unwrap_or_default();
-    let (element, length, parts) = match arguments.get(1) {
-        Some(count) => (
-            Some(convert::ty(lua, &first, "the element of an array")?),
-            argument(lua, "the length of an array", count)?,
-            Vec::new(),
-        ),
-        None => {
-            let items: Vec<Value> = argument(lua, "the argument of array", &first)?;
-            let read = |(item, position)| Operand::read(lua, item, || format!("item {position} of the array"));
-            let parts = items.iter().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
-            (arena::read(lua, |program| parts.iter().find_map(|part| part.ty(program))), parts.len() as u32, parts)
+fn array(lua: &Lua, [first, count]: [Value; 2]) -> Result<Node> {
+    let (element, length, parts) = if count.is_nil() {
+        let items: Vec<Value> = argument(lua, "the argument of array", &first)?;
+        let read = |(item, position)| Operand::read(lua, item, || format!("item {position} of the array"));
+        let parts = items.iter().zip(1..).map(read).collect::<Result<Vec<_>>>()?;
+        let element = arena::read(lua, |program| parts.iter().find_map(|part| part.ty(program)));
+        if element.is_none() {
+            convert::refuse_rounding(lua, &parts)?;
         }
+        (element, parts.len() as u32, parts)
+    } else {
+        let element = convert::ty(lua, &first, "the element of an array")?;
+        (Some(element), argument(lua, "the length of an array", &count)?, Vec::new())
     };
     let element = element.unwrap_or(Type::FLOAT);
     let ty = element

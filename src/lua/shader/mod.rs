@@ -16,7 +16,7 @@ mod value;
 use mlua::{Lua, Result, Table};
 
 pub(crate) use access::{ShaderResource, add_resource_methods, resource_methods};
-pub(crate) use convert::{constant, element, formula};
+pub(crate) use convert::{constant, element, exact_type, formula};
 pub(crate) use declare::COMPARES;
 pub(crate) use guards::check_guard;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
@@ -27,7 +27,7 @@ use crate::shader::Semantic;
 pub(crate) fn module(lua: &Lua) -> Result<Table> {
     arena::Arena::install(lua);
     value::install(lua)?;
-    let exports = Exports { lua, table: lua.create_table()? };
+    let exports = Exports::new(lua)?;
     functions::export(&exports)?;
     declare::export(&exports)?;
     access::export(&exports)?;

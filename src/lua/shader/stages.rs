@@ -7,12 +7,12 @@ use mlua::{Function, Lua, MetaMethod, MultiValue, Result, Table, UserData, UserD
 use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, report, seal_with};
+use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, fail_as, report, seal_with};
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Type,
     ValidationErrorKind,
 };
-use crate::source::{SourceOrigin, did_you_mean};
+use crate::source::{Code, SourceOrigin, did_you_mean};
 
 const INPUTS: [(&str, Type); 7] = [
     ("position", Type::VEC3F),
@@ -48,7 +48,7 @@ pub(crate) fn program_value(lua: &Lua, program: Arc<Program>) -> Result<Value> {
     lua.pack(ProgramValue(program))
 }
 
-pub(super) fn raster(lua: &Lua, stages: Value) -> Result<ProgramValue> {
+pub(super) fn raster(lua: &Lua, [stages]: [Value; 1]) -> Result<ProgramValue> {
     from_spec(
         lua,
         &Spec::new(lua, "program", &stages, &["vertex", "fragment"])?,
@@ -56,7 +56,7 @@ pub(super) fn raster(lua: &Lua, stages: Value) -> Result<ProgramValue> {
     )
 }
 
-pub(super) fn compute(lua: &Lua, stages: Value) -> Result<ProgramValue> {
+pub(super) fn compute(lua: &Lua, [stages]: [Value; 1]) -> Result<ProgramValue> {
     from_spec(lua, &Spec::new(lua, "compute", &stages, &["workgroup", "run"])?, "compute needs a run function")
 }
 
@@ -109,12 +109,17 @@ fn build_vertex(lua: &Lua, vertex: &Function) -> Result<Vec<(DeclarationId, Expr
         lua.pack(Node(arena::push(lua, arena::read(lua, |program| program[input].clone()))?))
     })?;
     in_stage(lua, || {
-        let (position, varyings): (Value, Value) = call(lua, vertex, inputs)?;
+        let (position, varyings, rest): (Value, Value, MultiValue) = call(lua, vertex, inputs)?;
+        if !rest.iter().all(Value::is_nil) {
+            let message = "vertex returns more than a position and varyings: put all the varyings in one table";
+            return Err(fail_as(lua, Code::WrongReturn, message));
+        }
         let position = convert::node(lua, &position, Scalar::Float, "the clip position that vertex returns")?;
         let varyings: Option<Table> = argument(lua, "the varyings that vertex returns", &varyings)?;
         let entries = varyings.map(|varyings| convert::named_entries(lua, &varyings, "the varyings")).transpose()?;
         let varying = |(name, value): (String, Value)| {
             let value = Operand::read(lua, &value, || format!("varying \"{name}\""))?;
+            convert::refuse_rounding(lua, &[value])?;
             arena::edit(lua, |program, origin| {
                 let value = value.node(program, Scalar::Float, &origin);
                 let kind = DeclarationKind::Varying(program.ty(value).unwrap_or(Type::FLOAT));
@@ -181,9 +186,13 @@ fn workgroup(lua: &Lua, sides: &Value, default: [u32; 3]) -> Result<[u32; 3]> {
 
 fn build_compute(lua: &Lua, run: &Function, workgroup: [u32; 3]) -> Result<()> {
     in_stage(lua, || {
-        let result: Value = call(lua, run, Node(arena::push(lua, Semantic::GlobalId)?))?;
-        if !result.is_nil() {
-            return Err(fail(lua, "run returns a value, which would be lost: store it in a buffer or target"));
+        let results: MultiValue = call(lua, run, Node(arena::push(lua, Semantic::GlobalId)?))?;
+        if !results.iter().all(Value::is_nil) {
+            return Err(fail_as(
+                lua,
+                Code::WrongReturn,
+                "run returns a value, which would be lost: store it in a buffer or target",
+            ));
         }
         arena::edit(lua, |program, _| program.set_compute(workgroup))
     })

@@ -1,13 +1,15 @@
 //! A shader value as a script holds it: its operators, comparisons, swizzles and indexing.
 
-use mlua::{FromLuaMulti, IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, Variadic};
+use std::collections::BTreeSet;
+
+use mlua::{IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, Variadic};
 
 use super::access::{access_methods, resource_methods};
 use super::arena;
 use super::convert::Operand;
 use super::functions::{self, COMPARISONS};
 use super::node::Node;
-use crate::lua::binding::{Exports, Read, describe, fail, mismatch, not_called_as_method, raise};
+use crate::lua::binding::{Exports, Read, arguments, describe, fail, mismatch, not_called_as_method, raise};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Swizzle, Type};
 use crate::source::{SourceOrigin, did_you_mean};
 
@@ -25,30 +27,32 @@ const OPERATORS: [(MetaMethod, &str, Binary); 7] = [
 
 /// Gives every light userdata the behaviour of a shader value.
 pub(super) fn install(lua: &Lua) -> Result<()> {
-    let metatable = Exports { lua, table: lua.create_table()? };
+    let metatable = Exports::new(lua)?;
     for (method, symbol, build) in OPERATORS {
-        metatable.add(method.name(), move |lua, (left, right): (Value, Value)| {
+        metatable.add_unchecked(method.name(), move |lua, (left, right): (Value, Value)| {
             let side = |value, side| Operand::read(lua, value, || format!("the {side} side of `{symbol}`"));
             let pair = [side(&left, "left")?, side(&right, "right")?];
             arena::edit(lua, |program, origin| Node(build(program, pair, &origin)))
         })?;
     }
-    metatable.add("__unm", |lua, this: LightUserData| {
+    metatable.add_unchecked("__unm", |lua, this: LightUserData| {
         let operand = Node::from(this).operand();
         arena::edit(lua, |program, origin| Node(functions::apply(program, Operation::Negate, &[operand], &origin)))
     })?;
     let methods = lua.create_table()?;
-    metatable
-        .add("__index", move |lua, (this, key): (LightUserData, Value)| Node::from(this).index(lua, &methods, key))?;
-    metatable.add("__newindex", |lua, (this, key, value): (LightUserData, Value, Value)| {
+    metatable.add_unchecked("__index", move |lua, (this, key): (LightUserData, Value)| {
+        Node::from(this).index(lua, &methods, key)
+    })?;
+    metatable.add_unchecked("__newindex", |lua, (this, key, value): (LightUserData, Value, Value)| {
         Node::from(this).assign(lua, Some(&key), &value)
     })?;
-    metatable.add("__len", |lua, this: LightUserData| {
+    metatable.add_unchecked("__len", |lua, this: LightUserData| {
         let ty = Node::from(this).ty(lua)?;
         ty.indexed().map(|(_, length)| length).ok_or_else(|| fail(lua, format!("a {ty} has no length")))
     })?;
-    metatable
-        .add("__tostring", |lua, this: LightUserData| Ok(arena::read(lua, |program| Node::from(this).text(program))))?;
+    metatable.add_unchecked("__tostring", |lua, this: LightUserData| {
+        Ok(arena::read(lua, |program| Node::from(this).text(program)))
+    })?;
     metatable.table.raw_set("__type", "shader value")?;
     metatable.table.raw_set("__metatable", false)?;
     lua.set_type_metatable::<LightUserData>(Some(metatable.table));
@@ -57,35 +61,42 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
 
 /// Makes the function of a method, if there is one of that name.
 fn method(lua: &Lua, name: &str) -> Result<Option<mlua::Function>> {
-    fn wrap<A: FromLuaMulti, R: IntoLuaMulti>(
-        lua: &Lua,
-        name: &str,
-        body: impl Fn(&Lua, Node, A) -> Result<R> + 'static,
-    ) -> Result<mlua::Function> {
-        let name = name.to_owned();
-        lua.create_function(move |lua, (this, arguments): (Value, A)| match this {
-            Value::LightUserData(this) => body(lua, this.into(), arguments),
-            _ => Err(fail(lua, not_called_as_method(&name))),
-        })
-    }
     let function = match name {
-        "set" => wrap(lua, name, |lua, this, value: Value| this.assign(lua, None, &value)),
-        "get" => wrap(lua, name, |lua, this, ()| {
+        "set" => new_method(lua, name, |lua, this, given| {
+            let [value] = arguments(lua, "set", given)?;
+            this.assign(lua, None, &value)
+        }),
+        "get" => new_method(lua, name, |lua, this, given| {
+            let [] = arguments(lua, "get", given)?;
             arena::edit(lua, |program, origin| Node(this.operand().node(program, Scalar::Float, &origin)))
         }),
         _ if let Some(operation) = COMPARISONS.into_iter().find(|operation| operation.name() == name) => {
-            wrap(lua, name, move |lua, this, other: Value| {
+            new_method(lua, name, move |lua, this, given| {
+                let [other] = arguments(lua, operation.name(), given)?;
                 let other = Operand::read(lua, &other, || format!("the argument of {}", operation.name()))?;
                 let pair = [this.operand(), other];
                 arena::edit(lua, |program, origin| Node(functions::apply(program, operation, &pair, &origin)))
             })
         }
         _ if let Some((_, found)) = access_methods().find(|method| method.0 == name) => {
-            wrap(lua, name, move |lua, this, arguments: Variadic<Value>| found.call(lua, this.0, arguments))
+            new_method(lua, name, move |lua, this, given| found.call(lua, this.0, given))
         }
         _ => return Ok(None),
     };
     function.map(Some)
+}
+
+/// A function whose first argument must be a shader value.
+fn new_method<R: IntoLuaMulti>(
+    lua: &Lua,
+    name: &str,
+    body: impl Fn(&Lua, Node, Variadic<Value>) -> Result<R> + 'static,
+) -> Result<mlua::Function> {
+    let name = name.to_owned();
+    lua.create_function(move |lua, (this, given): (Value, Variadic<Value>)| match this {
+        Value::LightUserData(this) => body(lua, this.into(), given),
+        _ => Err(fail(lua, not_called_as_method(&name))),
+    })
 }
 
 /// What comes between brackets or after a dot.
@@ -172,6 +183,11 @@ impl Node {
     fn assign(self, lua: &Lua, key: Option<&Value>, value: &Value) -> Result<()> {
         let key = key.map(|key| self.key(lua, key)).transpose()?;
         let value = Operand::read(lua, value, || "a variable's new value".into())?;
+        if let Some(Key::Swizzle(swizzle)) = key
+            && swizzle.lanes().collect::<BTreeSet<_>>().len() < swizzle.lanes().count()
+        {
+            return Err(fail(lua, "a swizzle that is assigned to cannot name a component twice"));
+        }
         let held = arena::read(lua, |program| self.operand().ty(program));
         if held.is_some() && arena::read(lua, |program| program[self.0].kind != ExpressionKind::Variable) {
             return Err(fail(lua, "only a variable can be changed: make one with shader.var(value)"));
