@@ -6,6 +6,7 @@ mod errors;
 mod fuzz;
 mod guards;
 mod limits;
+mod lists;
 mod modules;
 mod new;
 mod questions;

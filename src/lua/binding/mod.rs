@@ -2,6 +2,7 @@
 
 mod arguments;
 mod exports;
+mod list;
 mod prefix;
 mod read;
 mod seal;
@@ -9,8 +10,9 @@ mod spec;
 
 pub(crate) use arguments::{arguments, at_most};
 pub(crate) use exports::Exports;
+pub(crate) use list::not_a_list;
 pub(crate) use prefix::{Prefix, prefix, with_prefix};
-pub(crate) use read::{LONGEST_STRING, Read, argument, choice, describe, mismatch, wrong_value};
+pub(crate) use read::{LONGEST_STRING, Read, argument, choice, describe, describe_for_list, mismatch, wrong_value};
 pub(crate) use seal::{seal, seal_with, unknown_name};
 pub(crate) use spec::Spec;
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use mlua::{Function, Lua, Result, Table, Value};
 
+use super::list::not_a_list;
 use crate::lua::limits::count_text;
 use crate::lua::runtime::{explain_nil, origin, raise};
 use crate::source::{Code, Diagnostic, did_you_mean};
@@ -57,6 +58,11 @@ pub(crate) fn choice<T: Clone>(lua: &Lua, what: &str, value: &Value, choices: &[
         None => (describe(value), String::new()),
     };
     Err(raise(mismatch(lua, format!("{what} must be {names}, not {found}{suggestion}"), value)))
+}
+
+/// Like [`describe`], for a place that takes a list among other things. It says why a table is no list.
+pub(crate) fn describe_for_list(value: &Value) -> String {
+    value.as_table().and_then(not_a_list).unwrap_or_else(|| describe(value))
 }
 
 /// A value as a message names it.
@@ -136,7 +142,7 @@ impl<T: Read> Read for Vec<T> {
     }
 
     fn read(value: &Value) -> Option<Self> {
-        let table = value.as_table().filter(|table| table.raw_len() <= LONGEST_LIST && is_list(table))?;
+        let table = value.as_table().filter(|table| table.raw_len() <= LONGEST_LIST && not_a_list(table).is_none())?;
         table.sequence_values().map(|item| T::read(&item.ok()?)).collect()
     }
 
@@ -145,13 +151,8 @@ impl<T: Read> Read for Vec<T> {
         if table.raw_len() > LONGEST_LIST {
             return format!("a list longer than the limit of {}", count_text(LONGEST_LIST));
         }
-        match table.sequence_values().flatten().find(|item| T::read(item).is_none()) {
-            Some(item) => format!("a list that holds {}", T::found(&item)),
-            None => "a table with names or gaps".into(),
-        }
+        let wrong_item = || table.sequence_values().flatten().find(|item| T::read(item).is_none());
+        let holding_it = || Some(format!("a list that holds {}", T::found(&wrong_item()?)));
+        not_a_list(table).or_else(holding_it).unwrap_or_else(|| describe(value))
     }
-}
-
-fn is_list(table: &Table) -> bool {
-    table.pairs::<Value, Value>().count() == table.sequence_values::<Value>().count()
 }

@@ -3,7 +3,7 @@
 use mlua::{Lua, Result, Value};
 
 use super::build::Build;
-use crate::lua::binding::{Read, Spec, argument, charge, describe, fail};
+use crate::lua::binding::{Read, Spec, argument, charge, describe_for_list, fail};
 use crate::lua::shader;
 use crate::plan::Blend;
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
@@ -20,9 +20,14 @@ pub(super) const BLENDS: &[(&str, Blend)] = &[
 pub(super) fn read_colors(lua: &Lua, build: &Build, pass: &Spec) -> Result<Vec<Attachment>> {
     let Some(color) = pass.given("color") else { return Ok(Vec::new()) };
     let keys = ["target", "clear", "load", "store", "blend", "writeMask"];
-    let list = Vec::read(&color).unwrap_or_else(|| vec![color]);
+    let list = if is_meant_as_list(&color) { argument(lua, &pass.label("color"), &color)? } else { vec![color] };
     charge(lua, list.len() * size_of::<Attachment>())?;
     list.iter().map(|color| read_attachment(lua, build, &pass.label("color"), color, &keys)).collect()
+}
+
+/// A table with a name among its keys holds the options of one attachment.
+fn is_meant_as_list(color: &Value) -> bool {
+    color.as_table().is_some_and(|table| table.pairs::<Value, Value>().flatten().all(|(key, _)| !key.is_string()))
 }
 
 pub(super) fn read_depth(lua: &Lua, build: &Build, pass: &Spec) -> Result<Option<Attachment>> {
@@ -79,7 +84,7 @@ pub(super) fn clear_value(lua: &Lua, what: &str, value: &Value, format: TargetFo
         Some(&[red, green, blue, alpha]) => [red, green, blue, alpha],
         _ => {
             let expected = "a finite number, a list of up to four, or a constant vector";
-            return Err(fail(lua, format!("{what} must be {expected}, not {}", describe(&value))));
+            return Err(fail(lua, format!("{what} must be {expected}, not {}", describe_for_list(&value))));
         }
     }))
 }

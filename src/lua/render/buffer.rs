@@ -5,7 +5,9 @@ use std::rc::Rc;
 use mlua::{Lua, Result, Table, Value};
 
 use super::build::Build;
-use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, origin, raise, unknown_name, within_time};
+use crate::lua::binding::{
+    Read, Spec, argument, charge, describe_for_list, fail, not_a_list, origin, raise, unknown_name, within_time,
+};
 use crate::lua::shader;
 use crate::render::BufferCount;
 use crate::shader::{Constant, Element, Type};
@@ -53,8 +55,8 @@ fn read_data(lua: &Lua, what: &str, data: &Value, element: &Element) -> Result<V
         return charge(lua, bytes.len()).map(|()| bytes.to_vec());
     }
     let list: Table = argument(lua, what, data)?;
-    if list.raw_len() == 0 && !list.is_empty() {
-        return Err(fail(lua, format!("{what} must be a list of elements, not a table with names")));
+    if let Some(found) = not_a_list(&list) {
+        return Err(fail(lua, format!("{what} must be a list of elements, not {found}")));
     }
     let flat = element.is_plain() && f64::read(&list.raw_get(1)?).is_some();
     let width = if flat { element.fields()[0].ty.components().max(1) } else { 1 };
@@ -107,8 +109,9 @@ fn read_constant(lua: &Lua, what: &str, value: &Value, ty: Type) -> Result<Const
 }
 
 fn from_numbers(lua: &Lua, what: impl std::fmt::Display, items: &[Value], ty: Type) -> Result<Constant> {
-    let number =
-        |item| f64::read(item).ok_or_else(|| fail(lua, format!("{what} must be a {ty}, not {}", describe(item))));
+    let number = |item| {
+        f64::read(item).ok_or_else(|| fail(lua, format!("{what} must be a {ty}, not {}", describe_for_list(item))))
+    };
     let numbers = items.iter().map(number).collect::<Result<Vec<_>>>()?;
     Constant::from_numbers(ty, &numbers).ok_or_else(|| {
         let numbers: Vec<_> = numbers.iter().take(16).map(f64::to_string).collect();

@@ -4,7 +4,7 @@ use mlua::{Lua, Result, Value};
 
 use super::arena::{self, Arena};
 use super::node::Node;
-use crate::lua::binding::{Read, charge, describe, fail, fail_as, mismatch, raise, wrong_value};
+use crate::lua::binding::{Read, charge, describe, describe_for_list, fail, fail_as, mismatch, raise, wrong_value};
 use crate::lua::runtime::state;
 use crate::shader::{
     Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, Scalar, Type,
@@ -136,8 +136,10 @@ pub(crate) fn constant(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<C
         }
         Some(Operand::Number(number)) => vec![number],
         None => Vec::<f64>::read(value).ok_or_else(|| {
-            let message =
-                format!("expected a number or a constant such as shader.vec3(1, 0, 0), not {}", describe(value));
+            let message = format!(
+                "expected a number or a constant such as shader.vec3(1, 0, 0), not {}",
+                describe_for_list(value)
+            );
             raise(mismatch(lua, message, value))
         })?,
     };
