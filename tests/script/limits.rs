@@ -185,3 +185,25 @@ fn long_names_and_lists_are_refused_before_they_are_copied() {
         "longer than the limit of 65,536",
     );
 }
+
+/// This code is about as dense in markers as any can be.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_largest_source_file_loads_within_the_memory_limit() {
+    use std::io::Read;
+
+    let (limits, project) = (Limits::default(), crate::support::Project::new());
+    let statements = "t.a=t.a+t.a\n".repeat((limits.source_bytes - 200) / 12);
+    // It prints more than a pipe holds, so the process stays until that has been read.
+    project.write("large.luau", format!("print(('x'):rep(2 ^ 21)) local t = {{}} return function()\n{statements}end"));
+    let mut command = crate::support::jess(&project.path(""));
+    command.args(["check", "large.luau"]).stdout(std::process::Stdio::null()).stderr(std::process::Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stderr.as_mut().unwrap().read_exact(&mut [0; 1024]).unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    assert!(child.wait_with_output().unwrap().status.success());
+
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    let peak_bytes = peak.trim().parse::<usize>().unwrap() << 10;
+    assert!(peak_bytes < limits.memory_bytes, "it peaked at {} MiB", peak_bytes >> 20);
+}

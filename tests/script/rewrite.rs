@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use jess::lua::{Limits, Request, Returned};
-use jess::source::Severity;
+use jess::source::{Code, Severity};
 use mlua::{Lua, Value, Variadic, VmState};
 
 use super::fuzz::mutate;
@@ -133,13 +133,11 @@ fn long_chains_keep_their_columns() {
 #[test]
 fn what_cannot_be_rewritten_runs_as_written_with_a_warning() {
     let nested = format!("local a = 1\nprint({}a{})", "a + a * (".repeat(50), ")".repeat(50));
-    for text in [nested.as_str(), "@[native] local function f() return 51 end\nprint(f())"] {
-        let run = run(&format!("{text}\nlocal _ = jess.nothing"));
-        let [warning, error] = &run.diagnostics[..] else { panic!("{}", run.diagnostics) };
-        assert_eq!(run.printed, ["51"]);
-        assert!(warning.severity == Severity::Warning && warning.message.contains("without columns"), "{warning}");
-        assert_eq!(error.origin.as_ref().map(|origin| (origin.line, origin.column)), Some((3, 0)));
-    }
+    let run = run(&format!("{nested}\nlocal _ = jess.nothing"));
+    let [warning, error] = &run.diagnostics[..] else { panic!("{}", run.diagnostics) };
+    assert_eq!(run.printed, ["51"]);
+    assert_eq!((warning.severity, warning.code), (Severity::Warning, Code::NoColumns));
+    assert_eq!(error.origin.as_ref().map(|origin| (origin.line, origin.column)), Some((3, 0)));
 }
 
 #[test]

@@ -1,40 +1,55 @@
-//! Changes to a text, made from the innermost expression outward and applied at once.
+//! Changes to a text. They are made from the innermost expression outward, and applied all at once.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
 
 struct Edit {
     at: usize,
     /// Among edits at one byte, closing text goes innermost first, and then opening text outermost first.
-    order: isize,
-    removes: usize,
-    text: String,
+    order: i32,
+    /// How many bytes of the original it replaces.
+    removes: u8,
+    /// Where its text lies in [`Edits::texts`].
+    text: Range<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Edits(Vec<Edit>);
+pub(super) struct Edits {
+    edits: Vec<Edit>,
+    /// The texts of all edits, end to end. A dense module has about one edit for each of its bytes.
+    texts: String,
+}
 
 impl Edits {
     /// Inserts text that belongs to what starts at the byte `at`.
-    pub fn open(&mut self, at: usize, text: impl Into<String>) {
+    pub fn open(&mut self, at: usize, text: impl Display) {
         self.replace(at, 0, text);
     }
 
     /// Inserts text that belongs to what ends at the byte `at`.
-    pub fn close(&mut self, at: usize, text: impl Into<String>) {
-        self.0.push(Edit { at, order: isize::MIN + self.0.len() as isize, removes: 0, text: text.into() });
+    pub fn close(&mut self, at: usize, text: impl Display) {
+        self.push(at, i32::MIN + self.edits.len() as i32, 0, text);
     }
 
     /// Replaces a token that starts no expression.
-    pub fn replace(&mut self, at: usize, removes: usize, text: impl Into<String>) {
-        self.0.push(Edit { at, order: -(self.0.len() as isize), removes, text: text.into() });
+    pub fn replace(&mut self, at: usize, removes: u8, text: impl Display) {
+        self.push(at, -(self.edits.len() as i32), removes, text);
+    }
+
+    fn push(&mut self, at: usize, order: i32, removes: u8, text: impl Display) {
+        let start = self.texts.len();
+        write!(self.texts, "{text}").expect("writing to a String cannot fail");
+        self.edits.push(Edit { at, order, removes, text: start..self.texts.len() });
     }
 
     pub fn apply(mut self, original: &str) -> String {
-        self.0.sort_unstable_by_key(|edit| (edit.at, edit.order));
-        let mut text = String::with_capacity(original.len() * 3);
+        self.edits.sort_unstable_by_key(|edit| (edit.at, edit.order));
+        let mut text = String::with_capacity(original.len() + self.texts.len());
         let mut copied = 0;
-        for edit in &self.0 {
+        for edit in self.edits {
             text.push_str(&original[copied..edit.at]);
-            text.push_str(&edit.text);
-            copied = edit.at + edit.removes;
+            text.push_str(&self.texts[edit.text]);
+            copied = edit.at + usize::from(edit.removes);
         }
         text + &original[copied..]
     }

@@ -1,153 +1,93 @@
-//! Marks expressions.
+//! Marks operators and literals.
 
-use std::ops::Range;
-
-use full_moon::ast::luau::{IfExpression, InterpolatedString};
-use full_moon::ast::punctuated::Punctuated;
-use full_moon::ast::{
-    BinOp, Call, Expression, Field, FunctionArgs, Index, Prefix, Suffix, TableConstructor, UnOp, Var,
-};
-use full_moon::node::Node;
-use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
-
-use super::rewriter::{Marker, Rewriter, end, end_of_type, start};
+use super::operand::{Form, Operand};
+use super::rewriter::{Marker, Rewriter};
+use super::tokens::{Kind, Result};
 use crate::lua::syntax::site::Guard;
 
-/// Each marker nests a call, of which Luau allows only so many. Longer chains of `..` share their last sites.
+/// Each marker nests a call, and Luau limits nesting. So in a chain of `..`, only this many at its end are marked.
 const MARKED_CONCATENATIONS: u8 = 16;
 
-/// What the syntax alone says of an expression's value.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// Made of number literals.
-    Number,
-    /// `nil` or a string, which any value may be compared with.
-    NilOrString,
-    /// Anything else that cannot be a shader value.
-    Plain,
-    /// A chain of this many `..`.
-    Concatenation(u8),
-    /// One value of any kind.
-    Single,
-    /// Any number of values.
-    Multiple,
-}
-
-/// An expression that has been marked, by its bytes in the original text.
-#[derive(Clone, Copy)]
-pub(super) struct Operand {
-    pub start: usize,
-    pub end: usize,
-    form: Form,
-}
-
-impl Operand {
-    fn between(first: &TokenReference, last: &TokenReference, form: Form) -> Self {
-        Self { start: start(first), end: end(last), form }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
-
-    /// The marker that keeps all its values.
-    pub fn marker(self) -> Marker {
-        if self.form == Form::Multiple { Marker::Many } else { Marker::One }
-    }
-
-    fn needs_guard(self) -> bool {
-        matches!(self.form, Form::Single | Form::Multiple)
-    }
-}
+/// Each binary operator, and how tightly it binds on its left and on its right.
+const BINARY_OPERATORS: [(&str, u8, u8); 16] = [
+    ("or", 1, 1),
+    ("and", 2, 2),
+    ("==", 3, 3),
+    ("~=", 3, 3),
+    ("<", 3, 3),
+    ("<=", 3, 3),
+    (">", 3, 3),
+    (">=", 3, 3),
+    ("..", 5, 4),
+    ("+", 6, 6),
+    ("-", 6, 6),
+    ("*", 7, 7),
+    ("/", 7, 7),
+    ("//", 7, 7),
+    ("%", 7, 7),
+    ("^", 10, 9),
+];
+/// How tightly `not`, `-` and `#` bind their operand.
+const UNARY_BINDING: u8 = 8;
 
 impl Rewriter<'_> {
-    /// Gives the last of them.
-    pub(super) fn expressions(&mut self, expressions: &Punctuated<Expression>) -> Option<Operand> {
-        expressions.iter().fold(None, |_, expression| Some(self.expression(expression)))
-    }
-
-    pub(super) fn expression(&mut self, expression: &Expression) -> Operand {
-        match expression {
-            Expression::Number(token) => Operand::between(token, token, Form::Number),
-            Expression::String(token) => Operand::between(token, token, Form::NilOrString),
-            Expression::Symbol(token) => Operand::between(token, token, symbol_form(token)),
-            Expression::Var(variable) => self.variable(variable),
-            Expression::FunctionCall(call) => self.chain(call.prefix(), call.suffixes()),
-            Expression::BinaryOperator { lhs, binop, rhs } => self.binary(lhs, binop, rhs),
-            Expression::UnaryOperator { unop, expression } => self.unary(unop, expression),
-            Expression::TableConstructor(table) => self.table(table),
-            Expression::IfExpression(choice) => self.if_expression(choice),
-            Expression::InterpolatedString(string) => self.interpolation(string),
-            Expression::Parentheses { contained, expression } => {
-                let (open, close) = contained.tokens();
-                Operand::between(open, close, self.single(expression).form)
-            }
-            Expression::TypeAssertion { expression, type_assertion } => {
-                Operand { end: end_of_type(type_assertion.cast_to()), ..self.expression(expression) }
-            }
-            Expression::Function(function) => {
-                self.function(function.body(), None);
-                let attribute = function.attributes().next().map(|attribute| attribute.at_sign());
-                Operand::between(
-                    attribute.unwrap_or(function.function_token()),
-                    function.body().end_token(),
-                    Form::Plain,
-                )
-            }
-            other => {
-                let first = other.tokens().map(start).min().unwrap_or(0);
-                Operand { start: first, end: end_of_type(other), form: Form::Single }
+    /// Marks expressions that are separated by commas, and gives the last.
+    pub fn expressions(&mut self) -> Result<Operand> {
+        loop {
+            let operand = self.expression()?;
+            if !self.tokens.skip(",") {
+                return Ok(operand);
             }
         }
     }
 
-    fn single(&mut self, expression: &Expression) -> Operand {
-        let operand = self.expression(expression);
-        Operand { form: if operand.form == Form::Multiple { Form::Single } else { operand.form }, ..operand }
+    pub fn expression(&mut self) -> Result<Operand> {
+        self.operators_above(0)
     }
 
-    /// Marks an expression whose truth `keyword` tests. The site is the byte `at`, or else the expression itself.
-    pub(super) fn condition(&mut self, expression: &Expression, keyword: &'static str, at: Option<usize>) -> Operand {
-        // Guarding the operands of a chain of `and` and `or`, rather than its result, keeps the chain flat.
-        if let Expression::BinaryOperator { lhs, binop: binop @ (BinOp::And(_) | BinOp::Or(_)), rhs } = expression {
-            let left = self.logical_left(lhs, binop);
-            let right = self.condition(rhs, keyword, at);
-            return Operand { start: left.start, end: right.end, form: Form::Plain };
+    /// Marks the condition of `if`, `while` and the like, which `keyword` names.
+    pub fn condition(&mut self, keyword: &'static str) -> Result<Operand> {
+        let condition = self.expression()?.single();
+        self.guard_truth(condition, keyword, None);
+        Ok(condition)
+    }
+
+    /// Guards an expression whose truth `keyword` tests. The site is the byte `at`, or else the expression itself.
+    fn guard_truth(&mut self, operand: Operand, keyword: &'static str, at: Option<usize>) {
+        if let Some(start) = operand.tested_from() {
+            let site = self.site(at.unwrap_or(start), start..operand.end, Some(Guard::Condition(keyword)));
+            self.wrap(Marker::Guard, &site, start..operand.end);
         }
-        let operand = self.single(expression);
-        if operand.needs_guard() {
-            let site = self.site(at.unwrap_or(operand.start), operand.range(), Some(Guard::Condition(keyword)));
-            self.wrap(Marker::Guard, &site, operand.range());
+    }
+
+    /// Marks an expression up to the first operator that binds no more tightly than `limit`.
+    fn operators_above(&mut self, limit: u8) -> Result<Operand> {
+        let mut left = if matches!(self.tokens.current.text, "not" | "-" | "#") { self.unary()? } else { self.cast()? };
+        while let Some((operator, on_left, on_right)) = BINARY_OPERATORS.into_iter().find(|row| self.tokens.is(row.0))
+            && on_left > limit
+        {
+            let at = self.tokens.take().start;
+            let right = self.operators_above(on_right)?;
+            left = Operand::new(left.start..right.end, self.binary(operator, at, left, right));
         }
-        operand
+        Ok(left)
     }
 
-    fn logical_left(&mut self, left: &Expression, operator: &BinOp) -> Operand {
-        let keyword = if matches!(operator, BinOp::And(_)) { "and" } else { "or" };
-        self.condition(left, keyword, Some(start(operator.token())))
-    }
-
-    fn binary(&mut self, left: &Expression, operator: &BinOp, right: &Expression) -> Operand {
-        let logical = matches!(operator, BinOp::And(_) | BinOp::Or(_));
-        let left = if logical { self.logical_left(left, operator) } else { self.single(left) };
-        let right = self.single(right);
-        let at = start(operator.token());
-        let form = match operator {
-            _ if logical => Form::Single,
-            BinOp::TwoEqual(_) => self.equality("==", at, left, right),
-            BinOp::TildeEqual(_) => self.equality("~=", at, left, right),
-            BinOp::LessThan(_) => self.ordering("<", at, left, right),
-            BinOp::LessThanEqual(_) => self.ordering("<=", at, left, right),
-            BinOp::GreaterThan(_) => self.ordering(">", at, left, right),
-            BinOp::GreaterThanEqual(_) => self.ordering(">=", at, left, right),
-            BinOp::TwoDots(_) => self.concatenation(at, left, right),
+    fn binary(&mut self, operator: &'static str, at: usize, left: Operand, right: Operand) -> Form {
+        match operator {
+            "and" | "or" => {
+                self.guard_truth(left, operator, Some(at));
+                Form::Logical(right.tested_from())
+            }
+            "==" | "~=" => self.equality(operator, at, left, right),
+            "<" | "<=" | ">" | ">=" => self.ordering(operator, at, left, right),
+            ".." => self.concatenation(at, left, right),
             _ if left.form == Form::Number && right.form == Form::Number => Form::Number,
             _ => {
                 self.mark(Marker::One, at, left.start..right.end, right.range());
                 Form::Single
             }
-        };
-        Operand { start: left.start, end: right.end, form }
+        }
     }
 
     fn concatenation(&mut self, at: usize, left: Operand, right: Operand) -> Form {
@@ -158,157 +98,133 @@ impl Rewriter<'_> {
         Form::Concatenation(length.saturating_add(1))
     }
 
-    /// The guard needs both operands, so its marker does the comparing.
+    /// The guard needs both operands, so `a ~= b` becomes `equal(site, a, b) ~= true`.
     fn equality(&mut self, operator: &'static str, at: usize, left: Operand, right: Operand) -> Form {
         let always_legal = left.form == Form::NilOrString || right.form == Form::NilOrString;
-        if !always_legal && (left.needs_guard() || right.needs_guard()) {
+        if !always_legal && (left.may_be_shader_value() || right.may_be_shader_value()) {
             let site = self.site(at, left.start..right.end, Some(Guard::Comparison(operator)));
-            self.edits.replace(at, operator.len(), ",");
+            self.edits.replace(at, operator.len() as u8, ",");
             self.wrap(Marker::Equal, &site, left.start..right.end);
-            self.edits.close(right.end, format!("{operator}true "));
+            self.edits.close(right.end, format_args!("{operator}true "));
         }
         Form::Plain
     }
 
     fn ordering(&mut self, operator: &'static str, at: usize, left: Operand, right: Operand) -> Form {
         let site = self.site(at, left.start..right.end, Some(Guard::Comparison(operator)));
-        if left.needs_guard() {
+        if left.may_be_shader_value() {
             self.wrap(Marker::Guard, &site, left.range());
         }
-        if right.form != Form::Number || !left.needs_guard() {
+        // A number on the right needs a marker only if the left has none to note the site.
+        if right.form != Form::Number || !left.may_be_shader_value() {
             self.wrap(Marker::Guard, &site, right.range());
         }
         Form::Plain
     }
 
-    fn unary(&mut self, operator: &UnOp, operand: &Expression) -> Operand {
-        let at = start(operator.token());
-        if matches!(operator, UnOp::Not(_)) {
-            return Operand { start: at, end: self.condition(operand, "not", Some(at)).end, form: Form::Plain };
-        }
-        let operand = self.single(operand);
-        if operand.form == Form::Number && matches!(operator, UnOp::Minus(_)) {
-            return Operand { start: at, ..operand };
-        }
-        self.mark(Marker::One, at, at..operand.end, operand.range());
-        Operand { start: at, end: operand.end, form: Form::Single }
+    fn unary(&mut self) -> Result<Operand> {
+        let operator = self.tokens.take();
+        let operand = self.operators_above(UNARY_BINDING)?;
+        let whole = operator.start..operand.end;
+        let form = match operator.text {
+            "not" => {
+                self.guard_truth(operand, "not", Some(operator.start));
+                Form::Plain
+            }
+            "-" if operand.form == Form::Number => Form::Number,
+            _ => {
+                self.mark(Marker::One, operator.start, whole.clone(), operand.range());
+                Form::Single
+            }
+        };
+        Ok(Operand::new(whole, form))
     }
 
-    fn if_expression(&mut self, choice: &IfExpression) -> Operand {
-        self.condition(choice.condition(), "if", None);
-        self.expression(choice.if_expression());
-        for branch in choice.else_if_expressions().into_iter().flatten() {
-            self.condition(branch.condition(), "elseif", None);
-            self.expression(branch.expression());
+    /// Marks an expression with no operator, and steps over a `:: type` after it.
+    fn cast(&mut self) -> Result<Operand> {
+        let start = self.tokens.current.start;
+        let form = self.simple_expression()?;
+        if self.tokens.skip("::") {
+            self.tokens.skip_type()?;
         }
-        let last = self.expression(choice.else_expression());
-        Operand { start: start(choice.if_token()), end: last.end, form: Form::Single }
+        Ok(Operand::new(start..self.tokens.end, form))
     }
 
-    fn interpolation(&mut self, string: &InterpolatedString) -> Operand {
-        for segment in string.segments() {
-            self.expression(&segment.expression);
-        }
-        let first = string.segments().next().map_or(string.last_string(), |segment| &segment.literal);
-        Operand::between(first, string.last_string(), Form::NilOrString)
+    fn simple_expression(&mut self) -> Result<Form> {
+        let literal = match (self.tokens.current.kind, self.tokens.current.text) {
+            (Kind::Number, _) => Form::Number,
+            (Kind::String | Kind::ClosedInterpolation, _) | (_, "nil") => Form::NilOrString,
+            (_, "true" | "false") => Form::Plain,
+            (_, "...") => Form::Multiple,
+            (Kind::OpenInterpolation, _) => return self.interpolation().map(|()| Form::NilOrString),
+            (_, "{") => return self.table().map(|()| Form::Plain),
+            (_, "if") => return self.if_expression().map(|()| Form::Single),
+            (_, "function" | "@") => {
+                self.tokens.skip_attributes()?;
+                self.tokens.expect("function")?;
+                return self.function(None).map(|()| Form::Plain);
+            }
+            _ => {
+                let chain = self.chain()?;
+                return Ok(self.read(&chain).form);
+            }
+        };
+        self.tokens.take();
+        Ok(literal)
     }
 
-    fn table(&mut self, table: &TableConstructor) -> Operand {
-        for field in table.fields() {
-            match field {
-                Field::ExpressionKey { brackets, key, value, .. } => {
-                    let (at, key, value) = (start(brackets.tokens().0), self.single(key), self.single(value));
-                    if key.needs_guard() {
-                        self.mark(Marker::One, at, at..value.end, value.range());
-                    }
-                }
-                Field::NameKey { value, .. } => drop(self.expression(value)),
-                Field::NoKey(value) => drop(self.expression(value)),
-                _ => {}
+    fn if_expression(&mut self) -> Result<()> {
+        let mut keyword = "if";
+        while self.tokens.skip(keyword) {
+            self.condition(keyword)?;
+            self.tokens.expect("then")?;
+            self.expression()?;
+            keyword = "elseif";
+        }
+        self.tokens.expect("else")?;
+        self.expression().map(drop)
+    }
+
+    fn interpolation(&mut self) -> Result<()> {
+        while self.tokens.current.kind == Kind::OpenInterpolation {
+            self.tokens.take();
+            self.expression()?;
+        }
+        if self.tokens.current.kind != Kind::ClosedInterpolation {
+            return self.tokens.unfollowed();
+        }
+        self.tokens.take();
+        Ok(())
+    }
+
+    pub fn table(&mut self) -> Result<()> {
+        self.tokens.expect("{")?;
+        while !self.tokens.is("}") {
+            self.field()?;
+            if !self.tokens.skip(",") && !self.tokens.skip(";") {
+                break;
             }
         }
-        let (open, close) = table.braces().tokens();
-        Operand::between(open, close, Form::Plain)
+        self.tokens.expect("}").map(drop)
     }
 
-    pub(super) fn variable(&mut self, variable: &Var) -> Operand {
-        match variable {
-            Var::Expression(chain) => self.chain(chain.prefix(), chain.suffixes()),
-            Var::Name(name) => self.name(name),
-            _ => unreachable!("a variable is a name or a chain"),
-        }
-    }
-
-    fn name(&mut self, name: &TokenReference) -> Operand {
-        if let TokenType::Identifier { identifier } = name.token_type() {
-            self.scopes.read(identifier, start(name));
-        }
-        Operand::between(name, name, Form::Single)
-    }
-
-    /// Marks a name or a parenthesis, and the indexes and calls that follow it.
-    pub(super) fn chain<'s>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'s Suffix>) -> Operand {
-        let mut chain = match prefix {
-            Prefix::Expression(expression) => self.expression(expression),
-            Prefix::Name(name) => self.name(name),
-            _ => unreachable!("a chain starts with a name or a parenthesis"),
-        };
-        // A call points at the name that it calls, or at its arguments where there is none.
-        let mut name = matches!(prefix, Prefix::Name(_)).then_some(chain.start);
-        for suffix in suffixes {
-            (chain.end, chain.form, name) = match suffix {
-                Suffix::Index(Index::Dot { name, .. }) => {
-                    self.mark(Marker::One, start(name), chain.start..end(name), chain.range());
-                    (end(name), Form::Single, Some(start(name)))
-                }
-                Suffix::Index(Index::Brackets { brackets, expression }) => {
-                    let ((open, close), key) = (brackets.tokens(), self.single(expression));
-                    self.mark(Marker::One, start(open), chain.start..end(close), key.range());
-                    (end(close), Form::Single, None)
-                }
-                Suffix::Call(Call::AnonymousCall(arguments)) => {
-                    (self.call(chain.range(), name, arguments), Form::Multiple, None)
-                }
-                Suffix::Call(Call::MethodCall(method)) => {
-                    let callee = chain.start..method.type_instantiation().map_or(end(method.name()), end_of_type);
-                    (self.call(callee, Some(start(method.name())), method.args()), Form::Multiple, None)
-                }
-                type_arguments => (end_of_type(type_arguments), Form::Single, name),
-            };
-        }
-        chain
-    }
-
-    /// Gives the byte at which the call ends.
-    fn call(&mut self, callee: Range<usize>, name: Option<usize>, arguments: &FunctionArgs) -> usize {
-        let only = match arguments {
-            FunctionArgs::Parentheses { parentheses, arguments } => {
-                let ((open, close), last) = (parentheses.tokens(), self.expressions(arguments));
-                let site = self.site(name.unwrap_or(start(open)), callee.start..end(close), None);
-                match last {
-                    Some(last) => self.wrap(last.marker(), &site, last.range()),
-                    None => self.edits.close(end(open), format!("{}({site})", Marker::Many.name())),
-                }
-                return end(close);
+    fn field(&mut self) -> Result<()> {
+        if !self.tokens.is("[") {
+            if self.tokens.following.text == "=" {
+                self.tokens.name()?;
+                self.tokens.take();
             }
-            FunctionArgs::String(string) => Operand::between(string, string, Form::NilOrString),
-            FunctionArgs::TableConstructor(table) => self.table(table),
-            _ => unreachable!("arguments are a list, a string or a table"),
-        };
-        // Luau wants a call's parenthesis on its callee's line.
-        self.edits.close(callee.end, "(");
-        self.mark(Marker::One, name.unwrap_or(only.start), callee.start..only.end, only.range());
-        self.edits.close(only.end, ")");
-        only.end
-    }
-}
-
-fn symbol_form(token: &TokenReference) -> Form {
-    if token.is_symbol(Symbol::Ellipsis) {
-        Form::Multiple
-    } else if token.is_symbol(Symbol::Nil) {
-        Form::NilOrString
-    } else {
-        Form::Plain
+            return self.expression().map(drop);
+        }
+        let at = self.tokens.take().start;
+        let key = self.expression()?;
+        self.tokens.expect("]")?;
+        self.tokens.expect("=")?;
+        let value = self.expression()?;
+        // A key that is no literal may be nil, which is an error at this field.
+        if key.may_be_shader_value() {
+            self.mark(Marker::One, at, at..value.end, value.range());
+        }
+        Ok(())
     }
 }

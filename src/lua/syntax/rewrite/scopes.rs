@@ -6,11 +6,12 @@ struct Local {
     name: String,
     /// The byte at which its name was declared.
     declared: usize,
-    /// How many functions enclose its own.
+    /// How many functions enclose the one that declares it.
     depth: usize,
 }
 
-struct Function {
+/// A function whose body is being marked.
+struct OpenFunction {
     index: u32,
     first_local: usize,
     needs_frame: bool,
@@ -27,7 +28,7 @@ pub(super) struct Upvalue {
 #[derive(Default)]
 pub(super) struct Scopes {
     locals: Vec<Local>,
-    open: Vec<Function>,
+    open: Vec<OpenFunction>,
     functions: u32,
     pub variables: Variables,
 }
@@ -35,11 +36,11 @@ pub(super) struct Scopes {
 impl Scopes {
     pub fn enter_function(&mut self) {
         let first_local = self.locals.len();
-        self.open.push(Function { index: self.functions, first_local, needs_frame: false, needs_serial: false });
+        self.open.push(OpenFunction { index: self.functions, first_local, needs_frame: false, needs_serial: false });
         self.functions += 1;
     }
 
-    /// Gives the statements that the function must start with.
+    /// Ends the current function, and gives the statements that it must start with.
     pub fn leave_function(&mut self) -> String {
         let function = self.open.pop().expect("functions are entered before they are left");
         self.locals.truncate(function.first_local);
@@ -59,7 +60,7 @@ impl Scopes {
         "_jess_frame"
     }
 
-    /// Gives what `leave_block` takes.
+    /// Gives the number of locals so far, for `leave_block` to go back to.
     pub fn enter_block(&self) -> usize {
         self.locals.len()
     }
@@ -68,17 +69,19 @@ impl Scopes {
         self.locals.truncate(block);
     }
 
-    pub fn declare(&mut self, name: String, declared: usize) {
-        self.variables.locals.insert(name.clone());
-        self.locals.push(Local { name, declared, depth: self.open.len() - 1 });
+    pub fn declare(&mut self, name: &str, declared: usize) {
+        self.variables.locals.insert(name.to_owned());
+        self.locals.push(Local { name: name.to_owned(), declared, depth: self.open.len() - 1 });
     }
 
+    /// Notes that a variable is read, if it is a global.
     pub fn read(&mut self, name: &str, at: usize) {
         if let Some(function) = self.open.last().filter(|_| self.locals.iter().all(|local| local.name != name)) {
             self.variables.global_reads.push(GlobalRead { name: name.to_owned(), at, function: function.index });
         }
     }
 
+    /// The local of an enclosing function that a name means, if it means one.
     pub fn upvalue(&mut self, name: &str) -> Option<Upvalue> {
         let local = self.locals.iter().rfind(|local| local.name == name)?;
         (local.depth + 1 < self.open.len()).then(|| {

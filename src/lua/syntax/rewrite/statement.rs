@@ -1,202 +1,260 @@
 //! Marks statements.
 
-use full_moon::ast::punctuated::Punctuated;
-use full_moon::ast::{
-    Assignment, Block, CompoundAssignment, Expression, FunctionBody, GenericFor, If, Index, LastStmt, NumericFor,
-    Parameter, Prefix, Repeat, Stmt, Suffix, Var, While,
-};
-use full_moon::tokenizer::TokenReference;
-
-use super::expression::Operand;
-use super::rewriter::{Marker, Rewriter, end, end_of_type, start};
+use super::chain::{Chain, Step};
+use super::operand::Operand;
+use super::rewriter::{Marker, Rewriter};
+use super::tokens::{Kind, Result, Token};
 use crate::lua::syntax::site::Guard;
 
-impl Rewriter<'_> {
-    pub(super) fn block(&mut self, block: &Block) {
-        let scope = self.scopes.enter_block();
-        self.statements(block);
-        self.scopes.leave_block(scope);
+const COMPOUND_ASSIGNMENTS: [&str; 8] = ["+=", "-=", "*=", "/=", "//=", "%=", "^=", "..="];
+
+impl<'a> Rewriter<'a> {
+    /// Marks a whole file, which Luau runs as a function.
+    pub fn module(&mut self) -> Result<()> {
+        self.scopes.enter_function();
+        self.statements()?;
+        let entry = self.scopes.leave_function();
+        self.edits.open(0, entry);
+        if self.tokens.current.kind == Kind::EndOfFile { Ok(()) } else { self.tokens.unfollowed() }
     }
 
-    /// `receiver` is the name of a method, which stands for its `self`.
-    pub(super) fn function(&mut self, body: &FunctionBody, receiver: Option<&TokenReference>) {
+    /// Marks a function, from just after its name. A method passes that name, which is where its `self` is declared.
+    pub fn function(&mut self, method: Option<Token>) -> Result<()> {
         self.scopes.enter_function();
-        if let Some(receiver) = receiver {
-            self.scopes.declare("self".into(), start(receiver));
+        if let Some(method) = method {
+            self.scopes.declare("self", method.start);
         }
-        for parameter in body.parameters() {
-            if let Parameter::Name(name) = parameter {
-                self.declare(name);
+        self.tokens.skip_generics()?;
+        self.tokens.expect("(")?;
+        while !self.tokens.skip(")") {
+            if self.tokens.skip("...") {
+                self.tokens.skip_annotation()?;
+            } else {
+                let parameter = self.annotated_name()?;
+                self.declare(&[parameter]);
+                self.tokens.skip(",");
             }
         }
-        self.statements(body.block());
-        let signature_end = body.return_type().map_or(end(body.parameters_parentheses().tokens().1), end_of_type);
+        self.tokens.skip_annotation()?;
+        let signature_end = self.tokens.end;
+        self.statements()?;
         let entry = self.scopes.leave_function();
         self.edits.close(signature_end, entry);
+        self.tokens.expect("end").map(drop)
     }
 
-    fn statements(&mut self, block: &Block) {
-        let mut separated = true;
-        for (statement, semicolon) in block.stmts_with_semicolon() {
-            let guarded = self.statement(statement);
+    /// Marks a block whose first locals are `names`.
+    fn block(&mut self, names: &[Token]) -> Result<()> {
+        let scope = self.scopes.enter_block();
+        self.declare(names);
+        self.statements()?;
+        self.scopes.leave_block(scope);
+        Ok(())
+    }
+
+    fn do_block(&mut self, names: &[Token]) -> Result<()> {
+        self.tokens.expect("do")?;
+        self.block(names)?;
+        self.tokens.expect("end").map(drop)
+    }
+
+    fn statements(&mut self) -> Result<()> {
+        let mut is_separated = true;
+        while !self.is_at_end_of_block() {
+            let first = self.tokens.current;
+            self.statement()?;
             // The statement before may now end in a marker, which a parenthesis would call.
-            if let Some(parenthesis) = opening_parenthesis(statement).filter(|_| !separated) {
-                self.edits.open(parenthesis, ";");
+            if first.text == "(" && !is_separated {
+                self.edits.open(first.start, ";");
             }
-            separated = semicolon.is_some();
-            if let Some((at, guards)) = guarded {
-                self.edits.close(at, guards);
-            }
+            is_separated = self.tokens.skip(";");
         }
-        if let Some(LastStmt::Return(statement)) = block.last_stmt() {
-            self.expressions(statement.returns());
-        }
+        Ok(())
     }
 
-    /// Gives the guards to run after an assignment, and the byte at which it ends.
-    fn statement(&mut self, statement: &Stmt) -> Option<(usize, String)> {
-        match statement {
-            Stmt::Assignment(assignment) => return self.assignment(assignment),
-            Stmt::CompoundAssignment(assignment) => return Some(self.compound_assignment(assignment)),
-            Stmt::LocalAssignment(local) => self.locals(local.names(), local.expressions()),
-            Stmt::ConstAssignment(local) => self.locals(local.names(), local.expressions()),
-            Stmt::LocalFunction(local) => self.local_function(local.name(), local.body()),
-            Stmt::ConstFunction(local) => self.local_function(local.name(), local.body()),
-            Stmt::FunctionDeclaration(function) => self.function(function.body(), function.name().method_name()),
-            Stmt::FunctionCall(call) => drop(self.chain(call.prefix(), call.suffixes())),
-            Stmt::Do(statement) => self.block(statement.block()),
-            Stmt::If(statement) => self.if_statement(statement),
-            Stmt::While(statement) => self.while_loop(statement),
-            Stmt::Repeat(statement) => self.repeat_loop(statement),
-            Stmt::NumericFor(statement) => self.numeric_for(statement),
-            Stmt::GenericFor(statement) => self.generic_for(statement),
-            // Types and type functions never run.
+    fn is_at_end_of_block(&self) -> bool {
+        self.tokens.current.kind == Kind::EndOfFile
+            || matches!(self.tokens.current.text, "end" | "else" | "elseif" | "until")
+    }
+
+    fn statement(&mut self) -> Result<()> {
+        self.tokens.skip_attributes()?;
+        match self.tokens.current.text {
+            "if" => return self.if_statement(),
+            "do" => return self.do_block(&[]),
+            _ if self.tokens.is("(") || self.tokens.current.kind == Kind::Name => return self.chain_statement(),
             _ => {}
         }
-        None
-    }
-
-    fn declare(&mut self, name: &TokenReference) {
-        self.scopes.declare(name.token().to_string(), start(name));
-    }
-
-    fn locals(&mut self, names: &Punctuated<TokenReference>, values: &Punctuated<Expression>) {
-        self.expressions(values);
-        names.iter().for_each(|name| self.declare(name));
-    }
-
-    fn local_function(&mut self, name: &TokenReference, body: &FunctionBody) {
-        self.declare(name);
-        self.function(body, None);
-    }
-
-    fn assignment(&mut self, assignment: &Assignment) -> Option<(usize, String)> {
-        let fields: Vec<_> = assignment.variables().iter().filter_map(|target| self.field_target(target)).collect();
-        let last = self.expressions(assignment.expressions())?;
-        if let Some(&(first, key)) = fields.first() {
-            self.mark(last.marker(), key, first..last.end, last.range());
+        let keyword = self.tokens.take();
+        match keyword.text {
+            "local" => self.locals(),
+            "function" => self.named_function(),
+            "while" => self.while_loop(keyword),
+            "repeat" => self.repeat_loop(keyword),
+            "for" => self.for_loop(keyword),
+            "break" => Ok(()),
+            "return" if self.is_at_end_of_block() || self.tokens.is(";") => Ok(()),
+            "return" => self.expressions().map(drop),
+            _ => Err(keyword.unfollowed()),
         }
-        let guards = assignment.variables().iter().map(|target| self.assignment_guard(target)).collect();
-        Some((last.end, guards))
     }
 
-    /// Marks all of a target but its last index, and gives the bytes at which it and that index's key start.
-    fn field_target(&mut self, target: &Var) -> Option<(usize, usize)> {
-        let Var::Expression(target) = target else { return None };
-        let suffixes: Vec<_> = target.suffixes().collect();
-        let (last, object) = suffixes.split_last()?;
-        let object = self.chain(target.prefix(), object.iter().copied());
-        match last {
-            Suffix::Index(Index::Dot { name, .. }) => Some((object.start, start(name))),
-            Suffix::Index(Index::Brackets { brackets, expression }) => {
-                self.expression(expression);
-                Some((object.start, start(brackets.tokens().0)))
-            }
+    /// A call, an assignment, or a statement that starts with a word that Luau does not reserve.
+    fn chain_statement(&mut self) -> Result<()> {
+        let chain = self.chain()?;
+        match (&chain.last, self.tokens.current.text) {
+            (Step::Call, _) => Ok(()),
+            (_, "=" | ",") => self.assignment(chain),
+            (_, operator) if COMPOUND_ASSIGNMENTS.contains(&operator) => self.compound_assignment(&chain),
+            (Step::Name(word), next) => match (word.text, next) {
+                ("continue", _) => Ok(()),
+                ("const", _) => self.locals(),
+                ("type", _) => self.type_declaration(),
+                ("export", "type") => {
+                    self.tokens.take();
+                    self.type_declaration()
+                }
+                _ => Err(word.unfollowed()),
+            },
+            _ => self.tokens.unfollowed(),
+        }
+    }
+
+    fn type_declaration(&mut self) -> Result<()> {
+        // A type function never runs. Marking it does no harm, and finds its end.
+        if self.tokens.skip("function") {
+            return self.named_function();
+        }
+        self.tokens.name()?;
+        self.tokens.skip_generics()?;
+        self.tokens.expect("=")?;
+        self.tokens.skip_type()
+    }
+
+    fn declare(&mut self, names: &[Token]) {
+        names.iter().for_each(|name| self.scopes.declare(name.text, name.start));
+    }
+
+    fn annotated_name(&mut self) -> Result<Token<'a>> {
+        let name = self.tokens.name()?;
+        self.tokens.skip_annotation()?;
+        Ok(name)
+    }
+
+    fn annotated_names(&mut self) -> Result<Vec<Token<'a>>> {
+        let mut names = vec![self.annotated_name()?];
+        while self.tokens.skip(",") {
+            names.push(self.annotated_name()?);
+        }
+        Ok(names)
+    }
+
+    /// Marks what follows `local` or `const`.
+    fn locals(&mut self) -> Result<()> {
+        if self.tokens.skip("function") {
+            let name = self.tokens.name()?;
+            self.declare(&[name]);
+            return self.function(None);
+        }
+        let names = self.annotated_names()?;
+        if self.tokens.skip("=") {
+            self.expressions()?;
+        }
+        self.declare(&names);
+        Ok(())
+    }
+
+    fn named_function(&mut self) -> Result<()> {
+        self.tokens.name()?;
+        while self.tokens.skip(".") {
+            self.tokens.name()?;
+        }
+        let method = if self.tokens.skip(":") { Some(self.tokens.name()?) } else { None };
+        self.function(method)
+    }
+
+    fn assignment(&mut self, first: Chain<'a>) -> Result<()> {
+        let mut targets = vec![first];
+        while self.tokens.skip(",") {
+            targets.push(self.chain()?);
+        }
+        self.tokens.expect("=")?;
+        let last = self.expressions()?;
+        // The stores happen after the last value is computed. They share the site of the first target that is a field.
+        let field = targets.iter().find_map(|target| match target.last {
+            Step::Index { at, .. } => Some((target.operand.start, at)),
             _ => None,
+        });
+        if let Some((start, at)) = field {
+            self.mark(last.marker(), at, start..last.end, last.range());
         }
+        targets.iter().for_each(|target| self.guard_assignment(target, last.end));
+        Ok(())
     }
 
-    fn compound_assignment(&mut self, assignment: &CompoundAssignment) -> (usize, String) {
-        let target = self.variable(assignment.lhs());
-        let value = self.expression(assignment.rhs());
-        self.mark(Marker::One, start(assignment.compound_operator().token()), target.start..value.end, value.range());
-        (value.end, self.assignment_guard(assignment.lhs()))
+    fn compound_assignment(&mut self, target: &Chain) -> Result<()> {
+        let start = self.read(target).start;
+        let at = self.tokens.take().start;
+        let value = self.expression()?;
+        self.mark(Marker::One, at, start..value.end, value.range());
+        self.guard_assignment(target, value.end);
+        Ok(())
     }
 
-    /// The statement that checks a new value of an upvalue; nothing for any other target.
-    fn assignment_guard(&mut self, target: &Var) -> String {
-        let Var::Name(token) = target else { return String::new() };
-        let name = token.token().to_string();
-        let Some(upvalue) = self.scopes.upvalue(&name) else { return String::new() };
-        let guard = Guard::Assignment { name: name.clone(), declared: self.positions.at(upvalue.declared) };
-        let site = self.site(start(token), start(token)..end(token), Some(guard));
-        format!(";{}({site},{name},{})", Marker::Guard.name(), upvalue.serial)
+    /// If the target is an upvalue, adds a statement at the byte `end` that checks its new value.
+    fn guard_assignment(&mut self, target: &Chain, end: usize) {
+        let Step::Name(name) = target.last else { return };
+        let Some(upvalue) = self.scopes.upvalue(name.text) else { return };
+        let guard = Guard::Assignment { name: name.text.into(), declared: self.positions.at(upvalue.declared) };
+        let site = self.site(name.start, name.range(), Some(guard));
+        self.edits.close(end, format_args!(";{}({site},{},{})", Marker::Guard.name(), name.text, upvalue.serial));
     }
 
-    fn if_statement(&mut self, statement: &If) {
-        self.condition(statement.condition(), "if", None);
-        self.block(statement.block());
-        for branch in statement.else_if().into_iter().flatten() {
-            self.condition(branch.condition(), "elseif", None);
-            self.block(branch.block());
+    fn if_statement(&mut self) -> Result<()> {
+        let mut keyword = "if";
+        while self.tokens.skip(keyword) {
+            self.condition(keyword)?;
+            self.tokens.expect("then")?;
+            self.block(&[])?;
+            keyword = "elseif";
         }
-        if let Some(block) = statement.else_block() {
-            self.block(block);
+        if self.tokens.skip("else") {
+            self.block(&[])?;
         }
+        self.tokens.expect("end").map(drop)
     }
 
-    fn while_loop(&mut self, statement: &While) {
-        let condition = self.condition(statement.condition(), "while", None);
-        self.mark_loop(statement.while_token(), statement.end_token(), condition);
-        self.block(statement.block());
+    fn while_loop(&mut self, keyword: Token) -> Result<()> {
+        let condition = self.condition("while")?;
+        self.do_block(&[])?;
+        self.mark_loop(keyword, self.tokens.end, condition);
+        Ok(())
     }
 
-    fn repeat_loop(&mut self, statement: &Repeat) {
+    fn repeat_loop(&mut self, keyword: Token) -> Result<()> {
+        // The condition sees the locals of the body.
         let scope = self.scopes.enter_block();
-        self.statements(statement.block());
-        let condition = self.condition(statement.until(), "until", None);
-        self.mark_loop(statement.repeat_token(), statement.until_token(), condition);
+        self.statements()?;
+        let end = self.tokens.expect("until")?.range().end;
+        let condition = self.condition("until")?;
+        self.mark_loop(keyword, end, condition);
         self.scopes.leave_block(scope);
+        Ok(())
     }
 
-    fn numeric_for(&mut self, statement: &NumericFor) {
-        self.expression(statement.start());
-        let limit = self.expression(statement.end());
-        let last = statement.step().map_or(limit, |step| self.expression(step));
-        self.mark_loop(statement.for_token(), statement.end_token(), last);
-        let scope = self.scopes.enter_block();
-        self.declare(statement.index_variable());
-        self.statements(statement.block());
-        self.scopes.leave_block(scope);
-    }
-
-    fn generic_for(&mut self, statement: &GenericFor) {
-        if let Some(last) = self.expressions(statement.expressions()) {
-            self.mark_loop(statement.for_token(), statement.end_token(), last);
+    fn for_loop(&mut self, keyword: Token) -> Result<()> {
+        let names = self.annotated_names()?;
+        if !self.tokens.skip("=") {
+            self.tokens.expect("in")?;
         }
-        let scope = self.scopes.enter_block();
-        statement.names().iter().for_each(|name| self.declare(name));
-        self.statements(statement.block());
-        self.scopes.leave_block(scope);
+        let last = self.expressions()?;
+        self.do_block(&names)?;
+        self.mark_loop(keyword, self.tokens.end, last);
+        Ok(())
     }
 
     /// A loop is a site, for when its operands are wrong or it runs past the time limit.
-    fn mark_loop(&mut self, first: &TokenReference, last: &TokenReference, operand: Operand) {
-        self.mark(operand.marker(), start(first), start(first)..end(last), operand.range());
+    fn mark_loop(&mut self, keyword: Token, end: usize, operand: Operand) {
+        self.mark(operand.marker(), keyword.start, keyword.start..end, operand.range());
     }
-}
-
-fn opening_parenthesis(statement: &Stmt) -> Option<usize> {
-    fn prefix(target: &Var) -> Option<&Prefix> {
-        if let Var::Expression(target) = target { Some(target.prefix()) } else { None }
-    }
-    let prefix = match statement {
-        Stmt::FunctionCall(call) => call.prefix(),
-        Stmt::Assignment(assignment) => prefix(assignment.variables().iter().next()?)?,
-        Stmt::CompoundAssignment(assignment) => prefix(assignment.lhs())?,
-        _ => return None,
-    };
-    let Prefix::Expression(expression) = prefix else { return None };
-    let Expression::Parentheses { contained, .. } = &**expression else { return None };
-    Some(start(contained.tokens().0))
 }
