@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct Limits {
     /// The bytes of one source file.
     pub source_bytes: usize,
-    /// How long a run takes.
+    /// The CPU time that a run takes. Time spent waiting for a busy machine does not count.
     pub time: Duration,
     /// The bytes that a run holds, in Luau and in what it builds.
     pub memory_bytes: usize,

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use mlua::{Lua, Result, Table, Value};
 
 use super::binding::{Prefix, seal};
+use super::limits::size_text;
 use super::require::{Modules, Scripts};
 use super::runtime::{Budget, Faults, Markers, Printed, Sites, install_sandbox, state};
 use super::{render, shader};
@@ -19,8 +20,7 @@ impl Vm {
     /// Scripts may read in `allow_read`, as well as in their projects. If this fails, the message names `entry`.
     pub fn new(scripts: &Scripts, entry: &Path, allow_read: &[PathBuf]) -> std::result::Result<Self, Diagnostic> {
         let vm = Self(Lua::new());
-        vm.install(scripts, allow_read)
-            .map_err(|error| Diagnostic::error(Code::Script, format!("cannot run {}: {error}", entry.display())))?;
+        vm.install(scripts, allow_read).map_err(|error| setup_failure(scripts, entry, &error))?;
         Ok(vm)
     }
 
@@ -66,5 +66,40 @@ impl Vm {
     /// Every file read, or looked for and not found.
     pub fn paths(&self) -> BTreeSet<PathBuf> {
         state::<Modules>(self.lua()).files.looked_at.borrow().clone()
+    }
+}
+
+/// Setting a VM up fails only if its memory limit is too small even for that.
+fn setup_failure(scripts: &Scripts, entry: &Path, error: &mlua::Error) -> Diagnostic {
+    if !error.chain().any(|cause| matches!(cause.downcast_ref(), Some(mlua::Error::MemoryError(_)))) {
+        return Diagnostic::bug(format!("cannot run {}: {error}", entry.display()));
+    }
+    let limit = size_text(scripts.limits.memory_bytes);
+    Diagnostic::error(
+        Code::MemoryLimit,
+        format!("cannot run {}: its memory limit of {limit} is too small", entry.display()),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::lua::limits::Limits;
+    use crate::lua::runtime::with_stack;
+
+    /// A sleeping thread is to the clocks what one is that waits for a core.
+    #[test]
+    fn time_in_which_the_script_does_not_run_is_not_counted() {
+        let limit = Duration::from_millis(250);
+        let mut scripts = Scripts::new(Limits { time: limit, ..Limits::default() });
+        scripts.insert("main.jsl", "for _ = 1, 10 do end return 7");
+        let result = with_stack(|| {
+            let vm = Vm::new(&scripts, "main.jsl".as_ref(), &[]).unwrap();
+            std::thread::sleep(2 * limit);
+            vm.load("main.jsl".as_ref()).map(|value| value.as_i32()).map_err(|error| error.to_string())
+        });
+        assert_eq!(result, Ok(Some(7)));
     }
 }

@@ -11,6 +11,7 @@ const SHIELDS: &[&str] = &[
     "do\nBODY\nend",
     "while true do pcall(function()\nBODY\nend) end",
     "while true do xpcall(function()\nBODY\nend, function() while true do end end) end",
+    "while true do xpcall(error, function()\nBODY\nend) end",
     "while true do coroutine.resume(coroutine.create(function()\nBODY\nend)) end",
     "while true do pcall(coroutine.wrap(function()\nBODY\nend)) end",
     "return pcall(string.gsub, 'a', 'a', function()\nBODY\nend) and 1",
@@ -30,7 +31,7 @@ fn refused(change: impl Fn(&mut Limits), body: &str, message: &str) {
     }
 }
 
-/// So that a busy machine does not reach the time limit before the one under test.
+/// So that a slow machine does not reach the time limit before the one under test.
 fn patient() -> Limits {
     let mut limits = Limits::default();
     limits.time = Duration::from_secs(120);

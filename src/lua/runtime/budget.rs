@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use mlua::{Lua, Result, VmState};
 
 use super::raise::raise;
@@ -23,7 +24,10 @@ const GRACE: Duration = Duration::from_millis(500);
 pub(crate) struct Budget {
     pub limits: Limits,
     waiting_saves: Arc<AtomicUsize>,
+    /// When the script began, by the wall clock.
     started: Cell<Instant>,
+    /// The CPU time of this thread that is not the script's: all from before it began, and all spent off the clock.
+    excused: Cell<Duration>,
     /// The tick in which the clock was last read. Reading it at every interrupt would slow scripts by a tenth.
     checked_at: Cell<Option<u32>>,
     /// The memory that Rust holds for the script.
@@ -36,8 +40,9 @@ pub(crate) struct Budget {
 impl Budget {
     pub fn install(lua: &Lua, limits: Limits, waiting_saves: Arc<AtomicUsize>) -> Result<()> {
         let started = Instant::now().into();
-        let (checked_at, held_bytes, expressions, refusal) = Default::default();
-        let budget = Rc::new(Self { limits, waiting_saves, started, checked_at, held_bytes, expressions, refusal });
+        let (excused, checked_at, held_bytes, expressions, refusal) = Default::default();
+        let budget =
+            Rc::new(Self { limits, waiting_saves, started, excused, checked_at, held_bytes, expressions, refusal });
         budget.limit_luau(lua)?;
         lua.set_app_data(budget.clone());
         lua.set_interrupt(move |lua| budget.check(lua).map(|()| VmState::Continue));
@@ -47,6 +52,7 @@ impl Budget {
     /// Starts counting the script's time from now.
     pub fn start_clock(&self) {
         self.started.set(Instant::now());
+        self.excused.set(thread_time());
     }
 
     fn check(&self, lua: &Lua) -> Result<()> {
@@ -60,14 +66,13 @@ impl Budget {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
         }
-        let elapsed = self.started.get().elapsed();
-        if elapsed > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0 {
+        if self.started.get().elapsed() > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0 {
             return Err(refuse(
                 lua,
                 Diagnostic::error(Code::Superseded, "the script was stopped, since a newer one has been saved"),
             ));
         }
-        if elapsed <= self.limits.time {
+        if thread_time().saturating_sub(self.excused.get()) <= self.limits.time {
             return Ok(());
         }
         let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());
@@ -112,6 +117,11 @@ impl Budget {
     }
 }
 
+/// How long the VM's thread has spent running. Unlike the wall clock, it stands still while other programs run.
+fn thread_time() -> Duration {
+    ThreadTime::now().as_duration()
+}
+
 /// Ends the run at the current site, whatever tries to catch the error.
 pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
     let diagnostic = diagnostic.at(state::<Sites>(lua).current(lua));
@@ -149,8 +159,9 @@ pub(crate) fn restart(lua: &Lua) {
 #[cfg(feature = "cli")]
 pub(crate) fn off_the_clock<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     let budget = state::<Budget>(lua);
-    let (started, paused) = (budget.started.get(), Instant::now());
+    let (excused, paused) = (budget.excused.get(), thread_time());
     let result = work();
-    budget.started.set(started + paused.elapsed());
+    // This overwrites what any such call within `work` has added, so that time is not excused twice.
+    budget.excused.set(excused + thread_time().saturating_sub(paused));
     result
 }

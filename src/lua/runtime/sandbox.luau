@@ -1,8 +1,9 @@
 --!strict
--- Closes the ways round a script's limits: catching their errors, and library calls that no interrupt reaches.
+-- Closes two ways round a script's limits. One is to catch their errors: `caught` throws those again. The other is a
+-- long library call that no interrupt reaches: `refuse` ends the run before it starts.
 
 local caught: (any) -> any, refuse: (string, string) -> (), globals: { [string]: any } = ...
-local pcall, xpcall, type, tonumber = pcall, xpcall, type, tonumber
+local pcall, xpcall, error, type, tonumber = pcall, xpcall, error, type, tonumber
 local resume, move, sort = coroutine.resume, table.move, table.sort
 
 local function checked(succeeded: boolean, ...: any): (boolean, ...any)
@@ -10,6 +11,14 @@ local function checked(succeeded: boolean, ...: any): (boolean, ...any)
 		return true, ...
 	end
 	return false, caught((...))
+end
+
+-- When memory is so short that `xpcall` cannot even call its handler, it returns Luau's own message.
+local function handled(succeeded: boolean, ...: any): (boolean, ...any)
+	if not succeeded and ... == "not enough memory" then
+		caught((...))
+	end
+	return succeeded, ...
 end
 
 function globals.pcall(...: any)
@@ -20,9 +29,12 @@ function globals.xpcall(body: any, handler: any, ...: any)
 	if type(handler) ~= "function" then
 		return xpcall(body, handler)
 	end
-	return xpcall(body, function(failure)
-		return handler(caught(failure))
-	end, ...)
+	local function handle(failure: any): any
+		-- Luau hides the cause of a handler's own error, which may be that memory ran out.
+		local succeeded, result = checked(pcall(handler, caught(failure)))
+		return if succeeded then result else error(result, 0)
+	end
+	return handled(xpcall(body, handle, ...))
 end
 
 function globals.coroutine.resume(...: any)
@@ -40,7 +52,7 @@ local function less(left: any, right: any): boolean
 	return left < right
 end
 
--- Each call of a comparison function is interrupted, and the built-in order never is.
+-- Luau checks the time limit at each call of a comparison function, but never while it sorts by the built-in order.
 function globals.table.sort(list: any, order: any)
 	sort(list, if order == nil then less else order)
 end
