@@ -153,6 +153,9 @@ export type TextureOptions = {
 	type: ("2d" | "2dArray" | "cube" | "3d" | "depth" | "depthArray" | "depthCube" | "uint")?,
 	--- The colour that it has when nothing is bound.
 	default: (Operand | { number })?,
+	--- How an 8- or 16-bit file that `--set` or the host gives it is read. `"srgb"` by default. Use `"linear"` for data,
+	--- such as heights or normals.
+	colorSpace: ("srgb" | "linear")?,
 }
 
 export type Module = {

@@ -9,6 +9,7 @@ use super::build::Build;
 use crate::lua::binding::{Spec, argument, fail, origin, raise};
 use crate::lua::require::Modules;
 use crate::lua::runtime::state;
+use crate::lua::shader;
 use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Usage};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, TargetSpec};
@@ -49,7 +50,7 @@ pub(super) fn image(lua: &Lua, build: &Rc<Build>, [name, path, spec]: [Value; 3]
     let subject = format!("image \"{name}\"");
     let path: String = argument(lua, &format!("the path of {subject}"), &path)?;
     let spec = Spec::new(lua, &subject, &spec, &["colorSpace"])?;
-    let srgb = spec.choice("colorSpace", &[("srgb", true), ("linear", false)])?.unwrap_or(true);
+    let srgb = !shader::is_linear(&spec)?;
     let path = state::<Modules>(lua).data_file(lua, &path)?;
     build.declare(lua, |technique| technique.add_image(&name, path, srgb, Some(origin(lua)))).map(Value::UserData)
 }

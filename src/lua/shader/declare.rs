@@ -90,24 +90,30 @@ fn parameter(lua: &Lua, [name, default, options]: [Value; 3]) -> Result<Node> {
 
 fn texture(lua: &Lua, [name, options]: [Value; 2]) -> Result<Node> {
     let name = read_name(lua, "texture", &name)?;
-    let options = Spec::new(lua, "texture", &options, &["type", "default"])?;
+    let options = Spec::new(lua, "texture", &options, &["type", "default", "colorSpace"])?;
     let ty = options.choice("type", &TEXTURE_TYPES)?.unwrap_or(TEXTURE_TYPES[0].1);
-    let default =
-        options.given("default").map(|color| convert::constant(lua, &color, None)).transpose()?.map(|color| {
-            let numbers: Vec<_> = color.numbers().collect();
-            let spread = (numbers.len() == 1).then(|| numbers[0]);
-            std::array::from_fn(|channel| {
-                numbers.get(channel).copied().or(spread).unwrap_or(f64::from(channel == 3)) as f32
-            })
-        });
-    arena::declare(
-        lua,
-        Declaration::new(
-            name,
-            DeclarationKind::Texture { ty, default, storage_format: None, mipmapped: false, linear: false },
-        ),
-    )
-    .map(Node)
+    let default = options.given("default").map(|color| default_color(lua, &options, &color)).transpose()?;
+    let linear = is_linear(&options)?;
+    let kind = DeclarationKind::Texture { ty, default, storage_format: None, mipmapped: false, linear };
+    arena::declare(lua, Declaration::new(name, kind)).map(Node)
+}
+
+/// Reads the `colorSpace` of a texture slot or an image.
+pub(crate) fn is_linear(options: &Spec) -> Result<bool> {
+    Ok(options.choice("colorSpace", &[("srgb", false), ("linear", true)])?.unwrap_or(false))
+}
+
+/// One number fills all four channels. Otherwise a missing colour channel is 0, and a missing alpha is 1.
+fn default_color(lua: &Lua, options: &Spec, color: &Value) -> Result<[f32; 4]> {
+    let color = convert::constant(lua, color, None)?;
+    let channels: Vec<_> = color.numbers().map(|number| number as f32).collect();
+    match channels[..] {
+        [all] => Ok([all; 4]),
+        [red, green] => Ok([red, green, 0.0, 1.0]),
+        [red, green, blue] => Ok([red, green, blue, 1.0]),
+        [red, green, blue, alpha] => Ok([red, green, blue, alpha]),
+        _ => Err(fail(lua, format!("{} must be a colour, not a {}", options.label("default"), color.ty()))),
+    }
 }
 
 fn sampler(lua: &Lua, [options]: [Value; 1]) -> Result<SamplerState> {

@@ -17,7 +17,7 @@ use mlua::{Lua, Result, Table};
 
 pub(crate) use access::{ShaderResource, add_resource_methods, resource_methods};
 pub(crate) use convert::{constant, element, exact_type, formula};
-pub(crate) use declare::COMPARES;
+pub(crate) use declare::{COMPARES, is_linear};
 pub(crate) use guards::check_guard;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
