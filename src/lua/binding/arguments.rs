@@ -27,3 +27,8 @@ pub(crate) fn at_most(lua: &Lua, callee: &str, most: usize, given: &[Value]) -> 
     let help = "join a vector's parts with its constructor, and put a call that has several results in parentheses";
     Err(raise(if most == 0 { error } else { error.with_help(help) }.at(origin(lua))))
 }
+
+/// The argument at a position from 0, or nil if the call has none there.
+pub(crate) fn nth(given: &[Value], position: usize) -> &Value {
+    given.get(position).unwrap_or(const { &Value::Nil })
+}

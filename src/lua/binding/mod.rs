@@ -8,7 +8,7 @@ mod read;
 mod seal;
 mod spec;
 
-pub(crate) use arguments::{arguments, at_most};
+pub(crate) use arguments::{arguments, at_most, nth};
 pub(crate) use exports::Exports;
 pub(crate) use list::not_a_list;
 pub(crate) use prefix::{Prefix, prefix, with_prefix};

@@ -62,7 +62,7 @@ fn read_attachment(lua: &Lua, build: &Build, what: &str, value: &Value, keys: &[
     Ok(attachment)
 }
 
-/// A number fills every channel. A colour of three channels is opaque.
+/// Reads what a target is cleared to. One number fills every channel, and a missing alpha is 1.
 pub(super) fn clear_value(lua: &Lua, what: &str, value: &Value, format: TargetFormat) -> Result<ClearValue> {
     let constant = value.is_light_userdata().then(|| shader::constant(lua, value, None)).transpose()?;
     let value = match constant.map(|constant| constant.numbers().collect::<Vec<_>>()).as_deref() {

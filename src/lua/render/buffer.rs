@@ -79,7 +79,7 @@ fn read_data(lua: &Lua, what: &str, data: &Value, element: &Element) -> Result<V
     Ok(bytes)
 }
 
-/// A field that is left out is zero.
+/// Writes one element into `bytes`. A field that the script leaves out stays zero.
 fn write_element(lua: &Lua, what: &str, value: &Value, element: &Element, bytes: &mut [u8]) -> Result<()> {
     if element.is_plain() {
         return read_constant(lua, what, value, element.fields()[0].ty).map(|constant| constant.write_to(bytes));

@@ -24,7 +24,7 @@ pub(super) fn scope(lua: &Lua, build: &Build, name: &Value, body: &Value) -> Res
     results
 }
 
-/// `name` the first time, and then `name2`, `name3` and so on.
+/// A scope's name, made unique: `name` the first time, and then `name2`, `name3` and so on.
 fn unused_scope(build: &Build, name: &str) -> String {
     let mut uses = build.scopes.borrow_mut();
     let mut candidate = name.to_owned();
@@ -57,7 +57,7 @@ pub(super) fn passes(lua: &Lua, build: &Rc<Build>, _: [Value; 3]) -> Result<Valu
     technique.passes().into_iter().map(|pass| pass_table(lua, build, pass)).collect::<Result<Vec<_>>>()?.into_lua(lua)
 }
 
-/// What a script may know of a pass. It is frozen, since changing it would change nothing.
+/// The table that describes a pass to a script. It is frozen, since a change to it would not change the pass.
 fn pass_table(lua: &Lua, build: &Rc<Build>, Pass { name, spec, .. }: &Pass) -> Result<Table> {
     fn name_of<T: PartialEq>(names: &[(&'static str, T)], value: Option<T>) -> Option<&'static str> {
         names.iter().find(|(_, named)| Some(named) == value.as_ref()).map(|(name, _)| *name)

@@ -8,7 +8,7 @@ use mlua::{
 };
 
 use super::build::{Build, DECLARATION_BYTES};
-use crate::lua::binding::{Read, argument, arguments, charge, fail, raise, unknown_name, wrong_value};
+use crate::lua::binding::{Read, argument, arguments, charge, fail, fail_as, raise, unknown_name, wrong_value};
 use crate::lua::shader;
 use crate::lua::syntax::one_line;
 use crate::render::{BufferCount, ClearValue, TargetDescription, TargetShape, TargetSize};
@@ -55,7 +55,7 @@ impl Build {
         };
         if !std::ptr::eq(&*resource.build, self) {
             let message = format!("{} belongs to an earlier run of a technique's function", resource.label());
-            return Err(fail(lua, message));
+            return Err(fail_as(lua, Code::Resource, message));
         }
         Ok(Some(resource.handle))
     }
@@ -77,7 +77,7 @@ impl shader::ShaderResource for ResourceHandle {
 
 impl UserData for ResourceHandle {
     fn register(registry: &mut UserDataRegistry<Self>) {
-        // Luau tells the call `t:size()` from the field `t.size` only by `__namecall`.
+        // `t:size()` is a method and `t.size` is a field. Only `__namecall` lets Luau tell the two apart.
         registry.enable_namecall();
         registry.add_meta_field(MetaMethod::Type, "resource");
         registry.add_field_method_get("size", |lua, this| this.field(lua, &"size".into_lua(lua)?));
@@ -90,7 +90,11 @@ impl UserData for ResourceHandle {
             registry.add_meta_function(operator, |lua, operands: Variadic<Value>| -> Result<()> {
                 let this = operands.iter().find_map(|operand| operand.as_userdata()?.borrow::<Self>().ok());
                 let label = this.map_or("a resource".into(), |this| this.label());
-                Err(fail(lua, format!("{label} is not a value: read it with :sample(uv) or :load(...)")))
+                Err(fail_as(
+                    lua,
+                    Code::ShaderType,
+                    format!("{label} is not a value: read it with :sample(uv) or :load(...)"),
+                ))
             });
         }
         add_views(registry);
@@ -154,7 +158,7 @@ impl ResourceHandle {
                 BufferCount::Fixed(count) => count.into_lua(lua),
                 _ => Ok(Value::Nil),
             },
-            // An effect may ask its input for these, and take an image as it takes a target.
+            // An image gives nil for a target's fields, so that an effect can read them from either kind of input.
             (Declared::Image { .. }, _, name) if TARGET_FIELDS.contains(&name) => Ok(Value::Nil),
             _ => Err(unknown_name(lua, &self.label(), key, fields.iter().copied().chain(["name", "kind"]))),
         }
@@ -169,7 +173,7 @@ fn noun(kind: &Declared) -> &'static str {
     }
 }
 
-/// Each reads back in the form that `graph:target` takes.
+/// A field of a target, in the form in which `graph:target` takes it.
 fn target_field(lua: &Lua, spec: &TargetSpec, view: TargetDescription, name: &str) -> Result<Value> {
     match (name, view.size, view.shape) {
         ("format", ..) => view.format.to_string().into_lua(lua),

@@ -8,7 +8,7 @@ use mlua::{Lua, Result, Table, Value};
 use super::build::{Build, DECLARATION_BYTES};
 use super::raster::{self, read_raster};
 use super::target::read_target;
-use crate::lua::binding::{Spec, argument, charge, describe, fail, origin, raise, wrong_value};
+use crate::lua::binding::{Spec, argument, charge, describe, fail, fail_as, origin, raise, wrong_value};
 use crate::lua::limits::count_text;
 use crate::lua::runtime::{Budget, refuse, state};
 use crate::lua::shader;
@@ -20,7 +20,7 @@ use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
 
 const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
 
-/// With these, a fullscreen pass that has no `color` describes a target of its own.
+/// A fullscreen pass with no `color` gets a new target, which these keys describe.
 const OWN_TARGET_KEYS: &[&str] = &["format", "scale", "size", "like"];
 
 pub(super) const DRAW_SETS: &[(&str, DrawSet)] =
@@ -149,11 +149,11 @@ fn read_program(lua: &Lua, build: &Build, subject: &str, spec: &Spec, work: Pass
             PassWork::Compute(_) => "\"run\"",
             _ => "\"vertex\"",
         };
-        fail(lua, format!("{subject} needs a \"program\" or a {stages} function"))
+        fail_as(lua, Code::Pass, format!("{subject} needs a \"program\" or a {stages} function"))
     })
 }
 
-/// A row for threads that lie along one axis, and otherwise a tile.
+/// 64 threads in a row for a pass that runs along one axis, and otherwise a tile of 8 by 8.
 fn default_workgroup(build: &Build, work: PassWork) -> [u32; 3] {
     match work {
         PassWork::Compute(Over::Resource(over)) if build.technique.borrow().description(over).is_none() => [64, 1, 1],

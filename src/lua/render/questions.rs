@@ -58,7 +58,8 @@ pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Va
     }
 }
 
-/// A setting that does not fit is no reason to stop: it may prove to be another option's.
+/// Gives a new option its value. If a setting does not fit, the error is reported but the script goes on, since the
+/// setting may turn out to be for an option that is declared later.
 fn answer(lua: &Lua, build: &Build, mut option: ScriptOption) -> Result<OptionValue> {
     charge(lua, option.choices.iter().map(|choice| size_of_val(choice) + choice.to_string().len()).sum())?;
     match option.answer(&build.request) {
@@ -79,7 +80,7 @@ fn check_choices(lua: &Lua, name: &str, default: &OptionValue, choices: &[Option
     Ok(())
 }
 
-/// An option may be asked for again, but only as it was the first time.
+/// The value of an option that has been declared before. It must have the same default and choices each time.
 fn earlier_answer(build: &Build, option: &ScriptOption) -> Result<Option<OptionValue>> {
     let questions = build.questions.borrow();
     match questions.iter().filter_map(Question::option).find(|first| first.name == option.name) {

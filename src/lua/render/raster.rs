@@ -4,10 +4,11 @@ use mlua::{Lua, Result};
 
 use super::attachment::{BLENDS, read_colors, read_depth};
 use super::build::Build;
-use crate::lua::binding::{Spec, fail};
+use crate::lua::binding::{Spec, fail_as};
 use crate::lua::shader;
 use crate::plan::{Cull, PassCamera, RasterState, Stencil, StencilOp};
 use crate::shader::Type;
+use crate::source::Code;
 use crate::technique::PassSpec;
 
 pub(super) const KEYS: &[&str] = &[
@@ -40,7 +41,7 @@ const STENCIL_OPS: &[(&str, StencilOp)] = &[
     ("decrementWrap", StencilOp::DecrementWrap),
 ];
 
-/// Adds to the colour attachments that `pass` has already.
+/// Reads a pass's attachments, state and camera into `pass`, after any colour attachment that it has already.
 pub(super) fn read_raster(lua: &Lua, build: &Build, spec: &Spec, pass: &mut PassSpec) -> Result<()> {
     pass.colors.extend(read_colors(lua, build, spec)?);
     let blend = spec.choice("blend", BLENDS)?;
@@ -49,7 +50,7 @@ pub(super) fn read_raster(lua: &Lua, build: &Build, spec: &Spec, pass: &mut Pass
     let needs_depth =
         ["depthMode", "depthCompare", "depthBias", "stencil"].into_iter().find(|key| spec.given(key).is_some());
     if let Some(key) = needs_depth.filter(|_| pass.depth.is_none()) {
-        return Err(fail(lua, format!("{} does nothing without a \"depth\" target", spec.label(key))));
+        return Err(fail_as(lua, Code::Pass, format!("{} does nothing without a \"depth\" target", spec.label(key))));
     }
     pass.state = read_state(lua, spec)?;
     pass.camera = read_camera(lua, spec)?;
@@ -97,7 +98,7 @@ fn read_camera(lua: &Lua, pass: &Spec) -> Result<Option<PassCamera>> {
         let formula = shader::formula(lua, &spec.require(key)?, Some(Type::MAT4F))?;
         match formula.ty() {
             Type::MAT4F => Ok(formula),
-            other => Err(fail(lua, format!("{} must be a Mat4f, not a {other}", spec.label(key)))),
+            other => Err(fail_as(lua, Code::ShaderType, format!("{} must be a Mat4f, not a {other}", spec.label(key)))),
         }
     };
     Ok(Some(PassCamera { view: matrix("view")?, projection: matrix("projection")? }))

@@ -6,7 +6,7 @@ use mlua::{Lua, Result, Value};
 
 use super::attachment::clear_value;
 use super::build::Build;
-use crate::lua::binding::{Spec, argument, fail, origin, raise};
+use crate::lua::binding::{Spec, argument, fail, fail_as, origin, raise};
 use crate::lua::require::Modules;
 use crate::lua::runtime::state;
 use crate::lua::shader;
@@ -26,7 +26,7 @@ pub(super) fn depth(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -
     build.declare(lua, |technique| technique.add_depth_target(&name, spec, Some(origin(lua)))).map(Value::UserData)
 }
 
-/// The name and spec of a target whose memory is the graph's.
+/// Reads the name and spec of a target that is not imported.
 fn owned(lua: &Lua, build: &Build, name: &Value, spec: &Value, format: TargetFormat) -> Result<(String, TargetSpec)> {
     let name = build.full_name(lua, "a target", name)?;
     let subject = format!("target \"{name}\"");
@@ -73,7 +73,8 @@ pub(super) fn read_target(lua: &Lua, build: &Build, spec: &Spec, format: TargetF
     Ok(target)
 }
 
-/// A depth target like a colour one takes all but its format, and so does the reverse.
+/// The description to start from: that of the `like` target, if there is one. Between colour and depth, the format
+/// is not copied.
 fn read_like(lua: &Lua, build: &Build, spec: &Spec, format: TargetFormat) -> Result<TargetDescription> {
     let Some(like) = spec.given("like") else { return Ok(TargetDescription::new(format, TargetSize::Viewport(1.0))) };
     let like = build.handle(lua, &spec.label("like"), "a target", &like)?;
@@ -122,8 +123,9 @@ fn read_extent(lua: &Lua, spec: &Spec, description: &mut TargetDescription) -> R
         [] => description.shape,
         [shape] => shape,
         _ => {
-            return Err(fail(
+            return Err(fail_as(
                 lua,
+                Code::Resource,
                 "a target has \"layers\", is a \"cube\" or has a depth in its \"size\", but only one",
             ));
         }

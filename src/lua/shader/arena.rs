@@ -1,4 +1,4 @@
-//! The run's arena, and the one way in which it grows.
+//! The arena that holds a run's shader values. It grows only through [`edit`], which counts it against the limits.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,23 +6,38 @@ use std::rc::Rc;
 
 use mlua::{Error, Lua, Result};
 
-use crate::lua::binding::{charge, fail, raise, report};
+use crate::lua::binding::{begin_body, charge, fail_as, origin, raise, report};
 use crate::lua::runtime::{Budget, Sites, state};
 use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
-use crate::source::{Diagnostic, Severity, SourceOrigin};
+use crate::source::{Code, Diagnostic, Severity, SourceOrigin};
 
 /// What a node takes in Rust, with its operands and origin.
 pub(super) const NODE_BYTES: usize = 192;
 
+/// The body of a `when` or `loop`.
+#[derive(Clone)]
+pub(super) struct ControlBody {
+    /// A body that begins later has a larger one.
+    pub serial: u64,
+    pub origin: SourceOrigin,
+}
+
+impl ControlBody {
+    /// A body that begins now, at the current site.
+    pub fn begin(lua: &Lua) -> Self {
+        Self { serial: begin_body(lua), origin: origin(lua) }
+    }
+}
+
 pub(super) struct Arena {
     pub program: RefCell<Program>,
-    /// For each open body, its serial and origin if it is a `when` or `loop`.
-    pub bodies: RefCell<Vec<Option<(u64, SourceOrigin)>>>,
+    /// The bodies that are open, outermost first. A stage or a `shader.func` is `None`.
+    pub bodies: RefCell<Vec<Option<ControlBody>>>,
     /// The type that each constructor stands for, by the function's address.
     pub constructors: RefCell<HashMap<usize, Type>>,
-    /// The leaves that read declarations, by name.
+    /// For each name, the nodes that read a declaration of that name.
     leaves: RefCell<HashMap<String, Vec<ExpressionId>>>,
-    /// Every operation needs these, and asking the VM for them would take longer than the operation.
+    /// Every operation needs the sites and the budget. Looking them up in the VM would take longer than the operation.
     sites: Rc<Sites>,
     budget: Rc<Budget>,
 }
@@ -47,14 +62,14 @@ pub(super) fn read<T>(lua: &Lua, look: impl FnOnce(&Program) -> T) -> T {
 
 /// Changes the arena at the current site, within the limits. `change` must not call into Luau.
 ///
-/// A new mistake is only a warning, until something that runs turns out to read it.
+/// A new mistake is reported as a warning. It becomes an error if a program turns out to use the wrong value.
 pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<SourceOrigin>) -> T) -> Result<T> {
     let arena = state::<Arena>(lua);
     let mut program = arena.program.borrow_mut();
     let before = program.len();
     let result = change(&mut program, Some(arena.sites.origin(lua)));
     for mistake in program.mistakes_since(before) {
-        // No program could ever read a statement outside its stages.
+        // A statement outside any stage can never be part of a program, so it is an error at once.
         if matches!(mistake.kind, ValidationErrorKind::OutsideStage { .. }) {
             return Err(raise(mistake.clone().into()));
         }
@@ -69,7 +84,7 @@ pub(super) fn push(lua: &Lua, expression: impl Into<Expression>) -> Result<Expre
     edit(lua, |program, origin| program.push_at(expression, origin))
 }
 
-/// The leaf that reads a declaration. Declaring the same thing again gives the same leaf.
+/// The node that reads a declaration. Declaring the same thing again gives the same node.
 pub(super) fn declare(lua: &Lua, declaration: Declaration) -> Result<ExpressionId> {
     let arena = state::<Arena>(lua);
     let is_same = |known: &Declaration| {
@@ -87,6 +102,7 @@ pub(super) fn declare(lua: &Lua, declaration: Declaration) -> Result<ExpressionI
     Ok(leaf)
 }
 
+/// Like [`declare`], but makes a new declaration even if an equal one exists.
 pub(super) fn declare_anew(lua: &Lua, mut declaration: Declaration) -> Result<ExpressionId> {
     charge(lua, size_of::<Declaration>() + 2 * declaration.name.len())?;
     edit(lua, |program, origin| {
@@ -96,7 +112,8 @@ pub(super) fn declare_anew(lua: &Lua, mut declaration: Declaration) -> Result<Ex
     })
 }
 
-/// A node's type, for when the script cannot go on without it. A wrong node's mistakes are then errors.
+/// A node's type, for when the script cannot go on without it. A wrong node has none, so the mistakes that made it
+/// wrong become errors.
 pub(super) fn type_of(lua: &Lua, node: ExpressionId) -> Result<Type> {
     read(lua, |program| program.ty(node).ok_or_else(|| blame(lua, program, node)))
 }
@@ -104,11 +121,14 @@ pub(super) fn type_of(lua: &Lua, node: ExpressionId) -> Result<Type> {
 fn blame(lua: &Lua, program: &Program, node: ExpressionId) -> Error {
     let mistakes: Vec<Diagnostic> = program.mistakes_behind(node).map(|mistake| mistake.clone().into()).collect();
     mistakes.iter().for_each(|mistake| report(lua, mistake.clone()));
-    mistakes.into_iter().next().map_or_else(|| fail(lua, "this value comes from one that is wrong"), raise)
+    mistakes
+        .into_iter()
+        .next()
+        .map_or_else(|| fail_as(lua, Code::ShaderType, "this value comes from one that is wrong"), raise)
 }
 
-/// Runs `fill`, which opens bodies and closes them again unless the script fails in between.
-pub(super) fn nested<T>(lua: &Lua, body: Option<(u64, SourceOrigin)>, fill: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs `fill`, which opens a body in the arena. Afterwards that body is closed, even if the script failed within it.
+pub(super) fn nested<T>(lua: &Lua, body: Option<ControlBody>, fill: impl FnOnce() -> Result<T>) -> Result<T> {
     let arena = state::<Arena>(lua);
     let depth = arena.program.borrow().depth();
     arena.bodies.borrow_mut().push(body);

@@ -2,10 +2,11 @@
 
 use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
+use super::arena::{self, ControlBody};
 use super::convert::{self, Operand};
+use super::functions;
 use super::node::Node;
-use super::{arena, functions};
-use crate::lua::binding::{Exports, argument, begin_body, call, origin, raise};
+use crate::lua::binding::{Exports, argument, call, origin, raise};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
@@ -32,7 +33,7 @@ fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {
     let condition = convert::node(lua, &condition, Scalar::Float, "the condition of when")?;
     let body: Function = argument(lua, "the body of when", &body)?;
     let otherwise: Option<Function> = argument(lua, "the second body of when", &otherwise)?;
-    arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
+    arena::nested(lua, Some(ControlBody::begin(lua)), || {
         arena::edit(lua, |program, origin| program.begin_when(condition, origin))?;
         fill(lua, "when", &body, ())?;
         if let Some(otherwise) = &otherwise {
@@ -43,11 +44,12 @@ fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {
     })
 }
 
+/// `shader.loop`.
 fn repeat(lua: &Lua, [count, body]: [Value; 2]) -> Result<()> {
     let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
     let count = arena::edit(lua, |program, origin| within_int(program, count, origin))?;
     let body: Function = argument(lua, "the body of loop", &body)?;
-    arena::nested(lua, Some((begin_body(lua), origin(lua))), || {
+    arena::nested(lua, Some(ControlBody::begin(lua)), || {
         let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
         fill(lua, "loop", &body, Node(counter))
     })
@@ -61,7 +63,7 @@ fn within_int(program: &mut Program, count: ExpressionId, origin: Option<SourceO
     functions::apply(program, Operation::Min, &[Operand::Node(count), Operand::Number(i32::MAX.into())], &origin)
 }
 
-/// Runs a body, which has no way to hand a value out but a variable.
+/// Runs the body of a `when` or `loop`. A value that it returned would be lost, so that is an error.
 fn fill(lua: &Lua, what: &str, body: &Function, arguments: impl IntoLuaMulti) -> Result<()> {
     let results: MultiValue = call(lua, body, arguments)?;
     let Some(result) = results.iter().find(|result| !result.is_nil()) else { return Ok(()) };
@@ -73,6 +75,6 @@ fn fill(lua: &Lua, what: &str, body: &Function, arguments: impl IntoLuaMulti) ->
         "the body of {what} returns a value, which would be lost: set a shader.var in it, or use shader.select"
     );
     Err(raise(
-        Diagnostic::error(Code::ShaderScope, message).at(origin(lua)).with_related(made, "the value is made here"),
+        Diagnostic::error(Code::WrongReturn, message).at(origin(lua)).with_related(made, "the value is made here"),
     ))
 }

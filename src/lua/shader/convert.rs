@@ -42,7 +42,7 @@ impl Operand {
             .collect()
     }
 
-    /// The type of its value, unless it is a bare number or is wrong.
+    /// The type of its value. A bare number has none, and nor has a value that is wrong.
     pub fn ty(self, program: &Program) -> Option<Type> {
         match self {
             Self::Number(_) => None,
@@ -54,7 +54,7 @@ impl Operand {
         }
     }
 
-    /// Its node: a number becomes a `scalar`, and a variable its value now.
+    /// Its node. A bare number becomes a constant of type `scalar`, and a variable gives the value that it has now.
     pub fn node(self, program: &mut Program, scalar: Scalar, origin: &Option<SourceOrigin>) -> ExpressionId {
         match self {
             Self::Number(number) => match Constant::from_numbers(Type::Scalar(scalar), &[number]) {
@@ -69,7 +69,7 @@ impl Operand {
         }
     }
 
-    /// Its node for a place that takes `ty`, over which a number spreads.
+    /// Its node for a place that takes `ty`. If that is a vector, a scalar fills each of its components.
     pub fn node_for(self, program: &mut Program, ty: Option<Type>, origin: &Option<SourceOrigin>) -> ExpressionId {
         let node = self.node(program, ty.and_then(Type::scalar).unwrap_or(Scalar::Float), origin);
         match (ty, program.ty(node)) {
@@ -132,7 +132,8 @@ pub(crate) fn constant(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<C
         Some(Operand::Node(node)) => {
             let ty = arena::type_of(lua, node)?;
             let message = || format!("expected a constant, but this {ty} is not known until the GPU runs");
-            return arena::read(lua, |program| program.constant(node)).ok_or_else(|| fail(lua, message()));
+            return arena::read(lua, |program| program.constant(node))
+                .ok_or_else(|| fail_as(lua, Code::ShaderValue, message()));
         }
         Some(Operand::Number(number)) => vec![number],
         None => Vec::<f64>::read(value).ok_or_else(|| {
@@ -147,19 +148,25 @@ pub(crate) fn constant(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<C
     let scalar = ty.scalar().unwrap_or(Scalar::Float);
     Constant::from_numbers(ty, &numbers).ok_or_else(|| {
         match numbers.iter().find(|&&number| Constant::from_numbers(Type::Scalar(scalar), &[number]).is_none()) {
-            Some(&number) => fail(lua, ValidationErrorKind::DoesNotFit { number, scalar }.to_string()),
+            Some(&number) => {
+                fail_as(lua, Code::ShaderConstant, ValidationErrorKind::DoesNotFit { number, scalar }.to_string())
+            }
             None => fail(lua, format!("a {ty} takes {} numbers, not {}", ty.components(), numbers.len())),
         }
     })
 }
 
-/// A constant, or a value made outside any stage.
+/// Reads a value that the CPU can compute each frame: a constant, or a value made outside any stage.
 pub(crate) fn formula(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Formula> {
     let Some(Operand::Node(node)) = Operand::of(value) else { return constant(lua, value, hint).map(Formula::from) };
     let ty = arena::type_of(lua, node)?;
     let formula = arena::read(lua, |program| Formula::of(program, node));
     let formula = formula.ok_or_else(|| {
-        fail(lua, format!("this {ty} cannot be used here: expected a value made outside any stage or shader.func"))
+        fail_as(
+            lua,
+            Code::ShaderScope,
+            format!("this {ty} cannot be used here: expected a value made outside any stage or shader.func"),
+        )
     })?;
     charge(lua, formula.steps() * arena::NODE_BYTES)?;
     Ok(formula)
@@ -199,7 +206,9 @@ pub(crate) fn element(lua: &Lua, value: &Value) -> Result<Element> {
         }
         _ => Element::plain(ty(lua, value, "an element")?),
     };
-    element.ok_or_else(|| fail(lua, "an element needs at least one field, and cannot hold a Bool: use shader.uint"))
+    element.ok_or_else(|| {
+        fail_as(lua, Code::ShaderType, "an element needs at least one field, and cannot hold a Bool: use shader.uint")
+    })
 }
 
 /// A table's entries, sorted by name.

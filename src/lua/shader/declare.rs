@@ -5,12 +5,12 @@ use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, Value};
 use super::convert::Operand;
 use super::node::Node;
 use super::{arena, convert};
-use crate::lua::binding::{Exports, Spec, argument, choice, fail, prefix};
+use crate::lua::binding::{Exports, Spec, argument, choice, fail, fail_as, prefix};
 use crate::plan::MaterialSlot;
 use crate::shader::{
     Compare, Constant, Declaration, DeclarationKind, Dimension, Filter, SampleKind, Sampler, TextureType, Type, Wrap,
 };
-use crate::source::did_you_mean;
+use crate::source::{Code, did_you_mean};
 
 const TEXTURE_TYPES: [(&str, TextureType); 8] = [
     ("2d", TextureType::new(Dimension::D2, SampleKind::Float)),
@@ -76,6 +76,7 @@ fn parameter(lua: &Lua, [name, default, options]: [Value; 3]) -> Result<Node> {
     convert::refuse_rounding(lua, &numbers.map(Operand::Number).collect::<Vec<_>>())?;
     let default = convert::constant(lua, &default, None)?;
     let options = Spec::new(lua, "parameter", &options, &["min", "max", "color"])?;
+    // A bound must fit an f32, but it is kept as the f64 that the script wrote.
     let bound = |key| Ok::<_, mlua::Error>(options.get::<f32>(key)?.and(options.get::<f64>(key)?));
     let (min, max, color) = (bound("min")?, bound("max")?, options.get("color")?.unwrap_or(false));
     if min.zip(max).is_some_and(|(min, max)| min > max) {
@@ -126,8 +127,8 @@ fn sampler(lua: &Lua, [options]: [Value; 1]) -> Result<SamplerState> {
         if !(2..=3).contains(&axes.len()) {
             return Err(fail(lua, format!("{} lists {} axes: expected 2 or 3", options.label("wrap"), axes.len())));
         }
-        for (slot, axis) in wrap.iter_mut().zip(&axes) {
-            *slot = choice(lua, &options.label("wrap"), axis, &WRAPS)?;
+        for (mode, axis) in wrap.iter_mut().zip(&axes) {
+            *mode = choice(lua, &options.label("wrap"), axis, &WRAPS)?;
         }
     } else if let Some(all) = options.choice("wrap", &WRAPS)? {
         wrap = [all; 3];
@@ -147,8 +148,9 @@ fn sampler(lua: &Lua, [options]: [Value; 1]) -> Result<SamplerState> {
 fn material(lua: &Lua, [name]: [Value; 1]) -> Result<Node> {
     let name = read_name(lua, "material slot", &name)?;
     let Some((_, ty)) = MaterialSlot::from_name(&name) else {
-        return Err(fail(
+        return Err(fail_as(
             lua,
+            Code::UnknownName,
             format!("a material has no \"{name}\"{}", did_you_mean(&name, MaterialSlot::all().map(|slot| slot.1))),
         ));
     };

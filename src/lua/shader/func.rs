@@ -8,26 +8,27 @@ use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
 use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Read, argument, call, charge, fail, origin, raise};
+use crate::lua::binding::{Read, argument, call, charge, fail_as, origin, raise};
 use crate::shader::{ExpressionId, Function, Scalar, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
 const DEEPEST_TABLE: usize = 8;
 
-/// An argument or result with its values taken out.
+/// The structure of an argument or result. The shader values within it are kept in a separate list.
 enum Shape {
-    /// The next value.
+    /// A shader value: the next one in that list.
     Value,
     /// Something that the GPU never sees, such as a texture, string or function.
     Fixed(Value),
     Table(Vec<(Value, Shape)>, Option<mlua::Table>),
 }
 
+/// The WGSL function for one set of argument types.
 struct Instance {
     function: Function,
     results: Vec<Shape>,
-    /// Keeps alive whatever the instance's key names by address.
+    /// The instance's key holds the addresses of some arguments. Keeping those alive stops Luau from reusing them.
     _arguments: Vec<Shape>,
 }
 
@@ -57,11 +58,12 @@ impl FuncDefinition {
         let Some(types) =
             arena::read(lua, |program| flat.nodes.iter().map(|&node| program.ty(node)).collect::<Option<Vec<_>>>())
         else {
-            // With a wrong argument there is no function to make. Its body passes the mistake on.
-            return self.guarded(lua, || call(lua, &self.body, arguments));
+            // An argument is wrong, so there is no type to make a function for. Running the body inline gives
+            // results of the right shape, and those carry the mistake on.
+            return self.without_recursion(lua, || call(lua, &self.body, arguments));
         };
         if !self.instances.borrow().contains_key(&flat.key) {
-            let instance = self.guarded(lua, || self.instantiate(lua, shapes, &types))?;
+            let instance = self.without_recursion(lua, || self.instantiate(lua, shapes, &types))?;
             charge(lua, flat.key.len() * 8 + size_of::<Instance>())?;
             self.instances.borrow_mut().insert(flat.key.clone(), instance);
         }
@@ -70,7 +72,8 @@ impl FuncDefinition {
         fill_all(lua, &instance.results, results)
     }
 
-    fn guarded<T>(&self, lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Runs `build`, which runs the func's body, unless that body is running already.
+    fn without_recursion<T>(&self, lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.is_building.replace(true) {
             let message = format!("func \"{}\" calls itself, which a GPU cannot do: use shader.loop", self.name);
             return Err(raise(
@@ -129,7 +132,11 @@ impl Flat {
             return Ok(Shape::Fixed(value.clone()));
         };
         if depth == DEEPEST_TABLE {
-            return Err(fail(lua, format!("tables that go in or out of a func nest at most {DEEPEST_TABLE} deep")));
+            return Err(fail_as(
+                lua,
+                Code::SizeLimit,
+                format!("tables that go in or out of a func nest at most {DEEPEST_TABLE} deep"),
+            ));
         }
         let mut entries = table.pairs::<Value, Value>().collect::<Result<Vec<_>>>()?;
         entries.sort_by_cached_key(|(key, _)| identity(key));
@@ -144,7 +151,7 @@ impl Flat {
         Ok(Shape::Table(entries, table.metatable()))
     }
 
-    /// A table may hold one long string many times, and the key gets a copy of each.
+    /// Adds a value's identity to the key. It is charged for, since a table may hold one long string many times.
     fn note(&mut self, lua: &Lua, value: &Value) -> Result<()> {
         let identity = identity(value);
         charge(lua, identity.len())?;
@@ -153,7 +160,8 @@ impl Flat {
     }
 }
 
-/// The metatable that gives a table its methods. Each element or pixel has one of ours, which gives it none.
+/// The metatable that gives a table its methods. Our own metatables, on elements and pixels, only report unknown
+/// names. Each such table has a new one, so counting them would make a new instance at every call.
 fn class_of(table: &mlua::Table) -> Option<mlua::Table> {
     let is_ours = |index: LuaFunction| index.info().what == "C";
     table.metatable().filter(|metatable| !metatable.raw_get("__index").is_ok_and(is_ours))
@@ -168,6 +176,7 @@ fn identity(value: &Value) -> String {
     }
 }
 
+/// Builds Luau values of the given shapes, with `nodes` in the places of their shader values.
 fn fill_all(lua: &Lua, shapes: &[Shape], nodes: Vec<ExpressionId>) -> Result<MultiValue> {
     let mut nodes = nodes.into_iter();
     shapes.iter().map(|shape| fill(lua, shape, &mut nodes)).collect()

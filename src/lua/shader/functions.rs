@@ -5,13 +5,13 @@ use mlua::{Lua, Result, Value, Variadic};
 use super::arena::{self, Arena};
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Exports, argument, fail};
+use crate::lua::binding::{Exports, argument, fail_as};
 use crate::lua::runtime::state;
 use crate::shader::Operation::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Scalar, Type};
-use crate::source::SourceOrigin;
+use crate::source::{Code, SourceOrigin};
 
-/// These are methods, since Luau's own operators always give a Luau boolean.
+/// Comparisons are methods, such as `a:lt(b)`, since Luau's own operators always give a Luau boolean.
 pub(super) const COMPARISONS: [Operation; 6] = [Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual];
 
 /// The largest whole exponent that `^` turns into multiplications.
@@ -26,6 +26,7 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
         let address = exports.table.raw_get::<Value>(ty.constructor())?.to_pointer().addr();
         state::<Arena>(exports.lua).constructors.borrow_mut().insert(address, ty);
     }
+    // An operation whose name is one character is an operator, such as `+`.
     let is_function = |operation: &&Operation| operation.name().len() > 1 && !COMPARISONS.contains(operation);
     for &operation in Operation::ALL.iter().filter(is_function) {
         exports
@@ -85,7 +86,7 @@ fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
     })
 }
 
-/// `pow` has no value for a negative base, so small whole exponents multiply instead.
+/// `a ^ b`. WGSL's `pow` has no value for a negative base, so a small whole exponent becomes multiplications.
 pub(super) fn power(
     program: &mut Program,
     [base, exponent]: [Operand; 2],
@@ -111,9 +112,11 @@ pub(super) fn power(
     let mut multiply = |a, b| program.push_at(Expression::apply(Operation::Multiply, [a, b]), origin.clone());
     let bits = count.abs() as u32;
     let Some(top) = bits.checked_ilog2() else {
+        // The exponent is 0. A wrong base is passed on, so that its mistake is still found.
         let ty = program.ty(base);
         return if ty.is_some() { Operand::Number(1.0).node_for(program, ty, origin) } else { base };
     };
+    // Square once for each lower bit of the exponent, and multiply by the base where that bit is set.
     let product = (0..top).rev().fold(base, |product, bit| {
         let square = multiply(product, product);
         if bits >> bit & 1 == 1 { multiply(square, base) } else { square }
@@ -145,7 +148,7 @@ pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: 
 
 fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {
     let scalar = ty.scalar().unwrap_or(Scalar::Float);
-    // A lone number is being converted, which drops its fraction.
+    // A constructor with one argument converts it, and converting to an integer drops the fraction.
     let parts = match (parts, scalar) {
         ([Operand::Number(number)], Scalar::Int | Scalar::UInt) => &[Operand::Number(number.trunc())],
         ([Operand::Number(number)], Scalar::Bool) => &[Operand::Bool(*number != 0.0)],
@@ -154,12 +157,14 @@ fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {
     arena::edit(lua, |program, origin| {
         let parts: Vec<_> = parts.iter().map(|part| part.node(program, scalar, &origin)).collect();
         match parts[..] {
+            // A value of the right type is its own result. A bare number still needs a node with this origin.
             [same] if program.ty(same) == Some(ty) && program.origin(same).is_some() => Node(same),
             _ => Node(program.push_at(Expression::construct(ty, parts), origin)),
         }
     })
 }
 
+/// `all`, `any` or `none`. Each argument is reduced to one Bool, and those are then joined.
 fn reduce(lua: &Lua, name: &str, arguments: &[Value]) -> Result<Node> {
     let (within, between) =
         if name == "all" { (Operation::All, Operation::BitAnd) } else { (Operation::Any, Operation::BitOr) };
@@ -208,9 +213,9 @@ fn array(lua: &Lua, [first, count]: [Value; 2]) -> Result<Node> {
         (Some(element), argument(lua, "the length of an array", &count)?, Vec::new())
     };
     let element = element.unwrap_or(Type::FLOAT);
-    let ty = element
-        .array(length)
-        .ok_or_else(|| fail(lua, format!("an array holds scalars, vectors or matrices, not {element}")))?;
+    let ty = element.array(length).ok_or_else(|| {
+        fail_as(lua, Code::ShaderType, format!("an array holds scalars, vectors or matrices, not {element}"))
+    })?;
     arena::edit(lua, |program, origin| {
         let parts: Vec<_> = parts.iter().map(|part| part.node_for(program, Some(element), &origin)).collect();
         Node(program.push_at(Expression::construct(ty, parts), origin))

@@ -56,14 +56,12 @@ fn guard_comparison(lua: &Lua, operator: &str, left: &Value, right: &Value) -> R
     ))
 }
 
-/// `declared_in` is the serial of the last body that had begun when the local was declared.
+/// Refuses a shader value that a GPU body assigns to a local from outside it. `declared_in` is the serial of the last
+/// body that had begun when the local's function was entered.
 fn guard_assignment(lua: &Lua, value: &Value, name: &str, declared: SourceOrigin, declared_in: u64) -> Result<()> {
     let body = state::<Arena>(lua).bodies.borrow().last().cloned().flatten();
-    let Some((_, body)) =
-        body.filter(|body| declared_in < body.0 && matches!(Operand::of(value), Some(Operand::Node(_))))
-    else {
-        return Ok(());
-    };
+    let is_shader_value = matches!(Operand::of(value), Some(Operand::Node(_)));
+    let Some(body) = body.filter(|body| is_shader_value && declared_in < body.serial) else { return Ok(()) };
     let message = format!(
         "`{name}` is a Luau local from outside this GPU body, so it would change once, whatever the GPU does: \
          declare it with shader.var, and write {name}:set(...)"
@@ -72,6 +70,6 @@ fn guard_assignment(lua: &Lua, value: &Value, name: &str, declared: SourceOrigin
     Err(raise(
         diagnostic
             .with_related(declared, format!("`{name}` is declared here"))
-            .with_related(body, "the body begins here"),
+            .with_related(body.origin, "the body begins here"),
     ))
 }

@@ -1,8 +1,10 @@
-//! The `@jess/shader` module. A script's values are all nodes of one arena, from which each program
-//! copies what it reaches.
+//! The `@jess/shader` module.
+//!
+//! All the shader values of a run are nodes of one arena. Each program is a copy of the nodes that its stages reach.
 
 mod access;
 mod arena;
+mod buffer;
 mod control;
 mod convert;
 mod declare;
@@ -11,6 +13,7 @@ mod functions;
 mod guards;
 mod node;
 mod stages;
+mod texture;
 mod value;
 
 use mlua::{Lua, Result, Table};

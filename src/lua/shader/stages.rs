@@ -7,13 +7,14 @@ use mlua::{Function, Lua, MetaMethod, MultiValue, Result, Table, UserData, UserD
 use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, fail_as, report, seal_with};
+use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, fail_as, raise, report, seal_with};
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Type,
     ValidationErrorKind,
 };
-use crate::source::{Code, SourceOrigin, did_you_mean};
+use crate::source::{Code, Diagnostic, SourceOrigin, did_you_mean};
 
+/// What a vertex function can read from its argument.
 const INPUTS: [(&str, Type); 7] = [
     ("position", Type::VEC3F),
     ("normal", Type::VEC3F),
@@ -93,6 +94,7 @@ pub(crate) fn program_from_stages(
     Ok(Some(Arc::new(program)))
 }
 
+/// Opens a stage in the arena while `build` runs.
 fn in_stage<T>(lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
     arena::nested(lua, None, || {
         arena::edit(lua, |program, origin| program.begin_stage(origin))?;
@@ -100,12 +102,14 @@ fn in_stage<T>(lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Returns the varyings, each with its value.
+/// Builds the vertex stage. Gives its varyings, each with its value.
 fn build_vertex(lua: &Lua, vertex: &Function) -> Result<Vec<(DeclarationId, ExpressionId)>> {
     let inputs = seal_with(lua, "a vertex", lua.create_table()?, &INPUTS.map(|input| input.0), |lua, name| {
-        let ty = INPUTS.iter().find(|input| input.0 == name).map_or(Type::Void, |input| input.1);
+        let Some(&(_, ty)) = INPUTS.iter().find(|input| input.0 == name) else {
+            return Err(raise(Diagnostic::bug(format!("the vertex input \"{name}\" has no type"))));
+        };
         let input = arena::declare(lua, Declaration::new(name, DeclarationKind::VertexInput(ty)))?;
-        // A leaf of its own has this place as its origin.
+        // All reads of an input share one node. A copy is made, so that this read has its own origin.
         lua.pack(Node(arena::push(lua, arena::read(lua, |program| program[input].clone()))?))
     })?;
     in_stage(lua, || {
@@ -166,7 +170,11 @@ fn pixel(lua: &Lua, varyings: Vec<(String, Node)>) -> Result<Table> {
     let missing = lua.create_function(|lua, (pixel, key): (Table, Value)| -> Result<()> {
         let name = String::read(&key).unwrap_or_else(|| describe(&key));
         let suggestion = did_you_mean(&name, pixel.pairs::<String, Value>().flatten().map(|entry| entry.0));
-        Err(fail(lua, format!("{}{suggestion}", ValidationErrorKind::VaryingNotWritten { name })))
+        Err(fail_as(
+            lua,
+            Code::ShaderInterface,
+            format!("{}{suggestion}", ValidationErrorKind::VaryingNotWritten { name }),
+        ))
     })?;
     let pixel = lua.create_table_from(varyings)?;
     pixel.set_metatable(Some(lua.create_table_from([("__index", missing)])?))?;

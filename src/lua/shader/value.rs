@@ -9,9 +9,9 @@ use super::arena;
 use super::convert::Operand;
 use super::functions::{self, COMPARISONS};
 use super::node::Node;
-use crate::lua::binding::{Exports, Read, arguments, describe, fail, mismatch, not_called_as_method, raise};
+use crate::lua::binding::{Exports, Read, arguments, describe, fail, fail_as, mismatch, not_called_as_method, raise};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Swizzle, Type};
-use crate::source::{SourceOrigin, did_you_mean};
+use crate::source::{Code, SourceOrigin, did_you_mean};
 
 type Binary = fn(&mut Program, [Operand; 2], &Option<SourceOrigin>) -> ExpressionId;
 
@@ -48,7 +48,9 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
     })?;
     metatable.add_unchecked("__len", |lua, this: LightUserData| {
         let ty = Node::from(this).ty(lua)?;
-        ty.indexed().map(|(_, length)| length).ok_or_else(|| fail(lua, format!("a {ty} has no length")))
+        ty.indexed()
+            .map(|(_, length)| length)
+            .ok_or_else(|| fail_as(lua, Code::ShaderType, format!("a {ty} has no length")))
     })?;
     metatable.add_unchecked("__tostring", |lua, this: LightUserData| {
         Ok(arena::read(lua, |program| Node::from(this).text(program)))
@@ -142,11 +144,12 @@ impl Node {
                 hint if hint.is_empty() => ": a swizzle is one to four letters, all from xyzw or all from rgba".into(),
                 hint => hint,
             };
-            fail(lua, format!("a shader value has no \"{name}\"{hint}"))
+            fail_as(lua, Code::UnknownName, format!("a shader value has no \"{name}\"{hint}"))
         })
     }
 
-    /// `methods` keeps those that have been made. Most scripts use few, so each waits for its first use.
+    /// Reads a swizzle, an element, `type` or a method. Most scripts use few methods, so each is made at its first
+    /// use, and kept in `methods`.
     fn index(self, lua: &Lua, methods: &Table, key: Value) -> Result<Value> {
         let name = key.as_string().and_then(|name| name.to_str().ok());
         let key = match name.as_deref() {
@@ -186,11 +189,15 @@ impl Node {
         if let Some(Key::Swizzle(swizzle)) = key
             && swizzle.lanes().collect::<BTreeSet<_>>().len() < swizzle.lanes().count()
         {
-            return Err(fail(lua, "a swizzle that is assigned to cannot name a component twice"));
+            return Err(fail_as(lua, Code::ShaderType, "a swizzle that is assigned to cannot name a component twice"));
         }
         let held = arena::read(lua, |program| self.operand().ty(program));
         if held.is_some() && arena::read(lua, |program| program[self.0].kind != ExpressionKind::Variable) {
-            return Err(fail(lua, "only a variable can be changed: make one with shader.var(value)"));
+            return Err(fail_as(
+                lua,
+                Code::ShaderType,
+                "only a variable can be changed: make one with shader.var(value)",
+            ));
         }
         arena::edit(lua, |program, origin| {
             let mut set = |program: &mut Program, rest: &[ExpressionId]| {
@@ -212,6 +219,7 @@ impl Node {
         })
     }
 
+    /// Assigns to a swizzle of a variable, one component at a time.
     fn set_lanes(
         self,
         program: &mut Program,
@@ -223,7 +231,7 @@ impl Node {
         let current = self.operand().node(program, Scalar::Float, origin);
         let part = program.push_at(Expression::new(ExpressionKind::Swizzle(swizzle), [current]), origin.clone());
         let Some(ty) = program.ty(part) else { return set(program, &[part]) };
-        // Going through a variable of the part's type checks the value against it.
+        // A value of the wrong type is set to this variable of the part's type, which reports the mismatch.
         let checked = program.push_at(Expression::new(ExpressionKind::Variable, [part]), origin.clone());
         let value = value.node_for(program, Some(ty), origin);
         if program.ty(value) != Some(ty) {
