@@ -13,12 +13,11 @@ const WATCHED_LEVELS: usize = if cfg!(target_os = "macos") { 2 } else { usize::M
 /// The entries on the way to a file: each link, each folder, and the file itself. The route of a file that
 /// does not exist ends at the first entry that is missing.
 ///
-/// A relative path starts from where the process is. It also starts from `working_folder`, which is another
-/// place once that folder has been moved or deleted.
+/// The entries on the way to `working_folder` count too. The file may have been named by a relative path,
+/// which leads elsewhere once another folder has that name.
 pub(super) fn route(file: &Path, working_folder: Option<&Path>) -> BTreeSet<PathBuf> {
-    let mut paths = BTreeSet::from_iter(std::path::absolute(file));
-    paths.extend(working_folder.map(|folder| folder.join(file)));
-    paths.into_iter().flat_map(follow).collect()
+    let paths = std::path::absolute(file).into_iter().chain(working_folder.map(Path::to_owned));
+    paths.flat_map(follow).collect()
 }
 
 /// Walks an absolute path one component at a time, as the system would.
