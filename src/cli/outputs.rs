@@ -2,14 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::scene::Image;
 use crate::source::{Code, Diagnostic};
 
 /// A file with one of these extensions is never written, whether or not the command reads it.
 const SCRIPT_EXTENSIONS: [&str; 3] = ["jsl", "luau", "lua"];
 
-/// A report never replaces a file with one of these extensions: a model, an image, a built file or a golden.
-const ASSET_EXTENSIONS: [&str; 13] =
-    ["gltf", "glb", "bin", "png", "jpg", "jpeg", "webp", "tga", "hdr", "exr", "jess", "wgsl", "graph"];
+/// The extensions of models, built files and goldens. A report never replaces one of those, or an image.
+const ASSET_EXTENSIONS: [&str; 6] = ["gltf", "glb", "bin", "jess", "wgsl", "graph"];
 
 /// Links may form a loop, so no more than this many are followed.
 const MOST_LINKS: usize = 40;
@@ -43,7 +43,7 @@ impl OutputGuard {
     /// may never read, so this also refuses to replace any file whose name says that it is something else.
     pub fn claim_report(&mut self, flag: &'static str, path: &Path) -> Result<(), Diagnostic> {
         let Some(output) = self.admit(flag, path)? else { return Ok(()) };
-        let is_asset = |path: &Path| has_extension(path, &ASSET_EXTENSIONS);
+        let is_asset = |path: &Path| has_extension(path, &ASSET_EXTENSIONS) || has_extension(path, Image::EXTENSIONS);
         if output.destination.is_file() && (is_asset(path) || is_asset(&output.destination)) {
             return Err(output.refusal("a file of that name exists, and is not a report"));
         }

@@ -90,3 +90,25 @@ fn log_line(bar: &ProgressBar) -> String {
     let steps = bar.length().map(|total| format!(", {} of {total} done", bar.position())).unwrap_or_default();
     format!("still {} after {} s{steps}", bar.message(), bar.elapsed().as_secs())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_keep_coming_until_the_work_ends() {
+        let bar = ProgressBar::hidden().with_message("rendering");
+        advance(&bar, 2, 30);
+        let (stop, stopped) = mpsc::channel();
+        let (write, written) = mpsc::channel();
+        let ticker = std::thread::spawn(move || {
+            repeat(Duration::from_millis(1), &stopped, || write.send(log_line(&bar)).unwrap());
+        });
+        for _ in 0..3 {
+            let line = written.recv().unwrap();
+            assert!(line.starts_with("still rendering after ") && line.ends_with(" s, 2 of 30 done"), "{line}");
+        }
+        drop(stop);
+        ticker.join().unwrap();
+    }
+}

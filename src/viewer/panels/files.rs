@@ -7,6 +7,7 @@ use egui::Ui;
 use crate::host::{Host, Staging};
 use crate::inspect::{PngAlpha, save_picture};
 use crate::render::TargetFormat;
+use crate::scene::Image;
 use crate::source::{Code, Diagnostic, Diagnostics, has_tail};
 use crate::viewer::display::Slice;
 use crate::viewer::session::Session;
@@ -24,8 +25,10 @@ fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
             let allow_read = host.recipe().allow_read.clone();
             host.open_scene(Staging { allow_read, ..Staging::file(path) })
         }
-        "png" | "jpg" | "jpeg" | "webp" | "tga" => host.set(&texture_for(host, false)?, path.display()),
-        "hdr" | "exr" => host.set(&texture_for(host, true)?, path.display()),
+        extension if Image::EXTENSIONS.contains(&extension) => {
+            let has_high_range = matches!(extension, "hdr" | "exr");
+            host.set(&texture_for(host, has_high_range)?, path.display())
+        }
         // Anything else is taken for a technique. The old one's settings and extensions would be errors in it.
         _ => {
             host.configure(|recipe| {
