@@ -3,7 +3,7 @@
 mod junit;
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{FalseyValueParser, PossibleValue};
 use clap::{Args, ValueEnum, ValueHint};
@@ -14,7 +14,7 @@ use super::shared::{self, ReadFlags};
 use super::{Failure, Outcome, print};
 use crate::corpus::{Event, Format, Runner, Shard, Status, Verdict};
 use crate::inspect::write_atomically;
-use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
 
 /// The most files that run at once by default. More would gain little, since they all wait for one device, and
 /// each may hold as much memory as a script can.
@@ -73,7 +73,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         outputs.claim_report("--junit", path)?;
         junit::refuse_to_replace_other_files(path)?;
     }
-    let mut cases = find_cases(&paths)?;
+    let mut cases = find_cases(&paths, &reads.allow_read)?;
     outputs.protect(&cases)?;
     if let Some(shard) = shard {
         cases = shard.select(cases);
@@ -104,13 +104,34 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 /// The cases in one order however they were named, so that shards divide them without overlap.
-fn find_cases(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
-    let mut errors = Diagnostics::default();
-    let found = paths.iter().flat_map(|path| files(path, &mut errors));
-    let mut cases: Vec<_> = found.map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned()).collect();
+fn find_cases(paths: &[PathBuf], allow_read: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostics> {
+    let (mut cases, mut errors) = (Vec::new(), Diagnostics::default());
+    for path in paths {
+        for file in files(path, &mut errors) {
+            let case = file.strip_prefix(".").unwrap_or(&file).to_owned();
+            if file != *path {
+                errors.extend(check_link(&case, allow_read).err());
+            }
+            cases.push(case);
+        }
+    }
     cases.sort();
     cases.dedup();
     if errors.is_empty() { Ok(cases) } else { Err(errors) }
+}
+
+/// Refuses a case found in a folder if it is a link out of its project. The user did not name the file that it
+/// leads to, and a syntax error would quote that file.
+fn check_link(case: &Path, allow_read: &[PathBuf]) -> Result<(), Diagnostic> {
+    if !case.is_symlink() {
+        return Ok(());
+    }
+    let mut scope = ReadScope::default();
+    scope.allow_project_of(case);
+    for folder in allow_read {
+        scope.allow(folder);
+    }
+    scope.check(case)
 }
 
 fn run_and_show(runner: &Runner, cases: &[PathBuf], jobs: usize) -> Result<Vec<Verdict>, Failure> {

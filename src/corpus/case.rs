@@ -30,7 +30,7 @@ struct Case<'a> {
 
 /// The verdicts that the runner's filters select. It must run within [`crate::lua::with_stack`].
 pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdict>, Diagnostic> {
-    let vm = Vm::new(&runner.shared.scripts, path, &[])?;
+    let vm = Vm::new(&runner.shared.scripts, path, &runner.allow_read)?;
     let (lua, session) = (vm.lua(), Rc::new(Session::new(runner, path)));
     vm.register("@jess/test", module::exports(lua, &session).map_err(|error| diagnose(lua, &error))?);
     let file = source(path);
@@ -116,8 +116,14 @@ impl Case<'_> {
     fn run_unit(&mut self, unit: &Unit) -> Verdict {
         let lua = self.lua;
         self.judge(Some(&unit.name), |faults| {
-            let result = reseed(lua).and_then(|()| unit.body.call::<()>(()));
+            let result = reseed(lua).and_then(|()| unit.body.call::<Value>(()));
+            let returns_false = matches!(result, Ok(Value::Boolean(false)));
             faults.extend(take_faults(lua, result.err()));
+            // `return actual == expected` reads like a check, and some test frameworks take it as one.
+            if returns_false {
+                let error = Diagnostic::error(Code::TestFailed, "the test returns false").at(unit.origin.clone());
+                faults.push(error.with_help("check values with test.equal or assert, which say what went wrong"));
+            }
         })
     }
 

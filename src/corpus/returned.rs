@@ -9,7 +9,7 @@ use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::load::Loaded;
 use crate::lua::binding::diagnose;
-use crate::lua::{self, evaluate, reseed, restart};
+use crate::lua::{self, evaluate, read_scope, reseed, restart};
 use crate::plan::Capabilities;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -65,7 +65,7 @@ impl Subject<'_> {
     /// Fails a case that has goldens but no technique. With unit tests of its own, it could otherwise lose its
     /// `return` and still pass.
     fn refuse_goldens(&mut self) {
-        let mut files = Format::BESIDE_TECHNIQUES.iter().flat_map(|&format| self.session.stored("", format));
+        let mut files = Format::BESIDE_TECHNIQUES.iter().flat_map(|&format| self.stored(format));
         if let Some(golden) = files.find(|file| matches!(file.standing, Standing::Marked | Standing::Unmarked)) {
             let (golden, case) = (golden.path.display(), self.session.path.display());
             let message = format!("{golden} is a golden, but {case} returns no technique or program");
@@ -114,7 +114,7 @@ impl Subject<'_> {
 
     /// The case's golden of this format, if it has one or `--add` asks for one.
     fn golden(&mut self, format: Format) -> Option<Stored> {
-        let file = self.note(self.session.stored("", format))?;
+        let file = self.note(self.stored(format))?;
         let is_asked_for = self.session.runner.add.contains(&format);
         match file.standing {
             Standing::Marked | Standing::Unmarked => return Some(file),
@@ -129,6 +129,10 @@ impl Subject<'_> {
         None
     }
 
+    fn stored(&self, format: Format) -> Result<Stored, Diagnostic> {
+        Stored::read(&self.session.path, "", format, &read_scope(self.lua))
+    }
+
     /// Runs the technique's body for a viewport and a device.
     fn declare(&mut self, size: [u32; 2], device: &Capabilities) -> Option<Shot> {
         let mut shot = Shot::new(self.session);
@@ -137,7 +141,7 @@ impl Subject<'_> {
         restart(self.lua);
         self.returned.is_technique = run.returned != lua::Returned::Other;
         self.faults.extend(run.diagnostics);
-        self.note(shot.set_technique(run.technique?, &self.session.scope))?;
+        self.note(shot.set_technique(run.technique?, &read_scope(self.lua)))?;
         Some(shot)
     }
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use mlua::Function;
 
-use super::golden::{Format, Goldens, Stored};
+use super::golden::Goldens;
 use super::runner::Runner;
-use crate::source::{Code, Diagnostic, ReadScope, SourceOrigin};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// A script's own time limit leaves out building and drawing, so a test that draws without end needs another.
 const DRAWING_LIMIT: Duration = Duration::from_secs(300);
@@ -17,8 +17,6 @@ pub(super) struct Session {
     pub runner: Runner,
     /// The case's file.
     pub path: PathBuf,
-    /// The case's project, and the folders of `--allow-read`.
-    pub scope: ReadScope,
     pub goldens: Goldens,
     /// Why the test now running has ended early, if it has.
     pub stop: RefCell<Option<Stop>>,
@@ -48,15 +46,9 @@ pub(super) struct Stop {
 
 impl Session {
     pub fn new(runner: &Runner, path: &Path) -> Self {
-        let mut scope = ReadScope::default();
-        scope.allow_project_of(path);
-        for folder in &runner.allow_read {
-            scope.allow(folder);
-        }
         Self {
             runner: runner.clone(),
             path: path.to_owned(),
-            scope,
             goldens: Goldens::new(runner.bless, runner.adopt),
             stop: RefCell::new(None),
             is_selected: Cell::new(false),
@@ -69,11 +61,6 @@ impl Session {
     pub fn begin_test(&self, is_selected: bool) {
         self.started.set(Instant::now());
         self.is_selected.set(is_selected);
-    }
-
-    /// The file beside the case whose name ends in `suffix` and the format's extension.
-    pub fn stored(&self, suffix: &str, format: Format) -> Result<Stored, Diagnostic> {
-        Stored::read(&self.path, suffix, format, &self.scope)
     }
 
     pub fn within_time(&self) -> Result<(), Diagnostic> {

@@ -35,6 +35,7 @@ fn cases(folder: &str) -> Vec<String> {
     let bodies = [
         format!("test.render({technique})"),
         format!("test.build({technique})"),
+        format!("require('{folder}/extension')"),
         format!("test.render(require('./slot'), {{ set = {{ slot = '{folder}/image.png' }} }})"),
         format!("test.render(require('./red'), {{ scene = '{folder}/model.gltf' }})"),
         format!("test.build(require('./red'), {{ with = '{folder}/extension.luau' }})"),
@@ -54,14 +55,15 @@ fn a_file_outside_the_project_needs_allow_read() {
 }
 
 #[test]
-fn the_project_needs_nothing() {
+fn the_project_and_its_aliases_need_nothing() {
     let Some(_) = gpu() else { return };
     let project = two_folders();
-    for (index, case) in cases("../data").iter().enumerate() {
+    project.write("inside/.luaurc", r#"{ "aliases": { "shared": "../outside" } }"#);
+    for (index, case) in cases("../data").iter().chain(&cases("../../outside")).enumerate() {
         project.write(&format!("inside/tests/{index}.jsl"), case);
     }
     let ran = project.jess(&["test"]);
-    assert_eq!(ran.summary(), "6 passed, 0 failed", "{}", ran.stderr);
+    assert_eq!(ran.summary(), "14 passed, 0 failed", "{}", ran.stderr);
 }
 
 #[cfg(unix)]
@@ -83,4 +85,8 @@ fn a_link_does_not_lead_out() {
     let ran = project.jess(&["test", "inside"]);
     assert!(!ran.stderr.contains("private"), "{ran:?}");
     ran.fails(1, "case.graph: it is outside the project");
+
+    // So would the syntax error of a case that only the search has named.
+    link("inside/found.jsl", "outside/notes");
+    project.jess(&["test", "inside"]).fails(1, "found.jsl: it is outside the project");
 }

@@ -155,6 +155,7 @@ fn a_file_that_tests_nothing_does_not_pass() {
     }
     assert_eq!(run("return { fragment = print }").summary(), "0 passed, 0 failed, 1 skipped");
     assert_eq!(run("require('@jess/test').equal(1, 1)").summary(), "1 passed, 0 failed");
+    run(&units(&[("compared", "return 1 == 2")])).fails(1, "the test returns false");
     let unreached = units(&[("wrong", "error('no')")]) + "error('early') --~ error: early";
     assert!(run(&unreached).succeeds().contains("skipped case.jsl: wrong (the file's top level ends in an error)"));
 }

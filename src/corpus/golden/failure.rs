@@ -36,7 +36,7 @@ pub(super) fn forget(beside: &Path, suffixes: &[&str]) {
     }
 }
 
-/// No link is ever written or removed, so the scope only has to spare a link beside the file a misleading message.
+/// The scope decides only which message a link gets, since no link is ever written or removed.
 fn find(beside: &Path, suffix: &str, format: Format) -> Result<Stored, Diagnostic> {
     let mut scope = ReadScope::default();
     scope.allow_project_of(beside);

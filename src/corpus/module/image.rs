@@ -5,12 +5,12 @@ use std::rc::Rc;
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
 
 use crate::corpus::compare::{Comparison, ROUNDING, first_non_finite};
-use crate::corpus::golden::Format;
+use crate::corpus::golden::{Format, Stored};
 use crate::corpus::session::Session;
 use crate::gpu::Pixels;
-use crate::lua::binding::{Read, Spec, argument, fail, raise, unknown_name};
-use crate::lua::off_the_clock;
-use crate::source::{Code, Diagnostic};
+use crate::lua::binding::{Read, Spec, argument, fail, origin, raise, unknown_name};
+use crate::lua::{off_the_clock, read_scope};
+use crate::source::{Code, Diagnostic, ReadScope};
 
 const NAMES: [&str; 8] = ["width", "height", "format", "pixel", "mean", "min", "max", "difference"];
 
@@ -116,17 +116,26 @@ pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [V
         return Err(fail(lua, "a tolerance of 255 would let any PNG pass"));
     }
     if session.is_selected.get() {
-        off_the_clock(lua, || check_golden(session, &name, &pixels, tolerance)).map_err(raise)?;
+        let (site, scope) = (origin(lua), read_scope(lua));
+        let checked = off_the_clock(lua, || check_golden(session, &scope, &name, &pixels, tolerance));
+        checked.map_err(|error| raise(error.at(site)))?;
     }
     Ok(Value::Nil)
 }
 
-fn check_golden(session: &Session, name: &str, pixels: &Pixels, tolerance: u8) -> std::result::Result<(), Diagnostic> {
+fn check_golden(
+    session: &Session,
+    scope: &ReadScope,
+    name: &str,
+    pixels: &Pixels,
+    tolerance: u8,
+) -> std::result::Result<(), Diagnostic> {
     session.within_time()?;
     if let Some([x, y]) = first_non_finite(pixels) {
         let error = Diagnostic::error(Code::NotFinite, format!("the image has a NaN or infinity at pixel {x},{y}"));
         return Err(error.with_help("`jess probe --nan` finds the expression that makes it"));
     }
-    let [png, exr] = [Format::Png, Format::Exr].map(|format| session.stored(&format!("{name}."), format));
+    let [png, exr] =
+        [Format::Png, Format::Exr].map(|format| Stored::read(&session.path, &format!("{name}."), format, scope));
     session.goldens.check_image(png?, exr?, pixels, tolerance)
 }

@@ -10,7 +10,7 @@ use crate::corpus::session::Session;
 use crate::host::Staging;
 use crate::inspect::parse_capture;
 use crate::lua::binding::{Read, Spec, argument, fail, origin, raise};
-use crate::lua::shader;
+use crate::lua::{read_scope, shader};
 use crate::technique::Capture;
 
 pub(super) const BUILD_KEYS: &[&str] = &["size", "set", "with", "plain", "compute"];
@@ -19,10 +19,10 @@ pub(super) const DRAW_KEYS: &[&str] =
 
 /// Reads the options of one call. Those that the call does not take are absent from `spec`, and keep their defaults.
 pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Shot> {
-    // A script names these files, so they are confined as a flag's are not.
+    // The user may name any file in a flag, but these come from a script, so they must lie in its project.
     let confined = |text: String| {
         let path = beside_caller(lua, &text);
-        session.scope.check(&path).map(|()| path).map_err(raise)
+        read_scope(lua).check(&path).map(|()| path).map_err(raise)
     };
     let extension = |text: String| if text.starts_with("@jess/") { Ok(text.into()) } else { confined(text) };
     let mut shot = Shot::new(session);

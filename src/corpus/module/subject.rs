@@ -13,7 +13,7 @@ use crate::corpus::session::{Session, Stop};
 use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
-use crate::lua::{self, Question, Returned, off_the_clock};
+use crate::lua::{self, Question, Returned, off_the_clock, read_scope};
 use crate::plan::Capabilities;
 use crate::shader::{Constant, Element, Scalar};
 use crate::source::{Code, Diagnostic, Diagnostics, SourceOrigin, has_tail};
@@ -153,7 +153,7 @@ impl<'a> Call<'a> {
         let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
         self.report(run.diagnostics);
 
-        let textures = technique.texture_names();
+        let (textures, scope) = (technique.texture_names(), read_scope(self.lua));
         let is_option = |tail: &str| {
             run.questions
                 .iter()
@@ -162,12 +162,12 @@ impl<'a> Call<'a> {
         for ((name, text), path) in self.shot.settings.iter().zip(as_paths).filter(|((name, _), _)| !is_option(name)) {
             let mut text = text.clone();
             if textures.iter().any(|texture| has_tail(texture, name)) {
-                self.session.scope.check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
+                scope.check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
                 text = path.to_string_lossy().into_owned();
             }
             self.shot.recipe.settings.push((name.clone(), text));
         }
-        let confined = self.shot.set_technique(technique, &self.session.scope);
+        let confined = self.shot.set_technique(technique, &scope);
         self.settle(confined.map_err(Into::into))
     }
 
