@@ -79,6 +79,7 @@ fn make_images(script: &Path, text: &str) {
 #[test]
 fn every_luau_sample_runs() {
     let project = Project::new();
+    project.write(".luaurc", "{}");
     let pages = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages =
         pages.chain([repository().join("README.md")]).filter(|path| path.extension().is_some_and(|end| end == "md"));
