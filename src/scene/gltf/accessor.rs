@@ -92,21 +92,20 @@ impl<'a> Elements<'a> {
     /// Every component of every element, as a float.
     pub fn floats(&self) -> Result<Vec<f32>> {
         self.file.reserve(self.count, self.width * size_of::<f32>())?;
-        Ok(self.components(self.all()).map(|component| self.float(component)).collect())
+        let components = self.all().flat_map(|position| self.element(position).chunks_exact(self.component.size()));
+        Ok(components.map(|component| self.float(component)).collect())
     }
 
-    /// Every component of some elements, as an index.
-    pub fn integers(&self, positions: impl ExactSizeIterator<Item = u32>) -> Result<Vec<u32>> {
+    /// Some elements as indices. The accessor must have been opened with exactly `N` components.
+    pub fn integers<const N: usize>(&self, positions: impl ExactSizeIterator<Item = u32>) -> Result<Vec<[u32; N]>> {
         expect_unsigned(self.component).within("accessor", self.index)?;
-        self.file.reserve(positions.len(), self.width * size_of::<u32>())?;
-        let mut integers = Vec::with_capacity(positions.len() * self.width);
-        integers.extend(self.components(positions).map(unsigned));
-        Ok(integers)
-    }
-
-    fn components(&self, positions: impl Iterator<Item = u32>) -> impl Iterator<Item = &[u8]> {
+        self.file.reserve(positions.len(), size_of::<[u32; N]>())?;
         let size = self.component.size();
-        positions.flat_map(move |position| self.element(position).chunks_exact(size))
+        let read = |position| {
+            let element = self.element(position);
+            std::array::from_fn(|component| unsigned(&element[component * size..][..size]))
+        };
+        Ok(positions.map(read).collect())
     }
 
     /// The bytes of one element, whose position must be in range.

@@ -73,7 +73,10 @@ impl Shape<'_> {
         let positions = Elements::open(file, self.positions, 3..=3).within("attribute", "POSITION")?;
         let count = positions.len();
         let listed = match self.primitive.indices {
-            Some(index) => Elements::open(file, index, 1..=1).and_then(|indices| indices.integers(indices.all()))?,
+            Some(index) => {
+                let indices = Elements::open(file, index, 1..=1)?;
+                indices.integers::<1>(indices.all())?.into_flattened()
+            }
             None => file.reserve(count, size_of::<u32>()).map(|()| positions.all().collect())?,
         };
         check_indices(&listed, count)?;

@@ -86,7 +86,7 @@ impl Vertices<'_> {
             let weights = self.open(weights, 4..=4).and_then(|weights| weights.vectors(self.sources(), 0.0));
             let joints = self.open(joints, 4..=4).and_then(|joints| joints.integers(self.sources()));
             Ok(Influences {
-                joints: joints.within("attribute", format_args!("JOINTS_{set}"))?.as_chunks().0.to_vec(),
+                joints: joints.within("attribute", format_args!("JOINTS_{set}"))?,
                 weights: weights.within("attribute", format_args!("WEIGHTS_{set}"))?,
             })
         };
