@@ -1,6 +1,7 @@
 //! Animations and their channels.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use gltf::json::animation as json;
@@ -67,22 +68,22 @@ impl Reader<'_> {
     }
 
     fn times(&mut self, index: Index<Accessor>) -> Result<Arc<[f32]>> {
-        if !self.times.contains_key(&index) {
+        if let Entry::Vacant(new) = self.times.entry(index) {
             let elements = Elements::open(self.file, index, 1..=1)?;
             let all = elements.all();
             let times = elements.expect_finite(all)?.floats()?;
             if times.is_empty() || !times.is_sorted() {
                 return Err(invalid(format!("accessor {index} must hold one or more times, in order")));
             }
-            self.times.insert(index, times.into());
+            new.insert(times.into());
         }
         Ok(self.times[&index].clone())
     }
 
     fn values(&mut self, index: Index<Accessor>, width: usize, count: usize) -> Result<Arc<[f32]>> {
         let elements = Elements::open(self.file, index, width..=width)?.expect_len(count)?;
-        if !self.values.contains_key(&index) {
-            self.values.insert(index, elements.floats()?.into());
+        if let Entry::Vacant(new) = self.values.entry(index) {
+            new.insert(elements.floats()?.into());
         }
         Ok(self.values[&index].clone())
     }
