@@ -1,12 +1,16 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Outcome;
-use super::shared::{self, TechniqueFlags};
+use super::outputs::OutputGuard;
+use super::progress::Activity;
+use super::shared::TechniqueFlags;
+use super::{Outcome, print};
 use crate::inspect::write_atomically;
-use crate::load::built::encode_with_settings;
-use crate::source::{Code, Diagnostic};
+use crate::load::Loader;
+use crate::load::build::Build;
+use crate::plan::{Capabilities, ResourceKind};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,11 +24,48 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, output, technique }: Arguments) -> Outcome {
-    if output.extension().is_some_and(|extension| extension == "jsl" || extension == "luau") {
-        let message = format!("cannot write {}: that is the name of a script", output.display());
-        return Err(Diagnostic::error(Code::Usage, message).with_help("end the name in .jess").into());
+    let mut outputs = OutputGuard::default();
+    outputs.claim("--output", &output)?;
+    let (recipe, mut loader) = (technique.recipe(file), Loader::new(Capabilities::default()));
+    let activity = Activity::start("compiling the technique");
+    let build = Build::new(&mut loader, &recipe);
+    drop(activity);
+    loader.take_printed().iter().for_each(print::note);
+    let build = build?;
+    print::diagnostics(&build.warnings());
+    outputs.protect(loader.paths())?;
+    outputs.protect(build.plans.iter().flat_map(|loaded| &loaded.plan().images).map(|image| image.path.as_path()))?;
+    write_atomically(&output, &build.encode(&recipe.settings)?)?;
+    contents(&build).iter().for_each(print::note);
+    Ok(())
+}
+
+/// A line for each image and each buffer's data that the file holds, so that its author sees what they ship.
+fn contents(build: &Build) -> Vec<String> {
+    let mut lines = Vec::new();
+    for loaded in &build.plans {
+        for (source, image) in loaded.plan().images.iter().zip(loaded.images()) {
+            let [width, height] = image.size;
+            // An image that came from another built file has no path.
+            let from = if source.path.as_os_str().is_empty() {
+                String::new()
+            } else {
+                format!(" from {}", source.path.display())
+            };
+            lines.push(format!("embeds image \"{}\"{from}: {width}x{height} {}", source.name, image.format));
+        }
+        for resource in &loaded.plan().resources {
+            if let ResourceKind::Buffer { data, .. } = &resource.kind
+                && !data.is_empty()
+            {
+                lines.push(format!("embeds the data of buffer \"{}\": {} bytes", resource.name, data.len()));
+            }
+        }
     }
-    let recipe = technique.recipe(file);
-    let bytes = encode_with_settings(&shared::load(&recipe)?, &recipe.settings)?;
-    Ok(write_atomically(&output, &bytes)?)
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
+    if build.plans.len() > 1 {
+        lines.push(format!("holds {} plans, one for each set of answers to the script's questions", build.plans.len()));
+    }
+    lines
 }

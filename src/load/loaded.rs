@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::source::Declared;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, ScriptOption};
-use crate::plan::Plan;
+use crate::plan::{Answer, Plan};
 use crate::scene::Image;
 use crate::source::Diagnostics;
 use crate::technique::{Capture, CompileOptions, Compiled, Technique};
@@ -48,7 +48,7 @@ impl Loaded {
         self.planned.compiled.as_ref().map(|(_, compiled)| compiled)
     }
 
-    /// The captures that the plan's answer, in order.
+    /// The captures that were asked for, in the order of the plan's own.
     pub fn captures(&self) -> &[Capture] {
         &self.planned.options.captures
     }
@@ -64,17 +64,17 @@ impl Loaded {
         self.planned.declared.options()
     }
 
+    /// What the script was told of the device and the viewport.
+    pub(crate) fn answers(&self) -> &[Answer] {
+        &self.planned.declared.answers
+    }
+
     /// Whether the script would be told the same of a viewport this high.
-    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
     pub(crate) fn fits(&self, viewport_height: u32) -> bool {
-        #[cfg(feature = "lua")]
-        for question in &self.planned.declared.questions {
-            if matches!(*question, Question::ViewportAtLeast { height, answer } if answer != (viewport_height >= height))
-            {
-                return false;
-            }
-        }
-        true
+        self.answers().iter().all(|answer| match *answer {
+            Answer::ViewportAtLeast(height, answer) => answer == (viewport_height >= height),
+            Answer::Supports(..) => true,
+        })
     }
 }
 

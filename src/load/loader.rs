@@ -12,7 +12,7 @@ use super::settings::{self, SettingNames};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
 use crate::plan::retarget::retarget;
-use crate::plan::{Capabilities, Plan};
+use crate::plan::{Capabilities, ImageSource, Plan};
 use crate::render::TargetFormat;
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::{Compiled, Technique};
@@ -39,9 +39,9 @@ pub struct Counters {
 /// A script runs once for each distinct set of answers to the questions that it asked. The last 16
 /// runs and plans are kept, until another source is loaded or [`Loader::forget`] is called.
 pub struct Loader {
-    capabilities: Capabilities,
+    pub(super) capabilities: Capabilities,
     /// What the caches of runs and plans were filled from.
-    subject: Option<(Source, Vec<PathBuf>, Option<TargetFormat>)>,
+    subject: Option<Subject>,
     runs: Recent<Arc<Declared>, CACHED>,
     plans: Recent<Arc<Planned>, CACHED>,
     images: Images,
@@ -51,6 +51,15 @@ pub struct Loader {
     counters: Counters,
     /// While this is above zero, a slow script is stopped.
     pub(crate) waiting_saves: Arc<AtomicUsize>,
+}
+
+/// The parts of a recipe that no cached run outlives a change to.
+#[derive(PartialEq)]
+struct Subject {
+    source: Source,
+    extensions: Vec<PathBuf>,
+    output: Option<TargetFormat>,
+    allow_read: Vec<PathBuf>,
 }
 
 impl Loader {
@@ -106,7 +115,7 @@ impl Loader {
     pub(crate) fn load_leniently(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
         let declared = self.declare(recipe)?;
         let planned = self.plan(declared, recipe)?;
-        let images = self.images(&planned)?;
+        let images = self.images(&planned, recipe)?;
         Ok(Loaded { planned, images })
     }
 
@@ -139,7 +148,12 @@ impl Loader {
     }
 
     fn declare(&mut self, recipe: &Recipe) -> Result<Arc<Declared>, Diagnostics> {
-        let subject = Some((recipe.source.clone(), recipe.extensions.clone(), recipe.output));
+        let subject = Some(Subject {
+            source: recipe.source.clone(),
+            extensions: recipe.extensions.clone(),
+            output: recipe.output,
+            allow_read: recipe.allow_read.clone(),
+        });
         if self.subject != subject {
             self.subject = subject;
             self.forget_runs();
@@ -196,7 +210,7 @@ impl Loader {
         Ok((technique, compiled))
     }
 
-    fn images(&mut self, planned: &Planned) -> Result<Arc<[Arc<crate::scene::Image>]>, Diagnostics> {
+    fn images(&mut self, planned: &Planned, recipe: &Recipe) -> Result<Arc<[Arc<crate::scene::Image>]>, Diagnostics> {
         let embedded = |index: usize| match &planned.declared.content {
             Content::Built(built) if built.plan.images[index] == planned.plan.images[index] => {
                 Some(built.images[index].clone())
@@ -210,9 +224,20 @@ impl Loader {
             .map(|index| planned.plan.images[index].clone())
             .collect();
         self.wanted_images = files.iter().map(|image| image.path.clone()).collect();
+        check_confined(planned, &files, recipe)?;
         let mut decoded = self.images.load(&files, self.capabilities.texture_size)?.into_iter();
         Ok(indices.filter_map(|index| embedded(index).or_else(|| decoded.next())).collect())
     }
+}
+
+/// Refuses the images that a script names outside its project. A file that a setting names is the user's own choice.
+/// It is checked at every load, since a file can be replaced by a link while it is watched.
+fn check_confined(planned: &Planned, files: &[ImageSource], recipe: &Recipe) -> Result<(), Diagnostics> {
+    let Some(scope) = &planned.declared.scope else { return Ok(()) };
+    let is_users = |image: &ImageSource| recipe.settings.iter().any(|(_, value)| image.path == Path::new(value));
+    let refusal = |image: &ImageSource| Some(scope.check(&image.path).err()?.at(image.origin.clone()));
+    let errors: Diagnostics = files.iter().filter(|image| !is_users(image)).filter_map(refusal).collect();
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 /// A built plan with other files in its texture slots. Nothing else about it can change.

@@ -2,6 +2,8 @@
 //!
 //! A [`Recipe`] says what to load, and a [`Loader`] does only the steps that its caches cannot answer.
 
+#[cfg(feature = "cli")]
+pub(crate) mod build;
 pub(crate) mod built;
 mod cache;
 mod images;

@@ -36,12 +36,20 @@ impl SettingNames {
     /// The parameters of culled passes count, so that a setting never becomes an error just because
     /// its effect cannot be seen.
     pub fn of(loaded: &Loaded) -> Self {
-        let planned = loaded.plan().parameters.iter().map(|parameter| (&*parameter.name, parameter.default.ty()));
-        let parameters = loaded.compiled().into_iter().flat_map(declared_parameters).chain(planned);
-        let mut all: BTreeMap<_, _> = parameters.map(|(name, ty)| (name.to_owned(), Kind::Parameter(ty))).collect();
-        all.extend(texture_names(&loaded.planned.declared).into_iter().map(|name| (name, Kind::Texture)));
-        #[cfg(feature = "lua")]
-        all.extend(loaded.options().map(|option| (option.name.clone(), Kind::Option)));
+        Self::of_all(std::slice::from_ref(loaded))
+    }
+
+    /// The names that any of some plans has.
+    pub fn of_all(plans: &[Loaded]) -> Self {
+        let mut all = BTreeMap::new();
+        for loaded in plans {
+            let planned = loaded.plan().parameters.iter().map(|parameter| (&*parameter.name, parameter.default.ty()));
+            let parameters = loaded.compiled().into_iter().flat_map(declared_parameters).chain(planned);
+            all.extend(parameters.map(|(name, ty)| (name.to_owned(), Kind::Parameter(ty))));
+            all.extend(texture_names(&loaded.planned.declared).into_iter().map(|name| (name, Kind::Texture)));
+            #[cfg(feature = "lua")]
+            all.extend(loaded.options().map(|option| (option.name.clone(), Kind::Option)));
+        }
         let (names, kinds) = all.into_iter().unzip();
         Self { names, kinds }
     }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::Recipe;
-use super::built::{self, Built};
+use super::built::Built;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, Request, Returned, Scripts};
-use crate::plan::Capabilities;
-use crate::source::{Code, Diagnostic, Diagnostics};
+use crate::plan::{Answer, Capabilities};
+use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
 use crate::technique::Technique;
 
 /// Where a technique comes from. Clones are cheap, and only clones are equal.
@@ -33,6 +33,10 @@ enum Entry {
 pub(crate) struct Declared {
     pub content: Content,
     pub warnings: Diagnostics,
+    /// What it was told of the device and the viewport, in the order that it asked.
+    pub answers: Vec<Answer>,
+    /// Where the images that a script names may lie. A technique declared in Rust is the user's own, and has none.
+    pub scope: Option<ReadScope>,
     #[cfg(feature = "lua")]
     pub questions: Vec<Question>,
 }
@@ -151,7 +155,9 @@ impl Declared {
         scripts.waiting_saves.clone_from(waiting_saves);
         let content = match &*recipe.source.entry {
             Entry::File(path)
-                if path.extension().is_some_and(|extension| extension == "gltf" || extension == "glb") =>
+                if path.extension().is_some_and(|extension| {
+                    extension.eq_ignore_ascii_case("gltf") || extension.eq_ignore_ascii_case("glb")
+                }) =>
             {
                 let error = Diagnostic::error(Code::Usage, format!("{} is a scene, not a technique", path.display()));
                 return Err(error.with_help("name it with --scene").into());
@@ -162,37 +168,44 @@ impl Declared {
                 return Self::run(&scripts, recipe, capabilities, trace);
             }
             #[cfg(feature = "lua")]
-            Entry::File(path) if !built::is_built_file(path) => {
+            Entry::File(path) if !super::built::is_built_file(path) => {
                 return Self::run(&scripts, recipe, capabilities, trace);
             }
             Entry::File(path) => {
                 trace.paths.insert(path.clone());
-                Content::Built(built::read(path)?.into())
+                Content::Built(Built::read(path, capabilities, recipe.size[1])?.into())
             }
-            Entry::Built(bytes) => Content::Built(built::decode("the data", bytes)?.into()),
+            Entry::Built(bytes) => {
+                Content::Built(Built::decode("the data", bytes, capabilities, recipe.size[1])?.into())
+            }
             Entry::Technique(technique) => Content::Technique(technique.clone()),
         };
         if let Some(extension) = recipe.extensions.first() {
             let message = format!("cannot include {}: only a script takes extensions", extension.display());
             return Err(Diagnostic::error(Code::NeedsScript, message).into());
         }
+        let (answers, warnings) = match &content {
+            Content::Built(built) => (built.answers.clone(), built.mismatch.iter().cloned().collect()),
+            _ => Default::default(),
+        };
         Ok(Self {
             content,
-            warnings: Diagnostics::default(),
+            warnings,
+            answers,
+            scope: None,
             #[cfg(feature = "lua")]
             questions: Vec::new(),
         })
     }
 
     /// Whether reading this recipe of the same source would declare the same.
-    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
     pub fn serves(&self, recipe: &Recipe, capabilities: &Capabilities) -> bool {
         #[cfg(feature = "lua")]
         if !self.questions.is_empty() {
             let request = request(recipe, capabilities);
             return self.questions.iter().all(|question| question.holds(&request));
         }
-        true
+        self.answers.iter().all(|answer| answer.holds(capabilities, recipe.size[1]))
     }
 
     #[cfg(feature = "lua")]
@@ -207,7 +220,18 @@ impl Declared {
             }
             None => return Err(run.diagnostics),
         };
-        Ok(Self { content, warnings: run.diagnostics, questions: run.questions })
+        let answers = run.questions.iter().filter_map(|question| match question {
+            Question::Supports { feature, answer } => Some(Answer::Supports(feature.clone(), *answer)),
+            &Question::ViewportAtLeast { height, answer } => Some(Answer::ViewportAtLeast(height, answer)),
+            Question::Option(_) => None,
+        });
+        Ok(Self {
+            content,
+            warnings: run.diagnostics,
+            answers: answers.collect(),
+            scope: Some(run.scope),
+            questions: run.questions,
+        })
     }
 }
 

@@ -80,6 +80,24 @@ impl Capabilities {
         };
         self.formats.get(&format).unwrap_or(&NOTHING)
     }
+
+    /// Adds a feature, with what WebGPU promises of the formats on a device that has it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn add_feature(&mut self, feature: &str) {
+        use TargetFormat::*;
+        self.features.insert(feature.to_owned());
+        for (format, support) in &mut self.formats {
+            match (feature, format) {
+                ("float32-filterable", R32Float | Rg32Float | Rgba32Float) => support.filter = true,
+                ("float32-blendable", R32Float | Rg32Float | Rgba32Float) => support.blend = true,
+                ("bgra8unorm-storage", Bgra8Unorm) => support.store = true,
+                ("rg11b10ufloat-renderable", Rg11b10Ufloat) => {
+                    *support = FormatSupport { render: true, blend: true, resolve: true, samples: vec![4], ..*support };
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 impl Default for Capabilities {

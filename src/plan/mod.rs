@@ -3,6 +3,8 @@
 //! History, captures, resolves and the copies that versions need are all ordinary resources,
 //! transfers and passes here, so a backend knows nothing of them.
 
+#[cfg(feature = "gpu")]
+mod answer;
 mod capabilities;
 #[cfg(feature = "gpu")]
 pub(crate) mod file;
@@ -16,6 +18,8 @@ mod state;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+#[cfg(feature = "gpu")]
+pub(crate) use answer::Answer;
 pub use capabilities::{Capabilities, FormatSupport};
 pub use material::{MaterialMap, MaterialSlot};
 pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};
@@ -27,7 +31,6 @@ use crate::source::SourceOrigin;
 
 /// A compiled technique.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Plan {
     /// The technique's name.
@@ -55,7 +58,6 @@ pub struct Plan {
 
 /// A uniform that the host may change between frames.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its full name, such as `bloom/strength`.
@@ -74,7 +76,6 @@ pub struct Parameter {
 
 /// An image file.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ImageSource {
     /// The name it was declared with.
@@ -89,7 +90,6 @@ pub struct ImageSource {
 
 /// A target or buffer.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PlanResource {
     /// Unique in the plan. Persistent and history contents pass from one plan to the next when
@@ -109,7 +109,6 @@ pub struct PlanResource {
 
 /// A target or buffer, with what it holds at first if it is persistent. History starts as zero.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum ResourceKind {
@@ -145,7 +144,6 @@ impl ResourceKind {
 
 /// A resource of the plan, or some of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct ResourcePart {
     /// A position in [`Plan::resources`].
     pub resource: usize,
@@ -155,7 +153,6 @@ pub struct ResourcePart {
 
 /// Work that needs no program.
 #[derive(Clone, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Transfer {

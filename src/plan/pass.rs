@@ -11,7 +11,6 @@ use crate::source::SourceOrigin;
 
 /// One pass.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PlanPass {
     /// The author's name for it, for labels and timings.
@@ -49,7 +48,6 @@ pub struct PlanPass {
 
 /// A lowered program, with what fills its bindings.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Shader {
     /// The WGSL and its interface.
@@ -60,7 +58,6 @@ pub struct Shader {
 
 /// What fills a binding.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Input {
     /// Semantics, or the plan's parameters by name, as the binding's block lays them out.
@@ -84,7 +81,6 @@ pub enum Input {
 
 /// What a pass does with its program.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Work {
@@ -105,7 +101,6 @@ pub enum Work {
 /// How many threads a compute pass runs. It is the `threadCount` semantic, which the program
 /// already checks; the backend rounds it up to whole workgroups.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Threads {
     /// This many on each axis.
@@ -118,7 +113,6 @@ pub enum Threads {
 
 /// A target that a pass draws to. `T` names the target: a technique has handles, and a plan has positions.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Attachment<T> {
     /// One mip of one layer, or of one slice of a volume. Where the mip or layer is not named, it is 0.
@@ -237,7 +231,6 @@ impl PlanPass {
 
     /// The workgroups to dispatch for those threads.
     pub fn workgroups(&self, viewport: [u32; 2]) -> Option<[u32; 3]> {
-        let (threads, workgroup) = (self.thread_count(viewport)?, self.shader.module.workgroup?);
-        Some([0, 1, 2].map(|axis| threads[axis].div_ceil(workgroup[axis].max(1))))
+        self.shader.module.workgroups(self.thread_count(viewport)?)
     }
 }

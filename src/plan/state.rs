@@ -6,7 +6,6 @@ use crate::shader::{Compare, Formula};
 
 /// How a fragment's colour joins what its target holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Blend {
     /// Over, by the fragment's alpha.
@@ -21,7 +20,6 @@ pub enum Blend {
 
 /// Which faces are dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Cull {
     /// Back faces, unless the material is double-sided. Outside mesh passes, none.
@@ -37,7 +35,6 @@ pub enum Cull {
 
 /// Which of the scene's objects a mesh pass draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum DrawSet {
     /// Those with opaque and masked materials.
@@ -53,7 +50,6 @@ pub enum DrawSet {
 
 /// How vertices join into primitives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Topology {
@@ -67,7 +63,6 @@ pub enum Topology {
 
 /// What happens to a stencil value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum StencilOp {
@@ -84,7 +79,6 @@ pub enum StencilOp {
 
 /// The stencil test and its updates, for both faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Stencil {
     /// Tests `reference` against the stored value.
@@ -127,7 +121,6 @@ impl Stencil {
 
 /// What a raster pass chooses beside its attachments.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct RasterState {
     /// Which faces are dropped.
@@ -182,7 +175,6 @@ impl Default for RasterState {
 
 /// A camera of a pass's own. The CPU evaluates it once a frame, so the pass is culled against it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct PassCamera {
     /// A Mat4f from world space to view space.
     pub view: Formula,

@@ -5,7 +5,6 @@ use super::TargetFormat;
 
 /// What an attachment is cleared to. It has to fit the target's format.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ClearValue {
     /// For float and normalised formats.
@@ -59,7 +58,6 @@ impl fmt::Display for ClearValue {
 
 /// What an attachment holds when its pass starts.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum LoadOp {
     /// One value everywhere.
     Clear(ClearValue),
@@ -71,7 +69,6 @@ pub enum LoadOp {
 
 /// What becomes of an attachment when its pass ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum StoreOp {
     /// Later passes may read or load it.
     #[default]

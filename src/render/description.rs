@@ -7,7 +7,6 @@ use super::TargetFormat;
 
 /// The width and height of a target.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TargetSize {
     /// The viewport times a scale.
@@ -49,7 +48,6 @@ impl fmt::Display for TargetSize {
 
 /// What a target has beyond width and height.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TargetShape {
     /// One image.
@@ -76,7 +74,6 @@ impl TargetShape {
 
 /// All that decides a target's memory. Only equal descriptions share it.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct TargetDescription {
     /// The pixel format.
@@ -162,7 +159,6 @@ impl TargetDescription {
 
 /// How many elements a buffer has.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BufferCount {
     /// This many.
@@ -180,7 +176,6 @@ pub enum BufferCount {
 
 /// All that decides a buffer's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BufferDescription {
     /// Bytes from one element to the next.
@@ -213,7 +208,6 @@ impl BufferDescription {
 
 /// Who owns a resource's memory, and how long its contents last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Residency {
     /// The graph's, from first write to last use in a frame. Only these share memory.
@@ -239,7 +233,6 @@ impl fmt::Display for Residency {
 
 /// A mip, a layer, or both, of a target. `None` means all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Part {
     /// The mip, from 0.
     pub mip: Option<u32>,
@@ -265,7 +258,6 @@ impl fmt::Display for Part {
 
 /// The ways in which a piece of memory is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Usages {
     /// Sampled or loaded as a texture.

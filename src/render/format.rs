@@ -4,7 +4,6 @@ macro_rules! formats {
     ($($name:ident: $channels:literal, $bytes:literal, $storage:expr;)*) => {
         /// The pixel formats that a target can have. They mean what WebGPU's do.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
         #[non_exhaustive]
         #[allow(missing_docs)]
         pub enum TargetFormat { $($name),* }

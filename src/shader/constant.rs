@@ -4,7 +4,6 @@ use super::{Scalar, Type};
 
 /// A scalar, vector or matrix known on the CPU. Two are equal when their bits are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Constant {
     ty: Type,
     /// Column after column, with no padding. The unused tail is zero.

@@ -3,16 +3,13 @@ use crate::source::SourceOrigin;
 
 /// Names a declaration of one program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct DeclarationId {
     pub(super) index: u32,
-    #[cfg_attr(feature = "gpu", serde(skip))]
     pub(super) program: u32,
 }
 
 /// Something that a program takes from outside.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Declaration {
     /// Any text but the empty one. Untagged declarations of one kind have different names.
@@ -29,7 +26,6 @@ pub struct Declaration {
 
 /// What a declaration stands for. Declarations with different tags may have the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Tag {
     /// A technique's resource, by the number of its handle.
@@ -54,7 +50,6 @@ impl Tag {
 
 /// What a declaration is.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum DeclarationKind {
     /// A uniform value.
@@ -80,7 +75,6 @@ pub enum DeclarationKind {
         /// Whether it has mips to choose between.
         mipmapped: bool,
         /// Whether an 8- or 16-bit file that the host puts in it holds linear data, not sRGB colours.
-        #[cfg_attr(feature = "gpu", serde(default))]
         linear: bool,
     },
     /// A sampler. `None` leaves its state to the texture.

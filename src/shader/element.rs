@@ -2,7 +2,6 @@ use super::Type;
 
 /// One field of a buffer's element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Field {
     /// Empty when the element is one plain value.
@@ -15,7 +14,6 @@ pub struct Field {
 
 /// What a buffer holds at each index, laid out by WGSL's rules.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Element {
     fields: Vec<Field>,
     stride: u32,

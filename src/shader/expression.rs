@@ -40,7 +40,6 @@ pub struct Expression {
 
 /// What a node does. Each kind's operands are listed in brackets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ExpressionKind {
     /// A constant.
@@ -115,7 +114,6 @@ pub enum ExpressionKind {
 
 /// An atomic update.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Atomic {
@@ -154,7 +152,6 @@ impl fmt::Display for Atomic {
 
 /// One to four components of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Swizzle([Option<u8>; 4]);
 
 impl Swizzle {

@@ -18,15 +18,13 @@ pub trait Uniforms {
 /// A value made outside any stage, with all that it reads. It can fill a parameter of any program,
 /// and if it is [uniform](Formula::is_uniform) the CPU can evaluate it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct Formula {
     /// The last is the value.
-    steps: Vec<Step>,
+    pub(crate) steps: Vec<FormulaStep>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
-enum Step {
+pub(crate) enum FormulaStep {
     Read(Declaration),
     /// The operands are positions of earlier steps.
     Compute {
@@ -39,7 +37,7 @@ enum Step {
 impl From<Constant> for Formula {
     fn from(constant: Constant) -> Self {
         Self {
-            steps: vec![Step::Compute {
+            steps: vec![FormulaStep::Compute {
                 kind: ExpressionKind::Literal(constant),
                 operands: Vec::new(),
                 ty: constant.ty(),
@@ -61,8 +59,8 @@ impl Formula {
             let Expression { kind, operands } = &program[id];
             let operands = operands.iter().map(|operand| nodes.binary_search(operand).ok()).collect::<Option<_>>()?;
             let step = match program.declared(id) {
-                Some(declaration) => Step::Read(declaration.clone()),
-                None => Step::Compute { kind: kind.clone(), operands, ty: program.ty(id)? },
+                Some(declaration) => FormulaStep::Read(declaration.clone()),
+                None => FormulaStep::Compute { kind: kind.clone(), operands, ty: program.ty(id)? },
             };
             program.scope(id).is_none().then_some(step)
         };
@@ -72,8 +70,8 @@ impl Formula {
     /// Its type.
     pub fn ty(&self) -> Type {
         match self.steps.last() {
-            Some(Step::Read(declaration)) => declaration.ty(),
-            Some(Step::Compute { ty, .. }) => *ty,
+            Some(FormulaStep::Read(declaration)) => declaration.ty(),
+            Some(FormulaStep::Compute { ty, .. }) => *ty,
             None => Type::Void,
         }
     }
@@ -87,7 +85,7 @@ impl Formula {
     /// Its value, if it reads nothing.
     pub fn constant(&self) -> Option<Constant> {
         match self.steps[..] {
-            [Step::Compute { kind: ExpressionKind::Literal(constant), .. }] => Some(constant),
+            [FormulaStep::Compute { kind: ExpressionKind::Literal(constant), .. }] => Some(constant),
             _ => None,
         }
     }
@@ -95,18 +93,30 @@ impl Formula {
     /// Whether it is arithmetic on constants, parameters and the frame's semantics alone.
     pub fn is_uniform(&self) -> bool {
         self.steps.iter().all(|step| match step {
-            Step::Read(declaration) => {
+            FormulaStep::Read(declaration) => {
                 matches!(declaration.kind, DeclarationKind::Parameter { .. }) && !declaration.per_draw
             }
-            Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => semantic.supply() == Supply::Frame,
-            Step::Compute { kind, .. } => kind.is_arithmetic() || kind.is_leaf(),
+            FormulaStep::Compute { kind: ExpressionKind::Semantic(semantic), .. } => semantic.supply() == Supply::Frame,
+            FormulaStep::Compute { kind, .. } => kind.is_arithmetic() || kind.is_leaf(),
         })
+    }
+
+    /// Whether it is uniform, has a value, and reads only earlier steps. One from a damaged file may not be.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn is_sound(&self) -> bool {
+        let reads_back = |(position, step): (usize, &FormulaStep)| match step {
+            FormulaStep::Read(_) => true,
+            FormulaStep::Compute { operands, .. } => operands.iter().all(|&operand| operand < position),
+        };
+        self.is_uniform() && self.ty().shape().is_some() && self.steps.iter().enumerate().all(reads_back)
     }
 
     /// The parameters that it reads.
     pub fn parameters(&self) -> impl Iterator<Item = &Declaration> {
         self.steps.iter().filter_map(|step| match step {
-            Step::Read(declaration @ Declaration { kind: DeclarationKind::Parameter { .. }, .. }) => Some(declaration),
+            FormulaStep::Read(declaration @ Declaration { kind: DeclarationKind::Parameter { .. }, .. }) => {
+                Some(declaration)
+            }
             _ => None,
         })
     }
@@ -114,7 +124,7 @@ impl Formula {
     /// The semantics that it reads.
     pub fn semantics(&self) -> impl Iterator<Item = Semantic> {
         self.steps.iter().filter_map(|step| match step {
-            Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(*semantic),
+            FormulaStep::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(*semantic),
             _ => None,
         })
     }
@@ -131,13 +141,15 @@ impl Formula {
         for step in &self.steps {
             let value = |at: usize| *values.get(at)?;
             let next = match step {
-                Step::Read(Declaration { name, kind: DeclarationKind::Parameter { default, .. }, .. }) => {
+                FormulaStep::Read(Declaration { name, kind: DeclarationKind::Parameter { default, .. }, .. }) => {
                     Some(uniforms.parameter(name).unwrap_or(*default))
                 }
-                Step::Read(_) => None,
-                Step::Compute { kind: ExpressionKind::Literal(constant), .. } => Some(*constant),
-                Step::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(uniforms.semantic(*semantic)),
-                Step::Compute { kind, operands, .. } => match (kind, self.array_parts(operands)) {
+                FormulaStep::Read(_) => None,
+                FormulaStep::Compute { kind: ExpressionKind::Literal(constant), .. } => Some(*constant),
+                FormulaStep::Compute { kind: ExpressionKind::Semantic(semantic), .. } => {
+                    Some(uniforms.semantic(*semantic))
+                }
+                FormulaStep::Compute { kind, operands, .. } => match (kind, self.array_parts(operands)) {
                     (ExpressionKind::Index, Some(parts)) => {
                         let index = *value(*operands.get(1)?)?.bits().first()? as usize;
                         value(*parts.get(index).or(parts.last())?)
@@ -156,7 +168,9 @@ impl Formula {
 
     fn array_parts(&self, operands: &[usize]) -> Option<&[usize]> {
         match self.steps.get(*operands.first()?)? {
-            Step::Compute { kind: ExpressionKind::Construct(Type::Array { .. }), operands, .. } => Some(operands),
+            FormulaStep::Compute { kind: ExpressionKind::Construct(Type::Array { .. }), operands, .. } => {
+                Some(operands)
+            }
             _ => None,
         }
     }
@@ -166,8 +180,8 @@ impl Formula {
         let mut ids: Vec<ExpressionId> = Vec::new();
         for step in &self.steps {
             let expression = match step {
-                Step::Read(declaration) => program.declare_once(declaration).into(),
-                Step::Compute { kind, operands, .. } => {
+                FormulaStep::Read(declaration) => program.declare_once(declaration).into(),
+                FormulaStep::Compute { kind, operands, .. } => {
                     Expression::new(kind.clone(), operands.iter().map(|&at| ids[at]).collect::<Vec<_>>())
                 }
             };

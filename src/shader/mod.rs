@@ -45,6 +45,7 @@ mod sampler;
 mod semantic;
 mod texture;
 mod transform;
+mod turns;
 mod types;
 mod typing;
 mod usage;
@@ -58,6 +59,8 @@ pub use element::{Element, Field};
 pub use error::{ValidationError, ValidationErrorKind};
 pub use expression::{Atomic, Expression, ExpressionId, ExpressionKind, Swizzle};
 pub use few::Few;
+#[cfg(feature = "gpu")]
+pub(crate) use formula::FormulaStep;
 pub use formula::{Formula, Uniforms};
 #[cfg(feature = "lua")]
 pub(crate) use hash::QuickMap;

@@ -1,6 +1,5 @@
 /// How texels, and mips, are blended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum Filter {
     /// By distance.
     #[default]
@@ -11,7 +10,6 @@ pub enum Filter {
 
 /// What lies outside `0..1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Wrap {
     /// The edge texel.
@@ -25,7 +23,6 @@ pub enum Wrap {
 
 /// A test of a new value against a stored one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs)]
 pub enum Compare {
     Never,
@@ -40,7 +37,6 @@ pub enum Compare {
 
 /// How a texture is sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Sampler {
     /// Between texels and between mips.

@@ -21,7 +21,6 @@ macro_rules! semantics {
     ($($(#[$doc:meta])* $variant:ident = $name:literal, $ty:expr, $supply:ident;)*) => {
         /// A value that the renderer provides, named by what it means.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
         #[non_exhaustive]
         pub enum Semantic { $($(#[$doc])* $variant),* }
 

@@ -5,7 +5,6 @@ use super::{DeclarationKind, Dimension, ExpressionId, Program, SampleKind, Scala
 
 /// An access to a texture. The operands that follow the texture are listed in brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TextureOperation {
     /// A filtered read (a sampler; coordinates from 0 to 1, or a direction).
@@ -26,7 +25,6 @@ pub enum TextureOperation {
 
 /// An optional argument of an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TextureArgument {
     /// The layer of an array, or for a store the face of a cube.

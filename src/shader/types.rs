@@ -2,7 +2,6 @@ use std::fmt;
 
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Scalar {
     /// True or false.
@@ -17,7 +16,6 @@ pub enum Scalar {
 
 /// How a texture is addressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Dimension {
     /// By two coordinates.
@@ -32,7 +30,6 @@ pub enum Dimension {
 
 /// What a texture's texels read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum SampleKind {
     /// A Vec4f.
@@ -45,7 +42,6 @@ pub enum SampleKind {
 
 /// The type of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub struct TextureType {
     /// How it is addressed.
     pub dimension: Dimension,
@@ -64,7 +60,6 @@ impl TextureType {
 
 /// The type of an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Type {
     /// One component.

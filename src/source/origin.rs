@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 /// A file that origins point into.
 #[derive(Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SourceFile {
     /// The package or subsystem that the file belongs to.
@@ -11,7 +10,6 @@ pub struct SourceFile {
     /// The path as messages print it.
     pub name: String,
     /// The text that ran, kept so that a message quotes it even after the file has changed.
-    #[cfg_attr(feature = "gpu", serde(skip))]
     pub text: Option<String>,
 }
 
@@ -24,7 +22,6 @@ impl SourceFile {
 
 /// The place where something was declared. It prints as `file:line:column (owner)`.
 #[derive(Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SourceOrigin {
     /// The file, with its owner.

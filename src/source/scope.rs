@@ -3,6 +3,7 @@
 //! Scripts and models get downloaded, so what they name is confined to their project. Files that the user names
 //! in a flag or a Rust call are the user's own choice, and are not checked.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use super::{Code, Diagnostic};
@@ -10,11 +11,21 @@ use super::{Code, Diagnostic};
 /// A folder that holds one of these is the top of a project.
 const MARKERS: [&str; 3] = [".luaurc", ".config.luau", ".git"];
 
+/// Linux follows no more links than this in one path.
+const MOST_LINKS: u32 = 40;
+
 /// The folders whose files may be read. The default has none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ReadScope {
-    /// Each is absolute, with its links resolved.
-    folders: Vec<PathBuf>,
+    folders: Vec<Folder>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Folder {
+    /// Absolute, with its links resolved.
+    path: PathBuf,
+    /// Set for the project of a file that lies straight in the user's home, whose `.ssh` is no part of it.
+    hides_dotfiles: bool,
 }
 
 impl ReadScope {
@@ -25,12 +36,16 @@ impl ReadScope {
         let is_marked = |folder: &&Path| MARKERS.iter().any(|marker| folder.join(marker).exists());
         // People keep their dotfiles in git. That does not make all that they download part of one project.
         let project = folder.ancestors().take_while(|folder| !holds_home(folder)).find(is_marked);
-        self.allow(project.unwrap_or(&folder));
+        let path = project.unwrap_or(&folder).to_owned();
+        self.add(Folder { hides_dotfiles: holds_home(&path), path });
     }
 
     /// Adds a folder and all that is below it.
     pub fn allow(&mut self, folder: &Path) {
-        let folder = resolve(folder);
+        self.add(Folder { path: resolve(folder), hides_dotfiles: false });
+    }
+
+    fn add(&mut self, folder: Folder) {
         if !self.folders.contains(&folder) {
             self.folders.push(folder);
         }
@@ -39,7 +54,7 @@ impl ReadScope {
     /// Whether a path lies in one of the folders, once its links are followed. The file need not exist.
     pub fn contains(&self, path: &Path) -> bool {
         let path = resolve(path);
-        self.folders.iter().any(|folder| path.starts_with(folder))
+        self.folders.iter().any(|folder| folder.contains(&path))
     }
 
     /// Refuses a path outside the folders. The message is the same whether or not the file exists.
@@ -53,23 +68,57 @@ impl ReadScope {
     }
 }
 
+impl Folder {
+    fn contains(&self, path: &Path) -> bool {
+        let Ok(below) = path.strip_prefix(&self.path) else { return false };
+        let is_hidden =
+            |name: &OsStr| name.as_encoded_bytes().starts_with(b".") && name != ".luaurc" && name != ".config.luau";
+        !(self.hides_dotfiles && below.iter().any(is_hidden))
+    }
+}
+
 /// Whether a folder is the user's home, a folder above that, or the root.
 pub(crate) fn holds_home(folder: &Path) -> bool {
     let folder = resolve(folder);
     folder.parent().is_none() || std::env::home_dir().is_some_and(|home| resolve(&home).starts_with(&folder))
 }
 
-/// Where a path leads. Links are followed as far as the path exists, and the rest is taken by its text.
+/// Where a path leads. Links are followed even to files that do not exist, so that the answer does not tell
+/// whether they do. Below a part that is missing, the path is taken by its text.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
-    let mut resolved = PathBuf::new();
+    let (mut resolved, mut links_left) = (PathBuf::new(), MOST_LINKS);
+    follow(&mut resolved, &path, &mut links_left);
+    resolved
+}
+
+/// Walks from `resolved`, which has no links in it, along `path`.
+fn follow(resolved: &mut PathBuf, path: &Path, links_left: &mut u32) {
+    let mut missing_parts = 0u32;
     for component in path.components() {
-        if component == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(component);
-            resolved = resolved.canonicalize().unwrap_or(resolved);
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                resolved.pop();
+                missing_parts = missing_parts.saturating_sub(1);
+            }
+            Component::Normal(name) if missing_parts > 0 => {
+                resolved.push(name);
+                missing_parts += 1;
+            }
+            _ => {
+                resolved.push(component);
+                // Unlike reading links, this also settles the letter case where the file system ignores it.
+                if let Ok(real) = resolved.canonicalize() {
+                    *resolved = real;
+                } else if let (Ok(target), 1..) = (resolved.read_link(), *links_left) {
+                    *links_left -= 1;
+                    resolved.pop();
+                    follow(resolved, &target, links_left);
+                } else {
+                    missing_parts = u32::from(matches!(component, Component::Normal(_)));
+                }
+            }
         }
     }
-    resolved
 }

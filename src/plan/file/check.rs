@@ -13,7 +13,7 @@ const LARGEST_BLOCK: u32 = 1 << 20;
 
 type Checked = Result<(), String>;
 
-pub(crate) fn plan(plan: &Plan) -> Checked {
+pub(super) fn plan(plan: &Plan) -> Checked {
     let output = plan.resources.first().filter(|output| output.residency == Residency::Imported);
     require(output.is_some() && !target(plan, 0)?.format.is_depth(), "it has no output")?;
     for resource in &plan.resources {
@@ -42,13 +42,7 @@ fn resource(plan: &Plan, resource: &PlanResource) -> Checked {
     match &resource.kind {
         ResourceKind::Target { description, .. } => target_description(description),
         ResourceKind::Buffer { description, element, data } => {
-            let fits = |&crate::shader::Field { ty, offset, .. }: &_| {
-                ty.layout().is_some_and(|(_, size)| offset.saturating_add(size) <= description.stride)
-            };
-            require(
-                element.stride() == description.stride && element.fields().iter().all(fits),
-                "the element is impossible",
-            )?;
+            require(element.stride() == description.stride, "the element is impossible")?;
             require(data.len().is_multiple_of(4), "the data is cut short")?;
             buffer_description(description)
         }

@@ -1,3 +1,206 @@
-//! The built file.
+//! The built file: a compiled technique that runs with no Luau. `docs/embedding.md` gives its layout.
+//!
+//! A version 2 manifest lists plans, each with the answers that it was made for, and the blobs that they share.
+//! A version 1 manifest has one plan, which uses every blob in order. The version rises when an older release
+//! would misread a file.
 
-pub(crate) mod check;
+mod check;
+mod schema;
+mod stored;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use self::stored::{Opened, Stored, field, record};
+use super::{Answer, Plan, ResourceKind};
+use crate::render::TargetFormat;
+use crate::source::{Code, Diagnostic};
+
+/// Like PNG's, it is no text, and shows when line endings have been converted.
+pub(crate) const MAGIC: [u8; 8] = *b"\x89JESS\r\n\x1a";
+const VERSION: u32 = 2;
+/// The checksum lies here, and covers all that follows it.
+const CHECKSUM: std::ops::Range<usize> = 12..16;
+
+/// One plan of a file.
+pub(crate) struct BuiltPlan<'a> {
+    /// What the script was told when it made this plan.
+    pub answers: Vec<Answer>,
+    pub plan: Plan,
+    /// One for each of [`Plan::images`].
+    pub images: Vec<Texels<'a>>,
+}
+
+/// A decoded image.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Texels<'a> {
+    pub size: [u32; 2],
+    pub format: TargetFormat,
+    pub bytes: &'a [u8],
+}
+
+struct Manifest {
+    plans: Vec<Entry>,
+    images: Vec<ImageHeader>,
+    /// The length of each buffer's data.
+    buffers: Vec<u64>,
+}
+
+/// A plan, with the positions in the manifest of its images and of its buffers' data.
+struct Entry {
+    answers: Vec<Answer>,
+    plan: Plan,
+    images: Vec<usize>,
+    buffers: Vec<usize>,
+}
+
+struct ImageHeader {
+    size: [u32; 2],
+    format: TargetFormat,
+}
+
+record! { Manifest { "plans" => plans, "images" => images, "buffers" => buffers } }
+record! { Entry { "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers } }
+record! { ImageHeader { "size" => size, "format" => format } }
+
+/// The bytes of a file. An image or a buffer's data that several plans use is stored once.
+pub(crate) fn encode(plans: Vec<BuiltPlan<'_>>) -> Vec<u8> {
+    let (mut images, mut buffers) = (Distinct::default(), Distinct::default());
+    let entries = plans.into_iter().map(|BuiltPlan { answers, mut plan, images: texels }| Entry {
+        answers,
+        images: texels.into_iter().map(|image| images.position(image)).collect(),
+        buffers: buffer_data(&mut plan).map(|data| buffers.position(data.clone())).collect(),
+        plan,
+    });
+    let manifest = Manifest {
+        plans: entries.collect(),
+        images: images.items.iter().map(|image| ImageHeader { size: image.size, format: image.format }).collect(),
+        buffers: buffers.items.iter().map(|data| data.len() as u64).collect(),
+    };
+    let manifest = manifest.store().to_string().into_bytes();
+
+    let mut bytes =
+        [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 4], &(manifest.len() as u64).to_le_bytes(), &manifest].concat();
+    images.items.iter().for_each(|image| bytes.extend_from_slice(image.bytes));
+    buffers.items.iter().for_each(|data| bytes.extend_from_slice(data));
+    let checksum = crc32fast::hash(&bytes[CHECKSUM.end..]);
+    bytes[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
+    bytes
+}
+
+/// The plans of a file, of which there is at least one. Messages call the file `name`.
+pub(crate) fn decode<'a>(name: &str, mut bytes: &'a [u8]) -> Result<Vec<BuiltPlan<'a>>, Diagnostic> {
+    let damaged = |cause: String| {
+        Diagnostic::error(Code::BuiltFile, format!("{name} is damaged: {cause}")).with_help("build it again")
+    };
+    if take_array(&mut bytes) != Ok(MAGIC) {
+        let help = if cfg!(feature = "lua") { "`jess build` writes them" } else { "scripts need the `lua` feature" };
+        return Err(Diagnostic::error(Code::BuiltFile, format!("{name} is not a built technique")).with_help(help));
+    }
+    match u32::from_le_bytes(take_array(&mut bytes).map_err(damaged)?) {
+        0 => Err(damaged("it has no version".into())),
+        version @ 1..=VERSION => decode_contents(version, bytes).map_err(damaged),
+        newer => {
+            let message = format!("{name} is a version {newer} file, and this jess reads up to version {VERSION}");
+            Err(Diagnostic::error(Code::NewerFile, message)
+                .with_help("update jess, or build the technique again with this one"))
+        }
+    }
+}
+
+fn decode_contents(version: u32, mut bytes: &[u8]) -> Opened<Vec<BuiltPlan<'_>>> {
+    if u32::from_le_bytes(take_array(&mut bytes)?) != crc32fast::hash(bytes) {
+        return Err("its checksum does not match".into());
+    }
+    let length = u64::from_le_bytes(take_array(&mut bytes)?);
+    let manifest = serde_json::from_slice(take(&mut bytes, length)?).map_err(|error| error.to_string())?;
+    let manifest = if version == 1 { open_version_1(&manifest)? } else { Manifest::open(&manifest)? };
+    let images = manifest.images.iter().map(|header| take_image(&mut bytes, header)).collect::<Opened<Vec<_>>>()?;
+    let buffers = manifest.buffers.iter().map(|&length| take(&mut bytes, length).map(Arc::from));
+    let buffers = buffers.collect::<Opened<Vec<_>>>()?;
+    if !bytes.is_empty() {
+        return Err("it goes on past its end".into());
+    }
+    if manifest.plans.is_empty() {
+        return Err("it has no plan".into());
+    }
+    manifest.plans.into_iter().map(|entry| entry.with_blobs(&images, &buffers)).collect()
+}
+
+fn open_version_1(manifest: &Value) -> Opened<Manifest> {
+    let (images, buffers): (Vec<_>, Vec<_>) = (field(manifest, "images")?, field(manifest, "buffers")?);
+    let only = Entry {
+        answers: Vec::new(),
+        plan: field(manifest, "plan")?,
+        images: (0..images.len()).collect(),
+        buffers: (0..buffers.len()).collect(),
+    };
+    Ok(Manifest { plans: vec![only], images, buffers })
+}
+
+impl Entry {
+    fn with_blobs<'a>(self, images: &[Texels<'a>], buffers: &[Arc<[u8]>]) -> Opened<BuiltPlan<'a>> {
+        let mut plan = self.plan;
+        let images = pick(images, &self.images, plan.images.len())?;
+        let buffers = pick(buffers, &self.buffers, buffer_data(&mut plan).count())?;
+        buffer_data(&mut plan).zip(buffers).for_each(|(data, blob)| *data = blob);
+        check::plan(&plan)?;
+        Ok(BuiltPlan { answers: self.answers, plan, images })
+    }
+}
+
+/// The blobs at some positions, of which a plan needs `count`.
+fn pick<T: Clone>(blobs: &[T], positions: &[usize], count: usize) -> Opened<Vec<T>> {
+    let picked: Option<Vec<_>> = positions.iter().map(|&position| blobs.get(position).cloned()).collect();
+    picked
+        .filter(|picked| picked.len() == count)
+        .ok_or_else(|| "its images and buffers are not those of its plan".into())
+}
+
+fn take_image<'a>(bytes: &mut &'a [u8], &ImageHeader { size, format }: &ImageHeader) -> Opened<Texels<'a>> {
+    use TargetFormat::{Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float, Rgba32Float};
+    if size.contains(&0) || !matches!(format, Rgba8Unorm | Rgba8UnormSrgb | Rgba16Float | Rgba32Float) {
+        return Err("an image has an impossible size or format".into());
+    }
+    let length = size.into_iter().map(u64::from).fold(format.bytes().into(), u64::saturating_mul);
+    Ok(Texels { size, format, bytes: take(bytes, length)? })
+}
+
+fn take<'a>(bytes: &mut &'a [u8], length: u64) -> Opened<&'a [u8]> {
+    let taken = usize::try_from(length).ok().and_then(|length| bytes.split_off(..length));
+    taken.ok_or_else(|| "it ends too soon".into())
+}
+
+fn take_array<const N: usize>(bytes: &mut &[u8]) -> Opened<[u8; N]> {
+    take(bytes, N as u64).map(|taken| std::array::from_fn(|index| taken[index]))
+}
+
+fn buffer_data(plan: &mut Plan) -> impl Iterator<Item = &mut Arc<[u8]>> {
+    plan.resources.iter_mut().filter_map(|resource| match &mut resource.kind {
+        ResourceKind::Buffer { data, .. } => Some(data),
+        ResourceKind::Target { .. } => None,
+    })
+}
+
+/// Items in the order that they were first seen, each once.
+struct Distinct<T> {
+    items: Vec<T>,
+    positions: HashMap<T, usize>,
+}
+
+impl<T> Default for Distinct<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), positions: HashMap::new() }
+    }
+}
+
+impl<T: Clone + Eq + std::hash::Hash> Distinct<T> {
+    fn position(&mut self, item: T) -> usize {
+        *self.positions.entry(item).or_insert_with_key(|item| {
+            self.items.push(item.clone());
+            self.items.len() - 1
+        })
+    }
+}

@@ -31,7 +31,6 @@ macro_rules! operations {
         /// An operator or built-in function. Each means what WGSL's does, except that a scalar is
         /// accepted wherever it can spread over a vector, and that `Select` takes its condition first.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
         #[non_exhaustive]
         pub enum Operation { $(#[doc = concat!("`", $name, "`")] $variant),* }
 

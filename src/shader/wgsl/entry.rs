@@ -17,6 +17,9 @@ const BUILTINS: [(Stage, Semantic, &str); 6] = [
     (Stage::Compute, Semantic::WorkgroupId, "workgroup_id"),
 ];
 
+const FOLDED_PARAMETERS: &str = "@builtin(workgroup_id) folded_id: vec3<u32>, \
+    @builtin(num_workgroups) folded_count: vec3<u32>, @builtin(local_invocation_id) local_id: vec3<u32>";
+
 pub struct Interface<'a> {
     valid: &'a ValidProgram<'a>,
     bindings: &'a Bindings,
@@ -26,6 +29,7 @@ pub struct Interface<'a> {
     object_location: Option<u32>,
     varyings: u32,
     outputs: Vec<Type>,
+    folds_workgroups: bool,
 }
 
 impl<'a> Interface<'a> {
@@ -40,6 +44,7 @@ impl<'a> Interface<'a> {
             object_location: None,
             varyings: 0,
             outputs,
+            folds_workgroups: options.fold_workgroups,
         };
         if !program.has_stage(Stage::Compute) {
             this.vertex_input();
@@ -175,15 +180,22 @@ impl<'a> Interface<'a> {
     }
 
     fn compute(&self, writer: &mut Writer, unit: &Unit) -> String {
-        let mut first = vec!["let in_bounds = all(global_id < semantics.thread_count);".to_owned()];
+        let [x, y, z] = self.valid.program.stages.workgroup;
+        let (mut first, mut parameters) = (Vec::new(), self.parameters(Stage::Compute, None));
+        if self.folds_workgroups {
+            parameters = FOLDED_PARAMETERS.into();
+            first.extend([
+                "let workgroup_id = vec3<u32>(folded_id.x + folded_id.z * folded_count.x, folded_id.y, 0u);".to_owned(),
+                // The last slice may reach past the workgroups that were asked for.
+                format!("if workgroup_id.x > (semantics.thread_count.x - 1u) / {x}u {{ return; }}"),
+                format!("let global_id = workgroup_id * vec3<u32>({x}u, {y}u, {z}u) + local_id;"),
+            ]);
+        }
+        first.push("let in_bounds = all(global_id < semantics.thread_count);".to_owned());
         // A barrier waits for every thread of the workgroup, so none may leave early.
         first.extend((!self.valid.usage.has_barrier).then(|| "if !in_bounds { return; }".into()));
-        let [x, y, z] = self.valid.program.stages.workgroup;
         let body = writer.body(unit, first, |_| Vec::new());
-        format!(
-            "@compute @workgroup_size({x}, {y}, {z})\nfn {COMPUTE_ENTRY}({}) {body}",
-            self.parameters(Stage::Compute, None)
-        )
+        format!("@compute @workgroup_size({x}, {y}, {z})\nfn {COMPUTE_ENTRY}({parameters}) {body}")
     }
 
     pub fn report(self, source: String) -> WgslModule {
@@ -199,6 +211,9 @@ impl<'a> Interface<'a> {
             varyings: self.varyings,
             workgroup: program.workgroup(),
             workgroup_bytes: self.bindings.workgroup_bytes,
+            folds_workgroups: self.folds_workgroups,
+            reads_previous_model: self.valid.usage.sources.contains_key(&Leaf::Semantic(Semantic::PreviousModel)),
+            most_turns: program.most_turns(),
         }
     }
 }

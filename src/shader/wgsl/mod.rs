@@ -29,6 +29,9 @@ pub struct Options {
     /// Reads `model`, `previousModel`, `normalMatrix` and `objectId` from an array in group 2, which
     /// a per-instance vertex input indexes, and makes the clip position invariant.
     pub objects: bool,
+    /// Lets a compute program have more than [`WORKGROUPS_AN_AXIS`] workgroups along x, if it has only one along z.
+    /// They are dispatched as slices along z, which the program lays end to end again.
+    pub fold_workgroups: bool,
 }
 
 /// Lowers exactly what it is given, with every semantic in one uniform block.

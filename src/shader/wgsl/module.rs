@@ -13,9 +13,11 @@ pub const COMPUTE_ENTRY: &str = "compute_main";
 /// (Mat4f) at 64, `normalMatrix` (Mat3f, columns padded) at 128 and `objectId` (UInt) at 176.
 pub const OBJECT_STRIDE: u32 = 192;
 
+/// The most workgroups that every device can dispatch along one axis.
+pub const WORKGROUPS_AN_AXIS: u32 = 65535;
+
 /// One WGSL module, with its interface.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WgslModule {
     /// The text.
@@ -37,11 +39,29 @@ pub struct WgslModule {
     pub workgroup: Option<[u32; 3]>,
     /// The bytes of workgroup memory.
     pub workgroup_bytes: u32,
+    /// Whether it was lowered with [`Options::fold_workgroups`](super::Options::fold_workgroups).
+    pub folds_workgroups: bool,
+    /// Whether it reads `previousModel`.
+    pub reads_previous_model: bool,
+    /// The most turns that all the loops of one thread can take together. It is `u64::MAX` where a count is no constant.
+    pub most_turns: u64,
+}
+
+impl WgslModule {
+    /// The workgroups to dispatch for some threads, if it is a compute program.
+    pub fn workgroups(&self, threads: [u32; 3]) -> Option<[u32; 3]> {
+        let workgroup = self.workgroup?;
+        let [x, y, z] = [0, 1, 2].map(|axis| threads[axis].div_ceil(workgroup[axis].max(1)));
+        if !self.folds_workgroups || x <= WORKGROUPS_AN_AXIS {
+            return Some([x, y, z]);
+        }
+        let slices = x.div_ceil(WORKGROUPS_AN_AXIS);
+        Some([x.div_ceil(slices), y, slices.saturating_mul(z)])
+    }
 }
 
 /// A set of shader stages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub struct Stages {
@@ -52,7 +72,6 @@ pub struct Stages {
 
 /// A bind group. They are numbered in this order, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 pub enum BindGroup {
     /// The semantics block and the pass inputs.
     Frame,
@@ -76,7 +95,6 @@ impl BindGroup {
 
 /// One binding.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Binding {
     /// The bind group.
@@ -95,7 +113,6 @@ pub struct Binding {
 
 /// What a binding takes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum BindingKind {
     /// A uniform buffer.
@@ -132,7 +149,6 @@ pub enum BindingKind {
 
 /// The layout of a uniform buffer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct UniformBlock {
     /// Its size in bytes.
@@ -143,7 +159,6 @@ pub struct UniformBlock {
 
 /// One member of a uniform buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct UniformMember {
     /// The parameter's or semantic's name.
@@ -160,7 +175,6 @@ pub struct UniformMember {
 
 /// One vertex input.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "gpu", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Attribute {
     /// The name it was declared with.

@@ -24,7 +24,11 @@ pub(super) fn add(
     let mut errors = Diagnostics::default();
     let sources: Vec<_> = captures
         .iter()
-        .filter_map(|capture| find(technique, resolved, capture).map_err(|error| errors.push(error)).ok())
+        .filter_map(|capture| {
+            find(technique, resolved, capture)
+                .map_err(|error| errors.push(Diagnostic { code: Code::Capture, ..error }))
+                .ok()
+        })
         .collect();
     let (places, passes): (Vec<_>, Vec<_>) =
         sources.into_iter().enumerate().map(|(number, source)| keep(resolved, number, source)).unzip();

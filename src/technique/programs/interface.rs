@@ -13,7 +13,7 @@ pub(super) fn check(
     capabilities: &Capabilities,
 ) -> Vec<Diagnostic> {
     let mut faults = outputs(pass, module, resources);
-    faults.extend(depth_output(pass, module));
+    faults.extend(depth_output(pass));
     faults.extend(storage(pass, module, resources, capabilities));
     faults.extend(scene_inputs(pass));
     faults
@@ -52,9 +52,8 @@ fn outputs(pass: &ResolvedPass, module: &WgslModule, resources: &[ResolvedResour
     (0..needed).filter_map(mismatch).collect()
 }
 
-fn depth_output(pass: &ResolvedPass, module: &WgslModule) -> Option<Diagnostic> {
-    let program =
-        Some(&pass.program).filter(|_| pass.depth.is_none() && module.source.contains("@builtin(frag_depth)"))?;
+fn depth_output(pass: &ResolvedPass) -> Option<Diagnostic> {
+    let program = Some(&pass.program).filter(|_| pass.depth.is_none() && pass.program.usage().writes_depth)?;
     let write = program.live().into_iter().find(|&id| program[id].kind == ExpressionKind::WriteDepth)?;
     Some(pass.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
 }

@@ -1,8 +1,9 @@
 //! Holds a lowered program against the device's limits.
 
 use crate::plan::{Capabilities, Threads, Topology, Work};
-use crate::shader::Stage;
-use crate::shader::wgsl::{Binding, BindingKind, WgslModule};
+use crate::render::BufferCount;
+use crate::shader::wgsl::{Binding, BindingKind, WORKGROUPS_AN_AXIS, WgslModule};
+use crate::shader::{Leaf, Semantic, Stage};
 use crate::source::Diagnostic;
 use crate::technique::resolved::ResolvedPass;
 
@@ -16,7 +17,7 @@ pub(super) fn check(pass: &ResolvedPass, module: &WgslModule, capabilities: &Cap
     let mut needs = binding_needs(module, capabilities);
     let inputs = module.attributes.len() + module.object_location.iter().len();
     needs.push((inputs as u64, "vertex inputs", capabilities.vertex_inputs.into()));
-    needs.push(((module.varyings + hidden_varyings(pass, module)).into(), "varyings", capabilities.varyings.into()));
+    needs.push(((module.varyings + hidden_varyings(pass)).into(), "varyings", capabilities.varyings.into()));
     needs.extend(
         module.workgroup.into_iter().flat_map(|workgroup| compute_needs(pass, module, workgroup, capabilities)),
     );
@@ -26,11 +27,22 @@ pub(super) fn check(pass: &ResolvedPass, module: &WgslModule, capabilities: &Cap
         .collect()
 }
 
+/// Whether a compute pass can need more workgroups along x than every device allows, and leaves z free for them.
+pub(super) fn may_overflow_x(pass: &ResolvedPass) -> bool {
+    let (Some(Work::Compute(threads)), Some([width, _, depth])) = (pass.work, pass.program.workgroup()) else {
+        return false;
+    };
+    let [across, _, through] = threads.count([1, 1]);
+    let follows_viewport =
+        matches!(threads, Threads::Elements(buffer) if !matches!(buffer.count, BufferCount::Fixed(_)));
+    through <= depth && (follows_viewport || across.div_ceil(width.max(1)) > WORKGROUPS_AN_AXIS)
+}
+
 /// A device counts `frontFacing` among the varyings, and the size of a point too.
-fn hidden_varyings(pass: &ResolvedPass, module: &WgslModule) -> u32 {
+fn hidden_varyings(pass: &ResolvedPass) -> u32 {
     let draws_points =
         matches!(pass.work, Some(Work::Draw { topology: Topology::Points, .. } | Work::DrawIndirect(Topology::Points)));
-    (draws_points || module.source.contains("@builtin(front_facing)")).into()
+    (draws_points || pass.program.usage().sources.contains_key(&Leaf::Semantic(Semantic::FrontFacing))).into()
 }
 
 fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> {
@@ -64,14 +76,12 @@ fn compute_needs(
 ) -> Vec<Need> {
     // What follows the viewport is checked again at each size.
     let threads = match pass.work {
-        Some(Work::Compute(Threads::Fixed(threads))) => threads.map(u64::from),
-        Some(Work::Compute(Threads::Texels(target, mip))) => target.extent([1, 1], mip).map(u64::from),
-        Some(Work::Compute(Threads::Elements(buffer))) => [buffer.elements([1, 1]), 1, 1],
+        Some(Work::Compute(threads)) => threads.count([1, 1]),
         _ => [1; 3],
     };
     let sides = ["threads across a workgroup", "threads down a workgroup", "threads through a workgroup"];
     let sides = (0..3).map(|axis| (workgroup[axis].into(), sides[axis], capabilities.workgroup_size[axis].into()));
-    let groups = (0..3).map(|axis| threads[axis].div_ceil(workgroup[axis].max(1).into())).max().unwrap_or(0);
+    let groups = module.workgroups(threads).into_iter().flatten().max().unwrap_or(0).into();
     let totals = [
         (
             workgroup.into_iter().map(u64::from).fold(1, u64::saturating_mul),

@@ -4,7 +4,7 @@ use crate::plan::{MaterialMap, MaterialSlot};
 use crate::shader::Operation::{Divide, Greater, Less, Multiply, Select};
 use crate::shader::{
     Constant, Declaration, DeclarationKind, Emitter, Expression, ExpressionId, ExpressionKind, Operation, Program,
-    Semantic, Stage, Tag, Type,
+    Semantic, Stage, Tag, Type, wgsl,
 };
 use crate::source::Diagnostic;
 use crate::technique::resolved::{Lowered, ResolvedPass};
@@ -15,10 +15,10 @@ pub(super) fn lower(pass: &ResolvedPass, jitter: bool) -> Result<Lowered, Vec<Di
     if jitter && pass.camera.is_none() {
         add_jitter(&mut program);
     }
-    let mut masked = program.clone();
-    let module = super::lower(program, true)?;
+    let (mut masked, options) = (program.clone(), wgsl::Options { objects: true, ..Default::default() });
+    let module = super::lower(program, options)?;
     add_alpha_mask(&mut masked);
-    Ok(Lowered { module, masked: Some(super::lower(masked, true)?), frustum_cull })
+    Ok(Lowered { module, masked: Some(super::lower(masked, options)?), frustum_cull })
 }
 
 /// Whether the clip position is the camera's matrices, times `model`, times the position input.

@@ -60,7 +60,14 @@ pub(super) fn finish(
     }
     let lowered = match pass.work {
         Some(Work::Mesh(_)) => mesh::lower(pass, jitter)?,
-        _ => Lowered { module: lower((*pass.program).clone(), false)?, masked: None, frustum_cull: false },
+        _ => Lowered {
+            module: lower(
+                (*pass.program).clone(),
+                wgsl::Options { fold_workgroups: limits::may_overflow_x(pass), ..Default::default() },
+            )?,
+            masked: None,
+            frustum_cull: false,
+        },
     };
     let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
     faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
@@ -83,12 +90,12 @@ fn describe_textures(program: &mut Program, slots: &[Slot], resources: &[Resolve
     }
 }
 
-fn lower(mut program: Program, objects: bool) -> Result<Arc<WgslModule>, Vec<Diagnostic>> {
+fn lower(mut program: Program, options: wgsl::Options) -> Result<Arc<WgslModule>, Vec<Diagnostic>> {
     program.fold_constants().map_err(diagnostics)?;
     if program.has_stage(Stage::Vertex) {
         program.prune_varyings();
     }
-    let options = wgsl::Options { objects };
+
     Ok(Arc::new(wgsl::lower_with(&program.validate().map_err(diagnostics)?, &options)))
 }
 

@@ -214,7 +214,8 @@ impl Filler<'_> {
                 let message = format!("texture \"{}\" is a {}, so an image file cannot fill it", slot.name, slot.ty());
                 return Err(Diagnostic::error(Code::Binding, message).at(slot.origin.clone()));
             }
-            let srgb = !matches!(&bound, Some(SlotSource::Image(image)) if !image.srgb);
+            let replaces_linear = matches!(&bound, Some(SlotSource::Image(image)) if !image.srgb);
+            let srgb = !replaces_linear && !matches!(slot.kind, DeclarationKind::Texture { linear: true, .. });
             return Ok(SlotSource::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));
         }
         match (bound, &slot.kind) {

@@ -1,0 +1,105 @@
+//! Makes a built file that draws what its script draws, on any device and at any size.
+//!
+//! A script's questions form a tree, since one answer can lead to further questions. Each run follows one path
+//! through it, and names the turns that it did not take. Later runs take those.
+
+use std::collections::VecDeque;
+
+use super::built::stored_plan;
+use super::settings::SettingNames;
+use super::{Loaded, Loader, Recipe};
+use crate::plan::{Answer, Capabilities, file};
+use crate::source::{Code, Diagnostic, Diagnostics};
+
+/// The most plans in one file. Six questions that do not depend on each other reach it.
+const MOST_PLANS: usize = 64;
+
+/// A technique, compiled for every set of answers that its script reaches.
+pub(crate) struct Build {
+    pub plans: Vec<Loaded>,
+}
+
+impl Build {
+    /// The loader is left with the lines that were printed, and the paths that were read.
+    pub fn new(loader: &mut Loader, recipe: &Recipe) -> Result<Self, Diagnostics> {
+        let (mut plans, mut pending) = (Vec::<Loaded>::new(), VecDeque::from([Vec::new()]));
+        while let Some(assumed) = pending.pop_front() {
+            let Some((capabilities, height)) = least_setting(&assumed) else { continue };
+            if plans.len() == MOST_PLANS {
+                return Err(too_many(&plans[0]).into());
+            }
+            loader.capabilities = capabilities;
+            let loaded = loader
+                .load_leniently(&Recipe { size: [recipe.size[0], height], ..recipe.clone() })
+                .map_err(|errors| explain(errors, &assumed))?;
+            let mut taken = assumed;
+            for answer in loaded.answers() {
+                if !taken.contains(answer) {
+                    pending.push_back([&taken[..], &[opposite(answer)]].concat());
+                    taken.push(answer.clone());
+                }
+            }
+            plans.push(loaded);
+        }
+        Ok(Self { plans })
+    }
+
+    /// The warnings of all its plans.
+    pub fn warnings(&self) -> Diagnostics {
+        self.plans.iter().flat_map(|loaded| loaded.warnings().iter().cloned()).collect()
+    }
+
+    /// The file. The parameters among the settings replace the defaults, and each setting has to name something
+    /// in at least one plan.
+    pub fn encode(&self, settings: &[(String, String)]) -> Result<Vec<u8>, Diagnostics> {
+        let parameters = SettingNames::of_all(&self.plans).resolve(settings)?.parameters;
+        let plans =
+            self.plans.iter().map(|loaded| stored_plan(loaded.plan(), loaded.images(), loaded.answers(), &parameters));
+        Ok(file::encode(plans.collect()))
+    }
+}
+
+/// The least device and the lowest viewport that give some answers. It is `None` if no viewport does.
+fn least_setting(answers: &[Answer]) -> Option<(Capabilities, u32)> {
+    let (mut capabilities, mut height) = (Capabilities::default(), 1);
+    for answer in answers {
+        match answer {
+            Answer::Supports(feature, true) => capabilities.add_feature(feature),
+            Answer::ViewportAtLeast(least, true) => height = height.max(*least),
+            _ => {}
+        }
+    }
+    answers.iter().all(|answer| answer.holds(&capabilities, height)).then_some((capabilities, height))
+}
+
+fn opposite(answer: &Answer) -> Answer {
+    match answer {
+        Answer::Supports(feature, answer) => Answer::Supports(feature.clone(), !answer),
+        Answer::ViewportAtLeast(height, answer) => Answer::ViewportAtLeast(*height, !answer),
+    }
+}
+
+/// Says which answers led to some errors, since the author's own device may give others.
+fn explain(errors: Diagnostics, answers: &[Answer]) -> Diagnostics {
+    if answers.is_empty() {
+        return errors;
+    }
+    let answers: Vec<_> = answers.iter().map(Answer::to_string).collect();
+    let note = format!("this happens where {}", answers.join(" and "));
+    errors
+        .into_iter()
+        .map(|mut error| {
+            error.message = format!("{}\n{note}", error.message);
+            error
+        })
+        .collect()
+}
+
+fn too_many(first: &Loaded) -> Diagnostic {
+    let message = format!(
+        "technique \"{}\" needs more than {MOST_PLANS} plans: one for each set of answers to graph:supports and graph:viewportAtLeast",
+        first.plan().name
+    );
+    Diagnostic::error(Code::SizeLimit, message)
+        .with_help("ask fewer questions, or ask each only where it matters, as in supports(a) and supports(b)")
+}
