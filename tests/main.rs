@@ -17,6 +17,8 @@ mod host;
 #[cfg(feature = "cli")]
 mod layers;
 #[cfg(feature = "cli")]
+mod load;
+#[cfg(feature = "cli")]
 #[path = "script/mod.rs"]
 mod lua;
 #[cfg(feature = "cli")]

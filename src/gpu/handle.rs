@@ -11,7 +11,7 @@ use super::memory::{Pixels, readback};
 use super::pipeline::ProgramCache;
 use crate::plan::Capabilities;
 use crate::render::Part;
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 
 /// A device and its caches. Clones share both, and may go to other threads.
 #[derive(Clone)]
@@ -27,7 +27,24 @@ pub(super) struct Shared {
 impl Gpu {
     /// Opens a device with no window. wgpu's `WGPU_*` variables choose the adapter.
     pub fn open() -> Result<Self, Diagnostic> {
-        Self::open_with(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        Self::open_with(
+            &wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Self::backends(), ..descriptor }),
+            None,
+        )
+    }
+
+    /// The backends to make an instance with: those that `WGPU_BACKEND` names, or else all but OpenGL.
+    pub fn backends() -> wgpu::Backends {
+        adapter::backends()
+    }
+
+    /// A warning if the adapter's backend is not supported.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let message = "OpenGL is unsupported: some techniques fail on it, and some draw wrong pixels";
+        let warning = Diagnostic::warning(Code::AdapterChoice, message)
+            .with_help("unset WGPU_BACKEND to use Vulkan, Metal or DX12");
+        (self.adapter().get_info().backend == wgpu::Backend::Gl).then_some(warning)
     }
 
     /// Opens a device of `instance` that can present to `surface`, with the adapter's own limits.

@@ -8,6 +8,8 @@ mod answer;
 mod capabilities;
 #[cfg(feature = "gpu")]
 pub(crate) mod file;
+#[cfg(feature = "gpu")]
+pub(crate) mod filtering;
 mod material;
 mod pass;
 mod plan_id;
@@ -163,4 +165,32 @@ pub enum Transfer {
     /// Copies a buffer, or a part of a target, to the same part of a resource described alike.
     /// One format may be the sRGB twin of the other, and then the bytes are kept.
     Copy { from: usize, to: usize, part: Part },
+}
+
+impl Transfer {
+    /// The position of the resource that it writes.
+    pub fn destination(&self) -> usize {
+        match *self {
+            Self::Clear { target, .. } => target.resource,
+            Self::Fill { buffer: to } | Self::Copy { to, .. } => to,
+        }
+    }
+}
+
+impl Plan {
+    /// Every transfer, in order.
+    #[doc(hidden)]
+    pub fn transfers(&self) -> impl Iterator<Item = &Transfer> {
+        let around_passes = self.passes.iter().flat_map(|pass| pass.before.iter().chain(&pass.after));
+        self.start.iter().chain(around_passes).chain(&self.finish)
+    }
+
+    /// For each resource, whether any pass or transfer writes it.
+    #[doc(hidden)]
+    pub fn written(&self) -> Vec<bool> {
+        let mut written = vec![false; self.resources.len()];
+        let by_passes = self.passes.iter().flat_map(PlanPass::writes);
+        by_passes.chain(self.transfers().map(Transfer::destination)).for_each(|resource| written[resource] = true);
+        written
+    }
 }

@@ -70,7 +70,7 @@ pub enum Input {
     Solid([f32; 4]),
     /// A checkerboard.
     Checker,
-    /// A sampler. Its filter is already nearest where its texture cannot be filtered.
+    /// A sampler. Its filter is already nearest where no device could filter its texture.
     Sampler(Sampler),
     /// The scene's objects.
     Objects,
@@ -219,6 +219,18 @@ impl PlanPass {
     pub fn attaches(&self, resource: usize) -> bool {
         let mut targets = self.attachments().flat_map(|attached| attached.resolve.into_iter().chain([attached.target]));
         targets.any(|target| target.resource == resource)
+    }
+
+    /// The resources that it stores or draws to, without those of its transfers.
+    pub fn writes(&self) -> impl Iterator<Item = usize> {
+        let stored = self.shader.bindings().filter_map(|(binding, input)| match input {
+            Input::Resource(stored) if binding.kind.is_stored_to() => Some(*stored),
+            _ => None,
+        });
+        let drawn = self.attachments().filter(|attached| attached.load.is_some());
+        stored
+            .chain(drawn.flat_map(|attached| attached.resolve.into_iter().chain([attached.target])))
+            .map(|written| written.resource)
     }
 
     /// The threads of a compute pass, unless a buffer counts them.

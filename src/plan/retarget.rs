@@ -59,8 +59,7 @@ fn reformat(plan: &mut Plan, target: usize, format: TargetFormat) -> bool {
 
 /// A target, and all that copies and resolves need to have its format.
 fn joined_to(plan: &Plan, target: usize) -> BTreeSet<usize> {
-    let around_passes = plan.passes.iter().flat_map(|pass| pass.before.iter().chain(&pass.after));
-    let copies = plan.start.iter().chain(&plan.finish).chain(around_passes).filter_map(|transfer| match *transfer {
+    let copies = plan.transfers().filter_map(|transfer| match *transfer {
         Transfer::Copy { from, to, .. } => Some([from, to]),
         _ => None,
     });

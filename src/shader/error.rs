@@ -74,8 +74,10 @@ pub enum ValidationErrorKind {
     PushedStructure,
     /// Bodies nest deeper than WGSL allows.
     TooDeep,
-    /// A derivative, or a sample that needs one, is under a condition that varies by pixel.
+    /// A derivative is under a condition that varies by pixel.
     VaryingDerivative { what: String },
+    /// A sample that chooses its own mip is under a condition that varies by pixel.
+    VaryingSample,
     /// A barrier is under a condition that varies by thread.
     VaryingBarrier,
     /// A texture is both stored to and accessed in a way that storage textures cannot be.
@@ -106,7 +108,7 @@ impl ValidationErrorKind {
             | Self::OutputType { .. }
             | Self::EmptyWorkgroup => Code::ShaderInterface,
             Self::TooDeep => Code::SizeLimit,
-            Self::VaryingDerivative { .. } | Self::VaryingBarrier => Code::ShaderUniformity,
+            Self::VaryingDerivative { .. } | Self::VaryingSample | Self::VaryingBarrier => Code::ShaderUniformity,
             Self::StoredAndSampled { .. } => Code::Access,
         }
     }
@@ -115,7 +117,7 @@ impl ValidationErrorKind {
         match self {
             Self::DuplicateName { .. } => "first declared here",
             Self::Escaped => "the value is made here",
-            Self::VaryingDerivative { .. } | Self::VaryingBarrier => "this is what varies",
+            Self::VaryingDerivative { .. } | Self::VaryingSample | Self::VaryingBarrier => "this is what varies",
             _ => "stored to here",
         }
     }
@@ -201,13 +203,11 @@ impl fmt::Display for ValidationErrorKind {
             Self::PushedStructure => f.write_str("this kind of node cannot be pushed: the program's own methods make it"),
             Self::TooDeep => write!(f, "when and loop bodies nest deeper than the limit of {MAX_DEPTH}"),
             Self::VaryingDerivative { what } => {
-                write!(f, "{what} is under a condition that varies by pixel: ")?;
-                f.write_str(if what.starts_with("sample") {
-                    "the texture has mips, so choose one, as in sample(uv, { level = 0 })"
-                } else {
-                    "compute it before the condition"
-                })
+                write!(f, "{what} is under a condition that varies by pixel: compute it before the condition")
             }
+            Self::VaryingSample => f.write_str(
+                "sample is under a condition that varies by pixel: the texture has mips, so choose one, as in sample(uv, { level = 0 })",
+            ),
             Self::VaryingBarrier => f.write_str(
                 "barrier is under a condition that varies by thread: move it out, so that the whole workgroup reaches it",
             ),

@@ -49,6 +49,13 @@ pub struct Sampler {
     pub anisotropy: u16,
 }
 
+impl Sampler {
+    /// The same, with no filtering.
+    pub(crate) fn nearest(self) -> Self {
+        Self { filter: Filter::Nearest, anisotropy: 1, ..self }
+    }
+}
+
 impl Default for Sampler {
     fn default() -> Self {
         Self { filter: Filter::Linear, wrap: [Wrap::Clamp; 3], compare: None, anisotropy: 1 }

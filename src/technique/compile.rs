@@ -96,21 +96,21 @@ impl Technique {
         if errors.is_empty() {
             errors.extend(resolve::lone_extension(&resolved, &replaced));
         }
-        let is_whole = errors.is_empty();
-        check_device::check(&resolved, capabilities, &mut errors);
-        programs::finish_all(&mut resolved, self.jitter.is_some(), capabilities, &mut errors);
-        parameters::check(&resolved, self.jitter.as_ref(), &mut errors);
-        // With a pass missing, the graph would blame its readers too.
-        let declared =
-            is_whole.then(|| schedule::schedule(&resolved, !options.plain).map_err(|more| errors.extend(more)).ok());
-        let declared = declared.flatten().filter(|_| errors.is_empty());
-        let for_author = |fault| resolve::without_stand_in(fault).at(self.origin.clone());
-        let declared = declared.ok_or_else(|| errors.into_iter().map(for_author).collect::<Diagnostics>())?;
+        let declared = match self.check(&mut resolved, errors.clone(), capabilities, options) {
+            Ok(declared) => declared,
+            Err(mut found) => {
+                // The author knows the output's stand-in as `output`, so the faults are found again under that name.
+                if resolve::swap_output_names(&mut resolved) {
+                    found = self.check(&mut resolved, errors, capabilities, options).err().unwrap_or(found);
+                }
+                return Err(found.into_iter().map(|fault| fault.at(self.origin.clone())).collect());
+            }
+        };
 
         let (passes, warnings) =
             (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
         let optimized = optimize::optimize(self, resolved, &declared, capabilities, options)?;
-        let plan = lower::plan(&optimized, self.jitter.clone(), capabilities, options);
+        let plan = lower::plan(&optimized, self.jitter.clone(), options)?;
         Ok(Compiled {
             plan: Arc::new(plan),
             graph: declared.compiled,
@@ -118,6 +118,33 @@ impl Technique {
             passes,
             warnings,
         })
+    }
+
+    /// Lowers the programs and orders the passes. `errors` holds those that resolving found.
+    fn check(
+        &self,
+        resolved: &mut ResolvedTechnique,
+        mut errors: Diagnostics,
+        capabilities: &Capabilities,
+        options: &CompileOptions,
+    ) -> Result<Schedule, Diagnostics> {
+        let has_every_pass = errors.is_empty();
+        check_device::check(resolved, capabilities, &mut errors);
+        programs::finish_all(resolved, self.jitter.is_some(), capabilities, &mut errors);
+        parameters::check(resolved, self.jitter.as_ref(), &mut errors);
+        // With a pass missing, the graph would blame its readers too.
+        if has_every_pass {
+            match schedule::schedule(resolved, !options.plain) {
+                Ok(schedule) => {
+                    errors.extend(resolve::check_once_writers(resolved, &schedule.survivors()));
+                    if errors.is_empty() {
+                        return Ok(schedule);
+                    }
+                }
+                Err(more) => errors.extend(more),
+            }
+        }
+        Err(errors)
     }
 }
 

@@ -7,6 +7,7 @@ use super::resolved::{Location, ResolvedTechnique};
 use super::schedule::Schedule;
 use crate::plan::{PlanResource, ResourceKind, ResourcePart, Transfer};
 use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Usages, WriteKind};
+use crate::source::Diagnostic;
 
 pub(super) struct Layout {
     pub resources: Vec<PlanResource>,
@@ -22,7 +23,10 @@ impl Layout {
             group.members.iter().for_each(|member| groups[member.index()] = Some(number));
         }
         let (mut allocations, mut count) = (vec![None; compiled.alias_groups().len()], 0);
-        let mut allocate = || (count, count += 1).0;
+        let mut allocate = || {
+            count += 1;
+            count - 1
+        };
 
         let mut layout = Self { resources: Vec::new(), positions: vec![[None; 2]; ids.len()] };
         for (resource, ids) in ids.iter().enumerate() {
@@ -49,11 +53,10 @@ impl Layout {
     }
 
     /// Where a location that a surviving pass names lies.
-    pub fn place(&self, at: &Location) -> ResourcePart {
-        ResourcePart {
-            resource: self.positions[at.resource][usize::from(at.previous)].unwrap_or(OUTPUT),
-            part: at.part,
-        }
+    pub fn place(&self, at: &Location) -> Result<ResourcePart, Diagnostic> {
+        let resource = self.positions[at.resource][usize::from(at.previous)];
+        let resource = resource.ok_or_else(|| Diagnostic::bug("a pass uses a resource that was given no memory"))?;
+        Ok(ResourcePart { resource, part: at.part })
     }
 
     /// The copies that turn this frame's contents into the next one's history.

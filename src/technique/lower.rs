@@ -1,128 +1,136 @@
-//! Writes a scheduled resolved technique out as a plan.
+//! Writes a technique out as a plan, once its passes have their order.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::layout::Layout;
 use super::optimize::Optimized;
-use super::resolved::{Location, Lowered, ResolvedPass, ResolvedTechnique, SlotAccess, SlotSource};
+use super::resolved::{Location, ResolvedPass, ResolvedTechnique, SlotAccess, SlotSource};
 use super::schedule::Schedule;
 use super::{CompileOptions, parameters};
-use crate::plan::{Attachment, Capabilities, ImageSource, Input, Plan, PlanPass, ResourcePart, Shader, Transfer, Work};
-use crate::render::{LoadOp, Part, Residency, StoreOp};
+use crate::plan::{Attachment, ImageSource, Input, Plan, PlanPass, ResourcePart, Shader, Transfer, Work};
+use crate::render::{LoadOp, Residency, StoreOp};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, WgslModule};
 use crate::shader::{Filter, Formula, SampleKind, Sampler};
+use crate::source::Diagnostic;
 
 pub(super) fn plan(
     optimized: &Optimized,
     jitter: Option<Formula>,
-    capabilities: &Capabilities,
     options: &CompileOptions,
-) -> Plan {
+) -> Result<Plan, Diagnostic> {
     let Optimized { resolved, schedule, captures } = optimized;
     let layout = Layout::new(resolved, schedule);
-    let passes = || schedule.compiled.order().iter().map(|pass| &resolved.passes[pass.index()]);
-    let mut writer =
-        Writer { resolved, schedule, layout: &layout, capabilities, plain: options.plain, images: HashMap::new() };
+    let in_order = || schedule.compiled.order().iter().map(|pass| &resolved.passes[pass.index()]);
+    let mut writer = Writer { resolved, schedule, layout: &layout, plain: options.plain, images: HashMap::new() };
 
-    let (mut start, mut planned, mut finish) = (Vec::new(), Vec::<PlanPass>::new(), Vec::new());
-    for (position, pass) in passes().enumerate() {
-        match (pass.work.zip(pass.lowered.as_ref()), writer.copy(pass)) {
-            (Some((work, lowered)), _) => planned.push(writer.pass(pass, work, lowered, position)),
-            // The pass before it may be at rest, and its transfers with it.
-            (None, Some((copy, true))) => finish.push(copy),
-            (None, copy) => {
-                planned.last_mut().map_or(&mut start, |last| &mut last.after).extend(copy.map(|copy| copy.0))
-            }
+    let (mut start, mut passes, mut finish) = (Vec::new(), Vec::<PlanPass>::new(), Vec::new());
+    for (position, pass) in in_order().enumerate() {
+        if let Some(work) = pass.work {
+            passes.push(writer.pass(pass, work, position)?);
+            continue;
+        }
+        // A copy runs with the pass before it, unless its source lasts. That pass may be a `once` pass that
+        // does not run in this frame.
+        let (copy, source_lasts) = writer.copy(pass)?;
+        match passes.last_mut() {
+            _ if source_lasts => finish.push(copy),
+            Some(last) => last.after.push(copy),
+            None => start.push(copy),
         }
     }
     finish.extend(layout.history_copies());
 
     let mut images: Vec<_> = writer.images.into_values().collect();
-    images.sort_by_key(|image| image.0);
+    images.sort_by_key(|(position, _)| *position);
     let mut plan = Plan {
         name: resolved.name.clone(),
         id: 0,
         images: images.into_iter().map(|(_, image)| ImageSource::clone(&image)).collect(),
-        parameters: parameters::collect(passes(), jitter.as_ref()),
+        parameters: parameters::collect(in_order(), jitter.as_ref()),
         jitter,
         start,
-        passes: planned,
+        passes,
         finish,
-        captures: captures.iter().map(|at| layout.place(at)).collect(),
+        captures: captures.iter().map(|at| layout.place(at)).collect::<Result<_, _>>()?,
         resources: layout.resources,
     };
     plan.id = plan.compute_id();
-    plan
+    Ok(plan)
 }
 
 struct Writer<'a> {
     resolved: &'a ResolvedTechnique,
     schedule: &'a Schedule,
     layout: &'a Layout,
-    capabilities: &'a Capabilities,
     plain: bool,
     /// By name, with their positions in the plan.
     images: HashMap<String, (usize, Arc<ImageSource>)>,
 }
 
 impl Writer<'_> {
-    /// A copy pass's transfer, and whether it can wait for the end of the frame.
-    fn copy(&self, pass: &ResolvedPass) -> Option<(Transfer, bool)> {
-        let (from, to) = (pass.slots.first()?.location()?, pass.slots.get(1)?.location()?);
+    /// A copy pass's transfer, and whether its source is still there at the end of the frame.
+    fn copy(&self, pass: &ResolvedPass) -> Result<(Transfer, bool), Diagnostic> {
+        let mut ends = pass.slots.iter().filter_map(|slot| slot.location());
+        let (from, to) = ends.next().zip(ends.next()).ok_or_else(|| lacks(pass, "two ends to copy between"))?;
         let lasts = self.resolved.resources[from.resource].residency != Residency::Transient && from.after.is_none();
         let copy = Transfer::Copy {
-            from: self.layout.place(from).resource,
-            to: self.layout.place(to).resource,
+            from: self.layout.place(from)?.resource,
+            to: self.layout.place(to)?.resource,
             part: from.part,
         };
-        Some((copy, lasts))
+        Ok((copy, lasts))
     }
 
-    fn pass(&mut self, pass: &ResolvedPass, work: Work, lowered: &Lowered, position: usize) -> PlanPass {
+    fn pass(&mut self, pass: &ResolvedPass, work: Work, position: usize) -> Result<PlanPass, Diagnostic> {
+        let lowered = pass.lowered.as_ref().ok_or_else(|| lacks(pass, "its WGSL"))?;
         let counts =
             pass.slots.iter().find(|slot| slot.access == SlotAccess::Indirect).and_then(|slot| slot.location());
-        let attach = |attached: &Attachment<Location>| {
-            let resolve = attached.resolve.as_ref().map(|at| self.layout.place(at));
-            Attachment {
-                store: self.store(attached, position),
-                ..attached.onto(self.layout.place(&attached.target), resolve)
-            }
-        };
-        let (colors, depth) = (pass.colors.iter().map(attach).collect(), pass.depth.as_ref().map(attach));
-        PlanPass {
+        Ok(PlanPass {
             name: pass.name.clone(),
             fused: pass.fused.clone(),
             origin: pass.origin.clone(),
             once: pass.once,
-            before: self.fresh_starts(pass),
-            shader: self.shader(pass, &lowered.module),
+            before: self.fresh_starts(pass)?,
+            shader: self.shader(pass, &lowered.module)?,
             work,
-            counts: counts.map(|at| self.layout.place(at).resource),
-            masked: lowered.masked.as_ref().map(|masked| self.shader(pass, masked)),
+            counts: counts.map(|at| self.layout.place(at)).transpose()?.map(|counts| counts.resource),
+            masked: lowered.masked.as_ref().map(|masked| self.shader(pass, masked)).transpose()?,
             frustum_cull: lowered.frustum_cull,
             camera: pass.camera.clone(),
-            colors,
-            depth,
+            colors: pass.colors.iter().map(|color| self.attachment(color, position)).collect::<Result<_, _>>()?,
+            depth: pass.depth.as_ref().map(|depth| self.attachment(depth, position)).transpose()?,
             state: pass.state,
             after: Vec::new(),
-        }
+        })
     }
 
-    /// The clears and fills of the memory that a pass is the first to store to.
-    fn fresh_starts(&self, pass: &ResolvedPass) -> Vec<Transfer> {
-        let transfers = pass.slots.iter().filter_map(|slot| {
-            let (at, SlotAccess::Store(load)) = (slot.location()?, slot.access) else { return None };
-            let resource = self.layout.place(at).resource;
+    /// The clears and fills of the resources that a pass is the first to store to.
+    fn fresh_starts(&self, pass: &ResolvedPass) -> Result<Vec<Transfer>, Diagnostic> {
+        let mut transfers = Vec::new();
+        for slot in &pass.slots {
+            let (Some(at), SlotAccess::Store(load)) = (slot.location(), slot.access) else { continue };
+            let resource = self.layout.place(at)?.resource;
             match load {
-                LoadOp::Clear(value) => {
-                    Some(Transfer::Clear { target: ResourcePart { resource, part: at.part.one_mip() }, value })
+                LoadOp::Clear(value) => transfers
+                    .push(Transfer::Clear { target: ResourcePart { resource, part: at.part.one_mip() }, value }),
+                LoadOp::DontCare if self.resolved.target(at).is_none() => {
+                    transfers.push(Transfer::Fill { buffer: resource })
                 }
-                LoadOp::DontCare if self.resolved.target(at).is_none() => Some(Transfer::Fill { buffer: resource }),
-                _ => None,
+                _ => {}
             }
-        });
-        transfers.collect()
+        }
+        Ok(transfers)
+    }
+
+    fn attachment(
+        &self,
+        attached: &Attachment<Location>,
+        position: usize,
+    ) -> Result<Attachment<ResourcePart>, Diagnostic> {
+        let resolve = attached.resolve.as_ref().map(|at| self.layout.place(at)).transpose()?;
+        let placed = attached.onto(self.layout.place(&attached.target)?, resolve);
+        Ok(Attachment { store: self.store(attached, position), ..placed })
     }
 
     /// Depth and samples that nothing reads need not leave the GPU's tile memory.
@@ -140,53 +148,45 @@ impl Writer<'_> {
         }
     }
 
-    fn shader(&mut self, pass: &ResolvedPass, module: &Arc<WgslModule>) -> Shader {
-        Shader {
-            module: module.clone(),
-            inputs: module.bindings.iter().map(|binding| self.input(pass, module, binding)).collect(),
-        }
+    fn shader(&mut self, pass: &ResolvedPass, module: &Arc<WgslModule>) -> Result<Shader, Diagnostic> {
+        let inputs = module.bindings.iter().map(|binding| self.input(pass, module, binding));
+        Ok(Shader { module: module.clone(), inputs: inputs.collect::<Result<_, _>>()? })
     }
 
-    fn input(&mut self, pass: &ResolvedPass, module: &WgslModule, binding: &Binding) -> Input {
-        match &binding.kind {
+    fn input(&mut self, pass: &ResolvedPass, module: &WgslModule, binding: &Binding) -> Result<Input, Diagnostic> {
+        Ok(match &binding.kind {
             _ if binding.group == BindGroup::Material => Input::Material,
             BindingKind::Uniforms(_) => Input::Uniforms,
             BindingKind::Objects => Input::Objects,
             BindingKind::Sampler { state, textures } => {
-                let mut sampled =
-                    module.bindings.iter().filter(|texture| textures.contains(&(texture.group, texture.binding)));
-                let state = state.unwrap_or_default();
-                let filters = state.compare.is_some() || sampled.all(|texture| self.is_filterable(pass, texture));
-                let nearest = Sampler { filter: Filter::Nearest, anisotropy: 1, ..state };
-                Input::Sampler(if filters && state.filter == Filter::Linear { state } else { nearest })
+                Input::Sampler(sampler(module, state.unwrap_or_default(), textures))
             }
-            kind => match source(pass, binding) {
-                Some(SlotSource::Resource(at)) => {
+            kind => match &pass.slot(binding.tag).ok_or_else(|| lacks(pass, "something to bind"))?.source {
+                SlotSource::Resource(at) => {
                     let is_storage = matches!(kind, BindingKind::StorageTexture { .. });
-                    let part: Part = if is_storage { at.part.one_mip() } else { at.part };
-                    Input::Resource(ResourcePart { part, ..self.layout.place(at) })
+                    let part = if is_storage { at.part.one_mip() } else { at.part };
+                    Input::Resource(ResourcePart { part, ..self.layout.place(at)? })
                 }
-                Some(SlotSource::Image(image)) => {
+                SlotSource::Image(image) => {
                     let next = self.images.len();
-                    Input::Image(self.images.entry(image.name.clone()).or_insert_with(|| (next, image.clone())).0)
+                    let (position, _) = self.images.entry(image.name.clone()).or_insert_with(|| (next, image.clone()));
+                    Input::Image(*position)
                 }
-                Some(SlotSource::Solid(color)) => Input::Solid(*color),
-                Some(SlotSource::Checker) | None => Input::Checker,
+                SlotSource::Solid(color) => Input::Solid(*color),
+                SlotSource::Checker => Input::Checker,
             },
-        }
-    }
-
-    fn is_filterable(&self, pass: &ResolvedPass, texture: &Binding) -> bool {
-        match source(pass, texture) {
-            Some(SlotSource::Resource(at)) => self
-                .resolved
-                .target(at)
-                .is_some_and(|target| !target.format.is_depth() && self.capabilities.format(target.format).filter),
-            _ => matches!(texture.kind, BindingKind::Texture(ty) if ty.kind == SampleKind::Float),
-        }
+        })
     }
 }
 
-fn source<'a>(pass: &'a ResolvedPass, binding: &Binding) -> Option<&'a SlotSource> {
-    pass.slot(binding.tag).map(|slot| &slot.source)
+/// No device filters depth, except in a comparison. Whether it filters 32-bit floats is left to the backend.
+fn sampler(module: &WgslModule, state: Sampler, textures: &[(BindGroup, u32)]) -> Sampler {
+    let mut sampled = module.bindings.iter().filter(|texture| textures.contains(&(texture.group, texture.binding)));
+    let is_color = |texture: &Binding| matches!(texture.kind, BindingKind::Texture(ty) if ty.kind == SampleKind::Float);
+    let can_filter = state.compare.is_some() || sampled.all(is_color);
+    if can_filter && state.filter == Filter::Linear { state } else { state.nearest() }
+}
+
+fn lacks(pass: &ResolvedPass, what: &str) -> Diagnostic {
+    Diagnostic::bug(format_args!("pass \"{}\" lacks {what}", pass.name)).at(pass.origin.clone())
 }

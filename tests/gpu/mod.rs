@@ -3,9 +3,11 @@
 pub mod device;
 
 mod caching;
+mod drivers;
 mod failures;
 mod imports;
 mod lasting;
+mod once;
 mod passes;
 mod pixels;
 mod rig;

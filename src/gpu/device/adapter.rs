@@ -14,6 +14,7 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::INDIRECT_FIRST_INSTANCE)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::CLEAR_TEXTURE)
+    .union(Features::SHADER_EARLY_DEPTH_TEST)
     .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
 const INSTALL: &str = if cfg!(target_os = "linux") {
@@ -24,13 +25,13 @@ const INSTALL: &str = if cfg!(target_os = "linux") {
 
 /// Opens a device of `instance` that can present to `surface`, with the adapter's own limits.
 pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Device, Diagnostic> {
-    let adapter = match std::env::var("WGPU_ADAPTER_NAME") {
-        Ok(name) => named_adapter(instance, surface, &name)?,
-        Err(_) => best_adapter(instance, surface)?,
-    };
+    let adapter = choose(instance, surface)?;
+    let mut useful = USEFUL;
+    // The watch on lavapipe's loops reports through a buffer, from the vertex stage too.
+    useful.set(Features::VERTEX_WRITABLE_STORAGE, super::is_lavapipe(&adapter));
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("jess"),
-        required_features: adapter.features() & USEFUL,
+        required_features: adapter.features() & useful,
         required_limits: adapter.limits(),
         ..Default::default()
     };
@@ -42,35 +43,49 @@ pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>
     Ok(device)
 }
 
-fn best_adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter, Diagnostic> {
+/// The backends that jess uses. OpenGL draws some techniques wrongly, so only `WGPU_BACKEND` can choose it.
+pub(crate) fn backends() -> wgpu::Backends {
+    wgpu::Backends::PRIMARY.with_env()
+}
+
+fn choose(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter, Diagnostic> {
+    let usable = || {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(backends()));
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        adapters
+    };
+    if let Some(name) = std::env::var_os("WGPU_ADAPTER_NAME").filter(|name| !name.is_empty()) {
+        return named(usable(), &name.to_string_lossy());
+    }
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
         compatible_surface: surface,
         ..Default::default()
     };
-    pollster::block_on(instance.request_adapter(&options)).map_err(|_| no_adapter())
+    // A caller's instance may have backends that jess does not use, and wgpu may prefer one of those.
+    let preferred = pollster::block_on(instance.request_adapter(&options)).ok();
+    let preferred = preferred.filter(|adapter| backends().contains(adapter.get_info().backend.into()));
+    preferred.or_else(|| usable().into_iter().next()).ok_or_else(no_adapter)
 }
 
-fn named_adapter(
-    instance: &wgpu::Instance,
-    surface: Option<&wgpu::Surface<'_>>,
-    name: &str,
-) -> Result<wgpu::Adapter, Diagnostic> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+fn named(mut adapters: Vec<wgpu::Adapter>, name: &str) -> Result<wgpu::Adapter, Diagnostic> {
     let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-    match names.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase())) {
-        Some(position) => Ok(adapters.swap_remove(position)),
-        None if names.is_empty() => Err(no_adapter()),
-        None => Err(Diagnostic::error(
-            Code::AdapterChoice,
-            format!("no adapter matches WGPU_ADAPTER_NAME=\"{name}\": the adapters are \"{}\"", names.join("\", \"")),
-        )),
+    if let Some(position) = names.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase())) {
+        return Ok(adapters.swap_remove(position));
     }
+    let found = if names.is_empty() {
+        format!("no GPU adapter was found; {INSTALL}")
+    } else {
+        format!("the adapters are \"{}\"", names.join("\", \""))
+    };
+    Err(Diagnostic::error(Code::AdapterChoice, format!("no adapter matches WGPU_ADAPTER_NAME=\"{name}\": {found}")))
 }
 
 fn no_adapter() -> Diagnostic {
-    let backend = std::env::var("WGPU_BACKEND").map(|name| format!(" for WGPU_BACKEND=\"{name}\"")).unwrap_or_default();
-    Diagnostic::error(Code::NoAdapter, format!("no GPU adapter was found{backend}: {INSTALL}"))
+    let (code, backend) = match std::env::var("WGPU_BACKEND") {
+        Ok(name) => (Code::AdapterChoice, format!(" for WGPU_BACKEND=\"{name}\"")),
+        Err(_) => (Code::NoAdapter, String::new()),
+    };
+    Diagnostic::error(code, format!("no GPU adapter was found{backend}: {INSTALL}"))
         .with_help("`jess check`, `jess graph` and `jess wgsl` work without one")
 }

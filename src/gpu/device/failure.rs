@@ -8,6 +8,7 @@ use crate::plan::PlanPass;
 use crate::source::{Code, Diagnostic};
 
 const SILENT: &str = "it stopped answering";
+const USE_LESS: &str = "use a smaller size, or close other programs that use the GPU";
 
 /// What the device has reported outside any error scope.
 #[derive(Default)]
@@ -70,8 +71,11 @@ impl Device {
         let value = work();
         // Exhausted memory comes first: it causes validation errors in whatever uses the result.
         let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
-        self.check_alive()?;
-        match errors.into_iter().flatten().next() {
+        let error = errors.into_iter().flatten().next();
+        if !matches!(error, Some(wgpu::Error::OutOfMemory { .. })) {
+            self.check_alive()?;
+        }
+        match error {
             None => Ok(value),
             Some(wgpu::Error::Validation { .. }) if !self.answers() => Err(self.give_up()),
             Some(error) => Err(describe(&error, subject)),
@@ -116,16 +120,20 @@ impl Device {
     }
 }
 
+/// wgpu gives up on a device that runs out of memory in most of its calls, and tells so only in `reason`.
 fn lost(reason: &str) -> Diagnostic {
-    Diagnostic::error(Code::DeviceLost, format!("the GPU device was lost: {reason}"))
-        .with_help("a driver resets the device when one pass runs for seconds; look for a very long loop")
+    let message = format!("the GPU device was lost: {reason}");
+    if reason.to_lowercase().contains("out of memory") {
+        return Diagnostic::error(Code::OutOfMemory, message).with_help(USE_LESS);
+    }
+    Diagnostic::error(Code::DeviceLost, message)
+        .with_help("a driver resets the device when memory runs out, or when one pass runs for seconds")
 }
 
 fn describe(error: &wgpu::Error, subject: impl fmt::Display) -> Diagnostic {
     match error {
         wgpu::Error::OutOfMemory { .. } => {
-            Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}"))
-                .with_help("use a smaller size, or close other programs that use the GPU")
+            Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}")).with_help(USE_LESS)
         }
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             let cause = description.split_once("Caused by:").map_or(description.as_str(), |(_, cause)| cause);

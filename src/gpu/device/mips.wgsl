@@ -17,17 +17,38 @@ fn weights(index: u32, side: u32) -> vec3f {
     return vec3f(f32(half - index), f32(half), f32(index + 1u)) / f32(side);
 }
 
-@fragment
-fn halve_odd(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+// The mean of what a texel covers, and the same mean with each colour multiplied by its alpha.
+struct Means {
+    plain: vec4f,
+    by_alpha: vec3f,
+}
+
+fn means(texel: vec2u) -> Means {
     let size = textureDimensions(source);
-    let texel = vec2u(pixel.xy);
     let across = weights(texel.x, size.x);
     let down = weights(texel.y, size.y);
-    var sum = vec4f();
+    var sums = Means();
     for (var y = 0u; y < 3u; y++) {
         for (var x = 0u; x < 3u; x++) {
-            sum += across[x] * down[y] * textureLoad(source, min(texel * 2u + vec2u(x, y), size - 1u), 0);
+            let color = textureLoad(source, min(texel * 2u + vec2u(x, y), size - 1u), 0);
+            sums.plain += across[x] * down[y] * color;
+            sums.by_alpha += across[x] * down[y] * color.a * color.rgb;
         }
     }
-    return sum;
+    return sums;
+}
+
+@fragment
+fn halve_odd(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    return means(vec2u(pixel.xy)).plain;
+}
+
+@fragment
+fn halve_by_alpha(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let mean = means(vec2u(pixel.xy));
+    // Where nothing shows, no texel is better than another.
+    if mean.plain.a <= 0.0 {
+        return mean.plain;
+    }
+    return vec4f(mean.by_alpha / mean.plain.a, mean.plain.a);
 }

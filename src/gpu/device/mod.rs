@@ -26,6 +26,8 @@ pub(crate) struct Device {
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
     pub is_software: bool,
+    /// Whether it is Mesa's software driver, whose faults are worked round.
+    pub is_lavapipe: bool,
     pub uniform_alignment: usize,
     pub utilities: Utilities,
     /// The most bytes that one plan and scene may take.
@@ -59,6 +61,7 @@ impl Device {
         Self {
             capabilities: capabilities::describe(&adapter, &raw),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+            is_lavapipe: is_lavapipe(&adapter),
             uniform_alignment: raw.limits().min_uniform_buffer_offset_alignment as usize,
             adapter,
             raw,
@@ -134,6 +137,11 @@ impl Device {
     pub(crate) fn sampler(&self, state: SamplerState) -> wgpu::Sampler {
         lock(&self.samplers).entry(state).or_insert_with(|| self.raw.create_sampler(&state.descriptor())).clone()
     }
+}
+
+fn is_lavapipe(adapter: &wgpu::Adapter) -> bool {
+    let info = adapter.get_info();
+    info.backend == wgpu::Backend::Vulkan && info.name.starts_with("llvmpipe")
 }
 
 /// Every lock here guards a cache or a count, which a panic elsewhere leaves usable.

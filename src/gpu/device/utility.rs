@@ -15,6 +15,8 @@ pub(crate) enum Filler {
     HalveEven,
     /// The next mip of any source.
     HalveOdd,
+    /// The same, with each colour weighted by its alpha.
+    HalveByAlpha,
 }
 
 #[derive(Default)]
@@ -54,6 +56,7 @@ impl Filler {
             Self::Copy { multisampled: true } => ("copy", "texture_multisampled_2d", ""),
             Self::HalveEven => ("halve_even", "texture_2d", include_str!("mips.wgsl")),
             Self::HalveOdd => ("halve_odd", "texture_2d", include_str!("mips.wgsl")),
+            Self::HalveByAlpha => ("halve_by_alpha", "texture_2d", include_str!("mips.wgsl")),
         };
         let scalar = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { "u32" } else { "f32" };
         let common = include_str!("utility.wgsl");

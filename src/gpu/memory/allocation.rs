@@ -1,6 +1,6 @@
 //! Gives each allocation of a plan one real texture or buffer, at one viewport size.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Memory, MemoryRequest, transfer};
@@ -84,8 +84,8 @@ impl Allocation {
         let mut allocation = Self { plan: Arc::clone(plan), viewport, pieces: pieces(device, plan, viewport) };
         let (earlier, takes_memory) = match inherit {
             Inherit::Nothing => (HashMap::new(), false),
-            Inherit::Memory(earlier) => (earlier.lasting(), true),
-            Inherit::Copies(earlier) => (earlier.lasting(), false),
+            Inherit::Memory(earlier) => (earlier.lasting(plan), true),
+            Inherit::Copies(earlier) => (earlier.lasting(plan), false),
         };
         let mut unused = spare.by_request();
         for piece in &mut allocation.pieces {
@@ -109,16 +109,23 @@ impl Allocation {
         Ok(allocation)
     }
 
-    /// The resources whose contents outlast a frame, by name.
-    fn lasting(&self) -> HashMap<&str, (&ResourceKind, &MemoryRequest, &Memory)> {
-        let owned = self
-            .pieces
-            .iter()
-            .filter_map(|piece| Some((&self.plan.resources[piece.resource], piece, piece.own.as_ref()?)));
-        let lasting = owned.filter(|(resource, ..)| resource.residency != Residency::Transient);
+    /// The resources whose contents pass on to `next`, by name. One that this plan writes and `next` only reads has
+    /// to start again, or it would go on showing the work of a pass that is gone.
+    fn lasting(&self, next: &Plan) -> HashMap<&str, (&ResourceKind, &MemoryRequest, &Memory)> {
+        let only_read = next.resources.iter().zip(next.written()).filter(|(_, written)| !written);
+        let only_read: HashSet<_> = only_read.map(|(resource, _)| &resource.name).collect();
+        let (written, mut lasting) = (self.plan.written(), HashMap::new());
+        for piece in &self.pieces {
+            let resource = &self.plan.resources[piece.resource];
+            let starts_again = written[piece.resource] && only_read.contains(&resource.name);
+            if let Some(memory) = &piece.own
+                && resource.residency != Residency::Transient
+                && !starts_again
+            {
+                lasting.insert(resource.name.as_str(), (&resource.kind, &piece.request, memory));
+            }
+        }
         lasting
-            .map(|(resource, piece, memory)| (resource.name.as_str(), (&resource.kind, &piece.request, memory)))
-            .collect()
     }
 
     fn piece(&self, resource: usize) -> Option<&Piece> {
@@ -233,7 +240,7 @@ impl Spare {
             Some(SpareMemory { request: piece.request.clone(), memory, bytes, age: 0 })
         });
         let earlier = std::mem::replace(&mut self.0, in_use.collect());
-        let in_use: std::collections::HashSet<_> = self.0.iter().map(|spare| spare.memory.id).collect();
+        let in_use: HashSet<_> = self.0.iter().map(|spare| spare.memory.id).collect();
         let mut kept = 0;
         for spare in earlier.into_iter().filter(|spare| !in_use.contains(&spare.memory.id)) {
             if spare.age < SPARE_GENERATIONS && kept + spare.bytes <= SPARE_BYTES {

@@ -1,8 +1,10 @@
 //! Images as textures with mips, uploaded once for each `Arc`.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
+use half::f16;
 use wgpu::TextureUsages;
 
 use super::Bytes;
@@ -24,37 +26,51 @@ fn square(name: &str, side: u32, texel: fn(u32, u32) -> [u8; 4]) -> Arc<Image> {
     Arc::new(Image { name: name.to_owned(), size: [side; 2], format: TargetFormat::Rgba8Unorm, bytes })
 }
 
+/// What an image's alpha means, which decides how its mips are made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Alpha {
+    /// It is a channel like the others, or the colours are already multiplied by it.
+    Data,
+    /// It says how much of a texel shows, so the colour of a texel that does not show must not count.
+    Coverage,
+}
+
 /// Textures by the address of their image. Each holds its image, so the address is not used again.
 #[derive(Default)]
-pub(crate) struct ImageCache(Mutex<HashMap<usize, Weak<GpuImage>>>);
+pub(crate) struct ImageCache(Mutex<HashMap<(usize, Alpha), Weak<GpuImage>>>);
 
 pub(crate) struct GpuImage {
     pub id: u64,
     pub source: Arc<Image>,
     texture: wgpu::Texture,
+    alpha: Alpha,
     /// Making mips submits, which the thread that uploads may not do.
     has_mips: Mutex<bool>,
 }
 
 impl ImageCache {
-    pub(crate) fn get(&self, device: &Device, image: &Arc<Image>) -> Result<Arc<GpuImage>, Diagnostic> {
-        let address = Arc::as_ptr(image).addr();
-        if let Some(uploaded) = lock(&self.0).get(&address).and_then(Weak::upgrade) {
+    pub(crate) fn get(&self, device: &Device, image: &Arc<Image>, alpha: Alpha) -> Result<Arc<GpuImage>, Diagnostic> {
+        let key = (Arc::as_ptr(image).addr(), alpha);
+        if let Some(uploaded) = lock(&self.0).get(&key).and_then(Weak::upgrade) {
             return Ok(uploaded);
         }
         check_image(device, image)?;
-        let texture = device.guard(format_args!("image \"{}\"", image.name), || upload(device, image))?;
+        let texture =
+            device.guard(format_args!("image \"{}\"", image.name), || upload(device, &filterable(device, image)))?;
         let has_mips = Mutex::new(texture.mip_level_count() == 1);
-        let uploaded = Arc::new(GpuImage { id: unique(), source: Arc::clone(image), texture, has_mips });
+        let uploaded = Arc::new(GpuImage { id: unique(), source: Arc::clone(image), texture, alpha, has_mips });
         let mut cache = lock(&self.0);
         cache.retain(|_, image| image.strong_count() > 0);
-        cache.insert(address, Arc::downgrade(&uploaded));
+        cache.insert(key, Arc::downgrade(&uploaded));
         Ok(uploaded)
     }
 }
 
 /// Refuses images that are over the memory limit by themselves, before any is uploaded.
-pub(crate) fn check_image_memory(device: &Device, images: &[Arc<Image>]) -> Result<(), Diagnostic> {
+pub(crate) fn check_image_memory<'a>(
+    device: &Device,
+    images: impl IntoIterator<Item = &'a Arc<Image>>,
+) -> Result<(), Diagnostic> {
     let (bytes, limit) = (Bytes(image_bytes(images)), Bytes(device.memory_limit()));
     if bytes > limit {
         return Err(Diagnostic::error(
@@ -74,12 +90,27 @@ fn check_image(device: &Device, image: &Image) -> Result<(), Diagnostic> {
         format!("is {width}x{height}, and this device's limit is {limit} on a side")
     } else if expected == 0 || bytes.len() as u128 != expected {
         format!("has {} bytes, which do not make {width}x{height} pixels of {format}", bytes.len())
-    } else if !(support.filter && support.render) {
+    } else if !(support.render && (support.filter || *format == TargetFormat::Rgba32Float)) {
         format!("is {format}, which this device cannot make mips of")
     } else {
         return Ok(());
     };
     Err(Diagnostic::error(Code::Image, format!("image \"{name}\" {fault}")))
+}
+
+/// Whether an image has to be rounded to half floats, since the device cannot filter it as it is.
+pub(crate) fn needs_halving(device: &Device, image: &Image) -> bool {
+    image.format == TargetFormat::Rgba32Float && !device.capabilities.format(image.format).filter
+}
+
+fn filterable<'a>(device: &Device, image: &'a Image) -> Cow<'a, Image> {
+    if !needs_halving(device, image) {
+        return Cow::Borrowed(image);
+    }
+    let largest = f16::MAX.to_f32();
+    let numbers = image.bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    let bytes = numbers.flat_map(|number| f16::from_f32(number.clamp(-largest, largest)).to_le_bytes()).collect();
+    Cow::Owned(Image { name: image.name.clone(), size: image.size, format: TargetFormat::Rgba16Float, bytes })
 }
 
 fn upload(device: &Device, image: &Image) -> wgpu::Texture {
@@ -121,7 +152,11 @@ impl GpuImage {
         let view = |mip| self.texture.create_view(&utility::flat_view(mip, 0));
         for above in 0..self.texture.mip_level_count() - 1 {
             let is_even = self.source.size.iter().map(|side| side >> above).all(|side| side % 2 == 0 || side == 1);
-            let filler = if is_even { Filler::HalveEven } else { Filler::HalveOdd };
+            let filler = match self.alpha {
+                Alpha::Coverage => Filler::HalveByAlpha,
+                Alpha::Data if is_even => Filler::HalveEven,
+                Alpha::Data => Filler::HalveOdd,
+            };
             Fill::new(device, filler, &view(above), self.texture.format()).draw(encoder, "mip", &view(above + 1));
         }
     }

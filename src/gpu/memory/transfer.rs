@@ -57,11 +57,15 @@ pub(crate) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memor
         (Object::Texture(from), Object::Texture(to)) => {
             for mip_level in from.mips(part) {
                 let layers = from.layers(part, mip_level);
-                let origin = wgpu::Origin3d { x: 0, y: 0, z: layers.start };
-                let place =
-                    |texture| wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: Default::default() };
-                let size = wgpu::Extent3d { depth_or_array_layers: layers.len() as u32, ..from.extent(mip_level) };
-                encoder.copy_texture_to_texture(place(&from.texture), place(&to.texture), size);
+                // wgpu panics on one copy of layers that were last used in different ways. A volume's slices are used together.
+                let at_a_time = if from.is_volume() { layers.len() } else { 1 };
+                for z in layers.step_by(at_a_time.max(1)) {
+                    let origin = wgpu::Origin3d { x: 0, y: 0, z };
+                    let place =
+                        |texture| wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: Default::default() };
+                    let size = wgpu::Extent3d { depth_or_array_layers: at_a_time as u32, ..from.extent(mip_level) };
+                    encoder.copy_texture_to_texture(place(&from.texture), place(&to.texture), size);
+                }
             }
         }
         _ => {}

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use super::amend::{Amendments, WATCH_BINDING};
 use crate::gpu::device::convert;
 use crate::gpu::device::convert::texture_format;
 use crate::plan::{Input, Plan, Shader};
@@ -12,13 +13,22 @@ use crate::source::Diagnostic;
 pub(crate) type Entries = [Vec<wgpu::BindGroupLayoutEntry>; 4];
 
 /// The entries of each group.
-pub(crate) fn entries(plan: &Plan, shader: &Shader) -> Result<Entries, Diagnostic> {
+pub(crate) fn entries(plan: &Plan, shader: &Shader, amendments: Amendments) -> Result<Entries, Diagnostic> {
     let mut groups = Entries::default();
     for (binding, input) in shader.bindings() {
         groups[binding.group as usize].push(wgpu::BindGroupLayoutEntry {
             binding: binding.binding,
             visibility: convert::stages(binding.stages),
             ty: binding_type(plan, shader, binding, input)?,
+            count: None,
+        });
+    }
+    if amendments.is_watched() {
+        let ty = wgpu::BufferBindingType::Storage { read_only: false };
+        groups[WATCH_BINDING.0 as usize].push(wgpu::BindGroupLayoutEntry {
+            binding: WATCH_BINDING.1,
+            visibility: convert::stages(amendments.watched),
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: NonZeroU64::new(4) },
             count: None,
         });
     }

@@ -1,5 +1,6 @@
 //! Pipelines and their layouts, cached by what they contain so that a reload builds only those that changed.
 
+mod amend;
 mod groups;
 mod layout;
 mod program;
@@ -7,6 +8,7 @@ mod state;
 mod variant;
 mod vertex;
 
+pub(crate) use amend::{LAVAPIPE_TURNS, WATCH_BINDING};
 pub(crate) use groups::{BoundResource, Groups, numbered};
 pub(crate) use program::{Pipeline, Program, ProgramCache};
 pub(crate) use state::RasterKey;

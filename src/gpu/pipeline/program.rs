@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::amend::Amendments;
 use super::{RasterKey, StreamKey, layout};
 use crate::gpu::device::{Device, lock, unique};
 use crate::plan::{Plan, PlanPass, Shader};
@@ -27,6 +28,7 @@ type PipelineCell = Arc<Mutex<Option<Pipeline>>>;
 pub(crate) struct Program {
     /// `None` for a group with no bindings.
     pub groups: [Option<wgpu::BindGroupLayout>; 4],
+    pub amendments: Amendments,
     module: Arc<WgslModule>,
     layout: wgpu::PipelineLayout,
     compiled: OnceLock<wgpu::ShaderModule>,
@@ -34,7 +36,14 @@ pub(crate) struct Program {
 }
 
 #[derive(Default)]
-pub(crate) struct ProgramCache(Mutex<HashMap<(Arc<WgslModule>, layout::Entries), CachedProgram>>);
+pub(crate) struct ProgramCache(Mutex<HashMap<ProgramKey, CachedProgram>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct ProgramKey {
+    module: Arc<WgslModule>,
+    amendments: Amendments,
+    entries: layout::Entries,
+}
 
 struct CachedProgram {
     program: Arc<Program>,
@@ -49,13 +58,15 @@ impl ProgramCache {
         pass: &PlanPass,
         shader: &Shader,
     ) -> Result<Arc<Program>, Diagnostic> {
-        let key = (Arc::clone(&shader.module), layout::entries(plan, shader)?);
+        let amendments = Amendments::new(device, pass, shader);
+        let entries = layout::entries(plan, shader, amendments)?;
+        let key = ProgramKey { module: Arc::clone(&shader.module), amendments, entries };
         let mut cache = lock(&self.0);
         if let Some(cached) = cache.get_mut(&key) {
             cached.last_use = unique();
             return Ok(Arc::clone(&cached.program));
         }
-        let program = Arc::new(device.guard_pass(pass, || Program::new(&device.raw, &pass.name, &key.0, &key.1))?);
+        let program = Arc::new(device.guard_pass(pass, || Program::new(&device.raw, &pass.name, &key))?);
         cache.insert(key, CachedProgram { program: Arc::clone(&program), last_use: unique() });
         Ok(program)
     }
@@ -73,7 +84,7 @@ impl ProgramCache {
 }
 
 impl Program {
-    fn new(device: &wgpu::Device, label: &str, module: &Arc<WgslModule>, entries: &layout::Entries) -> Self {
+    fn new(device: &wgpu::Device, label: &str, ProgramKey { module, amendments, entries }: &ProgramKey) -> Self {
         let label = Some(label);
         let groups = entries.each_ref().map(|entries| {
             (!entries.is_empty())
@@ -85,7 +96,14 @@ impl Program {
             bind_group_layouts: &groups.each_ref().map(Option::as_ref)[..used],
             immediate_size: 0,
         });
-        Self { groups, module: Arc::clone(module), layout, compiled: OnceLock::new(), pipelines: Mutex::default() }
+        Self {
+            groups,
+            amendments: *amendments,
+            module: Arc::clone(module),
+            layout,
+            compiled: OnceLock::new(),
+            pipelines: Mutex::default(),
+        }
     }
 
     /// The pipeline with this state, or the compute pipeline, and whether this call built it.
@@ -119,7 +137,7 @@ impl Program {
         if let Some(module) = self.compiled.get() {
             return Ok(module);
         }
-        let source = wgpu::ShaderSource::Wgsl(self.module.source.as_str().into());
+        let source = self.amendments.apply(&self.module).map_err(|error| error.at(pass.origin.clone()))?;
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&pass.name), source };
         let module = device.guard_pass(pass, || device.raw.create_shader_module(descriptor))?;
         Ok(self.compiled.get_or_init(|| module))

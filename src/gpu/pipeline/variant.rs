@@ -51,7 +51,7 @@ pub(crate) struct Variant {
 }
 
 impl Variant {
-    /// The one variant of a pass that draws no meshes. Its index is 0.
+    /// The variant of a pass that draws no meshes. Its index is 0, or 1 in a mirror.
     pub const PLAIN: Self =
         Self { coverage: Coverage::Opaque, primitive: Primitive::Triangles, double_sided: false, mirrored: false };
     /// One more than the highest [`Variant::index`].
@@ -75,6 +75,11 @@ impl Variant {
         let mut distinct = BTreeSet::new();
         distinct.extend(variants);
         distinct.into_iter().collect()
+    }
+
+    /// The same, as a camera sees it. Two mirrors undo each other.
+    pub fn seen_through(self, mirrored_camera: bool) -> Self {
+        Self { mirrored: self.mirrored != mirrored_camera, ..self }
     }
 
     /// Numbers the pipelines of one pass.

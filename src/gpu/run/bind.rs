@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use wgpu::TextureUsages;
 
+use super::loop_watch::LoopWatch;
 use super::prepare::PreparedPlan;
 use super::uniforms::UniformBuffer;
 use crate::gpu::device::convert::texture_format;
 use crate::gpu::device::{Device, convert, utility};
 use crate::gpu::memory::allocation::Allocation;
-use crate::gpu::memory::images::{CHECKER, GpuImage, ImageCache};
+use crate::gpu::memory::images::{Alpha, CHECKER, GpuImage, ImageCache};
 use crate::gpu::memory::{Memory, Object, Target, transfer};
-use crate::gpu::pipeline::{BoundResource, Groups};
+use crate::gpu::pipeline::{BoundResource, Groups, WATCH_BINDING};
 use crate::plan::{Input, Shader};
 use crate::render::{ClearValue, Part, TargetFormat};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind};
@@ -36,6 +37,7 @@ pub(crate) struct Binder<'a> {
     pub allocation: &'a Allocation,
     pub uniforms: &'a UniformBuffer,
     pub objects: Option<&'a wgpu::Buffer>,
+    pub loop_watch: Option<&'a LoopWatch>,
     pub placeholders: &'a mut Placeholders,
 }
 
@@ -55,6 +57,10 @@ impl Binder<'_> {
             group.extend(resource.map(|resource| (binding.binding, resource)));
         }
         let (label, program) = (&self.prepared.plan.passes[pass].name, &self.prepared.passes[pass].programs[index]);
+        if program.amendments.is_watched() {
+            let flag = self.loop_watch.and_then(|watch| watch.binding(pass));
+            resources[WATCH_BINDING.0 as usize].extend(flag.map(|flag| (WATCH_BINDING.1, flag)));
+        }
         Ok(std::array::from_fn(|group| {
             let entries = resources[group].iter().map(|(binding, resource)| (*binding, resource.as_binding()));
             program.groups[group].as_ref().map(|layout| self.device.create_bind_group(label, layout, entries))
@@ -120,7 +126,7 @@ impl Placeholders {
         if ty != TextureType::new(Dimension::D2, SampleKind::Float) {
             return self.solid(device, [0.5, 0.5, 0.5, 1.0], ty);
         }
-        self.checker.insert(images.get(device, &CHECKER)?).view(device, wgpu::TextureViewDimension::D2)
+        self.checker.insert(images.get(device, &CHECKER, Alpha::Data)?).view(device, wgpu::TextureViewDimension::D2)
     }
 
     fn solid(&mut self, device: &Device, color: [f32; 4], ty: TextureType) -> Result<wgpu::TextureView, Diagnostic> {

@@ -21,6 +21,11 @@ impl Clock {
         if is_still { self.still_frames } else { 0 }
     }
 
+    /// The revision of the scene in the last frame, if there was one.
+    pub fn scene_revision(&self) -> Option<u64> {
+        self.view.map(|_| self.scene_revision)
+    }
+
     /// Notes that the plan or the size has changed.
     pub fn disturb(&mut self) {
         self.still_frames = 0;

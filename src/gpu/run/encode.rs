@@ -108,7 +108,13 @@ impl Running {
                 return self.lists.draw(
                     pass,
                     index,
-                    &MeshPass { pipelines: &prepared.pipelines, needs: &prepared.needs, groups, scene },
+                    &MeshPass {
+                        pipelines: &prepared.pipelines,
+                        needs: &prepared.needs,
+                        groups,
+                        scene,
+                        mirrored_camera: self.mirrored[index],
+                    },
                 );
             }
         }

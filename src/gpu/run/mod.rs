@@ -6,6 +6,7 @@ mod command;
 mod encode;
 pub(super) mod frame;
 mod imports;
+mod loop_watch;
 mod once;
 pub(super) mod prepare;
 pub(super) mod renderer;

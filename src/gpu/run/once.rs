@@ -13,8 +13,9 @@ use super::uniforms::UniformBuffer;
 use crate::gpu::device::unique;
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::images::GpuImage;
+use crate::gpu::pipeline::{AttributeSource, StreamKey};
 use crate::plan::{Input, Plan, PlanPass, ResourceKind, Transfer};
-use crate::render::Residency;
+use crate::render::{LoadOp, Residency};
 use crate::shader::wgsl::BindingKind;
 
 /// The `once` passes of a plan, with the work that they depend on, in order.
@@ -31,10 +32,14 @@ struct Step {
     pass: Option<usize>,
     once: bool,
     draws_scene: bool,
+    /// Whether it reads where the scene was in the frame before.
+    reads_motion: bool,
     /// A hash of what is the same in every frame.
     content: u64,
     reads: Vec<usize>,
     writes: Vec<usize>,
+    /// Those of its writes that build on what was there.
+    continues: Vec<usize>,
 }
 
 /// What a frame's signatures depend on.
@@ -44,6 +49,8 @@ pub(crate) struct Inputs<'a> {
     pub uniforms: &'a UniformBuffer,
     pub viewport: [u32; 2],
     pub scene_revision: u64,
+    /// The revision that the frame before drew, or this one's if there was none.
+    pub previous_scene_revision: u64,
 }
 
 impl OncePasses {
@@ -54,9 +61,22 @@ impl OncePasses {
         let passes = plan.passes.iter().enumerate().map(|(index, pass)| Step::of_pass(plan, index, pass, images));
         let mut steps: Vec<_> = std::iter::once(Step::of_transfers(plan, &plan.start)).chain(passes).collect();
         let finish = Step::of_transfers(plan, &plan.finish);
-        let written =
-            steps.iter().chain([&finish]).filter(|step| !step.once).flat_map(|step| step.writes.iter().copied());
-        let changing = written.filter(|&resource| plan.resources[resource].residency != Residency::Transient).collect();
+        let (mut once_writers, mut is_rewritten) = (vec![0; plan.resources.len()], vec![false; plan.resources.len()]);
+        for step in steps.iter().chain([&finish]) {
+            for &resource in &step.writes {
+                once_writers[resource] += usize::from(step.once);
+                is_rewritten[resource] |= !step.once;
+            }
+        }
+        // An edit that takes one of a resource's writers away leaves that writer's work in it, so the others run again.
+        for step in steps.iter_mut().filter(|step| step.once) {
+            let company: Vec<_> =
+                step.writes.iter().map(|&resource| (once_writers[resource], is_rewritten[resource])).collect();
+            step.mix(company);
+        }
+        let lasts = |resource: usize| plan.resources[resource].residency != Residency::Transient;
+        let changing =
+            (0..plan.resources.len()).filter(|&resource| is_rewritten[resource] && lasts(resource)).collect();
         keep_relevant(&mut steps, plan.resources.len());
         Self { steps, changing }
     }
@@ -82,28 +102,31 @@ impl OncePasses {
         if self.steps.is_empty() {
             return Vec::new();
         }
-        // Nothing says whether a caller's texture has changed, so it counts as changed.
-        let is_supplied = |resource| inputs.allocation.is_supplied(resource);
         let resources = 0..inputs.plan.resources.len();
-        let mut stamps: Vec<_> = resources.map(|resource| if is_supplied(resource) { unique() } else { 0 }).collect();
+        let mut stamps: Vec<_> = resources.map(|resource| inputs.first_stamp(resource)).collect();
         self.changing.iter().for_each(|&resource| stamps[resource] = unique());
-        let signature = |step: &Step| {
+        // The same as the stamps, but of the `once` passes alone. A seed must not follow the simulation that it seeds.
+        let mut baked = vec![0u64; stamps.len()];
+        let mut signatures = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
             let mut hasher = DefaultHasher::new();
-            (step.content, step.draws_scene.then_some(inputs.scene_revision)).hash(&mut hasher);
-            step.pass.into_iter().flat_map(|pass| inputs.uniforms.contents(pass)).for_each(|block| hasher.write(block));
+            inputs.hash_own_inputs(step, &mut hasher);
             step.reads.iter().for_each(|&resource| hasher.write_u64(stamps[resource]));
-            for &resource in &step.writes {
-                let planned = &inputs.plan.resources[resource];
-                match planned.residency {
-                    Residency::Transient => hasher.write_u64(planned.kind.storage().bytes(inputs.viewport)),
-                    _ => inputs.allocation.memory(resource).map(|memory| memory.id).hash(&mut hasher),
-                }
+            if step.once {
+                step.writes.iter().for_each(|&resource| hasher.write_u64(baked[resource]));
+            } else {
+                step.continues.iter().for_each(|&resource| hasher.write_u64(stamps[resource]));
             }
             let signature = hasher.finish();
-            step.writes.iter().for_each(|&resource| stamps[resource] = stamps[resource].rotate_left(7) ^ signature);
-            signature
-        };
-        self.steps.iter().map(signature).collect()
+            for &resource in &step.writes {
+                stamps[resource] = stamps[resource].rotate_left(7) ^ signature;
+                if step.once {
+                    baked[resource] = baked[resource].rotate_left(7) ^ signature;
+                }
+            }
+            signatures.push(signature);
+        }
+        signatures
     }
 
     /// Only a resource's last version persists. So where a pass that runs reads or continues an
@@ -122,6 +145,39 @@ impl OncePasses {
     }
 }
 
+impl Inputs<'_> {
+    /// What a resource holds before the frame's first pass.
+    fn first_stamp(&self, resource: usize) -> u64 {
+        match self.plan.resources[resource].residency {
+            // Nothing says whether a caller's texture has changed, so it counts as changed.
+            _ if self.allocation.is_supplied(resource) => unique(),
+            Residency::Transient => 0,
+            // Other data or another clear value gets other memory.
+            _ => self.allocation.memory(resource).map_or(0, |memory| memory.id),
+        }
+    }
+
+    /// Hashes all that a step depends on, apart from the contents of resources.
+    fn hash_own_inputs(&self, step: &Step, hasher: &mut DefaultHasher) {
+        step.content.hash(hasher);
+        step.draws_scene.then_some(self.scene_revision).hash(hasher);
+        step.reads_motion.then_some(self.previous_scene_revision).hash(hasher);
+        step.pass.into_iter().flat_map(|pass| self.uniforms.contents(pass)).for_each(|block| hasher.write(block));
+        for &resource in &step.writes {
+            let planned = &self.plan.resources[resource];
+            match (planned.residency, &planned.kind) {
+                (Residency::Transient, ResourceKind::Target { description, .. }) => {
+                    (description, description.extent(self.viewport, 0)).hash(hasher)
+                }
+                (Residency::Transient, ResourceKind::Buffer { description, .. }) => {
+                    description.bytes(self.viewport).hash(hasher)
+                }
+                _ => self.allocation.memory(resource).map(|memory| memory.id).hash(hasher),
+            }
+        }
+    }
+}
+
 /// Drops the steps that no `once` pass depends on.
 fn keep_relevant(steps: &mut Vec<Step>, resources: usize) {
     let mut is_needed = vec![false; resources];
@@ -129,7 +185,7 @@ fn keep_relevant(steps: &mut Vec<Step>, resources: usize) {
     steps.retain(|step| {
         let is_relevant = step.once || step.writes.iter().any(|&resource| is_needed[resource]);
         if is_relevant {
-            step.reads.iter().for_each(|&resource| is_needed[resource] = true);
+            step.reads.iter().chain(&step.continues).for_each(|&resource| is_needed[resource] = true);
         }
         is_relevant
     });
@@ -147,7 +203,7 @@ impl Step {
         let mut step = Self { pass: Some(index), once: pass.once, ..Self::of_transfers(plan, &pass.before) };
         for shader in pass.shaders() {
             step.mix(&shader.module.source);
-            for (binding, input) in shader.module.bindings.iter().zip(&shader.inputs) {
+            for (binding, input) in shader.bindings() {
                 step.add_input(&binding.kind, input, images);
             }
         }
@@ -159,24 +215,32 @@ impl Step {
     fn add_input(&mut self, kind: &BindingKind, input: &Input, images: &[Arc<GpuImage>]) {
         match input {
             Input::Resource(it) => {
-                let writes =
-                    matches!(kind, BindingKind::StorageTexture { .. } | BindingKind::Buffer { writes: true, .. });
-                if writes { &mut self.writes } else { &mut self.reads }.push(it.resource);
+                if kind.is_stored_to() {
+                    self.writes.push(it.resource);
+                    self.continues.push(it.resource);
+                } else {
+                    self.reads.push(it.resource);
+                }
                 self.mix(it.part);
             }
             Input::Image(image) => self.mix(images[*image].id),
-            other => self.mix_printed(other),
+            other => self.mix(other),
         }
     }
 
     fn add_work(&mut self, pass: &PlanPass) {
+        let module = &pass.shader.module;
         self.draws_scene = pass.work.draw_set().is_some();
+        let reads_previous_position =
+            module.attributes.iter().any(|input| StreamKey::of(input).source == AttributeSource::PreviousPosition);
+        self.reads_motion = self.draws_scene && (module.reads_previous_model || reads_previous_position);
         self.reads.extend(pass.counts);
-        self.mix_printed((pass.work, pass.state));
+        self.mix((pass.work, pass.state));
         for attached in pass.attachments() {
             if attached.load.is_some() { &mut self.writes } else { &mut self.reads }.push(attached.target.resource);
+            self.continues.extend((attached.load == Some(LoadOp::Load)).then_some(attached.target.resource));
             self.writes.extend(attached.resolve.map(|resolved| resolved.resource));
-            self.mix_printed((attached.target.part, attached.load, attached.blend, attached.write_mask));
+            self.mix((attached.target.part, attached.load, attached.blend, attached.write_mask));
         }
     }
 
@@ -185,7 +249,7 @@ impl Step {
             match *transfer {
                 Transfer::Clear { target, value } => {
                     self.writes.push(target.resource);
-                    self.mix_printed((target.part, value));
+                    self.mix((target.part, value));
                 }
                 Transfer::Fill { buffer } => {
                     self.writes.push(buffer);
@@ -206,10 +270,5 @@ impl Step {
         let mut hasher = DefaultHasher::new();
         (self.content, value).hash(&mut hasher);
         self.content = hasher.finish();
-    }
-
-    /// For values that hold floats, and so have no `Hash`.
-    fn mix_printed(&mut self, value: impl std::fmt::Debug) {
-        self.mix(format!("{value:?}"));
     }
 }

@@ -8,11 +8,14 @@ use rayon::prelude::*;
 use super::once::OncePasses;
 use crate::gpu::device::Device;
 use crate::gpu::handle::Gpu;
-use crate::gpu::memory::images::{GpuImage, check_image_memory};
+use crate::gpu::memory::images::{Alpha, GpuImage, check_image_memory, needs_halving};
 use crate::gpu::pipeline::{Pipeline, Program, RasterKey, Variant};
 use crate::gpu::scene::{SceneNeeds, ShaderNeeds};
-use crate::plan::{Plan, PlanPass};
+use crate::plan::{Plan, PlanPass, filtering};
+use crate::render::TargetFormat;
 use crate::scene::{Image, Scene};
+use crate::shader::Semantic;
+use crate::shader::wgsl::BindingKind;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// A plan with its pipelines built and its images uploaded, ready for
@@ -27,6 +30,7 @@ pub(crate) struct PreparedPlan {
     pub needs: SceneNeeds,
     pub once: OncePasses,
     pipelines_built: u64,
+    warnings: Diagnostics,
 }
 
 pub(crate) struct PreparedPass {
@@ -34,8 +38,10 @@ pub(crate) struct PreparedPass {
     pub programs: Vec<Arc<Program>>,
     /// What each of those reads of the scene, if the pass draws meshes.
     pub needs: Vec<ShaderNeeds>,
-    /// By [`Variant::index`]. Other passes than mesh passes have only the default variant.
+    /// By [`Variant::index`]. A pass that draws no meshes has only the plain variant and its mirror image.
     pub pipelines: Vec<OnceLock<Pipeline>>,
+    /// Whether it places its triangles with the camera, so that a mirrored camera turns them over.
+    pub follows_camera: bool,
 }
 
 impl Gpu {
@@ -43,15 +49,23 @@ impl Gpu {
     /// [`Plan::images`] decoded. It submits nothing, so it may run beside a thread that draws.
     ///
     /// Pipelines are shared by content, and images by `Arc`, with the other plans that are alive.
-    pub fn prepare(&self, plan: Arc<Plan>, images: &[Arc<Image>], scene: &Scene) -> Result<Prepared, Diagnostics> {
+    #[doc(hidden)]
+    pub fn prepare(&self, mut plan: Arc<Plan>, images: &[Arc<Image>], scene: &Scene) -> Result<Prepared, Diagnostics> {
         let (device, mut needs) = (&self.0.device, SceneNeeds::default());
+        let mut warnings = filtering::fit(&mut plan, &device.capabilities);
         let passes = plan.passes.iter().map(|pass| PreparedPass::new(self, &plan, pass, &mut needs));
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
+        warnings.extend(self.warning());
+        warnings.extend(
+            plan.passes.iter().zip(&passes).filter_map(|(pass, prepared)| hidden_stores_warning(pass, prepared)),
+        );
+        let halved = images.iter().chain(needs.images(&scene.materials)).filter(|image| needs_halving(device, image));
+        warnings.extend(halved.map(|image| halving_warning(image)));
         let images = self.upload_plan_images(&plan, images)?;
         needs.preload(device, &self.0.images, scene)?;
         let once = OncePasses::new(&plan, &images);
-        let mut prepared = PreparedPlan { plan, passes, images, needs, once, pipelines_built: 0 };
-        prepared.pipelines_built = prepared.build_pipelines(device, &Variant::all_in(scene))?;
+        let mut prepared = PreparedPlan { plan, passes, images, needs, once, pipelines_built: 0, warnings };
+        prepared.pipelines_built = prepared.build_pipelines(device, &Variant::all_in(scene), &[])?;
         self.0.programs.trim();
         device.check_answers()?;
         Ok(Prepared(Arc::new(prepared)))
@@ -61,7 +75,7 @@ impl Gpu {
         if images.len() != plan.images.len() {
             let (name, wanted, given) = (&plan.name, plan.images.len(), images.len());
             return Err(Diagnostic::error(
-                Code::Internal,
+                Code::Usage,
                 format!("technique \"{name}\" has {wanted} images, but was given {given}"),
             ));
         }
@@ -69,13 +83,45 @@ impl Gpu {
         let sources = images.iter().zip(&plan.images);
         sources
             .map(|(image, source)| {
-                self.0.images.get(&self.0.device, image).map_err(|error| error.at(source.origin.clone()))
+                self.0
+                    .images
+                    .get(&self.0.device, image, alpha_of(image))
+                    .map_err(|error| error.at(source.origin.clone()))
             })
             .collect()
     }
 }
 
+/// An sRGB picture's alpha says how much of it shows. Any other image holds data, or is already multiplied by its alpha.
+fn alpha_of(image: &Image) -> Alpha {
+    let is_see_through = || image.bytes.as_chunks::<4>().0.iter().any(|&[.., alpha]| alpha < u8::MAX);
+    if image.format == TargetFormat::Rgba8UnormSrgb && is_see_through() { Alpha::Coverage } else { Alpha::Data }
+}
+
+fn halving_warning(image: &Image) -> Diagnostic {
+    let message =
+        format!("image \"{}\" is rounded to 16-bit floats, since this device cannot filter 32-bit ones", image.name);
+    Diagnostic::warning(Code::DeviceLimit, message)
+}
+
+fn hidden_stores_warning(pass: &PlanPass, prepared: &PreparedPass) -> Option<Diagnostic> {
+    prepared.programs[0].amendments.lets_hidden_fragments_store(pass).then(|| {
+        let message = format!(
+            "hidden fragments of pass \"{}\" store too, since this device cannot test their depth first",
+            pass.name
+        );
+        Diagnostic::warning(Code::DeviceLimit, message)
+            .at(pass.origin.clone())
+            .with_help("load the depth in the shader, and store only where the fragment is in front")
+    })
+}
+
 impl Prepared {
+    /// Where this device cannot draw the plan as it was written.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.0.warnings
+    }
+
     /// The plan.
     pub fn plan(&self) -> &Arc<Plan> {
         &self.0.plan
@@ -95,13 +141,20 @@ impl fmt::Debug for Prepared {
 
 impl PreparedPlan {
     /// Builds whichever pipelines are missing for a scene with these variants, and counts them.
-    pub fn build_pipelines(&self, device: &Device, variants: &[Variant]) -> Result<u64, Diagnostics> {
+    /// `mirrored` says for each pass whether its camera is mirrored. Where it says nothing, it is not.
+    pub fn build_pipelines(
+        &self,
+        device: &Device,
+        variants: &[Variant],
+        mirrored: &[bool],
+    ) -> Result<u64, Diagnostics> {
         let mut missing = Vec::new();
-        for (pass, prepared) in self.plan.passes.iter().zip(&self.passes) {
+        for (position, (pass, prepared)) in self.plan.passes.iter().zip(&self.passes).enumerate() {
             let variants = if pass.work.draw_set().is_some() { variants } else { &[Variant::PLAIN] };
             let drawn = variants.iter().filter(|variant| pass.work.draw_set().is_none_or(|set| variant.is_in(set)));
-            let unbuilt = drawn.filter(|variant| prepared.pipelines[variant.index()].get().is_none());
-            missing.extend(unbuilt.map(|&variant| (pass, prepared, variant)));
+            let seen = drawn.map(|variant| variant.seen_through(mirrored.get(position) == Some(&true)));
+            let unbuilt = seen.filter(|variant| prepared.pipelines[variant.index()].get().is_none());
+            missing.extend(unbuilt.map(|variant| (pass, prepared, variant)));
         }
         let build = |&(pass, prepared, variant): &(&PlanPass, &PreparedPass, Variant)| {
             let key = (!pass.work.is_compute()).then(|| RasterKey::new(&self.plan, pass, variant));
@@ -124,7 +177,16 @@ impl PreparedPass {
             needs.extend(pass.work.draw_set().map(|set| scene_needs.add(&shader.module, &program, set, index)));
             programs.push(program);
         }
-        let variants = if pass.work.draw_set().is_some() { Variant::COUNT } else { 1 };
-        Ok(Self { programs, needs, pipelines: vec![OnceLock::new(); variants] })
+        let variants = if pass.work.draw_set().is_some() { Variant::COUNT } else { 2 };
+        Ok(Self { programs, needs, pipelines: vec![OnceLock::new(); variants], follows_camera: follows_camera(pass) })
     }
+}
+
+fn follows_camera(pass: &PlanPass) -> bool {
+    let vertex_bindings = pass.shader.module.bindings.iter().filter(|binding| binding.stages.vertex);
+    let mut members = vertex_bindings.flat_map(|binding| match &binding.kind {
+        BindingKind::Uniforms(block) => &block.members[..],
+        _ => &[],
+    });
+    members.any(|member| matches!(member.semantic, Some(Semantic::Projection | Semantic::ViewProjection)))
 }

@@ -148,11 +148,12 @@ impl Renderer {
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame<'_>) -> Result<(), Diagnostics> {
         let started = Instant::now();
         self.gpu.0.device.check_stray()?;
+        self.check_loops()?;
         self.install(&self.running()?.prepared.clone(), frame.size)?;
         let (gpu, mut running) = (self.gpu.clone(), self.running.take().ok_or_else(nothing_installed)?);
         let outcome = gpu.0.device.guard("a frame", || {
             running.get_ready(&gpu.0.device, &gpu.0.images, frame, &mut self.scene, &mut self.placeholders)?;
-            self.update(&mut running, frame);
+            self.update(&mut running, frame)?;
             self.encode(&mut running, encoder, started);
             Ok(())
         });
@@ -160,7 +161,7 @@ impl Renderer {
         outcome?
     }
 
-    fn update(&mut self, running: &mut Running, frame: &Frame<'_>) {
+    fn update(&mut self, running: &mut Running, frame: &Frame<'_>) -> Result<(), Diagnostics> {
         let (revision, bounds) = (self.scene.revision(), self.scene.bounds());
         let same_parameters = std::mem::replace(&mut self.same_parameters, true);
         let view = frame
@@ -180,13 +181,17 @@ impl Renderer {
         if let Some(jitter) = &running.prepared.plan().jitter {
             semantics.jitter = jitter.evaluate(&semantics);
         }
-        running.update(&self.gpu.0.device, &semantics, same_parameters, &mut self.scene, &mut self.once_done);
+        let (device, previous_revision) = (&self.gpu.0.device, self.clock.scene_revision().unwrap_or(revision));
+        running.update_uniforms(device, &semantics, same_parameters, &self.scene)?;
+        running.schedule(device, &semantics, &mut self.scene, previous_revision, &mut self.once_done);
         self.clock.advance(view, revision, same_parameters);
+        Ok(())
     }
 
     fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
         let mut timed = self.timer.begin(&self.gpu.0.device, running.prepared.plan());
         self.scene.encode_motion(&self.gpu.0.device, encoder);
+        running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(encoder, &running.runs));
         self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
         running.imports.present(&self.gpu.0.device, encoder, &running.allocation);
         if let Some(timed) = timed {
@@ -203,7 +208,16 @@ impl Renderer {
         self.gpu.0.device.guard("a frame", || self.gpu.0.device.queue.submit([commands]))?;
         self.timer.add_submission(started.elapsed());
         // A lost device takes commands in silence until it is polled.
-        Ok(self.gpu.0.device.poll(wgpu::PollType::Poll)?)
+        self.gpu.0.device.poll(wgpu::PollType::Poll)?;
+        self.check_loops()
+    }
+
+    /// Reports the loops that the driver cut short in the last frame, unless that has been done.
+    fn check_loops(&mut self) -> Result<(), Diagnostics> {
+        match &mut self.running {
+            Some(Running { loop_watch: Some(watch), prepared, .. }) => watch.check(&self.gpu.0.device, prepared.plan()),
+            _ => Ok(()),
+        }
     }
 
     /// wgpu checks commands only when their encoder finishes, so this finishes each pass by itself.

@@ -6,6 +6,7 @@ use super::bind::{Binder, Placeholders};
 use super::command::{Command, Numbered};
 use super::frame::Frame;
 use super::imports::Imports;
+use super::loop_watch::LoopWatch;
 use super::once;
 use super::prepare::Prepared;
 use super::semantics::Semantics;
@@ -15,7 +16,7 @@ use crate::gpu::device::Device;
 use crate::gpu::memory::allocation::{Allocation, Inherit, MemoryUse, Spare};
 use crate::gpu::memory::images::{ImageCache, image_bytes};
 use crate::gpu::memory::{Memory, Target, limits};
-use crate::gpu::pipeline::Groups;
+use crate::gpu::pipeline::{Groups, Variant};
 use crate::gpu::scene::{DrawLists, GpuScene};
 use crate::plan::Input;
 use crate::source::{Diagnostic, Diagnostics};
@@ -33,6 +34,9 @@ pub(crate) struct Running {
     commands: Vec<Option<Command>>,
     /// For each pass, whether this frame runs it.
     pub runs: Vec<bool>,
+    /// For each pass, whether it draws through a mirrored camera.
+    pub mirrored: Vec<bool>,
+    pub loop_watch: Option<LoopWatch>,
     uniforms: UniformBuffer,
     /// The object array that `groups` hold.
     objects: Option<wgpu::Buffer>,
@@ -53,8 +57,12 @@ impl Running {
         limits::check_sizes(&device.capabilities, plan, size)?;
         limits::check_memory(device, plan, size, memory_use(prepared, size, scene).total_bytes)?;
         let allocation = Allocation::new(device, plan, size, inherit, spare)?;
-        let (uniforms, transfers) = device.guard(format_args!("technique \"{}\"", plan.name), || {
-            (UniformBuffer::new(device, plan, size), TransferBuffers::new(device, plan, &allocation))
+        let (uniforms, transfers, loop_watch) = device.guard(format_args!("technique \"{}\"", plan.name), || {
+            (
+                UniformBuffer::new(device, plan, size),
+                TransferBuffers::new(device, plan, &allocation),
+                LoopWatch::new(device, &prepared.0),
+            )
         })?;
         Ok(Self {
             prepared: prepared.clone(),
@@ -66,6 +74,8 @@ impl Running {
             groups: vec![Vec::new(); plan.passes.len()],
             commands: plan.passes.iter().map(|_| None).collect(),
             runs: vec![true; plan.passes.len()],
+            mirrored: vec![false; plan.passes.len()],
+            loop_watch,
             uniforms,
             objects: None,
             structure: None,
@@ -99,7 +109,7 @@ impl Running {
         // This may change the structure again.
         scene.upload(device, images, &prepared.needs)?;
         if self.structure != Some(scene.structure()) {
-            prepared.build_pipelines(device, &scene.variants())?;
+            prepared.build_pipelines(device, &scene.variants(), &self.mirrored)?;
             self.structure = Some(scene.structure());
         }
         if self.objects.as_ref() != scene.object_array() {
@@ -117,7 +127,7 @@ impl Running {
         images: &ImageCache,
         placeholders: &mut Placeholders,
     ) -> Result<(), Diagnostic> {
-        let Self { prepared, allocation, uniforms, objects, .. } = self;
+        let Self { prepared, allocation, uniforms, objects, loop_watch, .. } = self;
         let mut binder = Binder {
             device,
             images,
@@ -125,6 +135,7 @@ impl Running {
             allocation,
             uniforms,
             objects: objects.as_ref(),
+            loop_watch: loop_watch.as_ref(),
             placeholders,
         };
         for (pass, groups) in self.groups.iter_mut().enumerate().filter(|(_, groups)| groups.is_empty()) {
@@ -132,12 +143,16 @@ impl Running {
         }
         for pass in 0..self.commands.len() {
             if self.commands[pass].is_none() {
-                let (planned, pipeline) =
-                    (&self.prepared.plan().passes[pass], self.prepared.0.passes[pass].pipelines[0].get());
-                self.commands[pass] = Some(Command::new(planned, &self.allocation, pipeline, &self.groups[pass])?);
+                self.commands[pass] = Some(self.command(pass)?);
             }
         }
         Ok(())
+    }
+
+    fn command(&self, pass: usize) -> Result<Command, Diagnostic> {
+        let variant = Variant::PLAIN.seen_through(self.mirrored[pass]);
+        let pipeline = self.prepared.0.passes[pass].pipelines[variant.index()].get();
+        Command::new(&self.prepared.plan().passes[pass], &self.allocation, pipeline, &self.groups[pass])
     }
 
     /// Those of the passes that are ready, which after [`Running::get_ready`] is all of them.
@@ -153,19 +168,49 @@ impl Running {
         self.allocation.memory(resource).and_then(Memory::buffer)
     }
 
-    /// Writes the uniforms, and decides which passes run and which objects they draw.
-    pub fn update(
+    /// Writes the uniforms, and turns over the triangles of each pass whose camera has become mirrored or stopped being so.
+    pub fn update_uniforms(
         &mut self,
         device: &Device,
         semantics: &Semantics<'_>,
         same_parameters: bool,
+        scene: &GpuScene,
+    ) -> Result<(), Diagnostics> {
+        self.uniforms.update(device, self.prepared.plan(), semantics, same_parameters);
+        let is_mirrored = |pass: usize| {
+            self.prepared.0.passes[pass].follows_camera
+                && self.uniforms.camera(pass).unwrap_or(semantics.camera).is_mirrored
+        };
+        let passes = 0..self.mirrored.len();
+        if passes.clone().all(|pass| is_mirrored(pass) == self.mirrored[pass]) {
+            return Ok(());
+        }
+        let mirrored: Vec<_> = passes.clone().map(is_mirrored).collect();
+        self.prepared.0.build_pipelines(device, &scene.variants(), &mirrored)?;
+        self.mirrored = mirrored;
+        self.commands = passes.map(|pass| self.command(pass).map(Some)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Decides which passes run, and which objects they draw.
+    pub fn schedule(
+        &mut self,
+        device: &Device,
+        semantics: &Semantics<'_>,
         scene: &mut GpuScene,
+        previous_scene_revision: u64,
         once_done: &mut HashSet<u64>,
     ) {
         let plan = &**self.prepared.plan();
-        self.uniforms.update(device, plan, semantics, same_parameters);
         let (allocation, uniforms) = (&self.allocation, &self.uniforms);
-        let inputs = once::Inputs { plan, allocation, uniforms, viewport: self.size, scene_revision: scene.revision() };
+        let inputs = once::Inputs {
+            plan,
+            allocation,
+            uniforms,
+            viewport: self.size,
+            scene_revision: scene.revision(),
+            previous_scene_revision,
+        };
         self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
         let margin = plan.jitter.as_ref().map_or(0.0, |_| semantics.jitter_margin());
         for pass in (0..self.runs.len()).filter(|&pass| self.runs[pass]) {

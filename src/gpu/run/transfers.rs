@@ -12,9 +12,8 @@ pub(crate) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);
 
 impl TransferBuffers {
     pub fn new(device: &Device, plan: &Plan, allocation: &Allocation) -> Self {
-        let around_passes = plan.passes.iter().flat_map(|pass| pass.before.iter().chain(&pass.after));
         let (mut buffers, usage) = (HashMap::new(), wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST);
-        for transfer in plan.start.iter().chain(around_passes).chain(&plan.finish) {
+        for transfer in plan.transfers() {
             if let &Transfer::Fill { buffer: index } = transfer
                 && let ResourceKind::Buffer { data, .. } = &plan.resources[index].kind
                 && let Some(buffer) = allocation.memory(index).and_then(Memory::buffer)

@@ -1,7 +1,8 @@
 //! What a pass sees the scene through.
 
-use glam::Mat4;
+use glam::{Mat2, Mat3, Mat4};
 
+use crate::gpu::pipeline::is_mirrored;
 use crate::scene::View;
 
 /// A view, with the matrices that follow from it.
@@ -12,6 +13,8 @@ pub(crate) struct Camera {
     pub inverse_view: Mat4,
     pub inverse_projection: Mat4,
     pub previous_view_projection: Mat4,
+    /// Whether it shows a mirror image, in which every triangle winds the other way.
+    pub is_mirrored: bool,
 }
 
 impl Camera {
@@ -24,6 +27,9 @@ impl Camera {
             inverse_view: view.view.inverse(),
             inverse_projection: view.projection.inverse(),
             previous_view_projection: previous.unwrap_or(view_projection),
+            // Only x and y of the projection count: reversing its depth mirrors nothing.
+            is_mirrored: is_mirrored(&view.view)
+                != (Mat2::from_mat3(Mat3::from_mat4(view.projection)).determinant() < 0.0),
         }
     }
 }

@@ -32,6 +32,7 @@ pub(in crate::gpu) struct MeshPass<'a> {
     pub needs: &'a [ShaderNeeds],
     pub groups: &'a [Groups],
     pub scene: &'a GpuScene,
+    pub mirrored_camera: bool,
 }
 
 /// All that a draw needs set.
@@ -73,7 +74,7 @@ impl MeshPass<'_> {
         let batch = &self.scene.order.batches[draw.batch];
         let shader = batch.variant.shader();
         let material = self.needs[shader].material.map(|layout| (layout, batch.material));
-        State { shader, pipeline: batch.variant.index(), material, mesh: batch.mesh }
+        State { shader, pipeline: batch.variant.seen_through(self.mirrored_camera).index(), material, mesh: batch.mesh }
     }
 
     fn change(&self, pass: &mut wgpu::RenderPass<'_>, list: &DrawList, from: Option<State>, to: State) {

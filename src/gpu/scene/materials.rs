@@ -7,7 +7,7 @@ use glam::Mat3;
 use super::growing::GrowingBuffer;
 use crate::gpu::device::Device;
 use crate::gpu::device::convert::SamplerState;
-use crate::gpu::memory::images::{FLAT_NORMAL, GpuImage, ImageCache, WHITE};
+use crate::gpu::memory::images::{Alpha, FLAT_NORMAL, GpuImage, ImageCache, WHITE};
 use crate::gpu::pipeline::{BoundResource, Coverage};
 use crate::plan::{MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Image, Material, Texture};
@@ -65,10 +65,12 @@ pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
 }
 
 impl MaterialInput {
-    pub fn image<'a>(&self, material: &'a Material) -> Option<&'a Arc<Image>> {
+    pub fn image<'a>(&self, material: &'a Material) -> Option<(&'a Arc<Image>, Alpha)> {
         let InputKind::Texture(map) = self.kind else { return None };
         let missing: &Arc<Image> = if map == MaterialMap::Normal { &FLAT_NORMAL } else { &WHITE };
-        Some(texture(material, map).map_or(missing, |texture| &texture.image))
+        let has_coverage = map == MaterialMap::BaseColor && material.alpha != AlphaMode::Opaque;
+        let alpha = if has_coverage { Alpha::Coverage } else { Alpha::Data };
+        Some(texture(material, map).map_or((missing, Alpha::Data), |texture| (&texture.image, alpha)))
     }
 }
 
@@ -167,8 +169,11 @@ impl MaterialGroups {
         offset: usize,
         known: Option<Group>,
     ) -> Result<Group, Diagnostic> {
-        let images =
-            self.inputs.iter().filter_map(|(_, input)| input.image(material)).map(|image| cache.get(device, image));
+        let images = self
+            .inputs
+            .iter()
+            .filter_map(|(_, input)| input.image(material))
+            .map(|(image, alpha)| cache.get(device, image, alpha));
         let images = images.collect::<Result<Vec<_>, _>>()?;
         let samplers = self.inputs.iter().filter_map(|(_, input)| match input.kind {
             InputKind::Sampler(state, map) => Some(sampler(device, state, texture(material, map))),

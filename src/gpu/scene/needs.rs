@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::materials;
 use super::materials::MaterialNeed;
 use crate::gpu::device::{Device, lock};
-use crate::gpu::memory::images::{GpuImage, ImageCache, check_image_memory};
+use crate::gpu::memory::images::{Alpha, GpuImage, ImageCache, check_image_memory};
 use crate::gpu::pipeline::{Coverage, Program, StreamKey};
 use crate::plan::DrawSet;
 use crate::scene::{Image, Material, Scene};
@@ -48,9 +48,9 @@ impl SceneNeeds {
 
     /// Uploads a scene's images now, so that the thread that draws does not have to.
     pub fn preload(&self, device: &Device, cache: &ImageCache, scene: &Scene) -> Result<(), Diagnostic> {
-        let images: Vec<_> = self.images(&scene.materials).cloned().collect();
-        check_image_memory(device, &images)?;
-        *lock(&self.preloaded) = images.iter().map(|image| cache.get(device, image)).collect::<Result<_, _>>()?;
+        check_image_memory(device, self.images(&scene.materials))?;
+        let uploads = self.sampled(&scene.materials).map(|(image, alpha)| cache.get(device, image, alpha));
+        *lock(&self.preloaded) = uploads.collect::<Result<_, _>>()?;
         Ok(())
     }
 
@@ -60,7 +60,11 @@ impl SceneNeeds {
     }
 
     /// The images that the plan samples, some more than once.
-    pub(super) fn images<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = &'a Arc<Image>> {
+    pub fn images<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = &'a Arc<Image>> {
+        self.sampled(materials).map(|(image, _)| image)
+    }
+
+    fn sampled<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = (&'a Arc<Image>, Alpha)> {
         self.materials.iter().flat_map(move |need| {
             let drawn = materials.iter().filter(|material| need.draws(material));
             drawn.flat_map(|material| need.inputs.iter().filter_map(|(_, input)| input.image(material)))

@@ -224,7 +224,7 @@ fn check(scene: &Scene) -> Result<(), Diagnostic> {
     let (kind, position, count) =
         if object.mesh >= meshes { ("mesh", object.mesh, meshes) } else { ("material", object.material, materials) };
     Err(Diagnostic::error(
-        Code::DeviceLimit,
+        Code::Model,
         format!("object {index} of the scene uses {kind} {position}, but the scene has only {count}"),
     ))
 }

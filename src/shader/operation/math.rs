@@ -71,6 +71,26 @@ pub fn multiply(operands: &[Constant]) -> Vec<f64> {
     }
 }
 
+/// What is left of `a` after a quotient that is rounded toward zero.
+pub fn remainder(operands: &[Constant]) -> Vec<f64> {
+    left_over(operands, f64::trunc)
+}
+
+/// What is left of `a` after a quotient that is rounded down.
+pub fn modulo(operands: &[Constant]) -> Vec<f64> {
+    left_over(operands, f64::floor)
+}
+
+/// The GPU rounds the quotient and the product to Floats. That can change the result by a whole divisor: 1 / 0.1 is
+/// just under 10, but exactly 10 as a Float.
+fn left_over(operands: &[Constant], whole: fn(f64) -> f64) -> Vec<f64> {
+    let is_float = operands[0].ty().scalar() == Some(Scalar::Float);
+    let held = |number: f64| if is_float { f64::from(number as f32) } else { number };
+    let lanes = operands[0].ty().components().max(operands[1].ty().components());
+    let pairs = operands[0].numbers().cycle().zip(operands[1].numbers().cycle()).take(lanes);
+    pairs.map(|(a, b)| a - held(b * whole(held(a / b)))).collect()
+}
+
 pub fn typed_dot(operands: &[Constant]) -> Vec<f64> {
     vec![multiply(operands).into_iter().sum()]
 }

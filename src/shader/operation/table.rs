@@ -57,9 +57,9 @@ operations! {
     Multiply "*" NUMBER [Any, Any] -> Any, Typed(math::multiply), spelled(Infix), with_matrices(math::product_type),
         expecting("numeric scalars or vectors of one type and size, or a matrix and a Float, vector or matrix of its size");
     Divide "/" NUMBER [Any, Any] -> Any, Lanes(|[a, b, ..]| a / b), spelled(Infix), refusing(math::zero_divisor);
-    Remainder "%" NUMBER [Any, Any] -> Any, Lanes(|[a, b, ..]| a % b), spelled(Infix), refusing(math::zero_divisor);
+    Remainder "%" NUMBER [Any, Any] -> Any, Typed(math::remainder), spelled(Infix), refusing(math::zero_divisor);
     Negate "-" SIGNED [Any] -> Any, Lanes(|[a, ..]| -a), spelled(Text("-($0)"));
-    Mod "mod" NUMBER [Any, Any] -> Any, Lanes(|[a, b, ..]| a - b * (a / b).floor()), refusing(math::zero_divisor),
+    Mod "mod" NUMBER [Any, Any] -> Any, Typed(math::modulo), refusing(math::zero_divisor),
         spelled(ByScalar(|scalar| match scalar {
             Float => "$0 - $1 * floor($0 / $1)",
             Int => "$0 % $1 + select($T(), $1, sign($0 % $1) * sign($1) < $T())",

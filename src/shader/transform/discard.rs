@@ -1,4 +1,4 @@
-//! Adds a discard to a fragment stage.
+//! Adds a discard to a fragment stage, and finds what follows one.
 
 use std::iter::once;
 
@@ -7,7 +7,7 @@ use crate::shader::{Expression, ExpressionId, ExpressionKind, Importer, Program,
 
 impl Program {
     /// Makes a valid program's fragment stage discard where `condition` holds. That comes ahead of its
-    /// stores, but otherwise last, since some drivers give no derivatives after a discard.
+    /// stores, but otherwise last, where no derivative follows it.
     pub(crate) fn discard_where(&mut self, condition: impl Fn(&mut Emitter) -> ExpressionId) {
         let discard = |code: &mut Emitter| {
             let holds = condition(code);
@@ -25,6 +25,18 @@ impl Program {
         let statements = early.unwrap_or_else(|| discard(&mut Emitter::new(self)));
         statements.into_iter().for_each(|statement| self.note_statement(statement));
         self.set_fragment(&colors);
+    }
+
+    /// Whether a derivative, or a sample that chooses a mip, can run after a discard has.
+    pub(crate) fn needs_neighbors_after_discard(&self) -> bool {
+        let live = self.live();
+        let Some(&discard) = live.iter().find(|&&id| self[id].kind == ExpressionKind::Discard) else { return false };
+        // A node in a loop or a function can run after nodes that are written later.
+        let runs_out_of_order = |id| {
+            self.scopes(id).any(|scope| matches!(self[scope].kind, ExpressionKind::Loop | ExpressionKind::Function(..)))
+        };
+        let follows = |id| id > discard || runs_out_of_order(id);
+        live.iter().any(|&id| self.needs_neighbors(id) && follows(id))
     }
 
     /// The first node of the fragment stage's own body that stores, or that opens a body which does.

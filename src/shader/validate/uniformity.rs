@@ -34,6 +34,7 @@ pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
         let kind = match &program[id].kind {
             ExpressionKind::Barrier => ValidationErrorKind::VaryingBarrier,
             ExpressionKind::Texture(..) if !has_mips(program, program[id].operands[0]) => continue,
+            ExpressionKind::Texture(..) => ValidationErrorKind::VaryingSample,
             other => ValidationErrorKind::VaryingDerivative { what: other.name() },
         };
         // The outermost body that varies is the one whose own condition, count or break does.

@@ -62,7 +62,8 @@ impl Writer<'_> {
                 let at = format!("{}({})", Type::of(Scalar::UInt, ty.axes(operation)).wgsl(), list[1]);
                 list.extend(stored.map(|value| text::widened(&value, self.ty(fixed[2]))));
                 self.line(&format!(
-                    "if all({at} < textureDimensions({texture})) {{ textureStore({}); }}",
+                    "if {}all({at} < textureDimensions({texture})) {{ textureStore({}); }}",
+                    self.unless_discarded(),
                     list.join(", ")
                 ));
                 return String::new();
@@ -114,8 +115,14 @@ impl Writer<'_> {
             _ if is_atomic => format!("{name} = atomicLoad(&{place});"),
             _ => format!("{name} = {place};"),
         };
-        self.line(&format!("if {in_range} {{ {statement} }}"));
+        let allowed = if program[id].kind.is_effect() { self.unless_discarded() } else { "" };
+        self.line(&format!("if {allowed}{in_range} {{ {statement} }}"));
         name
+    }
+
+    /// The start of a store's condition, since a discarded pixel stores nothing.
+    fn unless_discarded(&self) -> &'static str {
+        if self.defers_discard { "!discarded && " } else { "" }
     }
 
     /// A barrier for each kind of memory that the program both writes and can read.

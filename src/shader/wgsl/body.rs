@@ -24,6 +24,9 @@ pub struct Writer<'a> {
     /// The bodies open in `text`, within the unit's own.
     open: Vec<ExpressionId>,
     next_name: usize,
+    /// Whether a discard only sets a flag until the stage ends. WGSL says that a discarded pixel goes on giving its
+    /// neighbours derivatives, but naga ends it at once.
+    pub(super) defers_discard: bool,
 }
 
 /// The text that stands for each node written so far, all in one string.
@@ -60,13 +63,19 @@ impl<'a> Writer<'a> {
             text: String::new(),
             open: Vec::new(),
             next_name: 0,
+            defers_discard: valid.usage.discards && valid.program.needs_neighbors_after_discard(),
         }
     }
 
     /// The sections that the bodies turned out to need.
     pub fn globals(self) -> Vec<String> {
         let depth = self.valid.usage.writes_depth.then_some(("frag_depth", Type::FLOAT));
-        let private = self.carried.values().map(|(name, ty, _)| (name.as_str(), *ty)).chain(depth);
+        let private = self
+            .carried
+            .values()
+            .map(|(name, ty, _)| (name.as_str(), *ty))
+            .chain(depth)
+            .chain(self.defers_discard.then_some(("discarded", Type::BOOL)));
         let lines: Vec<_> = private.map(|(name, ty)| format!("var<private> {name}: {};", ty.wgsl())).collect();
         (!lines.is_empty())
             .then(|| lines.join("\n"))
@@ -115,12 +124,15 @@ impl<'a> Writer<'a> {
         );
         first.iter().for_each(|line| self.line(line));
         for &id in &unit.nodes {
-            while self.open.last().is_some_and(|&open| Some(open) != self.program.scope(id)) {
+            // An `else` takes over from its `if`, which is therefore left open.
+            let Expression { kind, operands } = &self.program[id];
+            let home = if *kind == ExpressionKind::Otherwise { Some(operands[0]) } else { self.program.scope(id) };
+            while self.open.last().is_some_and(|&open| Some(open) != home) {
                 self.open.pop();
                 self.line("}");
             }
             // These two are most of any program, so they are written in place.
-            match &self.program[id].kind {
+            match kind {
                 ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
                 kind if kind.is_arithmetic() || matches!(kind, ExpressionKind::Apply(_)) => self.arithmetic(id),
                 _ => {
@@ -272,12 +284,13 @@ impl<'a> Writer<'a> {
             ),
             ExpressionKind::Break => "break;".into(),
             ExpressionKind::Continue => "continue;".into(),
+            ExpressionKind::Discard if self.defers_discard => "discarded = true;".into(),
             ExpressionKind::Discard => "discard;".into(),
             ExpressionKind::WriteDepth => format!("frag_depth = {};", self.value(operands[0])),
             ExpressionKind::Barrier => self.barrier(),
             ExpressionKind::When => format!("if {} {{", self.value(operands[0])),
             ExpressionKind::Otherwise => {
-                self.text.truncate(self.text.trim_end().trim_end_matches('}').trim_end_matches(' ').len());
+                self.open.pop();
                 "} else {".into()
             }
             ExpressionKind::Loop => {
@@ -287,16 +300,18 @@ impl<'a> Writer<'a> {
             _ => return name,
         };
         self.line(&line);
-        self.open.extend(line.ends_with('{').then_some(id));
+        if matches!(kind, ExpressionKind::When | ExpressionKind::Otherwise | ExpressionKind::Loop) {
+            self.open.push(id);
+        }
         name
     }
 
-    /// An Int, or a UInt read as one.
+    /// An Int, or a UInt as the nearest Int.
     fn as_int(&self, id: ExpressionId) -> String {
         match self.program.constant(id) {
             _ if self.ty(id) == Type::INT => self.value(id).into(),
-            Some(count) => text::literal(&count.bits()[0].cast_signed().into()),
-            None => format!("i32({})", self.value(id)),
+            Some(count) => text::literal(&i32::try_from(count.bits()[0]).unwrap_or(i32::MAX).into()),
+            None => format!("i32(min({}, {}u))", self.value(id), i32::MAX),
         }
     }
 }

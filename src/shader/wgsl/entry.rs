@@ -164,12 +164,14 @@ impl<'a> Interface<'a> {
         let writes_depth = self.valid.usage.writes_depth;
         let has_output = writes_depth || !self.outputs.is_empty();
         let first = Vec::from_iter(writes_depth.then(|| "frag_depth = input.position.z;".into()));
+        let defers_discard = writer.defers_discard;
         let body = writer.body(unit, first, |results| {
             let color = |(index, (value, ty)): (usize, (&String, &Type))| {
                 format!("output.color{index} = {};", text::widened(value, *ty))
             };
             let mut lines: Vec<_> = results.iter().zip(&self.outputs).enumerate().map(color).collect();
             lines.extend(writes_depth.then(|| "output.depth = frag_depth;".into()));
+            lines.extend(defers_discard.then(|| "if discarded { discard; }".into()));
             if has_output { returning("FragmentOutput", lines) } else { lines }
         });
         let parameters = self.parameters(Stage::Fragment, Some("VertexOutput"));
@@ -211,6 +213,8 @@ impl<'a> Interface<'a> {
             varyings: self.varyings,
             workgroup: program.workgroup(),
             workgroup_bytes: self.bindings.workgroup_bytes,
+            discards: self.valid.usage.discards,
+            writes_depth: self.valid.usage.writes_depth,
             folds_workgroups: self.folds_workgroups,
             reads_previous_model: self.valid.usage.sources.contains_key(&Leaf::Semantic(Semantic::PreviousModel)),
             most_turns: program.most_turns(),

@@ -39,6 +39,10 @@ pub struct WgslModule {
     pub workgroup: Option<[u32; 3]>,
     /// The bytes of workgroup memory.
     pub workgroup_bytes: u32,
+    /// Whether its fragment stage can discard.
+    pub discards: bool,
+    /// Whether its fragment stage replaces the depth.
+    pub writes_depth: bool,
     /// Whether it was lowered with [`Options::fold_workgroups`](super::Options::fold_workgroups).
     pub folds_workgroups: bool,
     /// Whether it reads `previousModel`.
@@ -145,6 +149,13 @@ pub enum BindingKind {
     },
     /// The read-only object array. See [`OBJECT_STRIDE`].
     Objects,
+}
+
+impl BindingKind {
+    /// Whether the program stores to it.
+    pub fn is_stored_to(&self) -> bool {
+        matches!(self, Self::StorageTexture { .. } | Self::Buffer { writes: true, .. })
+    }
 }
 
 /// The layout of a uniform buffer.

@@ -151,7 +151,11 @@ fn attribute(code: &mut Emitter, name: &str, ty: Type) -> ExpressionId {
 fn material(code: &mut Emitter, slot: MaterialSlot) -> ExpressionId {
     let (name, ty) = slot.signature();
     let declaration = match ty {
-        Type::Texture(ty) => Declaration::texture(name, ty),
+        Type::Texture(ty) => {
+            let kind =
+                DeclarationKind::Texture { ty, default: None, storage_format: None, mipmapped: true, linear: false };
+            Declaration::new(name, kind)
+        }
         _ => Declaration::parameter(name, Constant::zero(ty)),
     };
     code.read(&Declaration { per_draw: true, ..declaration })

@@ -1,4 +1,4 @@
-//! Adds the resolves and copies that some reads need.
+//! Makes copy passes, and adds the resolves that reads of multisampled targets need.
 //!
 //! The new passes are registered first, so each runs as soon as what it reads is written.
 
@@ -24,48 +24,6 @@ pub(in crate::technique) fn copy_pass(
     let to = Location { part: from.part, ..Location::whole(to) };
     let slots = vec![Slot::new(from, SlotAccess::Read), Slot::new(to, SlotAccess::Store(LoadOp::DontCare))];
     ResolvedPass::generated(name, None, Program::new(), slots, origin)
-}
-
-/// Gives a pass a copy of an earlier version, if it cannot run before that is overwritten: because
-/// it is a later writer itself, or reads a later version too.
-pub(super) fn snapshot_versions(resolved: &mut ResolvedTechnique) {
-    let (writers, positions) = (resolved.writers(), resolved.positions());
-    let version = |at: &Location| match &at.after {
-        Some(after) => positions.get(after).copied(),
-        None => writers[at.resource].last().copied().filter(|_| !at.previous),
-    };
-    let (mut copies, mut snapshots) = (Vec::new(), HashMap::new());
-    for position in 0..resolved.passes.len() {
-        for slot in 0..resolved.passes[position].slots.len() {
-            let (pass, read) = (&resolved.passes[position], &resolved.passes[position].slots[slot]);
-            let Some(at) = read.location().filter(|at| read.reads() && at.after.is_some()).cloned() else { continue };
-            let Some(writer) = version(&at) else { continue };
-            let meets = |(resource, part): (usize, Part)| resource == at.resource && part.overlaps(at.part);
-            let overwrites = writer < position && pass.writes().any(meets);
-            if !overwrites
-                && !pass.reads().any(|other| meets((other.resource, other.part)) && version(other) > Some(writer))
-            {
-                continue;
-            }
-            let origin = read.origin.clone().or(pass.origin.clone());
-            let snapshot = *snapshots.entry(at.clone()).or_insert_with(|| {
-                let name = format!("{}:copy", resolved.label(&at));
-                let resource = ResolvedResource::generated(
-                    name.clone(),
-                    resolved.resources[at.resource].kind.clone(),
-                    origin.clone(),
-                );
-                let snapshot = resolved.add_resource(resource);
-                copies.push(ResolvedPass {
-                    once: resolved.passes[writer].once,
-                    ..copy_pass(name, at.clone(), snapshot, origin)
-                });
-                snapshot
-            });
-            resolved.passes[position].slots[slot].redirect(Location { part: at.part, ..Location::whole(snapshot) });
-        }
-    }
-    resolved.passes.splice(..0, copies);
 }
 
 /// Points each read of a multisampled target, but for its single samples, at a resolve of it.

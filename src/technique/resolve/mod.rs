@@ -6,16 +6,19 @@ mod contents;
 mod copies;
 mod intercept;
 mod locations;
+mod once;
 mod output;
 mod passes;
 mod shape;
 mod slots;
+mod snapshots;
 mod warnings;
 
 pub(super) use contents::persist;
 pub(super) use copies::{copy_pass, resolve_samples};
 pub(super) use intercept::Replaced;
-pub(super) use output::{STAND_IN, lone_extension, presenting_pass, without_stand_in};
+pub(super) use once::check_once_writers;
+pub(super) use output::{STAND_IN, lone_extension, presenting_pass, swap_output_names};
 pub(super) use warnings::culling_warnings;
 
 use super::declare::{Technique, before};
@@ -44,7 +47,7 @@ pub(super) fn resolve(
     output::present_exactly(&mut resolved);
     contents::choose_loads(&mut resolved);
     copies::resolve_samples(&mut resolved, capabilities);
-    copies::snapshot_versions(&mut resolved);
+    snapshots::add(&mut resolved, errors);
     contents::persist(&mut resolved, errors);
     (resolved, replaced)
 }

@@ -17,13 +17,13 @@ use crate::technique::resolved::{
 /// The stand-in's name.
 pub(in crate::technique) const STAND_IN: &str = "output:drawn";
 
-/// The same fault with the stand-in called `output`, as its author knows it.
-pub(in crate::technique) fn without_stand_in(mut fault: Diagnostic) -> Diagnostic {
-    let related = fault.related.iter_mut().map(|related| &mut related.message);
-    for message in related.chain([&mut fault.message]) {
-        *message = message.replace(&format!("\"{STAND_IN}"), "\"output");
+/// Calls the stand-in `output` and the output by the stand-in's name, and says whether there is a stand-in.
+pub(in crate::technique) fn swap_output_names(resolved: &mut ResolvedTechnique) -> bool {
+    let stand_in = resolved.resources.iter().position(|resource| resource.name == STAND_IN);
+    if let Some(stand_in) = stand_in {
+        resolved.resources[stand_in].name = std::mem::replace(&mut resolved.resources[OUTPUT].name, STAND_IN.into());
     }
-    fault
+    stand_in.is_some()
 }
 
 pub(super) fn stand_in(resolved: &mut ResolvedTechnique, replaced: &mut [Replaced], capabilities: &Capabilities) {

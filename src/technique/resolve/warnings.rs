@@ -45,9 +45,10 @@ fn warning(graph: &RenderGraph, pass: &Pass, replacer: Option<(&Pass, &Write)>) 
         let help = "read what it writes in a pass that reaches the output, or give it keep = true";
         return warn("nothing uses what it writes").with_help(help);
     };
-    let reason = format!("\"{}\" replaces what it writes to \"{}\"", later.name, graph[write.resource].name);
+    let target = Some(&*graph[write.resource].name).filter(|&name| name != super::STAND_IN).unwrap_or("output");
+    let reason = format!("\"{}\" replaces what it writes to \"{target}\"", later.name);
     let help = format!("to draw on top, give \"{}\" a blend; or give each pass a target of its own", later.name);
-    super::without_stand_in(warn(&reason)).with_related(later.origin.clone(), "replaced here").with_help(help)
+    warn(&reason).with_related(later.origin.clone(), "replaced here").with_help(help)
 }
 
 /// For each pass, the next one to write the same image, if that does not load it.

@@ -182,6 +182,14 @@ impl ResolvedPass {
             .chain(stored)
     }
 
+    /// Makes all that it reads from one location come from another.
+    pub fn redirect_reads(&mut self, from: &Location, to: &Location) {
+        let only_tests = !self.writes_depth();
+        let tested = self.depth.iter_mut().filter(|_| only_tests).map(|depth| &mut depth.target);
+        let read = self.slots.iter_mut().filter(|slot| slot.reads()).filter_map(Slot::location_mut);
+        read.chain(tested).filter(|at| *at == from).for_each(|at| at.clone_from(to));
+    }
+
     /// Every location that it names.
     pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
         let attached = self.colors.iter_mut().chain(&mut self.depth).map(|attached| &mut attached.target);

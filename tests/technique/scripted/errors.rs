@@ -136,7 +136,7 @@ fn storage_that_the_device_cannot_use() {
         (&fill("{ element = shader.uint, count = 100000000 }", "over = { 1 }"), "has 400000000 bytes"),
         (&fill(uints, "over = { 1 }, workgroup = { 32, 32 }"), "needs 1024 threads in a workgroup"),
         (&fill(uints, "over = { 1 }, workgroup = { 1, 1, 128 }"), "needs 128 threads through a workgroup"),
-        (&fill(uints, "over = { 100000 }, workgroup = { 1 }"), "needs 100000 workgroups on one axis"),
+        (&fill(uints, "over = { 1, 100000 }, workgroup = { 1, 1 }"), "needs 100000 workgroups on one axis"),
         (&fill(uints, "indirect = b"), r#"both reads and writes "b""#),
         (
             &fill(uints, "indirect = graph:buffer('n', { element = shader.uint, count = 2 })"),
@@ -247,4 +247,26 @@ fn a_cycle_through_a_depth_test_names_the_version_that_was_meant() {
     );
     let expected = r#""p2" reads "z", which "p3" writes last: for what "p1" left in it, use :after("p1")"#;
     assert_eq!(cycle[0].related[0].message, expected);
+}
+
+#[test]
+fn orders_of_writers_that_once_cannot_honour() {
+    let array = "local t = graph:target('t', { layers = 2 }) fill('each', { color = t:layer(0) }) fill('a', { color = t:layer(1), once = true })";
+    refuses(&[
+        (
+            "local t = graph:target('t') fill('each', { color = t }) fill('add', { color = t, once = true, blend = 'add' }) show(t)",
+            "pass \"add\" runs once, but writes \"t\" after \"each\"",
+        ),
+        (
+            "fill('each', { color = graph.output }) fill('add', { color = graph.output, once = true, blend = 'add' })",
+            "writes \"output\" after \"each\"",
+        ),
+        (
+            &format!(
+                "{array} fill('b', {{ color = t:layer(1), once = true, keep = true }}) pass('p', {{ color = graph.output }}, function(pixel) return t:after('a'):sample(pixel.uv, {{ layer = 1 }}) end)"
+            ),
+            "lies between passes that run once and passes that run every frame",
+        ),
+    ]);
+    compile(&format!("{array} show(t:layer(1))"));
 }

@@ -155,13 +155,14 @@ fn only_the_first_store_starts_afresh() {
 }
 
 #[test]
-fn what_cannot_be_filtered_is_sampled_nearest() {
-    let filter = |format: &str| {
-        let plan = plain(&format!("show(fill('t', {{ format = '{format}' }}))")).plan;
+fn only_what_no_device_can_filter_is_planned_as_nearest() {
+    let filter = |source: &str| {
+        let plan = plain(&format!("show({source})")).plan;
         let Input::Sampler(sampler) = plan.passes[1].shader.inputs[1] else { panic!() };
         sampler.filter
     };
-    assert_eq!([filter("R16Float"), filter("R32Float")], [Filter::Linear, Filter::Nearest]);
+    let depth = "(function() local d = graph:depthTarget('d') fill('t', { depth = d }) return d end)()";
+    assert_eq!([filter("fill('t', { format = 'R32Float' })"), filter(depth)], [Filter::Linear, Filter::Nearest]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ record! { WgslModule {
     "source" => source, "stages" => stages, "bindings" => bindings, "attributes" => attributes,
     "object_location" => object_location, "outputs" => outputs, "varyings" => varyings, "workgroup" => workgroup,
     "workgroup_bytes" => workgroup_bytes, "folds_workgroups" => folds_workgroups = false,
+    "discards" => discards = true, "writes_depth" => writes_depth = true,
     "reads_previous_model" => reads_previous_model = true, "most_turns" => most_turns = u64::MAX
 } }
 record! { Stages { "vertex" => vertex, "fragment" => fragment, "compute" => compute } }

@@ -31,6 +31,16 @@ enum Size {
     Viewport,
     Half,
     Fixed,
+    /// Fixed, and as wide as it is high.
+    Square,
+}
+
+/// What a colour target's layers are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shape {
+    Array,
+    Cube,
+    Volume,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +49,16 @@ struct Resource {
     size: Size,
     mips: u32,
     layers: u32,
+    shape: Shape,
     persistent: bool,
     /// What a target is cleared to, or a fixed buffer's data.
     initial: u32,
     /// Whether only the next pass may use it, so that it can be fused away.
     private: bool,
+    /// Whether no more passes may write it.
+    sealed: bool,
+    /// The target that it replaces by an intercept, under whose name it is then read.
+    replaces: Option<usize>,
 }
 
 /// One mip of one layer, or a whole buffer.
@@ -69,6 +84,8 @@ enum Write {
         compute: bool,
     },
     Add,
+    /// Adds, by drawing a scene that covers the target.
+    Mesh,
     /// Adds twice, with two instances.
     Draw {
         indirect: bool,
@@ -101,11 +118,16 @@ struct Graph {
 #[test]
 fn random_graphs_give_what_the_model_predicts() {
     let Some(gpu) = gpu() else { return };
-    let (mut fused, mut shared, mut culled) = (0, 0, 0);
+    let (mut fused, mut shared, mut culled, mut bodies) = (0, 0, 0, String::new());
+    let mut scene = Scene::default();
+    let cover = jess::scene::Mesh::new([[-1.0, -1.0, 0.5], [3.0, -1.0, 0.5], [-1.0, 3.0, 0.5]], [0, 1, 2]).unwrap();
+    let (mesh, material) = (scene.add_mesh(cover), scene.add_material(Default::default()));
+    scene.add_object(mesh, material, glam::Mat4::IDENTITY);
     for seed in 0..crate::support::cases(12) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let graph = Graph::random(&mut rng);
         let body = graph.script(&mut rng);
+        bodies += &body;
         let watched = rng.usize(..graph.passes.len() - 1);
         let capture = graph.capture(watched);
 
@@ -118,7 +140,7 @@ fn random_graphs_give_what_the_model_predicts() {
         for (mode, captures) in
             [(Mode::Plain, false), (Mode::Fused, false), (Mode::Compute, false), (Mode::Fused, true)]
         {
-            let mut running = Running::new(&gpu, &body, &mode.options(capture.clone().filter(|_| captures)));
+            let mut running = Running::over(&gpu, &body, &mode.options(capture.clone().filter(|_| captures)), &scene);
             let mut model = simulate::Model::new(&graph);
             for (frame, size) in (0..).zip([[12, 8], [12, 8], [12, 8], [7, 9], [7, 9]]) {
                 let (output, versions) = (running.draw(size), model.run_frame(frame, size));
@@ -131,6 +153,9 @@ fn random_graphs_give_what_the_model_predicts() {
         }
     }
     assert!(fused >= 6 && shared >= 6 && culled >= 6, "{fused} fused, {shared} shared, {culled} culled");
+    for feature in ["graph:mesh", "graph:intercept", "cube = true", "slice(r", "once = true, keep = false, color = r"] {
+        assert!(bodies.contains(feature), "no graph has {feature}");
+    }
 }
 
 fn first_channel(pixels: &Pixels) -> Vec<u32> {

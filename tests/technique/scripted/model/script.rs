@@ -2,12 +2,13 @@
 
 use jess::technique::Capture;
 
-use super::{Cell, Graph, Kind, MODULUS, Pass, Resource, Size, Version, Write};
+use super::{Cell, Graph, Kind, MODULUS, Pass, Resource, Shape, Size, Version, Write};
 
 /// `at` is the texel, in Floats. A texture of another size is read at `at` modulo its size.
 const HELPERS: &str = "
 local function near(t, at) return vec4(t:load(at)).x end
 local function far(t, at) return vec4(t:load(shader.ivec2(at) % shader.ivec2(t:size()))).x end
+local function slice(t, z, at) return t:load(shader.ivec3(shader.ivec2(at) % shader.ivec2(t:size().xy), z)).x end
 local function element(b, at) return shader.float(b:load(shader.uint(at.x + at.y) % b:size())) end
 local function isOdd(at) return (shader.int(at.x) % 2):eq(1) end
 local function counts(name, data, index)
@@ -21,6 +22,9 @@ impl Graph {
     pub(super) fn script(&self, rng: &mut fastrand::Rng) -> String {
         let resources =
             (0..self.resources.len()).map(|index| format!("local r{index} = {}\n", self.declaration(index)));
+        let intercepts = self.resources.iter().enumerate().filter_map(|(index, resource)| {
+            Some(format!("graph:intercept(r{}, function() return r{index} end)\n", resource.replaces?))
+        });
         let mut waiting: Vec<_> = (0..self.passes.len()).collect();
         let passes = std::iter::from_fn(|| {
             // The writers of one resource have to keep their order.
@@ -28,7 +32,7 @@ impl Graph {
             let first = waiting.iter().position(|&pass| self.passes[pass].target.resource == resource)?;
             Some(self.pass(waiting.remove(first)) + "\n")
         });
-        [HELPERS.to_owned()].into_iter().chain(resources).chain(passes).collect()
+        [HELPERS.to_owned()].into_iter().chain(resources).chain(passes).chain(intercepts).collect()
     }
 
     /// The capture of what a pass leaves in a target.
@@ -42,11 +46,13 @@ impl Graph {
     }
 
     fn declaration(&self, index: usize) -> String {
-        let Resource { kind, size, mips, layers, persistent, initial, .. } = self.resources[index];
-        let extent = ["scale = 1", "scale = 0.5", "size = { 6, 4 }"][size as usize];
+        let Resource { kind, size, mips, layers, shape, persistent, initial, .. } = self.resources[index];
+        let extent = ["scale = 1", "scale = 0.5", "size = { 6, 4 }", "size = { 4, 4 }"][size as usize];
         let layers = if layers > 1 { format!("layers = {layers},") } else { String::new() };
         let (call, spec) = match kind {
             _ if index == self.resources.len() - 1 => return "graph.output".into(),
+            Kind::Color if shape == Shape::Cube => ("target", format!("{extent}, cube = true")),
+            Kind::Color if shape == Shape::Volume => ("target", "size = { 6, 4, 2 }".into()),
             Kind::Color => {
                 ("target", format!("{extent}, mips = {mips}, {layers} clear = {initial}, persistent = {persistent}"))
             }
@@ -83,6 +89,10 @@ impl Graph {
             Version::Of(_) => String::new(),
         };
         let [source, target] = [cell, reader.target].map(|cell| self.resources[cell.resource]);
+        if source.shape == Shape::Volume {
+            return format!("slice(r{}{version}, {}, at)", cell.resource, cell.layer);
+        }
+        let cell = Cell { resource: source.replaces.filter(|_| version.is_empty()).unwrap_or(cell.resource), ..cell };
         let same_size = (source.size, cell.mip) == (target.size, reader.target.mip) && target.kind != Kind::Buffer;
         let helper = if source.kind == Kind::Buffer {
             "element"
@@ -118,6 +128,7 @@ impl Graph {
                 ("fullscreen", format!("color = {{}}, depth = {target}, depthCompare = 'always', {write}"))
             }
             Write::Replace => ("fullscreen", color("")),
+            Write::Mesh => ("mesh", color("blend = 'add', vertex = gltf.vertex,")),
             Write::Add => ("fullscreen", color("blend = 'add',")),
             Write::Columns { compute: false } => (
                 "fullscreen",

@@ -20,7 +20,7 @@ impl<'a> Model<'a> {
     pub fn run_frame(&mut self, frame: u32, viewport: [u32; 2]) -> Vec<Vec<u32>> {
         let graph = self.graph;
         if std::mem::replace(&mut self.viewport, viewport) != viewport {
-            self.last_frame.retain(|cell, _| graph.resources[cell.resource].size == Size::Fixed);
+            self.last_frame.retain(|cell, _| matches!(graph.resources[cell.resource].size, Size::Fixed | Size::Square));
         }
         let mut cells = self.last_frame.clone();
         cells.retain(|cell, _| graph.resources[cell.resource].persistent);
@@ -35,11 +35,17 @@ impl<'a> Model<'a> {
                 *texel = match pass.write {
                     Write::Columns { .. } if x % 2 == 1 => *texel,
                     Write::Replace | Write::Columns { .. } => value,
-                    Write::Add | Write::Atomic { .. } => *texel + value,
+                    Write::Add | Write::Mesh | Write::Atomic { .. } => *texel + value,
                     Write::Draw { .. } => *texel + 2 * value,
                 };
             }
-            versions.push(texels.clone());
+            // A seed that rests has left the same as when it ran, whatever has been built on that since.
+            let seed = || {
+                (0..width * height)
+                    .map(|index| self.value(pass, [index % width, index / width], frame, &versions))
+                    .collect()
+            };
+            versions.push(if rests { seed() } else { texels.clone() });
         }
         self.last_frame = cells;
         versions
@@ -52,6 +58,7 @@ impl<'a> Model<'a> {
             (Kind::Buffer, _) => [self.viewport[0] * self.viewport[1], 1],
             (_, Size::Viewport) => self.viewport.map(|side| side >> cell.mip),
             (_, Size::Half) => self.viewport.map(|side| side.div_ceil(2) >> cell.mip),
+            (_, Size::Square) => [4, 4],
             (_, Size::Fixed) => [6 >> cell.mip, 4 >> cell.mip],
         }
     }

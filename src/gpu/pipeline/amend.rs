@@ -1,0 +1,180 @@
+//! Changes to a module that suit one device, made in naga's IR so that the WGSL is the same everywhere.
+
+use std::borrow::Cow;
+
+use naga::{Block, Expression, Handle, Span, Statement};
+
+use crate::gpu::device::Device;
+use crate::plan::{PlanPass, Shader};
+use crate::shader::wgsl::{BindGroup, BindingKind, Stages, WgslModule};
+use crate::source::Diagnostic;
+
+/// lavapipe ends every loop early once one thread's loops have taken this many turns together.
+pub(crate) const LAVAPIPE_TURNS: u64 = 65535;
+/// Room for the few turns that are not the program's own.
+const SPARE_TURNS: u64 = 64;
+/// Where a watched module reports that its loops were cut short. No program has this many bindings.
+pub(crate) const WATCH_BINDING: (BindGroup, u32) = (BindGroup::Frame, 900);
+
+/// It is true until lavapipe starts to cut loops short. The driver's optimiser cannot tell that, since it does not
+/// follow a counter that is squared.
+const LOOPS_TURN: &str = "
+fn jess_loops_turn() -> bool {
+    var count = 2u;
+    loop {
+        count *= count;
+        if count > 255u { break; }
+    }
+    return count == 256u;
+}
+";
+
+/// What a device needs changed in one module.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Amendments {
+    /// lavapipe compiles a shader again at every draw, and never frees it, if it sees a uniform decide a branch or a
+    /// loop. So the uniforms are read through a copy that it cannot trace.
+    hides_uniforms: bool,
+    /// The stages that report loops which lavapipe has cut short.
+    pub watched: Stages,
+    /// A fragment stage that stores runs even for hidden fragments, unless it asks to be tested first.
+    tests_first: bool,
+}
+
+impl Amendments {
+    pub fn new(device: &Device, pass: &PlanPass, shader: &Shader) -> Self {
+        let (module, features) = (&shader.module, device.raw.features());
+        let buffers = module
+            .bindings
+            .iter()
+            .filter(|binding| matches!(binding.kind, BindingKind::Buffer { .. } | BindingKind::Objects));
+        let has_room = buffers.count() < device.capabilities.storage_buffers as usize;
+        let watches = device.is_lavapipe && has_room && module.most_turns > LAVAPIPE_TURNS - SPARE_TURNS;
+        let watched = Stages {
+            vertex: module.stages.vertex && features.contains(wgpu::Features::VERTEX_WRITABLE_STORAGE),
+            ..module.stages
+        };
+        let stores = stores_from_fragments(module) || watches;
+        Self {
+            hides_uniforms: device.is_lavapipe
+                && module.bindings.iter().any(|binding| matches!(binding.kind, BindingKind::Uniforms(_))),
+            watched: if watches { watched } else { Stages::default() },
+            tests_first: stores
+                && can_test_first(pass, module)
+                && features.contains(wgpu::Features::SHADER_EARLY_DEPTH_TEST),
+        }
+    }
+
+    pub fn is_watched(self) -> bool {
+        self.watched != Stages::default()
+    }
+
+    /// Whether hidden fragments of a pass will store, only because this device cannot test them first.
+    pub fn lets_hidden_fragments_store(self, pass: &PlanPass) -> bool {
+        let module = &pass.shader.module;
+        !self.tests_first && stores_from_fragments(module) && can_test_first(pass, module)
+    }
+
+    /// The module as this device should compile it.
+    pub fn apply(self, module: &WgslModule) -> Result<wgpu::ShaderSource<'_>, Diagnostic> {
+        if self == Self::default() {
+            return Ok(wgpu::ShaderSource::Wgsl(Cow::Borrowed(&module.source)));
+        }
+        let mut text = module.source.clone() + LOOPS_TURN;
+        if self.is_watched() {
+            let (group, binding) = (WATCH_BINDING.0.number(), WATCH_BINDING.1);
+            text += &format!("@group({group}) @binding({binding}) var<storage, read_write> jess_cut_short: u32;\n");
+            text += "fn jess_watch_loops() { if !jess_loops_turn() { jess_cut_short = 1u; } }\n";
+        }
+        let rejected = |cause: &str| Diagnostic::bug(format_args!("naga rejected the WGSL ({cause})"));
+        let mut parsed = naga::front::wgsl::parse_str(&text).map_err(|error| rejected(error.message()))?;
+        let function = |wanted| {
+            parsed.functions.iter().find(|(_, it)| it.name.as_deref() == Some(wanted)).map(|(handle, _)| handle)
+        };
+        let (loops_turn, watch) = (function("jess_loops_turn"), function("jess_watch_loops"));
+        if let Some(loops_turn) = loops_turn.filter(|_| self.hides_uniforms) {
+            hide_uniforms(&mut parsed, module, loops_turn);
+        }
+        for entry in &mut parsed.entry_points {
+            if let Some(watch) = watch.filter(|_| includes(self.watched, entry.stage)) {
+                call_at_end(&mut entry.function.body, watch);
+            }
+            if self.tests_first && entry.stage == naga::ShaderStage::Fragment {
+                entry.early_depth_test = Some(naga::EarlyDepthTest::Force);
+            }
+        }
+        Ok(wgpu::ShaderSource::Naga(Cow::Owned(parsed)))
+    }
+}
+
+fn stores_from_fragments(module: &WgslModule) -> bool {
+    module.bindings.iter().any(|binding| binding.stages.fragment && binding.kind.is_stored_to())
+}
+
+/// Whether testing depth and stencil before the fragment stage leaves the same in them as testing after it.
+fn can_test_first(pass: &PlanPass, module: &WgslModule) -> bool {
+    let Some(depth) = pass.depth.filter(|_| module.stages.fragment && !module.writes_depth) else { return false };
+    let drops_fragments = module.discards || pass.state.alpha_to_coverage;
+    let changes_attachment = pass.state.depth_write || pass.state.stencil.is_some_and(|stencil| stencil.writes());
+    !(drops_fragments && depth.load.is_some() && changes_attachment)
+}
+
+fn includes(stages: Stages, stage: naga::ShaderStage) -> bool {
+    match stage {
+        naga::ShaderStage::Vertex => stages.vertex,
+        naga::ShaderStage::Fragment => stages.fragment,
+        _ => stages.compute,
+    }
+}
+
+/// Turns each uniform block into a private variable, which each stage fills first, if `always` says so.
+fn hide_uniforms(parsed: &mut naga::Module, module: &WgslModule, always: Handle<naga::Function>) {
+    let mut blocks = Vec::new();
+    for binding in module.bindings.iter().filter(|binding| matches!(binding.kind, BindingKind::Uniforms(_))) {
+        let place = Some(naga::ResourceBinding { group: binding.group.number(), binding: binding.binding });
+        let Some((copy, variable)) = parsed.global_variables.iter_mut().find(|(_, variable)| variable.binding == place)
+        else {
+            continue;
+        };
+        let uniform = variable.clone();
+        (variable.space, variable.binding) = (naga::AddressSpace::Private, None);
+        blocks.push((binding.stages, parsed.global_variables.append(uniform, Span::UNDEFINED), copy));
+    }
+    for entry in &mut parsed.entry_points {
+        let naga::Function { expressions, body, .. } = &mut entry.function;
+        let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
+        let mut copying = Vec::new();
+        for &(_, uniform, copy) in blocks.iter().filter(|(stages, ..)| includes(*stages, entry.stage)) {
+            let (from, to) = (add(Expression::GlobalVariable(uniform)), add(Expression::GlobalVariable(copy)));
+            let value = add(Expression::Load { pointer: from });
+            copying.extend([
+                Statement::Emit(naga::Range::new_from_bounds(value, value)),
+                Statement::Store { pointer: to, value },
+            ]);
+        }
+        if !copying.is_empty() {
+            let condition = add(Expression::CallResult(always));
+            let call = Statement::Call { function: always, arguments: Vec::new(), result: Some(condition) };
+            let copy = Statement::If { condition, accept: Block::from_vec(copying), reject: Block::new() };
+            body.splice(0..0, Block::from_vec(vec![call, copy]));
+        }
+    }
+}
+
+/// Calls a function wherever a stage ends.
+fn call_at_end(body: &mut Block, function: Handle<naga::Function>) {
+    for (mut statement, span) in std::mem::take(body).span_into_iter() {
+        match &mut statement {
+            Statement::Return { .. } | Statement::Kill => {
+                body.push(Statement::Call { function, arguments: Vec::new(), result: None }, span)
+            }
+            Statement::If { accept, reject, .. } => {
+                [accept, reject].into_iter().for_each(|arm| call_at_end(arm, function))
+            }
+            Statement::Block(inner) => call_at_end(inner, function),
+            // A call in a loop would use up turns itself.
+            _ => {}
+        }
+        body.push(statement, span);
+    }
+}

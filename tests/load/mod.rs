@@ -1,0 +1,2 @@
+mod build;
+mod images;
