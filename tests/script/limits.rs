@@ -187,7 +187,19 @@ fn long_names_and_lists_are_refused_before_they_are_copied() {
     );
 }
 
-/// This code is about as dense in markers as any can be.
+#[test]
+fn a_file_that_would_take_too_much_memory_to_compile_is_refused_first() {
+    let mut limits = patient();
+    little_memory(&mut limits);
+    let dense = format!("return function(a) return {{ {} }} end", "-a,".repeat(10_000));
+    let scripts = scripts(limits, &[("main.jsl", "pcall(require, './dense')"), ("dense.luau", &dense)]);
+    assert_eq!(
+        only_error(&scripts.run(&Request::new("main.jsl"))).to_string(),
+        "dense.luau:1:1 (main): this file has too many operations to compile within the memory limit of 4 MiB"
+    );
+}
+
+/// This code has an operation for every three bytes, which is far denser than what people write.
 #[cfg(target_os = "linux")]
 #[test]
 fn the_largest_source_file_loads_within_the_memory_limit() {

@@ -15,8 +15,9 @@ use super::paths::{BUILTIN, absolute, builtin_name, stem};
 use super::resolve::Resolver;
 use super::scripts::Scripts;
 use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, report, with_prefix};
-use crate::lua::runtime::{Markers, Module, Sites, state};
-use crate::lua::syntax::Position;
+use crate::lua::limits::size_text;
+use crate::lua::runtime::{Markers, Module, Sites, refuse, state};
+use crate::lua::syntax::{CompileError, Position};
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// A module whose top level is running.
@@ -123,7 +124,8 @@ impl Modules {
 
     fn compile(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Module> {
         let text = self.files.read(&path).map_err(raise)?;
-        let chunk = self.files.scripts.chunks.compile(&text);
+        let memory_bytes = self.files.scripts.limits.memory_bytes;
+        let chunk = self.files.scripts.chunks.compile(&text, memory_bytes);
         charge(lua, text.len())?;
         let file = match builtin_name(&path) {
             Some(name) => SourceFile::new(&BUILTIN[1..], format!("{BUILTIN}/{name}"), Some(text)),
@@ -135,12 +137,24 @@ impl Modules {
             origin.caller = required_at.clone().map(Arc::new);
             origin
         };
-        let chunk =
-            chunk.map_err(|error| raise(Diagnostic::error(Code::Syntax, error.message).at(place(error.position))))?;
+        let whole_file = || place(Position { line: 1, column: 0 });
+        let chunk = chunk.map_err(|error| match error {
+            CompileError::Syntax(error) => {
+                raise(Diagnostic::error(Code::Syntax, error.message).at(place(error.position)))
+            }
+            CompileError::TooLarge => {
+                let message = format!(
+                    "this file has too many operations to compile within the memory limit of {}",
+                    size_text(memory_bytes)
+                );
+                let error = Diagnostic::error(Code::MemoryLimit, message).with_help("split it into several modules");
+                refuse(lua, error.at(whole_file()))
+            }
+        })?;
         charge(lua, chunk.bytecode.len() + size_of_val(&chunk.sites[..]))?;
         if let Some(reason) = &chunk.unmarked {
             let message = format!("this file runs without columns or checks on conditions, because {reason}");
-            report(lua, Diagnostic::warning(Code::NoColumns, message).at(place(Position { line: 1, column: 0 })));
+            report(lua, Diagnostic::warning(Code::NoColumns, message).at(whole_file()));
         }
         Ok(Module { path, file, chunk, environment: lua.create_table()?, is_entry })
     }

@@ -131,6 +131,7 @@ impl Resolver<'_> {
         let name = if is_script(module) { name.rsplit_once('.').map_or(name, |(stem, _)| stem) } else { name };
         let names = self.files.names_in(folder);
         let modules = names.iter().filter(|name| is_script(name)).map(|name| name.with_extension(""));
-        did_you_mean(name, modules.map(|stem| format!("{head}/{}", stem.display())))
+        // A broken link or a folder can have the very name that was asked for.
+        did_you_mean(name, modules.map(|stem| format!("{head}/{}", stem.display())).filter(|path| path != request))
     }
 }

@@ -4,11 +4,15 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::check::{self, SyntaxError};
-use super::rewrite::rewrite;
+use super::rewrite::{Rewritten, rewrite};
 use super::site::{Site, Variables};
 
 /// How much source text one generation of the cache holds. Without a bound, the cache would grow at every save.
 const GENERATION_BYTES: usize = 256 << 10;
+
+/// About how much memory compiling takes for each byte of rewritten text. Luau's compiler cannot be given a limit, so
+/// this is checked before it starts.
+const COMPILE_BYTES_PER_BYTE: usize = 40;
 
 /// A compiled module.
 pub(crate) struct Chunk {
@@ -19,21 +23,34 @@ pub(crate) struct Chunk {
     pub unmarked: Option<String>,
 }
 
+pub(crate) enum CompileError {
+    Syntax(SyntaxError),
+    /// Compiling it would take more memory than is allowed.
+    TooLarge,
+}
+
 impl Chunk {
-    fn compile(text: &str) -> Result<Self, SyntaxError> {
-        let original = check::check(text)?;
-        let marked = rewrite(text).and_then(|rewritten| match check::compile(&rewritten.text) {
-            Ok(bytecode) => {
-                Ok(Self { bytecode, sites: rewritten.sites, variables: rewritten.variables, unmarked: None })
-            }
-            Err(error) => Err(format!("line {} is too near Luau's limits on nesting and locals", error.position.line)),
-        });
-        Ok(marked.unwrap_or_else(|reason| Self {
+    fn compile(text: &str, memory_bytes: usize) -> Result<Self, CompileError> {
+        let original = check::check(text).map_err(CompileError::Syntax)?;
+        let unmarked = |reason| Self {
             bytecode: original,
             sites: Vec::new(),
             variables: Variables::default(),
             unmarked: Some(reason),
-        }))
+        };
+        let Rewritten { text, sites, variables } = match rewrite(text) {
+            Ok(rewritten) => rewritten,
+            Err(reason) => return Ok(unmarked(reason)),
+        };
+        if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
+            return Err(CompileError::TooLarge);
+        }
+        Ok(match check::compile(&text) {
+            Ok(bytecode) => Self { bytecode, sites, variables, unmarked: None },
+            Err(error) => {
+                unmarked(format!("line {} is too near Luau's limits on nesting and locals", error.position.line))
+            }
+        })
     }
 }
 
@@ -49,13 +66,14 @@ struct Generations {
 }
 
 impl ChunkCache {
-    pub fn compile(&self, text: &str) -> Result<Arc<Chunk>, SyntaxError> {
+    /// The chunk of a text. If it is not cached, compiling it may take up to `memory_bytes`.
+    pub fn compile(&self, text: &str, memory_bytes: usize) -> Result<Arc<Chunk>, CompileError> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(chunk) = lock().young.get(text) {
             return Ok(chunk.clone());
         }
         let old = lock().old.remove(text);
-        let chunk = old.map_or_else(|| Chunk::compile(text).map(Arc::new), Ok)?;
+        let chunk = old.map_or_else(|| Chunk::compile(text, memory_bytes).map(Arc::new), Ok)?;
         lock().insert(text, chunk.clone());
         Ok(chunk)
     }

@@ -8,7 +8,7 @@ mod rewrite;
 mod site;
 
 pub(super) use check::check;
-pub(super) use chunk::{Chunk, ChunkCache};
+pub(super) use chunk::{Chunk, ChunkCache, CompileError};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
 pub(super) use site::{Guard, Site};
