@@ -168,6 +168,24 @@ fn parameters_are_named_by_their_module_or_scope() {
 }
 
 #[test]
+fn a_texture_slot_can_be_marked_linear() {
+    for (options, expected) in [("nil", false), ("{ colorSpace = 'srgb' }", false), ("{ colorSpace = 'linear' }", true)]
+    {
+        let body = format!(
+            "local slot = shader.texture('height', {options})
+            graph:fullscreen('p', {{ fragment = function(pixel) return slot:sample(pixel.uv) end }})"
+        );
+        let technique = run_files(&[("main.jsl", &technique_text(&body))]).technique.unwrap();
+        let linear = pass(&technique, "p").program.declarations().find_map(|(_, declared)| match declared.kind {
+            jess::shader::DeclarationKind::Texture { linear, .. } => Some(linear),
+            _ => None,
+        });
+        assert_eq!(linear, Some(expected), "{options}");
+    }
+    fails("jess.shader.‸texture('a', { colorSpace = 'sRGB' })", "must be \"srgb\" or \"linear\"");
+}
+
+#[test]
 fn an_images_path_starts_from_the_file_that_calls_image() {
     let library = r"return function(graph, path)
         graph:image('own', '.\\noise.png', { colorSpace = 'linear' })
