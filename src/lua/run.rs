@@ -49,6 +49,7 @@ pub struct Run {
     /// The lines that it printed.
     pub printed: Vec<String>,
     /// Where the files that its technique names may lie.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the loader reads it"))]
     pub(crate) scope: ReadScope,
     /// The entry file and what it returned, in words.
     summary: String,

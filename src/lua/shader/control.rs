@@ -4,11 +4,10 @@ use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
 
 use super::arena::{self, ControlBody};
 use super::convert::{self, Operand};
-use super::functions;
 use super::node::Node;
 use crate::lua::binding::{Exports, argument, call, origin, raise};
-use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Type};
-use crate::source::{Code, Diagnostic, SourceOrigin};
+use crate::shader::{Expression, ExpressionKind, Scalar};
+use crate::source::{Code, Diagnostic};
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
     let statements =
@@ -47,20 +46,11 @@ fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {
 /// `shader.loop`.
 fn repeat(lua: &Lua, [count, body]: [Value; 2]) -> Result<()> {
     let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
-    let count = arena::edit(lua, |program, origin| within_int(program, count, origin))?;
     let body: Function = argument(lua, "the body of loop", &body)?;
     arena::nested(lua, Some(ControlBody::begin(lua)), || {
         let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
         fill(lua, "loop", &body, Node(counter))
     })
-}
-
-/// A loop counts in an Int, to which a larger UInt would be negative. Such a count becomes the largest Int.
-fn within_int(program: &mut Program, count: ExpressionId, origin: Option<SourceOrigin>) -> ExpressionId {
-    if program.ty(count) != Some(Type::UINT) {
-        return count;
-    }
-    functions::apply(program, Operation::Min, &[Operand::Node(count), Operand::Number(i32::MAX.into())], &origin)
 }
 
 /// Runs the body of a `when` or `loop`. A value that it returned would be lost, so that is an error.
