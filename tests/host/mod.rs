@@ -6,4 +6,5 @@ pub mod embedding;
 mod fixtures;
 mod reload;
 mod report;
+mod scene_reload;
 mod settings;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::time::Duration;
 
-use jess::host::{Host, Reload, Source, Staging};
+use jess::host::{Host, Reload, Source};
 use jess::lua::{Limits, Scripts};
 
 use super::fixtures::*;
@@ -12,7 +12,7 @@ use crate::gpu::device::gpu;
 use crate::support::Project;
 
 /// A project whose `main.jsl` is being watched.
-fn open(files: &[(&str, &[u8])]) -> Option<(Project, Watching, Reload)> {
+pub fn open(files: &[(&str, &[u8])]) -> Option<(Project, Watching, Reload)> {
     let (gpu, project) = (gpu()?, Project::new());
     files.iter().for_each(|(name, contents)| drop(project.write(name, contents)));
     let (watching, first) = Watching::start(&gpu, project.path("main.jsl"));
@@ -272,59 +272,4 @@ local half = graph:fullscreen("half", { scale = 0.5, fragment = function(pixel) 
     fs::rename(project.write("next", script(5)), project.path("main.jsl")).unwrap();
     assert!(matches!(watching.next(), Reload::Loaded { revision: 2, pipelines_built: 1, .. }));
     assert_eq!((red(&mut watching.host), watching.host.counters().images_decoded), (15.0, 1));
-}
-
-/// A quad in a node named `quad`, textured with `texture.png`.
-const QUAD: &str = r#"{
-    "asset": { "version": "2.0" },
-    "nodes": [{ "name": "quad", "mesh": 0 }],
-    "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "mode": 5, "material": 0 }] }],
-    "materials": [{ "doubleSided": true, "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }],
-    "textures": [{ "source": 0 }],
-    "images": [{ "uri": "texture.png" }],
-    "accessors": [
-        { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0] },
-        { "bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC2" }
-    ],
-    "bufferViews": [{ "buffer": 0, "byteLength": 48 }],
-    "buffers": [{ "uri": "quad.bin", "byteLength": 48 }]
-}"#;
-
-const BASE_COLOR: &str = r#"local gltf = require("@jess/gltf")
-return require("@jess/render").technique("test", function(graph)
-graph:mesh("show", { color = graph.output, draw = "selected", vertex = gltf.vertex, fragment = function(pixel)
-return jess.shader.vec4(gltf.surface(pixel).baseColor.r * 4, 0, 0, 1)
-end })
-end)"#;
-
-#[test]
-fn a_scene_and_its_texture_reload_apart_from_the_script() {
-    let corners: [f32; 12] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0, 0.0, 1.0, 1.0, 0.0];
-    let files = [
-        ("main.jsl", BASE_COLOR.as_bytes()),
-        ("model/quad.gltf", QUAD.as_bytes()),
-        ("model/quad.bin", bytemuck::cast_slice(&corners)),
-        ("model/texture.png", &png(0)),
-    ];
-    let Some((project, mut watching, _)) = open(&files) else { return };
-    let mut staging = Staging::file(project.path("model/quad.gltf"));
-    staging.select.push("quad".into());
-    watching.host.open_scene(staging).unwrap();
-    watching.shows(0);
-    watching.host.camera_mut().zoom(1.0);
-    let view = watching.host.view(SIZE);
-
-    project.write("model/texture.png", png(255));
-    watching.shows(4);
-    assert_eq!((watching.host.view(SIZE), watching.host.counters().script_runs), (view, 1));
-
-    let mesh = watching.host.model().scene().meshes[0].clone();
-    project.write("model/quad.gltf", "{");
-    watching.fails("quad.gltf");
-    project.write("main.jsl", BASE_COLOR.replace("* 4", "* 8"));
-    while !matches!(watching.next(), Reload::Loaded { .. }) {}
-    assert_eq!(red(&mut watching.host), 8.0);
-    assert!(std::sync::Arc::ptr_eq(&mesh, &watching.host.model().scene().meshes[0]));
-    project.write("model/quad.gltf", QUAD);
-    watching.shows(8);
 }
