@@ -69,7 +69,8 @@ fn decide(acquired: CurrentSurfaceTexture, misses: u32) -> Decision {
 impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<Self, Diagnostic> {
         let handle = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle);
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Gpu::backends(), ..descriptor });
         // With no driver, both of these fail. The adapter's error is reported first, since it says what to install.
         let surface = create_surface(&instance, window);
         let gpu = Gpu::open_with(&instance, surface.as_ref().ok())?;

@@ -2,7 +2,7 @@
 
 use x11rb::protocol::xproto::ConnectionExt;
 
-use super::desktop::Picture;
+use super::desktop::{Desktop, Picture, Process, eventually};
 use super::driver::{BARE, SPOT, VIEWPORT, Viewer, WITH_PANELS};
 use super::*;
 use crate::support::{Project, Ran, jess};
@@ -123,6 +123,20 @@ fn with_no_display_it_names_the_command_that_needs_none() {
         assert!(!ran.stderr.contains(".rs:"), "{}", ran.stderr);
         ran.fails(1, "jess render");
     }
+}
+
+#[test]
+fn with_no_vulkan_driver_it_says_what_to_install_and_does_not_use_gl() {
+    let Some(desktop) = Desktop::start() else { return };
+    let project = Project::new();
+    let mut command = jess(&project.path(""));
+    command.arg("view").env("DISPLAY", &desktop.name).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command.env_remove("WGPU_BACKEND").env_remove("WGPU_ADAPTER_NAME");
+    command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, project.path("absent.json"))));
+    let mut process = Process(command.stderr(std::fs::File::create(project.path("log")).unwrap()).spawn().unwrap());
+    let status = eventually("the viewer to end", || process.0.try_wait().unwrap());
+    let log = std::fs::read_to_string(project.path("log")).unwrap();
+    assert!(status.code() == Some(1) && log.contains("install a Vulkan driver"), "{status}: {log}");
 }
 
 #[test]

@@ -64,6 +64,8 @@ pub struct Host {
 struct Current {
     loaded: Loaded,
     names: SettingNames,
+    /// What the script, the compiler and the device warned of.
+    warnings: Diagnostics,
     /// Whether a frame has drawn it. The loader already counted the first frame's cache look-up, so only
     /// later frames are counted here.
     is_drawn: bool,
@@ -178,7 +180,7 @@ impl Host {
         if faults.has_errors() {
             return faults;
         }
-        let technique = self.loaded().map_or(&[][..], |loaded| loaded.warnings());
+        let technique = self.current.as_ref().map_or(&[][..], |current| &current.warnings);
         faults.iter().chain(technique).chain(self.model().warnings()).cloned().collect()
     }
 

@@ -188,9 +188,11 @@ impl Host {
             self.recipe.settings = settings.others;
             self.state.settings = SettingsCheck::Passed;
         }
-        let warnings = loaded.warnings().clone();
+        let mut warnings = loaded.warnings().clone();
+        warnings.extend(prepared.warnings().clone());
         let fits_viewport = loaded.fits(self.recipe.size[1]);
-        self.current = Some(Current { loaded, names, is_drawn: false, section: OnceLock::new() });
+        self.current =
+            Some(Current { loaded, names, warnings: warnings.clone(), is_drawn: false, section: OnceLock::new() });
         // The viewport may have been resized during the build.
         if !fits_viewport {
             self.request_build();
