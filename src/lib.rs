@@ -6,6 +6,9 @@
 //!
 //! [`source`], [`render`], [`shader`] and [`technique`] need only `std`. The features `lua`, `gpu`,
 //! `viewer` and `cli` add the other layers.
+//!
+//! What these pages show keeps working in later releases. Items that they hide serve the tests and the binary, and
+//! may change in any release.
 
 #![warn(missing_docs)]
 

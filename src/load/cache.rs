@@ -1,4 +1,4 @@
-/// The few values that were used last. Their keys are tests, not values that could be hashed.
+/// The few values that were used last. They are found by a test, since they have no key that could be hashed.
 pub(crate) struct Recent<T, const CAPACITY: usize>(Vec<T>);
 
 impl<T, const CAPACITY: usize> Default for Recent<T, CAPACITY> {

@@ -9,7 +9,7 @@ use crate::plan::ImageSource;
 use crate::scene::{ColorSpace, Image};
 use crate::source::{Diagnostic, Diagnostics};
 
-/// How many bytes of images that the latest plan does not use are kept for an option to bring back.
+/// Images that the latest plan does not use are kept up to this many bytes, since an option may bring them back.
 const SPARE_BYTES: usize = 256 << 20;
 
 struct Entry {
@@ -18,7 +18,7 @@ struct Entry {
     image: Arc<Image>,
 }
 
-/// The latest used come first.
+/// A cache of decoded images, with the most recently used first.
 #[derive(Default)]
 pub(crate) struct Images {
     entries: Vec<Entry>,

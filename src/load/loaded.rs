@@ -34,21 +34,25 @@ impl Loaded {
     }
 
     /// The plan's images, decoded, in its order.
+    #[doc(hidden)]
     pub fn images(&self) -> &[Arc<Image>] {
         &self.images
     }
 
     /// The technique as it was declared. A built file has none.
+    #[doc(hidden)]
     pub fn technique(&self) -> Option<&Arc<Technique>> {
         self.planned.compiled.as_ref().map(|(technique, _)| technique)
     }
 
     /// The compiled graphs and the author's passes. A built file has none.
+    #[doc(hidden)]
     pub fn compiled(&self) -> Option<&Compiled> {
         self.planned.compiled.as_ref().map(|(_, compiled)| compiled)
     }
 
     /// The captures that were asked for, in the order of the plan's own.
+    #[doc(hidden)]
     pub fn captures(&self) -> &[Capture] {
         &self.planned.options.captures
     }
@@ -60,6 +64,7 @@ impl Loaded {
 
     /// The options that the script asked for, with the answers that it got.
     #[cfg(feature = "lua")]
+    #[doc(hidden)]
     pub fn options(&self) -> impl Iterator<Item = &ScriptOption> {
         self.planned.declared.options()
     }
@@ -80,6 +85,7 @@ impl Loaded {
 
 #[cfg(feature = "lua")]
 impl Declared {
+    #[doc(hidden)]
     pub fn options(&self) -> impl Iterator<Item = &ScriptOption> {
         self.questions.iter().filter_map(|question| match question {
             Question::Option(option) => Some(option),

@@ -46,7 +46,8 @@ pub struct Loader {
     plans: Recent<Arc<Planned>, CACHED>,
     images: Images,
     trace: Trace,
-    /// The images of the latest plan, which the cache lacks if they failed.
+    /// The image files of the latest plan. The cache does not list those that failed, and they have to be watched
+    /// too.
     wanted_images: Vec<PathBuf>,
     counters: Counters,
     /// While this is above zero, a slow script is stopped.
@@ -107,6 +108,7 @@ impl Loader {
     }
 
     /// The lines that scripts have printed since this was last called.
+    #[doc(hidden)]
     pub fn take_printed(&mut self) -> Vec<String> {
         std::mem::take(&mut self.trace.printed)
     }
@@ -119,7 +121,8 @@ impl Loader {
         Ok(Loaded { planned, images })
     }
 
-    /// A saved image costs neither a run nor a compile, and a saved script costs no image.
+    /// Forgets only what came from the changed files. Saving an image runs no script, and saving a script decodes no
+    /// image.
     pub(crate) fn forget_changed(&mut self, changed: impl Fn(&Path) -> bool) {
         if self.trace.paths.iter().any(|path| changed(path)) {
             self.forget_runs();

@@ -198,7 +198,7 @@ impl Declared {
         })
     }
 
-    /// Whether reading this recipe of the same source would declare the same.
+    /// Whether reading its source again, for this recipe and device, would declare the same thing.
     pub fn serves(&self, recipe: &Recipe, capabilities: &Capabilities) -> bool {
         #[cfg(feature = "lua")]
         if !self.questions.is_empty() {

@@ -29,45 +29,64 @@ pub struct Capabilities {
     /// Optional features by their WebGPU names, and `polygon-mode-line` for wireframes.
     pub features: BTreeSet<String>,
     /// Support for every format.
+    #[doc(hidden)]
     pub formats: BTreeMap<TargetFormat, FormatSupport>,
     /// The longest side of a 2D texture.
+    #[doc(hidden)]
     pub texture_size: u32,
     /// The longest side of a 3D texture.
+    #[doc(hidden)]
     pub volume_size: u32,
     /// The most layers of a texture.
+    #[doc(hidden)]
     pub layers: u32,
     /// The most bytes of a storage buffer.
+    #[doc(hidden)]
     pub buffer_bytes: u64,
     /// The most bytes of a uniform block.
+    #[doc(hidden)]
     pub uniform_bytes: u64,
     /// The most colour attachments of a pass.
+    #[doc(hidden)]
     pub color_attachments: u32,
     /// The most bytes a sample that a pass's colour attachments take together.
+    #[doc(hidden)]
     pub color_attachment_bytes: u32,
     /// The most sampled textures in a stage.
+    #[doc(hidden)]
     pub sampled_textures: u32,
     /// The most samplers in a stage.
+    #[doc(hidden)]
     pub samplers: u32,
     /// The most storage textures in a stage.
+    #[doc(hidden)]
     pub storage_textures: u32,
     /// The most storage buffers in a stage.
+    #[doc(hidden)]
     pub storage_buffers: u32,
     /// The most vertex inputs, each of which is a buffer.
+    #[doc(hidden)]
     pub vertex_inputs: u32,
     /// The most varyings.
+    #[doc(hidden)]
     pub varyings: u32,
     /// The longest sides of a workgroup.
+    #[doc(hidden)]
     pub workgroup_size: [u32; 3],
     /// The most threads in a workgroup.
+    #[doc(hidden)]
     pub workgroup_threads: u32,
     /// The most bytes of workgroup memory.
+    #[doc(hidden)]
     pub workgroup_bytes: u32,
     /// The most workgroups on one axis of a pass.
+    #[doc(hidden)]
     pub workgroups: u32,
 }
 
 impl Capabilities {
     /// What the device can do with a format: nothing, if it is not listed.
+    #[doc(hidden)]
     pub fn format(&self, format: TargetFormat) -> &FormatSupport {
         static NOTHING: FormatSupport = FormatSupport {
             render: false,

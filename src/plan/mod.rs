@@ -38,23 +38,31 @@ pub struct Plan {
     /// The technique's name.
     pub name: String,
     /// A hash of what it runs, stable across runs and machines. Origins do not count.
+    #[doc(hidden)]
     pub id: u64,
     /// The targets and buffers that its passes use. The first is `output`.
+    #[doc(hidden)]
     pub resources: Vec<PlanResource>,
     /// The images that its passes sample.
+    #[doc(hidden)]
     pub images: Vec<ImageSource>,
     /// The parameters that its passes and formulas read.
+    #[doc(hidden)]
     pub parameters: Vec<Parameter>,
     /// A Vec2f: the value of the `jitter` semantic, which programs already apply where it belongs.
+    #[doc(hidden)]
     pub jitter: Option<Formula>,
     /// Transfers that run before the first pass of every frame.
+    #[doc(hidden)]
     pub start: Vec<Transfer>,
     /// The passes, in order.
     pub passes: Vec<PlanPass>,
     /// Transfers that run after the last pass of every frame.
+    #[doc(hidden)]
     pub finish: Vec<Transfer>,
     /// For each capture asked of the compiler, in order, the persistent or imported resource that
     /// holds it once the frame ends.
+    #[doc(hidden)]
     pub captures: Vec<ResourcePart>,
 }
 

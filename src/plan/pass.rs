@@ -16,33 +16,47 @@ pub struct PlanPass {
     /// The author's name for it, for labels and timings.
     pub name: String,
     /// The author's passes that were fused into it, in order.
+    #[doc(hidden)]
     pub fused: Vec<String>,
     /// Where it was declared.
+    #[doc(hidden)]
     pub origin: Option<SourceOrigin>,
     /// Whether it, with its transfers, runs only when its program, size, uniforms or something
     /// that it reads or draws has changed.
+    #[doc(hidden)]
     pub once: bool,
     /// Transfers that run just before it.
+    #[doc(hidden)]
     pub before: Vec<Transfer>,
     /// Its program.
+    #[doc(hidden)]
     pub shader: Shader,
     /// What it does with the program.
+    #[doc(hidden)]
     pub work: Work,
     /// For indirect work, the position in the plan of the buffer that holds the counts.
+    #[doc(hidden)]
     pub counts: Option<usize>,
     /// For a mesh pass, the program for masked materials, which also discards by their alpha.
+    #[doc(hidden)]
     pub masked: Option<Shader>,
     /// Whether a mesh pass skips the objects outside its camera's frustum.
+    #[doc(hidden)]
     pub frustum_cull: bool,
     /// A camera that replaces the main one in its semantics.
+    #[doc(hidden)]
     pub camera: Option<PassCamera>,
     /// Its colour attachments.
+    #[doc(hidden)]
     pub colors: Vec<Attachment<ResourcePart>>,
     /// Its depth attachment. With no load it is read-only, so the pass may also sample it.
+    #[doc(hidden)]
     pub depth: Option<Attachment<ResourcePart>>,
     /// Its fixed-function state, if it draws.
+    #[doc(hidden)]
     pub state: RasterState,
     /// Transfers that run just after it.
+    #[doc(hidden)]
     pub after: Vec<Transfer>,
 }
 
@@ -199,6 +213,7 @@ impl Shader {
     }
 }
 
+#[doc(hidden)]
 impl PlanPass {
     /// Its shader and then, for a mesh pass, the one for masked materials.
     pub fn shaders(&self) -> impl Iterator<Item = &Shader> {

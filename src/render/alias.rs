@@ -47,10 +47,16 @@ pub(super) fn lifetimes(graph: &RenderGraph, order: &[PassId]) -> Vec<Option<Lif
     lifetimes
 }
 
-/// The groups of one description and class.
+/// A description as a key. A registered target's scale is never NaN, so it equals itself.
+#[derive(PartialEq, Hash)]
+struct Pooled(super::Storage);
+
+impl Eq for Pooled {}
+
+/// The alias groups of the resources that have one description and class.
 #[derive(Default)]
 struct Pool {
-    /// By the last pass of their last member.
+    /// The groups that are still in use, each with the last pass that uses it, soonest first.
     busy: BinaryHeap<Reverse<(usize, usize)>>,
     free: BinaryHeap<Reverse<usize>>,
 }
@@ -64,8 +70,7 @@ pub(super) fn group(graph: &RenderGraph, lifetimes: &[Option<Lifetime>], share: 
     let mut groups: Vec<AliasGroup> = Vec::new();
     let mut pools: HashMap<_, Pool> = HashMap::new();
     for (id, lifetime) in used {
-        // Descriptions hold floats, so their text stands in as the key.
-        let pool = pools.entry((format!("{:?}", graph[id].storage), &graph[id].alias_class)).or_default();
+        let pool = pools.entry((Pooled(graph[id].storage), &graph[id].alias_class)).or_default();
         while let Some(&Reverse((_, group))) = pool.busy.peek().filter(|busy| share && busy.0.0 < lifetime.first) {
             pool.busy.pop();
             pool.free.push(Reverse(group));

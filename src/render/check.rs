@@ -126,7 +126,7 @@ impl Role {
 }
 
 /// A read or a write.
-struct Access<'a> {
+struct ResourceUse<'a> {
     id: ResourceId,
     resource: &'a Resource,
     role: Role,
@@ -137,7 +137,7 @@ struct Access<'a> {
     origin: &'a Option<SourceOrigin>,
 }
 
-impl Access<'_> {
+impl ResourceUse<'_> {
     fn label(&self) -> String {
         format!("{}{}", self.resource.name, self.part)
     }
@@ -162,8 +162,8 @@ pub(super) fn pass(graph: &RenderGraph, pass: &Pass) -> Result<(), GraphError> {
     attachments(pass, &accesses)
 }
 
-fn accesses<'a>(graph: &'a RenderGraph, pass: &'a Pass) -> Vec<Access<'a>> {
-    let writes = pass.writes.iter().map(|write| Access {
+fn accesses<'a>(graph: &'a RenderGraph, pass: &'a Pass) -> Vec<ResourceUse<'a>> {
+    let writes = pass.writes.iter().map(|write| ResourceUse {
         id: write.resource,
         resource: &graph[write.resource],
         role: Role::Write(write.kind),
@@ -173,7 +173,7 @@ fn accesses<'a>(graph: &'a RenderGraph, pass: &'a Pass) -> Vec<Access<'a>> {
         load: Some(write.load),
         origin: &write.origin,
     });
-    let reads = pass.reads.iter().map(|read| Access {
+    let reads = pass.reads.iter().map(|read| ResourceUse {
         id: read.resource,
         resource: &graph[read.resource],
         role: Role::Read(read.kind),
@@ -186,7 +186,7 @@ fn accesses<'a>(graph: &'a RenderGraph, pass: &'a Pass) -> Vec<Access<'a>> {
     writes.chain(reads).collect()
 }
 
-fn alone(user: &Pass, access: &Access) -> Result<(), GraphError> {
+fn alone(user: &Pass, access: &ResourceUse) -> Result<(), GraphError> {
     let (storage, used_as) = (&access.resource.storage, access.role.noun());
     let exists = storage.target().map_or(access.part == Part::default(), |target| target.contains(access.part));
     let (pass, resource) = (user.name.clone(), access.label());
@@ -204,8 +204,8 @@ fn alone(user: &Pass, access: &Access) -> Result<(), GraphError> {
     Err(kind.at(user.place(access.origin)).with_related(access.resource.origin.clone(), "declared here"))
 }
 
-fn overlaps(user: &Pass, accesses: &[Access]) -> Result<(), GraphError> {
-    let mut seen: HashMap<ResourceId, Vec<&Access>> = HashMap::new();
+fn overlaps(user: &Pass, accesses: &[ResourceUse]) -> Result<(), GraphError> {
+    let mut seen: HashMap<ResourceId, Vec<&ResourceUse>> = HashMap::new();
     for access in accesses {
         let earlier = seen.entry(access.id).or_default();
         if let Some(first) = earlier.iter().find(|first| conflict(first, access)) {
@@ -225,17 +225,17 @@ fn overlaps(user: &Pass, accesses: &[Access]) -> Result<(), GraphError> {
 }
 
 /// Writes come first, so `second` is a write only if `first` is.
-fn conflict(first: &Access, second: &Access) -> bool {
+fn conflict(first: &ResourceUse, second: &ResourceUse) -> bool {
     // The slices of a volume's mip are one piece of memory to the GPU.
     let volume = first.resource.storage.target().is_some_and(|target| matches!(target.shape, TargetShape::Volume(_)));
-    let reach = |access: &Access| if volume { Part { layer: None, ..access.footprint } } else { access.footprint };
+    let reach = |access: &ResourceUse| if volume { Part { layer: None, ..access.footprint } } else { access.footprint };
     match first.role {
         Role::Write(_) => reach(first).overlaps(reach(second)),
         Role::Read(_) => (first.role, first.part, first.after) == (second.role, second.part, second.after),
     }
 }
 
-fn attachments(user: &Pass, accesses: &[Access]) -> Result<(), GraphError> {
+fn attachments(user: &Pass, accesses: &[ResourceUse]) -> Result<(), GraphError> {
     if let Some(second) = accesses.iter().filter(|access| access.role.is_depth_attachment()).nth(1) {
         return Err(Kind::MultipleDepthAttachments { pass: user.name.clone() }.at(user.place(second.origin)));
     }
@@ -243,18 +243,18 @@ fn attachments(user: &Pass, accesses: &[Access]) -> Result<(), GraphError> {
     let mut targets = attached.filter_map(|access| Some((access, access.resource.storage.target()?)));
     let Some((first, first_target)) = targets.next() else { return Ok(()) };
     for (second, target) in targets {
-        let mip = |access: &Access| access.part.mip.unwrap_or(0);
+        let mip = |access: &ResourceUse| access.part.mip.unwrap_or(0);
         let resolves = [first.role, second.role].contains(&Role::Write(WriteKind::Resolve));
         let pass = user.name.clone();
         let kind = if !first_target.matches_size(mip(first), target, mip(second)) {
-            let side = |access: &Access, size| match mip(access) {
+            let side = |access: &ResourceUse, size| match mip(access) {
                 0 => format!("\"{}\" ({size})", access.label()),
                 mip => format!("\"{}\" ({size} over {})", access.label(), 1u64 << mip),
             };
             let (first, second) = (side(first, first_target.size), side(second, target.size));
             Kind::AttachmentSizeMismatch { pass, first, second }
         } else if !resolves && first_target.samples != target.samples {
-            let side = |access: &Access, samples| format!("\"{}\" ({samples})", access.label());
+            let side = |access: &ResourceUse, samples| format!("\"{}\" ({samples})", access.label());
             let (first, second) = (side(first, first_target.samples), side(second, target.samples));
             Kind::AttachmentSampleMismatch { pass, first, second }
         } else {

@@ -92,7 +92,8 @@ impl Dot<'_> {
         }
         for (index, write) in pass.writes.iter().enumerate() {
             let edge = edge(write.resource, write.part, compiled.versions_written(id).get(index));
-            // Only a resource's first use places it. A later write would close a loop with its readers.
+            // Only a resource's first write decides its row. If later writes did too, they would form a loop with its
+            // readers.
             let is_first = compiled.lifetime(write.resource).is_none_or(|life| compiled.order()[life.first] == id);
             writeln!(f, "    p{node} -> r{} [{edge}, constraint={is_first}];", write.resource.index())?;
         }

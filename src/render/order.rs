@@ -31,7 +31,7 @@ pub(super) fn sort(graph: &RenderGraph, links: &[Links]) -> Result<Vec<PassId>, 
 }
 
 /// Each pass of one cycle with its dependency on the pass before it, from the earliest-registered.
-/// Every waiting pass waits on another, so walking back from one has to come round.
+/// Every waiting pass waits on another, so a walk back from any of them must reach a cycle.
 fn cycle(links: &[Links], waiting: &[usize], mut pass: PassId) -> Vec<(PassId, Dependency)> {
     let mut path = Vec::new();
     let mut visited = vec![None; links.len()];

@@ -4,7 +4,7 @@ use super::{BufferDescription, Residency, ResourceId, TargetDescription, Usage};
 use crate::source::SourceOrigin;
 
 /// What a resource is. Only equal ones share memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 #[non_exhaustive]
 pub enum Storage {
     /// A target. Its format says whether it holds colours, integers or depth.

@@ -70,7 +70,7 @@ pub struct Transitions {
     pub finish: Vec<Transition>,
 }
 
-/// A part of a resource, the cells that this touches, and what for.
+/// One use: the resource, the part that the pass names, the part that it really touches, and its purpose.
 type Use = (ResourceId, Part, Part, Usage);
 
 impl CompiledGraph {

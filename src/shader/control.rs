@@ -35,7 +35,7 @@ pub(crate) struct Stages {
     finish: [Option<ExpressionId>; 3],
     pub varyings: Vec<DeclarationId>,
     pub workgroup: [u32; 3],
-    /// What they reach, once that has been asked.
+    /// What the stages' live code uses. It is worked out when it is first needed.
     pub usage: OnceLock<Arc<Usage>>,
 }
 
@@ -44,7 +44,7 @@ impl Stages {
         self.finish[stage as usize]
     }
 
-    /// Returns the one that it had.
+    /// Sets or removes a stage's `Finish`, and returns the one that the stage had before.
     pub fn set_finish(&mut self, stage: Stage, finish: Option<ExpressionId>) -> Option<ExpressionId> {
         self.usage.take();
         std::mem::replace(&mut self.finish[stage as usize], finish)
@@ -180,7 +180,7 @@ impl Program {
     /// counts them from 0.
     pub fn begin_loop(&mut self, count: ExpressionId, origin: Option<SourceOrigin>) -> ExpressionId {
         let opener = self.begin_nested(Expression::new(ExpressionKind::Loop, [count]), origin.clone());
-        // The copy belongs to the loop's body, so using it afterwards is caught like any escape.
+        // The counter is read inside the loop's body, so using it after the loop is caught like any other escape.
         self.insert(Expression::new(ExpressionKind::Get, [opener]), Some(opener), origin)
     }
 

@@ -9,7 +9,7 @@ pub struct ExpressionId {
     pub(super) program: u32,
 }
 
-/// A map seldom holds the ids of two programs.
+/// Only the index is hashed, since a map seldom holds the ids of two programs.
 impl std::hash::Hash for ExpressionId {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         state.write_u32(self.index);

@@ -112,6 +112,7 @@ impl Formula {
     }
 
     /// The parameters that it reads.
+    #[doc(hidden)]
     pub fn parameters(&self) -> impl Iterator<Item = &Declaration> {
         self.steps.iter().filter_map(|step| match step {
             FormulaStep::Read(declaration @ Declaration { kind: DeclarationKind::Parameter { .. }, .. }) => {
@@ -122,6 +123,7 @@ impl Formula {
     }
 
     /// The semantics that it reads.
+    #[doc(hidden)]
     pub fn semantics(&self) -> impl Iterator<Item = Semantic> {
         self.steps.iter().filter_map(|step| match step {
             FormulaStep::Compute { kind: ExpressionKind::Semantic(semantic), .. } => Some(*semantic),
@@ -130,6 +132,7 @@ impl Formula {
     }
 
     /// Its value now, or zero if it is not uniform.
+    #[doc(hidden)]
     pub fn evaluate(&self, uniforms: &dyn Uniforms) -> Constant {
         self.try_evaluate(uniforms).unwrap_or(Constant::zero(self.ty()))
     }

@@ -28,7 +28,7 @@ impl Hasher for Multiplier {
     }
 
     fn write_u64(&mut self, word: u64) {
-        // Without the complement, leading zeros would not count.
+        // The state starts at zero, so without the complement any number of leading zeros would hash alike.
         self.0 = (!self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
     }
 

@@ -11,7 +11,8 @@ pub(crate) struct Importer<'a> {
     source: &'a Program,
     expressions: QuickMap<ExpressionId, ExpressionId>,
     declarations: QuickMap<DeclarationId, DeclarationId>,
-    /// Until an alias changes what copies read, each has the type and value of its original.
+    /// Set while no node has been aliased. Until then a copy has the type and value of its original, and is not typed
+    /// again.
     is_verbatim: bool,
 }
 
@@ -36,7 +37,7 @@ impl<'a> Importer<'a> {
     pub fn declaration(&mut self, into: &mut Program, id: DeclarationId) -> DeclarationId {
         let declaration = &self.source[id];
         *self.declarations.entry(id).or_insert_with(|| match declaration.kind {
-            // Each is memory of its own, whatever its name.
+            // Each piece of workgroup memory is separate, even where two have one name.
             DeclarationKind::Shared(..) => into.declare(declaration.clone()),
             _ => into.declare_once(declaration),
         })
@@ -89,7 +90,8 @@ impl Program {
         known.map(|(id, _)| id).unwrap_or_else(|| self.declare(declaration.clone()))
     }
 
-    /// An empty program with the declarations that `nodes` read, in their order, and their ids here.
+    /// An empty program with the declarations that `nodes` read, in their order. The map takes their ids in this
+    /// program to their ids in the new one.
     fn start(&self, nodes: &[ExpressionId]) -> (Program, QuickMap<DeclarationId, DeclarationId>) {
         let read = nodes.iter().filter_map(|&id| match self[id].kind {
             ExpressionKind::Declared(declaration) if self.ty(id).is_some() => Some(declaration),

@@ -58,10 +58,13 @@ pub use declaration::{Declaration, DeclarationId, DeclarationKind, Tag};
 pub use element::{Element, Field};
 pub use error::{ValidationError, ValidationErrorKind};
 pub use expression::{Atomic, Expression, ExpressionId, ExpressionKind, Swizzle};
+#[doc(hidden)]
 pub use few::Few;
+pub use formula::Formula;
 #[cfg(feature = "gpu")]
 pub(crate) use formula::FormulaStep;
-pub use formula::{Formula, Uniforms};
+#[doc(hidden)]
+pub use formula::Uniforms;
 #[cfg(feature = "lua")]
 pub(crate) use hash::QuickMap;
 pub(crate) use import::Importer;

@@ -125,7 +125,8 @@ impl Program {
             .map(|(stage, finish)| unit(finish, Some(stage), Stages::of(stage), &mut called))
             .collect();
         let mut units = Vec::new();
-        // A function ends before any call to it, so the last one left has no caller still to come.
+        // A function comes before its callers in the arena. So once the latest one is taken, all of its callers have
+        // been seen.
         while let Some((finish, stages)) = called.pop_last() {
             units.push(unit(finish, None, stages, &mut called));
         }

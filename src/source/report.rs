@@ -61,7 +61,7 @@ pub(crate) fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
     object
 }
 
-/// Names and `error()` messages come from scripts, so they may hold anything a terminal obeys.
+/// The first line. Names and `error()` messages come from scripts, so control characters in them are replaced.
 fn headline(diagnostic: &Diagnostic) -> String {
     let prefix = if diagnostic.origin.is_none() && diagnostic.is_error() { "error: " } else { "" };
     let text = format!("{prefix}{diagnostic}");

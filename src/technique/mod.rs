@@ -1,12 +1,12 @@
 //! Joins the two IRs: a [`Technique`] holds resources and passes with their programs, and compiles
-//! into a [`Plan`](crate::plan::Plan).
+//! into a [`Plan`].
 //!
 //! A program is the only place that says what its pass reads and stores to. It names a resource by
 //! [declaring](Technique::declaration) its handle, or has a slot that the pass [binds](Bind).
 //!
 //! ```
 //! use jess::shader::{Expression, Program};
-//! use jess::technique::{Attachment, Capabilities, CompileOptions, PassSpec, PassWork, Technique};
+//! use jess::technique::{Attachment, PassSpec, PassWork, Technique};
 //!
 //! let mut program = Program::new();
 //! let red = program.push(Expression::literal([1.0, 0.0, 0.0, 1.0]));
@@ -17,8 +17,7 @@
 //! fill.colors.push(Attachment::new(technique.output()));
 //! technique.add_pass("fill", fill)?;
 //!
-//! let compiled = technique.compile(&Capabilities::default(), &CompileOptions::default())?;
-//! assert_eq!(compiled.plan.passes[0].name, "fill");
+//! assert_eq!(technique.passes()[0].name, "fill");
 //! # Ok::<(), jess::source::Diagnostics>(())
 //! ```
 
@@ -28,18 +27,23 @@ mod declare;
 mod layout;
 mod lower;
 mod optimize;
+mod options;
 mod parameters;
 mod programs;
 mod resolve;
 mod resolved;
 mod schedule;
 
-pub use compile::{Capture, CompileOptions, Compiled, CompiledPass};
+#[doc(hidden)]
+pub use compile::{Compiled, CompiledPass};
 pub use declare::{
     Attachment, Bind, Bound, BufferSpec, Declared, DeclaredResource, Handle, Over, Pass, PassSpec, PassWork, Reference,
     TargetSpec, Technique,
 };
+pub use options::Capture;
+#[doc(hidden)]
+pub use options::CompileOptions;
 
 pub use crate::plan::{
-    Blend, Capabilities, Cull, DrawSet, FormatSupport, PassCamera, RasterState, Stencil, StencilOp, Topology,
+    Blend, Capabilities, Cull, DrawSet, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,
 };

@@ -76,11 +76,11 @@ fn an_image_is_upright_through_none_one_and_two_copies() {
 #[test]
 fn mips_of_srgb_average_light() {
     let Some(mut rig) = Rig::new() else { return };
-    assert_near(
-        mean(&mut rig, grey([8, 8], ColorSpace::Srgb, |x, y| if (x + y) % 2 == 0 { 255 } else { 0 })),
-        [0.5; 4],
-        0.01,
-    );
+    // Every texel has the same alpha, so that all of them count alike.
+    let bytes =
+        (0..64).flat_map(|index| if (index + index / 8) % 2 == 0 { [255, 255, 255, 128] } else { [0, 0, 0, 128] });
+    let checks = Image::from_rgba8("image", [8, 8], ColorSpace::Srgb, bytes.collect()).unwrap();
+    assert_near(mean(&mut rig, checks.into()), [0.5; 4], 0.01);
 }
 
 #[test]

@@ -44,11 +44,11 @@ fn the_short_form_is_one_harmless_line() {
 #[test]
 fn json_has_every_field_even_with_no_place() {
     let parse = |diagnostic: &Diagnostic| serde_json::from_str::<Value>(&Report::Json.format(diagnostic)).unwrap();
-    let place = json!({ "file": "glow.jsl", "line": 2, "column": 1, "owner": "glow", "message": "called from here" });
+    let place = json!({ "file": "glow.jsl", "line": 2, "column": 1, "endLine": 2, "endColumn": 5, "owner": "glow", "message": "called from here" });
     assert_eq!(parse(&involved())["related"][0], place);
     let expected = json!({
-        "file": null, "line": null, "column": null, "owner": null,
-        "message": "\"<a>\"\n", "severity": "warning", "related": [], "help": null,
+        "file": null, "line": null, "column": null, "endLine": null, "endColumn": null, "owner": null,
+        "message": "\"<a>\"\n", "severity": "warning", "code": "shader-type", "related": [], "help": null,
     });
     assert_eq!(parse(&Diagnostic::warning(Code::ShaderType, "\"<a>\"\n")), expected);
 }

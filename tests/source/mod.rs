@@ -41,3 +41,22 @@ fn an_origin_quotes_its_line_and_lists_its_callers() {
     assert_eq!(origin.callers().map(|caller| caller.column).collect::<Vec<_>>(), [5, 9]);
     assert_eq!([0, 3].map(|line| SourceOrigin::in_file(file.clone(), line, 1).source_line().is_some()), [false; 2]);
 }
+
+#[test]
+fn an_origin_ends_where_its_token_does() {
+    let file = jess::source::SourceFile::new(
+        "glow",
+        "glow.jsl",
+        Some("\u{feff}local é = shader.dot(a, \"x y\") // 2\r\n".into()),
+    );
+    let end = |column| SourceOrigin::in_file(file.clone(), 1, column).end();
+    assert_eq!([7, 18, 25, 32, 0].map(end), [8, 21, 30, 34, 36].map(|column| (1, column)));
+    assert_eq!(SourceOrigin::new("glow", "gone.jsl", 3, 9).end(), (3, 10));
+}
+
+#[test]
+fn the_manual_lists_every_code_and_no_other() {
+    let rows = include_str!("../../docs/diagnostics.md").lines().skip_while(|line| *line != "## Codes");
+    let listed: Vec<_> = rows.filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0)).collect();
+    assert_eq!(listed, Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>());
+}

@@ -46,7 +46,7 @@ fn support(adapter: &wgpu::Adapter, device: &wgpu::Device, format: TargetFormat)
         };
     let render = allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT);
     let clearable = render || features.contains(Features::CLEAR_TEXTURE);
-    // SPIR-V has no name for this format, so it takes a feature of its own, which allows only stores.
+    // SPIR-V has no name for BGRA, so storing to it takes a feature of its own, and it can never be loaded.
     let is_bgra = format == TargetFormat::Bgra8Unorm;
     let is_named = format.storage_name().is_some() && (!is_bgra || features.contains(Features::BGRA8UNORM_STORAGE));
     let store = clearable && is_named && allowed_usages.contains(TextureUsages::STORAGE_BINDING);

@@ -153,7 +153,7 @@ impl SamplerState {
             mag_filter: filter(self.base.filter),
             min_filter: filter(self.minify),
             mipmap_filter: same_names!(mip, Filter => wgpu::MipmapFilterMode: Linear Nearest),
-            // Above zero, so that the minifying filter still applies.
+            // With no mips the limit is still above zero, or the minifying filter would never apply.
             lod_max_clamp: if self.mip.is_some() { 32.0 } else { 0.25 },
             compare: self.base.compare.map(compare),
             anisotropy_clamp: if trilinear { self.base.anisotropy.max(1) } else { 1 },

@@ -82,8 +82,8 @@ impl Device {
         }
     }
 
-    /// Whether the device still makes things. On one that does not, wgpu reports only that what it
-    /// made is invalid, and tells of the loss later, or to the device's owner.
+    /// Whether the device can still make a buffer. Once it is lost, wgpu reports only that new objects are invalid.
+    /// It tells of the loss itself later, or only to the device's owner.
     fn answers(&self) -> bool {
         let _ignored = self.raw.push_error_scope(wgpu::ErrorFilter::Validation);
         let usage = wgpu::BufferUsages::MAP_WRITE;
@@ -91,7 +91,8 @@ impl Device {
         self.raw.create_buffer(&probe).get_mapped_range(..).is_ok()
     }
 
-    /// For work that uses nothing that it makes, and so raises no error on a lost device.
+    /// Checks that the device is not lost. Work that only creates objects raises no error on a lost device, so it
+    /// ends with this.
     pub(crate) fn check_answers(&self) -> Result<(), Diagnostic> {
         if self.answers() { Ok(()) } else { Err(self.give_up()) }
     }

@@ -161,7 +161,7 @@ fn pieces(device: &Device, plan: &Plan, viewport: [u32; 2]) -> Vec<Piece> {
         let resources = || tenants.iter().map(|&tenant| &plan.resources[tenant]);
         let first = resources().next()?;
         let any = |usage: fn(&Usages) -> bool| resources().any(|resource| usage(&resource.usages));
-        // What lasts can be read back, and handed on to the next plan.
+        // A resource that outlasts the frame may be read back, or copied for the next plan.
         let lasts = first.residency != Residency::Transient;
         let usages = Usages {
             sampled: any(|usages| usages.sampled),
@@ -220,7 +220,7 @@ struct SpareMemory {
     request: MemoryRequest,
     memory: Memory,
     bytes: u64,
-    /// Allocations since one used it.
+    /// How many allocations have been made since one last used it.
     age: u32,
 }
 

@@ -35,7 +35,7 @@ pub(crate) enum Alpha {
     Coverage,
 }
 
-/// Textures by the address of their image. Each holds its image, so the address is not used again.
+/// Textures by the address of their image. A texture keeps its image alive, so no other image can get that address.
 #[derive(Default)]
 pub(crate) struct ImageCache(Mutex<HashMap<(usize, Alpha), Weak<GpuImage>>>);
 
@@ -44,7 +44,7 @@ pub(crate) struct GpuImage {
     pub source: Arc<Image>,
     texture: wgpu::Texture,
     alpha: Alpha,
-    /// Making mips submits, which the thread that uploads may not do.
+    /// Mips are made at the first use. Making them submits work, and only the thread that draws may submit.
     has_mips: Mutex<bool>,
 }
 

@@ -48,7 +48,7 @@ fn texture(
 ) -> wgpu::TextureDescriptor<'static> {
     let mut usage = texture_usages(usages);
     let is_volume = matches!(target.shape, TargetShape::Volume(_));
-    // Anything that is written may also be cleared.
+    // Without `CLEAR_TEXTURE`, and for samples, a clear is a draw, so the texture has to be drawable.
     if target.samples > 1 || !device.raw.features().contains(wgpu::Features::CLEAR_TEXTURE) {
         usage.set(TextureUsages::RENDER_ATTACHMENT, device.capabilities.formats[&target.format].render);
     }
@@ -77,7 +77,7 @@ pub(crate) fn texture_usages(usages: Usages) -> TextureUsages {
 
 #[derive(Clone)]
 pub(crate) struct Memory {
-    /// Names its contents: a copy that takes over from it has the same.
+    /// Identifies its contents. A copy that takes over from it after a reload has the same id.
     pub id: u64,
     pub object: Object,
 }
@@ -92,7 +92,7 @@ pub(crate) enum Object {
 #[derive(Clone)]
 pub(crate) struct Target {
     pub texture: wgpu::Texture,
-    /// What its views have, which for a window's texture may be the sRGB twin of its own.
+    /// The format of its views, which for a window's texture may be the sRGB twin of its own.
     pub format: wgpu::TextureFormat,
     /// By mip and then layer.
     attachments: Vec<OnceLock<wgpu::TextureView>>,

@@ -34,10 +34,14 @@ impl Pixels {
     pub fn to_rgba8(&self) -> Vec<u8> {
         let format = self.format;
         let is_bytes = format.bytes() == format.channels();
-        let color = |value: f64| match () {
-            () if format.is_uint() => value as u8,
-            () if is_bytes || format.is_depth() => quantize(value),
-            () => quantize(encode_srgb(value)),
+        let color = |value: f64| {
+            if format.is_uint() {
+                value as u8
+            } else if is_bytes || format.is_depth() {
+                quantize(value)
+            } else {
+                quantize(encode_srgb(value))
+            }
         };
         let pixel = |texel: &[u8]| {
             let [red, green, blue, alpha] = stored(format, texel);

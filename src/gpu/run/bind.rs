@@ -67,7 +67,8 @@ impl Binder<'_> {
         }))
     }
 
-    /// `None` where the plan's input does not suit the binding, which wgpu then reports.
+    /// What fills one binding. It is `None` where the plan's input does not suit the binding, and wgpu's complaint
+    /// about the missing entry is then reported as a bug.
     fn resource(
         &mut self,
         binding: &Binding,
@@ -112,7 +113,8 @@ fn of_memory(memory: &Memory, part: Part, kind: &BindingKind) -> Option<BoundRes
 }
 
 impl Placeholders {
-    /// Bounds what many reloads leave behind. Bind groups hold the textures that are in use.
+    /// Forgets the oldest solid colours, which reloads would otherwise pile up. A bind group keeps alive any that is
+    /// in use.
     pub fn trim(&mut self) {
         self.solids.drain(..self.solids.len().saturating_sub(KEPT_SOLIDS));
     }

@@ -1,5 +1,5 @@
-//! A pass with everything looked up. The plan and its memory are spread wide, and by the next frame
-//! they have left the processor's caches, so reading them again would add a fifth to a frame's cost.
+//! A pass with its pipeline, views and buffers already looked up. The plan and its memory have left the processor's
+//! caches by the next frame, so looking them up again would add a fifth to a frame's cost.
 
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::{Memory, Target};

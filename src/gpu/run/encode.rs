@@ -36,7 +36,8 @@ impl Running {
         drawn
     }
 
-    /// Most of wgpu's cost is for each of its passes, and one of those can hold many dispatches.
+    /// Records consecutive dispatches in one wgpu pass, since most of wgpu's cost is for each pass and not for each
+    /// dispatch.
     fn encode_joined<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,

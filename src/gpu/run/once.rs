@@ -129,8 +129,8 @@ impl OncePasses {
         signatures
     }
 
-    /// Only a resource's last version persists. So where a pass that runs reads or continues an
-    /// earlier one, all the `once` passes that write the resource run. Says whether it added any.
+    /// Only a resource's last version persists. So if a pass that runs reads or continues an earlier version, every
+    /// `once` pass that writes that resource has to run too. This marks those passes, and says whether it marked any.
     fn spread(&self, runs: &mut [bool]) -> bool {
         let once = || self.steps.iter().filter(|step| step.once).filter_map(|step| Some((step, step.pass?)));
         let (mut rewritten, mut read) = (HashSet::<usize>::new(), HashSet::<usize>::new());
@@ -141,7 +141,9 @@ impl OncePasses {
             rewritten.extend(step.writes.iter().filter(|resource| runs[pass] || read.contains(resource)));
         }
         let touched = once().filter(|(step, _)| step.writes.iter().any(|resource| rewritten.contains(resource)));
-        touched.fold(false, |added, (_, pass)| !std::mem::replace(&mut runs[pass], true) || added)
+        let added: Vec<_> = touched.map(|(_, pass)| pass).filter(|&pass| !runs[pass]).collect();
+        added.iter().for_each(|&pass| runs[pass] = true);
+        !added.is_empty()
     }
 }
 

@@ -46,6 +46,7 @@ pub struct Renderer {
 
 impl Renderer {
     /// A renderer with no plan and an empty scene.
+    #[doc(hidden)]
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
@@ -69,6 +70,7 @@ impl Renderer {
     }
 
     /// The installed plan.
+    #[doc(hidden)]
     pub fn plan(&self) -> Option<&Arc<Plan>> {
         self.running.as_ref().map(|running| running.prepared.plan())
     }
@@ -76,6 +78,7 @@ impl Renderer {
     /// Swaps in a plan, allocated for a viewport of `size`. On an error the old plan stays whole.
     ///
     /// Persistent and history contents pass on wherever name, description and size are the same.
+    #[doc(hidden)]
     pub fn install(&mut self, prepared: &Prepared, size: [u32; 2]) -> Result<(), Diagnostics> {
         let current = self.running.as_ref().filter(|_| !self.forgets_history);
         if current.is_some_and(|current| Arc::ptr_eq(&current.prepared.0, &prepared.0) && current.size == size) {
@@ -94,6 +97,7 @@ impl Renderer {
 
     /// A second renderer in this one's state, which runs another plan. What it draws leaves this
     /// one's history alone, so it can capture or probe the next frame without changing it.
+    #[doc(hidden)]
     pub fn fork(&self, prepared: &Prepared) -> Result<Self, Diagnostics> {
         let current = self.running()?;
         let mut fork = Self {
@@ -115,6 +119,7 @@ impl Renderer {
     }
 
     /// Takes the parameters' values by their full names. One that is missing here, or has another type, takes its default.
+    #[doc(hidden)]
     pub fn set_parameters(&mut self, parameters: &BTreeMap<String, Constant>) {
         if self.parameters != *parameters {
             self.parameters.clone_from(parameters);
@@ -246,16 +251,19 @@ impl Renderer {
     }
 
     /// The texture of a position in [`Plan::resources`]. A transient one holds its last tenant.
+    #[doc(hidden)]
     pub fn texture(&self, resource: usize) -> Option<&wgpu::Texture> {
         Some(&self.running.as_ref()?.target(resource)?.texture)
     }
 
     /// The buffer of a position in [`Plan::resources`]. A transient one holds its last tenant.
+    #[doc(hidden)]
     pub fn buffer(&self, resource: usize) -> Option<&wgpu::Buffer> {
         self.running.as_ref()?.buffer(resource)
     }
 
     /// Reads back a target, such as one of [`Plan::captures`], as the last submitted frame left it.
+    #[doc(hidden)]
     pub fn read(&self, target: ResourcePart) -> Result<Pixels, Diagnostic> {
         let missing =
             || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
@@ -268,26 +276,31 @@ impl Renderer {
     }
 
     /// The memory of the installed plan at its size, with the scene.
+    #[doc(hidden)]
     pub fn memory(&self) -> MemoryUse {
         self.running.as_ref().map(|it| running::memory_use(&it.prepared, it.size, &self.scene)).unwrap_or_default()
     }
 
     /// What the last frame's mesh passes drew.
+    #[doc(hidden)]
     pub fn drawn(&self) -> Drawn {
         self.drawn
     }
 
     /// Turns the timing of passes on or off. It is off at first.
+    #[doc(hidden)]
     pub fn set_timing(&mut self, enabled: bool) {
         self.timer.enabled = enabled;
     }
 
     /// The times of the latest frame whose queries have come back. It never blocks.
+    #[doc(hidden)]
     pub fn timings(&mut self) -> Option<&Timings> {
         self.timer.latest(&self.gpu.0.device, wgpu::PollType::Poll)
     }
 
     /// Waits for the submitted frames, and gives the times of the last.
+    #[doc(hidden)]
     pub fn wait_for_timings(&mut self) -> Option<&Timings> {
         self.timer.latest(&self.gpu.0.device, wgpu::PollType::wait_indefinitely())
     }

@@ -40,7 +40,7 @@ pub(crate) struct Running {
     uniforms: UniformBuffer,
     /// The object array that `groups` hold.
     objects: Option<wgpu::Buffer>,
-    /// The revision of the scene's structure that has been checked, and has its pipelines.
+    /// The revision of the scene's structure for which memory was last checked and pipelines were last built.
     structure: Option<u64>,
 }
 
@@ -82,7 +82,7 @@ impl Running {
         })
     }
 
-    /// Goes on from where another left the passes' own cameras.
+    /// Takes the passes' own cameras from the plan that ran before, so that their motion goes on.
     pub fn follow(&mut self, earlier: &Self) {
         self.uniforms.inherit_cameras(self.prepared.plan(), &earlier.uniforms, earlier.prepared.plan());
     }
@@ -106,7 +106,7 @@ impl Running {
         if self.structure != Some(scene.structure()) {
             limits::check_memory(device, plan, self.size, memory_use(&self.prepared, self.size, scene).total_bytes)?;
         }
-        // This may change the structure again.
+        // Uploading changes the structure if an object has become mirrored, so it is compared again afterwards.
         scene.upload(device, images, &prepared.needs)?;
         if self.structure != Some(scene.structure()) {
             prepared.build_pipelines(device, &scene.variants(), &self.mirrored)?;
@@ -155,7 +155,7 @@ impl Running {
         Command::new(&self.prepared.plan().passes[pass], &self.allocation, pipeline, &self.groups[pass])
     }
 
-    /// Those of the passes that are ready, which after [`Running::get_ready`] is all of them.
+    /// The commands of the passes that are ready. After [`Running::get_ready`], every pass is.
     pub fn commands(&self) -> impl Iterator<Item = Numbered<'_>> {
         self.commands.iter().enumerate().filter_map(|(pass, command)| Some((pass, command.as_ref()?)))
     }

@@ -52,7 +52,7 @@ pub(crate) struct Timer {
 pub(crate) struct TimedFrame {
     timings: Timings,
     buffers: Option<QueryBuffers>,
-    /// The passes that have queries, in the order of those.
+    /// The passes that were given queries, in the order of the queries.
     queried: Vec<usize>,
     /// Whether the results could be mapped, once that is known.
     mapped: Arc<OnceLock<bool>>,
@@ -195,7 +195,7 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
-/// Unlike a mean, it ignores a first frame in which the driver finishes its pipelines.
+/// The median of some times. Unlike their mean, it ignores a first frame in which the driver finishes its pipelines.
 #[cfg(feature = "viewer")]
 pub(crate) fn median(mut times: Vec<f64>) -> Option<f64> {
     times.sort_by(f64::total_cmp);

@@ -25,7 +25,7 @@ pub(crate) struct UniformBuffer {
 /// One block's place in the buffer. Passes whose blocks would hold the same share it.
 struct Block {
     range: Range<usize>,
-    /// A pass that it is right for.
+    /// One of the passes that share it, whose semantics fill it.
     pass: usize,
     semantics: Vec<(usize, Semantic)>,
     /// Offsets, with positions in [`Plan::parameters`].

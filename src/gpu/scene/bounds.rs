@@ -77,7 +77,7 @@ impl Bounds {
         (self.has_stale, self.has_moving) = (true, true);
     }
 
-    /// Ends a frame. What does not move again is measured in the next.
+    /// Ends a frame. A cluster that does not move again is measured in the next frame.
     pub fn come_to_rest(&mut self) {
         if std::mem::take(&mut self.has_moving) {
             self.clusters.iter_mut().filter(|it| it.state == State::Moving).for_each(|it| it.state = State::Stale);

@@ -11,7 +11,7 @@ use super::{Camera, GpuScene, runs};
 use crate::gpu::device::Device;
 use crate::plan::{DrawSet, Plan};
 
-/// An upload costs about as much as this many draws, and one more for each [`OBJECTS_TO_A_DRAW`].
+/// Uploading a list costs about as much as this many draws, plus one draw for each [`OBJECTS_TO_A_DRAW`].
 const DRAWS_TO_AN_UPLOAD: usize = 8;
 const OBJECTS_TO_A_DRAW: usize = 512;
 

@@ -53,7 +53,7 @@ pub(super) struct GpuScene {
     revision: u64,
     /// Changes with anything that could call for other memory, pipelines or draws.
     structure: u64,
-    /// Whether `order` holds. The next frame that draws meshes sorts them if not.
+    /// Whether `order` is up to date. If not, the next frame that draws meshes sorts the objects.
     is_sorted: bool,
     /// Whether the installed plan has a mesh pass.
     is_drawn: bool,

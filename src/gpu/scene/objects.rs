@@ -50,11 +50,11 @@ pub(super) struct Objects {
     pub transforms: Vec<Mat4>,
     /// The scene's numbers of objects, meshes and materials.
     counts: [usize; 3],
-    /// Those that have moved since the last frame.
+    /// The objects that have moved since the last frame.
     pub moved: Runs,
-    /// Those that moved in the last frame, whose previous matrix has to catch up.
+    /// The objects that moved in the last frame. Their previous matrix has to catch up in this one.
     settling: Runs,
-    /// How many of them the array holds. The rest are new.
+    /// How many objects the array on the GPU holds. The rest are new.
     uploaded: u32,
     /// How many transforms are in `moves`, waiting for a frame.
     staged: u32,
@@ -97,8 +97,8 @@ impl Objects {
         self.uploaded = 0;
     }
 
-    /// A crowd that moves is bound by memory, so this reads each object once, and checks positions
-    /// only when one of them is new.
+    /// Takes on a scene's objects. Moving a crowd is limited by memory speed, so this reads each object once, and
+    /// checks the indices of meshes and materials only if one has changed.
     pub fn set(&mut self, scene: &Scene) -> Result<Change, Diagnostic> {
         let counts = [scene.objects.len(), scene.meshes.len(), scene.materials.len()];
         let mut change = Change { restructured: counts != self.counts, moved: false };

@@ -43,8 +43,9 @@ pub(crate) enum Cause {
 
 /// The layout of a report on a whole pass.
 ///
-/// Each mark is an element whose tally is the complement of the first pixel or thread that set it.
-/// The first element's words hold the length of a row of those.
+/// Each mark is one element. Its tally is the number of the first pixel or thread that set it, with every bit
+/// flipped, so that an atomic maximum keeps the first and zero means none. The first element's words hold how many
+/// pixels or threads a row has.
 pub(crate) struct FiniteWatch {
     marks: HashMap<(ExpressionId, Mark), u32>,
 }
@@ -93,7 +94,8 @@ impl FiniteWatch {
     }
 }
 
-/// For each node that only hands on other values than its operands, those values.
+/// Variables, arguments and results hand on values that are not their operands. This lists those values for each such
+/// node.
 fn feeds(program: &Program) -> HashMap<ExpressionId, Vec<ExpressionId>> {
     let live = program.live();
     // Variables by their node, and functions' arguments by their body and position.
@@ -131,7 +133,7 @@ struct Marker<'a> {
     buffer: &'a Declaration,
     limits: &'a [Option<f32>],
     marks: HashMap<(ExpressionId, Mark), u32>,
-    /// For the copy of each value with Floats in it, a Bool.
+    /// For the copy of each value with Floats in it, the Bool that says whether any is not finite.
     is_bad: HashMap<ExpressionId, ExpressionId>,
 }
 

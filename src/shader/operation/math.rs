@@ -52,7 +52,7 @@ pub fn long_bit_range(operands: &[Option<&Constant>]) -> Option<&'static str> {
     any_pair(&operands[operands.len() - 2..], |offset, count| offset + count > 32.0).then_some("reaches past bit 31")
 }
 
-/// A product of UInts wraps, and is too wide for an `f64` until it has.
+/// A product of UInts can be too wide for an `f64` to hold exactly, so it is wrapped as an integer first.
 fn product(scalar: Option<Scalar>, a: f64, b: f64) -> f64 {
     if scalar == Some(Scalar::UInt) { (a as u32).wrapping_mul(b as u32).into() } else { a * b }
 }

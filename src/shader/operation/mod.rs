@@ -11,7 +11,7 @@ use super::{Constant, Scalar, Type};
 /// All that is known about one operation.
 struct Row {
     name: &'static str,
-    /// The component types that the generic shapes may have. All of them have the same one.
+    /// The component types that the generic operands may have. In one call, they all have the same one.
     scalars: &'static [Scalar],
     operands: &'static [Shape],
     result: Shape,
@@ -43,7 +43,8 @@ enum Shape {
     Exactly(Type),
 }
 
-/// Every Int, UInt and Float is exact as an `f64`, which is rounded or wrapped afterwards.
+/// How an operation is computed on constants. Every Int, UInt and Float is exact as an `f64`, so the work is done in
+/// those, and the result is rounded or wrapped afterwards.
 enum Fold {
     /// Component by component.
     Lanes(fn([f64; 4]) -> f64),

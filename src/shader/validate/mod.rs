@@ -55,7 +55,7 @@ impl Report<'_> {
     fn live_mistakes(&mut self) {
         if !self.program.errors.is_empty() {
             let live = BTreeSet::from_iter(self.program.live());
-            // A statement outside any stage is one that no stage could read.
+            // A statement outside any stage is never live, but is a mistake all the same.
             let counts = |id, kind: &_| live.contains(id) || matches!(kind, ValidationErrorKind::OutsideStage { .. });
             self.errors.extend(
                 self.program

@@ -16,8 +16,8 @@ pub struct Writer<'a> {
     values: Values,
     /// Functions that WGSL lacks.
     helpers: BTreeSet<&'static str>,
-    /// What functions read that only entry points have: by its text there, a private variable
-    /// that carries it, and the stages that must set that.
+    /// Only an entry point has the stage's inputs, so a function reads one through a private variable. The key is the
+    /// input's text in the entry point, and the value is the variable, its type, and the stages that must set it.
     carried: BTreeMap<String, (String, Type, Stages)>,
     names: Identifiers,
     text: String,
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
                 self.open.pop();
                 self.line("}");
             }
-            // These two are most of any program, so they are written in place.
+            // Literals and arithmetic are most of any program, so they are written with no string of their own.
             match kind {
                 ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
                 kind if kind.is_arithmetic() || matches!(kind, ExpressionKind::Apply(_)) => self.arithmetic(id),

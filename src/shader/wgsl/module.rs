@@ -40,14 +40,19 @@ pub struct WgslModule {
     /// The bytes of workgroup memory.
     pub workgroup_bytes: u32,
     /// Whether its fragment stage can discard.
+    #[doc(hidden)]
     pub discards: bool,
     /// Whether its fragment stage replaces the depth.
+    #[doc(hidden)]
     pub writes_depth: bool,
     /// Whether it was lowered with [`Options::fold_workgroups`](super::Options::fold_workgroups).
+    #[doc(hidden)]
     pub folds_workgroups: bool,
     /// Whether it reads `previousModel`.
+    #[doc(hidden)]
     pub reads_previous_model: bool,
     /// The most turns that all the loops of one thread can take together. It is `u64::MAX` where a count is no constant.
+    #[doc(hidden)]
     pub most_turns: u64,
 }
 

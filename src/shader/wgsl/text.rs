@@ -75,7 +75,7 @@ fn write_component(text: &mut String, ty: Type, number: f64) {
         // A minus is an operator, and 2147483648i is out of range before it applies.
         Some(Scalar::Int) if number == f64::from(i32::MIN) => write!(text, "i32({number})"),
         Some(Scalar::Int) => write!(text, "{}i", number as i32),
-        // The shortest digits for the largest Floats name a number just above them.
+        // Printed with their shortest digits, the largest Floats would be out of range, so they are printed in full.
         _ if number.abs() > 3.4e38 => write!(text, "{number:e}"),
         _ => write!(text, "{:?}", number as f32),
     };

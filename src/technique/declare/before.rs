@@ -19,7 +19,7 @@ pub(in crate::technique) fn registration_order(technique: &Technique) -> (Vec<us
         }
     }
 
-    // Backwards, a pass comes first and then those ahead of it, latest first.
+    // The order is built backwards: each pass, and then those that go before it, latest first.
     let (mut order, mut placed) = (Vec::with_capacity(passes.len()), vec![false; passes.len()]);
     while let Some(position) = roots.pop() {
         order.push(position);

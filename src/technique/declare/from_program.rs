@@ -47,7 +47,7 @@ impl Technique {
             spec.bind.extend(target(&program[id].name, format).map(bind));
         }
         spec.keep = free_output.is_some();
-        // The technique is new, so only an empty name could be refused.
+        // The technique is new and the name is not empty, so this cannot fail.
         let _ = technique.add_pass(if name.is_empty() { "main" } else { name }, spec);
         technique
     }

@@ -30,7 +30,7 @@ pub(in crate::technique) const NOT_UNIFORM: &str =
 
 /// Resources, and passes with their programs.
 ///
-/// A declaration fails only for what is wrong with it alone; [`Technique::compile`] finds the rest.
+/// A declaration fails only for what is wrong with it alone; `Technique::compile` finds the rest.
 #[derive(Clone, Debug)]
 pub struct Technique {
     name: String,
@@ -159,6 +159,7 @@ impl Technique {
     }
 
     /// The spec of the pass with this full name, to change it.
+    #[doc(hidden)]
     pub fn pass_mut(&mut self, name: &str) -> Option<&mut PassSpec> {
         Some(&mut self.passes[*self.pass_names.get(name)?].spec)
     }
@@ -179,6 +180,7 @@ impl Technique {
     }
 
     /// What a new intercept of a target starts from: the last intercept's replacement, or the target.
+    #[doc(hidden)]
     pub fn intercepted(&self, target: Handle) -> Result<Handle, Diagnostic> {
         let view = self.view(target);
         if self.resource(target).target().is_none() || view.version != Version::Final || view.part != Part::default() {
@@ -238,7 +240,8 @@ impl Technique {
         Ok(())
     }
 
-    /// The images and texture slots that [`Technique::set_texture`] can name, sorted.
+    /// The images and texture slots that `Technique::set_texture` can name, sorted.
+    #[doc(hidden)]
     pub fn texture_names(&self) -> Vec<String> {
         let images = self.resources.iter().filter(|resource| matches!(resource.kind, Declared::Image { .. }));
         let programs = self
@@ -255,6 +258,7 @@ impl Technique {
 
     /// Reads an image from another file, or fills a texture slot from one in every pass. The name
     /// may be any unambiguous tail.
+    #[doc(hidden)]
     pub fn set_texture(&mut self, name: &str, file: PathBuf) -> Result<(), Diagnostic> {
         let mut names = self.texture_names();
         let name = names.swap_remove(
@@ -271,7 +275,8 @@ impl Technique {
 
 impl PassSpec {
     pub(in crate::technique) fn swap_program(&mut self, program: Arc<Program>) {
-        // A name that the old program did not have was a mistake, and stays one.
+        // The new program need not use what was bound for the old one. But a name that the old one lacked is still a
+        // mistake.
         let had = |name: &str| self.program.declarations().any(|(_, known)| has_tail(&known.name, name));
         self.bind.iter_mut().for_each(|bind| bind.inherited |= had(&bind.name));
         self.program = program;

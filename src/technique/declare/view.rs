@@ -87,6 +87,7 @@ impl Technique {
     }
 
     /// The resource's name with its narrowings, such as `bloom:mip(2)`.
+    #[doc(hidden)]
     pub fn view_name(&self, handle: Handle) -> String {
         let View { version, part, .. } = self.view(handle);
         let version = match version {

@@ -40,7 +40,7 @@ pub(super) fn add(
 }
 
 fn find(technique: &Technique, resolved: &ResolvedTechnique, capture: &Capture) -> Result<SlotSource, Diagnostic> {
-    // History is listed in dumps under this name, so it can be asked for by it.
+    // Dumps list history as `name:previous()`, so a capture can use that name too.
     let (name, previous) = capture
         .resource
         .strip_suffix(":previous()")

@@ -53,7 +53,7 @@ fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) 
 }
 
 /// A pass as compute, if it only replaces every pixel of its colour targets. `convert` makes each
-/// value exact in its format, since a store may round otherwise than a draw.
+/// value exact in its format, since a store and a draw may round differently.
 fn converted(
     resolved: &ResolvedTechnique,
     pass: &ResolvedPass,

@@ -105,7 +105,7 @@ fn groups(resolved: &ResolvedTechnique, capabilities: &Capabilities) -> Vec<Grou
     groups
 }
 
-/// Every pass after its producers. Each has at most one consumer, so they form a forest.
+/// The passes, each after those that could merge into it. A pass merges into at most one other, so they form trees.
 fn producers_first(producers: &[Vec<(usize, usize)>]) -> Vec<usize> {
     let mut is_root = vec![true; producers.len()];
     producers.iter().flatten().for_each(|&(producer, _)| is_root[producer] = false);

@@ -47,13 +47,18 @@ fn drop_culled(resolved: &mut ResolvedTechnique, mut live: Option<Vec<bool>>) ->
     let live = loop {
         let live =
             live.take().map_or_else(|| schedule::schedule(resolved, false).map(|schedule| schedule.survivors()), Ok)?;
-        // A version is named by its writer, which has to stay even if it wrote another mip.
+        // `after` names a version by its writer. That writer has to stay, even if the read is of a mip that it did
+        // not write.
         let survivors = resolved.passes.iter_mut().zip(&live).filter(|(_, live)| **live);
         let named: HashSet<_> =
             survivors.flat_map(|(pass, _)| pass.locations_mut()).filter_map(|at| at.after.clone()).collect();
         let missing =
             resolved.passes.iter_mut().zip(&live).filter(|(pass, live)| !**live && named.contains(&pass.name));
-        if missing.map(|(pass, _)| pass.keep = true).count() == 0 {
+        let mut is_settled = true;
+        for (pass, _) in missing {
+            (pass.keep, is_settled) = (true, false);
+        }
+        if is_settled {
             break live;
         }
     };
@@ -66,7 +71,8 @@ fn drop_culled(resolved: &mut ResolvedTechnique, mut live: Option<Vec<bool>>) ->
     Ok(())
 }
 
-/// Draws straight to the output, if what is presented is just like it and nothing else reads that.
+/// Lets passes draw straight to the output, if the target that is presented is described as the output is and nothing
+/// else reads it.
 fn present_in_place(resolved: &mut ResolvedTechnique) {
     let presents =
         |pass: &ResolvedPass| pass.generated && pass.colors.iter().any(|color| color.target.resource == OUTPUT);

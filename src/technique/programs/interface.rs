@@ -136,7 +136,7 @@ fn scene_inputs(pass: &ResolvedPass) -> Vec<Diagnostic> {
             )
         })
         .collect();
-    // One wrong kind of pass is one mistake, however many inputs show it.
+    // Where the pass is of the wrong kind, that is one mistake, however many of its inputs show it.
     faults.truncate(if matches!(pass.work, Some(Work::Mesh(_))) { usize::MAX } else { 1 });
     faults
 }

@@ -1,5 +1,5 @@
-//! Computes the size of memory that a program only measures. It then needs no binding, so it can
-//! be the pass's own attachment, share memory with that, or not exist at all.
+//! Computes the size of memory that a program only measures. It then needs no binding, so it can be the pass's own
+//! attachment, share memory with that attachment, or never be allocated.
 
 use crate::plan::ResourceKind;
 use crate::render::{BufferCount, Part, TargetDescription, TargetSize};

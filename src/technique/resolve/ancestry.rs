@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::technique::resolved::{Location, ResolvedTechnique};
 
-/// What a resolved technique's passes write and are called, which intercepts do not change.
+/// The writers of each resource, and the position of each pass. Intercepts change neither, so they are found once.
 pub(super) struct Ancestry {
     writers: Vec<Vec<usize>>,
     positions: HashMap<String, usize>,

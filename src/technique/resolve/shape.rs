@@ -18,7 +18,7 @@ pub(super) fn share_least_sizes(resolved: &mut ResolvedTechnique, errors: &mut D
     let targets =
         resolved.resources.iter().enumerate().filter_map(|(resource, known)| Some((known.target()?, resource)));
     let mut pending: Vec<_> = targets.map(|(target, resource)| (target.mips, resource)).collect();
-    // Most mips last, so that each target is raised once, straight to its final floor.
+    // The target with the most mips is taken first, so each neighbour gets its final least size at once.
     pending.sort_unstable();
     while let Some((mips, resource)) = pending.pop() {
         for &neighbor in &neighbors[resource] {
@@ -44,8 +44,8 @@ pub(super) fn share_least_sizes(resolved: &mut ResolvedTechnique, errors: &mut D
     }
 }
 
-/// Gives the least size of a target to what counts its texels: a buffer, or a compute pass that runs
-/// over the target or that buffer, which is its last slot.
+/// Passes a target's least size on to what counts its texels: a buffer with an element for each, or a compute pass
+/// over the target or that buffer. What a compute pass runs over is its last slot.
 pub(super) fn cover_least_sizes(ResolvedTechnique { resources, passes, .. }: &mut ResolvedTechnique) {
     let raised: Vec<_> =
         resources.iter().filter_map(ResolvedResource::target).filter(|it| it.neighbor_mips > 1).copied().collect();
@@ -53,7 +53,7 @@ pub(super) fn cover_least_sizes(ResolvedTechnique { resources, passes, .. }: &mu
         if let ResourceKind::Buffer { description, .. } = &mut resource.kind
             && let BufferCount::PerTexel { target, .. } = &mut description.count
         {
-            // A count knows its target only by description, so it makes room for any that is alike.
+            // A buffer knows its target only by description, so it makes room for the largest target so described.
             let alike =
                 raised.iter().filter(|it| (it.format, it.size, it.mips) == (target.format, target.size, target.mips));
             target.neighbor_mips = alike.map(|it| it.neighbor_mips).max().unwrap_or(1);

@@ -34,7 +34,7 @@ pub(super) struct Filled {
 
 pub(super) fn fill(binder: &mut Binder, previous_pass: Option<PreviousPass>) -> Option<Filled> {
     let (values, bound) = match_binds(binder);
-    // Substitution makes one parameter of namesakes, so they are compared first.
+    // Substitution merges parameters of one name, so they are compared before it.
     let unbound = binder.pass.spec.program.declarations().filter(|(id, _)| values.iter().all(|value| value.0 != *id));
     let read = unbound.map(|(_, declaration)| declaration).chain(values.iter().flat_map(|value| value.1.parameters()));
     if !values.is_empty() {
