@@ -12,7 +12,7 @@ export type Color = { number }
 --- `{ x, y, width, height }`, in pixels from the top left.
 export type Region = { number }
 
---- The flags of `jess render`. Paths are relative to the file that names them, and must lie in its project.
+--- The flags of `jess render`. Paths start from the calling file's folder, and must lie in its project.
 export type Options = {
 	--- The viewport's width and height; 64 by 64 by default.
 	size: { number }?,
@@ -100,9 +100,9 @@ export type Module = {
 	render: (subject: Subject, options: Options?) -> Image,
 	--- Draws a technique, and gives every component of every element of one of its buffers.
 	read: (subject: Subject, buffer: string, options: Options?) -> { number },
-	--- Fails unless the image matches `CASE.NAME.png`, or `CASE.NAME.exr` if it has values outside 0 to 1.
+	--- Fails unless the image matches `NAME.LABEL.png`, or `NAME.LABEL.exr` if it has values outside 0 to 1.
 	--- `tolerance` is in steps of 1/255, and 2 by default.
-	golden: (image: Image, name: string, options: { tolerance: number? }?) -> (),
+	golden: (image: Image, label: string, options: { tolerance: number? }?) -> (),
 }
 
 -- Any other command gets this stand-in, so that `jess check` can run the top level of a file of tests.

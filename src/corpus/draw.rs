@@ -13,8 +13,7 @@ use crate::load::{Loaded, Loader, Recipe};
 use crate::lua::Request;
 use crate::plan::Capabilities;
 use crate::render::TargetFormat;
-use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
-use crate::technique::{Declared, Technique};
+use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// A technique, and the frames to draw of it.
 pub(super) struct Shot {
@@ -62,21 +61,8 @@ impl Shot {
             settings: self.settings.clone(),
             capabilities: device.clone(),
             viewport_height: self.recipe.size[1],
-            allow_read: self.recipe.allow_read.clone(),
             ..Request::new(&session.path)
         }
-    }
-
-    /// Sets the technique to draw. The loader trusts a technique that comes from Rust, so its images are
-    /// confined here.
-    pub fn set_technique(&mut self, technique: Technique, scope: &ReadScope) -> Result<(), Diagnostic> {
-        for resource in technique.resources().map(|handle| technique.resource(handle)) {
-            if let Declared::Image { path, .. } = &resource.kind {
-                scope.check(path).map_err(|error| error.at(resource.origin.clone()))?;
-            }
-        }
-        self.recipe.source = technique.into();
-        Ok(())
     }
 
     /// Compiles for any WebGPU device, so that the result is the same on every machine.

@@ -141,7 +141,7 @@ impl Subject<'_> {
         restart(self.lua);
         self.returned.is_technique = run.returned != lua::Returned::Other;
         self.faults.extend(run.diagnostics);
-        self.note(shot.set_technique(run.technique?, &read_scope(self.lua)))?;
+        shot.recipe.source = run.technique?.into();
         Some(shot)
     }
 

@@ -13,7 +13,7 @@ const DEFAULT_TOLERANCE: f64 = 1e-5;
 const DEEPEST: usize = 64;
 const ITEMS_SHOWN: usize = 16;
 
-pub(super) fn equal(lua: &Lua, _: &Session, [actual, expected, what, _]: [Value; 4]) -> Result<Value> {
+pub(super) fn equal(lua: &Lua, _: &Session, [actual, expected, what]: [Value; 3]) -> Result<Value> {
     Comparer { lua, tolerance: None }.check(&actual, &expected, &what)
 }
 

@@ -7,7 +7,7 @@ use crate::lua::binding::{argument, call, diagnose, origin, raise, report, take_
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// A type error does not stop a script, so a fault that is only reported counts as much as one that is thrown.
-pub(super) fn fails(lua: &Lua, session: &Session, [body, text, ..]: [Value; 4]) -> Result<Value> {
+pub(super) fn fails(lua: &Lua, session: &Session, [body, text]: [Value; 2]) -> Result<Value> {
     let site = origin(lua);
     let body: Function = argument(lua, "what test.fails runs", &body)?;
     let text: String = argument(lua, "the text that test.fails expects", &text)?;

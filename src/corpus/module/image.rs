@@ -99,7 +99,7 @@ impl Image {
 }
 
 /// `test.golden`. The file's name starts with the case's, so that it cannot be taken for the golden of another case.
-pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options, _]: [Value; 4]) -> Result<Value> {
+pub(super) fn golden(lua: &Lua, session: &Session, [image, name, options]: [Value; 3]) -> Result<Value> {
     let Image(pixels) = argument(lua, "the first argument of test.golden", &image)?;
     let name: String = argument(lua, "the name of a golden", &name)?;
     if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter)) {

@@ -11,46 +11,44 @@ use std::rc::Rc;
 use mlua::{Lua, Result, Table, Value};
 
 use super::session::{Session, Stop, Unit};
-use crate::lua::binding::{argument, charge, origin, raise, seal};
+use crate::lua::binding::{Exports, argument, charge, origin, raise, seal};
 use crate::source::{Code, Diagnostic};
 
-/// A function of the module. It gets its first four arguments, with nil for those that are missing.
-type Export = fn(&Lua, &Session, [Value; 4]) -> Result<Value>;
-
-const EXPORTS: [(&str, Export); 10] = [
-    ("case", case),
-    ("skip", skip),
-    ("equal", assert::equal),
-    ("near", assert::near),
-    ("fails", fails::fails),
-    ("build", subject::build),
-    ("evaluate", subject::evaluate),
-    ("render", subject::render),
-    ("read", subject::read),
-    ("golden", image::golden),
-];
-
 pub(super) fn exports(lua: &Lua, session: &Rc<Session>) -> Result<Table> {
-    let exports = lua.create_table()?;
-    for (name, export) in EXPORTS {
-        let session = session.clone();
-        let function = move |lua: &Lua, arguments: (Value, Value, Value, Value)| {
-            session.uses_test_module.set(true);
-            export(lua, &session, arguments.into())
-        };
-        exports.raw_set(name, lua.create_function(function)?)?;
-    }
-    seal(lua, "@jess/test", exports)
+    let exports = Exports::new(lua)?;
+    exports.add("case", with_session(session, case))?;
+    exports.add("skip", with_session(session, skip))?;
+    exports.add("equal", with_session(session, assert::equal))?;
+    exports.add("near", with_session(session, assert::near))?;
+    exports.add("fails", with_session(session, fails::fails))?;
+    exports.add("build", with_session(session, subject::build))?;
+    exports.add("evaluate", with_session(session, subject::evaluate))?;
+    exports.add("render", with_session(session, subject::render))?;
+    exports.add("read", with_session(session, subject::read))?;
+    exports.add("golden", with_session(session, image::golden))?;
+    seal(lua, "@jess/test", exports.table)
 }
 
-fn case(lua: &Lua, session: &Session, [name, body, ..]: [Value; 4]) -> Result<Value> {
+/// Gives a function of the module its session, and notes there that the script has called one.
+fn with_session<const N: usize>(
+    session: &Rc<Session>,
+    function: fn(&Lua, &Session, [Value; N]) -> Result<Value>,
+) -> impl Fn(&Lua, [Value; N]) -> Result<Value> + use<N> {
+    let session = session.clone();
+    move |lua, arguments| {
+        session.uses_test_module.set(true);
+        function(lua, &session, arguments)
+    }
+}
+
+fn case(lua: &Lua, session: &Session, [name, body]: [Value; 2]) -> Result<Value> {
     let name: String = argument(lua, "the name of a test", &name)?;
     charge(lua, size_of::<Unit>() + name.len())?;
     let unit = Unit { name, body: argument(lua, "the body of a test", &body)?, origin: origin(lua) };
     session.add_unit(unit).map(|()| Value::Nil).map_err(raise)
 }
 
-fn skip(lua: &Lua, session: &Session, [reason, ..]: [Value; 4]) -> Result<Value> {
+fn skip(lua: &Lua, session: &Session, [reason]: [Value; 1]) -> Result<Value> {
     let reason: String = argument(lua, "the reason for a skip", &reason)?;
     Err(stop(session, Stop { cause: Diagnostic::error(Code::TestFailed, reason), is_skip: true }))
 }

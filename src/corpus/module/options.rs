@@ -58,10 +58,10 @@ pub(super) fn capture(lua: &Lua, name: &str) -> Result<Capture> {
     parse_capture(name).map_err(|reason| fail(lua, format!("cannot capture \"{name}\": {reason}")))
 }
 
-/// Resolves a path from the folder of the file now running.
+/// Resolves a path from the folder of the file now running. As in `graph:image`, a backslash counts as `/`.
 pub(super) fn beside_caller(lua: &Lua, path: &str) -> PathBuf {
-    let caller = origin(lua);
-    Path::new(&caller.file.name).with_file_name(path.strip_prefix("./").unwrap_or(path))
+    let (caller, path) = (origin(lua), path.replace('\\', "/"));
+    Path::new(&caller.file.name).with_file_name(path.strip_prefix("./").unwrap_or(&path))
 }
 
 fn numbers<T: Read, const N: usize>(lua: &Lua, spec: &Spec, key: &str) -> Result<Option<[T; N]>> {

@@ -29,7 +29,7 @@ struct Call<'a> {
     shot: Shot,
 }
 
-pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
+pub(super) fn build(lua: &Lua, session: &Session, [subject, options]: [Value; 2]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.build", &options, BUILD_KEYS)?;
     call.declare(&subject, &Capabilities::default())?;
     let loaded = call.settle(off_the_clock(lua, || call.shot.compile(session)))?;
@@ -45,7 +45,7 @@ pub(super) fn build(lua: &Lua, session: &Session, [subject, options, ..]: [Value
     Ok(Value::Table(built))
 }
 
-pub(super) fn render(lua: &Lua, session: &Session, [subject, options, ..]: [Value; 4]) -> Result<Value> {
+pub(super) fn render(lua: &Lua, session: &Session, [subject, options]: [Value; 2]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.render", &options, &[BUILD_KEYS, DRAW_KEYS, &["target"]].concat())?;
     let Contents::Picture(pixels) = call.draw(&subject)? else {
         return Err(raise(
@@ -56,7 +56,7 @@ pub(super) fn render(lua: &Lua, session: &Session, [subject, options, ..]: [Valu
     lua.pack(Image(Rc::new(pixels)))
 }
 
-pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options, _]: [Value; 4]) -> Result<Value> {
+pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options]: [Value; 3]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.read", &options, &[BUILD_KEYS, DRAW_KEYS].concat())?;
     let name: String = argument(lua, "the name of a buffer", &name)?;
     call.shot.recipe.captures.push(capture(lua, &name)?);
@@ -67,7 +67,7 @@ pub(super) fn read(lua: &Lua, session: &Session, [subject, name, options, _]: [V
     lua.create_sequence_from(numbers(&element, &bytes)).map(Value::Table)
 }
 
-pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options, ..]: [Value; 4]) -> Result<Value> {
+pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options]: [Value; 2]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.evaluate", &options, &[&["size", "set"], DRAW_KEYS].concat())?;
     let body: Function = argument(lua, "what test.evaluate runs", &body)?;
     let site = call.site.clone();
@@ -153,7 +153,7 @@ impl<'a> Call<'a> {
         let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
         self.report(run.diagnostics);
 
-        let (textures, scope) = (technique.texture_names(), read_scope(self.lua));
+        let textures = technique.texture_names();
         let is_option = |tail: &str| {
             run.questions
                 .iter()
@@ -162,13 +162,13 @@ impl<'a> Call<'a> {
         for ((name, text), path) in self.shot.settings.iter().zip(as_paths).filter(|((name, _), _)| !is_option(name)) {
             let mut text = text.clone();
             if textures.iter().any(|texture| has_tail(texture, name)) {
-                scope.check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
+                read_scope(self.lua).check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
                 text = path.to_string_lossy().into_owned();
             }
             self.shot.recipe.settings.push((name.clone(), text));
         }
-        let confined = self.shot.set_technique(technique, &scope);
-        self.settle(confined.map_err(Into::into))
+        self.shot.recipe.source = technique.into();
+        Ok(())
     }
 
     /// Wraps a bare function as the body of a technique, and leaves anything else as it is.
