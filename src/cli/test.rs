@@ -144,6 +144,7 @@ fn run_and_show(runner: &Runner, cases: &[PathBuf], jobs: usize) -> Result<Vec<V
         }
         verdicts.extend(found);
     });
+    print::diagnostics(runner.adapter_warning().as_slice());
     printed.map(|()| verdicts)
 }
 

@@ -80,7 +80,10 @@ impl Shot {
             host.open_scene(Staging { allow_read: self.recipe.allow_read.clone(), ..self.staging.clone() })?;
         }
         host.reload()?;
-        let drawn = Drawn { contents: self.draw_contents(session, &mut host)?, warnings: host.diagnostics() };
+        let contents = self.draw_contents(session, &mut host)?;
+        // A warning about the adapter is no fault of this test, and the command prints it once for the whole run.
+        let warnings = host.diagnostics().into_iter().filter(|warning| warning.code != Code::AdapterChoice);
+        let drawn = Drawn { contents, warnings: warnings.collect() };
         if let Contents::Picture(pixels) = &drawn.contents {
             if self.recipe.captures.iter().all(|capture| capture.resource == "output") {
                 self.check_output_is_finite(session, &mut host)?;

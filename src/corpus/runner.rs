@@ -93,6 +93,12 @@ impl Runner {
         error.code == Code::NoAdapter && !self.require_gpu
     }
 
+    /// A warning about the adapter, if a test has opened one that is not supported.
+    pub fn adapter_warning(&self) -> Option<Diagnostic> {
+        let gpu = self.shared.gpu.lock().unwrap_or_else(PoisonError::into_inner);
+        gpu.as_ref()?.as_ref().ok()?.warning()
+    }
+
     /// The device. It is opened by the first test that needs it, and again after a test that loses it.
     pub(super) fn gpu(&self) -> Result<Gpu, Diagnostic> {
         let mut gpu = self.shared.gpu.lock().unwrap_or_else(PoisonError::into_inner);

@@ -143,3 +143,17 @@ fn other_commands_run_only_the_top_level_of_a_file_of_tests() {
     project.write("a.jsl", "require('@jess/test').equal(1, 1)");
     project.jess(&["check", "a.jsl"]).fails(1, "test.equal runs only under jess test");
 }
+
+#[test]
+fn an_unsupported_backend_is_warned_of_once() {
+    let project = Project::new();
+    let draw = format!("test.render((function() {RED} end)())");
+    project.write("a.jsl", units(&[("first", &draw), ("second", &draw)]));
+    let ran = Ran::of(jess(&project.path("")).arg("test").env("WGPU_BACKEND", "gl").env_remove("WGPU_ADAPTER_NAME"));
+    if ran.status == 0 {
+        assert_eq!(ran.stderr.matches("OpenGL is unsupported").count(), 1, "{ran:?}");
+    } else {
+        // A machine with no OpenGL driver must fail, and not skip.
+        ran.fails(1, "WGPU_BACKEND");
+    }
+}
