@@ -174,7 +174,6 @@ impl Host {
     }
 
     /// What is wrong now: the errors of the latest builds, or else the warnings of what is running.
-    #[doc(hidden)]
     pub fn diagnostics(&self) -> Diagnostics {
         let faults = self.state.faults();
         if faults.has_errors() {
@@ -206,8 +205,8 @@ impl Host {
         &self.renderer
     }
 
-    /// The renderer, to turn timing on. Only the host may set its plan and its scene.
-    pub(crate) fn renderer_mut(&mut self) -> &mut Renderer {
+    /// The renderer, as for [`Renderer::transforms_mut`]. Only the host may set its plan and its scene.
+    pub fn renderer_mut(&mut self) -> &mut Renderer {
         &mut self.renderer
     }
 
