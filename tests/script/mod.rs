@@ -2,6 +2,7 @@
 
 mod arguments;
 mod declarations;
+mod differential;
 mod errors;
 mod fuzz;
 mod guards;
