@@ -116,7 +116,7 @@ impl Case<'_> {
     fn run_unit(&mut self, unit: &Unit) -> Verdict {
         let lua = self.lua;
         self.judge(Some(&unit.name), |faults| {
-            let result = reseed(lua).and_then(|()| unit.body.call::<Value>(()));
+            let result = reseed(lua).and_then(|()| crate::lua::recovering(lua, || unit.body.call::<Value>(())));
             let returns_false = matches!(result, Ok(Value::Boolean(false)));
             faults.extend(take_faults(lua, result.err()));
             // `return actual == expected` reads like a check, and some test frameworks take it as one.

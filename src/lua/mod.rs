@@ -8,8 +8,9 @@
 //! | `syntax` | Turns a module's text into bytecode with markers |
 //! | `runtime` | What a VM keeps while a script runs: call sites, its budget, errors and the sandbox |
 //! | `binding` | Reads a script's arguments, for the native modules |
+//! | `shader` | The native module `@jess/shader`, and Luau's own control flow on its values |
 //! | `require` | Finds, reads and runs modules |
-//! | `shader`, `render` | The native modules `@jess/shader` and `@jess/render` |
+//! | `render` | The native module `@jess/render` |
 //! | `vm`, `run` | Put a VM together, and build the technique that a script returns |
 
 pub(crate) mod binding;
@@ -38,5 +39,6 @@ pub(crate) use {
     require::{builtin_modules, read_scope},
     run::evaluate,
     runtime::{off_the_clock, reseed, restart, take_printed, with_stack},
+    shader::recovering,
     vm::Vm,
 };

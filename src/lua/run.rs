@@ -138,7 +138,8 @@ fn declare_technique(
 ) -> (Rc<Build>, Diagnostics) {
     let attempt = |option_names: &[String]| {
         let build = Build::new(start.clone(), request, option_names.to_vec());
-        let declare = || definitions.iter().try_for_each(|definition| include(lua, &build, definition));
+        let include_all = || definitions.iter().try_for_each(|definition| include(lua, &build, definition));
+        let declare = || shader::apart(lua, include_all);
         let diagnostics = without_caller(lua, || take_faults(lua, declare().err()));
         (build, diagnostics)
     };

@@ -32,12 +32,13 @@ impl Vm {
         lua.set_app_data(Rc::<Printed>::default());
         lua.set_app_data(Rc::<Prefix>::default());
         Sites::install(lua)?;
-        Markers::install(lua, shader::check_guard)?;
+        Markers::install(lua)?;
         Budget::install(lua, scripts.limits, scripts.waiting_saves.clone())?;
         Faults::install(lua, render::reword_unknown_method);
+        let raw_pcall = lua.globals().get("pcall")?;
         install_sandbox(lua)?;
 
-        let natives = [("shader", shader::module(lua)?), ("render", render::module(lua)?)];
+        let natives = [("shader", shader::module(lua, raw_pcall)?), ("render", render::module(lua)?)];
         for (name, exports) in &natives {
             self.register(&format!("@jess/{name}"), exports.clone());
         }

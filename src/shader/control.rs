@@ -27,7 +27,7 @@ impl fmt::Display for Stage {
 
 /// A function of one program, ready to call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Function(ExpressionId);
+pub struct Function(pub(super) ExpressionId);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stages {
@@ -206,6 +206,43 @@ impl Program {
         self.open.truncate(depth);
     }
 
+    /// How many statements the open stage or function has so far.
+    #[cfg(feature = "lua")]
+    pub(super) fn statement_count(&self) -> usize {
+        self.visible().first().map_or(0, |base| base.statements.len())
+    }
+
+    /// Forgets the statements of the open stage or function past the first `count`.
+    #[cfg(feature = "lua")]
+    pub(super) fn truncate_statements(&mut self, count: usize) {
+        if let Some(base) = self.open.last().map(|body| body.base) {
+            self.open[base].statements.truncate(count);
+        }
+    }
+
+    /// Runs `add` as if `scope`, a body of the open stage or function, were the innermost open one.
+    #[cfg(feature = "lua")]
+    pub(super) fn within<T>(&mut self, scope: Option<ExpressionId>, add: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(base) = self.open.last().map(|body| body.base) else { return add(self) };
+        let inner = self.open.split_off(base + 1);
+        let chain: Vec<_> = std::iter::successors(scope, |&body| self.scope(body)).collect();
+        self.open.extend(chain.into_iter().rev().skip(1).map(|opener| OpenBody {
+            opener,
+            base,
+            statements: Vec::new(),
+        }));
+        let result = add(self);
+        self.open.truncate(base + 1);
+        self.open.extend(inner);
+        result
+    }
+
+    /// The node that opened the innermost open body.
+    #[cfg(feature = "lua")]
+    pub(crate) fn innermost(&self) -> Option<ExpressionId> {
+        self.open.last().map(|body| body.opener)
+    }
+
     /// A `Finish` node's results and statements.
     pub(crate) fn finished(&self, finish: ExpressionId) -> (&[ExpressionId], &[ExpressionId]) {
         let Expression { kind, operands } = &self[finish];
@@ -260,7 +297,7 @@ impl Program {
         Err((fault, None))
     }
 
-    fn check_visible(&self, id: ExpressionId) -> Result<(), (ValidationErrorKind, Option<SourceOrigin>)> {
+    pub(crate) fn check_visible(&self, id: ExpressionId) -> Result<(), (ValidationErrorKind, Option<SourceOrigin>)> {
         let node = self.node(id).ok_or((ValidationErrorKind::ForeignExpression, None))?;
         let is_function = matches!(node.expression.kind, ExpressionKind::Finish { .. });
         match node.scope {
@@ -272,7 +309,7 @@ impl Program {
     }
 
     /// The open bodies whose values the next node may read.
-    fn visible(&self) -> &[OpenBody] {
+    pub(super) fn visible(&self) -> &[OpenBody] {
         &self.open[self.open.last().map_or(0, |body| body.base)..]
     }
 

@@ -48,6 +48,10 @@ impl<'a> Importer<'a> {
         let source = self.source;
         let Node { expression, ty, scope, value, origin } = &source.nodes[id.index()];
         let mut operands = expression.operands.clone();
+        if matches!(expression.kind, ExpressionKind::Finish { .. }) {
+            // A statement that nothing needs has been left out.
+            operands = operands.iter().copied().filter(|operand| self.expressions.contains_key(operand)).collect();
+        }
         operands.iter_mut().for_each(|operand| *operand = self.copied(*operand));
         let copy = match source.errors.get(&id) {
             Some(error) => into.insert_error(error.clone(), &operands),
@@ -137,11 +141,16 @@ impl Program {
 
     /// A copy of the live code. Where `replace` gives a node of the copy, that stands for the
     /// original.
-    pub(crate) fn rebuilt(
+    pub(crate) fn rebuilt(&self, replace: impl FnMut(&mut Program, ExpressionId) -> Option<ExpressionId>) -> Program {
+        self.copy_of(self.live(), replace)
+    }
+
+    /// Like [`Self::rebuilt`], for the nodes `live` in their order.
+    pub(super) fn copy_of(
         &self,
+        live: Vec<ExpressionId>,
         mut replace: impl FnMut(&mut Program, ExpressionId) -> Option<ExpressionId>,
     ) -> Program {
-        let live = self.live();
         let (mut program, declarations) = self.start(&live);
         let mut importer = Importer { declarations, ..Importer::new(self) };
         importer.expressions.reserve(live.len());

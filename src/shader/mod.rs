@@ -28,6 +28,8 @@
 mod constant;
 mod control;
 mod declaration;
+#[cfg(feature = "lua")]
+mod draft;
 mod element;
 mod error;
 mod evaluate;
@@ -55,6 +57,8 @@ pub mod wgsl;
 pub use constant::Constant;
 pub use control::{Function, Stage};
 pub use declaration::{Declaration, DeclarationId, DeclarationKind, Tag};
+#[cfg(feature = "lua")]
+pub(crate) use draft::{Draft, Point, Trait};
 pub use element::{Element, Field};
 pub use error::{ValidationError, ValidationErrorKind};
 pub use expression::{Atomic, Expression, ExpressionId, ExpressionKind, Swizzle};

@@ -26,6 +26,9 @@ pub struct Program {
     pub(super) stages: Stages,
     /// The bodies being built, outermost first.
     pub(super) open: Vec<OpenBody>,
+    /// The Floats that a script's front end knows to hold whole numbers.
+    #[cfg(feature = "lua")]
+    pub(super) wholes: super::QuickMap<ExpressionId, Option<ExpressionId>>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +68,8 @@ impl Program {
             errors: BTreeMap::new(),
             stages: Stages::default(),
             open: Vec::new(),
+            #[cfg(feature = "lua")]
+            wholes: Default::default(),
         }
     }
 

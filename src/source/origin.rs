@@ -32,6 +32,8 @@ pub struct SourceOrigin {
     pub column: u32,
     /// The call that led here, where that helps an author find their own part in it.
     pub caller: Option<Arc<SourceOrigin>>,
+    /// The variable that takes the value which is made here.
+    pub(crate) variable: Option<Arc<str>>,
 }
 
 impl SourceOrigin {
@@ -42,7 +44,7 @@ impl SourceOrigin {
 
     /// An origin in a shared file.
     pub fn in_file(file: Arc<SourceFile>, line: u32, column: u32) -> Self {
-        Self { file, line, column, caller: None }
+        Self { file, line, column, caller: None, variable: None }
     }
 
     /// The same place, reached from `caller`.
@@ -50,6 +52,12 @@ impl SourceOrigin {
     pub fn called_from(mut self, caller: impl Into<Arc<SourceOrigin>>) -> Self {
         self.caller = Some(caller.into());
         self
+    }
+
+    /// The same place, as one whose value goes to a variable.
+    #[cfg(feature = "lua")]
+    pub(crate) fn naming(self, variable: Option<&str>) -> Self {
+        Self { variable: variable.map(Arc::from), ..self }
     }
 
     /// The calls that led here, innermost first.

@@ -14,7 +14,7 @@ pub(super) fn fails(lua: &Lua, session: &Session, [body, text]: [Value; 2]) -> R
 
     // Faults from before this call are set aside and put back, so that they neither match nor get lost.
     let earlier = take_reports(lua);
-    let thrown = call::<()>(lua, &body, ()).err().map(|error| diagnose(lua, &error));
+    let thrown = crate::lua::recovering(lua, || call::<()>(lua, &body, ())).err().map(|error| diagnose(lua, &error));
     let mut faults = take_reports(lua);
     earlier.into_iter().for_each(|fault| report(lua, fault));
     // Neither a limit nor a stop, such as a skip, can be expected.

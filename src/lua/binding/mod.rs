@@ -17,7 +17,7 @@ pub(crate) use seal::{seal, seal_with, unknown_name};
 pub(crate) use spec::Spec;
 
 pub(crate) use super::runtime::{
-    begin_body, call, charge, diagnose, fail, fail_as, not_called_as_method, origin, raise, report, within_time,
+    call, charge, diagnose, fail, fail_as, not_called_as_method, origin, raise, report, within_time,
 };
 #[cfg(feature = "cli")]
 pub(crate) use super::runtime::{take_faults, take_reports};

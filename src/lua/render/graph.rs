@@ -8,6 +8,7 @@ use super::build::Build;
 use super::definition::TechniqueDefinition;
 use super::{buffer, compose, pass, questions, target};
 use crate::lua::binding::{argument, arguments, at_most, call, fail, raise, unknown_name, with_prefix};
+use crate::lua::shader::happens_once;
 use crate::source::{Code, Diagnostic};
 
 struct Graph(Rc<Build>);
@@ -39,6 +40,9 @@ const METHODS: &[(&str, usize, Method)] = &[
     ("viewportAtLeast", 1, questions::viewport_at_least),
 ];
 
+/// The methods that may be called any number of times, with the same result.
+const QUESTIONS: [&str; 7] = ["find", "findPass", "targets", "passes", "option", "supports", "viewportAtLeast"];
+
 impl UserData for Graph {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_meta_field(MetaMethod::Type, "graph");
@@ -49,6 +53,9 @@ impl UserData for Graph {
         for &(name, most, method) in METHODS {
             methods.add_method(name, move |lua, this, given: Variadic<Value>| {
                 at_most(lua, name, most, &given)?;
+                if !QUESTIONS.contains(&name) {
+                    happens_once(lua, name)?;
+                }
                 method(lua, &this.0, arguments(lua, name, given)?)
             });
         }

@@ -14,9 +14,10 @@ use super::files::Files;
 use super::paths::{BUILTIN, absolute, builtin_name, stem};
 use super::resolve::Resolver;
 use super::scripts::Scripts;
-use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, report, with_prefix};
+use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, with_prefix};
 use crate::lua::limits::size_text;
 use crate::lua::runtime::{Markers, Module, Sites, refuse, state};
+use crate::lua::shader::apart;
 use crate::lua::syntax::{CompileError, Position};
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
@@ -94,7 +95,8 @@ impl Modules {
         let body = instantiate(lua, &module)?;
 
         self.running.borrow_mut().push(Running { key: key.clone(), name: module.file.name.clone(), required_at });
-        let results = with_prefix(lua, format!("{}/", stem(&module.path)), || call::<MultiValue>(lua, &body, ()));
+        let run = || apart(lua, || call::<MultiValue>(lua, &body, ()));
+        let results = with_prefix(lua, format!("{}/", stem(&module.path)), run);
         self.running.borrow_mut().pop();
 
         let mut results = results?;
@@ -142,6 +144,10 @@ impl Modules {
             CompileError::Syntax(error) => {
                 raise(Diagnostic::error(Code::Syntax, error.message).at(place(error.position)))
             }
+            CompileError::Unmarked(error) => {
+                let help = "move part of it into a function or a table of its own";
+                raise(Diagnostic::error(Code::NoColumns, error.message).with_help(help).at(place(error.position)))
+            }
             CompileError::TooLarge => {
                 let message = format!(
                     "this file has too many operations to compile within the memory limit of {}",
@@ -152,10 +158,6 @@ impl Modules {
             }
         })?;
         charge(lua, chunk.bytecode.len() + size_of_val(&chunk.sites[..]))?;
-        if let Some(reason) = &chunk.unmarked {
-            let message = format!("this file runs without columns or checks on conditions, because {reason}");
-            report(lua, Diagnostic::warning(Code::NoColumns, message).at(whole_file()));
-        }
         Ok(Module { path, file, chunk, environment: lua.create_table()?, is_entry })
     }
 }

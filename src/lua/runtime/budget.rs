@@ -124,7 +124,7 @@ fn thread_time() -> Duration {
 
 /// Ends the run at the current site, whatever tries to catch the error.
 pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
-    let diagnostic = diagnostic.at(state::<Sites>(lua).current(lua));
+    let diagnostic = diagnostic.at(state::<Sites>(lua).current());
     raise(state::<Budget>(lua).refusal.borrow_mut().get_or_insert(diagnostic).clone())
 }
 

@@ -9,6 +9,7 @@ use mlua::{Error, IntoLua, Lua, Result, Value};
 use super::budget::{Budget, refuse_memory};
 use super::internal::INTERNAL_CHUNK;
 use super::raise::raise;
+use super::sandbox::Printed;
 use super::sites::Sites;
 use super::state::state;
 use super::undefined::explain_nil;
@@ -38,12 +39,31 @@ impl Faults {
     }
 }
 
+/// How many faults a script has recorded, and how many lines it has printed.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress(usize, usize);
+
+impl Progress {
+    pub fn now(lua: &Lua) -> Self {
+        Self(state::<Faults>(lua).reports.borrow().len(), state::<Printed>(lua).count())
+    }
+
+    /// Forgets the faults and lines since then. This is for code that is about to be run again.
+    pub fn go_back(self, lua: &Lua) {
+        let faults = state::<Faults>(lua);
+        if faults.reports.borrow().len() > self.0 {
+            faults.reports.replace(faults.reports.take().into_iter().take(self.0).collect());
+        }
+        state::<Printed>(lua).truncate(self.1);
+    }
+}
+
 /// Records a fault and lets the script go on.
 pub(crate) fn report(lua: &Lua, diagnostic: Diagnostic) {
     let faults = state::<Faults>(lua);
     let mut reports = faults.reports.borrow_mut();
     if reports.len() < MOST_REPORTS || diagnostic.is_error() && !reports.has_errors() {
-        reports.push(diagnostic.at(state::<Sites>(lua).current(lua)));
+        reports.push(diagnostic.at(state::<Sites>(lua).current()));
     }
 }
 
@@ -72,7 +92,7 @@ pub(crate) fn diagnose(lua: &Lua, error: &Error) -> Diagnostic {
         Error::RuntimeError(text) => from_text(lua, text.split("\nstack traceback:").next().unwrap_or(text)),
         _ => error.downcast_ref().cloned().unwrap_or_else(|| Diagnostic::error(Code::Script, error.to_string())),
     };
-    diagnostic.at(state::<Sites>(lua).current(lua))
+    diagnostic.at(state::<Sites>(lua).current())
 }
 
 pub(crate) fn not_called_as_method(method: &str) -> String {
@@ -97,14 +117,14 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
         // Luau says "error in error handling" when the stack is too full to report its overflow.
         "stack overflow" | "C stack overflow" | "error in error handling" => {
             // Luau points at the header of the function that it could not enter. The call is of more use.
-            let error = Diagnostic::error(Code::Script, "stack overflow").at(sites.current(lua)).at(origin);
+            let error = Diagnostic::error(Code::Script, "stack overflow").at(sites.current()).at(origin);
             error.with_help("look for a function that calls itself without end")
         }
         message if message.starts_with("table: 0x") => Diagnostic::error(Code::Script, "the script threw a table")
             .with_help("give error a string, or a table with __tostring"),
         message if let Some(reworded) = (state::<Faults>(lua).reword)(message) => reworded.at(origin),
         message => {
-            let current = sites.current(lua);
+            let current = sites.current();
             let error = Diagnostic::error(Code::Script, one_line(message)).at(origin).at(current.clone());
             let is_about_nil = message.split([' ', ',']).any(|word| word == "nil");
             if is_about_nil && error.origin == current { explain_nil(lua, error) } else { error }

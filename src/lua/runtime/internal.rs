@@ -9,7 +9,7 @@ use mlua::{Function, Lua, Result};
 pub(super) const INTERNAL_CHUNK: &str = "[jess]";
 
 /// Luau of our own, which is compiled once for all VMs. It has no line numbers, so messages point at the script instead.
-pub(super) struct Internal {
+pub(crate) struct Internal {
     text: &'static str,
     bytecode: OnceLock<Vec<u8>>,
 }

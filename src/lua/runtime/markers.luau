@@ -1,40 +1,18 @@
 --!strict
--- The markers that the call-site rewrite puts into scripts. A mark is a frame plus the number of a site.
+-- The markers that the call-site rewrite puts into scripts. A mark is a frame plus the number of a site, and `state`
+-- holds the last one. The markers for control flow and assignments are in `flow/`.
 
-local state: buffer, guard: (any, any) -> (), globals: { [string]: any } = ...
-local type, read, write = type, buffer.readf64, buffer.writef64
-
--- Where the state holds the last mark, and the serial of the last GPU body begun.
-local MARK, SERIAL = 0, 8
+local state: buffer, globals: { [string]: any } = ...
+local read, write = buffer.readf64, buffer.writef64
 
 function globals._jess_at(mark: number, value: any): any
-	write(state, MARK, mark)
+	write(state, 0, mark)
 	return value
 end
 
 function globals._jess_many(mark: number, ...: any): ...any
-	write(state, MARK, mark)
+	write(state, 0, mark)
 	return ...
-end
-
-function globals._jess_guard(mark: number, value: any, serial: number?): any
-	write(state, MARK, mark)
-	if type(value) == "userdata" then
-		guard(value, serial or value)
-	end
-	return value
-end
-
-function globals._jess_equal(mark: number, left: any, right: any): boolean
-	write(state, MARK, mark)
-	if type(left) == "userdata" or type(right) == "userdata" then
-		guard(left, right)
-	end
-	return left == right
-end
-
-function globals._jess_serial(): number
-	return read(state, SERIAL)
 end
 
 -- Makes one module's `_jess_enter`, which gives the frame of a function called from the last mark.
@@ -46,7 +24,7 @@ return function(openFrame: (number) -> number)
 			byMark = {}
 			frames[index] = byMark
 		end
-		local mark = read(state, MARK)
+		local mark = read(state, 0)
 		local frame = byMark[mark]
 		if not frame then
 			frame = openFrame(index)

@@ -17,14 +17,15 @@ mod undefined;
 pub(crate) use budget::{Budget, charge, refuse, within_time};
 #[cfg(feature = "cli")]
 pub(crate) use budget::{off_the_clock, restart};
-pub(crate) use errors::{Faults, diagnose, not_called_as_method, report, take_faults, take_reports};
+pub(crate) use errors::{Faults, Progress, diagnose, not_called_as_method, report, take_faults, take_reports};
+pub(crate) use internal::Internal;
 pub(crate) use markers::Markers;
 pub(crate) use module::Module;
 pub(crate) use raise::{fail, fail_as, raise};
 #[cfg(feature = "cli")]
 pub(crate) use sandbox::reseed;
 pub(crate) use sandbox::{Printed, install_sandbox, take_printed};
-pub(crate) use sites::{Sites, begin_body, call, origin, without_caller};
+pub(crate) use sites::{Sites, call, origin, without_caller};
 pub(crate) use state::state;
 pub(crate) use thread::with_stack;
 pub(crate) use undefined::explain_nil;

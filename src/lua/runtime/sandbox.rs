@@ -1,6 +1,6 @@
 //! The globals that scripts see. Luau's own libraries reach no file, process or network.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use mlua::{Function, Lua, Result, Table, Value, Variadic};
 
@@ -19,15 +19,19 @@ const MOST_PRINTED_LINES: usize = 1000;
 
 /// The lines that the script has printed.
 #[derive(Default)]
-pub(crate) struct Printed(RefCell<Vec<String>>);
+pub(crate) struct Printed {
+    lines: RefCell<Vec<String>>,
+    /// Whether `print` is turning its arguments into text.
+    pub is_printing: Cell<bool>,
+}
 
 impl Printed {
     pub fn count(&self) -> usize {
-        self.0.borrow().len()
+        self.lines.borrow().len()
     }
 
     pub fn truncate(&self, count: usize) {
-        self.0.borrow_mut().truncate(count);
+        self.lines.borrow_mut().truncate(count);
     }
 }
 
@@ -58,20 +62,22 @@ fn print(lua: &Lua, values: Variadic<Value>) -> Result<()> {
     let printed = state::<Printed>(lua);
     let count = printed.count();
     if count == MOST_PRINTED_LINES {
-        printed.0.borrow_mut().push(format!("(only the first {MOST_PRINTED_LINES} lines are shown)"));
+        printed.lines.borrow_mut().push(format!("(only the first {MOST_PRINTED_LINES} lines are shown)"));
     } else if count < MOST_PRINTED_LINES {
         let tostring: Function = lua.globals().get("tostring")?;
         let word = |value| {
             let word: mlua::LuaString = tostring.call(value)?;
             charge(lua, word.as_bytes().len()).map(|()| word.to_string_lossy())
         };
-        let words = values.into_iter().map(word).collect::<Result<Vec<_>>>()?;
-        printed.0.borrow_mut().push(words.join("\t"));
+        let was_printing = printed.is_printing.replace(true);
+        let words = values.into_iter().map(word).collect::<Result<Vec<_>>>();
+        printed.is_printing.set(was_printing);
+        printed.lines.borrow_mut().push(words?.join("\t"));
     }
     Ok(())
 }
 
 /// The lines printed since this was last called.
 pub(crate) fn take_printed(lua: &Lua) -> Vec<String> {
-    state::<Printed>(lua).0.take()
+    state::<Printed>(lua).lines.take()
 }

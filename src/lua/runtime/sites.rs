@@ -4,7 +4,7 @@
 //! times [`SITES`], plus the number of a site in that frame's module. So a mark alone gives a column and the whole
 //! chain of calls, in coroutines and callbacks too.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,10 +18,6 @@ use crate::source::SourceOrigin;
 
 /// More sites than any module has.
 const SITES: u64 = 1 << 24;
-/// The offsets of the two numbers in [`Sites::shared`].
-const LAST_MARK: usize = 0;
-const LAST_BODY: usize = 8;
-
 /// Past this many calls, a chain leaves out those in its middle.
 const LONGEST_CHAIN: usize = 32;
 
@@ -62,40 +58,33 @@ impl Running {
 }
 
 pub(crate) struct Sites {
-    /// The last mark and the serial of the last GPU body. `markers.luau` knows this buffer as `state`.
+    /// The last mark. `markers.luau` knows this buffer as `state`.
     shared: Buffer,
     /// Frames count from 1, so that the mark 0 means that nothing is running.
     frames: RefCell<Vec<Rc<CallFrame>>>,
     /// The origin of each mark that has been asked about.
     origins: RefCell<QuickMap<u64, SourceOrigin>>,
     modules: RefCell<Vec<Rc<Module>>>,
-    /// Whether any module runs with no markers.
-    has_unmarked: Cell<bool>,
 }
 
 impl Sites {
     pub fn install(lua: &Lua) -> Result<()> {
-        let shared = lua.create_buffer([0; 16])?;
-        let (frames, origins, modules, has_unmarked) = Default::default();
-        lua.set_app_data(Rc::new(Self { shared, frames, origins, modules, has_unmarked }));
+        let shared = lua.create_buffer([0; 8])?;
+        let (frames, origins, modules) = Default::default();
+        lua.set_app_data(Rc::new(Self { shared, frames, origins, modules }));
         Ok(())
     }
 
-    pub(super) fn shared(&self) -> Buffer {
+    pub fn shared(&self) -> Buffer {
         self.shared.clone()
     }
 
     pub(super) fn add_module(&self, module: &Rc<Module>) {
         self.modules.borrow_mut().push(module.clone());
-        self.has_unmarked.update(|has| has || module.chunk.unmarked.is_some());
     }
 
-    fn get(&self, offset: usize) -> u64 {
-        f64::from_le_bytes(self.shared.read_bytes(offset)) as u64
-    }
-
-    fn set(&self, offset: usize, number: u64) {
-        self.shared.write_bytes(offset, &(number as f64).to_le_bytes());
+    fn set_mark(&self, mark: u64) {
+        self.shared.write_bytes(0, &(mark as f64).to_le_bytes());
     }
 
     pub(super) fn running(&self) -> Option<Running> {
@@ -104,7 +93,7 @@ impl Sites {
     }
 
     fn mark(&self) -> u64 {
-        self.get(LAST_MARK)
+        f64::from_le_bytes(self.shared.read_bytes(0)) as u64
     }
 
     fn frame(&self, mark: u64) -> Option<Rc<CallFrame>> {
@@ -149,7 +138,7 @@ impl Sites {
         frames.len() as u64 * SITES
     }
 
-    fn origin_of(&self, mark: u64) -> Option<SourceOrigin> {
+    pub fn origin_of(&self, mark: u64) -> Option<SourceOrigin> {
         if let Some(origin) = self.origins.borrow().get(&mark) {
             return Some(origin.clone());
         }
@@ -162,24 +151,19 @@ impl Sites {
     }
 
     /// The origin of the operation now running, if there is one.
-    pub fn current(&self, lua: &Lua) -> Option<SourceOrigin> {
-        if self.has_unmarked.get()
-            && let Some((module, line)) = self.running_line(lua).filter(|(module, _)| module.chunk.unmarked.is_some())
-        {
-            return Some(self.on_line(&module, line));
-        }
+    pub fn current(&self) -> Option<SourceOrigin> {
         self.origin_of(self.mark())
     }
 
     /// Like [`Self::current`], but jess itself is the origin while no script is running.
-    pub fn origin(&self, lua: &Lua) -> SourceOrigin {
-        self.current(lua).unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
+    pub fn origin(&self) -> SourceOrigin {
+        self.current().unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
     }
 
     /// Where the time limit stopped the script. That may be at the end of a loop, long after the last mark.
     pub fn interrupted(&self, lua: &Lua) -> Option<SourceOrigin> {
         let on_line = self.running_line(lua).map(|(module, line)| self.on_line(&module, line));
-        on_line.filter(|origin| origin.column > 0).or_else(|| self.current(lua))
+        on_line.filter(|origin| origin.column > 0).or_else(|| self.current())
     }
 
     /// The origin for a line that Luau named. If the running operation or one of its callers is on that line, the
@@ -227,7 +211,7 @@ impl CallFrame {
 
 /// The call, operator or index now running, with the calls that led there.
 pub(crate) fn origin(lua: &Lua) -> SourceOrigin {
-    state::<Sites>(lua).origin(lua)
+    state::<Sites>(lua).origin()
 }
 
 /// Runs a script's function. Afterwards, the site that called for it is the current one again.
@@ -235,7 +219,7 @@ pub(crate) fn call<R: FromLuaMulti>(lua: &Lua, function: &Function, arguments: i
     let sites = state::<Sites>(lua);
     let mark = sites.mark();
     let results = function.call(arguments)?;
-    sites.set(LAST_MARK, mark);
+    sites.set_mark(mark);
     Ok(results)
 }
 
@@ -243,17 +227,8 @@ pub(crate) fn call<R: FromLuaMulti>(lua: &Lua, function: &Function, arguments: i
 pub(crate) fn without_caller<T>(lua: &Lua, work: impl FnOnce() -> T) -> T {
     let sites = state::<Sites>(lua);
     let mark = sites.mark();
-    sites.set(LAST_MARK, 0);
+    sites.set_mark(0);
     let result = work();
-    sites.set(LAST_MARK, mark);
+    sites.set_mark(mark);
     result
-}
-
-/// Numbers a GPU body that begins now. A function notes the last such serial when it is entered, so the locals of a
-/// function with a smaller serial are from outside this body.
-pub(crate) fn begin_body(lua: &Lua) -> u64 {
-    let sites = state::<Sites>(lua);
-    let serial = sites.get(LAST_BODY) + 1;
-    sites.set(LAST_BODY, serial);
-    serial
 }

@@ -1,38 +1,34 @@
 //! The arena that holds a run's shader values. It grows only through [`edit`], which counts it against the limits.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use mlua::{Error, Lua, Result};
 
-use crate::lua::binding::{begin_body, charge, fail_as, origin, raise, report};
-use crate::lua::runtime::{Budget, Sites, state};
-use crate::shader::{Declaration, Expression, ExpressionId, Program, Type, ValidationErrorKind};
+use super::flow::refuse;
+use crate::lua::binding::{charge, fail_as, raise, report};
+use crate::lua::runtime::{Budget, Progress, Sites, state};
+use crate::shader::{Declaration, Draft, Expression, ExpressionId, Program, QuickMap, Type, ValidationErrorKind};
 use crate::source::{Code, Diagnostic, Severity, SourceOrigin};
 
 /// What a node takes in Rust, with its operands and origin.
 pub(super) const NODE_BYTES: usize = 192;
 
-/// The body of a `when` or `loop`.
-#[derive(Clone)]
-pub(super) struct ControlBody {
-    /// A body that begins later has a larger one.
-    pub serial: u64,
-    pub origin: SourceOrigin,
-}
-
-impl ControlBody {
-    /// A body that begins now, at the current site.
-    pub fn begin(lua: &Lua) -> Self {
-        Self { serial: begin_body(lua), origin: origin(lua) }
-    }
-}
-
 pub(super) struct Arena {
     pub program: RefCell<Program>,
-    /// The bodies that are open, outermost first. A stage or a `shader.func` is `None`.
-    pub bodies: RefCell<Vec<Option<ControlBody>>>,
+    /// Where the nodes belong that were made for an earlier point.
+    pub draft: RefCell<Draft>,
+    /// What the script had reported and printed at each of the draft's points.
+    pub progress: RefCell<Vec<Progress>>,
+    /// The nodes that stand for what could not be merged, each with the error for using it.
+    pub undecided: RefCell<QuickMap<ExpressionId, Diagnostic>>,
+    /// The nodes that stand for a Luau number or boolean, each with where the GPU took that over.
+    pub promoted: RefCell<QuickMap<ExpressionId, SourceOrigin>>,
+    /// The types that the markers know, by name.
+    pub kinds: RefCell<HashMap<String, Type>>,
+    /// Whether the error that is being thrown is one that `pcall` must not hide.
+    pub is_refused: Cell<bool>,
     /// The type that each constructor stands for, by the function's address.
     pub constructors: RefCell<HashMap<usize, Type>>,
     /// For each name, the nodes that read a declaration of that name.
@@ -44,15 +40,36 @@ pub(super) struct Arena {
 
 impl Arena {
     pub fn install(lua: &Lua) {
-        let (program, (bodies, constructors, leaves)) = (Program::arena().into(), Default::default());
+        let (draft, progress, undecided, promoted, kinds, is_refused, constructors, leaves) = Default::default();
         lua.set_app_data(Rc::new(Self {
-            program,
-            bodies,
+            program: Program::arena().into(),
+            draft,
+            progress,
+            undecided,
+            promoted,
+            kinds,
+            is_refused,
             constructors,
             leaves,
             sites: state(lua),
             budget: state(lua),
         }));
+    }
+
+    fn charge(&self, lua: &Lua, nodes: usize) -> Result<()> {
+        self.budget.charge_expressions(lua, nodes)?;
+        self.budget.charge(lua, nodes * NODE_BYTES)
+    }
+
+    /// The error for using a node, if it stands for what could not be merged.
+    fn refusal_of(&self, node: ExpressionId) -> Option<Diagnostic> {
+        self.undecided.borrow().get(&node).map(|refusal| refusal.clone().at(self.sites.origin()))
+    }
+
+    /// The same for the first such operand of the nodes past the first `count`.
+    fn reads_undecided(&self, program: &Program, count: usize) -> Option<Diagnostic> {
+        let wrong = (count..program.len()).map(ExpressionId::in_arena).filter(|&node| program.ty(node).is_none());
+        wrong.flat_map(|node| program[node].operands.iter()).find_map(|&operand| self.refusal_of(operand))
     }
 }
 
@@ -67,7 +84,10 @@ pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<Source
     let arena = state::<Arena>(lua);
     let mut program = arena.program.borrow_mut();
     let before = program.len();
-    let result = change(&mut program, Some(arena.sites.origin(lua)));
+    let result = change(&mut program, Some(arena.sites.origin()));
+    if let Some(refusal) = arena.reads_undecided(&program, before) {
+        return Err(refuse(lua, refusal));
+    }
     for mistake in program.mistakes_since(before) {
         // A statement outside any stage can never be part of a program, so it is an error at once.
         if matches!(mistake.kind, ValidationErrorKind::OutsideStage { .. }) {
@@ -75,9 +95,16 @@ pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<Source
         }
         report(lua, Diagnostic { severity: Severity::Warning, ..mistake.clone().into() });
     }
-    arena.budget.charge_expressions(lua, program.len() - before)?;
-    arena.budget.charge(lua, (program.len() - before) * NODE_BYTES)?;
-    Ok(result)
+    arena.charge(lua, program.len() - before).map(|()| result)
+}
+
+/// Like [`edit`], for nodes whose mistakes matter only if a program turns out to use them.
+pub(super) fn edit_quietly<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<SourceOrigin>) -> T) -> Result<T> {
+    let arena = state::<Arena>(lua);
+    let mut program = arena.program.borrow_mut();
+    let before = program.len();
+    let result = change(&mut program, Some(arena.sites.origin()));
+    arena.charge(lua, program.len() - before).map(|()| result)
 }
 
 pub(super) fn push(lua: &Lua, expression: impl Into<Expression>) -> Result<ExpressionId> {
@@ -115,7 +142,31 @@ pub(super) fn declare_anew(lua: &Lua, mut declaration: Declaration) -> Result<Ex
 /// A node's type, for when the script cannot go on without it. A wrong node has none, so the mistakes that made it
 /// wrong become errors.
 pub(super) fn type_of(lua: &Lua, node: ExpressionId) -> Result<Type> {
+    check_decided(lua, node)?;
     read(lua, |program| program.ty(node).ok_or_else(|| blame(lua, program, node)))
+}
+
+/// Refuses a node that stands for what could not be merged.
+pub(super) fn check_decided(lua: &Lua, node: ExpressionId) -> Result<()> {
+    state::<Arena>(lua).refusal_of(node).map_or(Ok(()), |refusal| Err(refuse(lua, refusal)))
+}
+
+/// Where the GPU took over the Luau number that a node stands for, or that it is computed from alone.
+pub(super) fn promotion(lua: &Lua, node: ExpressionId) -> Option<SourceOrigin> {
+    const MOST_STEPS: usize = 64;
+    let arena = state::<Arena>(lua);
+    let (program, promoted) = (arena.program.borrow(), arena.promoted.borrow());
+    let (mut pending, mut found) = (vec![node], None);
+    for _ in 0..MOST_STEPS {
+        let Some(node) = pending.pop() else { break };
+        match promoted.get(&node) {
+            Some(origin) => found = found.or(Some(origin)),
+            None if program.constant(node).is_some() => {}
+            None if program[node].kind.is_arithmetic() => pending.extend(program[node].operands.iter()),
+            None => return None,
+        }
+    }
+    found.cloned()
 }
 
 fn blame(lua: &Lua, program: &Program, node: ExpressionId) -> Error {
@@ -128,12 +179,10 @@ fn blame(lua: &Lua, program: &Program, node: ExpressionId) -> Error {
 }
 
 /// Runs `fill`, which opens a body in the arena. Afterwards that body is closed, even if the script failed within it.
-pub(super) fn nested<T>(lua: &Lua, body: Option<ControlBody>, fill: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn nested<T>(lua: &Lua, fill: impl FnOnce() -> Result<T>) -> Result<T> {
     let arena = state::<Arena>(lua);
     let depth = arena.program.borrow().depth();
-    arena.bodies.borrow_mut().push(body);
     let result = fill();
-    arena.bodies.borrow_mut().pop();
     arena.program.borrow_mut().abandon(depth);
     result
 }

@@ -2,9 +2,9 @@
 
 use mlua::{Lua, Result, Value};
 
-use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
+use super::{arena, flow};
 use crate::lua::binding::{argument, at_most, fail_as, nth, seal};
 use crate::shader::{Atomic, Element, Expression, ExpressionId, ExpressionKind, Scalar};
 use crate::source::{Code, did_you_mean};
@@ -34,7 +34,7 @@ pub(super) fn load(lua: &Lua, buffer: ExpressionId, element: &Element, arguments
     let fields = seal(lua, "the element", lua.create_table_from(fields.collect::<Result<Vec<_>>>()?)?)?;
     // The table is the script's own copy, which it may change and store again.
     fields.set_readonly(false);
-    lua.pack(fields)
+    lua.pack(flow::young(lua, fields)?)
 }
 
 /// Stores a plain value, or those of an element's fields that a table has.

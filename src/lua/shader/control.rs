@@ -1,18 +1,19 @@
 //! Variables, and the control flow that runs on the GPU.
 
-use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Value};
+use mlua::{Error, Function, Lua, Result, Value};
 
-use super::arena::{self, ControlBody};
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Exports, argument, call, origin, raise};
-use crate::shader::{Expression, ExpressionKind, Scalar};
+use super::{arena, flow};
+use crate::lua::binding::{Exports, argument, origin, raise};
+use crate::shader::{Expression, ExpressionKind, Scalar, ValidationErrorKind};
 use crate::source::{Code, Diagnostic};
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
-    let statements =
-        [ExpressionKind::Break, ExpressionKind::Continue, ExpressionKind::Discard, ExpressionKind::Barrier];
-    for statement in statements {
+    for statement in [ExpressionKind::Break, ExpressionKind::Continue] {
+        exports.add(&statement.name(), move |lua, []| leave_loop(lua, &statement))?;
+    }
+    for statement in [ExpressionKind::Discard, ExpressionKind::Barrier] {
         exports.add(&statement.name(), move |lua, []| arena::push(lua, statement.clone()).map(drop))?;
     }
     exports.add("writeDepth", |lua, [depth]| {
@@ -32,39 +33,32 @@ fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {
     let condition = convert::node(lua, &condition, Scalar::Float, "the condition of when")?;
     let body: Function = argument(lua, "the body of when", &body)?;
     let otherwise: Option<Function> = argument(lua, "the second body of when", &otherwise)?;
-    arena::nested(lua, Some(ControlBody::begin(lua)), || {
-        arena::edit(lua, |program, origin| program.begin_when(condition, origin))?;
-        fill(lua, "when", &body, ())?;
-        if let Some(otherwise) = &otherwise {
-            arena::edit(lua, |program, _| program.otherwise())?;
-            fill(lua, "when", otherwise, ())?;
-        }
-        Ok(())
-    })
+    flow::run(lua, "when", (Node(condition), body, otherwise))
 }
 
 /// `shader.loop`.
 fn repeat(lua: &Lua, [count, body]: [Value; 2]) -> Result<()> {
     let count = convert::node(lua, &count, Scalar::Int, "the count of loop")?;
     let body: Function = argument(lua, "the body of loop", &body)?;
-    arena::nested(lua, Some(ControlBody::begin(lua)), || {
-        let counter = arena::edit(lua, |program, origin| program.begin_loop(count, origin))?;
-        fill(lua, "loop", &body, Node(counter))
+    flow::run(lua, "loop", (Node(count), body))
+}
+
+/// `shader.breakLoop` or `shader.continueLoop`.
+fn leave_loop(lua: &Lua, statement: &ExpressionKind) -> Result<()> {
+    if flow::run(lua, "leaveExplicit", *statement == ExpressionKind::Continue)? {
+        return Ok(());
+    }
+    arena::edit(lua, |program, origin| {
+        let mistake = program.poison(ValidationErrorKind::OutsideLoop { what: statement.name() }, origin);
+        program.note_statement(mistake);
     })
 }
 
-/// Runs the body of a `when` or `loop`. A value that it returned would be lost, so that is an error.
-fn fill(lua: &Lua, what: &str, body: &Function, arguments: impl IntoLuaMulti) -> Result<()> {
-    let results: MultiValue = call(lua, body, arguments)?;
-    let Some(result) = results.iter().find(|result| !result.is_nil()) else { return Ok(()) };
-    let made = match Operand::of(result) {
-        Some(Operand::Node(node)) => arena::read(lua, |program| program.origin(node).cloned()),
-        _ => None,
-    };
+/// The error for the body of a `when` or `loop` that returns a value.
+pub(super) fn lost_result(lua: &Lua, what: &str, result: &Value) -> Error {
+    let made = Node::of(result).and_then(|node| arena::read(lua, |program| program.origin(node.0).cloned()));
     let message = format!(
         "the body of {what} returns a value, which would be lost: set a shader.var in it, or use shader.select"
     );
-    Err(raise(
-        Diagnostic::error(Code::WrongReturn, message).at(origin(lua)).with_related(made, "the value is made here"),
-    ))
+    raise(Diagnostic::error(Code::WrongReturn, message).at(origin(lua)).with_related(made, "the value is made here"))
 }

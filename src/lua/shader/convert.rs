@@ -1,6 +1,6 @@
 //! Turns what a script passes into nodes, constants, formulas and types.
 
-use mlua::{Lua, Result, Value};
+use mlua::{FromLua, Lua, Result, Value};
 
 use super::arena::{self, Arena};
 use super::node::Node;
@@ -20,7 +20,30 @@ pub(super) enum Operand {
     Node(ExpressionId),
 }
 
+impl FromLua for Operand {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        Self::read(lua, &value, || "this".into())
+    }
+}
+
 impl Operand {
+    /// The same, but that `math.huge` is the largest Float.
+    pub fn finite(self) -> Self {
+        match self {
+            Self::Number(number) if number.is_infinite() => Self::Number(f64::from(f32::MAX).copysign(number)),
+            _ => self,
+        }
+    }
+
+    /// Whether it is a whole number that an Int holds, or a Float that stands for one.
+    pub fn is_whole(self, program: &Program) -> bool {
+        match self {
+            Self::Number(number) => f64::from(number as i32) == number,
+            Self::Bool(_) => false,
+            Self::Node(node) => program.is_whole(node),
+        }
+    }
+
     pub fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Boolean(boolean) => Some(Self::Bool(*boolean)),
@@ -65,6 +88,13 @@ impl Operand {
             Self::Node(node) if matches!(program[node].kind, ExpressionKind::Variable) => {
                 program.push_at(Expression::new(ExpressionKind::Get, [node]), origin.clone())
             }
+            // A whole Float takes an integer's type as a bare number does.
+            Self::Node(node) if matches!(scalar, Scalar::Int | Scalar::UInt) && program.is_whole(node) => {
+                let beside = program.integer_beside(node);
+                let mut convert = |ty, from| program.push_at(Expression::construct(ty, [from]), origin.clone());
+                let integer = beside.unwrap_or_else(|| convert(Type::INT, node));
+                if scalar == Scalar::Int { integer } else { convert(Type::UINT, integer) }
+            }
             Self::Node(node) => node,
         }
     }
@@ -84,11 +114,12 @@ impl Operand {
 /// The node of one argument, where a bare number is a `scalar`.
 pub(super) fn node(lua: &Lua, value: &Value, scalar: Scalar, what: &str) -> Result<ExpressionId> {
     let operand = Operand::read(lua, value, || what.into())?;
+    Node::of(value).map_or(Ok(()), |node| arena::check_decided(lua, node.0))?;
     arena::edit(lua, |program, origin| operand.node(program, scalar, &origin))
 }
 
 /// Whether a number is one that an Int or UInt holds exactly, but a Float would round.
-fn needs_integer(number: f64) -> bool {
+pub(super) fn needs_integer(number: f64) -> bool {
     let is_integer = number.fract() == 0.0 && (f64::from(i32::MIN)..=f64::from(u32::MAX)).contains(&number);
     is_integer && f64::from(number as f32) != number
 }

@@ -1,15 +1,20 @@
 //! `shader.func`: one WGSL function for each set of argument types and resources.
+//!
+//! A func must give what its body gives. So the body is traced again once anything that it could have read has
+//! changed, and a body that no WGSL function could stand for is run inline.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 
 use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
 
-use super::arena;
+use super::arena::{self, Arena};
 use super::convert::{self, Operand};
+use super::flow;
 use super::node::Node;
 use crate::lua::binding::{Read, argument, call, charge, fail_as, origin, raise};
-use crate::shader::{ExpressionId, Function, Scalar, Type};
+use crate::lua::runtime::{Progress, state};
+use crate::shader::{ExpressionId, Function, Scalar, Trait, Type, ValidationErrorKind};
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
@@ -28,6 +33,8 @@ enum Shape {
 struct Instance {
     function: Function,
     results: Vec<Shape>,
+    /// Its field `holds` turns false when something changes that the body may have read.
+    trace: mlua::Table,
     /// The instance's key holds the addresses of some arguments. Keeping those alive stops Luau from reusing them.
     _arguments: Vec<Shape>,
 }
@@ -36,7 +43,10 @@ struct FuncDefinition {
     name: String,
     body: LuaFunction,
     origin: SourceOrigin,
-    instances: RefCell<HashMap<String, Instance>>,
+    /// `None` where the body must run inline.
+    instances: RefCell<HashMap<String, Option<Instance>>>,
+    /// The functions of instances that have been traced again, for when a later trace turns out the same.
+    earlier: RefCell<HashMap<Vec<Trait>, Function>>,
     is_building: std::cell::Cell<bool>,
 }
 
@@ -46,6 +56,7 @@ pub(super) fn func(lua: &Lua, [name, body]: [Value; 2]) -> Result<LuaFunction> {
         body: argument(lua, "the body of a func", &body)?,
         origin: origin(lua),
         instances: RefCell::default(),
+        earlier: RefCell::default(),
         is_building: false.into(),
     };
     lua.create_function(move |lua, arguments| definition.call(lua, arguments))
@@ -62,14 +73,34 @@ impl FuncDefinition {
             // results of the right shape, and those carry the mistake on.
             return self.without_recursion(lua, || call(lua, &self.body, arguments));
         };
-        if !self.instances.borrow().contains_key(&flat.key) {
-            let instance = self.without_recursion(lua, || self.instantiate(lua, shapes, &types))?;
+        let (is_current, outdated) = match self.instances.borrow().get(&flat.key) {
+            Some(Some(instance)) => (instance.trace.raw_get("holds")?, Some(instance.function)),
+            known => (known.is_some(), None),
+        };
+        if !is_current {
+            let mut instance = self.without_recursion(lua, || self.instantiate(lua, shapes, &types))?;
+            if let (Some(instance), Some(outdated)) = (&mut instance, outdated) {
+                instance.function = self.first_like(lua, instance.function, outdated);
+            }
             charge(lua, flat.key.len() * 8 + size_of::<Instance>())?;
             self.instances.borrow_mut().insert(flat.key.clone(), instance);
         }
-        let instance = &self.instances.borrow()[&flat.key];
+        let instances = self.instances.borrow();
+        let Some(instance) = &instances[&flat.key] else {
+            drop(instances);
+            return self.without_recursion(lua, || call(lua, &self.body, arguments));
+        };
         let results = arena::edit(lua, |program, origin| program.call(instance.function, &flat.nodes, origin))?;
         fill_all(lua, &instance.results, results)
+    }
+
+    /// The first function that does what `function` does, so that the WGSL has it once.
+    fn first_like(&self, lua: &Lua, function: Function, outdated: Function) -> Function {
+        let mut earlier = self.earlier.borrow_mut();
+        arena::read(lua, |program| {
+            earlier.entry(program.traits(outdated)).or_insert(outdated);
+            *earlier.entry(program.traits(function)).or_insert(function)
+        })
     }
 
     /// Runs `build`, which runs the func's body, unless that body is running already.
@@ -87,14 +118,28 @@ impl FuncDefinition {
         result
     }
 
-    fn instantiate(&self, lua: &Lua, arguments: Vec<Shape>, types: &[Type]) -> Result<Instance> {
-        arena::nested(lua, None, || {
+    /// Traces the body. Gives `None` if it changes something outside itself, or reads a value of its caller's stage.
+    fn instantiate(&self, lua: &Lua, arguments: Vec<Shape>, types: &[Type]) -> Result<Option<Instance>> {
+        let (progress, first_node) = (Progress::now(lua), arena::read(lua, |program| program.len()));
+        arena::nested(lua, || {
             let values = arena::edit(lua, |program, origin| program.begin_function(&self.name, types, origin))?;
-            let returned: MultiValue = call(lua, &self.body, fill_all(lua, &arguments, values)?)?;
+            let (trace, returned): (Option<mlua::Table>, MultiValue) =
+                flow::run(lua, "func", (&self.body, fill_all(lua, &arguments, values)?))?;
+            let Some(trace) = trace else { return Ok(None) };
             let mut flat = Flat::default();
             let results = flat.take_all(lua, &returned)?;
+            let is_decided = |node| state::<Arena>(lua).undecided.borrow().get(node).is_none();
+            if !flat.nodes.iter().all(is_decided) {
+                progress.go_back(lua);
+                return Ok(None);
+            }
             let function = arena::edit(lua, |program, _| program.end_function(&flat.nodes))?;
-            Ok(Instance { function, results, _arguments: arguments })
+            let escapes = |mistake: &crate::shader::ValidationError| mistake.kind == ValidationErrorKind::Escaped;
+            if flat.has_function || arena::read(lua, |program| program.mistakes_since(first_node).any(escapes)) {
+                progress.go_back(lua);
+                return Ok(None);
+            }
+            Ok(Some(Instance { function, results, trace, _arguments: arguments }))
         })
     }
 }
@@ -104,6 +149,8 @@ impl FuncDefinition {
 struct Flat {
     nodes: Vec<ExpressionId>,
     key: String,
+    /// Whether a function is among them. One that a func returns may hold the func's own locals.
+    has_function: bool,
 }
 
 impl Flat {
@@ -128,6 +175,7 @@ impl Flat {
             return Ok(Shape::Fixed(value.clone()));
         }
         let Value::Table(table) = value else {
+            self.has_function |= value.is_function();
             self.note(lua, value)?;
             return Ok(Shape::Fixed(value.clone()));
         };
@@ -162,7 +210,7 @@ impl Flat {
 
 /// The metatable that gives a table its methods. Our own metatables, on elements and pixels, only report unknown
 /// names. Each such table has a new one, so counting them would make a new instance at every call.
-fn class_of(table: &mlua::Table) -> Option<mlua::Table> {
+pub(super) fn class_of(table: &mlua::Table) -> Option<mlua::Table> {
     let is_ours = |index: LuaFunction| index.info().what == "C";
     table.metatable().filter(|metatable| !metatable.raw_get("__index").is_ok_and(is_ours))
 }
@@ -190,7 +238,7 @@ fn fill(lua: &Lua, shape: &Shape, nodes: &mut impl Iterator<Item = ExpressionId>
             let table = lua.create_table()?;
             entries.iter().try_for_each(|(key, shape)| table.raw_set(key, fill(lua, shape, nodes)?))?;
             table.set_metatable(metatable.clone())?;
-            lua.pack(table)
+            lua.pack(flow::young(lua, table)?)
         }
     }
 }

@@ -5,14 +5,21 @@ use mlua::{Lua, Result, Value, Variadic};
 use super::arena::{self, Arena};
 use super::convert::{self, Operand};
 use super::node::Node;
+use super::{compare, flow};
 use crate::lua::binding::{Exports, argument, fail_as};
 use crate::lua::runtime::state;
 use crate::shader::Operation::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Program, Scalar, Type};
 use crate::source::{Code, SourceOrigin};
 
-/// Comparisons are methods, such as `a:lt(b)`, since Luau's own operators always give a Luau boolean.
+/// The comparisons of each component, which are methods, such as `a:lt(b)`.
 pub(super) const COMPARISONS: [Operation; 6] = [Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual];
+
+/// The operations that give a whole number for whole numbers.
+const KEEP_WHOLE: [Operation; 10] = {
+    use Operation::{Abs, Add, Clamp, Max, Min, Mod, Multiply, Negate, Remainder, Subtract};
+    [Add, Subtract, Multiply, Negate, Mod, Remainder, Abs, Min, Max, Clamp]
+};
 
 /// The largest whole exponent that `^` turns into multiplications.
 const SMALL_EXPONENT: f64 = 16.0;
@@ -45,6 +52,8 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     exports.add_unchecked("all", |lua, arguments: Variadic<Value>| reduce(lua, "all", &arguments))?;
     exports.add_unchecked("any", |lua, arguments: Variadic<Value>| reduce(lua, "any", &arguments))?;
     exports.add_unchecked("none", |lua, arguments: Variadic<Value>| reduce(lua, "none", &arguments))?;
+    exports.add_unchecked("rem", |lua, arguments: Variadic<Value>| call(lua, Operation::Remainder, &arguments))?;
+    exports.add_unchecked("select", select)?;
     exports.add("bitcast", bitcast)?;
     exports.add("array", array)
 }
@@ -56,12 +65,58 @@ pub(super) fn apply(
     operands: &[Operand],
     origin: &Option<SourceOrigin>,
 ) -> ExpressionId {
-    let types: Few<_> = operands.iter().map(|operand| operand.ty(program)).collect();
-    let node = |(position, operand): (usize, &Operand)| {
-        operand.node(program, operation.literal_scalar(position, &types), origin)
+    // A whole Float has no more of a type than a bare number has.
+    let type_of = |operand: &Operand| operand.ty(program).filter(|_| !operand.is_whole(program));
+    let types: Few<_> = operands.iter().map(type_of).collect();
+    let takes_huge = COMPARISONS.contains(&operation)
+        || matches!(operation, Operation::Min | Operation::Max | Operation::Clamp | Operation::Select);
+    let push = |program: &mut Program, scalar: Option<Scalar>| {
+        let node = |(position, &operand): (usize, &Operand)| {
+            let scalar = scalar.unwrap_or_else(|| operation.literal_scalar(position, &types));
+            (if takes_huge { operand.finite() } else { operand }).node(program, scalar, origin)
+        };
+        let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
+        program.push_at(Expression::apply(operation, nodes), origin.clone())
     };
-    let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
-    program.push_at(Expression::apply(operation, nodes), origin.clone())
+    if !KEEP_WHOLE.contains(&operation) || !are_whole(program, operands) {
+        return push(program, None);
+    }
+    // The result is computed both ways, and whichever is not read is dropped. A GPU's division of Floats is not exact,
+    // so a remainder always comes from the Ints.
+    let integer = push(program, Some(Scalar::Int));
+    let float = match operation {
+        Operation::Mod | Operation::Remainder => {
+            program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone())
+        }
+        _ => push(program, None),
+    };
+    program.mark_whole(float, Some(integer));
+    float
+}
+
+/// Whether all operands are whole, and not all are bare numbers.
+fn are_whole(program: &Program, operands: &[Operand]) -> bool {
+    operands.iter().all(|operand| operand.is_whole(program))
+        && operands.iter().any(|operand| operand.ty(program).is_some())
+}
+
+/// `shader.select`, which also chooses between two tables, field by field.
+fn select(lua: &Lua, arguments: Variadic<Value>) -> Result<Value> {
+    match &arguments[..] {
+        [
+            condition @ (Value::Boolean(_) | Value::LightUserData(_)),
+            first @ Value::Table(_),
+            second @ Value::Table(_),
+        ] => {
+            let is_bool = Node::of(condition).map_or(Ok(Type::BOOL), |node| node.ty(lua))? == Type::BOOL;
+            match condition.as_boolean().map_or_else(|| compare::truth(lua, condition), |known| lua.pack(known))? {
+                _ if !is_bool => Err(fail_as(lua, Code::ShaderType, "select needs one Bool to choose between tables")),
+                Value::Boolean(known) => Ok(if known { first } else { second }.clone()),
+                condition => flow::run(lua, "choose", (condition, first, second)),
+            }
+        }
+        _ => lua.pack(call(lua, Operation::Select, &arguments)?),
+    }
 }
 
 fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
@@ -106,7 +161,13 @@ pub(super) fn power(
         _ => false,
     };
     let Some(count) = known.filter(|count| count.fract() == 0.0).filter(multiplies) else {
-        return apply(program, Operation::Pow, &[base, exponent], origin);
+        let is_whole =
+            exponent.is_whole(program) && base.ty(program).is_none_or(|ty| ty.scalar() == Some(Scalar::Float));
+        return if is_whole {
+            whole_power(program, [base, exponent], origin)
+        } else {
+            apply(program, Operation::Pow, &[base, exponent], origin)
+        };
     };
     let base = base.node(program, Scalar::Float, origin);
     let mut multiply = |a, b| program.push_at(Expression::apply(Operation::Multiply, [a, b]), origin.clone());
@@ -128,8 +189,32 @@ pub(super) fn power(
     }
 }
 
-/// Division that rounds down, as Luau's `//` does, and so pairs with `shader.mod`.
+/// `a ^ b` for a whole `b`, where Luau allows a base that is zero or negative.
+fn whole_power(program: &mut Program, [base, exponent]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
+    let mut node = |operation, operands: &[Operand]| Operand::Node(apply(program, operation, operands, origin));
+    let size = node(Operation::Abs, &[base]);
+    let mut result = node(Operation::Pow, &[size, exponent]);
+    if !matches!(exponent, Operand::Number(number) if number % 2.0 == 0.0) && !matches!(base, Operand::Number(1e-30..))
+    {
+        let (sign, parity) = (node(Operation::Sign, &[base]), node(Operation::Mod, &[exponent, Operand::Number(2.0)]));
+        let (is_odd, signed) =
+            (node(Equal, &[parity, Operand::Number(1.0)]), node(Operation::Multiply, &[result, sign]));
+        let (is_zero, one) = (node(Equal, &[exponent, Operand::Number(0.0)]), Operand::Number(1.0));
+        result = node(Operation::Select, &[is_odd, signed, result]);
+        result = node(Operation::Select, &[is_zero, one, result]);
+    }
+    result.node(program, Scalar::Float, origin)
+}
+
+/// Division that rounds down, as Luau's `//` does, and so pairs with `%`.
 pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
+    if are_whole(program, &[a, b]) {
+        let integers = [a, b].map(|operand| Operand::Node(operand.node(program, Scalar::Int, origin)));
+        let integer = floor_divide(program, integers, origin);
+        let float = program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone());
+        program.mark_whole(float, Some(integer));
+        return float;
+    }
     let quotient = apply(program, Operation::Divide, &[a, b], origin);
     let Some(ty) = program.ty(quotient) else { return quotient };
     match ty.scalar() {
@@ -146,7 +231,7 @@ pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: 
     }
 }
 
-fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {
+pub(super) fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {
     let scalar = ty.scalar().unwrap_or(Scalar::Float);
     // A constructor with one argument converts it, and converting to an integer drops the fraction.
     let parts = match (parts, scalar) {

@@ -5,29 +5,33 @@
 mod access;
 mod arena;
 mod buffer;
+mod compare;
 mod control;
 mod convert;
 mod declare;
+mod flow;
 mod func;
 mod functions;
-mod guards;
 mod node;
 mod stages;
 mod texture;
 mod value;
 
-use mlua::{Lua, Result, Table};
+use mlua::{Function, Lua, Result, Table};
 
 pub(crate) use access::{ShaderResource, add_resource_methods, resource_methods};
 pub(crate) use convert::{constant, element, exact_type, formula};
 pub(crate) use declare::{COMPARES, is_linear};
-pub(crate) use guards::check_guard;
+#[cfg(feature = "cli")]
+pub(crate) use flow::recovering;
+pub(crate) use flow::{apart, happens_once};
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};
 use crate::shader::Semantic;
 
-pub(crate) fn module(lua: &Lua) -> Result<Table> {
+/// Makes the module, and lets Luau's control flow take its values. `raw_pcall` is `pcall` as it was before the sandbox.
+pub(crate) fn module(lua: &Lua, raw_pcall: Function) -> Result<Table> {
     arena::Arena::install(lua);
     value::install(lua)?;
     let exports = Exports::new(lua)?;
@@ -38,6 +42,7 @@ pub(crate) fn module(lua: &Lua) -> Result<Table> {
     exports.add("func", func::func)?;
     exports.add("program", stages::raster)?;
     exports.add("compute", stages::compute)?;
+    flow::install(lua, &exports.table, raw_pcall)?;
     let semantics: Vec<_> = Semantic::ALL.iter().map(|semantic| semantic.name()).collect();
     seal_with(lua, "@jess/shader", exports.table, &semantics, |lua, name| {
         let node = Semantic::from_name(name).map(|semantic| arena::push(lua, semantic)).transpose()?;

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use mlua::{Function, Lua, MetaMethod, MultiValue, Result, Table, UserData, UserDataFields, Value};
 
-use super::arena;
 use super::convert::{self, Operand};
 use super::node::Node;
-use crate::lua::binding::{Read, Spec, argument, call, charge, describe, fail, fail_as, raise, report, seal_with};
+use super::{arena, flow};
+use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, fail_as, raise, report, seal_with};
+use crate::lua::runtime::state;
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Type,
     ValidationErrorKind,
@@ -85,7 +86,7 @@ pub(crate) fn program_from_stages(
         run.iter().try_for_each(|run| {
             build_compute(lua, run, workgroup(lua, &stages.raw_get("workgroup")?, default_workgroup)?)
         })?;
-        Ok::<_, mlua::Error>(arena::read(lua, Program::compacted))
+        Ok::<_, mlua::Error>(arena::read(lua, |program| state::<arena::Arena>(lua).draft.borrow().compact(program)))
     })();
     arena::edit(lua, |arena, _| arena.replace_stages(outer))?;
     let program = built?;
@@ -96,7 +97,7 @@ pub(crate) fn program_from_stages(
 
 /// Opens a stage in the arena while `build` runs.
 fn in_stage<T>(lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
-    arena::nested(lua, None, || {
+    arena::nested(lua, || {
         arena::edit(lua, |program, origin| program.begin_stage(origin))?;
         build()
     })
@@ -113,7 +114,7 @@ fn build_vertex(lua: &Lua, vertex: &Function) -> Result<Vec<(DeclarationId, Expr
         lua.pack(Node(arena::push(lua, arena::read(lua, |program| program[input].clone()))?))
     })?;
     in_stage(lua, || {
-        let (position, varyings, rest): (Value, Value, MultiValue) = call(lua, vertex, inputs)?;
+        let (position, varyings, rest): (Value, Value, MultiValue) = flow::run(lua, "stage", (vertex, inputs))?;
         if !rest.iter().all(Value::is_nil) {
             let message = "vertex returns more than a position and varyings: put all the varyings in one table";
             return Err(fail_as(lua, Code::WrongReturn, message));
@@ -124,6 +125,9 @@ fn build_vertex(lua: &Lua, vertex: &Function) -> Result<Vec<(DeclarationId, Expr
         let varying = |(name, value): (String, Value)| {
             let value = Operand::read(lua, &value, || format!("varying \"{name}\""))?;
             convert::refuse_rounding(lua, &[value])?;
+            if let Operand::Node(node) = value {
+                arena::check_decided(lua, node)?;
+            }
             arena::edit(lua, |program, origin| {
                 let value = value.node(program, Scalar::Float, &origin);
                 let kind = DeclarationKind::Varying(program.ty(value).unwrap_or(Type::FLOAT));
@@ -155,7 +159,7 @@ fn build_fragment(lua: &Lua, fragment: &Function, varyings: Option<&[(Declaratio
                 vec![("uv".to_owned(), Node(program.push(uv)))]
             }
         })?;
-        let mut results: MultiValue = call(lua, fragment, pixel(lua, leaves)?)?;
+        let mut results: MultiValue = flow::run(lua, "stage", (fragment, pixel(lua, leaves)?))?;
         while results.back().is_some_and(Value::is_nil) {
             results.pop_back();
         }
@@ -194,7 +198,7 @@ fn workgroup(lua: &Lua, sides: &Value, default: [u32; 3]) -> Result<[u32; 3]> {
 
 fn build_compute(lua: &Lua, run: &Function, workgroup: [u32; 3]) -> Result<()> {
     in_stage(lua, || {
-        let results: MultiValue = call(lua, run, Node(arena::push(lua, Semantic::GlobalId)?))?;
+        let results: MultiValue = flow::run(lua, "stage", (run, Node(arena::push(lua, Semantic::GlobalId)?)))?;
         if !results.iter().all(Value::is_nil) {
             return Err(fail_as(
                 lua,

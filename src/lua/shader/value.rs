@@ -7,11 +7,15 @@ use mlua::{IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, V
 use super::access::{access_methods, resource_methods};
 use super::arena;
 use super::convert::Operand;
+use super::flow::refuse_in_luau;
 use super::functions::{self, COMPARISONS};
 use super::node::Node;
 use crate::lua::binding::{Exports, Read, arguments, describe, fail, fail_as, mismatch, not_called_as_method, raise};
+use crate::lua::runtime::{Printed, state};
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Swizzle, Type};
 use crate::source::{Code, SourceOrigin, did_you_mean};
+
+const KEEP_PLAIN: &str = "compute it from plain values, and outside any GPU condition or loop";
 
 type Binary = fn(&mut Program, [Operand; 2], &Option<SourceOrigin>) -> ExpressionId;
 
@@ -20,7 +24,7 @@ const OPERATORS: [(MetaMethod, &str, Binary); 7] = [
     (MetaMethod::Sub, "-", |program, pair, origin| functions::apply(program, Operation::Subtract, &pair, origin)),
     (MetaMethod::Mul, "*", |program, pair, origin| functions::apply(program, Operation::Multiply, &pair, origin)),
     (MetaMethod::Div, "/", |program, pair, origin| functions::apply(program, Operation::Divide, &pair, origin)),
-    (MetaMethod::Mod, "%", |program, pair, origin| functions::apply(program, Operation::Remainder, &pair, origin)),
+    (MetaMethod::Mod, "%", |program, pair, origin| functions::apply(program, Operation::Mod, &pair, origin)),
     (MetaMethod::Pow, "^", functions::power),
     (MetaMethod::IDiv, "//", functions::floor_divide),
 ];
@@ -52,9 +56,23 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
             .map(|(_, length)| length)
             .ok_or_else(|| fail_as(lua, Code::ShaderType, format!("a {ty} has no length")))
     })?;
-    metatable.add_unchecked("__tostring", |lua, this: LightUserData| {
-        Ok(arena::read(lua, |program| Node::from(this).text(program)))
+    metatable.add_unchecked("__tostring", |lua, this: Node| {
+        if !state::<Printed>(lua).is_printing.get() {
+            arena::check_decided(lua, this.0)?;
+            if arena::promotion(lua, this.0).is_some() {
+                return Err(refuse_in_luau(lua, this, "to make a string", KEEP_PLAIN));
+            }
+        }
+        Ok(arena::read(lua, |program| this.text(program)))
     })?;
+    for (method, purpose) in
+        [("__concat", "to make a string"), ("__call", "to be a function"), ("__iter", "to be a table")]
+    {
+        metatable.add_unchecked(method, move |lua, (first, second): (Value, Value)| -> Result<()> {
+            let this = lua.unpack(if first.is_light_userdata() { first } else { second })?;
+            Err(refuse_in_luau(lua, this, purpose, KEEP_PLAIN))
+        })?;
+    }
     metatable.table.raw_set("__type", "shader value")?;
     metatable.table.raw_set("__metatable", false)?;
     lua.set_type_metatable::<LightUserData>(Some(metatable.table));
@@ -101,6 +119,13 @@ fn new_method<R: IntoLuaMulti>(
     })
 }
 
+fn check_assignable(lua: &Lua, swizzle: Swizzle) -> Result<()> {
+    if swizzle.lanes().collect::<BTreeSet<_>>().len() < swizzle.lanes().count() {
+        return Err(fail_as(lua, Code::ShaderType, "a swizzle that is assigned to cannot name a component twice"));
+    }
+    Ok(())
+}
+
 /// What comes between brackets or after a dot.
 enum Key {
     Swizzle(Swizzle),
@@ -108,11 +133,11 @@ enum Key {
 }
 
 impl Node {
-    fn operand(self) -> Operand {
+    pub(super) fn operand(self) -> Operand {
         Operand::Node(self.0)
     }
 
-    fn ty(self, lua: &Lua) -> Result<Type> {
+    pub(super) fn ty(self, lua: &Lua) -> Result<Type> {
         arena::read(lua, |program| self.operand().ty(program)).map_or_else(|| arena::type_of(lua, self.0), Ok)
     }
 
@@ -125,6 +150,7 @@ impl Node {
     }
 
     fn key(self, lua: &Lua, key: &Value) -> Result<Key> {
+        arena::check_decided(lua, self.0)?;
         let Some(name) = String::read(key) else {
             return Operand::of(key).map(Key::Index).ok_or_else(|| {
                 raise(mismatch(lua, format!("a shader value cannot be indexed with {}", describe(key)), key))
@@ -186,10 +212,8 @@ impl Node {
     fn assign(self, lua: &Lua, key: Option<&Value>, value: &Value) -> Result<()> {
         let key = key.map(|key| self.key(lua, key)).transpose()?;
         let value = Operand::read(lua, value, || "a variable's new value".into())?;
-        if let Some(Key::Swizzle(swizzle)) = key
-            && swizzle.lanes().collect::<BTreeSet<_>>().len() < swizzle.lanes().count()
-        {
-            return Err(fail_as(lua, Code::ShaderType, "a swizzle that is assigned to cannot name a component twice"));
+        if let Some(Key::Swizzle(swizzle)) = key {
+            check_assignable(lua, swizzle)?;
         }
         let held = arena::read(lua, |program| self.operand().ty(program));
         if held.is_some() && arena::read(lua, |program| program[self.0].kind != ExpressionKind::Variable) {
@@ -216,6 +240,37 @@ impl Node {
                 }
                 Some(Key::Swizzle(swizzle)) => self.set_lanes(program, swizzle, value, &origin, &mut set),
             }
+        })
+    }
+
+    /// A vector like this one, with `value` in the components that `key` names.
+    pub(super) fn with_lanes(self, lua: &Lua, key: &Value, value: &Value) -> Result<Self> {
+        let (Key::Swizzle(swizzle), ty @ Type::Vector(_, width)) = (self.key(lua, key)?, self.ty(lua)?) else {
+            return Err(fail_as(lua, Code::ShaderType, "only a swizzle of a vector can be assigned to"));
+        };
+        check_assignable(lua, swizzle)?;
+        let wanted = Self(arena::push(lua, Expression::new(ExpressionKind::Swizzle(swizzle), [self.0]))?).ty(lua)?;
+        let value = Operand::read(lua, value, || format!("the new value of .{swizzle}"))?;
+        let value = arena::edit(lua, |program, origin| Self(value.node_for(program, Some(wanted), &origin)))?;
+        let given = value.ty(lua)?;
+        if given != wanted {
+            return Err(fail_as(
+                lua,
+                Code::ShaderType,
+                format!(".{swizzle} is a {wanted}, so it cannot be given a {given}"),
+            ));
+        }
+        arena::edit(lua, |program, origin| {
+            let mut component = |lane: u8| {
+                let (from, lane) = match swizzle.lanes().position(|assigned| assigned == lane) {
+                    Some(_) if wanted.components() == 1 => return value.0,
+                    Some(position) => (value.0, position),
+                    None => (self.0, lane.into()),
+                };
+                program.push_at(Expression::swizzle(from, &"xyzw"[lane..=lane]), origin.clone())
+            };
+            let components: Vec<_> = (0..width).map(&mut component).collect();
+            Self(program.push_at(Expression::construct(ty, components), origin))
         })
     }
 

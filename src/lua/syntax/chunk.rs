@@ -19,38 +19,28 @@ pub(crate) struct Chunk {
     pub bytecode: Vec<u8>,
     pub sites: Vec<Site>,
     pub variables: Variables,
-    /// If the module could not be rewritten and runs with no markers, the reason.
-    pub unmarked: Option<String>,
 }
 
 pub(crate) enum CompileError {
     Syntax(SyntaxError),
+    /// It is valid Luau, but cannot be given its markers.
+    Unmarked(SyntaxError),
     /// Compiling it would take more memory than is allowed.
     TooLarge,
 }
 
 impl Chunk {
     fn compile(text: &str, memory_bytes: usize) -> Result<Self, CompileError> {
-        let original = check::check(text).map_err(CompileError::Syntax)?;
-        let unmarked = |reason| Self {
-            bytecode: original,
-            sites: Vec::new(),
-            variables: Variables::default(),
-            unmarked: Some(reason),
-        };
-        let Rewritten { text, sites, variables } = match rewrite(text) {
-            Ok(rewritten) => rewritten,
-            Err(reason) => return Ok(unmarked(reason)),
-        };
+        check::check(text).map_err(CompileError::Syntax)?;
+        let Rewritten { text, sites, variables } = rewrite(text).map_err(CompileError::Unmarked)?;
         if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
             return Err(CompileError::TooLarge);
         }
-        Ok(match check::compile(&text) {
-            Ok(bytecode) => Self { bytecode, sites, variables, unmarked: None },
-            Err(error) => {
-                unmarked(format!("line {} is too near Luau's limits on nesting and locals", error.position.line))
-            }
-        })
+        let bytecode = check::compile(&text).map_err(|error| {
+            let message = "this code is too near Luau's limits on nesting and locals for jess to follow it".into();
+            CompileError::Unmarked(SyntaxError { message, ..error })
+        })?;
+        Ok(Self { bytecode, sites, variables })
     }
 }
 

@@ -11,4 +11,4 @@ pub(super) use check::check;
 pub(super) use chunk::{Chunk, ChunkCache, CompileError};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
-pub(super) use site::{Guard, Site};
+pub(super) use site::Site;

@@ -5,17 +5,6 @@ use std::ops::{Range, RangeInclusive};
 
 use super::position::Position;
 
-/// What a site's guard checks.
-#[derive(Debug)]
-pub(crate) enum Guard {
-    /// A value whose truth this keyword tests.
-    Condition(&'static str),
-    /// The operands of this operator.
-    Comparison(&'static str),
-    /// The new value of a local of an enclosing function.
-    Assignment { name: String, declared: Position },
-}
-
 /// A call, operator, index or loop in a module.
 #[derive(Debug)]
 pub(crate) struct Site {
@@ -24,7 +13,6 @@ pub(crate) struct Site {
     pub extent: Range<usize>,
     /// The lines on which Luau may report a failure of this operation.
     pub lines: RangeInclusive<u32>,
-    pub guard: Option<Guard>,
 }
 
 /// A module's variables, for explaining a misspelt one.

@@ -5,25 +5,44 @@ use std::ops::Range;
 use super::operand::{Form, Operand};
 use super::rewriter::{Marker, Rewriter};
 use super::tokens::{Kind, Result, Token};
+use crate::shader::Swizzle;
 
 /// A chain whose last step is not marked yet, since only what follows tells whether it is read or assigned to.
 pub(super) struct Chain<'a> {
     pub operand: Operand,
     pub last: Step<'a>,
+    /// The step before the last, if the last is a field that could be a swizzle. It is not marked yet either.
+    pub holder: Option<Box<Chain<'a>>>,
 }
 
 pub(super) enum Step<'a> {
     /// The name that starts a chain.
     Name(Token<'a>),
-    /// `.name` or `[key]`. `at` is the byte of its site, and `marked` is what its marker goes round.
-    Index {
-        at: usize,
-        marked: Range<usize>,
-    },
+    /// `.name` or `[key]`.
+    Index(Index<'a>),
     Call,
     /// A parenthesis, or explicit type arguments.
     Other,
 }
+
+pub(super) struct Index<'a> {
+    /// The byte of its site.
+    pub at: usize,
+    /// The bytes of what is indexed.
+    pub base: Range<usize>,
+    /// The dot or the opening bracket.
+    pub opener: Token<'a>,
+    pub key: Key<'a>,
+}
+
+pub(super) enum Key<'a> {
+    Name(Token<'a>),
+    /// An expression, and the bracket that closes it.
+    Computed(Operand, Token<'a>),
+}
+
+/// Luau calls these built-ins without looking at the global, unless the global is hidden in a marker.
+const REPLACED_BUILTINS: [&str; 7] = ["assert", "rawequal", "rawget", "rawset", "setmetatable", "tonumber", "type"];
 
 impl<'a> Rewriter<'a> {
     pub fn chain(&mut self) -> Result<Chain<'a>> {
@@ -31,20 +50,28 @@ impl<'a> Rewriter<'a> {
         // A call's site is the name that it calls, if there is one.
         let mut name = matches!(chain.last, Step::Name(_)).then_some(chain.operand.start);
         while self.chain_goes_on() {
-            let so_far = self.read(&chain).range();
+            let so_far = chain.operand.range();
+            let is_swizzle = self.tokens.is(".") && Swizzle::parse(self.tokens.following.text).is_some();
+            let holder = if is_swizzle {
+                if let Some(earlier) = chain.holder.take() {
+                    self.read(&earlier);
+                }
+                Some(Box::new(chain))
+            } else {
+                self.read(&chain);
+                None
+            };
             let step = match self.tokens.current.text {
                 "." => {
-                    self.tokens.take();
-                    let at = self.tokens.name()?.start;
-                    name = Some(at);
-                    Step::Index { at, marked: so_far }
+                    let (opener, key) = (self.tokens.take(), self.tokens.name()?);
+                    name = Some(key.start);
+                    Step::Index(Index { at: key.start, base: so_far.clone(), opener, key: Key::Name(key) })
                 }
                 "[" => {
-                    let at = self.tokens.take().start;
-                    let key = self.expression()?;
-                    self.tokens.expect("]")?;
+                    let opener = self.tokens.take();
+                    let key = Key::Computed(self.expression()?, self.tokens.expect("]")?);
                     name = None;
-                    Step::Index { at, marked: key.range() }
+                    Step::Index(Index { at: opener.start, base: so_far.clone(), opener, key })
                 }
                 "<" => {
                     self.tokens.skip_generics()?;
@@ -58,21 +85,36 @@ impl<'a> Rewriter<'a> {
                     Step::Call
                 }
                 _ => {
-                    self.call(so_far, name.take())?;
+                    self.call(so_far.clone(), name.take())?;
                     Step::Call
                 }
             };
             let form = if matches!(step, Step::Call) { Form::Multiple } else { Form::Single };
-            chain = Chain { operand: Operand::new(chain.operand.start..self.tokens.end, form), last: step };
+            chain = Chain { operand: Operand::new(so_far.start..self.tokens.end, form), last: step, holder };
         }
         Ok(chain)
     }
 
     /// Marks the last step of a chain whose value is read.
     pub fn read(&mut self, chain: &Chain) -> Operand {
+        if let Some(holder) = &chain.holder {
+            self.read(holder);
+        }
+        let whole = chain.operand.range();
         match &chain.last {
-            Step::Name(name) => self.scopes.read(name.text, name.start),
-            Step::Index { at, marked } => self.mark(Marker::One, *at, chain.operand.range(), marked.clone()),
+            Step::Name(name) => {
+                if self.scopes.read(name.text, name.start) && REPLACED_BUILTINS.contains(&name.text) {
+                    self.mark(Marker::One, name.start, whole.clone(), whole);
+                }
+            }
+            // `a[b]` becomes `index(site, a, b)`, since a table must not be indexed by a shader value.
+            Step::Index(Index { at, opener, key: Key::Computed(key, closer), .. }) if key.form != Form::Number => {
+                let site = self.site(*at, whole.clone());
+                self.edits.open(whole.start, format_args!(" _jess_index({site},"));
+                self.edits.replace(*opener, ",");
+                self.edits.replace(*closer, ")");
+            }
+            Step::Index(Index { at, base, .. }) => self.mark(Marker::One, *at, whole, base.clone()),
             Step::Call | Step::Other => {}
         }
         chain.operand
@@ -81,13 +123,17 @@ impl<'a> Rewriter<'a> {
     fn chain_start(&mut self) -> Result<Chain<'a>> {
         if !self.tokens.is("(") {
             let name = self.tokens.name()?;
-            return Ok(Chain { operand: Operand::new(name.range(), Form::Single), last: Step::Name(name) });
+            return Ok(Chain {
+                operand: Operand::new(name.range(), Form::Single),
+                last: Step::Name(name),
+                holder: None,
+            });
         }
         let start = self.tokens.take().start;
         let inside = self.expression()?;
         self.tokens.expect(")")?;
-        let form = if inside.may_be_shader_value() { Form::Single } else { inside.form };
-        Ok(Chain { operand: Operand::new(start..self.tokens.end, form), last: Step::Other })
+        let form = if inside.form == Form::Multiple { Form::Single } else { inside.form };
+        Ok(Chain { operand: Operand::new(start..self.tokens.end, form), last: Step::Other, holder: None })
     }
 
     fn chain_goes_on(&self) -> bool {
@@ -106,7 +152,7 @@ impl<'a> Rewriter<'a> {
         if self.tokens.skip("(") {
             let last = if self.tokens.is(")") { None } else { Some(self.expressions()?) };
             self.tokens.expect(")")?;
-            let site = self.site(at, callee.start..self.tokens.end, None);
+            let site = self.site(at, callee.start..self.tokens.end);
             match last {
                 Some(last) => self.wrap(last.marker(), &site, last.range()),
                 None => self.edits.close(first.range().end, format_args!("{}({site})", Marker::Many.name())),

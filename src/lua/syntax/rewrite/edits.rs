@@ -3,6 +3,8 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
+use super::tokens::Token;
+
 struct Edit {
     at: usize,
     /// Among edits at one byte, closing text goes innermost first, and then opening text outermost first.
@@ -23,7 +25,7 @@ pub(super) struct Edits {
 impl Edits {
     /// Inserts text that belongs to what starts at the byte `at`.
     pub fn open(&mut self, at: usize, text: impl Display) {
-        self.replace(at, 0, text);
+        self.push(at, -(self.edits.len() as i32), 0, text);
     }
 
     /// Inserts text that belongs to what ends at the byte `at`.
@@ -31,9 +33,20 @@ impl Edits {
         self.push(at, i32::MIN + self.edits.len() as i32, 0, text);
     }
 
-    /// Replaces a token that starts no expression.
-    pub fn replace(&mut self, at: usize, removes: u8, text: impl Display) {
-        self.push(at, -(self.edits.len() as i32), removes, text);
+    /// Replaces a keyword or symbol.
+    pub fn replace(&mut self, token: Token, text: impl Display) {
+        self.push(token.start, i32::MAX, token.text.len() as u8, text);
+    }
+
+    /// The number of the edit that is made next.
+    pub fn next(&self) -> usize {
+        self.edits.len()
+    }
+
+    /// Gives an edit another text.
+    pub fn change(&mut self, edit: usize, text: &str) {
+        self.edits[edit].text = self.texts.len()..self.texts.len() + text.len();
+        self.texts.push_str(text);
     }
 
     fn push(&mut self, at: usize, order: i32, removes: u8, text: impl Display) {

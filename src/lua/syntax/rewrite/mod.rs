@@ -3,7 +3,10 @@
 //! The last operand of each call, operator and index is wrapped in a marker: a function that notes a site and passes
 //! its arguments on. So when the operation runs, the site last noted is its own. `a + b * c` becomes
 //! `a + at(frame + 1, b * at(frame + 0, c))`, where `frame` is a local that each function takes on entry and that
-//! stands for the calls that led there. The same pass guards conditions, comparisons and assignments to upvalues.
+//! stands for the calls that led there.
+//!
+//! The same pass lets Luau's own control flow run on shader values. Conditions, comparisons, loops, exits and
+//! assignments call the markers of `shader/flow`, which can run both arms of a branch, or a loop's body again.
 //!
 //! Text is only added within a line, so Luau's own line numbers stay true. `markers.luau` defines the markers.
 //!
@@ -11,9 +14,12 @@
 //! thousand times the size of its text, which is more than a script's memory limit. The walk need not check the
 //! syntax, since Luau has compiled the text already.
 
+mod assignment;
 mod chain;
+mod control;
 mod edits;
 mod expression;
+mod logic;
 mod operand;
 mod rewriter;
 mod scopes;
@@ -23,6 +29,7 @@ mod types;
 
 use self::rewriter::Rewriter;
 use self::tokens::Unfollowed;
+use super::check::SyntaxError;
 use super::site::{Site, Variables};
 
 /// A module's text with its markers, and the sites that they number.
@@ -34,10 +41,11 @@ pub(super) struct Rewritten {
 
 /// Adds the markers to a module, or says why it cannot. Luau must have accepted the text, since only Luau's limit on
 /// nesting bounds the depth of this recursion.
-pub(super) fn rewrite(text: &str) -> Result<Rewritten, String> {
+pub(super) fn rewrite(text: &str) -> Result<Rewritten, SyntaxError> {
     let mut rewriter = Rewriter::new(text);
     if let Err(Unfollowed { at }) = rewriter.module() {
-        return Err(format!("line {} uses syntax that jess cannot follow", rewriter.positions.line(at)));
+        let message = "jess cannot follow this syntax".into();
+        return Err(SyntaxError { position: rewriter.positions.at(at), message });
     }
     Ok(Rewritten { text: rewriter.edits.apply(text), sites: rewriter.sites, variables: rewriter.scopes.variables })
 }

@@ -9,14 +9,12 @@ use super::rewriter::Marker;
 pub(super) enum Form {
     /// Made of number literals.
     Number,
-    /// `nil` or a string, which any value may be compared with.
-    NilOrString,
     /// Anything else that cannot be a shader value.
     Plain,
     /// A chain of this many `..`.
     Concatenation(u8),
-    /// `and` or `or`. If its last operand may be a shader value, this is the byte at which that starts.
-    Logical(Option<usize>),
+    /// A chain of `and` or of `or`, by its number among the module's chains.
+    Logical(usize),
     /// One value of any kind.
     Single,
     /// Any number of values.
@@ -40,11 +38,6 @@ impl Operand {
         self.start..self.end
     }
 
-    /// The same expression where only its first value counts.
-    pub fn single(self) -> Self {
-        if self.form == Form::Multiple { Self { form: Form::Single, ..self } } else { self }
-    }
-
     /// The marker that keeps all its values.
     pub fn marker(self) -> Marker {
         if self.form == Form::Multiple { Marker::Many } else { Marker::One }
@@ -52,16 +45,5 @@ impl Operand {
 
     pub fn may_be_shader_value(self) -> bool {
         matches!(self.form, Form::Logical(_) | Form::Single | Form::Multiple)
-    }
-
-    /// Where the part starts that needs a guard if this is a condition. That part runs to the expression's end.
-    ///
-    /// In a chain of `and` and `or` it is the last operand, since the others have guards already. A guard round
-    /// the whole chain would nest once for each operator, and Luau limits nesting.
-    pub fn tested_from(self) -> Option<usize> {
-        match self.form {
-            Form::Logical(last) => last,
-            _ => self.may_be_shader_value().then_some(self.start),
-        }
     }
 }

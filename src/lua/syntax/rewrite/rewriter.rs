@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::edits::Edits;
+use super::logic::Logical;
 use super::scopes::Scopes;
 use super::tokens::Tokens;
 use crate::lua::syntax::position::Positions;
-use crate::lua::syntax::site::{Guard, Site};
+use crate::lua::syntax::site::Site;
 
 /// The markers that take a site and the values to pass on.
 #[derive(Clone, Copy)]
@@ -15,10 +16,6 @@ pub(super) enum Marker {
     One,
     /// Passes on any number of values.
     Many,
-    /// Passes on one value, after the site's guard has checked it.
-    Guard,
-    /// Compares two values, after the site's guard has checked them.
-    Equal,
 }
 
 impl Marker {
@@ -26,8 +23,6 @@ impl Marker {
         match self {
             Self::One => "_jess_at",
             Self::Many => "_jess_many",
-            Self::Guard => "_jess_guard",
-            Self::Equal => "_jess_equal",
         }
     }
 }
@@ -38,30 +33,36 @@ pub(super) struct Rewriter<'a> {
     pub edits: Edits,
     pub scopes: Scopes,
     pub sites: Vec<Site>,
+    pub logicals: Vec<Logical>,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (edits, scopes, sites) = Default::default();
-        Self { tokens: Tokens::new(text), positions: Positions::new(text), edits, scopes, sites }
+        let (edits, scopes, sites, logicals) = Default::default();
+        Self { tokens: Tokens::new(text), positions: Positions::new(text), edits, scopes, sites, logicals }
     }
 
     /// Numbers a site at the byte `at`, for the operation that covers `extent`, and gives the Luau that names it.
-    pub fn site(&mut self, at: usize, extent: Range<usize>, guard: Option<Guard>) -> String {
+    pub fn site(&mut self, at: usize, extent: Range<usize>) -> String {
         let lines = self.positions.line(extent.start)..=self.positions.line(extent.end);
-        self.sites.push(Site { position: self.positions.at(at), extent, lines, guard });
+        self.sites.push(Site { position: self.positions.at(at), extent, lines });
         format!("{}+{}", self.scopes.frame(), self.sites.len() - 1)
     }
 
     /// Puts a marker round the bytes of `operand`.
     pub fn wrap(&mut self, marker: Marker, site: &str, operand: Range<usize>) {
-        self.edits.open(operand.start, format_args!(" {}({site},", marker.name()));
+        self.wrap_in(marker.name(), site, operand);
+    }
+
+    /// Makes the bytes of `operand` the last argument of a call to `marker`.
+    pub fn wrap_in(&mut self, marker: &str, arguments: &str, operand: Range<usize>) {
+        self.edits.open(operand.start, format_args!(" {marker}({arguments},"));
         self.edits.close(operand.end, ")");
     }
 
-    /// Numbers a site with no guard, and puts its marker round `operand`.
+    /// Numbers a site, and puts its marker round `operand`.
     pub fn mark(&mut self, marker: Marker, at: usize, extent: Range<usize>, operand: Range<usize>) {
-        let site = self.site(at, extent, None);
+        let site = self.site(at, extent);
         self.wrap(marker, &site, operand);
     }
 }

@@ -1,19 +1,28 @@
 //! Marks statements.
 
-use super::chain::{Chain, Step};
-use super::operand::Operand;
-use super::rewriter::{Marker, Rewriter};
+use super::chain::Step;
+use super::control::Exits;
+use super::rewriter::Rewriter;
+use super::scopes::Home;
 use super::tokens::{Kind, Result, Token};
-use crate::lua::syntax::site::Guard;
 
 const COMPOUND_ASSIGNMENTS: [&str; 8] = ["+=", "-=", "*=", "/=", "//=", "%=", "^=", "..="];
+
+/// Statements that have been marked, but for the `end` of each `if` that was put round them.
+#[derive(Default)]
+pub(super) struct OpenBlock {
+    pub exits: Exits,
+    /// How many `end`s they need.
+    pub open: usize,
+    /// The byte of the first statement that holds a `continue`, and how many of the `if`s lie round that.
+    pub first_continue: Option<(usize, usize)>,
+}
 
 impl<'a> Rewriter<'a> {
     /// Marks a whole file, which Luau runs as a function.
     pub fn module(&mut self) -> Result<()> {
         self.scopes.enter_function();
-        self.statements()?;
-        let entry = self.scopes.leave_function();
+        let entry = self.function_body()?;
         self.edits.open(0, entry);
         if self.tokens.current.kind == Kind::EndOfFile { Ok(()) } else { self.tokens.unfollowed() }
     }
@@ -21,94 +30,115 @@ impl<'a> Rewriter<'a> {
     /// Marks a function, from just after its name. A method passes that name, which is where its `self` is declared.
     pub fn function(&mut self, method: Option<Token>) -> Result<()> {
         self.scopes.enter_function();
-        if let Some(method) = method {
-            self.scopes.declare("self", method.start);
-        }
+        let mut parameters = Vec::from_iter(method.map(|method| Token { text: "self", ..method }));
         self.tokens.skip_generics()?;
         self.tokens.expect("(")?;
         while !self.tokens.skip(")") {
             if self.tokens.skip("...") {
                 self.tokens.skip_annotation()?;
             } else {
-                let parameter = self.annotated_name()?;
-                self.declare(&[parameter]);
+                parameters.push(self.annotated_name()?);
                 self.tokens.skip(",");
             }
         }
         self.tokens.skip_annotation()?;
         let signature_end = self.tokens.end;
-        self.statements()?;
-        let entry = self.scopes.leave_function();
+        self.declare(&parameters, Home::After(signature_end));
+        let entry = self.function_body()?;
         self.edits.close(signature_end, entry);
         self.tokens.expect("end").map(drop)
     }
 
-    /// Marks a block whose first locals are `names`.
-    fn block(&mut self, names: &[Token]) -> Result<()> {
-        let scope = self.scopes.enter_block();
-        self.declare(names);
+    /// Marks the statements of the function that has been entered, and gives those that it must start with.
+    fn function_body(&mut self) -> Result<String> {
         self.statements()?;
-        self.scopes.leave_block(scope);
-        Ok(())
+        if self.scopes.returns_early() {
+            self.edits.close(self.tokens.end, " return _jess_results(_jess_call) ");
+        }
+        Ok(self.scopes.leave_function(&mut self.edits))
     }
 
-    fn do_block(&mut self, names: &[Token]) -> Result<()> {
-        self.tokens.expect("do")?;
-        self.block(names)?;
-        self.tokens.expect("end").map(drop)
+    /// Marks a block whose first locals are `names`.
+    pub fn block(&mut self, names: &[Token]) -> Result<Exits> {
+        let scope = self.scopes.enter_block();
+        self.declare(names, Home::After(self.tokens.end));
+        let exits = self.statements()?;
+        self.scopes.leave_block(scope, &mut self.edits);
+        Ok(exits)
     }
 
-    fn statements(&mut self) -> Result<()> {
-        let mut is_separated = true;
+    fn statements(&mut self) -> Result<Exits> {
+        let block = self.open_statements()?;
+        self.edits.close(self.tokens.end, " end ".repeat(block.open));
+        Ok(block.exits)
+    }
+
+    /// Marks statements. An exit is only a call, so what follows one is put within an `if`, which is left open.
+    pub fn open_statements(&mut self) -> Result<OpenBlock> {
+        let mut block = OpenBlock::default();
+        let (mut is_separated, mut may_have_left) = (true, false);
         while !self.is_at_end_of_block() {
+            if may_have_left {
+                self.edits.close(self.tokens.end, " if _jess_live() then ");
+                block.open += 1;
+                is_separated = true;
+            }
             let first = self.tokens.current;
-            self.statement()?;
+            let exits = self.statement()?;
             // The statement before may now end in a marker, which a parenthesis would call.
             if first.text == "(" && !is_separated {
                 self.edits.open(first.start, ";");
             }
+            if exits.continues {
+                block.first_continue.get_or_insert((first.start, block.open));
+            }
+            block.exits.add(exits);
+            may_have_left = exits.any();
             is_separated = self.tokens.skip(";");
         }
-        Ok(())
+        Ok(block)
     }
 
-    fn is_at_end_of_block(&self) -> bool {
+    pub fn is_at_end_of_block(&self) -> bool {
         self.tokens.current.kind == Kind::EndOfFile
             || matches!(self.tokens.current.text, "end" | "else" | "elseif" | "until")
     }
 
-    fn statement(&mut self) -> Result<()> {
+    fn statement(&mut self) -> Result<Exits> {
+        let start = self.tokens.current.start;
         self.tokens.skip_attributes()?;
-        match self.tokens.current.text {
-            "if" => return self.if_statement(),
-            "do" => return self.do_block(&[]),
-            _ if self.tokens.is("(") || self.tokens.current.kind == Kind::Name => return self.chain_statement(),
-            _ => {}
+        if self.tokens.is("(") || self.tokens.current.kind == Kind::Name {
+            return self.chain_statement(start);
         }
         let keyword = self.tokens.take();
         match keyword.text {
-            "local" => self.locals(),
-            "function" => self.named_function(),
-            "while" => self.while_loop(keyword),
-            "repeat" => self.repeat_loop(keyword),
-            "for" => self.for_loop(keyword),
-            "break" => Ok(()),
-            "return" if self.is_at_end_of_block() || self.tokens.is(";") => Ok(()),
-            "return" => self.expressions().map(drop),
-            _ => Err(keyword.unfollowed()),
+            "local" => self.locals(start, true)?,
+            "function" => self.function_statement(start)?,
+            "do" => {
+                let exits = self.block(&[])?;
+                return self.tokens.expect("end").map(|_| exits);
+            }
+            "if" => return self.if_statement(keyword),
+            "while" => return self.while_loop(keyword),
+            "repeat" => return self.repeat_loop(keyword),
+            "for" => return self.for_loop(keyword),
+            "break" => return Ok(self.loop_exit(keyword)),
+            "return" => return self.return_statement(keyword),
+            _ => return Err(keyword.unfollowed()),
         }
+        Ok(Exits::default())
     }
 
     /// A call, an assignment, or a statement that starts with a word that Luau does not reserve.
-    fn chain_statement(&mut self) -> Result<()> {
+    fn chain_statement(&mut self, start: usize) -> Result<Exits> {
         let chain = self.chain()?;
-        match (&chain.last, self.tokens.current.text) {
+        let marked = match (&chain.last, self.tokens.current.text) {
             (Step::Call, _) => Ok(()),
             (_, "=" | ",") => self.assignment(chain),
-            (_, operator) if COMPOUND_ASSIGNMENTS.contains(&operator) => self.compound_assignment(&chain),
+            (_, operator) if COMPOUND_ASSIGNMENTS.contains(&operator) => self.compound_assignment(chain),
             (Step::Name(word), next) => match (word.text, next) {
-                ("continue", _) => Ok(()),
-                ("const", _) => self.locals(),
+                ("continue", _) => return Ok(self.loop_exit(*word)),
+                ("const", _) => self.locals(start, false),
                 ("type", _) => self.type_declaration(),
                 ("export", "type") => {
                     self.tokens.take();
@@ -117,13 +147,15 @@ impl<'a> Rewriter<'a> {
                 _ => Err(word.unfollowed()),
             },
             _ => self.tokens.unfollowed(),
-        }
+        };
+        marked.map(|()| Exits::default())
     }
 
     fn type_declaration(&mut self) -> Result<()> {
         // A type function never runs. Marking it does no harm, and finds its end.
         if self.tokens.skip("function") {
-            return self.named_function();
+            self.tokens.name()?;
+            return self.function(None);
         }
         self.tokens.name()?;
         self.tokens.skip_generics()?;
@@ -131,8 +163,8 @@ impl<'a> Rewriter<'a> {
         self.tokens.skip_type()
     }
 
-    fn declare(&mut self, names: &[Token]) {
-        names.iter().for_each(|name| self.scopes.declare(name.text, name.start));
+    fn declare(&mut self, names: &[Token], home: Home) {
+        names.iter().for_each(|name| self.scopes.declare(*name, home));
     }
 
     fn annotated_name(&mut self) -> Result<Token<'a>> {
@@ -141,7 +173,7 @@ impl<'a> Rewriter<'a> {
         Ok(name)
     }
 
-    fn annotated_names(&mut self) -> Result<Vec<Token<'a>>> {
+    pub fn annotated_names(&mut self) -> Result<Vec<Token<'a>>> {
         let mut names = vec![self.annotated_name()?];
         while self.tokens.skip(",") {
             names.push(self.annotated_name()?);
@@ -149,112 +181,19 @@ impl<'a> Rewriter<'a> {
         Ok(names)
     }
 
-    /// Marks what follows `local` or `const`.
-    fn locals(&mut self) -> Result<()> {
+    /// Marks what follows `local` or `const`, in a statement that begins at the byte `start`.
+    fn locals(&mut self, start: usize, may_change: bool) -> Result<()> {
+        let home = if may_change { Home::Before(start) } else { Home::Constant };
         if self.tokens.skip("function") {
             let name = self.tokens.name()?;
-            self.declare(&[name]);
+            self.declare(&[name], home);
             return self.function(None);
         }
         let names = self.annotated_names()?;
         if self.tokens.skip("=") {
             self.expressions()?;
         }
-        self.declare(&names);
+        self.declare(&names, home);
         Ok(())
-    }
-
-    fn named_function(&mut self) -> Result<()> {
-        self.tokens.name()?;
-        while self.tokens.skip(".") {
-            self.tokens.name()?;
-        }
-        let method = if self.tokens.skip(":") { Some(self.tokens.name()?) } else { None };
-        self.function(method)
-    }
-
-    fn assignment(&mut self, first: Chain<'a>) -> Result<()> {
-        let mut targets = vec![first];
-        while self.tokens.skip(",") {
-            targets.push(self.chain()?);
-        }
-        self.tokens.expect("=")?;
-        let last = self.expressions()?;
-        // The stores happen after the last value is computed. They share the site of the first target that is a field.
-        let field = targets.iter().find_map(|target| match target.last {
-            Step::Index { at, .. } => Some((target.operand.start, at)),
-            _ => None,
-        });
-        if let Some((start, at)) = field {
-            self.mark(last.marker(), at, start..last.end, last.range());
-        }
-        targets.iter().for_each(|target| self.guard_assignment(target, last.end));
-        Ok(())
-    }
-
-    fn compound_assignment(&mut self, target: &Chain) -> Result<()> {
-        let start = self.read(target).start;
-        let at = self.tokens.take().start;
-        let value = self.expression()?;
-        self.mark(Marker::One, at, start..value.end, value.range());
-        self.guard_assignment(target, value.end);
-        Ok(())
-    }
-
-    /// If the target is an upvalue, adds a statement at the byte `end` that checks its new value.
-    fn guard_assignment(&mut self, target: &Chain, end: usize) {
-        let Step::Name(name) = target.last else { return };
-        let Some(upvalue) = self.scopes.upvalue(name.text) else { return };
-        let guard = Guard::Assignment { name: name.text.into(), declared: self.positions.at(upvalue.declared) };
-        let site = self.site(name.start, name.range(), Some(guard));
-        self.edits.close(end, format_args!(";{}({site},{},{})", Marker::Guard.name(), name.text, upvalue.serial));
-    }
-
-    fn if_statement(&mut self) -> Result<()> {
-        let mut keyword = "if";
-        while self.tokens.skip(keyword) {
-            self.condition(keyword)?;
-            self.tokens.expect("then")?;
-            self.block(&[])?;
-            keyword = "elseif";
-        }
-        if self.tokens.skip("else") {
-            self.block(&[])?;
-        }
-        self.tokens.expect("end").map(drop)
-    }
-
-    fn while_loop(&mut self, keyword: Token) -> Result<()> {
-        let condition = self.condition("while")?;
-        self.do_block(&[])?;
-        self.mark_loop(keyword, self.tokens.end, condition);
-        Ok(())
-    }
-
-    fn repeat_loop(&mut self, keyword: Token) -> Result<()> {
-        // The condition sees the locals of the body.
-        let scope = self.scopes.enter_block();
-        self.statements()?;
-        let end = self.tokens.expect("until")?.range().end;
-        let condition = self.condition("until")?;
-        self.mark_loop(keyword, end, condition);
-        self.scopes.leave_block(scope);
-        Ok(())
-    }
-
-    fn for_loop(&mut self, keyword: Token) -> Result<()> {
-        let names = self.annotated_names()?;
-        if !self.tokens.skip("=") {
-            self.tokens.expect("in")?;
-        }
-        let last = self.expressions()?;
-        self.do_block(&names)?;
-        self.mark_loop(keyword, self.tokens.end, last);
-        Ok(())
-    }
-
-    /// A loop is a site, for when its operands are wrong or it runs past the time limit.
-    fn mark_loop(&mut self, keyword: Token, end: usize, operand: Operand) {
-        self.mark(operand.marker(), keyword.start, keyword.start..end, operand.range());
     }
 }

@@ -1,0 +1,133 @@
+//! Marks assignments, so that those in a GPU body can be undone and merged. `flow/places.luau` defines the markers.
+
+use super::chain::{Chain, Index, Key, Step};
+use super::rewriter::{Marker, Rewriter};
+use super::scopes::Assigned;
+use super::tokens::{Result, Token};
+
+impl<'a> Rewriter<'a> {
+    pub fn assignment(&mut self, first: Chain<'a>) -> Result<()> {
+        let mut targets = vec![first];
+        while self.tokens.skip(",") {
+            targets.push(self.chain()?);
+        }
+        self.tokens.expect("=")?;
+        let last = self.expressions()?;
+        // The stores happen after the last value is computed. They share the site of the first target that is a field.
+        let field = targets.iter().find_map(|target| match &target.last {
+            Step::Index(index) => Some((target.operand.start, index.at)),
+            _ => None,
+        });
+        if let Some((start, at)) = field {
+            self.mark(last.marker(), at, start..last.end, last.range());
+        }
+        self.mark_targets(&targets);
+        Ok(())
+    }
+
+    pub fn compound_assignment(&mut self, target: Chain<'a>) -> Result<()> {
+        if let Step::Name(name) = target.last {
+            self.scopes.read(name.text, name.start);
+        }
+        let at = self.tokens.take().start;
+        let value = self.expression()?;
+        self.mark(Marker::One, at, target.operand.start..value.end, value.range());
+        self.mark_targets(&[target]);
+        Ok(())
+    }
+
+    /// Marks what follows `function` in a statement that begins at the byte `start`. It assigns to its name.
+    pub fn function_statement(&mut self, start: usize) -> Result<()> {
+        let mut path = vec![self.tokens.name()?];
+        while self.tokens.skip(".") {
+            path.push(self.tokens.name()?);
+        }
+        let method = if self.tokens.skip(":") { Some(self.tokens.name()?) } else { None };
+        path.extend(method);
+        self.function(method)?;
+        match &path[..] {
+            [owners @ .., name] if !owners.is_empty() => {
+                self.scopes.read(owners[0].text, owners[0].start);
+                let owner = owners.iter().map(|owner| owner.text).collect::<Vec<_>>().join(".");
+                let site = self.site(name.start, owners[0].start..name.range().end);
+                self.edits.open(start, format_args!(" _jess_touch({site},{owner},\"{}\");", name.text));
+            }
+            names => self.mark_names(start, names),
+        }
+        Ok(())
+    }
+
+    /// Marks the targets of the statement that has just ended.
+    fn mark_targets(&mut self, targets: &[Chain<'a>]) {
+        let mut names = Vec::new();
+        for target in targets {
+            match &target.last {
+                Step::Name(name) => names.push(*name),
+                Step::Index(index) => self.mark_field(target, index),
+                Step::Call | Step::Other => {}
+            }
+        }
+        self.mark_names(targets[0].operand.start, &names);
+    }
+
+    /// `a.b = c` becomes `into(site, a).b = c`. That marker gives `a`, or a proxy that sees the store.
+    ///
+    /// If `b` could be a swizzle, the store may give the place that holds `a` a new vector. So that place is passed too.
+    fn mark_field(&mut self, target: &Chain, index: &Index) {
+        let (site, base) = (self.site(index.at, target.operand.range()), index.base.clone());
+        match target.holder.as_deref().map(|holder| (holder, &holder.last)) {
+            Some((_, Step::Name(name))) => {
+                self.scopes.read(name.text, name.start);
+                let place = self.place(*name).unwrap_or("nil".into());
+                self.edits.open(base.start, format_args!(" _jess_lanes({site},"));
+                self.edits.close(base.end, format_args!(",{place})"));
+            }
+            Some((_, Step::Index(holder))) => {
+                self.edits.open(base.start, format_args!(" _jess_within({site},"));
+                match holder.key {
+                    Key::Name(name) => {
+                        self.edits.replace(holder.opener, ",");
+                        self.edits.open(name.start, "\"");
+                        self.edits.close(base.end, "\")");
+                    }
+                    Key::Computed(_, closer) => {
+                        self.edits.replace(holder.opener, ",");
+                        self.edits.replace(closer, ")");
+                    }
+                }
+            }
+            _ if matches!(index.key, Key::Computed(key, _) if key.may_be_shader_value()) => {
+                self.wrap_in("_jess_keyed", &site, base);
+            }
+            _ => self.wrap_in("_jess_into", &site, base),
+        }
+    }
+
+    /// Tells the runtime of each variable that the statement from the byte `start` has assigned to, and its old value.
+    fn mark_names(&mut self, start: usize, names: &[Token]) {
+        let (mut before, mut after) = (String::new(), String::new());
+        for (position, name) in names.iter().enumerate() {
+            let Some(place) = self.place(*name) else { continue };
+            let birth = place.split(',').next().unwrap_or(&place);
+            let site = self.site(name.start, name.range());
+            before += &format!("local _jess_old{position}={};", name.text);
+            after += &format!(" if _jess_changed({birth})then _jess_note({site},_jess_old{position},{place})end");
+        }
+        if !before.is_empty() {
+            self.edits.open(start, format_args!(" do {before}"));
+            self.edits.close(self.tokens.end, format_args!("{after} end "));
+        }
+    }
+
+    /// The arguments that stand for a variable: its birth or its table, its name, and a function that reaches a local.
+    fn place(&mut self, Token { text: name, .. }: Token) -> Option<String> {
+        match self.scopes.assign(name) {
+            Assigned::Local(birth) => Some(format!(
+                "{birth},\"{name}\",function(_jess_set,_jess_to)if _jess_set then {name}=_jess_to end return {name} end"
+            )),
+            // The function is never called. It keeps Luau from taking the global for a constant.
+            Assigned::Global => Some(format!("_jess_globals,\"{name}\",function(){name}=nil end")),
+            Assigned::Constant => None,
+        }
+    }
+}

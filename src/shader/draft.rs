@@ -1,0 +1,203 @@
+//! Lets a front end go back and add to code that it has passed.
+//!
+//! Only when two paths meet is it known which values differ between them. Each of those needs a variable that is
+//! declared before the paths part, and set at the end of each. An arena only grows, so such nodes are appended, and a
+//! [`Draft`] notes where they belong. [`Draft::compact`] puts them there.
+
+use super::error::MAX_DEPTH;
+use super::hash::QuickMap;
+use super::{Expression, ExpressionId, ExpressionKind, Operation, Program};
+
+/// The most nodes that the arms of a branch may hold, for both to be computed in place of the branch.
+const CHEAP_NODES: usize = 12;
+
+/// A moment in the building of a program. It counts the points of its draft from 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Point(pub usize);
+
+#[derive(Clone, Copy)]
+struct Moment {
+    nodes: usize,
+    statements: usize,
+    depth: usize,
+    /// The innermost open body.
+    scope: Option<ExpressionId>,
+}
+
+/// One node of a function, with its operands and scope as positions within that function.
+pub(crate) type Trait = (ExpressionKind, Vec<usize>);
+
+#[derive(Default)]
+pub(crate) struct Draft {
+    moments: Vec<Moment>,
+    /// The nodes that belong at an earlier point.
+    placed: QuickMap<ExpressionId, Point>,
+    /// The statements that run only if something needs them.
+    optional: QuickMap<ExpressionId, ()>,
+    /// For each variable, the optional statements that set it.
+    sets: QuickMap<ExpressionId, Vec<ExpressionId>>,
+}
+
+impl Draft {
+    /// The point that `program` has reached.
+    pub fn point(&mut self, program: &Program) -> Point {
+        self.moments.push(Moment {
+            nodes: program.len(),
+            statements: program.statement_count(),
+            depth: program.depth(),
+            scope: program.open.last().map(|body| body.opener),
+        });
+        Point(self.moments.len() - 1)
+    }
+
+    /// Adds nodes at an earlier point of the open stage or function.
+    pub fn revisit<T>(&mut self, program: &mut Program, point: Point, add: impl FnOnce(&mut Program) -> T) -> T {
+        let first = program.len();
+        let result = program.within(self.moments[point.0].scope, add);
+        self.placed.extend((first..program.len()).map(|index| (ExpressionId::in_arena(index), point)));
+        result
+    }
+
+    /// Closes the bodies that were opened since a point.
+    pub fn close(&self, program: &mut Program, point: Point) {
+        program.abandon(self.moments[point.0].depth);
+    }
+
+    /// Ends the first arm of the branch that began at a point, and opens an optional second.
+    pub fn otherwise(&mut self, program: &mut Program, point: Point) {
+        program.abandon(self.moments[point.0].depth + 1);
+        program.otherwise();
+        program.innermost().into_iter().for_each(|opener| self.make_optional(program, opener));
+    }
+
+    /// Drops the statements that were made since a point. The nodes stay, but nothing runs them.
+    pub fn roll_back(&self, program: &mut Program, point: Point) {
+        self.close(program, point);
+        program.truncate_statements(self.moments[point.0].statements);
+    }
+
+    /// Whether code at a point can read a value.
+    pub fn can_read(&self, program: &Program, point: Point, value: ExpressionId) -> bool {
+        let Moment { nodes, scope, .. } = self.moments[point.0];
+        let mut open = std::iter::successors(scope, |&body| program.scope(body));
+        value.index() < nodes && program.scope(value).is_none_or(|home| open.any(|body| body == home))
+    }
+
+    /// Lets a `When` or `Otherwise` be left out if nothing in its body is needed.
+    pub fn make_optional(&mut self, program: &Program, opener: ExpressionId) {
+        if program[opener].kind != ExpressionKind::Poison {
+            self.optional.insert(opener, ());
+        }
+    }
+
+    /// Lets a statement that sets a variable be left out if nothing reads that variable.
+    pub fn tie(&mut self, variable: ExpressionId, set: ExpressionId) {
+        self.optional.insert(set, ());
+        self.sets.entry(variable).or_default().push(set);
+    }
+
+    /// If the optional branch that began at a point holds only a little harmless arithmetic, moves that out of it.
+    pub fn hoist(&self, program: &mut Program, point: Point) {
+        let Moment { nodes, scope, .. } = self.moments[point.0];
+        if program.len() - nodes > 4 * CHEAP_NODES {
+            return;
+        }
+        let is_inside = |id: &ExpressionId| program.scope(*id).is_some_and(|home| home.index() >= nodes);
+        let is_arm = |id: &ExpressionId| {
+            matches!(program[*id].kind, ExpressionKind::When | ExpressionKind::Otherwise)
+                && self.optional.contains_key(id)
+        };
+        let since = (nodes..program.len()).map(ExpressionId::in_arena);
+        let inside: Vec<_> = since.filter(is_inside).filter(|id| !is_arm(id)).collect();
+        if inside.len() <= CHEAP_NODES && inside.iter().all(|&id| is_harmless(&program[id])) {
+            inside.into_iter().for_each(|id| program.move_into(id, scope));
+        }
+    }
+
+    /// A copy of a program that holds only what its stages need, each node where it belongs.
+    pub fn compact(&self, program: &Program) -> Program {
+        if self.optional.is_empty() && self.placed.is_empty() {
+            return program.compacted();
+        }
+        let mut needed = vec![false; program.len()];
+        let mut pending: Vec<_> = program.stages.finishes().map(|(_, finish)| finish).collect();
+        let mut live = Vec::new();
+        while let Some(id) = pending.pop() {
+            if std::mem::replace(&mut needed[id.index()], true) {
+                continue;
+            }
+            live.push(id);
+            let is_finish = matches!(program[id].kind, ExpressionKind::Finish { .. });
+            pending.extend(program[id].operands.iter().filter(|read| !is_finish || !self.optional.contains_key(read)));
+            pending.extend(program.scope(id));
+            pending.extend(self.sets.get(&id).into_iter().flatten());
+        }
+        live.sort_by_cached_key(|id| match self.placed.get(id) {
+            Some(point) => (self.moments[point.0].nodes, point.0 + 1, id.index()),
+            None => (id.index() + 1, 0, 0),
+        });
+        program.copy_of(live, |_, _| None)
+    }
+}
+
+/// Whether computing a node costs little, and can neither fail nor make a NaN, where its result is not wanted.
+fn is_harmless(Expression { kind, operands }: &Expression) -> bool {
+    use Operation::{
+        Abs, Add, All, Any, BitAnd, BitNot, BitOr, Equal, Greater, GreaterEqual, Less, LessEqual, Max, Min, Multiply,
+        Negate, NotEqual, Select, Subtract,
+    };
+    match kind {
+        ExpressionKind::Apply(operation) => [
+            [Add, Subtract, Multiply, Negate, Abs, Min, Max].as_slice(),
+            &[Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual],
+            &[BitAnd, BitOr, BitNot, All, Any, Select],
+        ]
+        .iter()
+        .any(|group| group.contains(operation)),
+        ExpressionKind::Get => operands.len() == 1,
+        _ => matches!(kind, ExpressionKind::Construct(_) | ExpressionKind::Swizzle(_)),
+    }
+}
+
+impl Program {
+    /// How many more bodies may be opened within the innermost.
+    pub(crate) fn room_to_nest(&self) -> usize {
+        (MAX_DEPTH + 1).saturating_sub(self.visible().len())
+    }
+
+    /// Notes that a Float holds a whole number, and so may stand for an integer. `integer` is the same as an Int.
+    pub(crate) fn mark_whole(&mut self, float: ExpressionId, integer: Option<ExpressionId>) {
+        if self.known(float).is_none() {
+            self.wholes.insert(float, integer);
+        }
+    }
+
+    pub(crate) fn is_whole(&self, float: ExpressionId) -> bool {
+        self.wholes.contains_key(&float)
+    }
+
+    /// The Int that was computed beside a whole Float, if there is one.
+    pub(crate) fn integer_beside(&self, float: ExpressionId) -> Option<ExpressionId> {
+        *self.wholes.get(&float)?
+    }
+
+    /// Adds a node with no type and no mistake. The front end must refuse whatever reads it.
+    pub(crate) fn push_unknown(&mut self) -> ExpressionId {
+        self.insert(ExpressionKind::Poison.into(), None, None)
+    }
+
+    /// What a function does. Two functions with equal traits are interchangeable.
+    pub(crate) fn traits(&self, function: super::Function) -> Vec<Trait> {
+        let nodes = self.reach([function.0], false);
+        // The function that a call names is not among the nodes, so it stands for itself.
+        let position = |id: &ExpressionId| nodes.binary_search(id).unwrap_or(nodes.len() + id.index());
+        let describe = |&id: &ExpressionId| {
+            (self[id].kind.clone(), self[id].operands.iter().chain(&self.scope(id)).map(position).collect())
+        };
+        nodes.iter().map(describe).collect()
+    }
+
+    fn move_into(&mut self, id: ExpressionId, scope: Option<ExpressionId>) {
+        std::sync::Arc::make_mut(&mut self.nodes)[id.index()].scope = scope;
+    }
+}
