@@ -60,7 +60,7 @@ end
 
 --- The microfacet normal about +Z for sample `index` of `count`. Together they follow the distribution, times its
 --- cosine.
-function brdf.microfacet(index: Value, count: Value | number, roughness: Value): Value
+function brdf.microfacet(index: Value, count: Value, roughness: Value): Value
 	local share = (shader.float(index) + 0.5) / shader.float(count)
 	local cosSquared = (1 - share) / (1 - share + share * roughness ^ 4)
 	local turn = shader.float(index) * math.pi * (3 - math.sqrt(5))
@@ -72,14 +72,14 @@ end
 --- It is a long loop: draw it once into a table, over `cosView` and `roughness`.
 function brdf.splitSum(cosView: Value, roughness: Value): Value
 	local view = shader.vec3(shader.sqrt(1 - cosView ^ 2), 0, cosView)
-	local sum = shader.var(shader.vec2(0))
+	local sum = shader.vec2(0)
 	shader.loop(SPLIT_SUM_SAMPLES, function(index)
 		local half = brdf.microfacet(index, SPLIT_SUM_SAMPLES, roughness)
 		local cosDifference = shader.saturate(shader.dot(view, half))
 		local cosLight = shader.saturate(2 * cosDifference * half.z - cosView)
 		local weight = 4 * brdf.visibility(cosView, cosLight, roughness) * cosLight * cosDifference / half.z
 		local grazing = brdf.fresnel(shader.float(0), cosDifference)
-		sum:set(sum + shader.vec2(1 - grazing, grazing) * weight)
+		sum += shader.vec2(1 - grazing, grazing) * weight
 	end)
 	return sum / SPLIT_SUM_SAMPLES
 end

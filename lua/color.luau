@@ -34,7 +34,7 @@ function color.luminance(rgb: Value): Value
 end
 
 --- Moves a colour from its grey (0), through itself (1), and beyond.
-function color.saturation(rgb: Value, amount: Value | number): Value
+function color.saturation(rgb: Value, amount: Value): Value
 	return shader.max(shader.mix(color.luminance(rgb), rgb, amount), 0)
 end
 
@@ -72,7 +72,7 @@ function color.toHsv(rgb: Value): Value
 	local value = peak(rgb)
 	local chroma = value - shader.min(rgb.r, rgb.g, rgb.b)
 	local sixths = (rgb.gbr - rgb.brg) / shader.max(chroma, 1e-20) + shader.vec3(0, 2, 4)
-	local hue = shader.select(rgb.r:eq(value), sixths.x, shader.select(rgb.g:eq(value), sixths.y, sixths.z))
+	local hue = if rgb.r == value then sixths.x elseif rgb.g == value then sixths.y else sixths.z
 	return shader.vec3(shader.fract(hue / 6), chroma / shader.max(value, 1e-20), value)
 end
 

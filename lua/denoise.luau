@@ -43,7 +43,7 @@ function denoise.blur(source: Target, depth: Target, uv: Value, step: Value): Va
 	end
 	-- On a slope both neighbours differ in depth, and at an edge only one does.
 	local slope, least = shader.min(gap(-1), gap(1)), shader.abs(distanceAt(depth, uv)) * TOLERANCE
-	local sum, total = shader.vec4(0), shader.float(0)
+	local sum, total = shader.vec4(0), 0
 	for tap = -2, 2 do
 		local weight = (3 - math.abs(tap)) * likeness(gap(tap), least + slope * 2 * math.abs(tap))
 		sum += source:load(space.texel(source, place(tap))) * weight
@@ -55,7 +55,7 @@ end
 --- A bilinear sample of a small target, from those of its texels that show the same surface as the uv.
 function denoise.enlarge(source: Target, depth: Target, uv: Value): Value
 	local position, distance = uv * source:size(), distanceAt(depth, uv)
-	local sum, total = shader.vec4(0), shader.float(0)
+	local sum, total = shader.vec4(0), 0
 	for tap = 0, 3 do
 		local center = shader.floor(position - 0.5) + 0.5 + shader.vec2(tap % 2, tap // 2)
 		local place = shader.clamp(center, 0.5, source:size() - 0.5) / source:size()

@@ -19,7 +19,7 @@ type Value = shader.Value
 export type Effect<Options> = (graph: Graph, input: Target, options: Options?) -> Target
 
 --- What a caller may give in place of a parameter.
-export type Tunable = Value | number
+export type Tunable = shader.OnlyValue | number
 
 --- Turns what the caller gave for an option, or nil, into what the effect uses. If it cannot, its second result says
 --- what it expected.

@@ -48,7 +48,7 @@ end
 function gltf.vertex(vertex: Values): (Value, Values)
 	local position = shader.model * shader.vec4(vertex.position, 1)
 	local tangent = shader.model * shader.vec4(vertex.tangent.xyz, 0)
-	local handedness = shader.select(shader.determinant(shader.model):lt(0), -vertex.tangent.w, vertex.tangent.w)
+	local handedness = if shader.determinant(shader.model) < 0 then -vertex.tangent.w else vertex.tangent.w
 	local varyings = {
 		position = position.xyz,
 		normal = normalizeOrZero(shader.normalMatrix * vertex.normal),
@@ -63,7 +63,7 @@ end
 --- Samples one of the material's maps, with the UV set, transform and sampler that the file gives it.
 --- `map` is `"baseColor"`, `"metallicRoughness"`, `"normal"`, `"occlusion"` or `"emissive"`.
 function gltf.sample(pixel: Values, map: string): Value
-	local uv = shader.select(shader.material(`{map}UvSet`):gt(0), pixel.uv1, pixel.uv)
+	local uv = if shader.material(`{map}UvSet`) > 0 then pixel.uv1 else pixel.uv
 	local placed = shader.material(`{map}Transform`) * shader.vec3(uv, 1)
 	return shader.material(`{map}Texture`):sample(placed.xy)
 end
@@ -82,7 +82,7 @@ function gltf.surface(pixel: Values): Surface
 	local color = gltf.sample(pixel, "baseColor") * shader.material("baseColorFactor") * pixel.color
 	local metallicRoughness = gltf.sample(pixel, "metallicRoughness")
 	local normal = normalizeOrZero(pixel.normal)
-	local side = shader.select(shader.frontFacing, 1, -1)
+	local side = if shader.frontFacing then 1 else -1
 	return {
 		baseColor = shader.vec4(color.rgb, shader.mix(1, color.a, shader.material("blended"))),
 		normal = mappedNormal(pixel, normal) * side,
@@ -91,7 +91,7 @@ function gltf.surface(pixel: Values): Surface
 		roughness = metallicRoughness.g * shader.material("roughnessFactor"),
 		emissive = gltf.sample(pixel, "emissive").rgb * shader.material("emissiveFactor"),
 		occlusion = shader.mix(1, gltf.sample(pixel, "occlusion").r, shader.material("occlusionStrength")),
-		unlit = shader.material("unlit"):gt(0),
+		unlit = shader.material("unlit") > 0,
 	}
 end
 

@@ -102,18 +102,18 @@ end)
 noise.cellular = shader.func("cellularNoise", function(point: Value): Value
 	local toCell, random = lattice(point)
 	local strides = if #point == 2 then shader.ivec2(1, 3) else shader.ivec3(1, 3, 9)
-	local nearest = shader.var(1)
+	local nearest = 1
 	shader.loop(3 ^ #point, function(index)
 		local step = index / strides % 3 - 1
 		local corner = if #point == 2 then shader.vec2(step) else shader.vec3(step)
 		local feature = corner + random(toCell(shader.floor(point)) + step)
-		nearest:set(shader.min(nearest, shader.distance(feature, shader.fract(point))))
+		nearest = shader.min(nearest, shader.distance(feature, shader.fract(point)))
 	end)
-	return nearest:get()
+	return nearest
 end)
 
 --- Sums `octaves` layers of a noise, each twice as fine and `gain` (0.5) times as strong. It keeps the noise's range.
-function noise.fractal(source: (Value) -> Value, point: Value, octaves: number, gain: (Value | number)?): Value
+function noise.fractal(source: (Value) -> Value, point: Value, octaves: number, gain: Value?): Value
 	local sum, total, weight = shader.float(0), shader.float(0), shader.float(1)
 	for octave = 0, octaves - 1 do
 		-- The shift keeps the layers' lattices from lining up.
@@ -137,7 +137,7 @@ function noise.halton(index: number, base: number): number
 end
 
 --- Point `index`, from 0, of `count` that cover the unit disc evenly (Vogel's spiral), turned by `turns`.
-function noise.spiral(index: Value | number, count: Value | number, turns: (Value | number)?): Value
+function noise.spiral(index: Value, count: Value, turns: Value?): Value
 	local angle = shader.float(index) * GOLDEN_ANGLE + shader.float(turns or 0) * 2 * math.pi
 	local radius = shader.sqrt((shader.float(index) + 0.5) / shader.float(count))
 	return shader.vec2(shader.cos(angle), shader.sin(angle)) * radius

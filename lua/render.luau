@@ -9,7 +9,7 @@ type Program = shader.Program
 --- A format as the dump spells it, in any case, or one of `rgba8`, `rgba16f`, `r8` and `r16f`.
 export type Format = string
 --- A number for every channel, a list of channels, or a constant vector.
-export type Clear = number | { number } | Value
+export type Clear = number | { number } | shader.OnlyValue
 export type Blend = "alpha" | "premultiplied" | "add" | "multiply"
 export type Cull = "material" | "back" | "front" | "none"
 export type DepthMode = "testWrite" | "test"
@@ -54,11 +54,11 @@ export type Target = {
 	layer: (self: any, layer: number) -> Target,
 
 	--- The filtered value at a coordinate from 0 to 1, or in a direction.
-	sample: (self: any, uv: Value, options: shader.SampleOptions?) -> Value,
+	sample: (self: any, uv: shader.OnlyValue, options: shader.SampleOptions?) -> Value,
 	--- One texel, by its whole coordinates.
-	load: (self: any, xy: Value, options: shader.LoadOptions?) -> Value,
+	load: (self: any, xy: shader.OnlyValue, options: shader.LoadOptions?) -> Value,
 	--- One channel of the four texels that `sample` would filter.
-	gather: (self: any, uv: Value, options: shader.GatherOptions?) -> Value,
+	gather: (self: any, uv: shader.OnlyValue, options: shader.GatherOptions?) -> Value,
 	--- A mip's width and height, as a Vec2f.
 	size: (self: any, level: shader.Operand?) -> Value,
 	--- Its number of layers.
@@ -66,7 +66,7 @@ export type Target = {
 	--- Its number of mips.
 	levelCount: (self: any) -> Value,
 	--- Writes one texel.
-	store: (self: any, xy: Value, value: shader.Operand, options: shader.StoreOptions?) -> (),
+	store: (self: any, xy: shader.OnlyValue, value: shader.Operand, options: shader.StoreOptions?) -> (),
 }
 
 --- A storage buffer, or a view of one.
@@ -171,7 +171,7 @@ export type Attachment = {
 --- A target or an attachment, or for `color` a list of them. Luau cannot tell these tables apart; jess checks them.
 export type Attachments = Target | Attachment | {}
 export type DepthBias = { constant: number?, slope: number? }
-export type Camera = { view: Value, projection: Value }
+export type Camera = { view: shader.OnlyValue, projection: shader.OnlyValue }
 --- Resources for a program's slots, and values for its parameters.
 export type Bindings = { [string]: any }
 
@@ -333,7 +333,7 @@ export type Graph = {
 	--- Swaps a pass's program, and keeps its attachments and `bind`.
 	setProgram: (self: any, pass: string | Pass, program: Program) -> (),
 	--- Offsets the main camera's mesh passes by a Vec2f of pixels.
-	jitter: (self: any, pixels: Value) -> (),
+	jitter: (self: any, pixels: shader.OnlyValue) -> (),
 
 	--- A boolean, number or string that `--set` and the viewer change. The technique is built for each value.
 	option: <Option>(self: any, name: string, default: Option, choices: { Option }?) -> Option,

@@ -1,7 +1,8 @@
 --!strict
 -- The types of `@jess/shader`, for editors and type checkers. jess implements the module itself.
 --
--- Luau sees one type for every shader value. Whether a Vec3f fits where it is used, jess checks as the script runs.
+-- The checker sees the names, the arguments and the options of these functions. What is done with a shader value, such
+-- as whether a Vec3f fits where it is used, jess checks as the script runs.
 
 type ValueFields = {
 	--- The name of its type, such as `"Vec3f"`.
@@ -26,22 +27,13 @@ type ValueFields = {
 	[any]: Value,
 }
 
-type ValueOperators = {
-	__add: Binary,
-	__sub: Binary,
-	__mul: Binary,
-	__div: Binary,
-	__idiv: Binary,
-	__mod: Binary,
-	__pow: Binary,
-	__unm: (Value) -> Value,
-	__len: (Value) -> number,
-}
-
---- A scalar, vector, matrix or array that the GPU computes.
-export type Value = typeof(setmetatable({} :: ValueFields, {} :: ValueOperators))
---- A value, or a Luau number or boolean, which takes the type of what it is used with.
-export type Operand = Value | number | boolean
+--- A scalar, vector, matrix or array that the GPU computes, or a number or boolean that stands for one.
+--- Only `any` lets the checker accept `value < 1`, `sum += value`, `for i = 1, value` and `math.sin(value)`.
+export type Value = any
+--- For an argument or option: a value, where a string, a table or a Luau number would be a mistake.
+export type OnlyValue = ValueFields
+--- For an argument or option: a value, or a Luau number or boolean, which takes the type of what it is used with.
+export type Operand = OnlyValue | number | boolean
 --- A stage's inputs or varyings, by name.
 export type Values = { [string]: Value }
 
@@ -95,11 +87,11 @@ export type StoreOptions = { layer: Operand? }
 --- Anything that can be sampled: a slot, an image or a target.
 export type Texture = {
 	--- The filtered value at a coordinate from 0 to 1, or in a direction.
-	sample: (self: any, uv: Value, options: SampleOptions?) -> Value,
+	sample: (self: any, uv: OnlyValue, options: SampleOptions?) -> Value,
 	--- One texel, by its whole coordinates.
-	load: (self: any, xy: Value, options: LoadOptions?) -> Value,
+	load: (self: any, xy: OnlyValue, options: LoadOptions?) -> Value,
 	--- One channel of the four texels that `sample` would filter.
-	gather: (self: any, uv: Value, options: GatherOptions?) -> Value,
+	gather: (self: any, uv: OnlyValue, options: GatherOptions?) -> Value,
 	--- A mip's width and height, as a Vec2f.
 	size: (self: any, level: Operand?) -> Value,
 	--- Its number of layers.
@@ -107,7 +99,7 @@ export type Texture = {
 	--- Its number of mips.
 	levelCount: (self: any) -> Value,
 	--- Writes one texel.
-	store: (self: any, xy: Value, value: Operand, options: StoreOptions?) -> (),
+	store: (self: any, xy: OnlyValue, value: Operand, options: StoreOptions?) -> (),
 }
 
 --- Updates an Int or UInt as one step, and returns the old value. `field` names the field of a struct element.
@@ -167,7 +159,7 @@ export type Module = {
 	int: Constructor,
 	--- An unsigned 32-bit integer.
 	uint: Constructor,
-	--- A Bool, for `when` and `select`.
+	--- A Bool, which can be a condition.
 	bool: Constructor,
 	--- Two Floats.
 	vec2: Constructor,
@@ -213,7 +205,7 @@ export type Module = {
 	--- A way to filter and wrap a texture.
 	sampler: (options: SamplerOptions?) -> Sampler,
 	--- The same as `texture:sample(uv, { sampler = sampler })`.
-	sample: (texture: Texture, sampler: Sampler, uv: Value) -> Value,
+	sample: (texture: Texture, sampler: Sampler, uv: OnlyValue) -> Value,
 	--- A glTF attribute beyond the standard ones. It is zero where a mesh lacks it.
 	input: (name: string, type: Type) -> Value,
 	--- A factor or map of the material being drawn. `@jess/gltf` puts them together.
@@ -229,11 +221,11 @@ export type Module = {
 	compute: (stages: { workgroup: (number | { number })?, run: ComputeStage }) -> Program,
 	--- Makes `body` a real WGSL function, instead of inlining it at each call.
 	func: <Body>(name: string, body: Body) -> Body,
-	--- A variable on the GPU, changed with `:set`.
-	var: Unary,
-	--- An `if` on the GPU.
+	--- A variable that is shared by reference, and changed with `:set`.
+	var: (value: Operand | {}) -> Value,
+	--- An `if` whose arms are functions.
 	when: (condition: Operand, body: () -> ...any, otherwise: (() -> ...any)?) -> (),
-	--- A loop on the GPU. `index` is an Int from 0.
+	--- A loop that never unrolls. `index` is an Int from 0.
 	loop: (count: Operand, body: (index: Value) -> ...any) -> (),
 	--- Leaves the innermost `loop`.
 	breakLoop: () -> (),
@@ -245,8 +237,8 @@ export type Module = {
 	writeDepth: (depth: Operand) -> (),
 	--- Waits for every thread of the workgroup, and for what they stored.
 	barrier: () -> (),
-	--- One of two values. Both are computed.
-	select: (condition: Operand, whenTrue: Operand, whenFalse: Operand) -> Value,
+	--- One of two values or tables, lane by lane for a Bool vector. Both are computed.
+	select: (condition: Operand, whenTrue: Operand | {}, whenFalse: Operand | {}) -> Value,
 	--- Whether every lane of every argument is true.
 	all: (...Operand) -> Value,
 	--- Whether some lane of some argument is true.
@@ -278,7 +270,7 @@ export type Module = {
 	trunc: Unary,
 	--- `x - floor(x)`.
 	fract: Unary,
-	--- The remainder with the sign of `b`, as in GLSL. `%` has the sign of `a`.
+	--- The remainder with the sign of `b`, as in GLSL. It is the same as `a % b`.
 	mod: Binary,
 	--- The fraction and the whole part, both with the sign of `x`.
 	modf: (x: Operand) -> (Value, Value),

@@ -35,18 +35,18 @@ function space.project(position: Value): Value
 end
 
 --- The point in view space that is seen at this uv and depth.
-function space.viewPosition(uv: Value, depth: Value | number): Value
+function space.viewPosition(uv: Value, depth: Value): Value
 	local point = shader.inverseProjection * shader.vec4(space.toNdc(uv), depth, 1)
 	return point.xyz / point.w
 end
 
 --- The point in the world that is seen at this uv and depth.
-function space.worldPosition(uv: Value, depth: Value | number): Value
+function space.worldPosition(uv: Value, depth: Value): Value
 	return (shader.inverseView * shader.vec4(space.viewPosition(uv, depth), 1)).xyz
 end
 
 --- How far in front of the camera a depth is, along its axis, in the scene's units.
-function space.viewDepth(depth: Value | number): Value
+function space.viewDepth(depth: Value): Value
 	local point = shader.inverseProjection[2].zw * depth + shader.inverseProjection[3].zw
 	return -point.x / point.y
 end
@@ -74,17 +74,15 @@ function space.viewNormal(depth: render.Target, uv: Value): Value
 	local center = space.viewSurface(depth, uv)
 	-- Past an edge there is none. Only the texels can tell: a GPU may round the same arithmetic two ways.
 	local function neighbour(place: Value): (Value, Value)
-		return space.viewSurface(depth, place) - center,
-			shader.any(space.texel(depth, place):ne(space.texel(depth, uv)))
+		return space.viewSurface(depth, place) - center, space.texel(depth, place) ~= space.texel(depth, uv)
 	end
 	-- Of two neighbours, the nearer in depth is the likelier to lie on the same surface.
 	local function tangent(step: Value, fallback: Value): Value
 		local ahead, hasAhead = neighbour(uv + step / depth:size())
 		local back, hasBehind = neighbour(uv - step / depth:size())
 		local behind = -back
-		local isAheadNearer = shader.any(shader.abs(ahead.z):lt(shader.abs(behind.z)), shader.none(hasBehind))
-		local other = shader.select(hasBehind, behind, fallback)
-		return shader.normalize(shader.select(shader.all(hasAhead, isAheadNearer), ahead, other))
+		local isAheadNearer = not hasBehind or shader.abs(ahead.z) < shader.abs(behind.z)
+		return shader.normalize(if hasAhead and isAheadNearer then ahead elseif hasBehind then behind else fallback)
 	end
 	local right = tangent(shader.vec2(1, 0), shader.vec3(1, 0, 0))
 	return shader.normalize(shader.cross(right, tangent(shader.vec2(0, -1), shader.vec3(0, 1, 0))))
@@ -93,7 +91,7 @@ end
 --- Where a unit direction lies in a panorama that has -Z in the middle, +X to its right and +Y along the top.
 function space.toEquirectangular(direction: Value): Value
 	-- At a pole both arguments would be zero, for which atan2 has no value.
-	local ahead = shader.select(shader.all(direction.xz:eq(0)), 1, -direction.z)
+	local ahead = if direction.xz == shader.vec2(0) then 1 else -direction.z
 	local latitude = shader.acos(shader.clamp(direction.y, -1, 1))
 	return shader.vec2(shader.atan2(direction.x, ahead) / (2 * math.pi) + 0.5, latitude / math.pi)
 end
@@ -106,7 +104,7 @@ function space.fromEquirectangular(uv: Value): Value
 end
 
 --- The unit direction that samples a cube at this uv of this layer, from 0 to 5: +X, -X, +Y, -Y, +Z, -Z.
-function space.cubeDirection(face: Value | number, uv: Value): Value
+function space.cubeDirection(face: Value, uv: Value): Value
 	local u, v = uv.x * 2 - 1, uv.y * 2 - 1
 	local faces = shader.array({
 		shader.vec3(1, -v, -u),
@@ -125,18 +123,18 @@ local function side(value: Value): Value
 end
 
 local function unfold(point: Value, isLower: Value): Value
-	return shader.select(isLower, (1 - shader.abs(point.yx)) * side(point), point)
+	return if isLower then (1 - shader.abs(point.yx)) * side(point) else point
 end
 
 --- Packs a direction into a Vec2f from -1 to 1, by the octahedral mapping.
 function space.toOctahedral(direction: Value): Value
-	return unfold(direction.xy / shader.dot(shader.abs(direction), shader.vec3(1)), direction.z:lt(0))
+	return unfold(direction.xy / shader.dot(shader.abs(direction), shader.vec3(1)), direction.z < 0)
 end
 
 --- The inverse of `toOctahedral`.
 function space.fromOctahedral(packed: Value): Value
 	local height = 1 - shader.abs(packed.x) - shader.abs(packed.y)
-	return shader.normalize(shader.vec3(unfold(packed, height:lt(0)), height))
+	return shader.normalize(shader.vec3(unfold(packed, height < 0), height))
 end
 
 --- A Mat3f rotation that takes +Z to a unit normal (Duff et al., 2017).
@@ -148,7 +146,7 @@ function space.basis(normal: Value): Value
 end
 
 --- A Mat2f that turns +X towards +Y by an angle in radians.
-function space.rotation(angle: Value | number): Value
+function space.rotation(angle: Value): Value
 	return shader.mat2(shader.cos(angle), shader.sin(angle), -shader.sin(angle), shader.cos(angle))
 end
 

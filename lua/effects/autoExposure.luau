@@ -43,21 +43,21 @@ local VOTE = 64
 
 -- The mean brightness in stops of the pixels between two shares of the histogram, and whether there were any.
 local function meter(histogram: render.Buffer, low: Value, high: Value): (Value, Value)
-	local total = shader.var(0)
+	local total = 0
 	shader.loop(BINS, function(bin)
-		total:set(total + shader.float(histogram:load(bin)))
+		total += shader.float(histogram:load(bin))
 	end)
 	local first = shader.clamp(low, 0, 0.999) * total
 	local last = shader.max(high * total, first + total * 0.001)
-	local below, sum, counted = shader.var(0), shader.var(0), shader.var(0)
+	local below, sum, counted = 0, 0, 0
 	shader.loop(BINS, function(bin)
 		local above = below + shader.float(histogram:load(bin))
 		local inside = shader.max(shader.min(above, last) - shader.max(below, first), 0)
-		sum:set(sum + inside * shader.float(bin))
-		counted:set(counted + inside)
-		below:set(above)
+		sum += inside * shader.float(bin)
+		counted += inside
+		below = above
 	end)
-	return sum / shader.max(counted, 1e-6) / BINS_A_STOP + DARKEST, counted:gt(0)
+	return sum / shader.max(counted, 1e-6) / BINS_A_STOP + DARKEST, counted > 0
 end
 
 return effect.define("autoExposure", SETTINGS, function(graph, input, settings)
@@ -68,12 +68,12 @@ return effect.define("autoExposure", SETTINGS, function(graph, input, settings)
 		run = function(id)
 			local pixel = input:sample((shader.vec2(id.xy) + 0.5) / GRID, { level = 0, sampler = effect.nearest })
 			local luminance = color.luminance(color.finite(pixel.rgb))
-			shader.when(luminance:ge(2 ^ DARKEST), function()
+			if luminance >= 2 ^ DARKEST then
 				local place = shader.max(shader.log2(luminance) - DARKEST, 0) * BINS_A_STOP
 				local upper = shader.uint(shader.round(shader.fract(place) * VOTE))
 				histogram:atomicAdd(shader.int(place), VOTE - upper)
 				histogram:atomicAdd(shader.int(place) + 1, upper)
-			end)
+			end
 		end,
 	})
 
@@ -88,11 +88,11 @@ return effect.define("autoExposure", SETTINGS, function(graph, input, settings)
 		run = function()
 			local brightness, sawLight = meter(histogram, settings.low, settings.high)
 			local before = eye:load(0)
-			local change = shader.select(before.isAdapted:gt(0), 1 - shader.exp(-settings.speed * shader.deltaTime), 1)
-			shader.when(sawLight, function()
+			local change = if before.isAdapted > 0 then 1 - shader.exp(-settings.speed * shader.deltaTime) else 1
+			if sawLight then
 				local wanted = math.log(MIDDLE_GREY, 2) - brightness
 				eye:store(0, { stops = shader.mix(before.stops, wanted, shader.saturate(change)), isAdapted = 1 })
-			end)
+			end
 		end,
 	})
 

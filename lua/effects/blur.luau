@@ -32,19 +32,19 @@ local SETTINGS = {
 local MOST_PAIRS = 256
 
 local function gaussian(source: render.Target, uv: Value, step: Value, deviation: Value): Value
-	local function tap(texels: Value | number): Value
+	local function tap(texels: Value): Value
 		return color.finite(source:sample(uv + step * texels))
 	end
 	local falloff = -0.5 / shader.max(deviation ^ 2, 1e-4)
-	local sum, total = shader.var(tap(0)), shader.var(1)
-	shader.loop(shader.int(shader.min(shader.ceil(deviation * 1.5), MOST_PAIRS)), function(pair)
-		local texels = shader.float(pair) * 2 + shader.vec2(1, 2)
+	local sum, total = tap(0), 1
+	for pair = 0, shader.min(shader.ceil(deviation * 1.5), MOST_PAIRS) - 1 do
+		local texels = pair * 2 + shader.vec2(1, 2)
 		local weights = shader.exp(texels ^ 2 * falloff)
 		local weight = weights.x + weights.y
 		local between = texels.x + weights.y / shader.max(weight, 1e-30)
-		sum:set(sum + (tap(between) + tap(-between)) * weight)
-		total:set(total + 2 * weight)
-	end)
+		sum += (tap(between) + tap(-between)) * weight
+		total += 2 * weight
+	end
 	return color.finite(sum / total)
 end
 

@@ -22,7 +22,7 @@ export type Options = {
 	depth: render.Target?,
 	samples: number?,
 	--- A uv, as a Vec2f, at whose surface to focus. Without it, or over the background, it is the scene's centre.
-	focusAt: Value?,
+	focusAt: shader.OnlyValue?,
 	--- How far beyond that the sharp plane lies, as a share of the scene's radius.
 	focus: effect.Tunable?,
 	--- The radius that an endlessly far point blurs to, as a share of the picture's height.
@@ -48,7 +48,7 @@ local function subject(depth: render.Target, uv: Value?): Value
 		return toCenter
 	end
 	local seen = depth:load(space.texel(depth, uv))
-	return shader.select(seen:lt(1), space.viewDepth(seen), toCenter)
+	return if seen < 1 then space.viewDepth(seen) else toCenter
 end
 
 -- The radius that a depth blurs to, as a share of the picture's height. It is negative in front of the focus.
@@ -63,7 +63,7 @@ end
 local function gather(small: render.Target, settings: effect.Settings, uv: Value): Value
 	local center, size = small:sample(uv), small:size()
 	local reach = shader.max(settings.limit * size.y, 0.5)
-	local sum, cover = shader.var(shader.vec4(center.rgb, 1)), shader.var(0)
+	local sum, cover = shader.vec4(center.rgb, 1), 0
 	local spots = {}
 	for index = 1, settings.samples do
 		spots[index] = noise.spiral(index - 1, settings.samples)
@@ -71,13 +71,14 @@ local function gather(small: render.Target, settings: effect.Settings, uv: Value
 	shader.loop(settings.samples, function(index)
 		local offset = shader.array(spots)[index] * reach
 		local other = small:sample(uv + offset / size, { sampler = effect.nearest })
-		local isFarther = other.a:gt(center.a)
-		local radius =
-			shader.select(isFarther, shader.min(shader.abs(other.a), shader.abs(center.a)), shader.abs(other.a))
+		local radius = shader.abs(other.a)
+		if other.a > center.a then
+			radius = shader.min(radius, shader.abs(center.a))
+		end
 		local reaches = shader.saturate(radius - shader.length(offset) + 0.5)
 		-- A sample that falls short votes for the average so far, which keeps a wide disc as faint as it should be.
-		sum:set(sum + shader.vec4(shader.mix(sum.rgb / sum.a, other.rgb, reaches), 1))
-		cover:set(cover + reaches * shader.saturate(center.a - other.a - 0.5))
+		sum += shader.vec4(shader.mix(sum.rgb / sum.a, other.rgb, reaches), 1)
+		cover += reaches * shader.saturate(center.a - other.a - 0.5)
 	end)
 	return color.finite(shader.vec4(sum.rgb / sum.a, shader.saturate(cover * 6 / settings.samples)))
 end
@@ -103,12 +104,12 @@ return effect.define("dof", SETTINGS, function(graph, input, settings)
 	end)
 	-- This fills the gaps between samples, among texels that blur about as much.
 	local filled = pass("fill", function(uv)
-		local own, sum, total = small:sample(uv).a, shader.vec4(0), shader.float(0)
+		local own, sum, total = small:sample(uv).a, shader.vec4(0), 0
 		for tap = 0, 8 do
 			local place = uv + shader.vec2(tap % 3 - 1, tap // 3 - 1) / shader.targetSize
 			local other = gathered:sample(place, { sampler = effect.nearest })
 			local radius = shader.min(shader.abs(small:sample(place, { sampler = effect.nearest }).a), shader.abs(own))
-			local weight = if tap == 4 then shader.float(1) else shader.saturate(shader.max(radius / 2 - 0.5, other.a))
+			local weight = if tap == 4 then 1 else shader.saturate(shader.max(radius / 2 - 0.5, other.a))
 			sum, total = sum + other * weight, total + weight
 		end
 		return color.finite(sum / total)

@@ -47,28 +47,30 @@ local function shift(at: (Value) -> Value, center: Value, sides: Value, contrast
 	local tent = shader.vec3(1, 2, 1)
 	local bendDown = shader.dot(shader.abs(top + bottom - 2 * shader.vec3(left, center, right)), tent)
 	local bendAcross = shader.dot(shader.abs(west + east - 2 * shader.vec3(up, center, down)), tent)
-	local isLevel = bendDown:ge(bendAcross)
+	local isLevel = bendDown >= bendAcross
 
-	local rises = shader.select(isLevel, sides.zw, sides.xy) - center
-	local isBehind = shader.abs(rises.x):ge(shader.abs(rises.y))
-	local rise = shader.select(isBehind, rises.x, rises.y)
-	local along = shader.select(isLevel, shader.vec2(1, 0), shader.vec2(0, 1))
-	local across = along.yx * shader.select(isBehind, -1, 1)
+	local rises = (if isLevel then sides.zw else sides.xy) - center
+	local isBehind = shader.abs(rises.x) >= shader.abs(rises.y)
+	local rise = if isBehind then rises.x else rises.y
+	local along = if isLevel then shader.vec2(1, 0) else shader.vec2(0, 1)
+	local across = if isBehind then -along.yx else along.yx
 
 	-- Walks the line between the two sides. It gives where that stops being half of each, and what it has become.
 	local onEdge = at(across / 2)
 	local function findEnd(direction: Value): Value
-		local found = shader.var(shader.vec2(0))
-		shader.loop(#SEARCH, function(step)
-			found:set(shader.vec2(SEARCH[step], at(across / 2 + direction * SEARCH[step]) - onEdge))
-			shader.when(shader.abs(found.y):ge(shader.abs(rise) / 4), shader.breakLoop)
-		end)
-		return found:get()
+		local found = shader.vec2(0)
+		for step = 0, #SEARCH - 1 do
+			found = shader.vec2(SEARCH[step], at(across / 2 + direction * SEARCH[step]) - onEdge)
+			if shader.abs(found.y) >= shader.abs(rise) / 4 then
+				break
+			end
+		end
+		return found
 	end
 	local ahead, behind = findEnd(along), findEnd(-along)
-	local nearer = shader.select(ahead.x:lt(behind.x), ahead, behind)
-	local isCutInto = (nearer.y * rise):ge(rise ^ 2 / 8)
-	local stair = shader.select(isCutInto, 0.5 - (nearer.x - 0.5) / (ahead.x + behind.x - 1), 0)
+	local nearer = if ahead.x < behind.x then ahead else behind
+	local isCutInto = nearer.y * rise >= rise ^ 2 / 8
+	local stair = if isCutInto then 0.5 - (nearer.x - 0.5) / (ahead.x + behind.x - 1) else 0
 
 	local around = (shader.dot(top + bottom, tent) + 2 * (left + right)) / 12
 	local loneliness = shader.smoothstep(0, 1, shader.abs(around - center) / contrast) ^ 2
@@ -90,11 +92,10 @@ return effect.define("fxaa", SETTINGS, function(graph, input, settings)
 		local lightest = shader.max(center, sides.x, sides.y, sides.z, sides.w)
 		local contrast = lightest - shader.min(center, sides.x, sides.y, sides.z, sides.w)
 
-		local result = shader.var(rgb)
-		shader.when(contrast:ge(shader.max(lightest * settings.threshold, FAINTEST)), function()
-			local offset = shift(at, center, sides, contrast, settings.subpixel)
-			result:set(shader.mix(rgb, texel(shader.sign(offset)), shader.length(offset)))
-		end)
-		return result
+		if contrast < shader.max(lightest * settings.threshold, FAINTEST) then
+			return rgb
+		end
+		local offset = shift(at, center, sides, contrast, settings.subpixel)
+		return shader.mix(rgb, texel(shader.sign(offset)), shader.length(offset))
 	end)
 end) :: effect.Effect<Options>

@@ -21,7 +21,7 @@ export type Options = {
 	mask: render.Target?,
 	--- In pixels, up to 32.
 	width: effect.Tunable?,
-	color: (Value | { number })?,
+	color: (shader.OnlyValue | { number })?,
 	into: render.Target?,
 }
 
@@ -51,13 +51,12 @@ end
 
 -- The least that `measure` gives for the texels within `width` of a uv along an axis.
 local function nearest(source: render.Target, uv: Value, axis: Value, width: Value, measure: (Value, Value) -> Value)
-	local reach, least = shader.ceil(width), shader.var(FAR)
-	shader.loop(shader.int(reach) * 2 + 1, function(index)
-		local offset = shader.float(index) - reach
+	local reach, least = shader.ceil(width), FAR
+	for offset = -reach, reach do
 		local texel = source:sample(uv + axis * offset / shader.targetSize, { sampler = effect.nearest, level = 0 })
-		least:set(shader.min(least, measure(texel.r, offset)))
-	end)
-	return least:get()
+		least = shader.min(least, measure(texel.r, offset))
+	end
+	return least
 end
 
 return effect.define("outline", SETTINGS, function(graph, input, settings)
@@ -66,7 +65,7 @@ return effect.define("outline", SETTINGS, function(graph, input, settings)
 		color = effect.scaled(graph, "across", settings.into or input, 1, "R8Unorm"),
 		fragment = function(pixel)
 			local distance = nearest(mask, pixel.uv, shader.vec2(1, 0), width, function(masked, offset)
-				return shader.select(masked:gt(0.5), shader.abs(offset), FAR)
+				return if masked > 0.5 then shader.abs(offset) else FAR
 			end)
 			return shader.vec4(distance / FAR)
 		end,

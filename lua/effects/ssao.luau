@@ -49,7 +49,7 @@ local function visibility(depth: render.Target, settings: effect.Settings, uv: s
 		else space.viewNormal(depth, uv)
 	local w = (shader.projection * shader.vec4(center, 1)).w
 	local reach = shader.vec2(shader.projection[0].x, shader.projection[1].y) * radius / (2 * w)
-	local turn, hidden = space.rotation(denoise.dither() * 2 * math.pi), shader.float(0)
+	local turn, hidden = space.rotation(denoise.dither() * 2 * math.pi), 0
 	for index = 0, settings.samples - 1 do
 		-- Near things matter most, so the samples crowd the middle.
 		local spot = shader.normalize(noise.spiral(index, settings.samples))
@@ -67,10 +67,7 @@ return effect.define("ssao", SETTINGS, function(graph, depth, settings)
 		return graph:fullscreen(name, {
 			color = into or effect.scaled(graph, name, depth, scale, "R8Unorm"),
 			fragment = function(pixel)
-				local visible = shader.var(1)
-				shader.when(depth:load(space.texel(depth, pixel.uv)):lt(1), function()
-					visible:set(shade(pixel.uv))
-				end)
+				local visible = if depth:load(space.texel(depth, pixel.uv)) < 1 then shade(pixel.uv) else 1
 				return shader.vec4(shader.vec3(visible), 1)
 			end,
 		})

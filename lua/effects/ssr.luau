@@ -75,7 +75,7 @@ local function surfaceAt(settings: effect.Settings, uv: Value): Surface
 		normal = stored.xyz / shader.max(shader.length(stored.xyz), 1e-6),
 		roughness = stored.w,
 		view = space.viewRay(uv),
-		isGlossy = shader.all(depth:lt(1), stored.w:lt(settings.maxRoughness)),
+		isGlossy = depth < 1 and stored.w < settings.maxRoughness,
 	}
 end
 
@@ -97,36 +97,38 @@ local function march(settings: effect.Settings, origin: Value, direction: Value)
 		return settings.depth:load(space.texel(settings.depth, start.xy + span.xy * along))
 	end
 	local function isBehind(along: Value): Value
-		return (start.z + span.z * along):gt(sceneDepth(along))
+		return start.z + span.z * along > sceneDepth(along)
 	end
 	local function gap(ray: Value, scene: Value): Value
 		return space.viewDepth(start.z + span.z * ray) - space.viewDepth(sceneDepth(scene))
 	end
 
-	local before, after, trust = shader.var(0), shader.var(0), shader.var(0)
-	shader.loop(settings.steps, function(step)
-		before:set(after)
-		after:set((shader.float(step) + 1 - denoise.dither() * 0.9) / settings.steps)
-		local along = after:get()
-		local isInside = shader.min(gap(before, along), gap(along, along)):lt(thickness)
-		shader.when(shader.all(isBehind(along), isInside, sceneDepth(along):lt(1)), function()
-			trust:set(1)
-			shader.breakLoop()
-		end)
+	local before, after, isHit = 0, 0, false
+	for step = 1, settings.steps do
+		before, after = after, (step - denoise.dither() * 0.9) / settings.steps
+		local isInside = shader.min(gap(before, after), gap(after, after)) < thickness
+		if isBehind(after) and isInside and sceneDepth(after) < 1 then
+			isHit = true
+			break
+		end
+	end
+	if not isHit then
+		return start.xy + span.xy * after, 0
+	end
+
+	shader.loop(REFINEMENTS, function()
+		local middle = (before + after) / 2
+		if isBehind(middle) then
+			after = middle
+		else
+			before = middle
+		end
 	end)
-	shader.when(trust:gt(0), function()
-		shader.loop(REFINEMENTS, function()
-			local middle = (before + after) / 2
-			after:set(shader.select(isBehind(middle), middle, after))
-			before:set(shader.select(isBehind(middle), before, middle))
-		end)
-		local hit = start + span * after
-		local toEdge = shader.saturate(shader.min(hit.xy, 1 - hit.xy) * 16)
-		local travelled = shader.distance(space.worldPosition(hit.xy, hit.z), origin) / shader.max(length, 1e-20)
-		local solid = 2 - gap(after, after) / shader.max(thickness, 1e-20)
-		trust:set(toEdge.x * toEdge.y * shader.saturate(4 - 4 * travelled) * shader.saturate(solid))
-	end)
-	return start.xy + span.xy * after, trust:get()
+	local hit = start + span * after
+	local toEdge = shader.saturate(shader.min(hit.xy, 1 - hit.xy) * 16)
+	local travelled = shader.distance(space.worldPosition(hit.xy, hit.z), origin) / shader.max(length, 1e-20)
+	local solid = 2 - gap(after, after) / shader.max(thickness, 1e-20)
+	return hit.xy, toEdge.x * toEdge.y * shader.saturate(4 - 4 * travelled) * shader.saturate(solid)
 end
 
 -- The light that a surface's reflection finds, premultiplied by the trust in alpha.
@@ -157,11 +159,8 @@ end
 
 return effect.define("ssr", SETTINGS, function(graph, input, settings)
 	local function whereGlossy(uv: Value, otherwise: Value, shade: (Surface) -> Value): Value
-		local surface, result = surfaceAt(settings, uv), shader.var(otherwise)
-		shader.when(surface.isGlossy, function()
-			result:set(shade(surface))
-		end)
-		return result:get()
+		local surface = surfaceAt(settings, uv)
+		return if surface.isGlossy then shade(surface) else otherwise
 	end
 	local function pass(name: string, shade: (Surface, uv: Value) -> Value): render.Target
 		return graph:fullscreen(name, {

@@ -55,7 +55,9 @@ local function motion(settings: effect.Settings, uv: Value): Value
 	for corner = 0, 3 do
 		local place = uv + shader.vec2(corner % 2 * 2 - 1, corner // 2 * 2 - 1) / settings.depth:size()
 		local depth = settings.depth:load(space.texel(settings.depth, place))
-		nearest = shader.select(depth:lt(nearest.z), shader.vec3(place, depth), nearest)
+		if depth < nearest.z then
+			nearest = shader.vec3(place, depth)
+		end
 	end
 	if settings.velocity then
 		return settings.velocity:sample(nearest.xy, { sampler = effect.nearest }).xy
@@ -72,7 +74,7 @@ local function sharpSample(source: render.Target, uv: Value): Value
 	local before, after = -0.5 * t * (1 - t) ^ 2, -0.5 * t ^ 2 * (1 - t)
 	local middle = 1 - before - after
 	local between = t * (0.5 + t * (2 - 1.5 * t)) / middle
-	local function tap(x: Value | number, y: Value | number, weight: Value): Value
+	local function tap(x: Value, y: Value, weight: Value): Value
 		return shader.vec4(source:sample((texel + shader.vec2(x, y)) / source:size()).rgb, 1) * weight
 	end
 	local sum = tap(between.x, between.y, middle.x * middle.y)
@@ -111,9 +113,9 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 			local from = color.finite(pixel.uv - motion(settings, pixel.uv))
 			local past = FROM_AXES * shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
 			local age = history:previous():sample(from, { sampler = effect.nearest }).a
-			local oldest = shader.max(settings.frames * shader.select(shader.stillFrames:gt(0), 4, 1) - 1, 0)
-			local isOnScreen = shader.all(from:eq(shader.saturate(from)))
-			local pastWeight = shader.select(isOnScreen, shader.min(age, oldest), 0) * importance(past)
+			local oldest = shader.max(settings.frames * (if shader.stillFrames > 0 then 4 else 1) - 1, 0)
+			local isOnScreen = from == shader.saturate(from)
+			local pastWeight = (if isOnScreen then shader.min(age, oldest) else 0) * importance(past)
 
 			local total = pastWeight + importance(now)
 			local average = shader.mix(now, past, pastWeight / total)

@@ -60,9 +60,9 @@ local function traceEdges(graph: render.Graph): render.Target
 		fragment = function(pixel)
 			local function differs(x: number, y: number): shader.Value
 				local neighbor = faces:sample(pixel.uv + shader.vec2(x, y) / shader.targetSize)
-				return shader.distance(neighbor, faces:sample(pixel.uv)):gt(0.01)
+				return shader.distance(neighbor, faces:sample(pixel.uv)) > 0.01
 			end
-			return shader.vec4(shader.select(shader.any(differs(1, 0), differs(0, 1)), 1, 0))
+			return shader.vec4(if differs(1, 0) or differs(0, 1) then 1 else 0)
 		end,
 	})
 end

@@ -31,7 +31,7 @@ return render.technique("mesh.standard", function(graph)
 			local direct = shader.max(shader.dot(surface.normal, shader.normalize(lightDirection)), 0)
 			local sky = surface.occlusion * (0.75 + 0.25 * surface.normal.y)
 			local lit = surface.baseColor.rgb * shader.mix(direct, sky, ambient) + surface.emissive
-			return shader.select(surface.unlit, surface.baseColor, shader.vec4(lit, surface.baseColor.a))
+			return if surface.unlit then surface.baseColor else shader.vec4(lit, surface.baseColor.a)
 		end,
 	})
 
@@ -49,7 +49,7 @@ return render.technique("mesh.standard", function(graph)
 	graph:fullscreen("outline", {
 		color = graph.output,
 		fragment = function(pixel)
-			local nearby = shader.float(0)
+			local nearby = 0
 			for tap = 1, OUTLINE_TAPS do
 				local angle = 2 * math.pi * tap / OUTLINE_TAPS
 				local offset = shader.vec2(math.cos(angle), math.sin(angle)) * outlineWidth / shader.targetSize

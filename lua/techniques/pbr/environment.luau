@@ -51,13 +51,13 @@ local function convolve(sharp: render.Target, normal: Value, mip: Value): Value
 	local roughness = 1 - shader.sqrt(shader.saturate(1 - mip / ROUGHEST_MIP))
 	local count = shader.int(shader.round(12 * 2 ^ mip))
 	local basis = space.basis(normal)
-	local sum = shader.var(shader.vec4(0))
+	local sum = shader.vec4(0)
 	shader.loop(count, function(index)
 		local half = brdf.microfacet(index, count, roughness)
 		local light = shader.reflect(shader.vec3(0, 0, -1), half)
 		local solidAngle = 4 / (shader.float(count) * brdf.distribution(half.z, roughness))
 		local level = 0.5 * shader.log2(solidAngle * 6 * SIZE ^ 2 / (4 * math.pi)) + 0.5
-		sum:set(sum + sharp:sample(basis * light, { level = level }) * shader.saturate(light.z))
+		sum += sharp:sample(basis * light, { level = level }) * shader.saturate(light.z)
 	end)
 	return sum.rgb / sum.a
 end
@@ -87,7 +87,7 @@ return function(graph: render.Graph): Environment
 	local image = shader.texture("environment", { default = { 0, 0, 0, 0 } })
 	local function hasImage(): Value
 		local size, texel = image:size(), image:sample(shader.vec2(0.5), { level = 0 })
-		return (shader.float(size.x * size.y) - 1 + shader.dot(texel, texel)):gt(0)
+		return size.x * size.y > 1 or texel ~= shader.vec4(0)
 	end
 
 	return graph:scope("sky", function()
@@ -114,17 +114,17 @@ return function(graph: render.Graph): Environment
 			once = true,
 			over = found,
 			run = function()
-				shader.when(hasImage(), function()
+				if hasImage() then
 					found:store(0, sun.find(panorama))
-				end, function()
+				else
 					found:store(0, { direction = turn(skySun, -rotation), color = SUN_COLOR, ceiling = 0 })
-				end)
+				end
 			end,
 		})
 		local blurred = prefilter(graph, function(direction)
 			local sunless = sun.remove(found:load(0), direction, panorama(direction, SIZE * 4))
 			-- A lamp other than the sun may be brighter than the cube's half floats can hold.
-			return shader.select(hasImage(), shader.min(sunless, color.LARGEST), sky(turn(direction, rotation), skySun))
+			return if hasImage() then shader.min(sunless, color.LARGEST) else sky(turn(direction, rotation), skySun)
 		end)
 
 		local environment = {}
@@ -139,7 +139,7 @@ return function(graph: render.Graph): Environment
 			local cosHalf = shader.sqrt(shader.saturate(0.5 + 0.5 * shader.dot(direction, toSun)))
 			local disc = sunColor * brdf.distribution(cosHalf, shader.max(blur, 0.05)) * cosHalf / 4
 			local seen = environment.radiance(direction, blur) + disc
-			return if sharp then shader.select(hasImage(), panorama(direction, 2 ^ 16) * skyIntensity, seen) else seen
+			return if sharp and hasImage() then panorama(direction, 2 ^ 16) * skyIntensity else seen
 		end
 		return environment
 	end)

@@ -61,7 +61,7 @@ return function(graph: render.Graph, options: Options): render.Target
 		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
 		local situation = { view = toEye(), sunlight = sunlight, occlusion = shader.min(surface.occlusion, unoccluded) }
 		local lit = color.finite(lighting.shade(surface, situation) + surface.emissive)
-		return shader.select(surface.unlit, surface.baseColor, shader.vec4(lit, surface.baseColor.a))
+		return if surface.unlit then surface.baseColor else shader.vec4(lit, surface.baseColor.a)
 	end
 	local function onScreen(mask: render.Target?): Value
 		return if mask then mask:load(shader.ivec2(shader.fragCoord.xy)).r else shader.float(1)

@@ -54,14 +54,14 @@ local function fit(steps: number): Cascade
 	local reach = 2 ^ (shader.ceil(shader.log2(distance + sceneRadius) * 3) / 3) / GROWTH ^ steps
 	local w = (shader.projection * shader.vec4(0, 0, -reach, 1)).w
 	local radius = shader.length(shader.vec3(w / shader.projection[0].x, w / shader.projection[1].y, reach / 2))
-	local helps = shader.all(reach:gt(distance - sceneRadius), radius:lt(sceneRadius * 0.7))
+	local helps = reach > distance - sceneRadius and radius < sceneRadius * 0.7
 	local center = (shader.inverseView * shader.vec4(0, 0, -reach / 2, 1)).xyz
-	return { center = center, radius = radius, reach = shader.select(helps, reach, 0) }
+	return { center = center, radius = radius, reach = if helps then reach else 0 }
 end
 
 -- World space to a map's clip space. The map moves by whole texels, so that its shadows keep still.
 local function sunMatrix(cascade: Cascade, direction: Value, size: number): Value
-	local up = shader.select(shader.abs(direction.y):lt(0.99), shader.vec3(0, 1, 0), shader.vec3(0, 0, 1))
+	local up = if shader.abs(direction.y) < 0.99 then shader.vec3(0, 1, 0) else shader.vec3(0, 0, 1)
 	local right = shader.normalize(shader.cross(up, direction))
 	local function across(axis: Value): Value
 		local texels = shader.round(shader.dot(axis, cascade.center) / cascade.radius * size / 2)
@@ -78,7 +78,7 @@ end
 -- holds the whole scene, or nothing while the cascade is idle.
 local function cullingCamera(cascade: Cascade): { view: Value, projection: Value }
 	local side = shader.sceneRadius * 2
-	local eye = shader.sceneCenter + shader.vec3(0, 0, shader.select(cascade.reach:gt(0), side, -side))
+	local eye = shader.sceneCenter + shader.vec3(0, 0, if cascade.reach > 0 then side else -side)
 	return {
 		view = shader.lookAt(eye, eye - shader.vec3(0, 0, side), shader.vec3(0, 1, 0)),
 		projection = shader.orthographic(-side, side, -side, side, 0, side * 2),
@@ -126,10 +126,10 @@ local function drawMap(
 		local lifted = position + normal * (softness + 1) * cascade.radius * 2 / quality.size
 		local clip = matrix:load(0) * shader.vec4(lifted, 1)
 		local uv = clip.xy * shader.vec2(0.5, -0.5) + 0.5
-		local lit = shader.var(0)
+		local lit = 0
 		shader.loop(quality.taps, function(tap)
 			local offset = disc[tap] * softness / quality.size
-			lit:set(lit + map:sample(uv + offset, { sampler = comparison, compare = clip.z }))
+			lit += map:sample(uv + offset, { sampler = comparison, compare = clip.z })
 		end)
 		return lit / quality.taps
 	end
@@ -139,7 +139,7 @@ return function(graph: render.Graph, scene: Scene, quality: Quality): Shadows
 	return graph:scope("shadows", function()
 		local softness = shader.parameter("softness", quality.size / 640, { min = 0, max = 8 })
 		local mask = graph:target("mask", { format = "R8Unorm" })
-		local finerReach, maps = shader.float(0), {}
+		local finerReach, maps = 0, {}
 
 		for index = 1, quality.cascades do
 			local cascade = fit(quality.cascades - index)
@@ -154,7 +154,7 @@ return function(graph: render.Graph, scene: Scene, quality: Quality): Shadows
 				depthCompare = "greater",
 				vertex = function()
 					local edge = shader.projection * shader.vec4(0, 0, -shader.max(cascade.reach, shader.near), 1)
-					return curtain(shader.select(cascade.reach:gt(0), shader.min(edge.z / edge.w, 1), -1))
+					return curtain(if cascade.reach > 0 then shader.min(edge.z / edge.w, 1) else -1)
 				end,
 				fragment = function()
 					local texel = shader.ivec2(shader.fragCoord.xy)

@@ -36,29 +36,28 @@ end
 --- What is left of the radiance from `direction` without the sun.
 function sun.remove(found: Sun, direction: Value, radiance: Value): Value
 	local kept = shader.min(found.ceiling / shader.max(color.luminance(radiance), 1e-6), 1)
-	return radiance * shader.select(shader.dot(direction, found.direction):gt(CONE), kept, 1)
+	return if shader.dot(direction, found.direction) > CONE then radiance * kept else radiance
 end
 
 --- Searches the panorama, which is work for one thread, once.
 function sun.find(panorama: Panorama): Sun
-	local mean, peak, brightest = shader.var(0), shader.var(0), shader.var(shader.vec3(0, 1, 0))
+	local mean, peak, brightest = 0, 0, shader.vec3(0, 1, 0)
 	survey(panorama, function(direction, radiance, solidAngle)
 		local luminance = color.luminance(radiance)
-		mean:set(mean + luminance * solidAngle / (4 * math.pi))
-		shader.when(luminance:gt(peak), function()
-			peak:set(luminance)
-			brightest:set(direction)
-		end)
+		mean += luminance * solidAngle / (4 * math.pi)
+		if luminance > peak then
+			peak, brightest = luminance, direction
+		end
 	end)
 
-	local roughly = { direction = brightest:get(), color = shader.vec3(0), ceiling = mean * TIMES_THE_MEAN }
-	local total, center = shader.var(shader.vec3(0)), shader.var(roughly.direction * 1e-6)
+	local roughly: Sun = { direction = brightest, color = shader.vec3(0), ceiling = mean * TIMES_THE_MEAN }
+	local total, center = shader.vec3(0), brightest * 1e-6
 	survey(panorama, function(direction, radiance, solidAngle)
 		local excess = (radiance - sun.remove(roughly, direction, radiance)) * solidAngle
-		total:set(total + excess)
-		center:set(center + direction * color.luminance(excess))
+		total += excess
+		center += direction * color.luminance(excess)
 	end)
-	return { direction = shader.normalize(center), color = total:get(), ceiling = roughly.ceiling }
+	return { direction = shader.normalize(center), color = total, ceiling = roughly.ceiling }
 end
 
 return table.freeze(sun)
