@@ -68,10 +68,13 @@ function support.builds(name: string, body: (x: shader.Value, graph: any) -> ...
 	end)
 end
 
---- How often a whole word appears in the WGSL of `body`.
-function support.count(word: string, body: (x: shader.Value) -> ...any): number
-	local _, count = string.gsub(support.build(body).wgsl, `%f[%w_]{word}%f[^%w_]`, "")
-	return count
+--- How many loops the WGSL of `body` has, and how many calls of `sin`.
+function support.loopsAndSines(body: (x: shader.Value) -> ...any): { number }
+	local wgsl = support.build(body).wgsl
+	local function count(text: string): number
+		return #string.split(wgsl, text) - 1
+	end
+	return { count(" for (") + count(" loop {"), count(" sin(") }
 end
 
 return table.freeze(support)
