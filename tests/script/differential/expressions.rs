@@ -34,8 +34,9 @@ impl Writer {
             0 => Some(self.constant()),
             1 | 2 => self.name(&[Kind::Fixed, Kind::Counter, Kind::Index]),
             3 => self.name(&[Kind::Counter, Kind::Index]).map(|counter| format!("({counter} / 4)")),
-            4 | 5 => self.name(&[Kind::Record]).map(|record| format!("{record}.{field}")),
+            4 | 5 => self.name(&[Kind::Record, Kind::Vector]).map(|record| format!("{record}.{field}")),
             6 => self.name(&[Kind::Variable]).map(|variable| format!("{variable}:get()")),
+            7 if self.one_in(3) => self.name(&[Kind::List]).map(|list| format!("math.max(table.unpack({list}))")),
             _ => None,
         };
         special.or_else(|| self.place()).unwrap_or_else(|| self.constant())
@@ -94,6 +95,12 @@ impl Writer {
         if let Some(flag) = self.name(&[Kind::Flag]).filter(|_| self.one_in(4)) {
             return flag;
         }
+        if depth > 0 && self.has_metatables && self.one_in(12) {
+            return format!("({} {} {})", self.record(0), self.pick(&["<", ">"]), self.record(0));
+        }
+        if let Some(vector) = self.name(&[Kind::Vector]).filter(|_| depth > 0 && self.one_in(8)) {
+            return format!("({vector} {} {})", self.pick(&["==", "~="]), self.vector());
+        }
         if depth == 0 || self.random.bool() {
             let operator = self.pick(&["<", "<", "<=", ">", ">", ">=", "==", "~="]);
             let right = if self.random.bool() { self.constant() } else { self.atom() };
@@ -124,7 +131,20 @@ impl Writer {
         }
     }
 
+    fn vector(&mut self) -> String {
+        let new = format!("shader.vec2({}, {})", self.atom(), self.constant());
+        match (self.name(&[Kind::Vector]), self.random.u32(..4)) {
+            (Some(old), 0) => old,
+            (Some(old), 1) => format!("({old} + shader.vec2(1, -0.5))"),
+            (Some(old), 2) => format!("(if {} then -{old} else {new})", self.condition(0)),
+            _ => new,
+        }
+    }
+
     pub fn new_table(&mut self) -> String {
+        if let Some(table) = self.name(&[Kind::Object, Kind::Record, Kind::Owned]).filter(|_| self.one_in(8)) {
+            return format!("table.clone({table})");
+        }
         let (x, y) = (self.bounded(), self.bounded());
         if self.has_metatables { format!("tools.pair({x}, {y})") } else { format!("{{ x = {x}, y = {y} }}") }
     }
@@ -169,6 +189,10 @@ impl Writer {
         }
         self.cost += callee.cost * turns;
         let arguments: Vec<_> = callee.parameters.iter().map(|&kind| self.initial(kind)).collect();
+        if self.one_in(10) {
+            let arguments = [vec![callee.name], arguments].concat();
+            return Some(format!("{}({})", self.pick(&["tools.forward", "tools.protect"]), arguments.join(", ")));
+        }
         Some(format!("{}({})", callee.name, arguments.join(", ")))
     }
 
@@ -177,6 +201,7 @@ impl Writer {
         match kind {
             Kind::Flag if self.random.bool() => self.random.bool().to_string(),
             Kind::Flag => self.condition(1),
+            Kind::Vector => self.vector(),
             Kind::Object => self.object(),
             Kind::Record => self.record(1),
             Kind::Owned => self.new_table(),

@@ -20,7 +20,7 @@ const FUNCTIONS_IN_A_PROGRAM: usize = 5;
 const FUNCTIONS_IN_A_PROCESS: u64 = 100;
 
 /// The refusals that these functions may meet: each kind, and words from its message.
-const REFUSALS: &[(&str, &str)] = &[("a write that could tell a merged table from its original", "merge")];
+const REFUSALS: &[(&str, &str)] = &[("a write that could tell a merged table from its original", "may be this one")];
 
 #[test]
 fn random_functions_give_on_the_gpu_what_they_give_on_numbers() {

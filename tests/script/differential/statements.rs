@@ -44,13 +44,18 @@ impl Writer {
             7 => ("owned", Kind::Owned),
             8 => self.pick(&[("proxy", Kind::Proxy), ("list", Kind::List), ("list", Kind::List)]),
             9 if self.has_primitives && is_in_function => ("variable", Kind::Variable),
+            10 if self.has_primitives => ("vector", Kind::Vector),
             _ => ("number", Kind::Number),
         };
-        let name = self.fresh(stem);
+        let mut name = self.fresh(stem);
         if is_in_function && matches!(kind, Kind::Number | Kind::Flag | Kind::Record) && self.one_in(5) {
             let (condition, first, second) = (self.condition(1), self.initial(kind), self.initial(kind));
             self.line(&format!("local {name}"));
             self.line(&format!("if {condition} then {name} = {first} else {name} = {second} end"));
+        } else if self.one_in(6) {
+            let value = self.initial(kind);
+            self.line(&format!("local {name} = {{ inner = {value} }}"));
+            name += ".inner";
         } else {
             let value = self.initial(kind);
             self.line(&format!("local {name} = {value}"));
@@ -69,6 +74,8 @@ impl Writer {
                 false => format!("{table}.x, {table}.y = {table}.y, {table}.x"),
             }),
             7 | 8 => self.simultaneous_assignment(),
+            9 => self.name(&[Kind::Vector]).map(|vector| format!("{vector} = {}", self.initial(Kind::Vector))),
+            10 => self.name(&[Kind::Object]).map(|object| format!("rawset({object}, \"y\", {})", self.bounded())),
             _ => None,
         };
         let line = special.unwrap_or_else(|| match (self.place(), self.random.u32(..8)) {
@@ -81,7 +88,7 @@ impl Writer {
         self.line(&line);
     }
 
-    /// The first place is a name, so that the two cannot be one field reached through aliases.
+    /// The first place has no alias, so that the two cannot be one field reached through aliases.
     fn simultaneous_assignment(&mut self) -> Option<String> {
         let (first, second) = (self.name(&[Kind::Number])?, self.place()?);
         let change = self.pick(&["", " % 4", " + 1"]);

@@ -14,6 +14,10 @@ function Pair.__add(a: any, b: any): any
 	return tools.pair((a.x + b.y) % 16, (a.y - b.x) % 16)
 end
 
+function Pair.__lt(a: any, b: any): any
+	return a.x < b.x or a.x == b.x and a.y < b.y
+end
+
 function Pair.push(self: any, value: any)
 	self.x, self.y = value, self.x
 end
@@ -30,6 +34,14 @@ function tools.proxy(held: any): any
 	})
 end
 
+function tools.forward(callee: any, ...: any): ...any
+	return callee(...)
+end
+
+function tools.protect(callee: any, ...: any): ...any
+	return select(2, pcall(callee, ...))
+end
+
 --- Mixes a number into a running total, so that the total depends on the order.
 function tools.mix(total: any, value: any): any
 	return (total * 3 + value + 1) % 1024
@@ -38,7 +50,7 @@ end
 local BREAK, CONTINUE = {}, {}
 
 -- What the primitives of `@jess/shader` mean on numbers.
-local plain = { int = math.floor }
+local plain = { int = math.floor, vec2 = vector.create }
 
 function plain.float(x: number): number
 	return x

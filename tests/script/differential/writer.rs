@@ -15,6 +15,7 @@ pub(super) enum Kind {
     /// A counter that goes from 1 to at most 3 between plain bounds, so that it can index a `List`.
     Index,
     Flag,
+    Vector,
     /// A `shader.var`.
     Variable,
     /// A table whose fields change, perhaps through an alias. Its name always means the same table.
@@ -66,7 +67,7 @@ pub(super) struct Writer {
     pub statements_left: u32,
     pub cost: u32,
     pub has_metatables: bool,
-    /// Whether `shader.when`, `loop`, `var`, `select` and `func` are mixed in.
+    /// Whether vectors, and `shader.when`, `loop`, `var`, `select` and `func`, are mixed in.
     pub has_primitives: bool,
     /// Whether objects and records are confused, so that a write may tell a merged table from its original.
     pub is_daring: bool,
@@ -132,7 +133,7 @@ impl Writer {
     fn checksum(&self) -> String {
         let terms = self.names.iter().flat_map(|(name, kind)| match kind {
             Kind::Flag => vec![format!("(if {name} then 1 else 0)")],
-            Kind::Object | Kind::Record | Kind::Owned => vec![format!("{name}.x"), format!("{name}.y")],
+            Kind::Object | Kind::Record | Kind::Owned | Kind::Vector => vec![format!("{name}.x"), format!("{name}.y")],
             Kind::List => (1..=3).map(|index| format!("{name}[{index}]")).collect(),
             Kind::Proxy => vec![format!("{name}.value")],
             Kind::Variable => vec![format!("{name}:get()")],
