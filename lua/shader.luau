@@ -272,6 +272,8 @@ export type Module = {
 	fract: Unary,
 	--- The remainder with the sign of `b`, as in GLSL. It is the same as `a % b`.
 	mod: Binary,
+	--- The remainder with the sign of the left side. `%` and `mod` give that of the right.
+	rem: Binary,
 	--- The fraction and the whole part, both with the sign of `x`.
 	modf: (x: Operand) -> (Value, Value),
 	--- A fraction and an Int exponent, such that `x` is `fraction * 2 ^ exponent`.

@@ -4,6 +4,7 @@ mod frame;
 mod fusion;
 mod graph;
 mod lowering;
+mod luau;
 mod memory;
 mod objects;
 mod reload;
@@ -13,13 +14,14 @@ mod startup;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 9] = [
+pub const ALL: [(&str, Row); 10] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
     ("shading", shading::run),
     ("fusion", fusion::run),
     ("lowering", lowering::run),
+    ("luau", luau::run),
     ("graph", graph::run),
     ("reload", reload::run),
     ("memory", memory::run),

@@ -9,7 +9,6 @@ use super::shared::{SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
 use crate::host::Staging;
 use crate::load::{Loader, Recipe, Source};
-use crate::lua::Scripts;
 use crate::plan::Capabilities;
 use crate::source::{Code, Diagnostic, Diagnostics, Report};
 
@@ -41,7 +40,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut found = check_scene(&arguments.scene.staging(&arguments.technique));
     let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut found)).collect();
     // The files share one `Scripts`, so that a module which several of them require is parsed once.
-    let scripts = Scripts::default();
+    let scripts = arguments.technique.reads.scripts();
     let mut loader = Loader::new(Capabilities::default());
     for file in &files {
         let source = Source::file(file).with_scripts(scripts.clone());

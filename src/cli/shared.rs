@@ -1,6 +1,7 @@
 //! The flags that several commands take, and the loading that follows from them.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
@@ -11,7 +12,8 @@ use super::progress::Activity;
 use super::{Failure, print};
 use crate::gpu::Gpu;
 use crate::host::{Frame, Host, Staging};
-use crate::load::{Loaded, Loader, Recipe};
+use crate::load::{Loaded, Loader, Recipe, Source};
+use crate::lua::{Limits, Scripts};
 use crate::plan::Capabilities;
 
 /// Frames with no window are this many to the second.
@@ -23,6 +25,24 @@ pub struct ReadFlags {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     #[arg(value_parser = PathBufValueParser::new().try_map(folder))]
     pub allow_read: Vec<PathBuf>,
+    /// How many seconds of CPU time a script may take [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+}
+
+impl ReadFlags {
+    /// What runs the scripts, with the limits that the flags give.
+    pub fn scripts(&self) -> Scripts {
+        let limits = Limits::default();
+        Scripts::new(Limits { time: self.time_limit.unwrap_or(limits.time), ..limits })
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds above 0".into())
 }
 
 #[derive(Args)]
@@ -44,7 +64,7 @@ pub struct TechniqueFlags {
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     compute: When,
     #[command(flatten)]
-    reads: ReadFlags,
+    pub reads: ReadFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -62,7 +82,7 @@ impl TechniqueFlags {
     }
 
     pub fn recipe(&self, file: impl Into<PathBuf>) -> Recipe {
-        let recipe = Recipe::new(file.into());
+        let recipe = Recipe::new(Source::file(file.into()).with_scripts(self.reads.scripts()));
         Recipe {
             settings: self.settings.clone(),
             extensions: self.extensions.clone(),

@@ -12,7 +12,7 @@ use super::check::files;
 use super::outputs::OutputGuard;
 use super::shared::{self, ReadFlags};
 use super::{Failure, Outcome, print};
-use crate::corpus::{Event, Format, Runner, Shard, Status, Verdict};
+use crate::corpus::{Event, Format, Runner, Shard, Shared, Status, Verdict};
 use crate::inspect::write_atomically;
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
 
@@ -83,11 +83,11 @@ pub fn run(arguments: Arguments) -> Outcome {
         adopt,
         add,
         new_picture_size: size,
+        shared: Shared::new(reads.scripts()).into(),
         allow_read: reads.allow_read,
         filters,
         require_gpu: std::env::var_os("CI").is_some_and(|value| !value.is_empty()),
         wgsl_folder: keep_wgsl,
-        shared: Default::default(),
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let verdicts = run_and_show(&runner, &cases, jobs.map_or(cores.min(MOST_JOBS), NonZero::get))?;

@@ -16,5 +16,6 @@ mod verdict;
 mod wgsl;
 
 pub(crate) use golden::{Event, Format};
+pub(crate) use runner::Shared;
 pub(crate) use runner::{Runner, Shard};
 pub(crate) use verdict::{Status, Verdict};

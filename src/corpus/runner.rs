@@ -42,6 +42,12 @@ pub(crate) struct Shared {
     gpu: Mutex<Option<Result<Gpu, Diagnostic>>>,
 }
 
+impl Shared {
+    pub fn new(scripts: Scripts) -> Self {
+        Self { scripts, gpu: Mutex::default() }
+    }
+}
+
 impl Runner {
     /// Runs up to `jobs` files at a time, and hands over each file's verdicts in the order of `files`.
     pub fn run(&self, files: &[PathBuf], jobs: usize, mut report: impl FnMut(usize, Vec<Verdict>)) {

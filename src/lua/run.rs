@@ -11,7 +11,9 @@ use super::question::Question;
 use super::render::{Build, TechniqueDefinition, include};
 use super::request::Request;
 use super::require::{Modules, Scripts, stem};
-use super::runtime::{Printed, raise, state, take_faults, take_printed, take_reports, with_stack, without_caller};
+use super::runtime::{
+    Printed, QuickPlan, raise, state, take_faults, take_printed, take_reports, with_stack, without_caller,
+};
 use super::shader;
 use super::vm::Vm;
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope, find_by_tail};
@@ -68,18 +70,38 @@ impl Scripts {
     #[doc(hidden)]
     pub fn run(&self, request: &Request) -> Run {
         with_stack(|| {
-            let vm = match Vm::new(self, &request.entry, &request.allow_read) {
-                Ok(vm) => vm,
-                Err(error) => return Run { diagnostics: error.into(), ..Run::default() },
-            };
-            let lua = vm.lua();
-            let run = match vm.load(&request.entry) {
-                Ok(value) => evaluate(lua, &value, request),
-                Err(error) => Run { diagnostics: take_faults(lua, Some(error)), ..Run::default() },
-            };
-            Run { paths: vm.paths(), printed: take_printed(lua), ..run }
+            let (mut plan, mut earlier) = (QuickPlan::default(), None);
+            loop {
+                let vm = match Vm::new(self, &request.entry, &request.allow_read) {
+                    Ok(vm) => vm,
+                    Err(error) => return Run { diagnostics: error.into(), ..Run::default() },
+                };
+                plan.apply(vm.lua());
+                let run = run_in(&vm, request);
+                let failure = run.diagnostics.iter().rfind(|fault| fault.is_error());
+                let code = failure.map(|failure| failure.code);
+                // With its markers, a script may run out of time before it gets to the error that it had without them.
+                if code == Some(Code::TimeLimit) {
+                    return earlier.unwrap_or(run);
+                }
+                let is_stopped = code == Some(Code::Superseded);
+                let origin = failure.filter(|_| !is_stopped).and_then(|failure| failure.origin.as_ref());
+                if !plan.revise(vm.lua(), origin) {
+                    return run;
+                }
+                earlier = earlier.or(Some(run).filter(|_| !is_stopped));
+            }
         })
     }
+}
+
+fn run_in(vm: &Vm, request: &Request) -> Run {
+    let lua = vm.lua();
+    let run = match vm.load(&request.entry) {
+        Ok(value) => evaluate(lua, &value, request),
+        Err(error) => Run { diagnostics: take_faults(lua, Some(error)), ..Run::default() },
+    };
+    Run { paths: vm.paths(), printed: take_printed(lua), ..run }
 }
 
 /// Builds a technique or a lone program that a VM holds. The result has the faults that the VM has recorded. The

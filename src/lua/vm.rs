@@ -9,7 +9,7 @@ use mlua::{Lua, Result, Table, Value};
 use super::binding::{Prefix, seal};
 use super::limits::size_text;
 use super::require::{Modules, Scripts};
-use super::runtime::{Budget, Faults, Markers, Printed, Sites, install_sandbox, state};
+use super::runtime::{Budget, Faults, Markers, Printed, Quick, Sites, install_sandbox, state};
 use super::{render, shader};
 use crate::source::{Code, Diagnostic};
 
@@ -31,6 +31,7 @@ impl Vm {
         lua.set_app_data(Rc::new(Modules::new(scripts, allow_read)));
         lua.set_app_data(Rc::<Printed>::default());
         lua.set_app_data(Rc::<Prefix>::default());
+        Quick::install(lua);
         Sites::install(lua)?;
         Markers::install(lua)?;
         Budget::install(lua, scripts.limits, scripts.waiting_saves.clone())?;

@@ -97,7 +97,7 @@ impl Draft {
     }
 
     /// If the optional branch that began at a point holds only a little harmless arithmetic, moves that out of it.
-    pub fn hoist(&self, program: &mut Program, point: Point) {
+    pub fn hoist(&mut self, program: &mut Program, point: Point) {
         let Moment { nodes, scope, .. } = self.moments[point.0];
         if program.len() - nodes > 4 * CHEAP_NODES {
             return;
@@ -107,10 +107,12 @@ impl Draft {
             matches!(program[*id].kind, ExpressionKind::When | ExpressionKind::Otherwise)
                 && self.optional.contains_key(id)
         };
-        let since = (nodes..program.len()).map(ExpressionId::in_arena);
-        let inside: Vec<_> = since.filter(is_inside).filter(|id| !is_arm(id)).collect();
+        let since: Vec<_> = (nodes..program.len()).map(ExpressionId::in_arena).filter(|id| !is_arm(id)).collect();
+        let inside: Vec<_> = since.iter().copied().filter(is_inside).collect();
         if inside.len() <= CHEAP_NODES && inside.iter().all(|&id| is_harmless(&program[id])) {
             inside.into_iter().for_each(|id| program.move_into(id, scope));
+            // The branch may stay, to set a variable to one of these.
+            self.placed.extend(since.into_iter().map(|id| (id, point)));
         }
     }
 
@@ -188,8 +190,9 @@ impl Program {
 
     /// What a function does. Two functions with equal traits are interchangeable.
     pub(crate) fn traits(&self, function: super::Function) -> Vec<Trait> {
-        let nodes = self.reach([function.0], false);
-        // The function that a call names is not among the nodes, so it stands for itself.
+        let mut nodes = self.reach([function.0], false);
+        // A declaration is read by one node, made at its first use. Like a function that is called, it stands for itself.
+        nodes.retain(|&id| self.declared(id).is_none());
         let position = |id: &ExpressionId| nodes.binary_search(id).unwrap_or(nodes.len() + id.index());
         let describe = |&id: &ExpressionId| {
             (self[id].kind.clone(), self[id].operands.iter().chain(&self.scope(id)).map(position).collect())

@@ -232,6 +232,15 @@ impl Program {
         self.node(id)?.origin.as_ref()
     }
 
+    /// The script's variable that holds a node's value, or that a `Get` reads.
+    pub(crate) fn variable_name(&self, id: ExpressionId) -> Option<&str> {
+        let named = match (&self[id].kind, &self[id].operands[..]) {
+            (ExpressionKind::Get, &[read]) => read,
+            _ => id,
+        };
+        self.origin(named)?.variable.as_deref()
+    }
+
     /// The stage, function, `when` or `loop` whose body a node was made in.
     pub fn scope(&self, id: ExpressionId) -> Option<ExpressionId> {
         self.node(id)?.scope

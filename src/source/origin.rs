@@ -21,7 +21,7 @@ impl SourceFile {
 }
 
 /// The place where something was declared. It prints as `file:line:column (owner)`.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Eq)]
 #[non_exhaustive]
 pub struct SourceOrigin {
     /// The file, with its owner.
@@ -34,6 +34,13 @@ pub struct SourceOrigin {
     pub caller: Option<Arc<SourceOrigin>>,
     /// The variable that takes the value which is made here.
     pub(crate) variable: Option<Arc<str>>,
+}
+
+/// A place is the same whichever variable takes its value.
+impl PartialEq for SourceOrigin {
+    fn eq(&self, other: &Self) -> bool {
+        (self.line, self.column, &self.file, &self.caller) == (other.line, other.column, &other.file, &other.caller)
+    }
 }
 
 impl SourceOrigin {

@@ -52,7 +52,8 @@ fn candidates() -> BTreeSet<String> {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let files =
         ["src/lua/render", "src/lua/shader"].into_iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
-    let source: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let files = files.map(|file| file.unwrap().path()).filter(|path| path.is_file());
+    let source: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let words = source.split('"').chain([SHADER, RENDER].into_iter().flat_map(|text| text.split([':', '\t', ' '])));
     words
         .filter(|word| word.len() > 1 && word.chars().all(|letter| letter.is_ascii_alphanumeric()))

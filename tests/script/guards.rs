@@ -1,4 +1,4 @@
-//! Each place in Luau's syntax where the rewrite guards against misreading a shader value.
+//! Each place in Luau's syntax where a shader value is tested, compared or assigned.
 
 use super::{fails, printed, run};
 
@@ -9,31 +9,29 @@ fn stage(body: &str) -> String {
 }
 
 #[test]
-fn a_bool_is_no_luau_condition() {
-    for (body, keyword) in [
-        ("if ‸b then end", "if"),
-        ("if false then elseif ‸x:gt(0) then end", "elseif"),
-        ("while ‸b do end", "while"),
-        ("repeat until ‸(b)", "until"),
-        ("local y = if ‸b then 1 else 2", "if"),
-        ("local y = if nil then 1 elseif ‸b then 2 else 3", "elseif"),
-        ("if true and ‸b then end", "if"),
-        ("if ‸(nil or b) then end", "if"),
-        ("if ‸b :: any then end", "if"),
-        ("local y = ‸not b", "not"),
-        ("local y = b ‸and 1 or 2", "and"),
-        ("local y = true and b ‸or 2", "or"),
-        ("local y = shader.vec2(x):lt(1) ‸or 2", "or"),
+fn a_bool_vector_is_no_condition() {
+    for body in [
+        "if ‸v then end",
+        "if false then elseif ‸v then end",
+        "while ‸v do end",
+        "repeat until ‸(v)",
+        "local y = if ‸v then 1 else 2",
+        "local y = if nil then 1 elseif ‸v then 2 else 3",
+        "if ‸true and v then end",
+        "if ‸v :: any then end",
+        "local y = ‸not v",
+        "local y = v ‸and 1 or 2",
+        "local y = true and v ‸or 2",
     ] {
-        fails(&stage(body), &format!("Luau's `{keyword}`"));
+        fails(&stage(&format!("local v = shader.vec2(x):lt(1)\n{body}")), "a condition must be one Bool");
     }
 }
 
 #[test]
-fn luau_cannot_compare_values() {
-    for (operator, method) in [("==", "eq"), ("~=", "ne"), ("<", "lt"), ("<=", "le"), (">", "gt"), (">=", "ge")] {
+fn each_comparison_of_values_gives_a_bool() {
+    for operator in ["==", "~=", "<", "<=", ">", ">="] {
         for (left, right) in [("x", "1"), ("1", "x"), ("x", "x"), ("x * 2", "tonumber('1')"), ("tonumber('1')", "-x")] {
-            fails(&stage(&format!("local y = {left} ‸{operator} {right}")), &format!("use a:{method}(b)"));
+            assert_eq!(printed(run(&stage(&format!("print({left} {operator} {right})")))), ["Bool"]);
         }
     }
 }
@@ -47,18 +45,17 @@ fn asking_whether_a_value_is_there_stays_legal() {
 }
 
 #[test]
-fn a_gpu_body_cannot_assign_a_value_to_an_outer_local() {
-    let error = fails(&stage("local sum = x\nshader.loop(4, function() ‸sum += x end)"), "sum:set(");
-    assert_eq!(error.related[0].origin.to_string(), "main.jsl:2:7 (main)");
+fn a_local_of_any_kind_that_a_gpu_body_assigns_becomes_a_value() {
     for body in [
-        "local sum = 0 shader.when(b, function() ‸sum = sum + x end)",
-        "local sum, n shader.when(b, print, function() n, ‸sum = 1, x end)",
-        "local sum local function add() ‸sum = x end add() shader.loop(2, function() add() end)",
-        "shader.loop(2, function() local sum = x shader.when(b, function() ‸sum *= 2 end) end)",
-        "shader.loop(2, function(i) shader.when(b, function() ‸i += 1 end) end)",
-        "for sum = 1, 2 do shader.when(b, function() ‸sum = x end) end",
+        "local sum = 0 shader.when(b, function() sum = sum + 1 end) print(sum)",
+        "local sum, n = 0 shader.when(b, function() end, function() n, sum = 1, 2 end) print(sum)",
+        "local sum = 0 local function add() sum += 1 end add() shader.loop(2, function() add() end) print(sum)",
+        "shader.loop(2, function() local sum = 1 shader.when(b, function() sum *= 2 end) print(sum) end)",
+        "local function f(sum) if b then sum = 2 end print(sum) end f(1)",
+        "for sum = 1, 1 do shader.when(b, function() sum = 2 end) print(sum) end",
+        "for _, sum in { 1 } do if b then sum = 2 end print(sum) end",
     ] {
-        fails(&stage(body), "from outside this GPU body");
+        assert_eq!(printed(run(&stage(body))), ["Float"], "{body}");
     }
 }
 
@@ -81,7 +78,7 @@ fn locals_within_the_body_and_plain_numbers_may_be_assigned() {
         end)
         set()
         print(count, late)";
-    assert_eq!(printed(run(&stage(body))), ["1\tFloat"]);
+    assert_eq!(printed(run(&stage(body))), ["Float\tFloat"]);
 }
 
 #[test]

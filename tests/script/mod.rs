@@ -11,6 +11,7 @@ mod lists;
 mod modules;
 mod new;
 mod questions;
+mod quick;
 mod render;
 mod rewrite;
 mod scope;

@@ -131,13 +131,12 @@ fn long_chains_keep_their_columns() {
 }
 
 #[test]
-fn what_cannot_be_rewritten_runs_as_written_with_a_warning() {
-    let nested = format!("local a = 1\nprint({}a{})", "a + a * (".repeat(50), ")".repeat(50));
-    let run = run(&format!("{nested}\nlocal _ = jess.nothing"));
-    let [warning, error] = &run.diagnostics[..] else { panic!("{}", run.diagnostics) };
-    assert_eq!(run.printed, ["51"]);
-    assert_eq!((warning.severity, warning.code), (Severity::Warning, Code::NoColumns));
-    assert_eq!(error.origin.as_ref().map(|origin| (origin.line, origin.column)), Some((3, 0)));
+fn what_cannot_be_rewritten_does_not_run() {
+    let run = run(&format!("local a = 1 print(a)\nprint({}a{})", "a + a * (".repeat(50), ")".repeat(50)));
+    let [error] = &run.diagnostics[..] else { panic!("{}", run.diagnostics) };
+    assert!(run.printed.is_empty());
+    assert_eq!((error.severity, error.code), (Severity::Error, Code::NoColumns));
+    assert_eq!(error.origin.as_ref().map(|origin| origin.line), Some(2));
 }
 
 #[test]

@@ -41,7 +41,7 @@ pub(crate) struct Line {
 pub(crate) struct Reading {
     pub expression: ExpressionId,
     pub column: u32,
-    /// The name or operator at that column.
+    /// The variable that takes the value, or else the name or operator at that column.
     pub label: String,
     pub value: Constant,
     /// The iteration of the innermost loop that the value was computed in.
@@ -67,7 +67,7 @@ impl Probe {
             let mut shown: Vec<_> = readings.iter().map(reading).collect();
             // `x ^ 4` is two multiplications at one column, and only the last is its value.
             shown.dedup_by(|next, step| {
-                let is_step = step.label == "^"
+                let is_step = text[token(text, step.column.max(1))] == *"^"
                     && step.column == next.column
                     && program[next.expression].operands.contains(&step.expression);
                 if is_step {
@@ -85,6 +85,9 @@ impl Probe {
 }
 
 fn label(program: &Program, expression: ExpressionId, line: &str, column: u32) -> String {
+    if let Some(name) = program.variable_name(expression) {
+        return name.to_owned();
+    }
     // Reading a variable or a loop's counter has no token of its own. It has the place of whatever uses the value.
     if let (ExpressionKind::Get, &[read]) = (&program[expression].kind, &program[expression].operands[..]) {
         return if program[read].kind == ExpressionKind::Loop { "counter" } else { "variable" }.into();

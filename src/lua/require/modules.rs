@@ -16,9 +16,9 @@ use super::resolve::Resolver;
 use super::scripts::Scripts;
 use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, with_prefix};
 use crate::lua::limits::size_text;
-use crate::lua::runtime::{Markers, Module, Sites, refuse, state};
+use crate::lua::runtime::{Markers, Module, Quick, Sites, refuse, state};
 use crate::lua::shader::apart;
-use crate::lua::syntax::{CompileError, Position};
+use crate::lua::syntax::{Chunk, CompileError, Position};
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// A module whose top level is running.
@@ -127,7 +127,10 @@ impl Modules {
     fn compile(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Module> {
         let text = self.files.read(&path).map_err(raise)?;
         let memory_bytes = self.files.scripts.limits.memory_bytes;
-        let chunk = self.files.scripts.chunks.compile(&text, memory_bytes);
+        let chunk = match state::<Quick>(lua).regions_of(&path) {
+            quick if quick.is_empty() => self.files.scripts.chunks.compile(&text, memory_bytes),
+            quick => Chunk::compile(&text, memory_bytes, &quick).map(Arc::new),
+        };
         charge(lua, text.len())?;
         let file = match builtin_name(&path) {
             Some(name) => SourceFile::new(&BUILTIN[1..], format!("{BUILTIN}/{name}"), Some(text)),

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use mlua::{Lua, Result, VmState};
 
+use super::quick::{Quick, STRETCH, WINDOW};
 use super::raise::raise;
 use super::sites::Sites;
 use super::state::state;
@@ -33,6 +34,8 @@ pub(crate) struct Budget {
     /// The memory that Rust holds for the script.
     held_bytes: Cell<usize>,
     expressions: Cell<usize>,
+    /// How many interrupts there have been since the last expression was made, or since the last window.
+    plain_interrupts: Cell<u32>,
     /// The error for the limit that the script ran past. Every interrupt raises it again, so nothing can catch it.
     refusal: RefCell<Option<Diagnostic>>,
 }
@@ -40,12 +43,21 @@ pub(crate) struct Budget {
 impl Budget {
     pub fn install(lua: &Lua, limits: Limits, waiting_saves: Arc<AtomicUsize>) -> Result<()> {
         let started = Instant::now().into();
-        let (excused, checked_at, held_bytes, expressions, refusal) = Default::default();
-        let budget =
-            Rc::new(Self { limits, waiting_saves, started, excused, checked_at, held_bytes, expressions, refusal });
+        let (excused, checked_at, held_bytes, expressions, plain_interrupts, refusal) = Default::default();
+        let budget = Rc::new(Self {
+            limits,
+            waiting_saves,
+            started,
+            excused,
+            checked_at,
+            held_bytes,
+            expressions,
+            plain_interrupts,
+            refusal,
+        });
         budget.limit_luau(lua)?;
         lua.set_app_data(budget.clone());
-        lua.set_interrupt(move |lua| budget.check(lua).map(|()| VmState::Continue));
+        lua.set_interrupt(move |lua| budget.interrupt(lua).map(|()| VmState::Continue));
         Ok(())
     }
 
@@ -53,6 +65,15 @@ impl Budget {
     pub fn start_clock(&self) {
         self.started.set(Instant::now());
         self.excused.set(thread_time());
+    }
+
+    fn interrupt(&self, lua: &Lua) -> Result<()> {
+        let count = self.plain_interrupts.get();
+        self.plain_interrupts.set((count + 1) % (STRETCH + WINDOW));
+        if count >= STRETCH {
+            state::<Quick>(lua).watch(lua, count - STRETCH)?;
+        }
+        self.check(lua)
     }
 
     fn check(&self, lua: &Lua) -> Result<()> {
@@ -76,7 +97,7 @@ impl Budget {
             return Ok(());
         }
         let message = format!("the script ran past its time limit of {} s", self.limits.time.as_secs_f64());
-        let help = "look for a loop that never ends; for a loop on the GPU, use shader.loop";
+        let help = "look for a loop that never ends, or allow more time with --time-limit";
         Err(refuse(
             lua,
             Diagnostic::error(Code::TimeLimit, message).with_help(help).at(state::<Sites>(lua).interrupted(lua)),
@@ -95,6 +116,7 @@ impl Budget {
     }
 
     pub fn charge_expressions(&self, lua: &Lua, count: usize) -> Result<()> {
+        self.plain_interrupts.set(0);
         self.expressions.set(self.expressions.get().saturating_add(count));
         if self.expressions.get() <= self.limits.expressions {
             return Ok(());
@@ -103,7 +125,7 @@ impl Budget {
         Err(refuse(
             lua,
             Diagnostic::error(Code::SizeLimit, message)
-                .with_help("Luau's loops unroll; shader.loop and shader.func do not"),
+                .with_help("a loop that only plain values end is unrolled; shader.loop and shader.func are not"),
         ))
     }
 

@@ -8,6 +8,7 @@ use mlua::{Error, IntoLua, Lua, Result, Value};
 
 use super::budget::{Budget, refuse_memory};
 use super::internal::INTERNAL_CHUNK;
+use super::quick::need_markers;
 use super::raise::raise;
 use super::sandbox::Printed;
 use super::sites::Sites;
@@ -111,8 +112,7 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
         let Some((position, rest)) = sites.strip_position(message) else { break };
         (message, origin) = (rest, Some(position));
     }
-    let internal = message.strip_prefix(INTERNAL_CHUNK).and_then(|rest| rest.split_once(": "));
-    match internal.map_or(message, |(_, rest)| rest) {
+    match strip_internal(message).unwrap_or(message) {
         "not enough memory" => diagnose(lua, &refuse_memory(lua)),
         // Luau says "error in error handling" when the stack is too full to report its overflow.
         "stack overflow" | "C stack overflow" | "error in error handling" => {
@@ -132,6 +132,11 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
     }
 }
 
+/// A message without its position, if that is in our own Luau.
+fn strip_internal(message: &str) -> Option<&str> {
+    Some(message.strip_prefix(INTERNAL_CHUNK)?.split_once(": ")?.1)
+}
+
 /// What a script that catches `error` gets. Our errors become strings, like Luau's own. The error for a limit is
 /// thrown again instead.
 pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
@@ -143,7 +148,17 @@ pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
         Value::String(text) if text.as_bytes().len() <= LONGEST_MESSAGE => {
             let seen = text.to_string_lossy();
             let diagnostic = diagnose(lua, &Error::runtime(&seen));
-            (seen, diagnostic, error)
+            if seen.contains("attempt to compare") && seen.contains("shader value") {
+                need_markers(lua)?;
+            }
+            // What failed in a marker did so for the script's own line.
+            match (strip_internal(&seen), &diagnostic.origin) {
+                (Some(rest), Some(origin)) => {
+                    let seen = format!("{}:{}: {rest}", origin.file.name, origin.line);
+                    (seen.clone(), diagnostic, seen.into_lua(lua)?)
+                }
+                _ => (seen, diagnostic, error),
+            }
         }
         _ => return Ok(error),
     };

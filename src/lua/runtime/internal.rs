@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Function, Lua, Result};
+use mlua::{Function, Lua, Result, Table};
 
 /// The name of our own Luau code in Luau's messages.
 pub(super) const INTERNAL_CHUNK: &str = "[jess]";
@@ -20,8 +20,17 @@ impl Internal {
     }
 
     pub fn load(&self, lua: &Lua) -> Result<Function> {
+        self.load_in(lua, lua.globals())
+    }
+
+    /// The same, with other globals.
+    pub fn load_in(&self, lua: &Lua, environment: Table) -> Result<Function> {
         let compile = || Compiler::new().set_debug_level(0).compile(self.text).expect("our own Luau compiles");
         let bytecode = self.bytecode.get_or_init(compile);
-        lua.load(&bytecode[..]).set_name(format!("={INTERNAL_CHUNK}")).set_mode(ChunkMode::Binary).into_function()
+        lua.load(&bytecode[..])
+            .set_name(format!("={INTERNAL_CHUNK}"))
+            .set_mode(ChunkMode::Binary)
+            .set_environment(environment)
+            .into_function()
     }
 }

@@ -7,6 +7,7 @@ mod errors;
 mod internal;
 mod markers;
 mod module;
+mod quick;
 mod raise;
 mod sandbox;
 mod sites;
@@ -21,6 +22,7 @@ pub(crate) use errors::{Faults, Progress, diagnose, not_called_as_method, report
 pub(crate) use internal::Internal;
 pub(crate) use markers::Markers;
 pub(crate) use module::Module;
+pub(crate) use quick::{Quick, QuickPlan, need_markers};
 pub(crate) use raise::{fail, fail_as, raise};
 #[cfg(feature = "cli")]
 pub(crate) use sandbox::reseed;

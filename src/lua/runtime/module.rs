@@ -26,6 +26,11 @@ impl Module {
         SourceOrigin::in_file(self.file.clone(), position.line, position.column)
     }
 
+    /// Whether a line has code that was compiled without its markers.
+    pub fn is_quick(&self, line: u32) -> bool {
+        self.chunk.regions.iter().any(|region| region.is_quick && region.lines.contains(&line))
+    }
+
     /// The module's name in Luau's messages.
     pub fn chunk_name(&self) -> &str {
         let name = &self.file.name;

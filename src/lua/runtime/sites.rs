@@ -5,6 +5,7 @@
 //! chain of calls, in coroutines and callbacks too.
 
 use std::cell::{OnceCell, RefCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -92,7 +93,7 @@ impl Sites {
         Some(Running { mark, frame: self.frame(mark)? })
     }
 
-    fn mark(&self) -> u64 {
+    pub(super) fn mark(&self) -> u64 {
         f64::from_le_bytes(self.shared.read_bytes(0)) as u64
     }
 
@@ -143,7 +144,8 @@ impl Sites {
             return Some(origin.clone());
         }
         let frame = self.frame(mark)?;
-        let mut origin = frame.module.origin(frame.site(mark)?.position);
+        let site = frame.site(mark)?;
+        let mut origin = frame.module.origin(site.position).naming(site.variable.as_deref());
         if !frame.module.is_entry {
             origin.caller = frame.called_from.get_or_init(|| self.origin_of(frame.caller).map(Arc::new)).clone();
         }
@@ -158,6 +160,35 @@ impl Sites {
     /// Like [`Self::current`], but jess itself is the origin while no script is running.
     pub fn origin(&self) -> SourceOrigin {
         self.current().unwrap_or_else(|| SourceOrigin::new("jess", "@jess", 1, 0))
+    }
+
+    /// The module and the start of the region that holds a mark.
+    pub(super) fn region(&self, mark: u64) -> Option<(PathBuf, usize)> {
+        let frame = self.frame(mark)?;
+        Some((frame.module.path.clone(), frame.module.chunk.regions[frame.site(mark)?.region?].start))
+    }
+
+    /// Whether an origin, or a call that led to it, is on a line of quick code.
+    pub(super) fn is_quick(&self, origin: &SourceOrigin) -> bool {
+        let modules = self.modules.borrow();
+        let is_in = |origin: &SourceOrigin, module: &Module| {
+            module.file.name == origin.file.name && module.is_quick(origin.line)
+        };
+        std::iter::once(origin).chain(origin.callers()).any(|origin| modules.iter().any(|module| is_in(origin, module)))
+    }
+
+    /// Whether any function on Luau's stack is on a line of quick code.
+    pub fn is_under_quick(&self, lua: &Lua) -> bool {
+        let is_quick = |level| {
+            lua.inspect_stack(level, |debug| {
+                let (name, line) = (debug.source().short_src, debug.current_line().unwrap_or(0) as u32);
+                self.modules
+                    .borrow()
+                    .iter()
+                    .any(|module| name.as_deref() == Some(module.chunk_name()) && module.is_quick(line))
+            })
+        };
+        (0..).map_while(is_quick).any(|is| is)
     }
 
     /// Where the time limit stopped the script. That may be at the end of a loop, long after the last mark.

@@ -8,7 +8,7 @@ use mlua::{Error, Lua, Result};
 
 use super::flow::refuse;
 use crate::lua::binding::{charge, fail_as, raise, report};
-use crate::lua::runtime::{Budget, Progress, Sites, state};
+use crate::lua::runtime::{Budget, Progress, Quick, Sites, need_markers, state};
 use crate::shader::{Declaration, Draft, Expression, ExpressionId, Program, QuickMap, Type, ValidationErrorKind};
 use crate::source::{Code, Diagnostic, Severity, SourceOrigin};
 
@@ -36,6 +36,7 @@ pub(super) struct Arena {
     /// Every operation needs the sites and the budget. Looking them up in the VM would take longer than the operation.
     sites: Rc<Sites>,
     budget: Rc<Budget>,
+    quick: Rc<Quick>,
 }
 
 impl Arena {
@@ -53,6 +54,7 @@ impl Arena {
             leaves,
             sites: state(lua),
             budget: state(lua),
+            quick: state(lua),
         }));
     }
 
@@ -63,7 +65,9 @@ impl Arena {
 
     /// The error for using a node, if it stands for what could not be merged.
     fn refusal_of(&self, node: ExpressionId) -> Option<Diagnostic> {
-        self.undecided.borrow().get(&node).map(|refusal| refusal.clone().at(self.sites.origin()))
+        let (mut refusal, origin) = (self.undecided.borrow().get(&node)?.clone(), self.sites.origin());
+        refusal.related.retain(|related| related.origin != origin);
+        Some(refusal.at(origin))
     }
 
     /// The same for the first such operand of the nodes past the first `count`.
@@ -83,6 +87,9 @@ pub(super) fn read<T>(lua: &Lua, look: impl FnOnce(&Program) -> T) -> T {
 pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<SourceOrigin>) -> T) -> Result<T> {
     let arena = state::<Arena>(lua);
     let mut program = arena.program.borrow_mut();
+    if arena.quick.has_regions() && program.depth() == 0 && arena.sites.is_under_quick(lua) {
+        need_markers(lua)?;
+    }
     let before = program.len();
     let result = change(&mut program, Some(arena.sites.origin()));
     if let Some(refusal) = arena.reads_undecided(&program, before) {

@@ -28,7 +28,7 @@ pub(super) fn truth(lua: &Lua, value: &Value) -> Result<Value> {
     }
 }
 
-/// Compares two values of which one is a userdata. Gives nil for an equality that is Luau's to decide.
+/// Compares two values of which one is a userdata. Gives nil for a comparison that is Luau's to decide.
 pub(super) fn compare(lua: &Lua, (symbol, left, right): (String, Value, Value)) -> Result<Option<Node>> {
     let (operation, method) = match symbol.as_str() {
         "==" => (Operation::Equal, "eq"),
@@ -38,6 +38,9 @@ pub(super) fn compare(lua: &Lua, (symbol, left, right): (String, Value, Value)) 
         ">" => (Operation::Greater, "gt"),
         _ => (Operation::GreaterEqual, "ge"),
     };
+    if !left.is_light_userdata() && !right.is_light_userdata() {
+        return Ok(None);
+    }
     let is_equality = matches!(operation, Operation::Equal | Operation::NotEqual);
     let type_of = |value: &Value| match Operand::of(value) {
         Some(Operand::Node(node)) => Node(node).ty(lua).map(|ty| Some(ty).filter(|ty| ty.is_value())),

@@ -4,7 +4,7 @@ use mlua::{Error, Function, Lua, Result, Value};
 
 use super::convert::{self, Operand};
 use super::node::Node;
-use super::{arena, flow};
+use super::{arena, flow, func};
 use crate::lua::binding::{Exports, argument, origin, raise};
 use crate::shader::{Expression, ExpressionKind, Scalar, ValidationErrorKind};
 use crate::source::{Code, Diagnostic};
@@ -20,13 +20,25 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
         let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
         arena::push(lua, Expression::new(ExpressionKind::WriteDepth, [depth])).map(drop)
     })?;
-    exports.add("var", |lua, [first]| {
-        convert::refuse_rounding(lua, Operand::of(&first).as_slice())?;
-        let first = convert::node(lua, &first, Scalar::Float, "a variable's first value")?;
-        arena::push(lua, Expression::new(ExpressionKind::Variable, [first])).map(Node)
-    })?;
+    exports.add("var", |lua, [first]| variable(lua, &first, 0))?;
     exports.add("when", when)?;
     exports.add("loop", repeat)
+}
+
+/// `shader.var`. For a table, it gives a like table that has a variable for each number and shader value.
+fn variable(lua: &Lua, first: &Value, depth: usize) -> Result<Value> {
+    if let Some(table) = first.as_table().filter(|_| depth < func::DEEPEST_TABLE) {
+        let variables = lua.create_table()?;
+        for (name, field) in convert::named_entries(lua, table, "a variable's table")? {
+            let is_variable = field.is_table() || Operand::of(&field).is_some();
+            variables.raw_set(name, if is_variable { variable(lua, &field, depth + 1)? } else { field })?;
+        }
+        variables.set_metatable(table.metatable())?;
+        return lua.pack(flow::young(lua, variables)?);
+    }
+    convert::refuse_rounding(lua, Operand::of(first).as_slice())?;
+    let first = convert::node(lua, first, Scalar::Float, "a variable's first value")?;
+    lua.pack(Node(arena::push(lua, Expression::new(ExpressionKind::Variable, [first]))?))
 }
 
 fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::shader::{ExpressionId, Function, Scalar, Trait, Type, ValidationError
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
-const DEEPEST_TABLE: usize = 8;
+pub(super) const DEEPEST_TABLE: usize = 8;
 
 /// The structure of an argument or result. The shader values within it are kept in a separate list.
 enum Shape {

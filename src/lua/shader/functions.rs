@@ -161,9 +161,12 @@ pub(super) fn power(
         _ => false,
     };
     let Some(count) = known.filter(|count| count.fract() == 0.0).filter(multiplies) else {
-        let is_whole =
-            exponent.is_whole(program) && base.ty(program).is_none_or(|ty| ty.scalar() == Some(Scalar::Float));
-        return if is_whole {
+        // A constant that gets here is a fraction or is large. A base that is a positive number needs no care.
+        let may_be_whole = known.is_none_or(|count| count.fract() == 0.0) && !matches!(base, Operand::Number(1e-30..));
+        let is_float = |operand: Operand| {
+            operand.ty(program).is_none_or(|ty| ty.lanes().is_some_and(|lanes| lanes.0 == Scalar::Float))
+        };
+        return if may_be_whole && is_float(base) && is_float(exponent) {
             whole_power(program, [base, exponent], origin)
         } else {
             apply(program, Operation::Pow, &[base, exponent], origin)
@@ -189,21 +192,18 @@ pub(super) fn power(
     }
 }
 
-/// `a ^ b` for a whole `b`, where Luau allows a base that is zero or negative.
+/// `a ^ b` where `b` may be whole. Luau then allows a base that is zero or negative.
 fn whole_power(program: &mut Program, [base, exponent]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
     let mut node = |operation, operands: &[Operand]| Operand::Node(apply(program, operation, operands, origin));
-    let size = node(Operation::Abs, &[base]);
-    let mut result = node(Operation::Pow, &[size, exponent]);
-    if !matches!(exponent, Operand::Number(number) if number % 2.0 == 0.0) && !matches!(base, Operand::Number(1e-30..))
-    {
-        let (sign, parity) = (node(Operation::Sign, &[base]), node(Operation::Mod, &[exponent, Operand::Number(2.0)]));
-        let (is_odd, signed) =
-            (node(Equal, &[parity, Operand::Number(1.0)]), node(Operation::Multiply, &[result, sign]));
-        let (is_zero, one) = (node(Equal, &[exponent, Operand::Number(0.0)]), Operand::Number(1.0));
-        result = node(Operation::Select, &[is_odd, signed, result]);
-        result = node(Operation::Select, &[is_zero, one, result]);
-    }
-    result.node(program, Scalar::Float, origin)
+    let [zero, one, two] = [0.0, 1.0, 2.0].map(Operand::Number);
+    let (parity, size) = (node(Operation::Mod, &[exponent, two]), node(Operation::Abs, &[base]));
+    let (is_even, is_odd) = (node(Equal, &[parity, zero]), node(Equal, &[parity, one]));
+    let is_whole = node(Operation::BitOr, &[is_even, is_odd]);
+    let usable = node(Operation::Select, &[is_whole, size, base]);
+    let (power, sign) = (node(Operation::Pow, &[usable, exponent]), node(Operation::Sign, &[base]));
+    let signed = node(Operation::Multiply, &[power, sign]);
+    let (result, is_zero) = (node(Operation::Select, &[is_odd, signed, power]), node(Equal, &[exponent, zero]));
+    apply(program, Operation::Select, &[is_zero, one, result], origin)
 }
 
 /// Division that rounds down, as Luau's `//` does, and so pairs with `%`.

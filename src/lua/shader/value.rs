@@ -243,10 +243,12 @@ impl Node {
         })
     }
 
-    /// A vector like this one, with `value` in the components that `key` names.
-    pub(super) fn with_lanes(self, lua: &Lua, key: &Value, value: &Value) -> Result<Self> {
+    /// A vector, matrix or array like this one, with `value` in the part that `key` names.
+    pub(super) fn with_part(self, lua: &Lua, key: &Value, value: &Value) -> Result<Self> {
         let (Key::Swizzle(swizzle), ty @ Type::Vector(_, width)) = (self.key(lua, key)?, self.ty(lua)?) else {
-            return Err(fail_as(lua, Code::ShaderType, "only a swizzle of a vector can be assigned to"));
+            let copy = Self(arena::push(lua, Expression::new(ExpressionKind::Variable, [self.0]))?);
+            copy.assign(lua, Some(key), value)?;
+            return arena::push(lua, Expression::new(ExpressionKind::Get, [copy.0])).map(Self);
         };
         check_assignable(lua, swizzle)?;
         let wanted = Self(arena::push(lua, Expression::new(ExpressionKind::Swizzle(swizzle), [self.0]))?).ty(lua)?;

@@ -1,11 +1,11 @@
 //! Compiles a module's text, and keeps the result for the next run.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::check::{self, SyntaxError};
 use super::rewrite::{Rewritten, rewrite};
-use super::site::{Site, Variables};
+use super::site::{Region, Site, Variables};
 
 /// How much source text one generation of the cache holds. Without a bound, the cache would grow at every save.
 const GENERATION_BYTES: usize = 256 << 10;
@@ -18,6 +18,7 @@ const COMPILE_BYTES_PER_BYTE: usize = 40;
 pub(crate) struct Chunk {
     pub bytecode: Vec<u8>,
     pub sites: Vec<Site>,
+    pub regions: Vec<Region>,
     pub variables: Variables,
 }
 
@@ -30,9 +31,10 @@ pub(crate) enum CompileError {
 }
 
 impl Chunk {
-    fn compile(text: &str, memory_bytes: usize) -> Result<Self, CompileError> {
+    /// Compiles a text with markers, but for the regions that start at the bytes `quick`.
+    pub fn compile(text: &str, memory_bytes: usize, quick: &BTreeSet<usize>) -> Result<Self, CompileError> {
         check::check(text).map_err(CompileError::Syntax)?;
-        let Rewritten { text, sites, variables } = rewrite(text).map_err(CompileError::Unmarked)?;
+        let Rewritten { text, sites, regions, variables } = rewrite(text, quick).map_err(CompileError::Unmarked)?;
         if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
             return Err(CompileError::TooLarge);
         }
@@ -40,7 +42,7 @@ impl Chunk {
             let message = "this code is too near Luau's limits on nesting and locals for jess to follow it".into();
             CompileError::Unmarked(SyntaxError { message, ..error })
         })?;
-        Ok(Self { bytecode, sites, variables })
+        Ok(Self { bytecode, sites, regions, variables })
     }
 }
 
@@ -63,7 +65,7 @@ impl ChunkCache {
             return Ok(chunk.clone());
         }
         let old = lock().old.remove(text);
-        let chunk = old.map_or_else(|| Chunk::compile(text, memory_bytes).map(Arc::new), Ok)?;
+        let chunk = old.map_or_else(|| Chunk::compile(text, memory_bytes, &BTreeSet::new()).map(Arc::new), Ok)?;
         lock().insert(text, chunk.clone());
         Ok(chunk)
     }

@@ -13,6 +13,19 @@ pub(crate) struct Site {
     pub extent: Range<usize>,
     /// The lines on which Luau may report a failure of this operation.
     pub lines: RangeInclusive<u32>,
+    /// The variable or field that takes its result.
+    pub variable: Option<Box<str>>,
+    /// The index of the innermost region that holds it.
+    pub region: Option<usize>,
+}
+
+/// A function, or a loop that is in no other loop of its function.
+pub(crate) struct Region {
+    /// The byte at which it starts.
+    pub start: usize,
+    pub lines: RangeInclusive<u32>,
+    /// Whether it has been compiled without its markers.
+    pub is_quick: bool,
 }
 
 /// A module's variables, for explaining a misspelt one.

@@ -24,6 +24,8 @@ pub struct Writer<'a> {
     /// The bodies open in `text`, within the unit's own.
     open: Vec<ExpressionId>,
     next_name: usize,
+    /// The name that the node being written takes from the script, if it takes one.
+    lent: Option<&'a str>,
     /// Whether a discard only sets a flag until the stage ends. WGSL says that a discarded pixel goes on giving its
     /// neighbours derivatives, but naga ends it at once.
     pub(super) defers_discard: bool,
@@ -63,6 +65,7 @@ impl<'a> Writer<'a> {
             text: String::new(),
             open: Vec::new(),
             next_name: 0,
+            lent: None,
             defers_discard: valid.usage.discards && valid.program.needs_neighbors_after_discard(),
         }
     }
@@ -131,6 +134,7 @@ impl<'a> Writer<'a> {
                 self.open.pop();
                 self.line("}");
             }
+            self.lent = self.program.variable_name(id);
             // Literals and arithmetic are most of any program, so they are written with no string of their own.
             match kind {
                 ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
@@ -141,6 +145,7 @@ impl<'a> Writer<'a> {
                 }
             }
         }
+        self.lent = None;
         let results: Vec<_> =
             self.program.finished(unit.finish).0.iter().map(|&result| self.value(result).to_owned()).collect();
         last(&results).iter().for_each(|line| self.line(line));
@@ -175,9 +180,28 @@ impl<'a> Writer<'a> {
         name
     }
 
+    /// The next name, such as `height_3`, if the script lends one that hides nothing of the module's.
+    fn lent_name(&mut self) -> Option<String> {
+        let lent = self.lent?.trim_matches('_');
+        let is_plain = lent.starts_with(|first: char| first.is_ascii_alphabetic())
+            && lent.len() <= 64
+            && lent.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');
+        let mut name = [lent, "_"].concat();
+        text::write_whole(&mut name, self.next_name);
+        let is_taken = match name.split('_').next() {
+            Some("t" | "s" | "b" | "w") => self.bindings.text.iter().any(|section| section.contains(&name)),
+            Some("f") => self.names.has(&name),
+            prefix => matches!(prefix, Some("carried" | "Results")),
+        };
+        (is_plain && !is_taken).then(|| {
+            self.next_name += 1;
+            name
+        })
+    }
+
     /// Writes `let` or `var` with a new name, and returns the name.
     pub(super) fn define(&mut self, keyword: &str, value: &str) -> String {
-        let name = self.fresh_name();
+        let name = self.lent_name().unwrap_or_else(|| self.fresh_name());
         self.pieces([keyword, " ", &name, " = ", value, ";"]);
         name
     }
@@ -255,7 +279,10 @@ impl<'a> Writer<'a> {
         let first =
             (!only_joins && operands.iter().all(is_literal)).then(|| self.define("let", &self.list(&operands[..1])));
         self.indent();
-        self.values.set(id, |text| write_name(text, &mut self.next_name));
+        match self.lent_name() {
+            Some(name) => self.values.set(id, |text| text.push_str(&name)),
+            None => self.values.set(id, |text| write_name(text, &mut self.next_name)),
+        }
         let mut values: Few<_> = operands.iter().map(|&operand| self.values.get(operand)).collect();
         first.iter().for_each(|first| values[0] = first);
         let text = &mut self.text;

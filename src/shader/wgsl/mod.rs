@@ -8,6 +8,7 @@
 //! | A semantic | `semantics.snake_case` |
 //! | A function, a field | `f_NAME`, `m_NAME` |
 //! | A colour output | `color0`, `color1`... |
+//! | A value that a script gives to a variable | `NAME_0`, `NAME_1`... in each function |
 //! | Any other value | `e0`, `e1`... in each function |
 
 mod access;

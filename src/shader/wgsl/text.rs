@@ -105,6 +105,10 @@ pub fn snake_case(name: &str) -> String {
 pub struct Identifiers(HashSet<String>);
 
 impl Identifiers {
+    pub fn has(&self, identifier: &str) -> bool {
+        self.0.contains(identifier)
+    }
+
     /// A scope's prefix is dropped, so that an effect used twice gives the same text twice.
     pub fn claim(&mut self, prefix: &str, name: &str) -> String {
         let tail = name.rsplit('/').next().unwrap_or(name);

@@ -2,7 +2,7 @@
 -- The functions that Rust runs as shader code: stages, `shader.func`s, and the bodies of `shader.when`.
 
 local flow: any = ...
-local native, run, at, ROOT, pcall = flow.native, flow.run, flow.at, flow.ROOT, flow.pcall
+local native, run, at, pcall = flow.native, flow.run, flow.at, flow.pcall
 local pack, unpack = table.pack, table.unpack
 
 -- Runs the body of a `when` or `loop`. A value that it returned would be lost, so that is an error.
@@ -152,6 +152,7 @@ function flow.setAside(): () -> ()
 		for _, name in SET_ASIDE do
 			run[name] = saved[name]
 		end
+		flow.staged[1] = run.top ~= flow.ROOT
 		run.dead = nil
 	end
 end
@@ -159,14 +160,10 @@ end
 -- Gives a function that closes the frames which a failure has left open since now.
 function flow.recovery(): () -> ()
 	local depth, resumed, isRough = #run.frames, run.resumed, run.isRough
-	local point = run.top ~= ROOT and native.point()
+	local bodies = native.depth()
 	return function()
-		if #run.frames > depth then
-			flow.popTo(depth)
-			if point then
-				native.close(point)
-			end
-		end
+		flow.popTo(depth)
+		native.abandon(bodies)
 		run.dead, run.resumed, run.isRough = nil, resumed, isRough
 	end
 end

@@ -30,7 +30,7 @@ local function open(mark: number, condition: any, isExplicit: boolean?): any
 		flow.refuse("GPU branches and loops nest too deep here", help)
 	end
 	local frame = flow.push("branch", mark)
-	frame.gpu, frame.condition = true, condition
+	frame.gpu, frame.condition, frame.isExplicit = true, condition, isExplicit
 	native.when(condition, isExplicit)
 	return frame
 end
@@ -203,18 +203,18 @@ local function sharedMethod(left: any, right: any, name: string): any
 	return method and rawequal(method, rawget(second, name)) and method
 end
 
+-- A Bool, if either side is a shader value that the GPU can compare.
+local function onGpu(operator: string, left: any, right: any): any
+	return (type(left) == "userdata" or type(right) == "userdata") and native.compare(operator, left, right)
+end
+
 local function less(left: any, right: any): any
-	if type(left) == "userdata" or type(right) == "userdata" then
-		return native.compare("<", left, right)
-	end
 	local method = type(left) == "table" and sharedMethod(left, right, "__lt")
 	return if method then truthOf(method(left, right)) else left < right
 end
 
 local function atMost(left: any, right: any): any
-	if type(left) == "userdata" or type(right) == "userdata" then
-		return native.compare("<=", left, right)
-	elseif type(left) == "table" and sharedMethod(left, right, "__le") then
+	if type(left) == "table" and sharedMethod(left, right, "__le") then
 		return truthOf(sharedMethod(left, right, "__le")(left, right))
 	elseif type(left) == "table" and sharedMethod(left, right, "__lt") then
 		return globals._jess_not(flow.mark(), less(right, left))
@@ -259,22 +259,20 @@ end
 
 function globals._jess_less(mark: number, left: any, right: any): any
 	write(state, 0, mark)
-	return less(left, right)
+	return onGpu("<", left, right) or less(left, right)
 end
 
 function globals._jess_at_most(mark: number, left: any, right: any): any
 	write(state, 0, mark)
-	return atMost(left, right)
+	return onGpu("<=", left, right) or atMost(left, right)
 end
 
 function globals._jess_greater(mark: number, left: any, right: any): any
 	write(state, 0, mark)
-	local hasValue = type(left) == "userdata" or type(right) == "userdata"
-	return if hasValue then native.compare(">", left, right) else less(right, left)
+	return onGpu(">", left, right) or less(right, left)
 end
 
 function globals._jess_at_least(mark: number, left: any, right: any): any
 	write(state, 0, mark)
-	local hasValue = type(left) == "userdata" or type(right) == "userdata"
-	return if hasValue then native.compare(">=", left, right) else atMost(right, left)
+	return onGpu(">=", left, right) or atMost(right, left)
 end

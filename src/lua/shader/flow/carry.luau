@@ -13,9 +13,9 @@ local DEEPEST_TABLE = 8
 
 local widen
 
-local function giveUp(pass: any, place: any, reason: any): any
+local function giveUp(pass: any, place: any, reason: any, isNow: boolean?): any
 	pass.changed = true
-	return { undecided = if undecided[reason] then reason else flow.undecide(pass.frame, place, reason) }
+	return { undecided = if undecided[reason] then reason else flow.undecide(pass.frame, place, reason, isNow) }
 end
 
 local function widenTable(pass: any, slot: any, entry: any, edges: { any }, values: { any }, place: any): any
@@ -75,13 +75,13 @@ function widen(pass: any, slot: any, entry: any, edges: { any }, values: { any }
 		return widenTable(pass, slot, entry, edges, values, place)
 	end
 	changes[count + 1] = top
-	local kind, reason = flow.unify(changes, count + 1)
+	local kind, reason, isNow = flow.unify(changes, count + 1)
 	if not kind then
 		-- A number that began as a Float may turn out to be given another type.
-		kind, reason = flow.unify(changes, count)
+		kind, reason, isNow = flow.unify(changes, count)
 	end
 	if not kind then
-		return giveUp(pass, place, reason)
+		return giveUp(pass, place, reason, isNow)
 	elseif slot and slot.kind == kind then
 		return slot
 	end

@@ -44,7 +44,7 @@ function flow.join(frame: any, results: any): any
 	native.close(frame.point)
 	flow.undo(frame)
 	run.dead = if frame.edges[1] then nil else "gone"
-	if frame.condition and not soft[1] then
+	if frame.condition and not frame.isExplicit and not soft[1] then
 		native.hoist(frame.point)
 	end
 	-- The merged values are written in the frame below.

@@ -5,7 +5,7 @@
 -- early. A clock orders them: a place is older than a frame if it was born before the frame's serial. Only writes to
 -- older places are journaled, since the others end with the frame.
 
-local flow: any = ...
+local flow: any, globals: any = ...
 local native, state = flow.native, flow.state
 local rawget, rawset, insert, remove = rawget, rawset, table.insert, table.remove
 local read, write = buffer.readf64, buffer.writef64
@@ -38,8 +38,17 @@ flow.run, flow.ROOT = run, ROOT
 local births: { [any]: number } = setmetatable({}, { __mode = "k" }) :: any
 flow.births = births
 
--- `library.luau` replaces these with functions that journal what they do.
-flow.sort, flow.clear = table.sort, table.clear
+-- Quick code has no markers but these. It asks for the others if it meets a frame or a shader value.
+local staged = { false }
+-- The sandbox freezes the tables that globals hold, but not the tables within those.
+flow.staged, globals._jess_quick, globals._jess_slow = staged, { staged = staged }, native.needMarkers
+
+function globals._jess_plain(value: any): any
+	if type(value) == "userdata" then
+		native.needMarkers()
+	end
+	return value
+end
 
 function flow.at(mark: number)
 	write(state, 0, mark)
@@ -66,7 +75,7 @@ function flow.push(kind: string, mark: number, point: number?): any
 	local frame = { kind = kind, mark = mark, serial = run.clock, log = #run.log, edges = {} }
 	frame.point = point or native.point()
 	insert(run.frames, frame)
-	run.top = frame
+	run.top, staged[1] = frame, true
 	return frame
 end
 
@@ -76,7 +85,7 @@ function flow.popTo(count: number)
 	for index = #frames, count + 1, -1 do
 		frames[index] = nil
 	end
-	run.top = frames[count] or ROOT
+	run.top, staged[1] = frames[count] or ROOT, count > 0
 	if count == 0 then
 		run.log, run.exits, run.places, run.hints = {}, {}, {}, {}
 		outdate(-math.huge)

@@ -137,9 +137,10 @@ function globals.rawget(owner: any, key: any): any
 	return rawget(owner, key)
 end
 
-function globals.rawequal(left: any, right: any): boolean
-	globals.type(left)
-	globals.type(right)
+function globals.rawequal(left: any, right: any): any
+	if (type(left) == "userdata" or type(right) == "userdata") and not rawequal(left, right) then
+		return native.compare("==", left, right) or false
+	end
 	flow.refuseIdentity(left, right)
 	return rawequal(left, right)
 end
@@ -149,7 +150,8 @@ replace(globals, { "type", "typeof" }, function(original: any): any
 		if flow.undecided[(...)] then
 			native.truth((...))
 		end
-		return original(...)
+		-- A number that the GPU has taken over is still a number to its script.
+		return type((...)) == "userdata" and native.promotedType((...)) or original(...)
 	end
 end)
 
@@ -259,6 +261,16 @@ function globals.coroutine.yield(...: any): ...any
 		)
 	end
 	return yield(...)
+end
+
+local gmatch = string.gmatch
+
+function globals.string.gmatch(...: any): any
+	local matches = young(gmatch(...))
+	return function(): ...any
+		flow.irreversible(births[matches] or 0, "a call of this iterator", "collect its matches beforehand")
+		return matches()
+	end
 end
 
 function flow.happensOnce(method: string)

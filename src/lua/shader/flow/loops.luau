@@ -88,6 +88,10 @@ local function countOnGpu(first: any, last: any, step: any): any
 		return if last * step > 0 then flow.ENDLESS else 0
 	end
 	local steps = if step == 1 then last - first elseif step == -1 then first - last else (last - first) // step
+	if type(step) == "userdata" then
+		-- Luau takes a step of 0 for a negative one, which never gets to the end.
+		steps = flow.shader.select(step:eq(0), flow.shader.select((last - first + step):le(0), math.huge, -1), steps)
+	end
 	if native.kind(steps) ~= "Whole" then
 		steps = globals.math.floor(flow.shader.min(steps, 2 ^ 31 - 256))
 	end
@@ -197,8 +201,11 @@ local function stepWhile(loop: any): any
 	return loop
 end
 
-function globals._jess_while(mark: number): (any, any)
+function globals._jess_while(mark: number, isEndless: boolean?): (any, any)
 	local loop = newLoop(mark, true)
+	if isEndless and loop.frame then
+		flow.refuseEndless()
+	end
 	loop.unrolledTurns = 0
 	return stepWhile, loop
 end

@@ -54,7 +54,6 @@ local onValues: { [string]: any } = {
 	ceil = rounding(shader.ceil),
 	deg = ofFloat(shader.degrees),
 	rad = ofFloat(shader.radians),
-	frexp = ofFloat(shader.frexp),
 }
 for _, name in { "sqrt", "exp", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh" } do
 	onValues[name] = ofFloat(shader[name])
@@ -69,6 +68,11 @@ end)
 function onValues.modf(value: any): (any, any)
 	local fraction, whole = shader.modf(float(value))
 	return native.whole(whole), fraction
+end
+
+function onValues.frexp(value: any): (any, any)
+	local fraction, exponent = shader.frexp(float(value))
+	return fraction, native.whole(exponent)
 end
 
 function onValues.log(value: any, base: any): any

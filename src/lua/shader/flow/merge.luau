@@ -39,8 +39,8 @@ local function describe(value: any): string
 	return if value == nil then "nil" else `a {type(value)}`
 end
 
--- The one type that all of `values` fit. Without one, gives nil and the reason.
-function flow.unify(values: { any }, count: number): (string?, string?)
+-- The one type that all of `values` fit. Without one, gives nil, the reason, and whether a number is at fault.
+function flow.unify(values: { any }, count: number): (string?, string?, boolean?)
 	local kind, typed = nil, nil
 	for index = 1, count do
 		local value = values[index]
@@ -56,7 +56,9 @@ function flow.unify(values: { any }, count: number): (string?, string?)
 		if not kind or not kindOf(value) or not native.fits(value, kind, typed ~= nil) then
 			local other = if typed ~= nil then typed else values[if index == 1 then 2 else 1]
 			if kind == "Float" and type(value) == "number" and value % 1 == 0 then
-				return nil, `may be {value}, which a Float would round: give it a type, as in shader.uint({value})`
+				return nil,
+					`may be {value}, which a Float would round: give it a type, as in shader.uint({value})`,
+					true
 			elseif describe(value) == describe(other) then
 				return nil, `is {describe(value)} that differs from one path on the GPU to another`
 			end
@@ -66,11 +68,16 @@ function flow.unify(values: { any }, count: number): (string?, string?)
 	return kind
 end
 
-function flow.undecide(frame: any, place: any, reason: string): any
+-- A value that is refused where it is used, or at once if `isNow`.
+function flow.undecide(frame: any, place: any, reason: string, isNow: boolean?): any
 	local subject = place.subject
 		or if type(place.name) == "string" then `\`{place.name}\`` else "an item of this table"
 	local value = native.undecided(`{subject} {reason}`, place.mark, frame and frame.mark)
 	undecided[value] = true
+	if isNow then
+		flow.at(place.mark or frame.mark)
+		native.truth(value)
+	end
 	return value
 end
 
@@ -97,7 +104,7 @@ function flow.keysOf(contents: any): { any }
 	for key in contents do
 		insert(if type(key) == "string" then keys else others, key)
 	end
-	flow.sort(keys)
+	table.sort(keys)
 	return table.move(others, 1, #others, #keys + 1, keys)
 end
 
@@ -136,7 +143,7 @@ local function mergeTables(join: any, edges: { any }, tables: { any }, place: an
 	local merged = if isOne then tables[1] else flow.newLike(tables[1])
 	known.result = merged
 	if isOne and not table.isfrozen(merged) then
-		flow.clear(merged)
+		table.clear(merged)
 	end
 	for _, key in flow.keysOf(contents[1]) do
 		local values = {}
@@ -191,9 +198,9 @@ function mergeValues(join: any, edges: { any }, values: { any }, place: any): an
 	elseif isOne and (type(first) ~= "userdata" or native.isVisible(first)) then
 		return first
 	end
-	local kind, reason = flow.unify(values, #edges)
+	local kind, reason, isNow = flow.unify(values, #edges)
 	if not kind then
-		return flow.undecide(join.frame, place, reason)
+		return flow.undecide(join.frame, place, reason, isNow)
 	end
 	flow.at(place.mark or join.frame.mark)
 	local condition = #edges == 2 and join.frame.condition
@@ -207,10 +214,16 @@ local function mergeResults(join: any, edges: { any }): any
 	local results: any = { n = edges[1].results.n }
 	for _, edge in edges do
 		if edge.results.n ~= results.n then
-			flow.at(edge.mark)
+			local more, fewer = edges[1], edge
+			if edge.results.n > results.n then
+				more, fewer = fewer, more
+			end
+			flow.at(more.mark)
+			local other = if fewer.results.n == 0 then "nothing" else fewer.results.n
 			local message =
-				`the count of results depends on the GPU: {edge.results.n} here, and {results.n} on another path`
-			native.refuse(message, "return the same number of values on every path", edges[1].mark, "the other path")
+				`this returns {more.results.n} value{if more.results.n == 1 then "" else "s"}, but another path on the GPU returns {other}`
+			local help = "return the same number of values on every path"
+			native.refuse(message, help, if fewer.results.n > 0 then fewer.mark else nil, "the other path")
 		end
 	end
 	for position = 1, results.n do

@@ -44,11 +44,23 @@ pub(super) fn install(lua: &Lua, shader: &Table, raw_pcall: Function) -> Result<
     let flow = lua.create_table_from([("native", native.table), ("shader", shader.clone())])?;
     flow.raw_set("state", state::<Sites>(lua).shared())?;
     flow.raw_set("pcall", raw_pcall)?;
+    let standard = standard_globals(lua)?;
     for part in &PARTS {
-        part.load(lua)?.call::<()>((&flow, lua.globals()))?;
+        part.load_in(lua, standard.clone())?.call::<()>((&flow, lua.globals()))?;
     }
     lua.set_app_data(Rc::new(Flow(flow)));
     Ok(())
+}
+
+/// A copy of the globals as they are now. The markers use these, and not the versions that they give to scripts.
+fn standard_globals(lua: &Lua) -> Result<Table> {
+    let clone: Function = lua.globals().get::<Table>("table")?.get("clone")?;
+    let standard: Table = clone.call(lua.globals())?;
+    for library in ["bit32", "buffer", "coroutine", "math", "string", "table"] {
+        standard.raw_set(library, clone.call::<Table>(standard.raw_get::<Table>(library)?)?)?;
+    }
+    standard.set_safeenv(true);
+    Ok(standard)
 }
 
 /// Calls a function of the table `flow`.

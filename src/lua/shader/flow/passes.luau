@@ -16,6 +16,10 @@ local MOST_PASSES = 200
 -- How many loops have been cut short after one pass.
 local shortcuts = 0
 
+function flow.refuseEndless()
+	native.refuse("this loop has no way out", "give it a break, or a condition that can end it", nil)
+end
+
 local function beginPass(loop: any)
 	local frame = loop.frame
 	flow.declareSlots(loop)
@@ -60,7 +64,7 @@ local function finish(loop: any, isExact: boolean)
 	local passing = flow.passing(frame, frame.serial)
 	at(loop.mark)
 	if isExact and not loop.count and not frame.edges[1] and not passing[1] then
-		native.refuse("this loop has no way out", "give it a break, or a condition that can end it", nil)
+		flow.refuseEndless()
 	end
 	if isExact then
 		flow.saveSlots(loop)
@@ -77,7 +81,7 @@ local function finish(loop: any, isExact: boolean)
 		table.insert(frame.edges, loop.entry)
 	end
 	run.dead = if frame.edges[1] then nil else "gone"
-	run.top = run.frames[#run.frames - 1]
+	run.top = run.frames[#run.frames - 1] or flow.ROOT
 	if frame.edges[1] then
 		flow.merge(frame, held)
 		flow.fetchSlots(loop, merged)

@@ -161,7 +161,7 @@ function Proxy.__newindex(proxy: any, key: any, value: any)
 	local get = rawget(proxy, GET)
 	if get then
 		-- An earlier target of the same statement may have given the place another vector.
-		rawget(proxy, SET)(native.withLanes(get(), key, value))
+		rawget(proxy, SET)(native.withPart(get(), key, value))
 	else
 		setField(rawget(proxy, OWNER), key, value)
 	end
@@ -179,15 +179,15 @@ local function into(mark: number, owner: any): any
 end
 globals._jess_into = into
 
-local function isVector(value: any): boolean
-	return type(value) == "userdata" and native.isVector(value)
+local function hasParts(value: any): boolean
+	return type(value) == "userdata" and native.hasParts(value)
 end
 
--- The target `q.xy`, where `q` is a variable.
+-- The target `q.xy` or `q[i]`, where `q` is a variable.
 function globals._jess_lanes(mark: number, owner: any, birth: any, name: string, access: any): any
 	write(state, 0, mark)
-	if not birth or not isVector(owner) then
-		return into(mark, owner)
+	if not birth or not hasParts(owner) then
+		return keyed(mark, owner)
 	elseif type(birth) == "table" then
 		return globals._jess_within(mark, birth, name)
 	end
@@ -205,8 +205,8 @@ end
 function globals._jess_within(mark: number, holder: any, key: any): any
 	write(state, 0, mark)
 	local owner = getField(holder, key)
-	if not isVector(owner) then
-		return into(mark, owner)
+	if not hasParts(owner) then
+		return keyed(mark, owner)
 	end
 	local function get(): any
 		return holder[key]

@@ -104,13 +104,13 @@ pub(super) fn export(native: &Exports) -> Result<()> {
         let scalar = value_type(lua, &value)?.and_then(Type::scalar);
         Ok(matches!(scalar, Some(Scalar::Int | Scalar::UInt)) || is_whole(lua, &value))
     })?;
-    // A `shader.var` is not one: it has no type of its own, and is changed in place.
-    native.add_unchecked("isVector", |lua, value: Value| {
+    // A `shader.var` has none here: it has no type of its own, and is changed in place.
+    native.add_unchecked("hasParts", |lua, value: Value| {
         Ok(Node::of(&value)
-            .is_some_and(|node| matches!(arena::read(lua, |program| program.ty(node.0)), Some(Type::Vector(..)))))
+            .is_some_and(|node| arena::read(lua, |program| program.ty(node.0)).and_then(Type::indexed).is_some()))
     })?;
-    native.add_unchecked("withLanes", |lua, (vector, key, value): (Node, Value, Value)| {
-        vector.with_lanes(lua, &key, &value)
+    native.add_unchecked("withPart", |lua, (vector, key, value): (Node, Value, Value)| {
+        vector.with_part(lua, &key, &value)
     })?;
     native.add_unchecked("truth", |lua, value: Value| compare::truth(lua, &value))?;
     native.add_unchecked("compare", compare::compare)?;
@@ -125,6 +125,14 @@ pub(super) fn export(native: &Exports) -> Result<()> {
             state::<Arena>(lua).promoted.borrow_mut().entry(value).or_insert_with(|| origin(lua));
         }
         Ok(())
+    })?;
+    native.add_unchecked("promotedType", |lua, value: Value| {
+        let is_promoted = Node::of(&value).is_some_and(|node| arena::promotion(lua, node.0).is_some());
+        Ok(match if is_promoted { value_type(lua, &value)? } else { None } {
+            Some(Type::FLOAT) => Some("number"),
+            Some(Type::BOOL) => Some("boolean"),
+            _ => None,
+        })
     })?;
     native.add_unchecked("classOf", |_, table: Table| Ok(func::class_of(&table)))?;
     native

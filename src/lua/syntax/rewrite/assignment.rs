@@ -1,18 +1,41 @@
 //! Marks assignments, so that those in a GPU body can be undone and merged. `flow/places.luau` defines the markers.
 
+use std::ops::Range;
+
 use super::chain::{Chain, Index, Key, Step};
+use super::operand::Operand;
 use super::rewriter::{Marker, Rewriter};
-use super::scopes::Assigned;
 use super::tokens::{Result, Token};
 
 impl<'a> Rewriter<'a> {
+    /// Marks the values of a statement. The operation that gives each takes the name at its position, if there is one.
+    pub fn named_expressions(&mut self, names: &[Option<&str>]) -> Result<Vec<Operand>> {
+        let mut values = Vec::new();
+        while values.is_empty() || self.tokens.skip(",") {
+            let value = self.expression()?;
+            if let Some(Some(name)) = names.get(values.len()) {
+                self.name_last_site(value.range(), name);
+            }
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    /// Notes that the result of the last site goes to a variable, if that site covers just these bytes.
+    pub fn name_last_site(&mut self, bytes: Range<usize>, name: &str) {
+        if let Some(site) = self.sites.last_mut().filter(|site| site.extent == bytes) {
+            site.variable = Some(name.into());
+        }
+    }
+
     pub fn assignment(&mut self, first: Chain<'a>) -> Result<()> {
         let mut targets = vec![first];
         while self.tokens.skip(",") {
             targets.push(self.chain()?);
         }
         self.tokens.expect("=")?;
-        let last = self.expressions()?;
+        let names: Vec<_> = targets.iter().map(Chain::name).collect();
+        let last = *self.named_expressions(&names)?.last().expect("an assignment has a value");
         // The stores happen after the last value is computed. They share the site of the first target that is a field.
         let field = targets.iter().find_map(|target| match &target.last {
             Step::Index(index) => Some((target.operand.start, index.at)),
@@ -32,6 +55,7 @@ impl<'a> Rewriter<'a> {
         let at = self.tokens.take().start;
         let value = self.expression()?;
         self.mark(Marker::One, at, target.operand.start..value.end, value.range());
+        target.name().into_iter().for_each(|name| self.name_last_site(target.operand.start..value.end, name));
         self.mark_targets(&[target]);
         Ok(())
     }
@@ -72,15 +96,14 @@ impl<'a> Rewriter<'a> {
 
     /// `a.b = c` becomes `into(site, a).b = c`. That marker gives `a`, or a proxy that sees the store.
     ///
-    /// If `b` could be a swizzle, the store may give the place that holds `a` a new vector. So that place is passed too.
+    /// If `b` could be a swizzle or an index, the store may give the place that holds `a` a new vector. So that place is passed too.
     fn mark_field(&mut self, target: &Chain, index: &Index) {
         let (site, base) = (self.site(index.at, target.operand.range()), index.base.clone());
         match target.holder.as_deref().map(|holder| (holder, &holder.last)) {
             Some((_, Step::Name(name))) => {
                 self.scopes.read(name.text, name.start);
-                let place = self.place(*name).unwrap_or("nil".into());
                 self.edits.open(base.start, format_args!(" _jess_lanes({site},"));
-                self.edits.close(base.end, format_args!(",{place})"));
+                self.scopes.assign_part(name.text, base.end, &mut self.edits);
             }
             Some((_, Step::Index(holder))) => {
                 self.edits.open(base.start, format_args!(" _jess_within({site},"));
@@ -107,27 +130,16 @@ impl<'a> Rewriter<'a> {
     fn mark_names(&mut self, start: usize, names: &[Token]) {
         let (mut before, mut after) = (String::new(), String::new());
         for (position, name) in names.iter().enumerate() {
-            let Some(place) = self.place(*name) else { continue };
+            let place = self.scopes.assign(name.text);
             let birth = place.split(',').next().unwrap_or(&place);
             let site = self.site(name.start, name.range());
+            self.name_last_site(name.range(), name.text);
             before += &format!("local _jess_old{position}={};", name.text);
             after += &format!(" if _jess_changed({birth})then _jess_note({site},_jess_old{position},{place})end");
         }
         if !before.is_empty() {
             self.edits.open(start, format_args!(" do {before}"));
             self.edits.close(self.tokens.end, format_args!("{after} end "));
-        }
-    }
-
-    /// The arguments that stand for a variable: its birth or its table, its name, and a function that reaches a local.
-    fn place(&mut self, Token { text: name, .. }: Token) -> Option<String> {
-        match self.scopes.assign(name) {
-            Assigned::Local(birth) => Some(format!(
-                "{birth},\"{name}\",function(_jess_set,_jess_to)if _jess_set then {name}=_jess_to end return {name} end"
-            )),
-            // The function is never called. It keeps Luau from taking the global for a constant.
-            Assigned::Global => Some(format!("_jess_globals,\"{name}\",function(){name}=nil end")),
-            Assigned::Constant => None,
         }
     }
 }

@@ -11,8 +11,18 @@ use crate::shader::Swizzle;
 pub(super) struct Chain<'a> {
     pub operand: Operand,
     pub last: Step<'a>,
-    /// The step before the last, if the last is a field that could be a swizzle. It is not marked yet either.
+    /// The step before the last, if the last is an index, or a field that could be a swizzle. It is not marked yet either.
     pub holder: Option<Box<Chain<'a>>>,
+}
+
+impl<'a> Chain<'a> {
+    /// The variable or field that it ends in.
+    pub fn name(&self) -> Option<&'a str> {
+        match self.last {
+            Step::Name(name) | Step::Index(Index { key: Key::Name(name), .. }) => Some(name.text),
+            _ => None,
+        }
+    }
 }
 
 pub(super) enum Step<'a> {
@@ -42,7 +52,8 @@ pub(super) enum Key<'a> {
 }
 
 /// Luau calls these built-ins without looking at the global, unless the global is hidden in a marker.
-const REPLACED_BUILTINS: [&str; 7] = ["assert", "rawequal", "rawget", "rawset", "setmetatable", "tonumber", "type"];
+const REPLACED_BUILTINS: [&str; 8] =
+    ["assert", "rawequal", "rawget", "rawset", "setmetatable", "tonumber", "type", "typeof"];
 
 impl<'a> Rewriter<'a> {
     pub fn chain(&mut self) -> Result<Chain<'a>> {
@@ -51,8 +62,9 @@ impl<'a> Rewriter<'a> {
         let mut name = matches!(chain.last, Step::Name(_)).then_some(chain.operand.start);
         while self.chain_goes_on() {
             let so_far = chain.operand.range();
-            let is_swizzle = self.tokens.is(".") && Swizzle::parse(self.tokens.following.text).is_some();
-            let holder = if is_swizzle {
+            let is_part =
+                self.tokens.is("[") || self.tokens.is(".") && Swizzle::parse(self.tokens.following.text).is_some();
+            let holder = if is_part {
                 if let Some(earlier) = chain.holder.take() {
                     self.read(&earlier);
                 }
@@ -114,6 +126,10 @@ impl<'a> Rewriter<'a> {
                 self.edits.replace(*opener, ",");
                 self.edits.replace(*closer, ")");
             }
+            // Unmarked, a call of these is Luau's fast one. On a shader value, that falls back to ours.
+            Step::Index(Index { base, .. })
+                if matches!(self.tokens.text(base.clone()), "math" | "bit32")
+                    && self.scopes.is_global(self.tokens.text(base.clone())) => {}
             Step::Index(Index { at, base, .. }) => self.mark(Marker::One, *at, whole, base.clone()),
             Step::Call | Step::Other => {}
         }

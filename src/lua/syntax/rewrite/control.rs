@@ -66,12 +66,14 @@ impl Rewriter<'_> {
 
     /// `while c do` becomes `for loop in while(site) do if holds(site, loop, c) then`.
     pub fn while_loop(&mut self, keyword: Token) -> Result<Exits> {
-        let (_, test) = self.condition()?;
+        let (condition, test) = self.condition()?;
         self.edits.replace(self.tokens.expect("do")?, ")then ");
         let exits = self.block(&[])?;
         self.edits.replace(self.tokens.expect("end")?, " end end");
         let site = self.site(keyword.start, keyword.start..self.tokens.end);
-        let header = format_args!(" for _jess_loop in _jess_while({site})do if _jess_holds({test},_jess_loop,");
+        let is_endless = self.tokens.text(condition.range()) == "true" && !exits.breaks && !exits.returns;
+        let header =
+            format_args!(" for _jess_loop in _jess_while({site},{is_endless})do if _jess_holds({test},_jess_loop,");
         self.edits.replace(keyword, header);
         Ok(exits.past_loop())
     }
@@ -150,7 +152,7 @@ impl Rewriter<'_> {
         if !is_bare {
             self.expressions()?;
         }
-        let is_call = self.scopes.note_return();
+        let is_call = !self.edits.is_muted && self.scopes.note_return();
         if is_bare && !self.scopes.is_in_block() {
             let site = self.site(keyword.start, keyword.range());
             self.edits.open(keyword.start, format_args!(" _jess_idle({site});"));

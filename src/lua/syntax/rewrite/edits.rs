@@ -11,6 +11,7 @@ struct Edit {
     order: i32,
     /// How many bytes of the original it replaces.
     removes: u8,
+    is_muted: bool,
     /// Where its text lies in [`Edits::texts`].
     text: Range<usize>,
 }
@@ -20,6 +21,8 @@ pub(super) struct Edits {
     edits: Vec<Edit>,
     /// The texts of all edits, end to end. A dense module has about one edit for each of its bytes.
     texts: String,
+    /// While this is set, edits change nothing.
+    pub is_muted: bool,
 }
 
 impl Edits {
@@ -38,6 +41,12 @@ impl Edits {
         self.push(token.start, i32::MAX, token.text.len() as u8, text);
     }
 
+    pub fn unmuted(&mut self, edit: impl FnOnce(&mut Self)) {
+        let was_muted = std::mem::take(&mut self.is_muted);
+        edit(self);
+        self.is_muted = was_muted;
+    }
+
     /// The number of the edit that is made next.
     pub fn next(&self) -> usize {
         self.edits.len()
@@ -52,14 +61,14 @@ impl Edits {
     fn push(&mut self, at: usize, order: i32, removes: u8, text: impl Display) {
         let start = self.texts.len();
         write!(self.texts, "{text}").expect("writing to a String cannot fail");
-        self.edits.push(Edit { at, order, removes, text: start..self.texts.len() });
+        self.edits.push(Edit { at, order, removes, is_muted: self.is_muted, text: start..self.texts.len() });
     }
 
     pub fn apply(mut self, original: &str) -> String {
         self.edits.sort_unstable_by_key(|edit| (edit.at, edit.order));
         let mut text = String::with_capacity(original.len() + self.texts.len());
         let mut copied = 0;
-        for edit in self.edits {
+        for edit in self.edits.into_iter().filter(|edit| !edit.is_muted) {
             text.push_str(&original[copied..edit.at]);
             text.push_str(&self.texts[edit.text]);
             copied = edit.at + usize::from(edit.removes);

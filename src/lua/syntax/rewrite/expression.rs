@@ -69,9 +69,14 @@ impl Rewriter<'_> {
             _ if left.form == Form::Number && right.form == Form::Number => Form::Number,
             _ => {
                 self.mark(Marker::One, at, left.start..right.end, right.range());
-                Form::Single
+                self.computed()
             }
         }
+    }
+
+    /// The form of an operator's result. In quick code, making a shader value has stopped the run before it is used.
+    pub fn computed(&self) -> Form {
+        if self.edits.is_muted { Form::Plain } else { Form::Single }
     }
 
     fn concatenation(&mut self, at: usize, left: Operand, right: Operand) -> Form {
@@ -91,7 +96,7 @@ impl Rewriter<'_> {
             "#" => {
                 let site = self.site(operator.start, whole.clone());
                 self.wrap_in("_jess_whole", &site, operand.range());
-                Form::Single
+                Form::Plain
             }
             "-" if operand.form == Form::Number => Form::Number,
             _ => {
@@ -119,7 +124,7 @@ impl Rewriter<'_> {
             (_, "true" | "false") => Form::Plain,
             (_, "...") => Form::Multiple,
             (Kind::OpenInterpolation, _) => return self.interpolation().map(|()| Form::Plain),
-            (_, "{") => return self.table().map(|()| Form::Plain),
+            (_, "{") => return self.table().map(|()| Form::Table),
             (_, "if") => return self.if_expression().map(|()| Form::Single),
             (_, "function" | "@") => {
                 self.tokens.skip_attributes()?;
@@ -164,11 +169,11 @@ impl Rewriter<'_> {
 
     fn field(&mut self) -> Result<()> {
         if !self.tokens.is("[") {
-            if self.tokens.following.text == "=" {
-                self.tokens.name()?;
-                self.tokens.take();
+            if self.tokens.following.text != "=" {
+                return self.expression().map(drop);
             }
-            return self.expression().map(drop);
+            let (name, _) = (self.tokens.name()?, self.tokens.take());
+            return self.expression().map(|value| self.name_last_site(value.range(), name.text));
         }
         let at = self.tokens.take().start;
         let key = self.expression()?;

@@ -25,8 +25,13 @@ impl Rewriter<'_> {
         };
         let site = self.site(operator.start, left.start..right.end);
         self.edits.replace(operator, ",");
+        // Luau itself refuses to order a shader value.
+        if matches!(operator.text, "==" | "~=") {
+            self.check_plain(left);
+            self.check_plain(right);
+        }
         self.wrap_in(marker, &site, left.start..right.end);
-        Form::Single
+        self.computed()
     }
 
     pub fn negation(&mut self, keyword: Token, operand: Operand) -> Form {
@@ -34,7 +39,7 @@ impl Rewriter<'_> {
         let site = self.site(keyword.start, keyword.start..operand.end);
         self.edits.replace(keyword, format_args!(" _jess_not({site},"));
         self.edits.close(operand.end, ")");
-        Form::Single
+        self.computed()
     }
 
     /// Marks an expression of which only the truth counts, and gives it with its site.
@@ -45,6 +50,7 @@ impl Rewriter<'_> {
     }
 
     fn only_tested(&mut self, operand: Operand) {
+        self.check_plain(operand);
         let mut pending = Vec::from_iter(chain_of(operand));
         while let Some(chain) = pending.pop() {
             self.edits.change(self.logicals[chain].edit, " _jess_truth(_jess_now(),");
@@ -66,8 +72,13 @@ impl Rewriter<'_> {
                 self.edits.change(self.logicals[chain].edit, " _jess_maybe(_jess_now(),");
             }
             self.wrap_in(if keyword == "or" { "_jess_or" } else { "_jess_and" }, &site, last.range());
+            self.check_plain(last);
             last = self.operators_above(binding)?;
             inner.extend(chain_of(last));
+        }
+        if self.edits.is_muted {
+            self.check_plain(last);
+            return Ok(Operand::new(first.start..last.end, Form::Plain));
         }
         self.logicals.push(Logical { edit: self.edits.next(), inner });
         self.wrap_in("_jess_value", "_jess_now()", first.start..last.end);

@@ -21,31 +21,40 @@ mod edits;
 mod expression;
 mod logic;
 mod operand;
+mod regions;
 mod rewriter;
 mod scopes;
 mod statement;
 mod tokens;
 mod types;
 
+use std::collections::BTreeSet;
+
 use self::rewriter::Rewriter;
 use self::tokens::Unfollowed;
 use super::check::SyntaxError;
-use super::site::{Site, Variables};
+use super::site::{Region, Site, Variables};
 
 /// A module's text with its markers, and the sites that they number.
 pub(super) struct Rewritten {
     pub text: String,
     pub sites: Vec<Site>,
+    pub regions: Vec<Region>,
     pub variables: Variables,
 }
 
 /// Adds the markers to a module, or says why it cannot. Luau must have accepted the text, since only Luau's limit on
 /// nesting bounds the depth of this recursion.
-pub(super) fn rewrite(text: &str) -> Result<Rewritten, SyntaxError> {
-    let mut rewriter = Rewriter::new(text);
+pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>) -> Result<Rewritten, SyntaxError> {
+    let mut rewriter = Rewriter::new(text, quick);
     if let Err(Unfollowed { at }) = rewriter.module() {
         let message = "jess cannot follow this syntax".into();
         return Err(SyntaxError { position: rewriter.positions.at(at), message });
     }
-    Ok(Rewritten { text: rewriter.edits.apply(text), sites: rewriter.sites, variables: rewriter.scopes.variables })
+    Ok(Rewritten {
+        text: rewriter.edits.apply(text),
+        sites: rewriter.sites,
+        regions: rewriter.regions,
+        variables: rewriter.scopes.variables,
+    })
 }

@@ -9,6 +9,8 @@ use super::rewriter::Marker;
 pub(super) enum Form {
     /// Made of number literals.
     Number,
+    /// A table's constructor.
+    Table,
     /// Anything else that cannot be a shader value.
     Plain,
     /// A chain of this many `..`.

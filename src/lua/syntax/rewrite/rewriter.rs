@@ -1,5 +1,6 @@
 //! The state of a rewrite, and the ways to add a marker.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::edits::Edits;
@@ -7,7 +8,7 @@ use super::logic::Logical;
 use super::scopes::Scopes;
 use super::tokens::Tokens;
 use crate::lua::syntax::position::Positions;
-use crate::lua::syntax::site::Site;
+use crate::lua::syntax::site::{Region, Site};
 
 /// The markers that take a site and the values to pass on.
 #[derive(Clone, Copy)]
@@ -34,18 +35,36 @@ pub(super) struct Rewriter<'a> {
     pub scopes: Scopes,
     pub sites: Vec<Site>,
     pub logicals: Vec<Logical>,
+    pub regions: Vec<Region>,
+    /// The innermost open region.
+    pub region: Option<usize>,
+    /// Whether a loop of the current function is open.
+    pub is_in_loop: bool,
+    /// The starts of the regions that are to be quick.
+    pub quick: &'a BTreeSet<usize>,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let (edits, scopes, sites, logicals) = Default::default();
-        Self { tokens: Tokens::new(text), positions: Positions::new(text), edits, scopes, sites, logicals }
+    pub fn new(text: &'a str, quick: &'a BTreeSet<usize>) -> Self {
+        let (edits, scopes, sites, logicals, regions, region, is_in_loop) = Default::default();
+        Self {
+            tokens: Tokens::new(text),
+            positions: Positions::new(text),
+            edits,
+            scopes,
+            sites,
+            logicals,
+            regions,
+            region,
+            is_in_loop,
+            quick,
+        }
     }
 
     /// Numbers a site at the byte `at`, for the operation that covers `extent`, and gives the Luau that names it.
     pub fn site(&mut self, at: usize, extent: Range<usize>) -> String {
         let lines = self.positions.line(extent.start)..=self.positions.line(extent.end);
-        self.sites.push(Site { position: self.positions.at(at), extent, lines });
+        self.sites.push(Site { position: self.positions.at(at), extent, lines, variable: None, region: self.region });
         format!("{}+{}", self.scopes.frame(), self.sites.len() - 1)
     }
 

@@ -23,6 +23,10 @@ struct Local {
     /// How many functions enclose the one that declares it.
     depth: usize,
     is_assigned: bool,
+    /// Whether its first value is a table. It can then hold a vector only if it is assigned to.
+    is_table: bool,
+    /// The edits that end the marker of each `name.x = ` and `name[i] = `. They get its place, if they could need it.
+    parts: Vec<usize>,
     /// Whether another function uses it.
     is_captured: bool,
 }
@@ -38,12 +42,19 @@ struct OpenFunction {
     returns_early: bool,
 }
 
-/// What an assignment to a name changes.
-pub(super) enum Assigned {
-    /// A local, by the name of its birth.
-    Local(String),
-    Constant,
-    Global,
+impl Local {
+    /// The arguments that stand for it: its birth, its name, and a function that reads or writes it.
+    fn place(&self) -> String {
+        let Self { name, declared, .. } = self;
+        format!(
+            "_jess_{declared},\"{name}\",function(_jess_set,_jess_to)if _jess_set then {name}=_jess_to end return {name} end"
+        )
+    }
+}
+
+/// The arguments that stand for a global. The function is never called. It keeps Luau from taking it for a constant.
+fn global_place(name: &str) -> String {
+    format!("_jess_globals,\"{name}\",function(){name}=nil end")
 }
 
 #[derive(Default)]
@@ -66,7 +77,7 @@ impl Scopes {
         self.drop_locals(function.first_local, edits);
         let mut entry = String::new();
         if function.needs_frame {
-            entry += &format!(" local _jess_frame=_jess_enter({});", function.index);
+            entry += &format!(" local _jess_f=_jess_enter({});", function.index);
         }
         if function.returns_early {
             entry += " local _jess_call=_jess_now();";
@@ -81,7 +92,7 @@ impl Scopes {
     /// The local that holds the current function's frame.
     pub fn frame(&mut self) -> &'static str {
         self.function().needs_frame = true;
-        "_jess_frame"
+        "_jess_f"
     }
 
     /// Notes a `return`. Says whether it, or an earlier one of its function, is within a block.
@@ -112,7 +123,13 @@ impl Scopes {
 
     /// Ends the locals past the first `kept`. Only now is it known which of them need a birth.
     fn drop_locals(&mut self, kept: usize, edits: &mut Edits) {
-        for local in self.locals.drain(kept..).filter(|local| local.is_assigned) {
+        for local in self.locals.drain(kept..) {
+            let is_constant = matches!(local.home, Home::Constant);
+            if is_constant || !local.is_assigned && (local.is_table || local.parts.is_empty()) {
+                continue;
+            }
+            let place = format!(",{})", local.place());
+            local.parts.iter().for_each(|&edit| edits.change(edit, &place));
             let birth = format_args!(" local _jess_{}=_jess_born({});", local.declared, local.is_captured);
             match local.home {
                 Home::Before(at) => edits.open(at, birth),
@@ -125,7 +142,16 @@ impl Scopes {
     pub fn declare(&mut self, name: Token, home: Home) {
         self.variables.locals.insert(name.text.to_owned());
         let (name, declared, depth) = (name.text.to_owned(), name.start, self.open.len());
-        self.locals.push(Local { name, declared, home, depth, is_assigned: false, is_captured: false });
+        self.locals.push(Local {
+            name,
+            declared,
+            home,
+            depth,
+            is_assigned: false,
+            is_table: false,
+            parts: Vec::new(),
+            is_captured: false,
+        });
     }
 
     /// The local that a name means here, if it means one.
@@ -133,6 +159,10 @@ impl Scopes {
         let local = self.locals.iter_mut().rfind(|local| local.name == name)?;
         local.is_captured |= local.depth < self.open.len();
         Some(local)
+    }
+
+    pub fn is_global(&self, name: &str) -> bool {
+        self.locals.iter().all(|local| local.name != name)
     }
 
     /// Notes that a variable is read, and says whether it is a global.
@@ -145,15 +175,26 @@ impl Scopes {
         is_global
     }
 
-    /// Notes that a variable may be assigned to.
-    pub fn assign(&mut self, name: &str) -> Assigned {
+    /// Notes that a local which has just been declared starts as a table.
+    pub fn note_table(&mut self, name: &str) {
+        self.resolve(name).into_iter().for_each(|local| local.is_table = true);
+    }
+
+    /// Notes an assignment to a variable, and gives the arguments that stand for it.
+    pub fn assign(&mut self, name: &str) -> String {
+        let Some(local) = self.resolve(name) else { return global_place(name) };
+        local.is_assigned = true;
+        local.place()
+    }
+
+    /// Notes an assignment to a part of a variable, and ends its marker at the byte `at`.
+    pub fn assign_part(&mut self, name: &str, at: usize, edits: &mut Edits) {
         match self.resolve(name) {
-            Some(Local { home: Home::Constant, .. }) => Assigned::Constant,
             Some(local) => {
-                local.is_assigned = true;
-                Assigned::Local(format!("_jess_{}", local.declared))
+                local.parts.push(edits.next());
+                edits.close(at, ")");
             }
-            None => Assigned::Global,
+            None => edits.close(at, format_args!(",{})", global_place(name))),
         }
     }
 }

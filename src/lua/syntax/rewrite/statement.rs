@@ -2,6 +2,7 @@
 
 use super::chain::Step;
 use super::control::Exits;
+use super::operand::Form;
 use super::rewriter::Rewriter;
 use super::scopes::Home;
 use super::tokens::{Kind, Result, Token};
@@ -44,8 +45,7 @@ impl<'a> Rewriter<'a> {
         self.tokens.skip_annotation()?;
         let signature_end = self.tokens.end;
         self.declare(&parameters, Home::After(signature_end));
-        let entry = self.function_body()?;
-        self.edits.close(signature_end, entry);
+        self.function_region(|this| this.function_body().map(|entry| this.edits.close(signature_end, entry)))?;
         self.tokens.expect("end").map(drop)
     }
 
@@ -119,9 +119,9 @@ impl<'a> Rewriter<'a> {
                 return self.tokens.expect("end").map(|_| exits);
             }
             "if" => return self.if_statement(keyword),
-            "while" => return self.while_loop(keyword),
-            "repeat" => return self.repeat_loop(keyword),
-            "for" => return self.for_loop(keyword),
+            "while" => return self.loop_region(keyword, Self::while_loop),
+            "repeat" => return self.loop_region(keyword, Self::repeat_loop),
+            "for" => return self.loop_region(keyword, Self::for_loop),
             "break" => return Ok(self.loop_exit(keyword)),
             "return" => return self.return_statement(keyword),
             _ => return Err(keyword.unfollowed()),
@@ -190,10 +190,14 @@ impl<'a> Rewriter<'a> {
             return self.function(None);
         }
         let names = self.annotated_names()?;
-        if self.tokens.skip("=") {
-            self.expressions()?;
+        let texts: Vec<_> = names.iter().map(|name| Some(name.text)).collect();
+        let values = if self.tokens.skip("=") { self.named_expressions(&texts)? } else { Vec::new() };
+        for (position, name) in names.into_iter().enumerate() {
+            self.scopes.declare(name, home);
+            if values.get(position).is_some_and(|value| value.form == Form::Table) {
+                self.scopes.note_table(name.text);
+            }
         }
-        self.declare(&names, home);
         Ok(())
     }
 }

@@ -73,6 +73,10 @@ impl<'a> Tokens<'a> {
         taken
     }
 
+    pub fn text(&self, bytes: Range<usize>) -> &'a str {
+        &self.text[bytes]
+    }
+
     /// Whether the current token is this word or symbol.
     pub fn is(&self, text: &str) -> bool {
         self.current.text == text
