@@ -34,6 +34,8 @@ pub(crate) struct Draft {
     placed: QuickMap<ExpressionId, Point>,
     /// The statements that run only if something needs them.
     optional: QuickMap<ExpressionId, ()>,
+    /// For each node, whether it is placed or optional. Most programs have no such node, and this tells so quickly.
+    is_noted: Vec<bool>,
     /// For each variable, the optional statements that set it.
     sets: QuickMap<ExpressionId, Vec<ExpressionId>>,
 }
@@ -54,7 +56,7 @@ impl Draft {
     pub fn revisit<T>(&mut self, program: &mut Program, point: Point, add: impl FnOnce(&mut Program) -> T) -> T {
         let first = program.len();
         let result = program.within(self.moments[point.0].scope, add);
-        self.placed.extend((first..program.len()).map(|index| (ExpressionId::in_arena(index), point)));
+        (first..program.len()).for_each(|index| self.place(ExpressionId::in_arena(index), point));
         result
     }
 
@@ -87,12 +89,14 @@ impl Draft {
     pub fn make_optional(&mut self, program: &Program, opener: ExpressionId) {
         if program[opener].kind != ExpressionKind::Poison {
             self.optional.insert(opener, ());
+            self.note(opener);
         }
     }
 
     /// Lets a statement that sets a variable be left out if nothing reads that variable.
     pub fn tie(&mut self, variable: ExpressionId, set: ExpressionId) {
         self.optional.insert(set, ());
+        self.note(set);
         self.sets.entry(variable).or_default().push(set);
     }
 
@@ -112,33 +116,65 @@ impl Draft {
         if inside.len() <= CHEAP_NODES && inside.iter().all(|&id| is_harmless(&program[id])) {
             inside.into_iter().for_each(|id| program.move_into(id, scope));
             // The branch may stay, to set a variable to one of these.
-            self.placed.extend(since.into_iter().map(|id| (id, point)));
+            since.into_iter().for_each(|id| self.place(id, point));
         }
     }
 
     /// A copy of a program that holds only what its stages need, each node where it belongs.
     pub fn compact(&self, program: &Program) -> Program {
-        if self.optional.is_empty() && self.placed.is_empty() {
-            return program.compacted();
+        let mut live = program.live();
+        let is_noted = |id: &ExpressionId| self.is_noted.get(id.index()).is_some_and(|&is| is);
+        if live.iter().any(is_noted) {
+            let needed = self.needed(program);
+            live.retain(|id| needed[id.index()]);
+            // A node that was placed at a point follows the nodes from before that point.
+            let mut placed: Vec<_> = live.extract_if(.., |id| is_noted(id) && self.placed.contains_key(id)).collect();
+            placed.sort_by_cached_key(|id| (self.placed[id].0, *id));
+            let mut rest = live.into_iter().peekable();
+            live = Vec::new();
+            for id in placed {
+                let nodes = self.moments[self.placed[&id].0].nodes;
+                live.extend(std::iter::from_fn(|| rest.next_if(|next| next.index() < nodes)));
+                live.push(id);
+            }
+            live.extend(rest);
         }
+        program.copy_of(live, |_, _| None)
+    }
+
+    /// For each node, whether the stages need it.
+    fn needed(&self, program: &Program) -> Vec<bool> {
         let mut needed = vec![false; program.len()];
         let mut pending: Vec<_> = program.stages.finishes().map(|(_, finish)| finish).collect();
-        let mut live = Vec::new();
         while let Some(id) = pending.pop() {
             if std::mem::replace(&mut needed[id.index()], true) {
                 continue;
             }
-            live.push(id);
-            let is_finish = matches!(program[id].kind, ExpressionKind::Finish { .. });
-            pending.extend(program[id].operands.iter().filter(|read| !is_finish || !self.optional.contains_key(read)));
-            pending.extend(program.scope(id));
-            pending.extend(self.sets.get(&id).into_iter().flatten());
+            let Expression { kind, operands } = &program[id];
+            match kind {
+                ExpressionKind::Finish { .. } => {
+                    pending.extend(operands.iter().filter(|read| !self.optional.contains_key(read)));
+                }
+                _ => pending.extend_from_slice(operands),
+            }
+            if matches!(kind, ExpressionKind::Variable) {
+                pending.extend(self.sets.get(&id).into_iter().flatten());
+            }
+            if let Some(scope) = program.scope(id).filter(|scope| !needed[scope.index()]) {
+                pending.push(scope);
+            }
         }
-        live.sort_by_cached_key(|id| match self.placed.get(id) {
-            Some(point) => (self.moments[point.0].nodes, point.0 + 1, id.index()),
-            None => (id.index() + 1, 0, 0),
-        });
-        program.copy_of(live, |_, _| None)
+        needed
+    }
+
+    fn place(&mut self, id: ExpressionId, point: Point) {
+        self.placed.insert(id, point);
+        self.note(id);
+    }
+
+    fn note(&mut self, id: ExpressionId) {
+        self.is_noted.resize(self.is_noted.len().max(id.index() + 1), false);
+        self.is_noted[id.index()] = true;
     }
 }
 

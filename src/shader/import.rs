@@ -110,12 +110,6 @@ impl Program {
         (program, copies)
     }
 
-    /// A copy that holds only what the stages reach.
-    #[cfg(feature = "lua")]
-    pub(crate) fn compacted(&self) -> Program {
-        self.rebuilt(|_, _| None)
-    }
-
     /// Swaps the stages for others, so that one arena can hold the nodes of many programs.
     #[cfg(feature = "lua")]
     pub(crate) fn replace_stages(&mut self, stages: super::control::Stages) -> super::control::Stages {

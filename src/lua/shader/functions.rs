@@ -21,9 +21,6 @@ const KEEP_WHOLE: [Operation; 10] = {
     [Add, Subtract, Multiply, Negate, Mod, Remainder, Abs, Min, Max, Clamp]
 };
 
-/// The largest whole exponent that `^` turns into multiplications.
-const SMALL_EXPONENT: f64 = 16.0;
-
 pub(super) fn export(exports: &Exports) -> Result<()> {
     for ty in convert::types() {
         let name = ty.constructor();
@@ -81,21 +78,33 @@ pub(super) fn apply(
     if !KEEP_WHOLE.contains(&operation) || !are_whole(program, operands) {
         return push(program, None);
     }
-    // The result is computed both ways, and whichever is not read is dropped. A GPU's division of Floats is not exact,
-    // so a remainder always comes from the Ints.
-    let integer = push(program, Some(Scalar::Int));
-    let float = match operation {
-        Operation::Mod | Operation::Remainder => {
-            program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone())
-        }
-        _ => push(program, None),
-    };
+    // The result is computed both ways, and whichever is not read is dropped.
+    let (integer, float) = (push(program, Some(Scalar::Int)), push(program, None));
+    if matches!(operation, Operation::Mod | Operation::Remainder) {
+        return exact_if_small(program, operands[0], [integer, float], origin);
+    }
     program.mark_whole(float, Some(integer));
     float
 }
 
+/// A whole quotient or remainder. A GPU's division of Floats is not exact, so the result is the one that was computed
+/// in Ints, unless the dividend is too large for those.
+pub(super) fn exact_if_small(
+    program: &mut Program,
+    dividend: Operand,
+    [integer, float]: [ExpressionId; 2],
+    origin: &Option<SourceOrigin>,
+) -> ExpressionId {
+    let exact = program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone());
+    let size = Operand::Node(apply(program, Operation::Abs, &[dividend], origin));
+    let is_small = apply(program, Less, &[size, Operand::Number(f64::from(1 << 30))], origin);
+    let result = program.push_at(Expression::apply(Operation::Select, [is_small, exact, float]), origin.clone());
+    program.mark_whole(result, Some(integer));
+    result
+}
+
 /// Whether all operands are whole, and not all are bare numbers.
-fn are_whole(program: &Program, operands: &[Operand]) -> bool {
+pub(super) fn are_whole(program: &Program, operands: &[Operand]) -> bool {
     operands.iter().all(|operand| operand.is_whole(program))
         && operands.iter().any(|operand| operand.ty(program).is_some())
 }
@@ -139,96 +148,6 @@ fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
             rest.iter().fold(first, |so_far, &next| apply(program, operation, &[Operand::Node(so_far), next], &origin)),
         )
     })
-}
-
-/// `a ^ b`. WGSL's `pow` has no value for a negative base, so a small whole exponent becomes multiplications.
-pub(super) fn power(
-    program: &mut Program,
-    [base, exponent]: [Operand; 2],
-    origin: &Option<SourceOrigin>,
-) -> ExpressionId {
-    let known = match exponent {
-        Operand::Number(number) => Some(number),
-        Operand::Node(node) => program
-            .constant(node)
-            .filter(|constant| constant.ty().components() == 1)
-            .map(|constant| constant.numbers().sum()),
-        Operand::Bool(_) => None,
-    };
-    let multiplies = |count: &f64| match base.ty(program).unwrap_or(Type::FLOAT).lanes() {
-        Some((Scalar::Float, _)) => count.abs() <= SMALL_EXPONENT,
-        Some((Scalar::Int | Scalar::UInt, _)) => (0.0..=SMALL_EXPONENT).contains(count),
-        _ => false,
-    };
-    let Some(count) = known.filter(|count| count.fract() == 0.0).filter(multiplies) else {
-        // A constant that gets here is a fraction or is large. A base that is a positive number needs no care.
-        let may_be_whole = known.is_none_or(|count| count.fract() == 0.0) && !matches!(base, Operand::Number(1e-30..));
-        let is_float = |operand: Operand| {
-            operand.ty(program).is_none_or(|ty| ty.lanes().is_some_and(|lanes| lanes.0 == Scalar::Float))
-        };
-        return if may_be_whole && is_float(base) && is_float(exponent) {
-            whole_power(program, [base, exponent], origin)
-        } else {
-            apply(program, Operation::Pow, &[base, exponent], origin)
-        };
-    };
-    let base = base.node(program, Scalar::Float, origin);
-    let mut multiply = |a, b| program.push_at(Expression::apply(Operation::Multiply, [a, b]), origin.clone());
-    let bits = count.abs() as u32;
-    let Some(top) = bits.checked_ilog2() else {
-        // The exponent is 0. A wrong base is passed on, so that its mistake is still found.
-        let ty = program.ty(base);
-        return if ty.is_some() { Operand::Number(1.0).node_for(program, ty, origin) } else { base };
-    };
-    // Square once for each lower bit of the exponent, and multiply by the base where that bit is set.
-    let product = (0..top).rev().fold(base, |product, bit| {
-        let square = multiply(product, product);
-        if bits >> bit & 1 == 1 { multiply(square, base) } else { square }
-    });
-    if count > 0.0 {
-        product
-    } else {
-        apply(program, Operation::Divide, &[Operand::Number(1.0), Operand::Node(product)], origin)
-    }
-}
-
-/// `a ^ b` where `b` may be whole. Luau then allows a base that is zero or negative.
-fn whole_power(program: &mut Program, [base, exponent]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
-    let mut node = |operation, operands: &[Operand]| Operand::Node(apply(program, operation, operands, origin));
-    let [zero, one, two] = [0.0, 1.0, 2.0].map(Operand::Number);
-    let (parity, size) = (node(Operation::Mod, &[exponent, two]), node(Operation::Abs, &[base]));
-    let (is_even, is_odd) = (node(Equal, &[parity, zero]), node(Equal, &[parity, one]));
-    let is_whole = node(Operation::BitOr, &[is_even, is_odd]);
-    let usable = node(Operation::Select, &[is_whole, size, base]);
-    let (power, sign) = (node(Operation::Pow, &[usable, exponent]), node(Operation::Sign, &[base]));
-    let signed = node(Operation::Multiply, &[power, sign]);
-    let (result, is_zero) = (node(Operation::Select, &[is_odd, signed, power]), node(Equal, &[exponent, zero]));
-    apply(program, Operation::Select, &[is_zero, one, result], origin)
-}
-
-/// Division that rounds down, as Luau's `//` does, and so pairs with `%`.
-pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: &Option<SourceOrigin>) -> ExpressionId {
-    if are_whole(program, &[a, b]) {
-        let integers = [a, b].map(|operand| Operand::Node(operand.node(program, Scalar::Int, origin)));
-        let integer = floor_divide(program, integers, origin);
-        let float = program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone());
-        program.mark_whole(float, Some(integer));
-        return float;
-    }
-    let quotient = apply(program, Operation::Divide, &[a, b], origin);
-    let Some(ty) = program.ty(quotient) else { return quotient };
-    match ty.scalar() {
-        Some(Scalar::Float) => apply(program, Operation::Floor, &[Operand::Node(quotient)], origin),
-        Some(Scalar::Int) => {
-            // Int division rounds toward zero. That is one too high just where the two kinds of remainder differ.
-            let floored = Operand::Node(apply(program, Operation::Mod, &[a, b], origin));
-            let truncated = Operand::Node(apply(program, Operation::Remainder, &[a, b], origin));
-            let is_too_high = apply(program, NotEqual, &[floored, truncated], origin);
-            let excess = program.push_at(Expression::construct(ty, [is_too_high]), origin.clone());
-            apply(program, Operation::Subtract, &[Operand::Node(quotient), Operand::Node(excess)], origin)
-        }
-        _ => quotient,
-    }
 }
 
 pub(super) fn construct(lua: &Lua, ty: Type, parts: &[Operand]) -> Result<Node> {

@@ -4,6 +4,7 @@
 
 mod access;
 mod arena;
+mod assign;
 mod buffer;
 mod compare;
 mod control;
@@ -13,6 +14,7 @@ mod flow;
 mod func;
 mod functions;
 mod node;
+mod operators;
 mod stages;
 mod texture;
 mod value;

@@ -10,6 +10,9 @@ local merges: any = setmetatable({}, { __mode = "k" })
 local linked: any = setmetatable({}, { __mode = "k" })
 flow.linked = linked
 
+-- The copies that a func is traced with. Which table one is cannot be known in a trace, so the func then runs inline.
+flow.arguments = setmetatable({}, { __mode = "k" })
+
 function flow.link(merged: any, source: any)
 	-- A merge that is made outside any stage lives on, and quick code would not see a write to it.
 	if flow.run.frames[1].kind == "branch" then

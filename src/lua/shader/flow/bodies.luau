@@ -112,9 +112,19 @@ local function holdsOldTable(value: any, serial: number, seen: any): boolean
 	return false
 end
 
+local function noteArguments(list: any)
+	for _, value in next, list do
+		if type(value) == "table" then
+			flow.arguments[value] = true
+			noteArguments(value)
+		end
+	end
+end
+
 -- Traces a func. Gives the trace and the results, or nil if a WGSL function could not do what the body does. That is
 -- so if the body changes something outside itself, or gives a table that others hold. Its caller then runs it inline.
 function flow.func(body: any, ...: any): ...any
+	noteArguments({ ... })
 	local frame, _, results = attempt("func", body, ...)
 	local isPure = results[1] and not holdsOldTable(flow.young(results), frame.serial, {})
 	for index = frame.log + 1, #run.log do
@@ -140,7 +150,7 @@ function flow.func(body: any, ...: any): ...any
 	return nil
 end
 
-local SET_ASIDE = { "frames", "top", "log", "exits", "places", "hints", "resumed", "isRough" }
+local SET_ASIDE = { "frames", "top", "log", "exits", "places", "hints", "fills", "resumed", "isRough" }
 
 -- Sets the open frames aside, for code that runs once whatever the GPU does. Gives a function that puts them back.
 function flow.setAside(): () -> ()

@@ -1,9 +1,9 @@
 --!strict
--- Comparisons, and all that tests a value: `if`, `not`, `and` and `or`.
+-- All that tests a value: `if`, `not`, `and` and `or`.
 
 local flow: any, globals: any = ...
-local native, run, state, ABSENT, linked = flow.native, flow.run, flow.state, flow.ABSENT, flow.linked
-local type, rawequal, rawget, getmetatable, write = type, rawequal, rawget, getmetatable, buffer.writef64
+local native, run, state, ABSENT = flow.native, flow.run, flow.state, flow.ABSENT
+local type, rawequal, getmetatable, write = type, rawequal, getmetatable, buffer.writef64
 
 -- What `c and a` gives to the `or` after it: whether it is true, and its value if so.
 local Maybe = {}
@@ -15,12 +15,12 @@ local ROOM_TO_SPARE = 20
 
 -- A boolean, or a Bool if only the GPU knows.
 local function truthOf(value: any): any
-	if type(value) == "userdata" then
-		return native.truth(value)
-	elseif value == nil then
-		run.sawNil = run.clock
+	if value == true or value == false then
+		return value
+	elseif value == nil or run.fills[value] then
+		flow.testPresence(value)
 	end
-	return not not value
+	return if type(value) == "userdata" then native.truth(value) else value ~= nil
 end
 flow.truthOf = truthOf
 
@@ -55,7 +55,7 @@ end
 
 function globals._jess_if(mark: number, outer: any, value: any): (any, any)
 	write(state, 0, mark)
-	local truth = truthOf(value)
+	local truth = if value == true or value == false then value else truthOf(value)
 	if type(truth) == "boolean" then
 		return truth, outer
 	end
@@ -101,7 +101,7 @@ local function split(value: any): (any, any)
 	if truth == false then
 		return false, ABSENT
 	end
-	return truth, if type(value) == "userdata" and native.kind(value) == "Bool" then true else value
+	return truth, if truth ~= true or type(value) == "userdata" and native.isBool(value) then true else value
 end
 
 function globals._jess_and(mark: number, value: any): any
@@ -194,85 +194,4 @@ function globals._jess_chosen(started: number): any
 		value = flow.join(run.top, { n = 1, value })[1]
 	end
 	return value
-end
-
--- The metamethod that Luau would use to compare two tables. Luau itself would turn a Bool from it into true.
-local function sharedMethod(left: any, right: any, name: string): any
-	local first, second = getmetatable(left), getmetatable(right)
-	local method = type(first) == "table" and type(second) == "table" and rawget(first, name)
-	return method and rawequal(method, rawget(second, name)) and method
-end
-
--- A Bool, if either side is a shader value that the GPU can compare.
-local function onGpu(operator: string, left: any, right: any): any
-	return (type(left) == "userdata" or type(right) == "userdata") and native.compare(operator, left, right)
-end
-
-local function less(left: any, right: any): any
-	local method = type(left) == "table" and sharedMethod(left, right, "__lt")
-	return if method then truthOf(method(left, right)) else left < right
-end
-
-local function atMost(left: any, right: any): any
-	if type(left) == "table" and sharedMethod(left, right, "__le") then
-		return truthOf(sharedMethod(left, right, "__le")(left, right))
-	elseif type(left) == "table" and sharedMethod(left, right, "__lt") then
-		return globals._jess_not(flow.mark(), less(right, left))
-	end
-	return left <= right
-end
-
-function flow.refuseIdentity(left: any, right: any)
-	if linked[left] and not rawequal(left, right) and flow.mayAlias(left, right) then
-		flow.refuse("whether these are the same table depends on the GPU", "compare a field of theirs instead")
-	end
-end
-
-local function equal(operator: string, left: any, right: any): any
-	if type(left) == "userdata" or type(right) == "userdata" then
-		local result = native.compare(operator, left, right)
-		if result ~= nil then
-			return result
-		end
-	elseif left == nil and right == nil then
-		run.sawNil = run.clock
-	elseif type(left) == "table" and type(right) == "table" then
-		local method = sharedMethod(left, right, "__eq")
-		if method then
-			local truth = truthOf(method(left, right))
-			return if operator == "==" then truth else globals._jess_not(flow.mark(), truth)
-		end
-		flow.refuseIdentity(left, right)
-	end
-	return (left == right) == (operator == "==")
-end
-
-function globals._jess_equal(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return equal("==", left, right)
-end
-
-function globals._jess_unequal(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return equal("~=", left, right)
-end
-
-function globals._jess_less(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return onGpu("<", left, right) or less(left, right)
-end
-
-function globals._jess_at_most(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return onGpu("<=", left, right) or atMost(left, right)
-end
-
-function globals._jess_greater(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return onGpu(">", left, right) or less(right, left)
-end
-
-function globals._jess_at_least(mark: number, left: any, right: any): any
-	write(state, 0, mark)
-	return onGpu(">=", left, right) or atMost(right, left)
 end

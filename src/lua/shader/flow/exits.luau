@@ -83,6 +83,7 @@ function flow.exit(target: any, results: any, isLuau: boolean)
 		end
 		varies = varies or frame.gpu or frame.edges[1] ~= nil
 	end
+	edge.isExit = true
 	if jumped then
 		native.jump(jumped == target)
 	end

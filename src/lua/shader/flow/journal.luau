@@ -31,10 +31,13 @@ local run: any = {
 	places = {},
 	-- For each site of a loop, whether it turned out to be a "gpu" loop or had to be "unrolled".
 	hints = {},
+	-- When each site last found nil, and for each value that has filled a cache, the condition that it did so under.
+	nilTests = {},
+	fills = {},
 }
 flow.run, flow.ROOT = run, ROOT
 
--- When each table, buffer and coroutine was made, if that was within a frame. Any other is older than all frames.
+-- When each table, function, buffer and coroutine was made, if that was within a frame. Any other is older than all frames.
 local births: { [any]: number } = setmetatable({}, { __mode = "k" }) :: any
 flow.births = births
 
@@ -87,7 +90,7 @@ function flow.popTo(count: number)
 	end
 	run.top, staged[1] = frames[count] or ROOT, count > 0
 	if count == 0 then
-		run.log, run.exits, run.places, run.hints = {}, {}, {}, {}
+		run.log, run.exits, run.places, run.hints, run.fills = {}, {}, {}, {}, {}
 		outdate(-math.huge)
 	end
 end
@@ -125,8 +128,8 @@ function flow.irreversible(birth: number, what: string, help: string)
 			flow.refuse(`{what} cannot depend on the GPU: it happens once, while the script loads`, help)
 		end
 		run.irreversible = run.clock
-		outdate(birth)
 	end
+	outdate(birth)
 end
 
 function flow.field(owner: any, key: any): any

@@ -210,10 +210,13 @@ replace(globals.math, { "random", "randomseed" }, function(original: any, name: 
 	end
 end)
 
--- After a failure that was caught: a refusal, or any failure where the GPU decides what runs, is thrown again.
+-- After a failure that was caught: it is thrown again if it is a refusal, if the GPU decides what runs, or if one of
+-- Luau's own functions could not take a shader value.
 local function recovered(recover: any, succeeded: boolean, ...: any): ...any
 	if not succeeded then
-		if native.isRefused() or flow.condition(-math.huge) then
+		local failure = ...
+		local isAboutValue = type(failure) == "string" and string.find(failure, "got shader value)", 1, true)
+		if isAboutValue or native.isRefused() or flow.condition(-math.huge) then
 			error((...), 0)
 		end
 		recover()

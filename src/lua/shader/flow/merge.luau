@@ -195,6 +195,9 @@ function mergeValues(join: any, edges: { any }, values: { any }, place: any): an
 	end
 	if areTables and not (isOne and (births[first] or 0) < join.frame.serial) then
 		return mergeTables(join, edges, values, place, isOne)
+	elseif isOne and join.hasExit and (births[first] or 0) >= join.frame.serial then
+		-- What a function, buffer or coroutine holds cannot be copied at an exit, and may have changed since.
+		return flow.undecide(join.frame, place, `is a {type(first)} that is carried out by an exit on the GPU`)
 	elseif isOne and (type(first) ~= "userdata" or native.isVisible(first)) then
 		return first
 	end
@@ -246,7 +249,10 @@ end
 
 -- Merges the edges of a frame that has been closed and undone, but for the places in `skipped`. Gives their results.
 function flow.merge(frame: any, skipped: any): any
-	local join, edges = { frame = frame, merged = {} }, frame.edges
+	local join: any, edges = { frame = frame, merged = {} }, frame.edges
+	for _, edge in edges do
+		join.hasExit = join.hasExit or edge.isExit
+	end
 	local places, merged = {}, {}
 	for _, edge in edges do
 		for _, place in edge.places do

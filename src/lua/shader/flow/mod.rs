@@ -19,12 +19,14 @@ use crate::lua::binding::{Exports, call};
 use crate::lua::runtime::{Internal, Sites, state};
 pub(super) use values::{refuse, refuse_in_luau};
 
-static PARTS: [Internal; 12] = [
+static PARTS: [Internal; 14] = [
     Internal::new(include_str!("journal.luau")),
+    Internal::new(include_str!("caches.luau")),
     Internal::new(include_str!("aliases.luau")),
     Internal::new(include_str!("merge.luau")),
     Internal::new(include_str!("exits.luau")),
     Internal::new(include_str!("branches.luau")),
+    Internal::new(include_str!("comparisons.luau")),
     Internal::new(include_str!("carry.luau")),
     Internal::new(include_str!("passes.luau")),
     Internal::new(include_str!("loops.luau")),

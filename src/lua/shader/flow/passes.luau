@@ -103,7 +103,9 @@ function flow.endPass(loop: any): boolean
 	flow.undo(loop.frame)
 	local changed = flow.widenSlots(loop)
 	run.isRough = loop.isInRough
-	if loop.isInRough or not changed and shortcuts == loop.shortcuts then
+	-- A first pass may miss the only way out, and the code after the loop with it.
+	local hasWayOut = loop.count or loop.frame.edges[1]
+	if loop.isInRough and (hasWayOut or not changed) or not changed and shortcuts == loop.shortcuts then
 		shortcuts += if changed then 1 else 0
 		finish(loop, shortcuts == loop.shortcuts)
 		return false

@@ -6,7 +6,7 @@ local native, run, state, ROOT = flow.native, flow.run, flow.state, flow.ROOT
 local births, linked, uneven, undecided = flow.births, flow.linked, flow.uneven, flow.undecided
 local type, rawget, rawequal, setmetatable, write = type, rawget, rawequal, setmetatable, buffer.writef64
 
--- Notes when a table, buffer or coroutine was made.
+-- Notes when a table, function, buffer or coroutine was made.
 local function young(made: any): any
 	if run.top ~= ROOT then
 		births[made] = run.clock
@@ -19,22 +19,6 @@ flow.young, globals._jess_new = young, young
 function globals._jess_born(isCaptured: boolean): number
 	run.clock += 1
 	return (if run.top == ROOT then -run.clock else run.clock) + (if isCaptured then 0.5 else 0)
-end
-
-local function makeOld(value: any)
-	if type(value) == "table" and births[value] then
-		births[value] = nil
-		for _, field in next, value do
-			makeOld(field)
-		end
-	end
-end
-
--- Whether a write fills a cache: a place from before the stage, just found empty, gets something made at load time.
-local function fillsCache(place: any, value: any, condition: any): boolean
-	local kind = type(value)
-	local isLoadTime = if kind == "userdata" then native.isLoadTime(value) else kind ~= "number" and kind ~= "boolean"
-	return isLoadTime and value ~= nil and place.birth < run.frames[1].serial and run.sawNil >= condition.serial
 end
 
 function flow.refuseResize(birth: number)
@@ -51,9 +35,7 @@ end
 local function note(place: any, old: any)
 	place.mark = flow.mark()
 	local value = flow.read(place)
-	local condition = old == nil and flow.condition(place.birth)
-	if condition and fillsCache(place, value, condition) then
-		makeOld(value)
+	if old == nil and flow.fillCache(place, value) then
 		return
 	end
 	table.insert(run.log, { place = place, old = old })
@@ -109,7 +91,7 @@ globals._jess_note = noteVariable
 local function checkKey(key: any)
 	if type(key) == "userdata" then
 		native.refuseKey(key)
-	elseif linked[key] and flow.isMerged(key) then
+	elseif flow.arguments[key] or linked[key] and flow.isMerged(key) then
 		flow.refuse("which table this key is depends on the GPU", "use a field of it as the key instead")
 	end
 end
@@ -227,7 +209,7 @@ end
 
 function globals._jess_index(mark: number, owner: any, key: any): any
 	write(state, 0, mark)
-	return getField(owner, key)
+	return if type(key) == "number" or type(key) == "string" then owner[key] else getField(owner, key)
 end
 
 function globals._jess_key(mark: number, key: any): any

@@ -97,6 +97,7 @@ pub(super) fn export(native: &Exports) -> Result<()> {
     native.add_unchecked("isLoadTime", |lua, value: Value| {
         Ok(Node::of(&value).is_none_or(|node| arena::read(lua, |program| program.scope(node.0).is_none())))
     })?;
+    native.add_unchecked("isBool", |lua, value: Value| Ok(value_type(lua, &value)? == Some(Type::BOOL)))?;
     native.add_unchecked("isScalar", |lua, value: Value| {
         Ok(matches!(value_type(lua, &value)?, Some(Type::FLOAT | Type::INT | Type::UINT)))
     })?;

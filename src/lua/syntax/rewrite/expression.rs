@@ -127,9 +127,12 @@ impl Rewriter<'_> {
             (_, "{") => return self.table().map(|()| Form::Table),
             (_, "if") => return self.if_expression().map(|()| Form::Single),
             (_, "function" | "@") => {
+                let start = self.tokens.current.start;
                 self.tokens.skip_attributes()?;
                 self.tokens.expect("function")?;
-                return self.function(None).map(|()| Form::Plain);
+                self.function(None)?;
+                self.note_age(start);
+                return Ok(Form::Plain);
             }
             _ => {
                 let chain = self.chain()?;
@@ -152,7 +155,6 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Marks a table's constructor. The marker notes the table's age, which says if a GPU body may freely change it.
     pub fn table(&mut self) -> Result<()> {
         let start = self.tokens.expect("{")?.start;
         while !self.tokens.is("}") {
@@ -162,9 +164,14 @@ impl Rewriter<'_> {
             }
         }
         self.tokens.expect("}")?;
+        self.note_age(start);
+        Ok(())
+    }
+
+    /// Marks the table or function that has just ended. Its age says whether a GPU body may freely change it.
+    fn note_age(&mut self, start: usize) {
         self.edits.open(start, " _jess_new(");
         self.edits.close(self.tokens.end, ")");
-        Ok(())
     }
 
     fn field(&mut self) -> Result<()> {

@@ -187,7 +187,9 @@ impl<'a> Rewriter<'a> {
         if self.tokens.skip("function") {
             let name = self.tokens.name()?;
             self.declare(&[name], home);
-            return self.function(None);
+            self.function(None)?;
+            self.edits.close(self.tokens.end, format_args!(" do _jess_new({}) end", name.text));
+            return Ok(());
         }
         let names = self.annotated_names()?;
         let texts: Vec<_> = names.iter().map(|name| Some(name.text)).collect();
