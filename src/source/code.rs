@@ -60,7 +60,7 @@ codes! {
     WrongReturn = "wrong-return",
     /// A shader value is used where Luau needs a plain one.
     ShaderValue = "shader-value",
-    /// A file runs without columns in its messages.
+    /// A file cannot be given the markers that columns and shader control flow need, so it does not run.
     NoColumns = "no-columns",
     /// A script ran past its time limit.
     TimeLimit = "time-limit",

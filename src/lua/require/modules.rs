@@ -17,7 +17,7 @@ use super::scripts::Scripts;
 use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, with_prefix};
 use crate::lua::limits::size_text;
 use crate::lua::runtime::{Markers, Module, Quick, Sites, refuse, state};
-use crate::lua::shader::apart;
+use crate::lua::shader::{apart, note_module};
 use crate::lua::syntax::{Chunk, CompileError, Position};
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
@@ -108,6 +108,7 @@ impl Modules {
             ));
         }
         let result = results.pop_front().unwrap_or_default();
+        note_module(lua, &result)?;
         self.results.borrow_mut().insert(key, result.clone());
         Ok(result)
     }

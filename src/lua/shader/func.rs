@@ -59,7 +59,7 @@ pub(super) fn func(lua: &Lua, [name, body]: [Value; 2]) -> Result<LuaFunction> {
         earlier: RefCell::default(),
         is_building: false.into(),
     };
-    lua.create_function(move |lua, arguments| definition.call(lua, arguments))
+    flow::young(lua, lua.create_function(move |lua, arguments| definition.call(lua, arguments))?)
 }
 
 impl FuncDefinition {

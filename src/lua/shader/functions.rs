@@ -75,29 +75,33 @@ pub(super) fn apply(
         let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
         program.push_at(Expression::apply(operation, nodes), origin.clone())
     };
-    if !KEEP_WHOLE.contains(&operation) || !are_whole(program, operands) {
+    if !KEEP_WHOLE.contains(&operation) || operands.len() != operation.arity() || !are_whole(program, operands) {
         return push(program, None);
     }
     // The result is computed both ways, and whichever is not read is dropped.
     let (integer, float) = (push(program, Some(Scalar::Int)), push(program, None));
     if matches!(operation, Operation::Mod | Operation::Remainder) {
-        return exact_if_small(program, operands[0], [integer, float], origin);
+        return exact_if_small(program, [operands[0], operands[1]], [integer, float], origin);
     }
     program.mark_whole(float, Some(integer));
     float
 }
 
 /// A whole quotient or remainder. A GPU's division of Floats is not exact, so the result is the one that was computed
-/// in Ints, unless the dividend is too large for those.
+/// in Ints, unless the dividend is too large for those or the divisor is zero.
 pub(super) fn exact_if_small(
     program: &mut Program,
-    dividend: Operand,
+    [dividend, divisor]: [Operand; 2],
     [integer, float]: [ExpressionId; 2],
     origin: &Option<SourceOrigin>,
 ) -> ExpressionId {
     let exact = program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone());
     let size = Operand::Node(apply(program, Operation::Abs, &[dividend], origin));
-    let is_small = apply(program, Less, &[size, Operand::Number(f64::from(1 << 30))], origin);
+    let mut is_small = apply(program, Less, &[size, Operand::Number(f64::from(1 << 30))], origin);
+    if let Operand::Node(_) = divisor {
+        let divides = apply(program, NotEqual, &[divisor, Operand::Number(0.0)], origin);
+        is_small = program.push_at(Expression::apply(Operation::BitAnd, [is_small, divides]), origin.clone());
+    }
     let result = program.push_at(Expression::apply(Operation::Select, [is_small, exact, float]), origin.clone());
     program.mark_whole(result, Some(integer));
     result

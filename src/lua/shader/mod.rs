@@ -26,7 +26,7 @@ pub(crate) use convert::{constant, element, exact_type, formula};
 pub(crate) use declare::{COMPARES, is_linear};
 #[cfg(feature = "cli")]
 pub(crate) use flow::recovering;
-pub(crate) use flow::{apart, happens_once};
+pub(crate) use flow::{apart, happens_once, note_module};
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};

@@ -81,7 +81,7 @@ pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: 
         let integer = floor_divide(program, integers, origin);
         let quotient = Operand::Node(apply(program, Operation::Divide, &[a, b], origin));
         let float = apply(program, Operation::Floor, &[quotient], origin);
-        return exact_if_small(program, a, [integer, float], origin);
+        return exact_if_small(program, [a, b], [integer, float], origin);
     }
     let quotient = apply(program, Operation::Divide, &[a, b], origin);
     let Some(ty) = program.ty(quotient) else { return quotient };

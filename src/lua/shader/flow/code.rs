@@ -64,6 +64,14 @@ pub(super) fn export(native: &Exports) -> Result<()> {
             _ => true,
         })
     })?;
+    native.add_unchecked("isNew", |lua, (point, value): (usize, Value)| {
+        // Declaring a thing again gives the node that it had, so a declaration always counts as new.
+        draft(lua, |program, draft, _| {
+            Node::of(&value).is_none_or(|Node(node)| {
+                program.declared(node).is_some() || !draft.can_read(program, Point(point), node)
+            })
+        })
+    })?;
     native.add_unchecked("variable", variable)?;
     native.add_unchecked("set", |lua, (point, Node(variable), value): (usize, Node, Operand)| {
         draft(lua, |program, draft, origin| {

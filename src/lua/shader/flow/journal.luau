@@ -23,16 +23,14 @@ local run: any = {
 	exits = {},
 	-- How the current path has ended, if it has: "break", "continue", "return", or "gone" for an exit on the GPU.
 	dead = nil,
-	-- When something last happened that cannot be undone, when a test last found nil, and when a coroutine was resumed.
+	-- When something last happened that cannot be undone, and when a coroutine was resumed.
 	irreversible = 0,
-	sawNil = 0,
 	resumed = 0,
 	-- The places that have been written, by their birth or by their table and key.
 	places = {},
 	-- For each site of a loop, whether it turned out to be a "gpu" loop or had to be "unrolled".
 	hints = {},
-	-- When each site last found nil, and for each value that has filled a cache, the condition that it did so under.
-	nilTests = {},
+	-- For each value that has filled a cache, the condition that it did so under.
 	fills = {},
 }
 flow.run, flow.ROOT = run, ROOT

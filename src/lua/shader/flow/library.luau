@@ -58,8 +58,6 @@ local function journaled(owner: any, original: any, ...: any): ...any
 	local results = table.pack(original(...))
 	local after = contentsOf(owner)
 	flow.at(mark)
-	-- A list that gains an item is no cache.
-	run.sawNil = 0
 	for key, value in before do
 		if not rawequal(after[key], value) then
 			flow.noteField(owner, key, value)
@@ -67,7 +65,7 @@ local function journaled(owner: any, original: any, ...: any): ...any
 	end
 	for key in after do
 		if before[key] == nil then
-			flow.noteField(owner, key, nil)
+			flow.noteField(owner, key, nil, true)
 		end
 	end
 	return table.unpack(results, 1, results.n)
@@ -84,8 +82,7 @@ function globals.table.insert(...: any)
 	local list = ...
 	if run.top ~= ROOT and select("#", ...) == 2 and type(list) == "table" then
 		insert(whole(list), (select(2, ...)))
-		run.sawNil = 0
-		flow.noteField(list, rawlen(list), nil)
+		flow.noteField(list, rawlen(list), nil, true)
 	else
 		journaled(list, insert, ...)
 	end
@@ -143,6 +140,15 @@ function globals.rawequal(left: any, right: any): any
 	end
 	flow.refuseIdentity(left, right)
 	return rawequal(left, right)
+end
+
+local getmetatable = getmetatable
+
+function globals.getmetatable(...: any): any
+	if flow.undecided[(...)] then
+		native.truth((...))
+	end
+	return getmetatable(...)
 end
 
 replace(globals, { "type", "typeof" }, function(original: any): any

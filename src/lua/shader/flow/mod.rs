@@ -12,7 +12,7 @@ mod values;
 
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, ObjectLike, Result, Table};
+use mlua::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, ObjectLike, Result, Table, Value};
 
 use super::arena::Arena;
 use crate::lua::binding::{Exports, call};
@@ -70,9 +70,14 @@ pub(super) fn run<R: FromLuaMulti>(lua: &Lua, name: &str, arguments: impl IntoLu
     call(lua, &state::<Flow>(lua).0.raw_get(name)?, arguments)
 }
 
-/// Notes that a table which Rust has made for a script is new, so that a GPU body may change it freely.
-pub(super) fn young(lua: &Lua, table: Table) -> Result<Table> {
-    state::<Flow>(lua).0.call_function("young", table)
+/// Notes that a table or function which Rust has made for a script is new, so that a GPU body may change it freely.
+pub(super) fn young<T: IntoLua + FromLua>(lua: &Lua, made: T) -> Result<T> {
+    state::<Flow>(lua).0.call_function("young", made)
+}
+
+/// Notes what a module has returned. A cache may be filled with that, although it is not new.
+pub(crate) fn note_module(lua: &Lua, result: &Value) -> Result<()> {
+    run(lua, "noteModule", result)
 }
 
 /// Refuses a method of the graph where the GPU decides whether it runs.

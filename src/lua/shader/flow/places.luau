@@ -21,7 +21,7 @@ function globals._jess_born(isCaptured: boolean): number
 	return (if run.top == ROOT then -run.clock else run.clock) + (if isCaptured then 0.5 else 0)
 end
 
-function flow.refuseResize(birth: number)
+local function refuseResize(birth: number)
 	for index = #run.frames, 1, -1 do
 		local frame = run.frames[index]
 		if frame.gpu and frame.serial > birth then
@@ -31,25 +31,25 @@ function flow.refuseResize(birth: number)
 	end
 end
 
--- Journals a write that has just replaced `old`.
-local function note(place: any, old: any)
+-- Journals a write that has just replaced `old`. One that a function of `table` has made never fills a cache.
+local function note(place: any, old: any, isByLibrary: boolean?)
 	place.mark = flow.mark()
 	local value = flow.read(place)
-	if old == nil and flow.fillCache(place, value) then
+	if old == nil and not isByLibrary and flow.fillCache(place, value) then
 		return
 	end
 	table.insert(run.log, { place = place, old = old })
 	if type(place.key) == "number" and (old == nil) ~= (value == nil) then
-		flow.refuseResize(place.birth)
+		refuseResize(place.birth)
 	end
 end
 
-function flow.noteField(owner: any, key: any, old: any)
+function flow.noteField(owner: any, key: any, old: any, isByLibrary: boolean?)
 	local birth = births[owner] or 0
 	if run.top ~= ROOT then
 		flow.outdate(birth)
 		if birth < run.top.serial then
-			note(flow.field(owner, key), old)
+			note(flow.field(owner, key), old, isByLibrary)
 		end
 	end
 	if linked[owner] then

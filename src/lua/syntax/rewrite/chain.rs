@@ -52,8 +52,8 @@ pub(super) enum Key<'a> {
 }
 
 /// Luau calls these built-ins without looking at the global, unless the global is hidden in a marker.
-const REPLACED_BUILTINS: [&str; 8] =
-    ["assert", "rawequal", "rawget", "rawset", "setmetatable", "tonumber", "type", "typeof"];
+const REPLACED_BUILTINS: [&str; 9] =
+    ["assert", "getmetatable", "rawequal", "rawget", "rawset", "setmetatable", "tonumber", "type", "typeof"];
 
 impl<'a> Rewriter<'a> {
     pub fn chain(&mut self) -> Result<Chain<'a>> {
