@@ -64,6 +64,9 @@ function flow.fillCache(place: any, value: any): boolean
 	end
 	makeOld(value)
 	births[value] = nil
+	if place.owner then
+		flow.uneven[place.owner] = true
+	end
 	run.fills[value] = { frame = condition, isInSecond = condition.isInSecond, cause = flow.cause(condition) }
 	return true
 end

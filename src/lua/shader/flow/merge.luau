@@ -55,7 +55,7 @@ function flow.unify(values: { any }, count: number): (string?, string?, boolean?
 		local value = values[index]
 		if not kind or not kindOf(value) or not native.fits(value, kind, typed ~= nil) then
 			local other = if typed ~= nil then typed else values[if index == 1 then 2 else 1]
-			if kind == "Float" and type(value) == "number" and value % 1 == 0 then
+			if kind == "Float" and type(value) == "number" and value % 1 == 0 and math.abs(value) < 2 ^ 32 then
 				return nil,
 					`may be {value}, which a Float would round: give it a type, as in shader.uint({value})`,
 					true

@@ -222,10 +222,12 @@ end
 local function whole(owner: any): any
 	if uneven[owner] then
 		for _, value in next, owner do
-			if undecided[value] then
-				native.truth(value)
+			if undecided[value] or run.fills[value] then
+				flow.truthOf(value)
 			end
 		end
+	elseif type(owner) == "table" and undecided[rawget(owner, rawlen(owner))] then
+		native.truth(rawget(owner, rawlen(owner)))
 	end
 	return owner
 end
