@@ -28,7 +28,7 @@ end
 --- A Float from 0 to 1 that takes nine evenly spaced values in any three by three pixels. Under `graph:jitter` it also
 --- changes with each frame.
 function denoise.dither(): Value
-	local cell = shader.ivec2(shader.fragCoord.xy) % 3
+	local cell = shader.uvec2(shader.fragCoord.xy) % 3
 	return shader.fract((shader.float(cell.x * 3 + (cell.x + cell.y) % 3) + 0.5) / 9 + shader.jitter.x)
 end
 

@@ -104,7 +104,7 @@ noise.cellular = shader.func("cellularNoise", function(point: Value): Value
 	local strides = if #point == 2 then shader.ivec2(1, 3) else shader.ivec3(1, 3, 9)
 	local nearest = 1
 	shader.loop(3 ^ #point, function(index)
-		local step = index / strides % 3 - 1
+		local step = shader.rem(index / strides, 3) - 1
 		local corner = if #point == 2 then shader.vec2(step) else shader.vec3(step)
 		local feature = corner + random(toCell(shader.floor(point)) + step)
 		nearest = shader.min(nearest, shader.distance(feature, shader.fract(point)))

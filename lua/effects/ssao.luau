@@ -79,7 +79,7 @@ return effect.define("ssao", SETTINGS, function(graph, depth, settings)
 		return denoise.blur(noisy, depth, uv, shader.vec2(1, 0)).r
 	end)
 	local smooth = pass("down", settings.scale, nil, function(uv)
-		return shader.max(denoise.blur(across, depth, uv, shader.vec2(0, 1)).r, 1e-4) ^ settings.strength
+		return shader.pow(shader.max(denoise.blur(across, depth, uv, shader.vec2(0, 1)).r, 1e-4), settings.strength)
 	end)
 	return pass("visibility", 1, settings.into, function(uv)
 		return denoise.enlarge(smooth, depth, uv).r

@@ -24,7 +24,8 @@ return render.technique("grade", function(graph)
 			return graph:fullscreen("apply", {
 				fragment = function(pixel)
 					local source = picture:sample(pixel.uv)
-					local light = shader.max(source.rgb * brightness / MIDDLE_GREY, 1e-6) ^ contrast * MIDDLE_GREY
+					local exposed = shader.max(source.rgb * brightness / MIDDLE_GREY, 1e-6)
+					local light = shader.pow(exposed, contrast) * MIDDLE_GREY
 					local tint =
 						shader.mix(shadowTint, highlightTint, shader.smoothstep(0, 0.5, color.luminance(light)))
 					local graded = shader.saturate(color.saturation(light * tint, saturation))

@@ -54,7 +54,8 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 		local alpha = surface.roughness ^ 2
 		local mirrored = shader.mix(shader.reflect(-view, surface.normal), surface.normal, alpha)
 		local cosView = shader.saturate(shader.dot(surface.normal, view))
-		local unhidden = shader.saturate((cosView + occlusion + 1e-4) ^ shader.exp2(-16 * alpha - 1) - 1 + occlusion)
+		local exponent = shader.exp2(-16 * alpha - 1)
+		local unhidden = shader.saturate(shader.pow(cosView + occlusion + 1e-4, exponent) - 1 + occlusion)
 		return brdf.direct(material, view, sun.direction) * sun.color * situation.sunlight
 			+ material.diffuse * environment.radiance(surface.normal, shader.float(1)) * occlusion
 			+ material.specular * environment.radiance(mirrored, surface.roughness) * unhidden

@@ -27,7 +27,8 @@ sun.element = { direction = shader.vec3, color = shader.vec3, ceiling = shader.f
 -- Visits the whole sphere, with each patch's direction, radiance and solid angle.
 local function survey(panorama: Panorama, visit: (Value, Value, Value) -> ())
 	shader.loop(COLUMNS * ROWS, function(index)
-		local uv = (shader.vec2(shader.ivec2(index % COLUMNS, index / COLUMNS)) + 0.5) / shader.vec2(COLUMNS, ROWS)
+		local cell = shader.ivec2(shader.rem(index, COLUMNS), index / COLUMNS)
+		local uv = (shader.vec2(cell) + 0.5) / shader.vec2(COLUMNS, ROWS)
 		local direction = space.fromEquirectangular(uv)
 		visit(direction, panorama(direction, COLUMNS), shader.sin(uv.y * math.pi) * 2 * math.pi ^ 2 / (COLUMNS * ROWS))
 	end)
