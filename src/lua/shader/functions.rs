@@ -87,14 +87,18 @@ pub(super) fn apply(
     float
 }
 
-/// A whole quotient or remainder. A GPU's division of Floats is not exact, so the result is the one that was computed
-/// in Ints, unless the dividend is too large for those or the divisor is zero.
+/// A whole quotient or remainder. A GPU's division of Floats is exact only by a power of two. Otherwise the result
+/// is the one that was computed in Ints, unless the dividend is too large for those or the divisor is zero.
 pub(super) fn exact_if_small(
     program: &mut Program,
     [dividend, divisor]: [Operand; 2],
     [integer, float]: [ExpressionId; 2],
     origin: &Option<SourceOrigin>,
 ) -> ExpressionId {
+    if matches!(divisor, Operand::Number(number) if (number as u32).is_power_of_two()) {
+        program.mark_whole(float, Some(integer));
+        return float;
+    }
     let exact = program.push_at(Expression::construct(Type::FLOAT, [integer]), origin.clone());
     let size = Operand::Node(apply(program, Operation::Abs, &[dividend], origin));
     let mut is_small = apply(program, Less, &[size, Operand::Number(f64::from(1 << 30))], origin);

@@ -151,7 +151,7 @@ end
 
 local function keyed(mark: number, owner: any): any
 	write(state, 0, mark)
-	return if type(owner) == "table" then setmetatable({ [OWNER] = owner, [MARK] = mark }, Proxy) else owner
+	return setmetatable({ [OWNER] = owner, [MARK] = mark }, Proxy)
 end
 globals._jess_keyed = keyed
 

@@ -36,9 +36,10 @@ impl<'a> Rewriter<'a> {
         self.tokens.expect("=")?;
         let names: Vec<_> = targets.iter().map(Chain::name).collect();
         let last = *self.named_expressions(&names)?.last().expect("an assignment has a value");
-        // The stores happen after the last value is computed. They share the site of the first target that is a field.
+        // The stores happen after the last value is computed. A proxy notes its own site. The other fields share
+        // the site of the first.
         let field = targets.iter().find_map(|target| match &target.last {
-            Step::Index(index) => Some((target.operand.start, index.at)),
+            Step::Index(index) if !has_proxy(target) => Some((target.operand.start, index.at)),
             _ => None,
         });
         if let Some((start, at)) = field {
@@ -119,7 +120,7 @@ impl<'a> Rewriter<'a> {
                     }
                 }
             }
-            _ if matches!(index.key, Key::Computed(key, _) if key.may_be_shader_value()) => {
+            _ if has_proxy(target) => {
                 self.wrap_in("_jess_keyed", &site, base);
             }
             _ => self.wrap_in("_jess_into", &site, base),
@@ -142,4 +143,9 @@ impl<'a> Rewriter<'a> {
             self.edits.close(self.tokens.end, format_args!("{after} end "));
         }
     }
+}
+
+/// Whether the marker of a target always gives a proxy. It does where the store could be to a part of a shader value.
+fn has_proxy(target: &Chain) -> bool {
+    target.holder.is_some()
 }
