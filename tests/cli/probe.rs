@@ -49,7 +49,7 @@ fn a_loop_shows_its_last_iteration_or_the_one_asked_for_also_within_a_func() {
         LOOPS,
         &flags,
         &[
-            "7:21 variable = Float(6) in iteration 3 | 7:21 + = Float(12) in iteration 3",
+            "7:21 sum = Float(6) in iteration 3 | 7:21 + = Float(12) in iteration 3",
             "3:57 * = Float(6) in iteration 3",
             "9:28 gt = Bool(false)",
         ],

@@ -122,6 +122,23 @@ fn mutated_programs_end_as_they_do_in_luau() {
 }
 
 #[test]
+fn every_kind_of_syntax_means_what_it_did_in_a_loop_that_is_made_quick() {
+    // Only in quick code is a metamethod called by the script itself, and not by a marker.
+    let probe = "local key = 1 assert(setmetatable({}, { __index = function() return debug.info(2, 's') end })[key] \
+        == 'main.jsl', 'the loop has kept its markers')";
+    for program in programs().filter(|program| !program.contains("export type")) {
+        let wrapped = |turns| {
+            format!(
+                "for turn = 1, {turns} do if turn == {turns} then {probe}; (function(...) {program}\nend)() end end"
+            )
+        };
+        let (expected, result) = run_plain(&wrapped(1));
+        result.unwrap();
+        assert_eq!(printed(run(&wrapped(300_000))), expected, "{program}");
+    }
+}
+
+#[test]
 fn long_chains_keep_their_columns() {
     for operator in [" + ", " and ", " or ", " .. "] {
         let chain = vec!["x"; 150].join(operator);

@@ -29,6 +29,8 @@ pub(super) struct Arena {
     pub kinds: RefCell<HashMap<String, Type>>,
     /// Whether the error that is being thrown is one that `pcall` must not hide.
     pub is_refused: Cell<bool>,
+    /// How many bodies were open when the running module began. Its top level is in no stage of its own.
+    pub outer_depth: Cell<usize>,
     /// The type that each constructor stands for, by the function's address.
     pub constructors: RefCell<HashMap<usize, Type>>,
     /// For each name, the nodes that read a declaration of that name.
@@ -41,7 +43,8 @@ pub(super) struct Arena {
 
 impl Arena {
     pub fn install(lua: &Lua) {
-        let (draft, progress, undecided, promoted, kinds, is_refused, constructors, leaves) = Default::default();
+        let (draft, progress, undecided, promoted, kinds, is_refused, outer_depth, constructors, leaves) =
+            Default::default();
         lua.set_app_data(Rc::new(Self {
             program: Program::arena().into(),
             draft,
@@ -50,6 +53,7 @@ impl Arena {
             promoted,
             kinds,
             is_refused,
+            outer_depth,
             constructors,
             leaves,
             sites: state(lua),
@@ -87,7 +91,7 @@ pub(super) fn read<T>(lua: &Lua, look: impl FnOnce(&Program) -> T) -> T {
 pub(super) fn edit<T>(lua: &Lua, change: impl FnOnce(&mut Program, Option<SourceOrigin>) -> T) -> Result<T> {
     let arena = state::<Arena>(lua);
     let mut program = arena.program.borrow_mut();
-    if arena.quick.has_regions() && program.depth() == 0 && arena.sites.is_under_quick(lua) {
+    if arena.quick.has_regions() && program.depth() == arena.outer_depth.get() && arena.sites.is_under_quick(lua) {
         need_markers(lua)?;
     }
     let before = program.len();

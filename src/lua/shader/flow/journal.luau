@@ -45,7 +45,7 @@ local staged = { false }
 flow.staged, globals._jess_quick, globals._jess_slow = staged, { staged = staged }, native.needMarkers
 
 function globals._jess_plain(value: any): any
-	if type(value) == "userdata" then
+	if type(value) == "userdata" and typeof(value) == "shader value" then
 		native.needMarkers()
 	end
 	return value

@@ -90,7 +90,9 @@ pub(crate) fn apart<T>(lua: &Lua, work: impl FnOnce() -> Result<T>) -> Result<T>
     let put_back: Function = run(lua, "setAside", ())?;
     let arena = state::<Arena>(lua);
     let was_refused = arena.is_refused.replace(false);
+    let outer_depth = arena.outer_depth.replace(arena.program.borrow().depth());
     let result = work();
+    arena.outer_depth.set(outer_depth);
     arena.is_refused.update(|is| was_refused || is && result.is_err());
     // This fails only past a limit, which every later call reports again.
     _ = put_back.call::<()>(());
