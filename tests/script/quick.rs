@@ -46,3 +46,79 @@ fn a_function_that_it_calls_can_still_run_in_a_stage() {
     end })";
     assert_eq!(printed(run(&(busy("") + stage))), ["Float\tFloat"]);
 }
+
+/// A script that runs `before`, and then a loop with `last` in its last turn.
+fn script(before: &str, turns: u32, last: &str) -> String {
+    format!(
+        "local shader, sum, list = jess.shader, 0, {{ 1, 2 }} local x = shader.time local b, v = x < 1, shader.vec2(x)
+local function stage(body) shader.program({{ fragment = function() body() return shader.vec4(1) end }}) end
+{before}
+for turn = 1, {turns} do
+sum += turn % 7 + turn % 5 * sum % 3 * sum % 2
+if turn == {turns} then
+{last}
+end
+end"
+    )
+}
+
+/// Runs `last` in a loop that is made quick, and in one that is too short for that. Both must print and report the same.
+#[track_caller]
+fn agrees(before: &str, last: &str) {
+    let outcome = |turns| {
+        let run = run(&script(before, turns, last));
+        (run.printed, run.diagnostics.to_string())
+    };
+    assert_eq!(outcome(100_000), outcome(2), "{last}");
+}
+
+#[test]
+fn a_shader_value_is_no_key_in_it() {
+    for last in ["print(list[x])", "list[x] = 1", "print(#{ [x] = 1 })", "print(rawget(list, x))", "rawset(list, x, 1)"] {
+        agrees("", last);
+    }
+}
+
+#[test]
+fn the_standard_functions_see_a_shader_value_in_it() {
+    for last in ["assert(b)", "print(rawequal(x, 1))", "print(tonumber(x))", "print(type(count))"] {
+        agrees("local count = 0 if b then count = 1 end", last);
+    }
+}
+
+#[test]
+fn a_shader_value_from_a_metamethod_is_not_misread() {
+    let before = "local function give() return b end
+local class = { __add = give, __concat = give, __eq = give, __lt = give }
+local one, two = setmetatable({}, class), setmetatable({}, class)";
+    for expression in ["not (one + 1)", "not (one .. 'a')", "one == two", "one < two", "one >= two"] {
+        agrees(before, &format!("print({expression})"));
+    }
+}
+
+#[test]
+fn pcall_in_it_catches_nothing_that_markers_would_allow() {
+    agrees("", "print(pcall(function() v.x = 1 end))");
+    agrees("", "print(pcall(function() return 1 < x end))");
+}
+
+#[test]
+fn it_respects_what_a_stage_has_merged() {
+    let merges = "local one, two, chosen = { n = 1 }, { n = 1 }, nil
+local function merge() chosen = if b then one else two end";
+    agrees(&format!("{merges} stage(merge)"), "one.n = 2 print(chosen.n + 1)");
+    agrees(&format!("{merges} stage(merge)"), "print(chosen == one)");
+    agrees("stage(function() if b then list.n = 1 end end)", "for key in list do print(key) end");
+}
+
+#[test]
+fn a_coroutine_that_is_suspended_in_it_can_go_on_in_a_stage() {
+    let before = "local resume = coroutine.wrap(function()
+    for turn = 1, 200000 do
+        sum += turn % 7 + turn % 5
+        if turn == 200000 then coroutine.yield() print(x * 2 == 1) end
+    end
+end)
+resume() stage(resume)";
+    assert_eq!(printed(run(&script(before, 0, ""))), ["Bool"]);
+}

@@ -126,7 +126,8 @@ fn every_kind_of_syntax_means_what_it_did_in_a_loop_that_is_made_quick() {
     // Only in quick code is a metamethod called by the script itself, and not by a marker.
     let probe = "local key = 1 assert(setmetatable({}, { __index = function() return debug.info(2, 's') end })[key] \
         == 'main.jsl', 'the loop has kept its markers')";
-    for program in programs().filter(|program| !program.contains("export type")) {
+    // Tables that are compared by a metamethod need the markers.
+    for program in programs().filter(|program| !["export type", "__eq", "__lt"].iter().any(|word| program.contains(word))) {
         let wrapped = |turns| {
             format!(
                 "for turn = 1, {turns} do if turn == {turns} then {probe}; (function(...) {program}\nend)() end end"

@@ -148,7 +148,8 @@ pub(super) fn caught(lua: &Lua, error: Value) -> Result<Value> {
         Value::String(text) if text.as_bytes().len() <= LONGEST_MESSAGE => {
             let seen = text.to_string_lossy();
             let diagnostic = diagnose(lua, &Error::runtime(&seen));
-            if seen.contains("attempt to compare") && seen.contains("shader value") {
+            // Luau itself could not take a shader value. With markers, the operation might have succeeded.
+            if seen.contains("shader value") {
                 need_markers(lua)?;
             }
             // What failed in a marker did so for the script's own line.

@@ -4,6 +4,10 @@
 //! watches for a long stretch in which no shader value is made. It then notes which loops and functions are busy, and
 //! stops. The script runs again, with those regions quick: compiled almost as they were written. If a quick region
 //! turns out to need its markers, for a shader value or for the column of an error, the script runs once more with them.
+//!
+//! Quick code means what marked code does because of two rules. It runs only while no frame is open and nothing has
+//! been merged that it would have to respect (`flow/journal.luau`). And it checks every operand that Luau would use
+//! without asking a metamethod, whatever that operand was computed from (`rewrite/regions.rs`).
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};

@@ -14,10 +14,7 @@ flow.linked = linked
 flow.arguments = setmetatable({}, { __mode = "k" })
 
 function flow.link(merged: any, source: any)
-	-- A merge that is made outside any stage lives on, and quick code would not see a write to it.
-	if flow.run.frames[1].kind == "branch" then
-		flow.native.needMarkers()
-	end
+	flow.endQuick()
 	sources[merged], merges[source] = sources[merged] or {}, merges[source] or {}
 	insert(sources[merged], source)
 	insert(merges[source], merged)

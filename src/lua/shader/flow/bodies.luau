@@ -115,6 +115,7 @@ end
 local function noteArguments(list: any)
 	for _, value in next, list do
 		if type(value) == "table" then
+			flow.endQuick()
 			flow.arguments[value] = true
 			noteArguments(value)
 		end
@@ -162,7 +163,7 @@ function flow.setAside(): () -> ()
 		for _, name in SET_ASIDE do
 			run[name] = saved[name]
 		end
-		flow.staged[1] = run.top ~= flow.ROOT
+		flow.staged[1] = run.top ~= flow.ROOT or run.hasEndedQuick
 		run.dead = nil
 	end
 end

@@ -4,7 +4,7 @@ use mlua::{Lua, Result, Value};
 
 use super::values::{Kind, refuse};
 use crate::lua::binding::{Exports, charge, origin};
-use crate::lua::runtime::{Progress, need_markers, state};
+use crate::lua::runtime::{Progress, Sites, need_markers, state};
 use crate::lua::shader::arena::{self, Arena};
 use crate::lua::shader::convert::Operand;
 use crate::lua::shader::node::Node;
@@ -40,6 +40,7 @@ pub(super) fn export(native: &Exports) -> Result<()> {
     native.add_unchecked("depth", |lua, ()| Ok(arena::read(lua, Program::depth)))?;
     native.add_unchecked("abandon", |lua, depth| draft(lua, |program, _, _| program.abandon(depth)))?;
     native.add_unchecked("needMarkers", |lua, ()| need_markers(lua))?;
+    native.add_unchecked("isUnderQuick", |lua, ()| Ok(state::<Sites>(lua).is_under_quick(lua)))?;
     native.add_unchecked("room", |lua, ()| Ok(arena::read(lua, Program::room_to_nest)))?;
     native.add_unchecked("when", when)?;
     native.add_unchecked("otherwise", |lua, point| {

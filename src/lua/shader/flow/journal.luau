@@ -32,6 +32,9 @@ local run: any = {
 	hints = {},
 	-- For each value that has filled a cache, the condition that it did so under.
 	fills = {},
+	-- Whether quick code is forbidden for the rest of the run, and whether any coroutine has been resumed.
+	hasEndedQuick = false,
+	hasCoroutines = false,
 }
 flow.run, flow.ROOT = run, ROOT
 
@@ -39,7 +42,8 @@ flow.run, flow.ROOT = run, ROOT
 local births: { [any]: number } = setmetatable({}, { __mode = "k" }) :: any
 flow.births = births
 
--- Quick code has no markers but these. It asks for the others if it meets a frame or a shader value.
+-- Quick code has no markers but these. It asks for the others if it meets a shader value, or if `staged[1]` is true.
+-- That is so while a frame is open, and for good once `flow.endQuick` has been called.
 local staged = { false }
 -- The sandbox freezes the tables that globals hold, but not the tables within those.
 flow.staged, globals._jess_quick, globals._jess_slow = staged, { staged = staged }, native.needMarkers
@@ -49,6 +53,28 @@ function globals._jess_plain(value: any): any
 		native.needMarkers()
 	end
 	return value
+end
+
+function globals._jess_compared(value: any): any
+	if type(value) == "table" then
+		local class = getmetatable(value)
+		-- A metatable that is hidden by `__metatable` is not seen by the markers either.
+		if type(class) == "table" and (rawget(class, "__eq") or rawget(class, "__lt") or rawget(class, "__le")) then
+			native.needMarkers()
+		end
+	elseif type(value) == "userdata" and typeof(value) == "shader value" then
+		native.needMarkers()
+	end
+	return value
+end
+
+-- Forbids quick code from now on. A merged table or an undecided field may outlive its stage, and only markers see those.
+function flow.endQuick()
+	-- Quick code that has begun does not check again. It may be on this stack, or on that of another coroutine.
+	if not run.hasEndedQuick and (run.hasCoroutines or native.isUnderQuick()) then
+		native.needMarkers()
+	end
+	run.hasEndedQuick, staged[1] = true, true
 end
 
 function flow.at(mark: number)
@@ -86,7 +112,7 @@ function flow.popTo(count: number)
 	for index = #frames, count + 1, -1 do
 		frames[index] = nil
 	end
-	run.top, staged[1] = frames[count] or ROOT, count > 0
+	run.top, staged[1] = frames[count] or ROOT, count > 0 or run.hasEndedQuick
 	if count == 0 then
 		run.log, run.exits, run.places, run.hints, run.fills = {}, {}, {}, {}, {}
 		outdate(-math.huge)

@@ -243,6 +243,11 @@ end
 
 local function resuming(thread: any, resume: any, ...: any): ...any
 	flow.irreversible(births[thread] or 0, "resuming a coroutine", "collect what it gives beforehand")
+	-- The coroutine may be suspended within quick code, past the check at its entry.
+	if flow.staged[1] then
+		native.needMarkers()
+	end
+	run.hasCoroutines = true
 	local outer = run.resumed
 	run.clock += 1
 	run.resumed = run.clock

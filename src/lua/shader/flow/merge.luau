@@ -74,6 +74,7 @@ function flow.undecide(frame: any, place: any, reason: string, isNow: boolean?):
 		or if type(place.name) == "string" then `\`{place.name}\`` else "an item of this table"
 	local value = native.undecided(`{subject} {reason}`, place.mark, frame and frame.mark)
 	undecided[value] = true
+	flow.endQuick()
 	if isNow then
 		flow.at(place.mark or frame.mark)
 		native.truth(value)

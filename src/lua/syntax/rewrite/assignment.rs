@@ -100,6 +100,9 @@ impl<'a> Rewriter<'a> {
     /// If `b` could be a swizzle or an index, the store may give the place that holds `a` a new vector. So that place is passed too.
     fn mark_field(&mut self, target: &Chain, index: &Index) {
         let (site, base) = (self.site(index.at, target.operand.range()), index.base.clone());
+        if has_proxy(target) {
+            self.wrap_if_quick("_jess_plain", base.clone());
+        }
         match target.holder.as_deref().map(|holder| (holder, &holder.last)) {
             Some((_, Step::Name(name))) => {
                 self.scopes.read(name.text, name.start);

@@ -81,7 +81,9 @@ impl<'a> Rewriter<'a> {
                 }
                 "[" => {
                     let opener = self.tokens.take();
-                    let key = Key::Computed(self.expression()?, self.tokens.expect("]")?);
+                    let key = self.expression()?;
+                    self.check_plain(key);
+                    let key = Key::Computed(key, self.tokens.expect("]")?);
                     name = None;
                     Step::Index(Index { at: opener.start, base: so_far.clone(), opener, key })
                 }
@@ -116,6 +118,7 @@ impl<'a> Rewriter<'a> {
         match &chain.last {
             Step::Name(name) => {
                 if self.scopes.read(name.text, name.start) && REPLACED_BUILTINS.contains(&name.text) {
+                    self.wrap_if_quick("_jess_plain", whole.clone());
                     self.mark(Marker::One, name.start, whole.clone(), whole);
                 }
             }

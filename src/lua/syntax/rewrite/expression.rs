@@ -69,14 +69,9 @@ impl Rewriter<'_> {
             _ if left.form == Form::Number && right.form == Form::Number => Form::Number,
             _ => {
                 self.mark(Marker::One, at, left.start..right.end, right.range());
-                self.computed()
+                Form::Single
             }
         }
-    }
-
-    /// The form of an operator's result. In quick code, making a shader value has stopped the run before it is used.
-    pub fn computed(&self) -> Form {
-        if self.edits.is_muted { Form::Plain } else { Form::Single }
     }
 
     fn concatenation(&mut self, at: usize, left: Operand, right: Operand) -> Form {
@@ -184,6 +179,7 @@ impl Rewriter<'_> {
         }
         let at = self.tokens.take().start;
         let key = self.expression()?;
+        self.check_plain(key);
         self.tokens.expect("]")?;
         self.tokens.expect("=")?;
         let value = self.expression()?;

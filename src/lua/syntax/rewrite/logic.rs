@@ -25,13 +25,15 @@ impl Rewriter<'_> {
         };
         let site = self.site(operator.start, left.start..right.end);
         self.edits.replace(operator, ",");
-        // Luau itself refuses to order a shader value.
+        // Luau orders only operands of one type and one metamethod, so there a check of the left is enough.
         if matches!(operator.text, "==" | "~=") {
-            self.check_plain(left);
+            self.check_compared(left, right);
             self.check_plain(right);
+        } else if right.form != Form::Number {
+            self.check_compared(left, right);
         }
         self.wrap_in(marker, &site, left.start..right.end);
-        self.computed()
+        self.truth_form()
     }
 
     pub fn negation(&mut self, keyword: Token, operand: Operand) -> Form {
@@ -39,7 +41,12 @@ impl Rewriter<'_> {
         let site = self.site(keyword.start, keyword.start..operand.end);
         self.edits.replace(keyword, format_args!(" _jess_not({site},"));
         self.edits.close(operand.end, ")");
-        self.computed()
+        self.truth_form()
+    }
+
+    /// The form of a comparison or a `not`. Quick code has checked its operands, so there it gives a boolean.
+    fn truth_form(&self) -> Form {
+        if self.edits.is_muted { Form::Plain } else { Form::Single }
     }
 
     /// Marks an expression of which only the truth counts, and gives it with its site.
@@ -77,8 +84,7 @@ impl Rewriter<'_> {
             inner.extend(chain_of(last));
         }
         if self.edits.is_muted {
-            self.check_plain(last);
-            return Ok(Operand::new(first.start..last.end, Form::Plain));
+            return Ok(Operand::new(first.start..last.end, Form::Single));
         }
         self.logicals.push(Logical { edit: self.edits.next(), inner });
         self.wrap_in("_jess_value", "_jess_now()", first.start..last.end);

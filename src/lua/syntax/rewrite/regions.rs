@@ -1,12 +1,14 @@
 //! Regions: the functions and the outermost loops. One that is quick gets almost no markers (see `runtime/quick.rs`).
 
+use std::ops::Range;
+
 use super::control::Exits;
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::rewriter::Rewriter;
 use super::tokens::{Result, Token};
 use crate::lua::syntax::site::Region;
 
-/// Quick code keeps no journal, so it must not run within a stage.
+/// Quick code keeps no journal, so it must not run within a stage, or after a merge that it would have to respect.
 const ENTRY: &str = " if _jess_quick.staged[1] then _jess_slow() end ";
 
 impl Rewriter<'_> {
@@ -51,11 +53,29 @@ impl Rewriter<'_> {
         exits.map(|_| Exits::default())
     }
 
-    /// In quick code, checks an operand that Luau would test or compare, since it must not be a shader value.
+    /// In quick code, checks an operand that Luau would use without asking it: as a truth, a key or the target of a store.
     pub fn check_plain(&mut self, operand: Operand) {
-        if self.edits.is_muted && operand.may_be_shader_value() {
+        if operand.may_be_shader_value() || matches!(operand.form, Form::Concatenation(_)) {
+            self.wrap_if_quick("_jess_plain", operand.range());
+        }
+    }
+
+    /// The same for an operand that is compared with `other`. Luau would also turn a Bool from the metamethod of two
+    /// tables into `true`.
+    pub fn check_compared(&mut self, operand: Operand, other: Operand) {
+        let may_have_metatable = |operand: Operand| !matches!(operand.form, Form::Number | Form::Table | Form::Plain);
+        if may_have_metatable(operand) && may_have_metatable(other) {
+            self.wrap_if_quick("_jess_compared", operand.range());
+        } else {
+            self.check_plain(operand);
+        }
+    }
+
+    /// In quick code, makes the bytes of `operand` the argument of a call to `check`.
+    pub fn wrap_if_quick(&mut self, check: &str, operand: Range<usize>) {
+        if self.edits.is_muted {
             self.edits.unmuted(|edits| {
-                edits.open(operand.start, " _jess_plain(");
+                edits.open(operand.start, format_args!(" {check}("));
                 edits.close(operand.end, ")");
             });
         }

@@ -87,7 +87,7 @@ impl<'a> Rewriter<'a> {
             let exits = self.statement()?;
             // The statement before may now end in a marker, which a parenthesis would call.
             if first.text == "(" && !is_separated {
-                self.edits.open(first.start, ";");
+                self.edits.unmuted(|edits| edits.open(first.start, ";"));
             }
             if exits.continues {
                 block.first_continue.get_or_insert((first.start, block.open));
