@@ -35,6 +35,12 @@ pub mod scene;
 #[doc(hidden)]
 pub mod inspect;
 #[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod preset;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod record;
+#[cfg(feature = "viewer")]
 pub mod viewer;
 
 #[cfg(feature = "cli")]

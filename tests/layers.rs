@@ -16,9 +16,11 @@ const LAYERS: &[(&str, &str, &str)] = &[
     ("load", "source render shader plan technique lua scene", ""),
     ("host", "source render shader plan technique lua scene gpu load", "wgpu"),
     ("inspect", "source render shader plan technique lua scene gpu load host", "wgpu image exr"),
+    ("preset", "source render shader plan technique lua scene gpu load host inspect", "toml_edit"),
+    ("record", "source render shader plan technique lua scene gpu load host inspect", "gif image"),
     ("corpus", "source render shader plan technique lua scene gpu load host inspect", "mlua naga image exr"),
-    ("viewer", "source render shader plan technique lua scene gpu load host inspect", "wgpu winit egui image"),
-    ("cli", "source render shader plan technique lua scene gpu load host inspect corpus viewer", "clap"),
+    ("viewer", "source render shader plan technique lua scene gpu load host inspect preset record", "wgpu winit egui image"),
+    ("cli", "source render shader plan technique lua scene gpu load host inspect preset record corpus viewer", "clap"),
 ];
 
 /// The files and sub-folders of the larger layers, from the bottom. Each may import only those before it.

@@ -43,6 +43,10 @@ codes! {
     Usage = "usage",
     /// A setting has a value that its parameter or option cannot take.
     Setting = "setting",
+    /// A preset, or the viewer's saved state, cannot be used.
+    Preset = "preset",
+    /// A recording cannot be made.
+    Recording = "recording",
     /// A name matches nothing, or more than one thing.
     UnknownName = "unknown-name",
     /// Two things have one name.

@@ -2,9 +2,12 @@
 
 mod check;
 mod examples;
+mod input;
 mod inspect;
 mod outputs;
+mod presets;
 mod probe;
+mod record;
 mod render;
 mod usage;
 

@@ -41,12 +41,18 @@ impl Viewer {
 
     /// [`Self::start`] with a folder of the project as the working folder.
     pub fn start_in(project: Project, folder: &str, arguments: &str, scale: u32) -> Option<Self> {
+        Self::start_with(project, folder, arguments, &[("WINIT_X11_SCALE_FACTOR", &scale.to_string())])
+    }
+
+    /// [`Self::start_in`] with these variables in the environment.
+    pub fn start_with(project: Project, folder: &str, arguments: &str, variables: &[(&str, &str)]) -> Option<Self> {
         crate::gpu::device::gpu()?;
         let desktop = Desktop::start()?;
         let mut command = jess(&project.path(folder));
         command.args(["view", "--events"]).args(arguments.split(' ')).stdout(Stdio::piped());
         command.env("DISPLAY", &desktop.name).env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
-        command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        command.env("WINIT_X11_SCALE_FACTOR", "1").env("XDG_STATE_HOME", project.path(".state"));
+        command.envs(variables.iter().copied());
         let mut process = Process(command.stderr(std::fs::File::create(project.path("log")).unwrap()).spawn().unwrap());
         let ((sender, events), lines) = (mpsc::channel(), BufReader::new(process.0.stdout.take()?).lines());
         let parse = |line: String| serde_json::from_str(&line).unwrap_or(Value::String(line));

@@ -2,12 +2,16 @@
 
 mod desktop;
 mod driver;
+mod graph;
 mod input;
 mod inspect;
 mod pacing;
 mod parameters;
+mod presets;
 mod probe;
 mod reload;
+mod sources;
+mod textures;
 mod window;
 
 const BLACK: [u8; 3] = [0, 0, 0];

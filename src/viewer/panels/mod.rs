@@ -77,6 +77,8 @@ impl Workbench {
     pub fn forget_textures(&mut self) {
         self.inspector.forget_textures();
         self.probe.forget_textures();
+        self.parameters.forget_textures();
+        self.graph.forget_textures();
     }
 
     /// Lays out the whole window, and returns what is to be drawn under it.
@@ -85,6 +87,7 @@ impl Workbench {
             self.carry_out(ui, session, command);
         }
         files::take_dropped(ui, session);
+        self.parameters.update(ui, session);
         let has_panels =
             self.shows_panels && ui.available_size().x >= SMALLEST.x && ui.available_size().y >= SMALLEST.y;
         session.host.renderer_mut().set_timing(has_panels);

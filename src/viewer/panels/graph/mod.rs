@@ -34,6 +34,8 @@ pub(super) struct GraphPanel {
 }
 
 impl GraphPanel {
+    pub fn forget_textures(&mut self) {}
+
     fn graph<'a>(&self, compiled: &'a Compiled) -> &'a CompiledGraph {
         if self.shows_optimized { &compiled.optimized } else { &compiled.graph }
     }

@@ -32,6 +32,11 @@ struct Scope<'a> {
 }
 
 impl Parameters {
+    /// Runs before each layout, whether or not the panel shows.
+    pub fn update(&mut self, _ui: &Ui, _session: &mut Session) {}
+
+    pub fn forget_textures(&mut self) {}
+
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, loaded: &Loaded) {
         show_buttons(ui, session);
         let mut scopes = BTreeMap::<&str, Scope>::new();

@@ -1,0 +1,1 @@
+//! Presets: settings, a scene and a camera in a TOML file.

@@ -1,0 +1,1 @@
+//! Writes frames as a GIF or a video.
