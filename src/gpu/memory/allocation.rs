@@ -1,5 +1,8 @@
 //! Gives each allocation of a plan one real texture or buffer, at one viewport size.
 
+#[cfg(feature = "viewer")]
+pub(in crate::gpu) mod snapshot;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 

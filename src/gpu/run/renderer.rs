@@ -1,5 +1,10 @@
 //! Draws frames of whichever plan is installed, and keeps what lasts from one to the next.
 
+#[cfg(feature = "viewer")]
+pub(in crate::gpu) mod snapshot;
+#[cfg(feature = "viewer")]
+pub(in crate::gpu) mod thumbnails;
+
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::ops::Range;

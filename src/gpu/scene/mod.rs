@@ -15,6 +15,8 @@ mod needs;
 mod objects;
 mod order;
 mod runs;
+#[cfg(feature = "viewer")]
+pub(super) mod snapshot;
 mod streams;
 
 use std::ops::Range;

@@ -1,6 +1,9 @@
 //! The object array. A frame uploads one list of the transforms that changed, however scattered
 //! they are, and the GPU derives previous and normal matrices from it.
 
+#[cfg(feature = "viewer")]
+mod snapshot;
+
 use std::ops::Range;
 
 use glam::Mat4;

@@ -1,5 +1,7 @@
 //! The workbench: the panels around the picture, and what the mouse and the keys do.
 
+mod editor;
+mod errors;
 mod files;
 mod graph;
 mod inspect;
@@ -200,6 +202,7 @@ impl Workbench {
             Command::ToggleWarnings => self.shows_warnings ^= true,
             Command::Cancel if self.shows_keys => self.shows_keys = false,
             Command::Cancel if self.tab == Tab::Probe && self.probe.close_expression() => {}
+            Command::Cancel if self.tab == Tab::Graph && self.graph.go_back() => {}
             Command::Cancel => viewport::select(session, None),
             Command::Pause => session.clock.is_paused ^= true,
             Command::Step => session.clock.step(),
@@ -222,7 +225,7 @@ impl Workbench {
     fn copy(&self, ui: &Ui, session: &mut Session) {
         let (what, text) = match self.tab {
             Tab::Parameters => ("the --set flags", parameters::flags(session)),
-            Tab::Graph => ("the graph", graph::dump(session)),
+            Tab::Graph => self.graph.copied(session),
             Tab::Inspect => ("the values", self.inspector.text()),
             Tab::Probe => ("the probe", self.probe.text()),
             Tab::Timing => ("the times", self.timing.text()),

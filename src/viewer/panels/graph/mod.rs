@@ -44,6 +44,16 @@ impl GraphPanel {
         self.camera = diagram::Camera::default();
     }
 
+    /// What Ctrl+C copies, after its name.
+    pub fn copied(&self, session: &Session) -> (&'static str, String) {
+        ("the graph", dump(session))
+    }
+
+    /// Drops what was chosen, and says whether anything was.
+    pub fn go_back(&mut self) -> bool {
+        self.chosen.take().is_some()
+    }
+
     pub fn show_canvas(&mut self, ui: &mut Ui, session: &Session, compiled: &Compiled, commands: &mut Vec<Command>) {
         let (graph, size) = (self.graph(compiled), session.last_frame().size);
         Frame::new().fill(theme::CANVAS).show(ui, |ui| {
@@ -169,7 +179,7 @@ fn title(ui: &mut Ui, name: &str, action: Option<&str>) -> bool {
     egui::Sides::new().shrink_left().show(ui, |ui| ui.add(name), button).1
 }
 
-pub(super) fn dump(session: &Session) -> String {
+fn dump(session: &Session) -> String {
     let compiled = session.host.loaded().and_then(|loaded| loaded.compiled());
     compiled.map(|compiled| compiled.graph.to_string()).unwrap_or_default()
 }

@@ -1,0 +1,1 @@
+//! An allocation's lasting contents on their way to another device.

@@ -1,0 +1,1 @@
+//! A renderer's state on its way to another device.

@@ -1,0 +1,1 @@
+//! A scene on its way to another device.

@@ -1,0 +1,1 @@
+//! Opens a place in the user's editor.

@@ -1,0 +1,1 @@
+//! A diagnostic as the window shows it.
