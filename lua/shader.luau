@@ -501,7 +501,7 @@ export type Module = {
 	sceneRadius: Value,
 	--- UInt. Counts frames from 0.
 	frameIndex: Value,
-	--- UInt. Counts frames since the camera, scene, size, plan or a parameter changed.
+	--- UInt. Counts frames since the camera, scene, size, plan, a parameter or an input that is read changed.
 	stillFrames: Value,
 	--- UInt. Numbers the scene's objects from 1, so that a cleared target reads as none.
 	objectId: Value,

@@ -1,6 +1,7 @@
 --!strict
 -- The types of `@jess/test`, for editors and type checkers. `jess test` implements the module itself.
 
+local input = require("./input")
 local render = require("./render")
 local shader = require("./shader")
 
@@ -11,6 +12,16 @@ export type Subject = render.Technique | shader.Program | (graph: render.Graph) 
 export type Color = { number }
 --- `{ x, y, width, height }`, in pixels from the top left.
 export type Region = { number }
+
+--- What happens just before one frame. The cursor and the buttons stay as they are until a later step changes them.
+export type InputStep = {
+	--- Where the cursor moves to, in pixels.
+	mouse: { number }?,
+	press: (input.Button | { input.Button })?,
+	release: (input.Button | { input.Button })?,
+	--- How many notches the wheel turns. Up is positive.
+	wheel: number?,
+}
 
 --- The flags of `jess render`. Paths start from the calling file's folder, and must lie in its project.
 export type Options = {
@@ -27,8 +38,12 @@ export type Options = {
 	--- How many frames to draw. Frame k is at `time + k / 60`.
 	frames: number?,
 	time: number?,
-	--- In pixels.
+	--- Where the cursor starts, in pixels.
 	mouse: { number }?,
+	--- The buttons and keys that go down in the first frame.
+	press: (input.Button | { input.Button })?,
+	--- One step for each frame, from the first. `frames` is their number by default.
+	input: { InputStep }?,
 	--- The target to give instead of the output, with any views, as in `"bloom:mip(2)"`.
 	target: string?,
 	--- A glTF file, instead of the built-in scene.

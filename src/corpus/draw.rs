@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::compare::first_non_finite;
 use super::golden::check_against_plain;
+use super::input::ScriptedInput;
 use super::session::Session;
 use super::wgsl;
 use crate::gpu::{Gpu, Pixels};
@@ -25,7 +26,7 @@ pub(super) struct Shot {
     pub staging: Staging,
     pub frames: u32,
     pub time: f32,
-    pub mouse: [f32; 2],
+    pub input: ScriptedInput,
     /// Whether it is drawn again with no optimisations, which must give the same picture.
     pub compares_with_plain: bool,
 }
@@ -49,7 +50,7 @@ impl Shot {
             staging: Staging::default(),
             frames: 1,
             time: 0.0,
-            mouse: [0.0; 2],
+            input: ScriptedInput::default(),
             compares_with_plain: false,
         }
     }
@@ -164,6 +165,7 @@ impl Shot {
 
     fn frame(&self, index: u32) -> Frame<'static> {
         let time = f64::from(self.time) + f64::from(index) / 60.0;
-        Frame { mouse: self.mouse, ..Frame::new(self.recipe.size).at(time as f32) }
+        let (mouse, input) = self.input.at(index);
+        Frame { mouse, input, ..Frame::new(self.recipe.size).at(time as f32) }
     }
 }

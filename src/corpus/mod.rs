@@ -8,6 +8,7 @@ mod case;
 mod compare;
 mod draw;
 mod golden;
+mod input;
 mod module;
 mod returned;
 mod runner;

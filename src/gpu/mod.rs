@@ -26,6 +26,7 @@ pub use memory::Pixels;
 #[doc(hidden)]
 pub use memory::allocation::MemoryUse;
 pub use run::frame::Frame;
+pub use run::input::Input;
 #[doc(hidden)]
 pub use run::prepare::Prepared;
 pub use run::renderer::Renderer;

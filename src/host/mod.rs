@@ -16,7 +16,7 @@ mod scene_view;
 pub use running::{Host, Reload};
 pub use scene_view::Staging;
 
-pub use crate::gpu::Frame;
+pub use crate::gpu::{Frame, Input};
 pub use crate::load::{Counters, Loaded, Loader, Recipe, Source};
 pub use crate::source::Report;
 

@@ -39,7 +39,11 @@ impl Vm {
         let raw_pcall = lua.globals().get("pcall")?;
         install_sandbox(lua)?;
 
-        let natives = [("shader", shader::module(lua, raw_pcall)?), ("render", render::module(lua)?)];
+        let natives = [
+            ("shader", shader::module(lua, raw_pcall)?),
+            ("render", render::module(lua)?),
+            ("input", shader::input_module(lua)?),
+        ];
         for (name, exports) in &natives {
             self.register(&format!("@jess/{name}"), exports.clone());
         }

@@ -10,6 +10,7 @@ mod capabilities;
 pub(crate) mod file;
 #[cfg(feature = "gpu")]
 pub(crate) mod filtering;
+mod input_use;
 mod material;
 mod pass;
 mod plan_id;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 #[cfg(feature = "gpu")]
 pub(crate) use answer::Answer;
 pub use capabilities::{Capabilities, FormatSupport};
+pub use input_use::InputUse;
 pub use material::{MaterialMap, MaterialSlot};
 pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};
 pub use state::{Blend, Cull, DrawSet, PassCamera, RasterState, Stencil, StencilOp, Topology};

@@ -25,6 +25,7 @@
 //! - A node is typed when it is pushed. One that is wrong gets an error and no type, and whatever
 //!   reads it gets no type and no error. Only the errors of live nodes are reported.
 
+mod button;
 mod constant;
 mod control;
 mod declaration;
@@ -39,6 +40,7 @@ mod fold;
 mod formula;
 mod hash;
 mod import;
+mod input;
 #[cfg(feature = "viewer")]
 pub(crate) mod instrument;
 mod operation;
@@ -54,6 +56,8 @@ mod usage;
 mod validate;
 pub mod wgsl;
 
+pub use button::Button;
+pub(crate) use button::ButtonSet;
 pub use constant::Constant;
 pub use control::{Function, Stage};
 pub use declaration::{Declaration, DeclarationId, DeclarationKind, Tag};
@@ -72,6 +76,7 @@ pub use formula::Uniforms;
 #[cfg(feature = "lua")]
 pub(crate) use hash::QuickMap;
 pub(crate) use import::Importer;
+pub use input::InputSemantic;
 pub use operation::Operation;
 pub use program::Program;
 pub use sampler::{Compare, Filter, Sampler, Wrap};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Dimension, SampleKind, TextureType, Type};
+use super::{Dimension, InputSemantic, SampleKind, TextureType, Type};
 
 /// Where a semantic's value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,24 +22,28 @@ macro_rules! semantics {
         /// A value that the renderer provides, named by what it means.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
-        pub enum Semantic { $($(#[$doc])* $variant),* }
+        pub enum Semantic {
+            $($(#[$doc])* $variant,)*
+            /// A value of `@jess/input`.
+            Input(InputSemantic),
+        }
 
         impl Semantic {
-            /// Every semantic, in the order that the semantics block holds them.
+            /// Every semantic of `@jess/shader`, in the order that the semantics block holds them. Input follows them.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// Its name in scripts and messages.
             pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
+                match self { $(Self::$variant => $name,)* Self::Input(input) => input.name() }
             }
 
             /// Its type.
             pub fn ty(self) -> Type {
-                match self { $(Self::$variant => $ty),* }
+                match self { $(Self::$variant => $ty,)* Self::Input(input) => input.ty() }
             }
 
             pub(crate) fn supply(self) -> Supply {
-                match self { $(Self::$variant => Supply::$supply),* }
+                match self { $(Self::$variant => Supply::$supply,)* Self::Input(_) => Supply::Frame }
             }
         }
     };
@@ -88,7 +92,7 @@ semantics! {
     SceneRadius = "sceneRadius", Type::FLOAT, Frame;
     /// Counts frames from 0.
     FrameIndex = "frameIndex", Type::UINT, Frame;
-    /// Counts frames since the camera, scene, size, plan or a parameter changed.
+    /// Counts frames since the camera, scene, size, plan, a parameter or an input that the plan reads changed.
     StillFrames = "stillFrames", Type::UINT, Frame;
     /// Numbers the scene's objects from 1, so that a cleared target reads as none.
     ObjectId = "objectId", Type::UINT, Object;
@@ -119,9 +123,14 @@ semantics! {
 }
 
 impl Semantic {
-    /// Finds a semantic by its name in scripts.
+    /// Finds a semantic by its name in `@jess/shader`.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|semantic| semantic.name() == name)
+    }
+
+    /// Its type as a member of the semantics block. A uniform cannot be a Bool, so one is held as a UInt of 0 or 1.
+    pub(crate) fn member_type(self) -> Type {
+        if self.ty() == Type::BOOL { Type::UINT } else { self.ty() }
     }
 }
 

@@ -45,5 +45,5 @@ pub use options::Capture;
 pub use options::CompileOptions;
 
 pub use crate::plan::{
-    Blend, Capabilities, Cull, DrawSet, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,
+    Blend, Capabilities, Cull, DrawSet, InputUse, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,
 };

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use jess::shader::Semantic;
+use jess::shader::{InputSemantic, Semantic};
 
 use super::{only_error, printed, run, technique_text};
 
 const SHADER: &str = include_str!("../../lua/shader.luau");
+const INPUT: &str = include_str!("../../lua/input.luau");
 const RENDER: &str = include_str!("../../lua/render.luau");
 
 /// The lines between the braces of a table type.
@@ -36,11 +37,14 @@ fn each_module_declares_what_it_exports() {
     shader.extend(Semantic::ALL.iter().map(|semantic| semantic.name().to_owned()));
     assert_eq!(fields(SHADER, "Module"), shader);
     assert_eq!(fields(RENDER, "Module"), exports("@jess/render"));
+    let mut input = exports("@jess/input");
+    input.extend(InputSemantic::FIELDS.map(|field| field.name().to_owned()));
+    assert_eq!(fields(INPUT, "Module"), input);
 }
 
 #[test]
 fn each_export_and_graph_method_is_documented() {
-    for lines in [body(SHADER, "Module"), body(RENDER, "Module"), body(RENDER, "Graph")] {
+    for lines in [body(SHADER, "Module"), body(INPUT, "Module"), body(RENDER, "Module"), body(RENDER, "Graph")] {
         for (above, line) in std::iter::once(&"").chain(&lines).zip(&lines) {
             assert!(field(line).is_none() || above.starts_with("--- "), "{line}");
         }

@@ -3,6 +3,7 @@
 mod assert;
 mod fails;
 mod image;
+mod input;
 mod options;
 mod subject;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use mlua::{Lua, Result, Table, Value};
 
+use super::input::read_input;
 use crate::corpus::draw::Shot;
 use crate::corpus::session::Session;
 use crate::host::Staging;
@@ -15,7 +16,7 @@ use crate::technique::Capture;
 
 pub(super) const BUILD_KEYS: &[&str] = &["size", "set", "with", "plain", "compute"];
 pub(super) const DRAW_KEYS: &[&str] =
-    &["frames", "time", "mouse", "scene", "select", "animation", "camera", "eye", "lookAt", "fov"];
+    &["frames", "time", "mouse", "press", "input", "scene", "select", "animation", "camera", "eye", "lookAt", "fov"];
 
 /// Reads the options of one call. Those that the call does not take are absent from `spec`, and keep their defaults.
 pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Shot> {
@@ -27,11 +28,16 @@ pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Sho
     let extension = |text: String| if text.starts_with("@jess/") { Ok(text.into()) } else { confined(text) };
     let mut shot = Shot::new(session);
     shot.recipe.size = numbers(lua, spec, "size")?.unwrap_or(Shot::SIZE);
-    shot.frames = spec.get("frames")?.unwrap_or(1);
+    shot.input = read_input(lua, spec)?;
+    shot.frames = spec.get("frames")?.unwrap_or(shot.input.frames());
     for (key, is_zero) in [("frames", shot.frames == 0), ("size", shot.recipe.size.contains(&0))] {
         if is_zero {
             return Err(fail(lua, format!("{} must be above zero", spec.label(key))));
         }
+    }
+    if shot.frames < shot.input.frames() {
+        let (label, scripted, drawn) = (spec.label("input"), shot.input.frames(), shot.frames);
+        return Err(fail(lua, format!("{label} has {scripted} frames, but \"frames\" is only {drawn}")));
     }
     shot.recipe.plain = spec.get("plain")?.unwrap_or(false);
     shot.compares_with_plain = spec.given("plain").is_none();
@@ -40,7 +46,6 @@ pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Sho
     shot.extensions = one_or_more(spec, "with")?.into_iter().map(extension).collect::<Result<_>>()?;
     shot.settings = settings(lua, spec)?;
     shot.time = spec.get("time")?.unwrap_or(0.0);
-    shot.mouse = numbers(lua, spec, "mouse")?.unwrap_or_default();
     shot.staging = Staging {
         path: spec.get::<String>("scene")?.map(confined).transpose()?,
         animation: spec.get("animation")?,
@@ -64,13 +69,13 @@ pub(super) fn beside_caller(lua: &Lua, path: &str) -> PathBuf {
     Path::new(&caller.file.name).with_file_name(path.strip_prefix("./").unwrap_or(&path))
 }
 
-fn numbers<T: Read, const N: usize>(lua: &Lua, spec: &Spec, key: &str) -> Result<Option<[T; N]>> {
+pub(super) fn numbers<T: Read, const N: usize>(lua: &Lua, spec: &Spec, key: &str) -> Result<Option<[T; N]>> {
     let wrong = |given: Vec<T>| fail(lua, format!("{} must have {N} numbers, not {}", spec.label(key), given.len()));
     spec.get::<Vec<T>>(key)?.map(|given| given.try_into().map_err(wrong)).transpose()
 }
 
 /// An option that is one string or a list of them.
-fn one_or_more(spec: &Spec, key: &str) -> Result<Vec<String>> {
+pub(super) fn one_or_more(spec: &Spec, key: &str) -> Result<Vec<String>> {
     String::read(&spec.value(key)).map_or_else(|| Ok(spec.get(key)?.unwrap_or_default()), |one| Ok(vec![one]))
 }
 

@@ -1,5 +1,6 @@
 //! What the renderer counts from frame to frame.
 
+use super::input::SeenInput;
 use crate::scene::View;
 
 /// What the frames so far leave for the next one.
@@ -12,6 +13,8 @@ pub(crate) struct Clock {
     /// The next frame's `stillFrames`, if nothing changes.
     still_frames: u32,
     scene_revision: u64,
+    /// The last frame's input.
+    input: SeenInput,
 }
 
 impl Clock {
@@ -26,9 +29,17 @@ impl Clock {
         self.view.map(|_| self.scene_revision)
     }
 
-    /// Notes that the plan or the size has changed.
+    /// Notes that the plan, the size or an input has changed.
     pub fn disturb(&mut self) {
         self.still_frames = 0;
+    }
+
+    /// Takes the input of the frame that is about to be drawn.
+    pub(super) fn see(&mut self, input: SeenInput) {
+        if !input.is_still_since(&self.input) {
+            self.disturb();
+        }
+        self.input = input;
     }
 
     /// Notes that a frame has been drawn.

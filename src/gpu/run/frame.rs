@@ -1,5 +1,6 @@
 //! What a caller says about one frame.
 
+use super::input::Input;
 use crate::scene::View;
 
 /// What one frame is drawn into, and when.
@@ -19,6 +20,8 @@ pub struct Frame<'a> {
     pub delta_time: f32,
     /// Pixels from the top left.
     pub mouse: [f32; 2],
+    /// The buttons, keys and wheel, for `@jess/input`.
+    pub input: Input,
     /// The textures for `graph:import`, by name. One that is not given reads as zero.
     pub imports: &'a [(&'a str, &'a wgpu::Texture)],
 }
@@ -26,7 +29,16 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// A frame with no window, at time zero.
     pub fn new(size: [u32; 2]) -> Self {
-        Self { size, output: None, view: None, time: 0.0, delta_time: 1.0 / 60.0, mouse: [0.0; 2], imports: &[] }
+        Self {
+            size,
+            output: None,
+            view: None,
+            time: 0.0,
+            delta_time: 1.0 / 60.0,
+            mouse: [0.0; 2],
+            input: Input::default(),
+            imports: &[],
+        }
     }
 
     /// A frame that fills a texture, at time zero.

@@ -6,6 +6,7 @@ mod command;
 mod encode;
 pub(super) mod frame;
 mod imports;
+pub(super) mod input;
 mod loop_watch;
 mod once;
 pub(super) mod prepare;

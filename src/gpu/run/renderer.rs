@@ -16,6 +16,7 @@ use glam::Mat4;
 use super::bind::Placeholders;
 use super::clock::Clock;
 use super::frame::Frame;
+use super::input::SeenInput;
 use super::prepare::Prepared;
 use super::running;
 use super::running::Running;
@@ -25,7 +26,7 @@ use crate::gpu::handle::Gpu;
 use crate::gpu::memory::Pixels;
 use crate::gpu::memory::allocation::{Inherit, MemoryUse, Spare};
 use crate::gpu::scene::{Camera, Drawn, GpuScene};
-use crate::plan::{Plan, ResourcePart};
+use crate::plan::{InputUse, Plan, ResourcePart};
 use crate::render::Part;
 use crate::scene::{OrbitCamera, Scene};
 use crate::shader::Constant;
@@ -38,6 +39,8 @@ pub struct Renderer {
     parameters: BTreeMap<String, Constant>,
     same_parameters: bool,
     running: Option<Running>,
+    /// What the installed plan reads.
+    input_use: InputUse,
     /// Set until the next allocation, which then inherits nothing.
     forgets_history: bool,
     spare: Spare,
@@ -58,6 +61,7 @@ impl Renderer {
             parameters: BTreeMap::new(),
             same_parameters: false,
             running: None,
+            input_use: InputUse::default(),
             forgets_history: false,
             spare: Spare::default(),
             placeholders: Placeholders::default(),
@@ -95,6 +99,7 @@ impl Renderer {
         self.spare.adopt(&running.allocation);
         self.scene.serve(&prepared.0.needs);
         self.clock.disturb();
+        self.input_use = prepared.plan().input_use();
         self.placeholders.trim();
         (self.running, self.forgets_history) = (Some(running), false);
         Ok(())
@@ -110,6 +115,7 @@ impl Renderer {
             clock: self.clock.clone(),
             parameters: self.parameters.clone(),
             same_parameters: self.same_parameters,
+            input_use: self.input_use,
             ..Self::new(&self.gpu)
         };
         let inherit = if self.forgets_history { Inherit::Nothing } else { Inherit::Copies(&current.allocation) };
@@ -177,6 +183,7 @@ impl Renderer {
         let view = frame
             .view
             .unwrap_or_else(|| OrbitCamera::framing(bounds).view(frame.size[0] as f32 / frame.size[1] as f32, bounds));
+        self.clock.see(SeenInput::new(&self.input_use, &frame.input, frame.mouse));
         let mut semantics = Semantics {
             frame,
             parameters: &self.parameters,

@@ -72,6 +72,7 @@ impl Uniforms for Semantics<'_> {
             Semantic::TargetSize => pixels(self.target_size),
             Semantic::ThreadCount => Constant::from_bits(semantic.ty(), self.thread_count),
             Semantic::Mouse => frame.mouse.into(),
+            Semantic::Input(input) => frame.input.value(input),
             Semantic::Jitter => self.jitter,
             Semantic::Time => frame.time.into(),
             Semantic::DeltaTime => frame.delta_time.into(),

@@ -18,6 +18,7 @@ use crate::gpu::{Gpu, Renderer};
 use crate::load::settings::SettingNames;
 use crate::load::{Counters, Loaded, Recipe, built};
 use crate::render::TargetFormat;
+use crate::plan::InputUse;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -152,6 +153,11 @@ impl Host {
     #[doc(hidden)]
     pub fn view(&self, size: [u32; 2]) -> View {
         self.scene.view(size)
+    }
+
+    /// Which inputs the running technique reads. Until one has loaded, that is none.
+    pub fn input_use(&self) -> InputUse {
+        self.loaded().map(|loaded| loaded.plan().input_use()).unwrap_or_default()
     }
 
     /// The technique that frames draw, once one has loaded.

@@ -1,4 +1,4 @@
-//! The `@jess/shader` module.
+//! The `@jess/shader` module, and `@jess/input`, whose exports are shader values too.
 //!
 //! All the shader values of a run are nodes of one arena. Each program is a copy of the nodes that its stages reach.
 
@@ -13,6 +13,7 @@ mod declare;
 mod flow;
 mod func;
 mod functions;
+mod input;
 mod node;
 mod operators;
 mod stages;
@@ -27,6 +28,7 @@ pub(crate) use declare::{COMPARES, is_linear};
 #[cfg(feature = "cli")]
 pub(crate) use flow::recovering;
 pub(crate) use flow::{apart, happens_once, note_module};
+pub(crate) use input::input_module;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};

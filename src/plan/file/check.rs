@@ -181,7 +181,7 @@ fn input(plan: &Plan, binding: &Binding, input: &Input) -> Checked {
 fn uniform_block(block: &UniformBlock) -> Checked {
     let fits = |member: &crate::shader::wgsl::UniformMember| {
         let size = member.ty.layout().map_or(4 * member.ty.components() as u32, |(_, size)| size);
-        let is_typed = member.semantic.is_none_or(|semantic| semantic.ty() == member.ty);
+        let is_typed = member.semantic.is_none_or(|semantic| semantic.member_type() == member.ty);
         is_typed && size > 0 && member.offset.saturating_add(size.max(member.size)) <= block.size
     };
     let has_size = (4..=LARGEST_BLOCK).contains(&block.size) && block.size.is_multiple_of(4);

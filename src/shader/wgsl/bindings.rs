@@ -6,8 +6,8 @@ use super::text::{self, Identifiers};
 use super::{BindGroup, Binding, BindingKind, Options, Stages, UniformBlock, UniformMember};
 use crate::shader::semantic::Supply;
 use crate::shader::{
-    Declaration, DeclarationKind, Dimension, Element, Leaf, SampleKind, Semantic, Stage, TextureType, Type, Use,
-    ValidProgram,
+    Constant, Declaration, DeclarationKind, Dimension, Element, Leaf, SampleKind, Semantic, Stage, TextureType, Type,
+    Use, ValidProgram,
 };
 
 const OBJECT: &str = "struct Object {
@@ -112,7 +112,7 @@ impl Bindings {
             }
             (Supply::Builtin, ty) if semantic == Semantic::FragCoord => Reading::Entry("input.position".into(), ty),
             (Supply::Builtin, ty) => Reading::Entry(name, ty),
-            (_, ty) => return Some(Declaration::parameter(semantic.name(), crate::shader::Constant::zero(ty))),
+            _ => return Some(Declaration::parameter(semantic.name(), Constant::zero(semantic.member_type()))),
         };
         self.access.insert(Leaf::Semantic(semantic), access);
         None
@@ -120,10 +120,12 @@ impl Bindings {
 
     fn member(&mut self, source: Leaf, declaration: &Declaration, block: &str) -> (String, UniformMember) {
         let (identifier, semantic) = match source {
-            Leaf::Semantic(semantic) => (text::snake_case(semantic.name()), Some(semantic)),
+            Leaf::Semantic(semantic) => (text::semantic_member(semantic), Some(semantic)),
             Leaf::Declared(_) => (self.names.claim("p", &declaration.name), None),
         };
-        self.access.insert(source, Reading::Global(format!("{block}.{identifier}")));
+        let member = format!("{block}.{identifier}");
+        let is_bool = semantic.is_some_and(|semantic| semantic.ty() == Type::BOOL);
+        self.access.insert(source, Reading::Global(if is_bool { format!("({member} != 0u)") } else { member }));
         (
             identifier,
             UniformMember { name: declaration.name.clone(), semantic, ty: declaration.ty(), offset: 0, size: 0 },

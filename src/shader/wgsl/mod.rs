@@ -6,6 +6,7 @@
 //! | A texture, sampler, buffer, workgroup memory | `t_NAME`, `s_NAME`, `b_NAME`, `w_NAME` |
 //! | A vertex input, a varying | `input.a_NAME`, `input.v_NAME` |
 //! | A semantic | `semantics.snake_case` |
+//! | A button | `semantics.down_NAME` or `semantics.pressed_NAME`, which is a `u32` of 0 or 1 |
 //! | A function, a field | `f_NAME`, `m_NAME` |
 //! | A colour output | `color0`, `color1`... |
 //! | A value that a script gives to a variable | `NAME_0`, `NAME_1`... in each function |

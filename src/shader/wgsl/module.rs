@@ -181,7 +181,7 @@ pub struct UniformMember {
     pub name: String,
     /// The semantic, unless it is a parameter.
     pub semantic: Option<Semantic>,
-    /// Its type.
+    /// Its type. A semantic that is a Bool is held as a UInt of 0 or 1.
     pub ty: Type,
     /// Bytes from the start of the block.
     pub offset: u32,

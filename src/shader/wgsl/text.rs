@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use crate::shader::{Constant, SampleKind, Scalar, TextureType, Type};
+use crate::shader::{Constant, InputSemantic, SampleKind, Scalar, Semantic, TextureType, Type};
 
 impl Type {
     pub(in crate::shader) fn wgsl(self) -> String {
@@ -98,6 +98,16 @@ pub fn snake_case(name: &str) -> String {
     name.chars()
         .flat_map(|letter| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase()))
         .collect()
+}
+
+/// A semantic's name in the semantics block.
+pub fn semantic_member(semantic: Semantic) -> String {
+    let (question, button) = match semantic {
+        Semantic::Input(InputSemantic::Down(button)) => ("down", button),
+        Semantic::Input(InputSemantic::Pressed(button)) => ("pressed", button),
+        _ => return snake_case(semantic.name()),
+    };
+    format!("{question}_{}", snake_case(button.name()).trim_start_matches('_'))
 }
 
 /// Makes identifiers from authors' names. The prefix keeps them from WGSL's own words.

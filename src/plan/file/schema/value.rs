@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::plan::file::stored::{Opened, Stored, choice, field, items, named, record, unknown, variant};
 use crate::shader::{
-    Compare, Constant, Dimension, Element, Field, Filter, SampleKind, Sampler, Scalar, Semantic, TextureType, Type,
-    Wrap,
+    Button, Compare, Constant, Dimension, Element, Field, Filter, InputSemantic, SampleKind, Sampler, Scalar, Semantic,
+    TextureType, Type, Wrap,
 };
 use crate::source::SourceOrigin;
 
@@ -39,8 +39,24 @@ choice! { Semantic {
     "StillFrames" => StillFrames, "ObjectId" => ObjectId, "ThreadCount" => ThreadCount, "VertexIndex" => VertexIndex,
     "InstanceIndex" => InstanceIndex, "FragCoord" => FragCoord, "FrontFacing" => FrontFacing, "GlobalId" => GlobalId,
     "LocalId" => LocalId, "WorkgroupId" => WorkgroupId, "InBounds" => InBounds, "SceneColor" => SceneColor,
-    "SceneDepth" => SceneDepth, "PreviousPass" => PreviousPass
+    "SceneDepth" => SceneDepth, "PreviousPass" => PreviousPass, "@jess/input" => Input(input)
 } }
+choice! { InputSemantic {
+    "MouseDelta" => MouseDelta, "ClickPosition" => ClickPosition, "Wheel" => Wheel, "Down" => Down(button),
+    "Pressed" => Pressed(button)
+} }
+
+/// Scripts hold a button's name too, so it never changes.
+impl Stored for Button {
+    fn store(&self) -> Value {
+        self.name().into()
+    }
+
+    fn open(value: &Value) -> Opened<Self> {
+        let name = String::open(value)?;
+        Self::from_name(&name).ok_or_else(|| unknown(&name))
+    }
+}
 
 record! { Field { "name" => name, "ty" => ty, "offset" => offset } }
 
