@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod frames;
 mod graph;
 mod new;
 mod outputs;
@@ -32,7 +33,7 @@ use crate::source::{Diagnostic, Diagnostics};
 enum Command {
     /// Open a window that reloads on save, with panels to tune, inspect and probe
     View(view::Arguments),
-    /// Render without a window, to PNG or EXR
+    /// Render without a window, to PNG, EXR, GIF, MP4 or WebM
     Render(render::Arguments),
     /// Build and validate, with no GPU
     Check(check::Arguments),

@@ -8,8 +8,9 @@ use crate::source::{Code, Diagnostic};
 /// A file with one of these extensions is never written, whether or not the command reads it.
 const SCRIPT_EXTENSIONS: [&str; 3] = ["jsl", "luau", "lua"];
 
-/// The extensions of models, built files and goldens. A report never replaces one of those, or an image.
-const ASSET_EXTENSIONS: [&str; 6] = ["gltf", "glb", "bin", "jess", "wgsl", "graph"];
+/// The extensions of models, built files, goldens, presets and recordings. A report never replaces one of those, or
+/// an image.
+const ASSET_EXTENSIONS: [&str; 10] = ["gltf", "glb", "bin", "jess", "wgsl", "graph", "toml", "gif", "mp4", "webm"];
 
 /// Links may form a loop, so no more than this many are followed.
 const MOST_LINKS: usize = 40;

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::frames::FrameFlags;
 use super::outputs::OutputGuard;
 use super::progress::Activity;
-use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
+use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
 use crate::host::{Frame, Host};
 use crate::inspect::probe::Query;
@@ -29,7 +30,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["pixel", "pass", "iteration"])]
     nan: bool,
     #[command(flatten)]
-    clock: ClockFlags,
+    clock: FrameFlags,
     #[command(flatten)]
     technique: TechniqueFlags,
     #[command(flatten)]

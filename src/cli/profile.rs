@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::frames::FrameFlags;
 use super::outputs::OutputGuard;
 use super::progress::Activity;
-use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
+use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::stats::{Samples, Stats};
 use super::{Outcome, print};
 use crate::host::Host;
@@ -22,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     #[command(flatten)]
-    clock: ClockFlags,
+    clock: FrameFlags,
     #[command(flatten)]
     technique: TechniqueFlags,
     #[command(flatten)]

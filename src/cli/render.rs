@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::frames::FrameFlags;
 use super::outputs::OutputGuard;
 use super::progress::Activity;
-use super::shared::{self, ClockFlags, SceneFlags, TechniqueFlags};
+use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::stats::Stats;
 use super::{Outcome, print};
 use crate::gpu::Pixels;
 use crate::inspect::{Contents, PngAlpha, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
+use crate::record::{Format, Recorder};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
@@ -19,11 +21,15 @@ use crate::technique::Capture;
 /// The names of this many numbered frames are checked before any is drawn. A later one is checked in its turn.
 const CHECKED_AHEAD: usize = 10_000;
 
+/// How long a recording is when `--frames` does not say.
+const RECORDING_SECONDS: f64 = 3.0;
+
 #[derive(Args)]
 pub struct Arguments {
     /// The technique
     file: PathBuf,
-    /// The PNG or EXR to write. With %04d in its name, every frame is written
+    /// The PNG or EXR to write; with %04d in its name, every frame is written. Or the GIF, MP4 or WebM to record,
+    /// which lasts 3 seconds unless --frames says otherwise
     #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixels", "stats"])]
     output: Option<PathBuf>,
     /// Keep the alpha channel in a PNG, which is otherwise opaque as the window is
@@ -39,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     #[command(flatten)]
-    clock: ClockFlags,
+    clock: FrameFlags,
     #[command(flatten)]
     technique: TechniqueFlags,
     #[command(flatten)]
@@ -47,18 +53,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, output, alpha, target, pixels, stats: stats_path, clock, technique, scene } = arguments;
+    let Arguments { file, output, alpha, target, pixels, stats: stats_path, mut clock, technique, scene } = arguments;
     let alpha = PngAlpha::kept_if(alpha);
-    let is_pattern = |path: &&Path| numbered(path, 0).is_some();
-    let pattern = output.as_deref().filter(is_pattern);
-    let last_frame_path = output.as_deref().filter(|path| !is_pattern(path));
+    let recording = output.as_deref().filter(|path| Format::of(path).is_some());
+    let stills = output.as_deref().filter(|_| recording.is_none());
+    let pattern = stills.filter(|path| numbered(path, 0).is_some());
+    let last_frame_path = stills.filter(|_| pattern.is_none());
 
     // Only a captured buffer may have another kind of name. Whether the target is one shows once it has loaded.
-    if let Some(path) = output.as_ref().filter(|_| target.is_none()) {
-        picture_format(path)?;
+    if let Some(path) = stills.filter(|_| target.is_none()) {
+        check_picture_name(path)?;
+    }
+    if let Some(path) = recording {
+        plan_recording(path, alpha, &mut clock)?;
     }
     let mut outputs = OutputGuard::default();
-    if let Some(path) = last_frame_path {
+    if let Some(path) = last_frame_path.or(recording) {
         outputs.claim("--output", path)?;
     }
     if let Some(path) = &stats_path {
@@ -71,12 +81,13 @@ pub fn run(arguments: Arguments) -> Outcome {
     for path in (0..count.min(CHECKED_AHEAD)).map_while(|index| numbered(pattern?, index)) {
         outputs.check("--output", &path)?;
     }
-    if let Some(path) = output.as_ref().filter(|_| host.captured_buffer().is_none()) {
-        picture_format(path)?;
+    if let Some(path) = stills.filter(|_| host.captured_buffer().is_none()) {
+        check_picture_name(path)?;
     }
 
     let mut stats = stats_path.map(|path| (path, Stats::start(&mut host)));
-    let activity = Activity::start("rendering");
+    let mut recorder = None;
+    let activity = Activity::start(if recording.is_some() { "recording" } else { "rendering" });
     for (index, frame) in frames.enumerate() {
         activity.advance(index, count);
         shared::draw(&mut host, &frame)?;
@@ -87,7 +98,15 @@ pub fn run(arguments: Arguments) -> Outcome {
             outputs.check("--output", &path)?;
             host.read_contents()?.save(&path, alpha)?;
         }
+        if let Some(path) = recording {
+            let contents = host.read_contents()?;
+            // A pixel that is outside the picture should be refused now, and not after a long recording.
+            pixels.iter().try_for_each(|&pixel| contents.describe(pixel).map(drop))?;
+            contents.record(&mut recorder, path, clock.fps())?;
+        }
     }
+    activity.advance(count, count);
+    recorder.map(Recorder::finish).transpose()?;
     drop(activity);
 
     if last_frame_path.is_some() || !pixels.is_empty() {
@@ -105,14 +124,38 @@ pub fn run(arguments: Arguments) -> Outcome {
     Ok(())
 }
 
+fn check_picture_name(path: &Path) -> Result<(), Diagnostic> {
+    let help = "to record every frame, end it in .gif, .mp4 or .webm";
+    picture_format(path).map(drop).map_err(|error| error.with_help(help))
+}
+
+/// Gives the clock a recording's defaults, and refuses what cannot be recorded before any work is done.
+fn plan_recording(path: &Path, alpha: PngAlpha, clock: &mut FrameFlags) -> Result<(), Diagnostic> {
+    if alpha == PngAlpha::Kept {
+        let message = format!("cannot record {}: a recording has no alpha channel", path.display());
+        return Err(Diagnostic::error(Code::Usage, message).with_help("leave --alpha out, or write frames/%04d.png"));
+    }
+    let fastest = Format::of(path).map_or(f64::MAX, Format::fastest);
+    let fps = clock.fps.unwrap_or(clock.fps().min(fastest));
+    clock.fps = Some(fps);
+    clock.frames.get_or_insert((RECORDING_SECONDS * fps).ceil() as u32);
+    Format::check(path, fps).map(drop)
+}
+
 impl Contents {
+    /// Adds a frame to the recording. The first frame starts it, since a captured target has a size of its own.
+    fn record(&self, recorder: &mut Option<Recorder>, path: &Path, fps: f64) -> Result<(), Diagnostic> {
+        let Self::Picture(pixels) = self else { return Err(not_a_picture(path)) };
+        match recorder {
+            Some(recorder) => recorder.push(pixels),
+            None => recorder.insert(Recorder::start(path, pixels.size, fps)?).push(pixels),
+        }
+    }
+
     fn save(&self, path: &Path, alpha: PngAlpha) -> Result<(), Diagnostic> {
         match self {
             Self::Picture(pixels) => save_picture(path, pixels, alpha),
-            Self::Buffer(..) if picture_format(path).is_ok() => {
-                let message = format!("cannot write {}: a buffer is not a picture", path.display());
-                Err(Diagnostic::error(Code::Usage, message).with_help("any other extension gets its bytes"))
-            }
+            Self::Buffer(..) if picture_format(path).is_ok() => Err(not_a_picture(path)),
             Self::Buffer(_, bytes) => write_atomically(path, bytes),
         }
     }
@@ -140,6 +183,11 @@ impl Contents {
         };
         Ok(words.join(" "))
     }
+}
+
+fn not_a_picture(path: &Path) -> Diagnostic {
+    let message = format!("cannot write {}: a buffer is not a picture", path.display());
+    Diagnostic::error(Code::Usage, message).with_help("any other extension gets its bytes")
 }
 
 /// The pattern with a frame's number in place of the `%d` or `%0Nd` in its file name, if it has one.
