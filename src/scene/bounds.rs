@@ -39,7 +39,7 @@ impl Sphere {
     }
 
     /// This sphere, or a stand-in where it is too small, large or remote for a camera to work with.
-    pub(super) fn usable(self) -> Self {
+    pub(crate) fn usable(self) -> Self {
         let in_range = self.center.abs().cmplt(Vec3::splat(1e15)).all() && self.radius < 1e15;
         if !in_range {
             return Self { center: Vec3::ZERO, radius: 1.0 };

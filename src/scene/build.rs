@@ -35,7 +35,7 @@ impl Scene {
 impl Object {
     /// An object that is not selected.
     pub fn new(mesh: usize, material: usize, transform: Mat4) -> Self {
-        Self { mesh, material, transform, selected: false }
+        Self { mesh, material, transform, selected: false, hidden: false }
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Object {
     pub transform: Mat4,
     /// Whether passes with `draw = "selected"` draw it.
     pub selected: bool,
+    /// Whether every pass leaves it out.
+    pub hidden: bool,
 }
 
 /// What a mesh's indices list.

@@ -39,6 +39,6 @@ pub use self::gltf::{ModelLoader, Progress};
 pub use camera::{Camera, View};
 pub use data::*;
 pub use decode::ColorSpace;
-pub use model::Model;
+pub use model::{Model, OutlineNode};
 pub use orbit::OrbitCamera;
 pub use pick::{Hit, Ray};

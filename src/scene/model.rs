@@ -1,8 +1,12 @@
 //! A scene together with what moves it.
 
+mod nodes;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+
+pub use nodes::OutlineNode;
 
 use super::animation::Animation;
 use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
@@ -23,12 +27,21 @@ pub struct Model {
     pose: Pose,
     /// The animation, and the moment of it that `pose` shows.
     playing: Option<(usize, f32)>,
+    /// The nodes that are hidden with their descendants.
+    hidden: BTreeSet<usize>,
 }
 
 impl From<Scene> for Model {
     /// A model with no nodes, which never moves.
     fn from(scene: Scene) -> Self {
-        Self { scene, rig: Arc::default(), warnings: Vec::new(), pose: Pose::default(), playing: None }
+        Self {
+            scene,
+            rig: Arc::default(),
+            warnings: Vec::new(),
+            pose: Pose::default(),
+            playing: None,
+            hidden: BTreeSet::new(),
+        }
     }
 }
 
@@ -134,13 +147,7 @@ impl Model {
     /// The nodes whose objects are selected, as [`Model::select`] takes them.
     #[doc(hidden)]
     pub fn selection(&self) -> Vec<String> {
-        let placed = self.scene.objects.iter().zip(&self.rig.placements);
-        let nodes: BTreeSet<_> = placed.filter(|(object, _)| object.selected).map(|(_, placed)| placed.node).collect();
-        // A name selects every node that has it, so a node that shares its name with an unselected one goes by index.
-        let others = self.rig.nodes.iter().enumerate().filter(|(index, _)| !nodes.contains(index));
-        let ambiguous: BTreeSet<_> = others.map(|(_, node)| &node.name).collect();
-        let names = nodes.iter().map(|&index| (index, &self.rig.nodes[index].name));
-        names.map(|(index, name)| if ambiguous.contains(name) { index.to_string() } else { name.clone() }).collect()
+        self.names_of(&self.selected_nodes())
     }
 
     /// The name of an object's node, or its index if it has none.

@@ -87,6 +87,19 @@ impl OrbitCamera {
         self.pitch = (self.pitch + drag.y * PI).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
+    /// Turns the view about the eye with a drag: the field of view for the picture's height, twice over.
+    pub fn look(&mut self, drag: Vec2, aspect: f32) {
+        let eye = self.eye(aspect);
+        (self.distance, self.fits_width) = (eye.distance(self.target).max(1e-12), false);
+        self.orbit(drag * 2.0 * self.fov / PI);
+        self.target = eye - self.rotation() * Vec3::Z * self.distance;
+    }
+
+    /// Moves the eye and the point looked at. In `way`, x is to the right, y is the world's up, and z is ahead.
+    pub fn fly(&mut self, way: Vec3) {
+        self.target += self.rotation() * Vec3::new(way.x, 0.0, -way.z) + Vec3::Y * way.y;
+    }
+
     /// Slides the scene with a drag, so that the point looked at follows the cursor.
     pub fn pan(&mut self, drag: Vec2) {
         let height = 2.0 * self.distance * (self.fov / 2.0).tan();

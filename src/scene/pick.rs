@@ -28,10 +28,11 @@ pub struct Hit {
 impl Scene {
     /// The nearest triangle along a ray, of those that face it or are double-sided.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
-        let hits = self.objects.iter().enumerate().filter_map(|(index, object)| {
-            let distance = self.distance_to(object, ray)?;
-            Some(Hit { object: index, position: ray.origin + ray.direction * distance, distance })
-        });
+        let hits =
+            self.objects.iter().enumerate().filter(|(_, object)| !object.hidden).filter_map(|(index, object)| {
+                let distance = self.distance_to(object, ray)?;
+                Some(Hit { object: index, position: ray.origin + ray.direction * distance, distance })
+            });
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 

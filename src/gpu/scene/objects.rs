@@ -35,6 +35,7 @@ pub(super) struct Placed {
     pub mesh: u32,
     pub material: u32,
     pub selected: bool,
+    pub hidden: bool,
     /// As of the last [`Objects::stage`].
     pub mirrored: bool,
 }
@@ -43,7 +44,7 @@ pub(super) struct Placed {
 #[derive(Default)]
 pub(super) struct Change {
     pub moved: bool,
-    /// A count changed, or an object's mesh, material or selection.
+    /// A count changed, or an object's mesh, material, selection or hiding.
     pub restructured: bool,
 }
 
@@ -112,14 +113,14 @@ impl Objects {
         for (index, ((placed, transform), object)) in
             (0..).zip(self.placed.iter_mut().zip(&mut self.transforms).zip(&scene.objects))
         {
-            if (object.mesh, object.material, object.selected)
-                != (placed.mesh as usize, placed.material as usize, placed.selected)
+            if (object.mesh, object.material, object.selected, object.hidden)
+                != (placed.mesh as usize, placed.material as usize, placed.selected, placed.hidden)
             {
                 if !std::mem::replace(&mut change.restructured, true) {
                     check(scene)?;
                 }
-                (placed.mesh, placed.material, placed.selected) =
-                    (object.mesh as u32, object.material as u32, object.selected);
+                (placed.mesh, placed.material, placed.selected, placed.hidden) =
+                    (object.mesh as u32, object.material as u32, object.selected, object.hidden);
             }
             if *transform != object.transform {
                 (*transform, change.moved) = (object.transform, true);

@@ -1,5 +1,5 @@
 //! The order that objects are drawn in: by pipeline, material, mesh, and then place, so that the
-//! objects of a cluster are near each other.
+//! objects of a cluster are near each other. Hidden objects come last.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -35,6 +35,7 @@ pub(super) struct Order {
     pub bounds: Bounds,
     ranks: Vec<u32>,
     first_blended: u32,
+    first_hidden: u32,
 }
 
 impl Order {
@@ -43,7 +44,12 @@ impl Order {
         let key = |(index, object): (u32, &Placed)| {
             let (material, mesh) = (object.material as usize, object.mesh as usize);
             (
-                (Variant::new(&meshes[mesh], &materials[material], object.mirrored), object.material, object.mesh),
+                (
+                    object.hidden,
+                    Variant::new(&meshes[mesh], &materials[material], object.mirrored),
+                    object.material,
+                    object.mesh,
+                ),
                 curve.position(&transforms[index as usize]),
                 index,
             )
@@ -54,14 +60,17 @@ impl Order {
         let mut order = Self { ranks: vec![0; placed.len()], ..Self::default() };
         for run in keys.chunk_by(|a, b| a.0 == b.0) {
             order.objects.extend(run.iter().map(|(.., index)| index));
-            let ((variant, material, mesh), end) = (run[0].0, order.objects.len() as u32);
+            let ((_, variant, material, mesh), end) = (run[0].0, order.objects.len() as u32);
             order.batches.push(Batch { variant, material: material as usize, mesh: mesh as usize, end });
         }
         for (rank, &object) in (0..).zip(&order.objects) {
             order.ranks[object as usize] = rank;
             order.selected.extend(placed[object as usize].selected.then_some(rank));
         }
-        order.first_blended = keys.partition_point(|((variant, ..), ..)| variant.coverage != Coverage::Blended) as u32;
+        let shown = &keys[..keys.partition_point(|((is_hidden, ..), ..)| !is_hidden)];
+        order.first_hidden = shown.len() as u32;
+        order.first_blended =
+            shown.partition_point(|((_, variant, ..), ..)| variant.coverage != Coverage::Blended) as u32;
         order.bounds = Bounds::new(placed.len(), order.crowds(meshes));
         order
     }
@@ -79,7 +88,7 @@ impl Order {
     }
 
     pub fn blended(&self) -> Range<u32> {
-        self.first_blended..self.objects.len() as u32
+        self.first_blended..self.first_hidden
     }
 
     pub fn variants(&self) -> Vec<Variant> {
