@@ -31,6 +31,8 @@ mod commands {
     pub fn jess(folder: &Path) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_jess"));
         command.current_dir(folder).env_remove("CLICOLOR_FORCE").env_remove("JESS_BLESS");
+        // The viewer must neither read nor change what it keeps for the user.
+        command.env("XDG_STATE_HOME", folder.join(".state"));
         // Mesa complains on stderr without it.
         command.env("XDG_RUNTIME_DIR", std::env::var_os("XDG_RUNTIME_DIR").unwrap_or(std::env::temp_dir().into()));
         command

@@ -69,6 +69,13 @@ impl Loaded {
         self.planned.declared.options()
     }
 
+    /// Whether the two draw the same picture, and keep different resources for reading.
+    pub(crate) fn differs_only_in_captures(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.planned.declared, &other.planned.declared)
+            && self.planned.textures == other.planned.textures
+            && self.captures() != other.captures()
+    }
+
     /// What the script was told of the device and the viewport.
     pub(crate) fn answers(&self) -> &[Answer] {
         &self.planned.declared.answers

@@ -131,6 +131,26 @@ impl Allocation {
         lasting
     }
 
+    /// Gives each lasting resource that the plan writes the contents of its copy. One that has no copy yet is copied.
+    pub fn rewind(&self, device: &Device, copies: &mut HashMap<u64, Memory>) -> Result<(), Diagnostic> {
+        let (written, mut earlier) = (self.plan.written(), std::mem::take(copies));
+        for piece in self.pieces.iter().filter(|piece| written[piece.resource]) {
+            let resource = &self.plan.resources[piece.resource];
+            let (Residency::Persistent | Residency::History, Some(memory)) = (resource.residency, &piece.own) else {
+                continue;
+            };
+            let copy = match earlier.remove(&memory.id) {
+                Some(copy) => {
+                    device.run(&piece.label, |encoder| transfer::copy(encoder, &copy, memory, Part::default()))?;
+                    copy
+                }
+                None => piece.copy_of(device, resource, memory)?,
+            };
+            copies.insert(memory.id, copy);
+        }
+        Ok(())
+    }
+
     fn piece(&self, resource: usize) -> Option<&Piece> {
         self.pieces.get(self.plan.resources.get(resource)?.allocation)
     }

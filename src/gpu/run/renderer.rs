@@ -1,5 +1,6 @@
 //! Draws frames of whichever plan is installed, and keeps what lasts from one to the next.
 
+mod hold;
 #[cfg(feature = "viewer")]
 pub(in crate::gpu) mod snapshot;
 #[cfg(feature = "viewer")]
@@ -13,6 +14,7 @@ use std::time::Instant;
 
 use glam::Mat4;
 
+use self::hold::Held;
 use super::bind::Placeholders;
 use super::clock::Clock;
 use super::frame::Frame;
@@ -48,6 +50,7 @@ pub struct Renderer {
     scene: GpuScene,
     clock: Clock,
     once_done: HashSet<u64>,
+    held: Option<Held>,
     timer: Timer,
     drawn: Drawn,
 }
@@ -68,6 +71,7 @@ impl Renderer {
             scene: GpuScene::default(),
             clock: Clock::default(),
             once_done: HashSet::new(),
+            held: None,
             timer: Timer::default(),
             drawn: Drawn::default(),
         }
@@ -100,6 +104,7 @@ impl Renderer {
         self.scene.serve(&prepared.0.needs);
         self.clock.disturb();
         self.input_use = prepared.plan().input_use();
+        self.held.iter_mut().for_each(|held| held.clock.disturb());
         self.placeholders.trim();
         (self.running, self.forgets_history) = (Some(running), false);
         Ok(())
@@ -156,6 +161,7 @@ impl Renderer {
     pub fn reset_history(&mut self) {
         self.forgets_history = true;
         self.clock = Clock::default();
+        self.held = None;
         self.scene.forget_motion();
     }
 

@@ -27,6 +27,15 @@ impl Host {
         Ok(())
     }
 
+    /// Draws a frame with the plan and the camera of a viewport that may be larger, so a smaller frame builds nothing.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn render_reduced(&mut self, frame: &Frame, viewport: [u32; 2]) -> Result<(), Diagnostics> {
+        if self.begin(&Frame { size: viewport, ..*frame })? {
+            self.renderer.render(&frame.through(self.scene.view(viewport)))?;
+        }
+        Ok(())
+    }
+
     /// Waits for the last frame that was drawn to the host's own texture, and reads its pixels.
     pub fn read_output(&self) -> Result<Pixels, Diagnostic> {
         self.current()?;

@@ -176,7 +176,11 @@ impl Host {
     fn install(&mut self, ready: ReadyTechnique) -> Result<Diagnostics, Diagnostics> {
         let ReadyTechnique { loaded, prepared, accepted_settings } = ready;
         self.upload_scene()?;
-        self.renderer.install(&prepared, self.recipe.size)?;
+        if self.loaded().is_some_and(|running| running.differs_only_in_captures(&loaded)) {
+            self.renderer.install_equivalent(&prepared, self.recipe.size)?;
+        } else {
+            self.renderer.install(&prepared, self.recipe.size)?;
+        }
         let names = SettingNames::of(&loaded);
         // The builder checks settings only once. If the renderer refused the technique of that build, the
         // settings are still pending here, and a later build that checked none has to apply them.
