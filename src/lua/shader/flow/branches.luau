@@ -1,8 +1,10 @@
 --!strict
 -- All that tests a value: `if`, `not`, `and` and `or`.
+--
+-- Each marker starts with the case of a plain value and no open frame. That makes no call, since calls are what is slow.
 
 local flow: any, globals: any = ...
-local native, run, state, ABSENT = flow.native, flow.run, flow.state, flow.ABSENT
+local native, run, state, ABSENT, ROOT = flow.native, flow.run, flow.state, flow.ABSENT, flow.ROOT
 local type, rawequal, getmetatable, write = type, rawequal, getmetatable, buffer.writef64
 
 -- What `c and a` gives to the `or` after it: whether it is true, and its value if so.
@@ -55,6 +57,9 @@ end
 
 function globals._jess_if(mark: number, outer: any, value: any): (any, any)
 	write(state, 0, mark)
+	if run.top == ROOT and type(value) ~= "userdata" then
+		return not not value, outer
+	end
 	local truth = if value == true or value == false then value else truthOf(value)
 	if type(truth) == "boolean" then
 		return truth, outer
@@ -88,6 +93,9 @@ end
 
 function globals._jess_not(mark: number, value: any): any
 	write(state, 0, mark)
+	if run.top == ROOT and type(value) ~= "userdata" then
+		return not value
+	end
 	local truth = truthOf(value)
 	return if type(truth) == "boolean" then not truth else native.negate(truth)
 end
@@ -106,6 +114,9 @@ end
 
 function globals._jess_and(mark: number, value: any): any
 	write(state, 0, mark)
+	if run.top == ROOT and type(value) ~= "userdata" then
+		return value
+	end
 	local truth = truthOf(value)
 	if type(truth) == "boolean" then
 		return if truth or type(value) ~= "userdata" then value else false
@@ -116,6 +127,9 @@ end
 
 function globals._jess_or(mark: number, value: any): any
 	write(state, 0, mark)
+	if run.top == ROOT and type(value) ~= "userdata" and not rawequal(getmetatable(value), Maybe) then
+		return value or false
+	end
 	local truth, kept = split(value)
 	if truth == true then
 		return kept

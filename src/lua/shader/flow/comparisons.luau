@@ -64,30 +64,48 @@ end
 
 function globals._jess_equal(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left == right
+	end
 	return equal("==", left, right)
 end
 
 function globals._jess_unequal(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left ~= right
+	end
 	return equal("~=", left, right)
 end
 
 function globals._jess_less(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left < right
+	end
 	return onGpu("<", left, right) or less(left, right)
 end
 
 function globals._jess_at_most(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left <= right
+	end
 	return onGpu("<=", left, right) or atMost(left, right)
 end
 
 function globals._jess_greater(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left > right
+	end
 	return onGpu(">", left, right) or less(right, left)
 end
 
 function globals._jess_at_least(mark: number, left: any, right: any): any
 	write(state, 0, mark)
+	if type(left) == "number" and type(right) == "number" then
+		return left >= right
+	end
 	return onGpu(">=", left, right) or atMost(right, left)
 end

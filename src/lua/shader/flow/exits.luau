@@ -7,9 +7,11 @@
 local flow: any, globals: any = ...
 local native, run, at = flow.native, flow.run, flow.at
 local insert, pack, unpack = table.insert, table.pack, table.unpack
+local state, write = flow.state, buffer.writef64
 
--- The results of a `return` that does not depend on the GPU, on their way to the end of its function.
-local returned: any = nil
+-- The results of a `return` that does not depend on the GPU, on their way to the end of its function. A lone
+-- result is not packed: it is in `lone`, and `returned` is nil.
+local returned: any, lone: any = nil, nil
 
 -- Forgets the exits to a frame. Gives the soft ones that were taken since `serial` and go further.
 function flow.passing(frame: any, serial: number): { any }
@@ -132,7 +134,7 @@ local function callFrame(started: number): any
 end
 
 function globals._jess_return(mark: number, started: number, ...: any)
-	at(mark)
+	write(state, 0, mark)
 	if run.top.serial > started then
 		started = math.max(started, run.resumed)
 		local condition = flow.condition(started)
@@ -145,13 +147,21 @@ function globals._jess_return(mark: number, started: number, ...: any)
 			return
 		end
 	end
-	run.dead, returned = "return", pack(...)
+	if select("#", ...) == 1 then
+		run.dead, returned, lone = "return", nil, ...
+	else
+		run.dead, returned = "return", pack(...)
+	end
 end
 
 -- Ends a function that has a `return` within a block.
 function globals._jess_results(started: number): ...any
-	local results = if run.dead == "return" then returned else { n = 0 }
 	local top = run.top
+	if run.dead == "return" and not returned and top.kind ~= "call" then
+		run.dead = nil
+		return lone
+	end
+	local results = if run.dead == "return" then returned or pack(lone) else { n = 0 }
 	if run.dead == "return" then
 		run.dead = nil
 	end
@@ -166,14 +176,6 @@ end
 -- Notes a function that ends in a `return` with no values.
 function globals._jess_idle(mark: number)
 	run.idle, run.idleMark = debug.info(2, "f"), mark
-end
-
-function globals._jess_live(): boolean
-	return not run.dead
-end
-
-function globals._jess_now(): number
-	return run.clock
 end
 
 -- `shader.breakLoop` and `shader.continueLoop`. Gives whether there is a `shader.loop` for them to act on.

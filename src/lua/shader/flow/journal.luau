@@ -46,7 +46,7 @@ flow.births = births
 -- That is so while a frame is open, and for good once `flow.endQuick` has been called.
 local staged = { false }
 -- The sandbox freezes the tables that globals hold, but not the tables within those.
-flow.staged, globals._jess_quick, globals._jess_slow = staged, { staged = staged }, native.needMarkers
+flow.staged, globals._jess_flow, globals._jess_slow = staged, { run = run, staged = staged }, native.needMarkers
 
 function globals._jess_plain(value: any): any
 	if type(value) == "userdata" and typeof(value) == "shader value" then

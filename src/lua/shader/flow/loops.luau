@@ -115,7 +115,8 @@ local function stepFor(loop: any): (any, any)
 		return loop, loop.counter
 	end
 	local goesOn = true
-	if loop.counter then
+	-- A turn with no frame and no exit has nothing to end.
+	if loop.counter and (loop.frame or run.dead) then
 		goesOn = endTurn(loop)
 		if loop.leaves and mayTryGpu(loop) then
 			flow.rollBack(loop.frame)
@@ -127,7 +128,9 @@ local function stepFor(loop: any): (any, any)
 	local counter = if loop.counter then loop.counter + loop.step else loop.first
 	if goesOn and (if loop.step > 0 then counter <= loop.last else loop.last <= counter) then
 		loop.counter = counter
-		beginTurn(loop)
+		if loop.frame then
+			beginTurn(loop)
+		end
 		return loop, counter
 	end
 	endUnrolled(loop.frame)
@@ -144,6 +147,9 @@ end
 
 function globals._jess_for(mark: number, hasExits: boolean, first: any, last: any, step: any): (any, any)
 	at(mark)
+	if run.top == ROOT and type(first) == "number" and type(last) == "number" and type(step) == "number" then
+		return stepFor, { mark = mark, started = run.clock, first = first, last = last, step = step }
+	end
 	first, last, step = readBound(first), readBound(last), readBound(step)
 	local hasValue = type(first) == "userdata" or type(last) == "userdata" or type(step) == "userdata"
 	-- Luau's own loop says what is wrong with a bound that is no number.
@@ -172,7 +178,10 @@ function globals._jess_for(mark: number, hasExits: boolean, first: any, last: an
 end
 
 local function stepWhile(loop: any): any
-	if loop.isOnGpu then
+	if not loop.frame and not run.dead and not loop.hasGpuTest then
+		loop.hasBegun = true
+		return loop
+	elseif loop.isOnGpu then
 		if flow.endPass(loop) then
 			return loop
 		end

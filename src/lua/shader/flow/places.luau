@@ -140,12 +140,15 @@ end
 
 function Proxy.__newindex(proxy: any, key: any, value: any)
 	write(state, 0, rawget(proxy, MARK))
-	local get = rawget(proxy, GET)
-	if get then
+	local owner, get = rawget(proxy, OWNER), rawget(proxy, GET)
+	local isPlain = type(owner) == "table" and (type(key) == "number" or type(key) == "string")
+	if isPlain and run.top == ROOT and not linked[owner] and getmetatable(owner) == nil then
+		owner[key] = value
+	elseif get then
 		-- An earlier target of the same statement may have given the place another vector.
 		rawget(proxy, SET)(native.withPart(get(), key, value))
 	else
-		setField(rawget(proxy, OWNER), key, value)
+		setField(owner, key, value)
 	end
 end
 
@@ -168,8 +171,8 @@ end
 -- The target `q.xy` or `q[i]`, where `q` is a variable.
 function globals._jess_lanes(mark: number, owner: any, birth: any, name: string, access: any): any
 	write(state, 0, mark)
-	if not birth or not hasParts(owner) then
-		return keyed(mark, owner)
+	if type(owner) == "table" or not birth or not hasParts(owner) then
+		return setmetatable({ [OWNER] = owner, [MARK] = mark }, Proxy)
 	elseif type(birth) == "table" then
 		return globals._jess_within(mark, birth, name)
 	end
@@ -186,9 +189,9 @@ end
 -- The target `holder[key].xy`.
 function globals._jess_within(mark: number, holder: any, key: any): any
 	write(state, 0, mark)
-	local owner = getField(holder, key)
-	if not hasParts(owner) then
-		return keyed(mark, owner)
+	local owner = if type(key) == "number" or type(key) == "string" then holder[key] else getField(holder, key)
+	if type(owner) == "table" or not hasParts(owner) then
+		return setmetatable({ [OWNER] = owner, [MARK] = mark }, Proxy)
 	end
 	local function get(): any
 		return holder[key]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::chain::{Chain, Index, Key, Step};
 use super::operand::Operand;
-use super::rewriter::{Marker, Rewriter};
+use super::rewriter::{IS_STAGED, Marker, Rewriter};
 use super::tokens::{Result, Token};
 
 impl<'a> Rewriter<'a> {
@@ -139,7 +139,9 @@ impl<'a> Rewriter<'a> {
             let site = self.site(name.start, name.range());
             self.name_last_site(name.range(), name.text);
             before += &format!("local _jess_old{position}={};", name.text);
-            after += &format!(" if _jess_changed({birth})then _jess_note({site},_jess_old{position},{place})end");
+            after += &format!(
+                " if {IS_STAGED} and _jess_changed({birth})then _jess_note({site},_jess_old{position},{place})end"
+            );
         }
         if !before.is_empty() {
             self.edits.open(start, format_args!(" do {before}"));

@@ -1,9 +1,9 @@
 //! Marks `if`, loops and exits. `flow/branches.luau`, `flow/loops.luau` and `flow/exits.luau` define their markers.
 //!
 //! Under a GPU condition, Luau must go on after an exit, to the other arm. So `break`, `continue` and `return` become
-//! calls, which note the exit. The statements after them then run only while `live()` is true.
+//! calls, which note the exit. The statements after them then run only while no exit has been taken.
 
-use super::rewriter::Rewriter;
+use super::rewriter::{IS_LIVE, Rewriter};
 use super::tokens::{Result, Token};
 
 /// The ways in which a statement can leave the block that holds it.
@@ -91,7 +91,7 @@ impl Rewriter<'_> {
             rejoin = " end ".repeat(open - outer) + " _jess_rejoin(_jess_loop)";
             open = outer;
         }
-        self.edits.replace(until, format_args!("{rejoin} if _jess_live() then _jess_until({test},_jess_loop,"));
+        self.edits.replace(until, format_args!("{rejoin} if {IS_LIVE} then _jess_until({test},_jess_loop,"));
         self.edits.close(condition.end, format_args!("){}", " end".repeat(open + 2) + " "));
         let site = self.site(keyword.start, keyword.start..until.range().end);
         self.edits.replace(keyword, format_args!(" for _jess_loop in _jess_while({site})do "));

@@ -1,7 +1,7 @@
 //! Marks comparisons, `not`, `and`, `or` and `if` expressions. `flow/branches.luau` defines their markers.
 
 use super::operand::{Form, Operand};
-use super::rewriter::Rewriter;
+use super::rewriter::{NOW, Rewriter};
 use super::tokens::{Result, Token};
 
 /// A chain of `and` or of `or`.
@@ -60,14 +60,14 @@ impl Rewriter<'_> {
         self.check_plain(operand);
         let mut pending = Vec::from_iter(chain_of(operand));
         while let Some(chain) = pending.pop() {
-            self.edits.change(self.logicals[chain].edit, " _jess_truth(_jess_now(),");
+            self.edits.change(self.logicals[chain].edit, &format!(" _jess_truth({NOW},"));
             pending.append(&mut self.logicals[chain].inner);
         }
     }
 
     /// Marks the rest of a chain of `and` or of `or`, whose operands bind more tightly than `binding`.
     ///
-    /// `a and b` becomes `value(now(), and(site, a) and b)`. On a Bool, the inner marker opens a GPU branch and lets
+    /// `a and b` becomes `value(now, and(site, a) and b)`. On a Bool, the inner marker opens a GPU branch and lets
     /// Luau go on to `b`. The outer one closes the branches that have opened since `now`.
     pub fn logical(&mut self, first: Operand, binding: u8) -> Result<Operand> {
         let keyword = self.tokens.current.text;
@@ -76,7 +76,7 @@ impl Rewriter<'_> {
             let site = self.site(self.tokens.current.start, last.range());
             self.tokens.take();
             if let Some(chain) = chain_of(last).filter(|_| keyword == "or") {
-                self.edits.change(self.logicals[chain].edit, " _jess_maybe(_jess_now(),");
+                self.edits.change(self.logicals[chain].edit, &format!(" _jess_maybe({NOW},"));
             }
             self.wrap_in(if keyword == "or" { "_jess_or" } else { "_jess_and" }, &site, last.range());
             self.check_plain(last);
@@ -87,13 +87,14 @@ impl Rewriter<'_> {
             return Ok(Operand::new(first.start..last.end, Form::Single));
         }
         self.logicals.push(Logical { edit: self.edits.next(), inner });
-        self.wrap_in("_jess_value", "_jess_now()", first.start..last.end);
+        self.wrap_in("_jess_value", NOW, first.start..last.end);
         Ok(Operand::new(first.start..last.end, Form::Logical(self.logicals.len() - 1)))
     }
 
-    /// `if c then a else b` becomes `chosen(now(), test(site, c) and arm(opened(), a) or arm(nil, b))`.
+    /// `if c then a else b` becomes `chosen(now, test(site, c) and arm(opened(), a) or arm(nil, b))`.
     pub fn if_expression(&mut self) -> Result<()> {
-        let mut before = " _jess_chosen(_jess_now(),";
+        let opener = format!(" _jess_chosen({NOW},");
+        let mut before = opener.as_str();
         while self.tokens.is("if") && before.ends_with(',') || self.tokens.is("elseif") {
             let keyword = self.tokens.take();
             let (_, site) = self.condition()?;

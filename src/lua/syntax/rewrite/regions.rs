@@ -9,7 +9,7 @@ use super::tokens::{Result, Token};
 use crate::lua::syntax::site::Region;
 
 /// Quick code keeps no journal, so it must not run within a stage, or after a merge that it would have to respect.
-const ENTRY: &str = " if _jess_quick.staged[1] then _jess_slow() end ";
+const ENTRY: &str = " if _jess_flow.staged[1] then _jess_slow() end ";
 
 impl Rewriter<'_> {
     /// Marks a region that starts at the byte `start`.

@@ -10,6 +10,15 @@ use super::tokens::Tokens;
 use crate::lua::syntax::position::Positions;
 use crate::lua::syntax::site::{Region, Site};
 
+// These read the run's state with no call, since each call costs an interrupt. The keys are in brackets because Luau
+// reads a chain of dots from a global only once.
+/// Luau that gives the run's clock.
+pub(super) const NOW: &str = "_jess_flow.run['clock']";
+/// Luau that gives whether the current path has taken no exit.
+pub(super) const IS_LIVE: &str = "not _jess_flow.run['dead']";
+/// Luau that is true whenever a frame is open.
+pub(super) const IS_STAGED: &str = "_jess_flow.staged[1]";
+
 /// The markers that take a site and the values to pass on.
 #[derive(Clone, Copy)]
 pub(super) enum Marker {

@@ -1,6 +1,7 @@
 //! Which function declared each local, and what each function must do on entry.
 
 use super::edits::Edits;
+use super::rewriter::NOW;
 use super::tokens::Token;
 use crate::lua::syntax::site::{GlobalRead, Variables};
 
@@ -80,7 +81,7 @@ impl Scopes {
             entry += &format!(" local _jess_f=_jess_enter({});", function.index);
         }
         if function.returns_early {
-            entry += " local _jess_call=_jess_now();";
+            entry += &format!(" local _jess_call={NOW};");
         }
         entry
     }

@@ -3,7 +3,7 @@
 use super::chain::Step;
 use super::control::Exits;
 use super::operand::Form;
-use super::rewriter::Rewriter;
+use super::rewriter::{IS_LIVE, Rewriter};
 use super::scopes::Home;
 use super::tokens::{Kind, Result, Token};
 
@@ -79,7 +79,7 @@ impl<'a> Rewriter<'a> {
         let (mut is_separated, mut may_have_left) = (true, false);
         while !self.is_at_end_of_block() {
             if may_have_left {
-                self.edits.close(self.tokens.end, " if _jess_live() then ");
+                self.edits.close(self.tokens.end, format_args!(" if {IS_LIVE} then "));
                 block.open += 1;
                 is_separated = true;
             }
