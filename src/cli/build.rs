@@ -26,16 +26,18 @@ pub struct Arguments {
 pub fn run(Arguments { file, output, technique }: Arguments) -> Outcome {
     let mut outputs = OutputGuard::default();
     outputs.claim("--output", &output)?;
-    let (recipe, mut loader) = (technique.recipe(file), Loader::new(Capabilities::default()));
+    let (recipe, mut loader) = (technique.recipe(file)?, Loader::new(Capabilities::default()));
     let activity = Activity::start("compiling the technique");
     let build = Build::new(&mut loader, &recipe);
     drop(activity);
     loader.take_printed().iter().for_each(print::note);
     let build = build?;
     print::diagnostics(&build.warnings());
-    outputs.protect(loader.paths())?;
+    outputs.protect(loader.paths().into_iter().chain(recipe.preset.as_deref()))?;
     outputs.protect(build.plans.iter().flat_map(|loaded| &loaded.plan().images).map(|image| image.path.as_path()))?;
-    write_atomically(&output, &build.encode(&recipe.settings)?)?;
+    let (bytes, skipped) = build.encode(&recipe)?;
+    print::diagnostics(&skipped);
+    write_atomically(&output, &bytes)?;
     contents(&build).iter().for_each(print::note);
     Ok(())
 }

@@ -37,14 +37,18 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut found = check_scene(&arguments.scene.staging(&arguments.technique));
-    let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut found)).collect();
+    let mut missing = Diagnostics::default();
+    let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut missing)).collect();
+    let first = files.first().unwrap_or(&arguments.paths[0]);
+    let mut found = check_scene(&arguments, first).unwrap_or_else(|errors| errors);
+    found.extend(missing);
     // The files share one `Scripts`, so that a module which several of them require is parsed once.
     let scripts = arguments.technique.reads.scripts();
     let mut loader = Loader::new(Capabilities::default());
     for file in &files {
         let source = Source::file(file).with_scripts(scripts.clone());
-        found.extend(loader.check(&Recipe { source, ..arguments.technique.recipe(file) }));
+        let recipe = arguments.technique.recipe(file);
+        found.extend(recipe.map_or_else(|errors| errors, |recipe| loader.check(&Recipe { source, ..recipe })));
         loader.take_printed().iter().for_each(print::note);
     }
     match arguments.format {
@@ -58,8 +62,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     if found.has_errors() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn check_scene(staging: &Staging) -> Diagnostics {
-    if *staging == Staging::default() { Diagnostics::default() } else { staging.check() }
+/// A preset's scene may lie in the project of the technique in `file`.
+fn check_scene(arguments: &Arguments, file: &Path) -> Result<Diagnostics, Diagnostics> {
+    let staging = arguments.scene.staging(&arguments.technique.recipe(file)?)?;
+    Ok(if staging == Staging::default() { Diagnostics::default() } else { staging.check() })
 }
 
 /// The path itself or, for a folder, the `.jsl` files in it that are not hidden.

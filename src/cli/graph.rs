@@ -37,7 +37,7 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let recipe = arguments.technique.headless_recipe(&arguments.file);
+    let recipe = arguments.technique.headless_recipe(&arguments.file)?;
     let loaded = shared::load(&recipe)?;
     let compiled = loaded.compiled().ok_or_else(|| {
         let message = format!("{} is a built file, which keeps no graph", arguments.file.display());

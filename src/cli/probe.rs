@@ -40,7 +40,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Outcome {
     // With no `--pixel`, clap has made sure that `--nan` was given.
     let Arguments { file, pixel, pass, iteration, nan: _, clock, technique, scene } = arguments;
-    let mut host = shared::open_host(technique.recipe(file), scene.staging(&technique), &mut OutputGuard::default())?;
+    let mut host = shared::open_host(technique.recipe(file)?, &scene, &mut OutputGuard::default())?;
     let frames = clock.frames(host.recipe().size);
     let activity = Activity::start("probing");
     let text = match pixel {

@@ -37,7 +37,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let Some(path) = &stats_path {
         outputs.claim_report("--stats", path)?;
     }
-    let mut host = shared::open_host(technique.headless_recipe(file), scene.staging(&technique), &mut outputs)?;
+    let mut host = shared::open_host(technique.headless_recipe(file)?, &scene, &mut outputs)?;
     let mut stats = Stats::start(&mut host);
     let frames = clock.frames(host.recipe().size);
     let count = frames.len();

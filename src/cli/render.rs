@@ -74,8 +74,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let Some(path) = &stats_path {
         outputs.claim_report("--stats", path)?;
     }
-    let recipe = Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file) };
-    let mut host = shared::open_host(recipe, scene.staging(&technique), &mut outputs)?;
+    let recipe = Recipe { captures: target.into_iter().collect(), ..technique.headless_recipe(file)? };
+    let mut host = shared::open_host(recipe, &scene, &mut outputs)?;
     let frames = clock.frames(host.recipe().size);
     let count = frames.len();
     for path in (0..count.min(CHECKED_AHEAD)).map_while(|index| numbered(pattern?, index)) {

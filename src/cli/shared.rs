@@ -15,6 +15,8 @@ use crate::host::{Frame, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe, Source};
 use crate::lua::{Limits, Scripts};
 use crate::plan::Capabilities;
+use crate::preset::{Preset, Unknown};
+use crate::source::Diagnostics;
 
 /// Frames with no window are this many to the second.
 const FRAME_RATE: f64 = 60.0;
@@ -51,6 +53,9 @@ pub struct TechniqueFlags {
     /// Set a parameter, option or texture slot by any unambiguous tail of its name; vectors as 1,0.5,0
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
+    /// Take settings, the scene and the camera from a TOML file; other flags override it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    preset: Option<PathBuf>,
     /// Include an extension
     #[arg(long = "with", value_name = "FILE", value_hint = ValueHint::FilePath)]
     extensions: Vec<PathBuf>,
@@ -77,21 +82,26 @@ enum When {
 impl TechniqueFlags {
     /// The recipe of a command with no window. The host then makes the output texture itself, with the usage
     /// that lets the last pass run as compute.
-    pub fn headless_recipe(&self, file: impl Into<PathBuf>) -> Recipe {
-        Recipe { storage_output: true, ..self.recipe(file) }
+    pub fn headless_recipe(&self, file: impl Into<PathBuf>) -> Result<Recipe, Diagnostics> {
+        Ok(Recipe { storage_output: true, ..self.recipe(file)? })
     }
 
-    pub fn recipe(&self, file: impl Into<PathBuf>) -> Recipe {
+    pub fn recipe(&self, file: impl Into<PathBuf>) -> Result<Recipe, Diagnostics> {
         let recipe = Recipe::new(Source::file(file.into()).with_scripts(self.reads.scripts()));
-        Recipe {
+        let mut recipe = Recipe {
             settings: self.settings.clone(),
             extensions: self.extensions.clone(),
             size: self.size.unwrap_or(recipe.size),
             plain: self.plain,
             allow_read: self.reads.allow_read.clone(),
             compute: (self.compute != When::Auto).then_some(self.compute == When::On),
+            preset: self.preset.clone(),
             ..recipe
+        };
+        if let Some(path) = &self.preset {
+            Preset::open(path, &recipe)?.lay_under(&mut recipe, Unknown::Refuse);
         }
+        Ok(recipe)
     }
 }
 
@@ -104,6 +114,9 @@ pub struct SceneFlags {
     /// Select a node and its descendants, by name or index
     #[arg(long, value_name = "NODE")]
     select: Vec<String>,
+    /// Hide a node and its descendants, by name or index
+    #[arg(long, value_name = "NODE")]
+    hide: Vec<String>,
     /// Play an animation, by name or index
     #[arg(long, value_name = "NAME")]
     animation: Option<String>,
@@ -122,17 +135,23 @@ pub struct SceneFlags {
 }
 
 impl SceneFlags {
-    /// `--allow-read` is among the technique's flags, and holds for the model too.
-    pub fn staging(&self, technique: &TechniqueFlags) -> Staging {
-        Staging {
+    /// The recipe has `--allow-read` and `--preset`, which hold for the scene too.
+    pub fn staging(&self, recipe: &Recipe) -> Result<Staging, Diagnostics> {
+        let flags = Staging {
             path: self.scene.clone(),
             animation: self.animation.clone(),
             select: self.select.clone(),
+            hide: self.hide.clone(),
             camera: self.camera.clone(),
             eye: self.eye,
             look_at: self.look_at,
             fov_degrees: self.fov,
-            allow_read: technique.reads.allow_read.clone(),
+            allow_read: recipe.allow_read.clone(),
+            origins: Vec::new(),
+        };
+        match &recipe.preset {
+            Some(path) => Ok(Preset::open(path, recipe)?.staging_under(flags)?),
+            None => Ok(flags),
         }
     }
 }
@@ -167,7 +186,9 @@ pub fn load(recipe: &Recipe) -> Result<Loaded, Failure> {
 
 /// Opens the GPU, loads the scene and the technique, and prints their warnings.
 /// It fails if they read a file that `outputs` has claimed.
-pub fn open_host(recipe: Recipe, staging: Staging, outputs: &mut OutputGuard) -> Result<Host, Failure> {
+pub fn open_host(recipe: Recipe, scene: &SceneFlags, outputs: &mut OutputGuard) -> Result<Host, Failure> {
+    let staging = scene.staging(&recipe)?;
+    outputs.protect(&recipe.preset)?;
     let mut host = Host::new(&Gpu::open()?, recipe);
     if staging != Staging::default() {
         let activity = Activity::start("loading the scene");

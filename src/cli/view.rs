@@ -33,8 +33,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let Arguments { file, no_ui, events, alpha, technique, scene } = arguments;
-    let recipe = technique.recipe(&file);
-    let staging = scene.staging(&technique);
+    let recipe = technique.recipe(&file)?;
+    let staging = scene.staging(&recipe)?;
     // The window opens on a broken file, since a save may mend it. A name that matches no file is more likely a
     // slip on the command line, so it is loaded here, to end the command with the loader's message.
     if !recipe.extensions.iter().chain([&file]).all(|path| exists(path)) {

@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let loaded = shared::load(&arguments.technique.headless_recipe(&arguments.file))?;
+    let loaded = shared::load(&arguments.technique.headless_recipe(&arguments.file)?)?;
     let modules = match &arguments.pass {
         Some(tail) => vec![one_module(&loaded, tail, arguments.optimized)?],
         None => all_modules(&loaded, arguments.optimized),

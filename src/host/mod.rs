@@ -13,6 +13,8 @@ mod reload;
 mod running;
 mod scene_view;
 
+#[cfg(feature = "viewer")]
+pub(crate) use running::Tuning;
 pub use running::{Host, Reload};
 pub use scene_view::Staging;
 

@@ -1,11 +1,12 @@
 //! The scene, and the camera that looks at it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
 use crate::scene::{Model, ModelLoader, OrbitCamera, View};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::scope::resolve;
+use crate::source::{Diagnostic, Diagnostics, SourceOrigin};
 
 /// A scene file and how to show it. The default is the built-in scene, framed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +18,8 @@ pub struct Staging {
     pub animation: Option<String>,
     /// The nodes to select, by name or index.
     pub select: Vec<String>,
+    /// The nodes to hide, by name or index.
+    pub hide: Vec<String>,
     /// One of the file's cameras, by name or index.
     pub camera: Option<String>,
     /// Where the camera stands.
@@ -27,12 +30,25 @@ pub struct Staging {
     pub fov_degrees: Option<f32>,
     /// Folders outside its project that the model may read from, as `--allow-read` names them.
     pub allow_read: Vec<PathBuf>,
+    /// Where a preset gives the names above.
+    pub(crate) origins: Vec<(String, SourceOrigin)>,
 }
 
 impl Staging {
     /// A file with no animation playing, and a camera that frames it.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()), ..Self::default() }
+    }
+
+    /// Whether its scene is this file, however that is spelled. `None` is the built-in scene.
+    pub(crate) fn shows(&self, path: Option<&Path>) -> bool {
+        self.path.as_deref().map(resolve) == path.map(resolve)
+    }
+
+    /// Runs `find` on one of its names, and places an error where a preset gives that name.
+    fn look_up<T>(&self, name: &str, find: impl FnOnce(&str) -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+        let origin = || self.origins.iter().find(|(known, _)| known == name).map(|(_, origin)| origin.clone());
+        find(name).map_err(|error| error.at(origin()))
     }
 
     /// The error or the warnings that opening it would give.
@@ -63,11 +79,15 @@ pub(super) struct SceneView {
     orbit: OrbitCamera,
     /// The name of one of the model's own cameras. While it is set, that camera is used instead of `orbit`.
     file_camera: Option<String>,
+    /// The model's file, if it has one.
+    path: Option<PathBuf>,
+    allow_read: Vec<PathBuf>,
 }
 
 impl SceneView {
     pub fn new(model: Model) -> Self {
-        Self { orbit: OrbitCamera::framing(model.scene().bounds), model, file_camera: None }
+        let orbit = OrbitCamera::framing(model.scene().bounds);
+        Self { orbit, model, file_camera: None, path: None, allow_read: Vec::new() }
     }
 
     pub fn load<'a>(
@@ -75,25 +95,67 @@ impl SceneView {
         loader: ModelLoader<'a>,
         paths: &mut Vec<PathBuf>,
     ) -> Result<Self, Diagnostic> {
-        let mut model = staging.load_model(loader, paths)?;
+        Self::stage(staging.load_model(loader, paths)?, staging)
+    }
+
+    /// The same model, shown in another way.
+    pub fn restaged(&self, staging: &Staging) -> Result<Self, Diagnostic> {
+        let mut model = self.model.clone();
+        model.select_object(None);
+        model.set_hidden_nodes(Default::default());
+        Ok(Self { path: self.path.clone(), allow_read: self.allow_read.clone(), ..Self::stage(model, staging)? })
+    }
+
+    fn stage(mut model: Model, staging: &Staging) -> Result<Self, Diagnostic> {
         // An animation widens the bounds, so it is chosen before the camera frames them.
-        model.play(staging.animation.as_deref())?;
-        staging.select.iter().try_for_each(|node| model.select(node))?;
-        if let Some(name) = &staging.camera {
-            model.camera(name)?;
+        match &staging.animation {
+            Some(name) => staging.look_up(name, |name| model.play(Some(name)))?,
+            None => model.play(None)?,
         }
-        let mut view = Self { file_camera: staging.camera.clone(), ..Self::new(model) };
+        staging.select.iter().try_for_each(|node| staging.look_up(node, |node| model.select(node)))?;
+        staging.hide.iter().try_for_each(|node| staging.look_up(node, |node| model.hide(node)))?;
+        if let Some(name) = &staging.camera {
+            staging.look_up(name, |name| model.camera(name))?;
+        }
+        let Staging { camera: file_camera, path, allow_read, .. } = staging.clone();
+        let mut view = Self { file_camera, path, allow_read, ..Self::new(model) };
         if staging.eye.is_some() || staging.look_at.is_some() || staging.fov_degrees.is_some() {
             view.camera_mut().aim(staging.eye, staging.look_at, staging.fov_degrees)?;
         }
         Ok(view)
     }
 
-    /// Takes a newer version of the same file. The animation and the selection stay, as far as it still has them.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What would show the same in a viewport of this size.
+    pub fn staging(&self, [width, height]: [u32; 2]) -> Staging {
+        let camera = self.file_camera.clone().filter(|name| self.model.camera(name).is_ok());
+        let has_moved = camera.is_none() && self.orbit != OrbitCamera::framing(self.model.scene().bounds);
+        Staging {
+            path: self.path.clone(),
+            animation: self.model.playing().map(str::to_owned),
+            select: self.model.selection(),
+            hide: self.model.hidden(),
+            camera,
+            eye: has_moved.then(|| self.orbit.eye(width.max(1) as f32 / height.max(1) as f32)),
+            look_at: has_moved.then(|| self.orbit.target()),
+            fov_degrees: has_moved.then(|| self.orbit.fov_degrees()),
+            allow_read: self.allow_read.clone(),
+            origins: Vec::new(),
+        }
+    }
+
+    /// Takes a newer version of the same file. The animation, the selection and the hidden nodes stay, as far as it
+    /// still has them.
     pub fn replace_model(&mut self, mut model: Model) {
         model.play(self.model.playing()).ok();
         for node in self.model.selection() {
             model.select(&node).ok();
+        }
+        for node in self.model.hidden() {
+            model.hide(&node).ok();
         }
         self.model = model;
     }

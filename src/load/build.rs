@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::built::stored_plan;
-use super::settings::SettingNames;
+use super::settings::{SettingNames, Settings};
 use super::{Loaded, Loader, Recipe};
 use crate::plan::{Answer, Capabilities, file};
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -50,12 +50,12 @@ impl Build {
     }
 
     /// The file. The parameters among the settings replace the defaults, and each setting has to name something
-    /// in at least one plan.
-    pub fn encode(&self, settings: &[(String, String)]) -> Result<Vec<u8>, Diagnostics> {
-        let parameters = SettingNames::of_all(&self.plans).resolve(settings)?.parameters;
+    /// in at least one plan. A warning for each setting that was skipped comes with it.
+    pub fn encode(&self, recipe: &Recipe) -> Result<(Vec<u8>, Diagnostics), Diagnostics> {
+        let Settings { parameters, warnings, .. } = SettingNames::of_all(&self.plans).resolve_recipe(recipe)?;
         let plans =
             self.plans.iter().map(|loaded| stored_plan(loaded.plan(), loaded.images(), loaded.answers(), &parameters));
-        Ok(file::encode(plans.collect()))
+        Ok((file::encode(plans.collect()), warnings))
     }
 }
 

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::settings::Textures;
 use super::source::Declared;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, ScriptOption};
@@ -13,13 +14,14 @@ use crate::technique::{Capture, CompileOptions, Compiled, Technique};
 pub struct Loaded {
     pub(crate) planned: Arc<Planned>,
     pub(crate) images: Arc<[Arc<Image>]>,
+    /// The plan's warnings, and one for each setting that was skipped.
+    pub(crate) warnings: Arc<Diagnostics>,
 }
 
 /// What the plan cache holds. Its first three fields are its key.
 pub(crate) struct Planned {
     pub declared: Arc<Declared>,
-    /// The texture slots that were set, by full name, with their files.
-    pub textures: Vec<(String, String)>,
+    pub textures: Textures,
     pub options: CompileOptions,
     /// The declared technique with those textures in place. A built file has none.
     pub compiled: Option<(Arc<Technique>, Compiled)>,
@@ -59,7 +61,7 @@ impl Loaded {
 
     /// What the script and the compiler warned of.
     pub fn warnings(&self) -> &Diagnostics {
-        &self.planned.warnings
+        &self.warnings
     }
 
     /// The options that the script asked for, with the answers that it got.

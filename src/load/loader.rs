@@ -8,12 +8,14 @@ use std::sync::atomic::AtomicUsize;
 use super::cache::Recent;
 use super::images::Images;
 use super::loaded::Planned;
-use super::settings::{self, SettingNames};
+use super::note::Note;
+use super::settings::{SettingNames, Textures};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
 use crate::plan::retarget::retarget;
 use crate::plan::{Capabilities, ImageSource, Plan};
 use crate::render::TargetFormat;
+use crate::scene::Image;
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::{Compiled, Technique};
 
@@ -81,8 +83,9 @@ impl Loader {
 
     /// Makes a recipe's plan, or finds it. A setting that names nothing in it is an error.
     pub fn load(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
-        let loaded = self.load_leniently(recipe)?;
-        SettingNames::of(&loaded).resolve(&recipe.settings)?;
+        let mut loaded = self.load_leniently(recipe)?;
+        let settings = SettingNames::of(&loaded).resolve_recipe(recipe)?;
+        Arc::make_mut(&mut loaded.warnings).extend(settings.warnings);
         Ok(loaded)
     }
 
@@ -118,7 +121,7 @@ impl Loader {
         let declared = self.declare(recipe)?;
         let planned = self.plan(declared, recipe)?;
         let images = self.images(&planned, recipe)?;
-        Ok(Loaded { planned, images })
+        Ok(Loaded { warnings: Arc::new(planned.warnings.clone()), planned, images })
     }
 
     /// Forgets only what came from the changed files. Saving an image runs no script, and saving a script decodes no
@@ -171,7 +174,7 @@ impl Loader {
     }
 
     fn plan(&mut self, declared: Arc<Declared>, recipe: &Recipe) -> Result<Arc<Planned>, Diagnostics> {
-        let (textures, options) = (settings::textures(&declared, &recipe.settings), recipe.compile_options());
+        let (textures, options) = (Textures::of(&declared, recipe)?, recipe.compile_options());
         let is_wanted = |known: &Arc<Planned>| {
             Arc::ptr_eq(&known.declared, &declared) && known.textures == textures && known.options == options
         };
@@ -202,21 +205,24 @@ impl Loader {
     fn compile(
         &self,
         technique: &Arc<Technique>,
-        textures: &[(String, String)],
+        textures: &Textures,
         recipe: &Recipe,
     ) -> Result<(Arc<Technique>, Compiled), Diagnostics> {
         let mut technique = technique.clone();
-        for (name, path) in textures {
+        for (name, path) in &textures.files {
             Arc::make_mut(&mut technique).set_texture(name, path.into())?;
+        }
+        for (name, &is_srgb) in &textures.is_srgb {
+            Arc::make_mut(&mut technique).set_color_space(name, is_srgb);
         }
         let compiled = technique.compile(&self.capabilities, &recipe.compile_options())?;
         Ok((technique, compiled))
     }
 
-    fn images(&mut self, planned: &Planned, recipe: &Recipe) -> Result<Arc<[Arc<crate::scene::Image>]>, Diagnostics> {
+    fn images(&mut self, planned: &Planned, recipe: &Recipe) -> Result<Arc<[Arc<Image>]>, Diagnostics> {
         let embedded = |index: usize| match &planned.declared.content {
-            Content::Built(built) if built.plan.images[index] == planned.plan.images[index] => {
-                Some(built.images[index].clone())
+            Content::Built(built) if built.plan.images[index].path == planned.plan.images[index].path => {
+                Some(&built.images[index])
             }
             _ => None,
         };
@@ -224,34 +230,58 @@ impl Loader {
         let files: Vec<_> = indices
             .clone()
             .filter(|&index| embedded(index).is_none())
-            .map(|index| planned.plan.images[index].clone())
+            .map(|index| placed(planned.plan.images[index].clone(), recipe))
             .collect();
         self.wanted_images = files.iter().map(|image| image.path.clone()).collect();
         check_confined(planned, &files, recipe)?;
         let mut decoded = self.images.load(&files, self.capabilities.texture_size)?.into_iter();
+        let embedded = |index: usize| Some(relabelled(embedded(index)?, &planned.plan.images[index], planned));
         Ok(indices.filter_map(|index| embedded(index).or_else(|| decoded.next())).collect())
     }
+}
+
+/// The image, with the line of the preset that names its file as the place for any error.
+fn placed(image: ImageSource, recipe: &Recipe) -> ImageSource {
+    let names_it = |note: &&Note| note.file.as_ref().is_ok_and(|file| image.path == Path::new(file));
+    let origin = recipe.notes.iter().find(names_it).and_then(|note| note.origin.clone());
+    ImageSource { origin: origin.or(image.origin), ..image }
+}
+
+/// A built file's image in the colour space that was set. One that holds floats was made linear when it was built.
+fn relabelled(image: &Arc<Image>, source: &ImageSource, planned: &Planned) -> Arc<Image> {
+    let format = match (image.format, planned.textures.is_srgb.get(&source.name)) {
+        (TargetFormat::Rgba8Unorm, Some(true)) => TargetFormat::Rgba8UnormSrgb,
+        (TargetFormat::Rgba8UnormSrgb, Some(false)) => TargetFormat::Rgba8Unorm,
+        _ => return image.clone(),
+    };
+    Arc::new(Image { format, ..Image::clone(image) })
 }
 
 /// Refuses the images that a script names outside its project. A file that a setting names is the user's own choice.
 /// It is checked at every load, since a file can be replaced by a link while it is watched.
 fn check_confined(planned: &Planned, files: &[ImageSource], recipe: &Recipe) -> Result<(), Diagnostics> {
     let Some(scope) = &planned.declared.scope else { return Ok(()) };
-    let is_users = |image: &ImageSource| recipe.settings.iter().any(|(_, value)| image.path == Path::new(value));
+    // A preset's textures were checked when it was opened. The text that it gives an option was not.
+    let typed = recipe.settings.iter().filter(|setting| recipe.note(setting).is_none()).map(|(_, value)| value);
+    let chosen: Vec<_> = typed.chain(planned.textures.files.values()).map(Path::new).collect();
+    let is_users = |image: &ImageSource| chosen.contains(&&*image.path);
     let refusal = |image: &ImageSource| Some(scope.check(&image.path).err()?.at(image.origin.clone()));
     let errors: Diagnostics = files.iter().filter(|image| !is_users(image)).filter_map(refusal).collect();
     if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 /// A built plan with other files in its texture slots. Nothing else about it can change.
-fn adapt(plan: &Plan, textures: &[(String, String)], recipe: &Recipe) -> Result<Plan, Diagnostic> {
+fn adapt(plan: &Plan, textures: &Textures, recipe: &Recipe) -> Result<Plan, Diagnostic> {
     if let Some(capture) = recipe.captures.first() {
         let message = format!("cannot capture \"{}\": a built file keeps only its output", capture.resource);
         return Err(Diagnostic::error(Code::NeedsScript, message).with_help("open the script that it was built from"));
     }
     let mut plan = plan.clone();
-    for (name, path) in textures {
-        plan.images.iter_mut().filter(|image| image.name == *name).for_each(|image| image.path = path.into());
+    for image in &mut plan.images {
+        if let Some(path) = textures.files.get(&image.name) {
+            image.path = path.into();
+        }
+        image.srgb = textures.is_srgb.get(&image.name).copied().unwrap_or(image.srgb);
     }
     Ok(plan)
 }

@@ -9,6 +9,7 @@ mod cache;
 mod images;
 mod loaded;
 mod loader;
+pub(crate) mod note;
 mod recipe;
 pub(crate) mod settings;
 mod source;

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::Source;
+use super::note::Note;
 use crate::render::TargetFormat;
 use crate::technique::{Capture, CompileOptions};
 
@@ -30,6 +31,10 @@ pub struct Recipe {
     pub captures: Vec<Capture>,
     /// Folders outside its project that the script may read from, as `--allow-read` names them.
     pub allow_read: Vec<PathBuf>,
+    /// The file that `--preset` named.
+    pub(crate) preset: Option<PathBuf>,
+    /// What is known of the settings that come from a preset.
+    pub(crate) notes: Vec<Note>,
 }
 
 impl Recipe {
@@ -46,7 +51,14 @@ impl Recipe {
             storage_output: false,
             captures: Vec::new(),
             allow_read: Vec::new(),
+            preset: None,
+            notes: Vec::new(),
         }
+    }
+
+    /// The note on a setting, if it comes from a preset.
+    pub(crate) fn note(&self, setting: &(String, String)) -> Option<&Note> {
+        self.notes.iter().find(|note| note.setting == *setting)
     }
 
     pub(crate) fn compile_options(&self) -> CompileOptions {

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Loaded;
+use super::note::{Note, Unknown};
 use super::source::{Content, Declared};
+use super::{Loaded, Recipe};
 use crate::shader::{Constant, DeclarationKind, Scalar, Type};
-use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail, has_tail};
+use crate::source::{Code, Diagnostic, Diagnostics, Severity, did_you_mean, find_by_tail, has_tail};
 use crate::technique::Compiled;
+
+/// After the name of a texture, this names its colour space.
+pub(crate) const COLOR_SPACE: &str = ":colorSpace";
 
 /// What a name can set.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +19,7 @@ pub(crate) enum Kind {
     #[cfg(feature = "lua")]
     Option,
     Texture,
+    ColorSpace,
 }
 
 /// Every name that a technique lets the host set. One tail may not name two things of any kinds.
@@ -30,6 +35,18 @@ pub(crate) struct Settings {
     pub parameters: BTreeMap<String, Constant>,
     /// Options and textures, which decide the plan.
     pub others: Vec<(String, String)>,
+    /// The notes of the options among them. A texture's path needs none once it has been resolved.
+    pub notes: Vec<Note>,
+    pub has_skipped: bool,
+    /// One for each setting that was skipped, unless its note asks for none.
+    pub warnings: Diagnostics,
+}
+
+/// What has been set for a technique's images and texture slots, by their full names.
+#[derive(Default, PartialEq)]
+pub(crate) struct Textures {
+    pub files: BTreeMap<String, String>,
+    pub is_srgb: BTreeMap<String, bool>,
 }
 
 impl SettingNames {
@@ -46,7 +63,9 @@ impl SettingNames {
             let planned = loaded.plan().parameters.iter().map(|parameter| (&*parameter.name, parameter.default.ty()));
             let parameters = loaded.compiled().into_iter().flat_map(declared_parameters).chain(planned);
             all.extend(parameters.map(|(name, ty)| (name.to_owned(), Kind::Parameter(ty))));
-            all.extend(texture_names(&loaded.planned.declared).into_iter().map(|name| (name, Kind::Texture)));
+            for name in texture_names(&loaded.planned.declared) {
+                all.extend([(format!("{name}{COLOR_SPACE}"), Kind::ColorSpace), (name, Kind::Texture)]);
+            }
             #[cfg(feature = "lua")]
             all.extend(loaded.options().map(|option| (option.name.clone(), Kind::Option)));
         }
@@ -61,30 +80,112 @@ impl SettingNames {
                 Err(Diagnostic::error(Code::UnknownName, message).with_help("this technique has none"))
             }
             Err(message) => {
-                Err(Diagnostic::error(Code::UnknownName, message)
-                    .with_help(format!("there are {}", self.names.join(", "))))
+                let listed = self.names.iter().zip(&self.kinds).filter(|(_, kind)| **kind != Kind::ColorSpace);
+                let listed: Vec<_> = listed.map(|(name, _)| name.as_str()).collect();
+                Err(Diagnostic::error(Code::UnknownName, message).with_help(format!("there are {}", listed.join(", "))))
             }
         }
     }
 
-    /// Later settings of a name replace earlier ones.
+    /// Whether a setting names something here, with a value that suits a parameter.
+    pub fn accepts(&self, (tail, text): &(String, String)) -> bool {
+        self.find(tail).and_then(|(name, kind)| Settings::default().add(name, kind, text, None)).is_ok()
+    }
+
     pub fn resolve(&self, settings: &[(String, String)]) -> Result<Settings, Diagnostics> {
+        self.resolve_recipe(&Recipe { settings: settings.to_vec(), ..Recipe::new("") })
+    }
+
+    /// Later settings of a name replace earlier ones.
+    pub fn resolve_recipe(&self, recipe: &Recipe) -> Result<Settings, Diagnostics> {
         let (mut resolved, mut errors) = (Settings::default(), Diagnostics::default());
-        for (tail, text) in settings {
-            errors.extend(self.find(tail).and_then(|(name, kind)| resolved.add(name, kind, text)).err());
+        for setting @ (tail, text) in &recipe.settings {
+            let note = recipe.note(setting);
+            let Err(error) = self.find(tail).and_then(|(name, kind)| resolved.add(name, kind, text, note)) else {
+                continue;
+            };
+            resolved.has_skipped = true;
+            let error = error.at(note.and_then(|note| note.origin.clone()));
+            let is_excused = || note.is_some() && error.code == Code::UnknownName && self.overrides_option(recipe);
+            match note.map_or(Unknown::Refuse, |note| note.unknown) {
+                Unknown::Ignore => {}
+                Unknown::Refuse if !is_excused() => errors.push(error),
+                _ => resolved.warnings.push(Diagnostic { severity: Severity::Warning, ..error }),
+            }
         }
         if errors.is_empty() { Ok(resolved) } else { Err(errors) }
+    }
+
+    /// Whether an option is set over the preset. That may take away a parameter which the preset rightly names.
+    fn overrides_option(&self, recipe: &Recipe) -> bool {
+        let mut typed = recipe.settings.iter().filter(|setting| recipe.note(setting).is_none());
+        typed.any(|(tail, _)| self.find(tail).is_ok_and(|(_, kind)| kind.is_option()))
+    }
+}
+
+impl Kind {
+    fn is_option(self) -> bool {
+        !matches!(self, Self::Parameter(_) | Self::Texture | Self::ColorSpace)
     }
 }
 
 impl Settings {
-    fn add(&mut self, name: &str, kind: Kind, text: &str) -> Result<(), Diagnostic> {
-        if let Kind::Parameter(ty) = kind {
-            self.parameters.insert(name.to_owned(), parse(name, ty, text)?);
-        } else {
-            replace(&mut self.others, name, Some(text));
+    fn add(&mut self, name: &str, kind: Kind, text: &str, note: Option<&Note>) -> Result<(), Diagnostic> {
+        match kind {
+            Kind::Parameter(ty) => drop(self.parameters.insert(name.to_owned(), parse(name, ty, text)?)),
+            // A file that was refused gets this far only if a later setting replaces it.
+            Kind::Texture => {
+                replace(&mut self.others, name, note.map_or(Some(text), |note| note.file.as_deref().ok()));
+            }
+            _ => {
+                replace(&mut self.others, name, Some(text));
+                let setting = (name.to_owned(), text.to_owned());
+                self.notes.extend(note.map(|note| Note { setting, ..note.clone() }));
+            }
         }
         Ok(())
+    }
+}
+
+impl Textures {
+    /// These settings are needed before there is a plan, and so before the parameters are known.
+    pub fn of(declared: &Declared, recipe: &Recipe) -> Result<Self, Diagnostic> {
+        let names = if recipe.settings.is_empty() { Vec::new() } else { texture_names(declared) };
+        let (mut files, mut spaces) = (BTreeMap::new(), BTreeMap::new());
+        for setting @ (tail, _) in &recipe.settings {
+            #[cfg(feature = "lua")]
+            if declared.options().any(|option| option.name == *tail) {
+                continue;
+            }
+            let (tail, list) = tail.strip_suffix(COLOR_SPACE).map_or((&**tail, &mut files), |tail| (tail, &mut spaces));
+            if names.iter().any(|name| has_tail(name, tail))
+                && let Ok(index) = find_by_tail("texture", tail, &names)
+            {
+                list.insert(&names[index], (&setting.1, recipe.note(setting)));
+            }
+        }
+        let mut textures = Self::default();
+        for (name, (text, note)) in files {
+            textures.files.insert(name.clone(), note.map_or(Ok(text.clone()), |note| note.file.clone())?);
+        }
+        for (name, (text, note)) in spaces {
+            let is_srgb = is_srgb(name, text).map_err(|error| error.at(note.and_then(|note| note.origin.clone())))?;
+            textures.is_srgb.insert(name.clone(), is_srgb);
+        }
+        Ok(textures)
+    }
+}
+
+fn is_srgb(texture: &str, color_space: &str) -> Result<bool, Diagnostic> {
+    match color_space.to_lowercase().as_str() {
+        "srgb" => Ok(true),
+        "linear" => Ok(false),
+        _ => {
+            let hint = did_you_mean(color_space, ["srgb", "linear"]);
+            let message =
+                format!("the colour space of \"{texture}\" must be srgb or linear, not \"{color_space}\"{hint}");
+            Err(Diagnostic::error(Code::Setting, message))
+        }
     }
 }
 
@@ -92,23 +193,6 @@ impl Settings {
 pub(crate) fn replace(settings: &mut Vec<(String, String)>, name: &str, value: Option<&str>) {
     settings.retain(|(known, _)| known != name);
     settings.extend(value.map(|value| (name.to_owned(), value.to_owned())));
-}
-
-/// The settings that fill texture slots, by full name. They are needed before there is a plan, and
-/// so before the parameters are known.
-pub(crate) fn textures(declared: &Declared, settings: &[(String, String)]) -> Vec<(String, String)> {
-    let names = if settings.is_empty() { Vec::new() } else { texture_names(declared) };
-    let mut textures = BTreeMap::new();
-    for (tail, path) in settings.iter().filter(|(tail, _)| names.iter().any(|name| has_tail(name, tail))) {
-        #[cfg(feature = "lua")]
-        if declared.options().any(|option| option.name == *tail) {
-            continue;
-        }
-        if let Ok(index) = find_by_tail("texture", tail, &names) {
-            textures.insert(names[index].clone(), path.clone());
-        }
-    }
-    textures.into_iter().collect()
 }
 
 /// A parameter's value from its components between commas, or from one number for them all.

@@ -240,6 +240,7 @@ fn request(recipe: &Recipe, capabilities: &Capabilities) -> Request {
     let mut request = Request::new(recipe.source.path().unwrap_or(Path::new("")));
     request.extensions.clone_from(&recipe.extensions);
     request.settings.clone_from(&recipe.settings);
+    request.setting_origins = recipe.settings.iter().map(|setting| recipe.note(setting)?.origin.clone()).collect();
     request.allow_read.clone_from(&recipe.allow_read);
     request.capabilities.clone_from(capabilities);
     request.viewport_height = recipe.size[1];

@@ -82,6 +82,12 @@ impl ScriptOption {
         })
     }
 
+    /// Where the setting that answers it was written, if that was in a file.
+    pub(super) fn setting_origin(&self, request: &Request) -> Option<SourceOrigin> {
+        let position = request.settings.iter().rposition(|(tail, _)| self.is_named(tail))?;
+        request.setting_origins.get(position)?.clone()
+    }
+
     /// Gives up each tail of its name that is the whole name of another option. `names` holds all options, sorted.
     pub(super) fn yield_tails_to(&mut self, names: &[String]) {
         let tails = self.name.match_indices('/').map(|(slash, _)| self.name[slash + 1..].to_owned());

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::plan::Capabilities;
 use crate::render::TargetFormat;
+use crate::source::SourceOrigin;
 
 /// A technique to build, and the answers to what it may ask.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +16,8 @@ pub struct Request {
     pub extensions: Vec<PathBuf>,
     /// Names and values as `--set` takes them. An option takes the last one whose name is a tail of its own.
     pub settings: Vec<(String, String)>,
+    /// Where each of the settings was written, for those that come from a file.
+    pub(crate) setting_origins: Vec<Option<SourceOrigin>>,
     /// What `graph:supports` answers from.
     pub capabilities: Capabilities,
     /// What `graph:viewportAtLeast` answers from.
@@ -32,6 +35,7 @@ impl Request {
             entry: entry.into(),
             extensions: Vec::new(),
             settings: Vec::new(),
+            setting_origins: Vec::new(),
             capabilities: Capabilities::default(),
             viewport_height: 720,
             output: TargetFormat::Bgra8UnormSrgb,

@@ -9,6 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "viewer")]
+pub(crate) use set::Tuning;
 pub use swap::Reload;
 
 use self::state::{HostState, SceneSource, SceneUpload};
@@ -51,6 +53,8 @@ pub struct Host {
     /// The parameters that have been set, by their full names.
     parameters: BTreeMap<String, Constant>,
     scene: SceneView,
+    /// The file of the latest scene that was asked for. It may still be loading, or have failed to.
+    wanted_scene: Option<PathBuf>,
     /// Every file that the latest build read, or looked for.
     files: BTreeSet<PathBuf>,
     events: VecDeque<Reload>,
@@ -96,6 +100,7 @@ impl Host {
             revision: 0,
             parameters: BTreeMap::new(),
             scene,
+            wanted_scene: None,
             files: BTreeSet::new(),
             events: VecDeque::new(),
             printed: Vec::new(),
@@ -114,8 +119,30 @@ impl Host {
         if matches!(self.state.scene_source, SceneSource::Given) {
             self.state.scene_source = SceneSource::default();
         }
+        self.wanted_scene.clone_from(&staging.path);
         self.worker.send(BuildRequest::OpenScene(staging));
         if self.state.is_watching() { Ok(()) } else { self.finish() }
+    }
+
+    /// The scene and the camera as they stand now. A camera that still has its first framing is left unsaid.
+    pub(crate) fn staging(&self) -> Staging {
+        self.scene.staging(self.recipe.size)
+    }
+
+    /// [`Host::open_scene`], except that a scene which is open already is not read again.
+    pub(crate) fn restage(&mut self, staging: Staging) -> Result<(), Diagnostics> {
+        let is_settled = !self.has_scene_errors() && !matches!(self.state.scene_source, SceneSource::Given);
+        if !(is_settled && staging.shows(self.scene.path()) && staging.shows(self.wanted_scene.as_deref())) {
+            return self.open_scene(staging);
+        }
+        self.scene = self.scene.restaged(&staging)?;
+        self.state.scene_upload = SceneUpload::Needed;
+        Ok(())
+    }
+
+    /// Whether the latest attempt to read a scene failed.
+    pub(crate) fn has_scene_errors(&self) -> bool {
+        matches!(&self.state.scene_source, SceneSource::Opened { errors } if !errors.is_empty())
     }
 
     /// Draws the program's own meshes, and frames them with the host's camera.

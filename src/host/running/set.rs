@@ -1,19 +1,38 @@
 //! Changing parameters, options and the rest of the recipe.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use super::Host;
 use super::state::SettingsCheck;
 use crate::load::Recipe;
-use crate::load::settings::{self, Kind};
+use crate::load::note::Note;
+use crate::load::settings::{self, Kind, SettingNames, Settings};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic, Diagnostics};
+
+/// All that has been set in a host, including what the present options leave with nothing to name.
+#[derive(Clone, Debug)]
+pub(crate) struct Tuning {
+    others: BTreeMap<String, String>,
+    parameters: BTreeMap<String, Constant>,
+    notes: Vec<Note>,
+}
+
+/// Values are the same wherever they came from.
+impl PartialEq for Tuning {
+    fn eq(&self, other: &Self) -> bool {
+        self.others == other.others && self.parameters == other.parameters
+    }
+}
 
 impl Host {
     /// Sets a parameter, an option or a texture slot as `--set` does, by its name or any unambiguous
     /// tail of it. The value survives reloads.
     pub fn set(&mut self, name: &str, value: impl Display) -> Result<(), Diagnostics> {
         let value = value.to_string();
+        // The value is the caller's own, even if a preset has given the same.
+        self.recipe.notes.retain(|note| note.setting.1 != value);
         let Some(current) = &self.current else {
             return self.configure(|recipe| settings::replace(&mut recipe.settings, name, Some(&value)));
         };
@@ -68,10 +87,71 @@ impl Host {
     #[doc(hidden)]
     pub fn settings(&self) -> Vec<(String, String)> {
         let parameters = self.parameters.iter().map(|(name, value)| (name.clone(), value.to_string()));
-        let applies = |setting: &(String, String)| {
-            self.current.as_ref().is_none_or(|current| current.names.resolve(std::slice::from_ref(setting)).is_ok())
-        };
+        let applies =
+            |setting: &(String, String)| self.current.as_ref().is_none_or(|current| current.names.accepts(setting));
         self.recipe.settings.iter().cloned().chain(parameters).filter(applies).collect()
+    }
+
+    /// The full name that a tail stands for in the running technique, and what it names.
+    pub(crate) fn find_setting(&self, tail: &str) -> Option<(&str, Kind)> {
+        self.current.as_ref()?.names.find(tail).ok()
+    }
+
+    /// All that has been set. It is `None` while a build has yet to accept the settings.
+    pub(crate) fn tuning(&self) -> Option<Tuning> {
+        (self.state.settings == SettingsCheck::Passed).then(|| Tuning {
+            others: self.recipe.settings.iter().cloned().collect(),
+            parameters: self.parameters.clone(),
+            notes: self.recipe.notes.clone(),
+        })
+    }
+
+    /// Puts back what [`Host::tuning`] gave. It builds only if an option or a texture differs.
+    pub(crate) fn set_tuning(&mut self, tuning: &Tuning) -> Result<(), Diagnostics> {
+        let needs_build = self.tuning().is_none_or(|present| present.others != tuning.others);
+        self.parameters.clone_from(&tuning.parameters);
+        self.forget_section();
+        if !needs_build {
+            return Ok(());
+        }
+        self.state.settings = SettingsCheck::Passed;
+        let settings = tuning.others.clone().into_iter().collect();
+        self.build_or_undo(
+            Recipe { settings, notes: tuning.notes.clone(), ..self.recipe.clone() },
+            SettingsCheck::Passed,
+        )
+    }
+
+    /// Replaces all that has been set by the settings of a preset.
+    pub(crate) fn replace_settings(&mut self, notes: Vec<Note>) -> Result<(), Diagnostics> {
+        let settings = notes.iter().map(|note| note.setting.clone()).collect();
+        let recipe = Recipe { settings, notes, ..self.recipe.clone() };
+        let now = self.current.as_ref().and_then(|current| current.names.resolve_recipe(&recipe).ok());
+        let is_all_known = now.as_ref().is_some_and(|settings| !settings.has_skipped);
+        let Settings { parameters, others, notes, .. } = now.unwrap_or_default();
+        let tuning = Tuning { others: others.into_iter().collect(), parameters, notes };
+        if is_all_known && self.tuning().is_some_and(|present| present.others == tuning.others) {
+            return self.set_tuning(&tuning);
+        }
+        // Only the build can tell which names the new options bring. Until then, those that are known take effect.
+        let before = std::mem::replace(&mut self.parameters, tuning.parameters);
+        self.forget_section();
+        self.build_or_undo(recipe, SettingsCheck::Pending).inspect_err(|_| self.parameters = before)
+    }
+
+    /// Gives pending settings their full names, once a technique with these names has been built from them.
+    /// `checked` holds the settings that the build checked, if it checked any.
+    pub(super) fn accept_settings(&mut self, names: &SettingNames, checked: Option<Vec<(String, String)>>) {
+        // The builder checks settings only once. If the renderer refused the technique of that build, the
+        // settings are still pending here, and a later build that checked none has to apply them.
+        if self.state.settings == SettingsCheck::Pending
+            && let Ok(settings) = names.resolve_recipe(&self.recipe)
+            && checked.map_or(!settings.has_skipped, |checked| checked == self.recipe.settings)
+        {
+            self.parameters.extend(settings.parameters);
+            (self.recipe.settings, self.recipe.notes) = (settings.others, settings.notes);
+            self.state.settings = SettingsCheck::Passed;
+        }
     }
 
     /// What the host builds. Once a build has accepted its settings, the parameters among them move out, and
@@ -90,6 +170,7 @@ impl Host {
     pub fn reset(&mut self) -> Result<(), Diagnostics> {
         let mut recipe = self.recipe.clone();
         recipe.settings.clear();
+        recipe.notes.clear();
         recipe.captures.clear();
         self.build_or_undo(recipe, SettingsCheck::Passed)?;
         self.parameters.clear();

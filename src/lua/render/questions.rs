@@ -64,7 +64,9 @@ fn answer(lua: &Lua, build: &Build, mut option: ScriptOption) -> Result<OptionVa
     charge(lua, option.choices.iter().map(|choice| size_of_val(choice) + choice.to_string().len()).sum())?;
     match option.answer(&build.request) {
         Ok(value) => option.value = value,
-        Err(message) => report(lua, Diagnostic::error(Code::Setting, message)),
+        Err(message) => {
+            report(lua, Diagnostic::error(Code::Setting, message).at(option.setting_origin(&build.request)))
+        }
     }
     let value = option.value.clone();
     record(lua, build, Question::Option(option)).map(|()| value)

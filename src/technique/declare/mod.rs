@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use self::view::{Version, View};
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
-use crate::shader::{DeclarationKind, Formula, Program, Type};
+use crate::shader::{Declaration, DeclarationKind, Formula, Program, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin, find_by_tail, has_tail};
 
 /// The position of `output` among a technique's resources.
@@ -48,6 +48,8 @@ pub struct Technique {
     pub(in crate::technique) jitter: Option<Formula>,
     /// Files for texture slots, by the slots' full names.
     pub(in crate::technique) slot_files: BTreeMap<String, PathBuf>,
+    /// Whether the image in a texture slot is sRGB, for the slots where the host has said so.
+    pub(in crate::technique) slot_is_srgb: BTreeMap<String, bool>,
     /// Whether a texture that nothing fills is a checkerboard, and not an error.
     pub(in crate::technique) fills_with_checker: bool,
 }
@@ -87,6 +89,7 @@ impl Technique {
             pending_programs: Vec::new(),
             jitter: None,
             slot_files: BTreeMap::new(),
+            slot_is_srgb: BTreeMap::new(),
             fills_with_checker: false,
         }
     }
@@ -244,16 +247,30 @@ impl Technique {
     #[doc(hidden)]
     pub fn texture_names(&self) -> Vec<String> {
         let images = self.resources.iter().filter(|resource| matches!(resource.kind, Declared::Image { .. }));
+        let slots = self.texture_slots().map(|slot| &slot.name);
+        let names: BTreeSet<_> = images.map(|image| &image.name).chain(slots).collect();
+        names.into_iter().cloned().collect()
+    }
+
+    /// The texture slots that a file can fill. One that several programs share comes once for each.
+    pub(crate) fn texture_slots(&self) -> impl Iterator<Item = &Declaration> {
         let programs = self
             .passes
             .iter()
             .map(|pass| &pass.spec.program)
             .chain(self.pending_programs.iter().map(|(_, program)| program));
-        let slots = programs.flat_map(|program| program.declarations()).filter(|(_, slot)| {
-            matches!(slot.kind, DeclarationKind::Texture { .. }) && slot.tag.is_none() && !slot.per_draw
-        });
-        let names: BTreeSet<_> = images.map(|image| &image.name).chain(slots.map(|(_, slot)| &slot.name)).collect();
-        names.into_iter().cloned().collect()
+        let declarations = programs.flat_map(|program| program.declarations()).map(|(_, slot)| slot);
+        declarations
+            .filter(|slot| matches!(slot.kind, DeclarationKind::Texture { .. }) && slot.tag.is_none() && !slot.per_draw)
+    }
+
+    /// Says how to read the file of the image or texture slot with this full name.
+    #[doc(hidden)]
+    pub fn set_color_space(&mut self, name: &str, is_srgb: bool) {
+        match self.resources.iter_mut().find(|resource| resource.name == name).map(|resource| &mut resource.kind) {
+            Some(Declared::Image { srgb, .. }) => *srgb = is_srgb,
+            _ => drop(self.slot_is_srgb.insert(name.to_owned(), is_srgb)),
+        }
     }
 
     /// Reads an image from another file, or fills a texture slot from one in every pass. The name

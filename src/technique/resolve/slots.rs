@@ -209,6 +209,7 @@ impl Filler<'_> {
         let bound = bind
             .map(|bind| self.bound_source(slot, bind).map_err(|error| error.at(bind.origin.clone())))
             .transpose()?;
+        let chosen_srgb = self.binder.locations.technique.slot_is_srgb.get(&slot.name).copied();
         if let Some(path) = self.binder.locations.technique.slot_files.get(&slot.name).cloned() {
             if slot.ty() != Type::TEXTURE_2D {
                 let message = format!("texture \"{}\" is a {}, so an image file cannot fill it", slot.name, slot.ty());
@@ -216,9 +217,14 @@ impl Filler<'_> {
             }
             let replaces_linear = matches!(&bound, Some(SlotSource::Image(image)) if !image.srgb);
             let srgb = !replaces_linear && !matches!(slot.kind, DeclarationKind::Texture { linear: true, .. });
+            let srgb = chosen_srgb.unwrap_or(srgb);
             return Ok(SlotSource::Image(Arc::new(ImageSource { name: slot.name.clone(), path, srgb, origin: None })));
         }
         match (bound, &slot.kind) {
+            // Other slots may be bound to the same image, so this one gets a copy under its own name.
+            (Some(SlotSource::Image(image)), _) if let Some(srgb) = chosen_srgb.filter(|&srgb| srgb != image.srgb) => {
+                Ok(SlotSource::Image(Arc::new(ImageSource { name: slot.name.clone(), srgb, ..(*image).clone() })))
+            }
             (Some(source), _) => Ok(source),
             (None, &DeclarationKind::Texture { default: Some(color), .. }) => Ok(SlotSource::Solid(color)),
             _ => self.unfilled(slot, format!("binds nothing to {} \"{}\"", slot.noun(), slot.name)).map_err(|error| {
