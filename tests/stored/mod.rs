@@ -13,6 +13,7 @@
 use std::path::{Path, PathBuf};
 
 use jess::host::{Frame, Host, Source, Staging};
+use jess::preset::Preset;
 
 use crate::gpu::device::gpu;
 
@@ -64,3 +65,20 @@ macro_rules! stored_files {
 }
 
 stored_files!(buffers, device, formats, formulas, frames, lone, meshes, raster, stencil, textures);
+
+/// `preset.toml` stands for the presets that users keep, so never edit it.
+#[test]
+fn preset() {
+    let preset = Preset::read(&version_1("preset.toml")).unwrap();
+    let settings: Vec<_> = preset.settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let expected = "ambient=0.5 outlineWidth=3 outlineColor=0,1,0.25 lightDirection=0.3,1,0.2 traced=true \
+        normals/space=view environment=raster.png environment:colorSpace=linear turn=0,1,-1,0 grade/contrast=1.5 \
+        bloom/wide/strength=0.2";
+    assert_eq!(settings.join(" "), expected);
+
+    let Staging { path, animation, select, hide, camera, eye, look_at, fov_degrees, .. } = preset.staging.unwrap();
+    assert!(same_file::is_same_file(path.unwrap(), version_1("scene.gltf")).unwrap());
+    assert_eq!((animation.as_deref(), camera.as_deref()), (Some("0"), Some("0")));
+    assert_eq!((select.join(" "), hide.join(" ")), ("masked".into(), "masked 1".into()));
+    assert_eq!((eye, look_at, fov_degrees), (Some([1.0, 2.5, 6.0].into()), Some([0.0, 0.5, 0.0].into()), Some(50.0)));
+}
