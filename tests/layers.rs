@@ -19,7 +19,11 @@ const LAYERS: &[(&str, &str, &str)] = &[
     ("preset", "source render shader plan technique lua scene gpu load host inspect", "toml_edit"),
     ("record", "source render shader plan technique lua scene gpu load host inspect", "gif image"),
     ("corpus", "source render shader plan technique lua scene gpu load host inspect", "mlua naga image exr"),
-    ("viewer", "source render shader plan technique lua scene gpu load host inspect preset record", "wgpu winit egui image"),
+    (
+        "viewer",
+        "source render shader plan technique lua scene gpu load host inspect preset record",
+        "wgpu winit egui image",
+    ),
     ("cli", "source render shader plan technique lua scene gpu load host inspect preset record corpus viewer", "clap"),
 ];
 

@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Keep the alpha channel in PNG screenshots, which are otherwise opaque as the window is
     #[arg(long)]
     alpha: bool,
+    /// Neither restore nor keep the technique's settings, camera and panels
+    #[arg(long)]
+    fresh: bool,
     #[command(flatten)]
     technique: TechniqueFlags,
     #[command(flatten)]
@@ -32,7 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, no_ui, events, alpha, technique, scene } = arguments;
+    let Arguments { file, no_ui, events, alpha, fresh, technique, scene } = arguments;
     let recipe = technique.recipe(&file)?;
     let staging = scene.staging(&recipe)?;
     // The window opens on a broken file, since a save may mend it. A name that matches no file is more likely a
@@ -43,7 +46,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     if staging.path.as_ref().is_some_and(|path| !path.exists()) {
         return Err(staging.check().into());
     }
-    let options = Options { recipe, staging, size: technique.size, panels: !no_ui, screenshot_alpha: alpha };
+    let state_folder = viewer::user_state_folder().filter(|_| !fresh);
+    let options =
+        Options { recipe, staging, size: technique.size, panels: !no_ui, screenshot_alpha: alpha, state_folder };
     let mut standing = Diagnostics::default();
     Ok(viewer::run(options, |event| report(event, events, &mut standing))?)
 }

@@ -13,9 +13,9 @@ mod reload;
 mod running;
 mod scene_view;
 
-#[cfg(feature = "viewer")]
-pub(crate) use running::Tuning;
 pub use running::{Host, Reload};
+#[cfg(feature = "viewer")]
+pub(crate) use running::{Pinned, Tuning};
 pub use scene_view::Staging;
 
 pub use crate::gpu::{Frame, Input};

@@ -162,10 +162,14 @@ impl SceneView {
 
     /// The orbit camera. If one of the model's cameras was in use, the orbit takes over from where that stands.
     pub fn camera_mut(&mut self) -> &mut OrbitCamera {
-        if let Some(camera) = self.file_camera.take().and_then(|name| self.model.camera(&name).ok()) {
-            self.orbit = camera.orbit(self.model.scene().bounds);
-        }
+        (self.orbit, self.file_camera) = (self.standing_camera(), None);
         &mut self.orbit
+    }
+
+    /// The orbit camera, or the one that would take over from the model's camera that is in use.
+    pub fn standing_camera(&self) -> OrbitCamera {
+        let camera = self.file_camera.as_ref().and_then(|name| self.model.camera(name).ok());
+        camera.map_or(self.orbit, |camera| camera.orbit(self.model.scene().bounds))
     }
 
     pub fn view(&self, [width, height]: [u32; 2]) -> View {

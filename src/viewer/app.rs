@@ -122,9 +122,13 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(open.next_redraw.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
-    /// Drops the window's surface, which has to happen while the display is still connected.
+    /// Writes what is still unwritten. It also drops the window's surface, which has to happen while the display is
+    /// still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        let Some(mut open) = self.open.take() else { return };
+        open.workbench.close(&mut open.session);
+        open.session.finish_recording();
+        open.session.take_events().into_iter().for_each(&mut *self.listener);
     }
 }
 
@@ -169,19 +173,29 @@ impl Open {
     /// Runs the panels and the technique, presents them, and returns the time until the next redraw.
     fn draw(&mut self) -> Result<Duration, Diagnostic> {
         let Some(screen) = &mut self.screen else { return Ok(REOPEN_EVERY) };
+        let started = Instant::now();
         let frame = match screen.acquire()? {
             Ok(frame) => frame,
             Err(retry_after) => return Ok(retry_after),
         };
-        let (showing, painted) = screen.gui.run(&self.window, |ui| self.workbench.show(ui, &mut self.session));
+        let acquiring = started.elapsed();
+        let mut input = screen.gui.gather(&self.window);
+        self.workbench.route_keys(screen.gui.context(), &mut input.events, &mut self.session);
+        let (showing, painted) = screen.gui.run(&self.window, input, |ui| self.workbench.show(ui, &mut self.session));
+        let drawing_since = Instant::now();
+        let has_drawn = self.session.draw(showing.size());
         // The panels were laid out before this frame is drawn. If it is drawn, they need one more redraw to catch up.
-        let is_behind = self.session.draw(showing.size()) || self.session.is_due();
+        let is_behind = has_drawn || self.session.is_due();
         let wait = if is_behind { Duration::ZERO } else { painted.repaint_after };
         if screen.gpu().lost().is_none() {
             screen.present(frame, showing.resolve(&self.session), painted);
         }
         if screen.gpu().lost().is_some() {
             return Ok(Duration::ZERO);
+        }
+        if has_drawn {
+            // A frame's work on the GPU shows up as a wait, either to present it or to acquire a later one.
+            self.session.note_cost(acquiring + drawing_since.elapsed());
         }
         self.session.presented();
         Ok(wait.max(self.interval))

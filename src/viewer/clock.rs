@@ -17,6 +17,10 @@ pub(super) struct Clock {
     /// Whether to draw even a picture that does not change.
     pub never_rests: bool,
     pub is_paused: bool,
+    /// While it is set, every frame moves the time on by just this much, however long it took.
+    pub fixed_step: Option<f64>,
+    /// The `deltaTime` of the frame that a paused simulation is held at, if it is held.
+    held_delta: Option<f32>,
     seconds: f64,
     /// Whether something has changed since the picture was drawn.
     is_stale: bool,
@@ -28,6 +32,18 @@ pub(super) struct Clock {
     last: Option<Instant>,
 }
 
+/// What the clock says of one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Tick {
+    pub delta_time: f32,
+    /// Whether it follows the frame before. Otherwise it shows the same moment again.
+    pub advances: bool,
+    /// Whether it is a paused simulation's, which has to be kept so that it can be drawn again.
+    pub is_held: bool,
+    /// Whether it is the first to show a change.
+    pub shows_change: bool,
+}
+
 impl Clock {
     pub fn seconds(&self) -> f64 {
         self.seconds
@@ -35,7 +51,7 @@ impl Clock {
 
     /// Whether the picture keeps changing for as long as the clock is not paused.
     pub fn runs(&self) -> bool {
-        self.pace.follows_time || self.pace.evolves || self.animates
+        self.pace.follows_time || self.pace.evolves || self.animates || self.fixed_step.is_some()
     }
 
     /// Notes that the picture no longer shows the camera, the parameters, the plan or the scene.
@@ -43,12 +59,23 @@ impl Clock {
         self.is_stale = true;
     }
 
+    /// Whether the next frame follows the last one.
+    pub fn advances(&self) -> bool {
+        // A frame can be drawn again only if it was held, so pausing a simulation draws one more, which is.
+        !self.is_paused || self.steps || (self.pace.evolves && self.held_delta.is_none())
+    }
+
     pub fn is_due(&self) -> bool {
         let Pace { evolves, settling_frames, settling_seconds, .. } = self.pace;
         let is_settling = self.frames_since_change < settling_frames || self.seconds_since_change < settling_seconds;
-        // An extra frame would move a simulation on, so one never gets any.
-        let is_restless = (is_settling || self.never_rests) && !evolves;
-        self.is_stale || self.steps || (self.runs() && !self.is_paused) || is_restless
+        // A held frame is the same each time, so it has nothing to settle to.
+        let is_restless = (is_settling && !evolves) || self.never_rests;
+        self.is_stale || self.steps || (self.runs() && self.advances()) || is_restless
+    }
+
+    /// Notes that history has been reset, so the next frame is a first one.
+    pub fn restart(&mut self) {
+        (self.held_delta, self.is_stale) = (None, true);
     }
 
     pub fn step(&mut self) {
@@ -69,28 +96,29 @@ impl Clock {
         (self.is_stale, self.steps, self.last) = (false, false, None);
     }
 
-    /// Moves on to a frame, and gives its `deltaTime`.
-    pub fn tick(&mut self, now: Instant) -> f32 {
-        let elapsed = self.last.map(|last| (now - last).as_secs_f32());
-        let steps = std::mem::take(&mut self.steps);
-        let plays = self.runs() && !self.is_paused;
-        let delta = if steps { STEP } else { elapsed.unwrap_or(STEP).min(LONGEST_STEP) };
-        if steps {
-            self.seconds += f64::from(STEP);
-        } else if plays {
-            self.seconds += f64::from(elapsed.unwrap_or(0.0));
+    /// Moves on to a frame.
+    pub fn tick(&mut self, now: Instant) -> Tick {
+        let (advances, shows_change) = (self.advances(), self.is_stale);
+        let moves = advances && (self.runs() || self.steps);
+        let elapsed = self.last.map(|last| (now - last).as_secs_f64());
+        let step = self.fixed_step.or(self.steps.then_some(f64::from(STEP)));
+        let measured = step.or(elapsed).map_or(STEP, |seconds| seconds as f32).min(LONGEST_STEP);
+        let delta_time = self.held_delta.filter(|_| self.pace.evolves && !advances).unwrap_or(measured);
+        if moves {
+            self.seconds += step.or(elapsed).unwrap_or(0.0);
         }
-        if self.is_stale || steps || plays {
+        if shows_change || moves {
             self.frames_since_change = 0;
             self.seconds_since_change = 0.0;
         } else {
             self.frames_since_change = self.frames_since_change.saturating_add(1);
-            self.seconds_since_change += delta;
+            self.seconds_since_change += delta_time;
         }
-        self.is_stale = false;
-        self.last = self.is_due().then_some(now);
-        // Looking around a paused simulation must not move it.
-        if self.pace.evolves && !steps && !plays { 0.0 } else { delta }
+        let is_held = self.pace.evolves && self.is_paused;
+        self.held_delta = is_held.then_some(delta_time);
+        (self.is_stale, self.steps) = (false, false);
+        self.last = (self.is_due() && !is_held).then_some(now);
+        Tick { delta_time, advances, is_held, shows_change }
     }
 }
 
@@ -133,11 +161,27 @@ mod tests {
     }
 
     #[test]
-    fn a_paused_simulation_moves_only_by_steps() {
+    fn a_paused_simulation_is_held_and_moves_only_by_steps() {
         let mut clock =
             Clock { is_paused: true, ..changed(Pace { evolves: true, settling_frames: 48, ..Pace::default() }) };
-        assert_eq!((clock.tick(Instant::now()), clock.is_due()), (0.0, false));
+        let next = |clock: &mut Clock| {
+            let Tick { delta_time, advances, is_held, .. } = clock.tick(Instant::now());
+            assert!(is_held && delta_time == STEP && !clock.is_due());
+            advances
+        };
+        assert!(next(&mut clock));
+        clock.invalidate();
+        assert!(!next(&mut clock));
         clock.step();
-        assert_eq!((clock.tick(Instant::now()), clock.is_due()), (STEP, false));
+        assert!(next(&mut clock));
+        assert_eq!(clock.seconds(), f64::from(STEP));
+    }
+
+    #[test]
+    fn a_fixed_step_ignores_how_long_frames_take() {
+        let mut clock = Clock { fixed_step: Some(0.04), ..changed(Pace::default()) };
+        assert_eq!(frames(&mut clock), 1000);
+        assert!((clock.seconds() - 40.0).abs() < 1e-9);
+        assert_eq!(clock.tick(Instant::now() + Duration::from_secs(99)).delta_time, 0.04);
     }
 }

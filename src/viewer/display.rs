@@ -161,12 +161,7 @@ impl Display {
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, shown: &Shown, window: [u32; 2]) {
         let Shown { slice, lens, placement, clip } = shown;
-        let window = Rect::from_min_size(Default::default(), Vec2::from(window.map(|side| side as f32)));
-        let area = placement.intersect(*clip).intersect(window);
-        let [left, top, right, bottom] = [area.min.x, area.min.y, area.max.x, area.max.y].map(|at| at.round() as u32);
-        if left >= right || top >= bottom {
-            return;
-        }
+        let Some([left, top, width, height]) = scissor(placement.intersect(*clip), window) else { return };
         let size = slice.size().map(|side| side as f32);
         let look = Look {
             channels: lens.channels.map(f32::from),
@@ -183,9 +178,16 @@ impl Display {
         let (_, group) = self.bound.get_or_insert_with(|| (slice.clone(), bind(gpu, pipeline, &self.look, slice)));
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &*group, &[]);
-        pass.set_scissor_rect(left, top, right - left, bottom - top);
+        pass.set_scissor_rect(left, top, width, height);
         pass.draw(0..3, 0..1);
     }
+}
+
+/// The left, top, width and height of the part of an area that lies in the window, if any does.
+pub(super) fn scissor(area: Rect, window: [u32; 2]) -> Option<[u32; 4]> {
+    let area = area.intersect(Rect::from_min_size(Default::default(), Vec2::from(window.map(|side| side as f32))));
+    let [left, top, right, bottom] = [area.min.x, area.min.y, area.max.x, area.max.y].map(|at| at.round() as u32);
+    (left < right && top < bottom).then(|| [left, top, right - left, bottom - top])
 }
 
 fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, look: &wgpu::Buffer, slice: &Slice) -> wgpu::BindGroup {
@@ -201,13 +203,24 @@ fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, look: &wgpu::Buffer, slice: 
 
 fn pipeline(gpu: &Gpu, kind: Kind, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
     let (device, label) = (gpu.device(), Some("display"));
-    let source = wgpu::ShaderSource::Wgsl(kind.wgsl().into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
     let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &kind.layout() });
     let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], ..Default::default() };
+    cover_pipeline(gpu, &kind.wgsl(), Some(&device.create_pipeline_layout(&layout)), format)
+}
+
+/// A pipeline that draws one triangle over the window. Its WGSL may call the functions of `srgb.wgsl`.
+pub(super) fn cover_pipeline(
+    gpu: &Gpu,
+    wgsl: &str,
+    layout: Option<&wgpu::PipelineLayout>,
+    format: wgpu::TextureFormat,
+) -> wgpu::RenderPipeline {
+    let (device, label) = (gpu.device(), Some("display"));
+    let source = wgpu::ShaderSource::Wgsl([wgsl, include_str!("srgb.wgsl")].concat().into());
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
-        layout: Some(&device.create_pipeline_layout(&layout)),
+        layout,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
         fragment: Some(wgpu::FragmentState {
             module,

@@ -52,14 +52,6 @@ fn unpack_look(varyings: Varyings) -> Look {
     return Look(varyings.channels, place.xy, place.zw, numbers.x, numbers.y, numbers.z, words.x, words.y, words.z, words.w);
 }
 
-fn encode(light: vec3f) -> vec3f {
-    return select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, light * 12.92, light <= vec3f(0.0031308));
-}
-
-fn decode(color: vec3f) -> vec3f {
-    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
-}
-
 // A texel's colour on the screen. The fourth component is 1 if that colour marks a NaN or an infinity.
 fn color_of(at: vec2f, pixel: vec2f) -> vec4f {
     let is_shown = look.channels > vec4f(0.0);

@@ -49,10 +49,23 @@ impl Gui {
         self.state.on_window_event(window, event).repaint
     }
 
+    pub fn context(&self) -> &egui::Context {
+        self.state.egui_ctx()
+    }
+
+    /// Takes what has happened since the last layout.
+    pub fn gather(&mut self, window: &Window) -> RawInput {
+        self.state.take_egui_input(window)
+    }
+
     /// Lays out the panels with `show`, and returns its last result with what there is to paint.
-    pub fn run<T: Default>(&mut self, window: &Window, mut show: impl FnMut(&mut Ui) -> T) -> (T, Painted) {
-        let context = self.state.egui_ctx().clone();
-        let mut input = self.state.take_egui_input(window);
+    pub fn run<T: Default>(
+        &mut self,
+        window: &Window,
+        mut input: RawInput,
+        mut show: impl FnMut(&mut Ui) -> T,
+    ) -> (T, Painted) {
+        let context = self.context().clone();
         let mut output = FullOutput::default();
         let mut result = T::default();
         // egui sees only where the mouse ends up in a pass. A slow technique leaves time for a whole drag

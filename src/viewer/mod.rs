@@ -5,19 +5,23 @@
 //! any failure, and a panel can repaint without running the technique or advancing its history.
 
 mod app;
+mod blend;
 mod clock;
 mod display;
 mod gui;
+mod kept;
 mod pace;
 mod panels;
 mod screen;
 mod session;
 mod title;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use winit::event_loop::EventLoop;
 
+pub use self::kept::user_state_folder;
 use crate::host::Staging;
 use crate::load::Recipe;
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -36,12 +40,22 @@ pub struct Options {
     pub panels: bool,
     /// Whether PNG screenshots keep the alpha channel. Otherwise they are opaque, as the window is.
     pub screenshot_alpha: bool,
+    /// The folder that keeps each technique's settings, camera and panels from one run to the next. With `None`,
+    /// nothing is restored or kept. What the other options give beats what was kept.
+    pub state_folder: Option<PathBuf>,
 }
 
 impl Options {
     /// A technique over the built-in scene, with the panels.
     pub fn new(recipe: impl Into<Recipe>) -> Self {
-        Self { recipe: recipe.into(), staging: Staging::default(), size: None, panels: true, screenshot_alpha: false }
+        Self {
+            recipe: recipe.into(),
+            staging: Staging::default(),
+            size: None,
+            panels: true,
+            screenshot_alpha: false,
+            state_folder: None,
+        }
     }
 }
 

@@ -7,8 +7,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::plan::{Input, Plan, PlanPass};
-use crate::render::{LoadOp, Residency};
+use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
+use crate::render::{BufferCount, LoadOp, Residency, TargetSize};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
 
@@ -21,9 +21,15 @@ const ADAPTING_SECONDS: f32 = 4.0;
 pub(super) struct Pace {
     /// The picture depends on the clock.
     pub follows_time: bool,
-    pub follows_mouse: bool,
     /// Each frame carries the last one further, with no end.
     pub evolves: bool,
+    /// It evolves in resources of its own, so a frame of another size would leave its mark on them.
+    pub has_state: bool,
+    /// Some of those resources follow the viewport, so another size would empty them.
+    pub has_sized_state: bool,
+    /// The author's passes read `stillFrames`.
+    pub counts_still_frames: bool,
+    pub follows_camera: bool,
     /// How many frames have to follow the one that shows a change.
     pub settling_frames: u32,
     /// For how long frames have to follow the one that shows a change.
@@ -31,29 +37,50 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub fn of(plan: &Plan) -> Self {
+    /// The pace of some plans that are drawn together.
+    pub fn of<'a>(plans: impl Iterator<Item = &'a Plan>) -> Self {
         let mut pace = Self::default();
-        plan.passes.iter().for_each(|pass| pace.add_pass(plan, pass));
+        plans.for_each(|plan| pace.add_plan(plan));
+        pace
+    }
+
+    /// Whether it accumulates a picture that starts again when the camera moves, as a path tracer does.
+    pub fn restarts_with_camera(&self) -> bool {
+        self.counts_still_frames && self.follows_camera
+    }
+
+    fn add_plan(&mut self, plan: &Plan) {
+        plan.passes.iter().for_each(|pass| self.add_pass(plan, pass));
         if let Some(jitter) = &plan.jitter {
-            pace.add(&jitter.semantics().collect(), true, true);
+            self.add(&jitter.semantics().collect(), true, true);
         }
         // History that is only captured still needs a frame to fill it.
         if plan.resources.iter().any(|resource| resource.residency == Residency::History) {
-            pace.settle(1);
+            self.settle(1);
         }
-        pace
     }
 
     fn add_pass(&mut self, plan: &Plan, pass: &PlanPass) {
         let is_builtin = pass.origin.as_ref().is_some_and(|origin| origin.file.name.starts_with("@jess/"));
         let accumulates = is_builtin || plan.jitter.is_some();
         self.add(&semantics(pass), is_builtin, accumulates);
-        let is = |residency, resource: usize| plan.resources[resource].residency == residency;
-        if bound(pass).any(|(resource, _)| is(Residency::History, resource)) {
-            self.feed_back(accumulates);
+        for resource in bound(pass).map(|(resource, _)| &plan.resources[resource]) {
+            if resource.residency == Residency::History {
+                self.feed_back_through(resource, accumulates);
+            }
         }
-        if !pass.once && continued(pass).any(|resource| is(Residency::Persistent, resource)) {
-            self.feed_back(is_builtin);
+        for resource in continued(pass).map(|resource| &plan.resources[resource]) {
+            if resource.residency == Residency::Persistent && !pass.once {
+                self.feed_back_through(resource, is_builtin);
+            }
+        }
+    }
+
+    fn feed_back_through(&mut self, resource: &PlanResource, converges: bool) {
+        self.feed_back(converges);
+        if !converges {
+            self.has_state = true;
+            self.has_sized_state |= follows_viewport(resource);
         }
     }
 
@@ -63,9 +90,15 @@ impl Pace {
         for semantic in semantics {
             match semantic {
                 Semantic::Time => self.follows_time = true,
-                Semantic::Mouse => self.follows_mouse = true,
+                Semantic::View | Semantic::ViewProjection | Semantic::InverseView | Semantic::CameraPosition => {
+                    self.follows_camera = true
+                }
                 Semantic::DeltaTime if converges => self.settling_seconds = ADAPTING_SECONDS,
-                Semantic::DeltaTime | Semantic::StillFrames => self.feed_back(converges),
+                Semantic::DeltaTime => self.feed_back(converges),
+                Semantic::StillFrames => {
+                    self.counts_still_frames |= !converges;
+                    self.feed_back(converges);
+                }
                 Semantic::FrameIndex => self.feed_back(accumulates),
                 Semantic::PreviousModel | Semantic::PreviousViewProjection => self.settle(1),
                 _ => {}
@@ -80,6 +113,17 @@ impl Pace {
     fn settle(&mut self, frames: u32) {
         self.settling_frames = self.settling_frames.max(frames);
     }
+}
+
+fn follows_viewport(resource: &PlanResource) -> bool {
+    let size = match &resource.kind {
+        ResourceKind::Target { description, .. } => description.size,
+        ResourceKind::Buffer { description, .. } => match description.count {
+            BufferCount::PerTexel { target, .. } => target.size,
+            BufferCount::Fixed(_) => return false,
+        },
+    };
+    matches!(size, TargetSize::Viewport(_))
 }
 
 fn semantics(pass: &PlanPass) -> BTreeSet<Semantic> {

@@ -7,6 +7,7 @@ use wgpu::{CurrentSurfaceTexture, SurfaceTexture, TextureFormat};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::blend::{Blended, Blender};
 use super::display::{Display, Shown};
 use super::gui::{Gui, Painted};
 use crate::gpu::Gpu;
@@ -21,9 +22,18 @@ const FORMATS: [TextureFormat; 5] = [
     TextureFormat::Rgba8UnormSrgb,
 ];
 
+/// What is drawn under the panels.
+pub(super) enum Backdrop {
+    /// Any texture, texel by texel.
+    Texture(Shown),
+    Pictures(Blended),
+}
+
 pub(super) struct Screen {
     pub gui: Gui,
     display: Display,
+    /// It is made when it is first needed.
+    blender: Option<Blender>,
     /// It is `None` from when it is lost until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
@@ -84,6 +94,7 @@ impl Screen {
         Ok(Self {
             gui: Gui::new(&gpu, window, format),
             display: Display::new(&gpu, format),
+            blender: None,
             surface: Some(surface),
             configuration: wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults },
             is_configured: false,
@@ -123,7 +134,7 @@ impl Screen {
         Ok(frame)
     }
 
-    pub fn present(&mut self, frame: SurfaceTexture, shown: Option<Shown>, painted: Painted) {
+    pub fn present(&mut self, frame: SurfaceTexture, backdrop: Option<Backdrop>, painted: Painted) {
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         let view = frame.texture.create_view(&Default::default());
         let size = [frame.texture.width(), frame.texture.height()];
@@ -137,8 +148,13 @@ impl Screen {
         let color_attachments = &[Some(attachment)];
         let descriptor = wgpu::RenderPassDescriptor { label: Some("window"), color_attachments, ..Default::default() };
         let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-        if let Some(shown) = shown {
-            self.display.draw(&self.gpu, &mut pass, &shown, size);
+        match backdrop {
+            Some(Backdrop::Texture(shown)) => self.display.draw(&self.gpu, &mut pass, &shown, size),
+            Some(Backdrop::Pictures(blended)) => {
+                let blender = self.blender.get_or_insert_with(|| Blender::new(&self.gpu, self.configuration.format));
+                blender.draw(&self.gpu, &mut pass, &blended, size);
+            }
+            None => {}
         }
         self.gui.draw(&mut pass, &painted, size);
         drop(pass);

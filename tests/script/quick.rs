@@ -74,7 +74,8 @@ fn agrees(before: &str, last: &str) {
 
 #[test]
 fn a_shader_value_is_no_key_in_it() {
-    for last in ["print(list[x])", "list[x] = 1", "print(#{ [x] = 1 })", "print(rawget(list, x))", "rawset(list, x, 1)"] {
+    for last in ["print(list[x])", "list[x] = 1", "print(#{ [x] = 1 })", "print(rawget(list, x))", "rawset(list, x, 1)"]
+    {
         agrees("", last);
     }
 }

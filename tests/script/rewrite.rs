@@ -127,7 +127,9 @@ fn every_kind_of_syntax_means_what_it_did_in_a_loop_that_is_made_quick() {
     let probe = "local key = 1 assert(setmetatable({}, { __index = function() return debug.info(2, 's') end })[key] \
         == 'main.jsl', 'the loop has kept its markers')";
     // Tables that are compared by a metamethod need the markers.
-    for program in programs().filter(|program| !["export type", "__eq", "__lt"].iter().any(|word| program.contains(word))) {
+    for program in
+        programs().filter(|program| !["export type", "__eq", "__lt"].iter().any(|word| program.contains(word)))
+    {
         let wrapped = |turns| {
             format!(
                 "for turn = 1, {turns} do if turn == {turns} then {probe}; (function(...) {program}\nend)() end end"

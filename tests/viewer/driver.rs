@@ -78,6 +78,12 @@ impl Viewer {
         event
     }
 
+    /// Waits until the terminal has this text, and returns all that it has.
+    #[track_caller]
+    pub fn prints(&self, wanted: &str) -> String {
+        eventually(&format!("a line with {wanted:?}"), || Some(self.stderr()).filter(|log| log.contains(wanted)))
+    }
+
     /// Saves `main.jsl` in one step, so that no half of it loads.
     pub fn save(&self, script: &str) {
         std::fs::rename(self.project.write("saving", script), self.project.path("main.jsl")).unwrap();

@@ -1,15 +1,21 @@
 //! These run the binary on a virtual display of their own, press its keys and read its pixels.
 
+mod compare;
+mod controls;
 mod desktop;
 mod driver;
 mod graph;
 mod input;
 mod inspect;
+mod kept;
 mod pacing;
 mod parameters;
 mod presets;
 mod probe;
+mod recording;
 mod reload;
+mod scene;
+mod simulation;
 mod sources;
 mod textures;
 mod window;

@@ -1,6 +1,8 @@
 //! The [`Host`]: a technique, a scene and a renderer, kept in step.
 
 mod draw;
+#[cfg(feature = "viewer")]
+mod pin;
 mod set;
 mod state;
 mod swap;
@@ -9,6 +11,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "viewer")]
+pub(crate) use pin::Pinned;
 #[cfg(feature = "viewer")]
 pub(crate) use set::Tuning;
 pub use swap::Reload;
@@ -19,8 +23,8 @@ use super::scene_view::{SceneView, Staging};
 use crate::gpu::{Gpu, Renderer};
 use crate::load::settings::SettingNames;
 use crate::load::{Counters, Loaded, Recipe, built};
-use crate::render::TargetFormat;
 use crate::plan::InputUse;
+use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -140,6 +144,12 @@ impl Host {
         Ok(())
     }
 
+    /// Whether the latest attempt to build the technique failed.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn has_technique_errors(&self) -> bool {
+        !matches!(self.state.last_build, state::LastBuild::Good)
+    }
+
     /// Whether the latest attempt to read a scene failed.
     pub(crate) fn has_scene_errors(&self) -> bool {
         matches!(&self.state.scene_source, SceneSource::Opened { errors } if !errors.is_empty())
@@ -174,6 +184,12 @@ impl Host {
     #[doc(hidden)]
     pub fn camera_mut(&mut self) -> &mut OrbitCamera {
         self.scene.camera_mut()
+    }
+
+    /// The camera as it stands, whether it is the host's own or one of the file's.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn standing_camera(&self) -> OrbitCamera {
+        self.scene.standing_camera()
     }
 
     /// What the host's camera sees in a viewport of this size.

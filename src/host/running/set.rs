@@ -14,8 +14,9 @@ use crate::source::{Code, Diagnostic, Diagnostics};
 /// All that has been set in a host, including what the present options leave with nothing to name.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
-    others: BTreeMap<String, String>,
-    parameters: BTreeMap<String, Constant>,
+    /// Options and textures.
+    pub others: BTreeMap<String, String>,
+    pub parameters: BTreeMap<String, Constant>,
     notes: Vec<Note>,
 }
 

@@ -1,4 +1,4 @@
-//! Files that are dropped on the window, and screenshots of it.
+//! Files that are dropped on the window, and screenshots and recordings of it.
 
 use std::path::{Path, PathBuf};
 
@@ -6,16 +6,25 @@ use egui::Ui;
 
 use crate::host::{Host, Staging};
 use crate::inspect::{PngAlpha, save_picture};
+use crate::record::has_ffmpeg;
 use crate::render::TargetFormat;
 use crate::scene::Image;
 use crate::source::{Code, Diagnostic, Diagnostics, has_tail};
 use crate::viewer::display::Slice;
 use crate::viewer::session::Session;
 
+/// Frames a second in a recording.
+const VIDEO_RATE: f64 = 60.0;
+const GIF_RATE: f64 = 25.0;
+
 pub(super) fn take_dropped(ui: &Ui, session: &mut Session) {
     let paths: Vec<_> = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     for path in paths {
+        let source = session.host.recipe().source.clone();
         session.change(|host| open(host, &path));
+        if session.host.recipe().source != source {
+            session.reset_history();
+        }
     }
 }
 
@@ -62,7 +71,7 @@ pub(super) fn save_screenshot(session: &mut Session, inspected: Option<Slice>, a
         return session.notify("There is no picture to save");
     };
     let saved = session.host.gpu().read_texture(&slice.texture, slice.part).and_then(|pixels| {
-        let path = free_name(if fits_in_png(pixels.format) { "png" } else { "exr" });
+        let path = free_name("screenshot", if fits_in_png(pixels.format) { "png" } else { "exr" });
         save_picture(&path, &pixels, alpha).map(|()| format!("saved {}", path.display()))
     });
     session.note(saved.unwrap_or_else(|error| error.to_string()));
@@ -73,7 +82,27 @@ fn fits_in_png(format: TargetFormat) -> bool {
     format.bytes() == format.channels() && format != TargetFormat::Rgb10a2Unorm
 }
 
-fn free_name(extension: &str) -> PathBuf {
-    let mut names = (1..).map(|number| PathBuf::from(format!("screenshot-{number:03}.{extension}")));
+/// Stops recording, or starts under the first free name in the working folder.
+pub(super) fn record(session: &mut Session, extension: Option<&str>) {
+    if session.recording.is_on() {
+        return session.stop_recording();
+    }
+    if session.recording.is_finishing() {
+        return session.notify("The last recording is still being written");
+    }
+    if session.picture().is_none() {
+        return session.notify("There is no picture to record");
+    }
+    let extension = extension.unwrap_or_else(|| if has_ffmpeg() { "mp4" } else { "gif" });
+    let path = free_name("recording", extension);
+    // The recording gets its name only when it ends. Until then an empty file keeps other viewers from taking it.
+    match std::fs::File::create_new(&path) {
+        Ok(_) => session.start_recording(path, if extension == "gif" { GIF_RATE } else { VIDEO_RATE }),
+        Err(error) => session.note(format!("cannot write {}: {error}", path.display())),
+    }
+}
+
+fn free_name(stem: &str, extension: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("{stem}-{number:03}.{extension}")));
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }

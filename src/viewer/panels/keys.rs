@@ -3,6 +3,8 @@
 use egui::{Context, Event, Key, Modifiers, RichText, Ui};
 
 use super::{Tab, theme};
+use crate::shader::Button;
+use crate::viewer::session::Session;
 
 /// What a key or a button asks for.
 #[derive(Clone, PartialEq)]
@@ -26,6 +28,13 @@ pub(super) enum Command {
     Reload,
     ReopenDevice,
     Screenshot,
+    /// Starts or stops recording. With no extension, it records the best format that the machine can write.
+    Record(Option<&'static str>),
+    Pin,
+    Unpin,
+    Flip,
+    ToggleFlight,
+    UseDefaults,
     Copy,
     Quit,
 }
@@ -45,10 +54,15 @@ const KEYS: &[(&str, &str)] = &[
     (".", "Step one frame"),
     ("Home", "Rewind to time 0"),
     ("R", "Reset history"),
-    ("1 to 5", "Open a panel"),
+    ("C", "Orbit, or fly with W, A, S, D, Q and E"),
+    ("1 to 7", "Open a panel"),
+    ("P, Shift+P", "Pin this version to compare with, or unpin"),
+    ("X", "Flip between the pinned and the live version"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "Undo or redo a change of settings"),
     ("PgUp, PgDn", "Inspect the previous or next resource"),
     ("N", "Find the first NaN"),
     ("S", "Save a screenshot"),
+    ("V, Shift+V", "Record a video or a GIF, or stop"),
     ("Ctrl+C", "Copy the panel as text"),
     ("H", "Hide or show the panels"),
     ("Ctrl+plus, Ctrl+minus", "Scale the panels"),
@@ -82,10 +96,11 @@ pub(super) fn pressed(ui: &Ui) -> Vec<Command> {
 fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
     Some(match key {
         Key::Q | Key::W if modifiers.command => Command::Quit,
-        _ if modifiers.command || modifiers.alt => return None,
+        // Many desktops keep Alt+Space, so Control too gets Space back from a technique that reads it.
+        Key::Space => Command::Pause,
+        _ if modifiers.command => return None,
         Key::F => Command::Frame,
         Key::Escape => Command::Cancel,
-        Key::Space => Command::Pause,
         Key::Period => Command::Step,
         Key::Home => Command::Rewind,
         Key::R => Command::ResetHistory,
@@ -94,6 +109,13 @@ fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
         Key::Num3 => Command::Open(Tab::Inspect),
         Key::Num4 => Command::Open(Tab::Probe),
         Key::Num5 => Command::Open(Tab::Timing),
+        Key::Num6 => Command::Open(Tab::Scene),
+        Key::Num7 => Command::Open(Tab::Compare),
+        Key::C => Command::ToggleFlight,
+        Key::P if modifiers.shift => Command::Unpin,
+        Key::P => Command::Pin,
+        Key::X => Command::Flip,
+        Key::V => Command::Record(modifiers.shift.then_some("gif")),
         Key::PageUp => Command::Browse(-1),
         Key::PageDown => Command::Browse(1),
         Key::N => Command::FindNan,
@@ -106,15 +128,18 @@ fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
     })
 }
 
-pub(super) fn window(context: &Context, is_open: &mut bool) {
+pub(super) fn window(context: &Context, is_open: &mut bool, session: &Session) {
     let window = egui::Window::new("Mouse and keys").open(is_open).collapsible(false).resizable(false);
     window.anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(context, |ui| {
-        ui.set_width(440.0);
+        ui.set_width(460.0);
         ui.spacing_mut().item_spacing.y = 1.0;
         egui::ScrollArea::vertical()
             .auto_shrink([false, true])
             .min_scrolled_height(context.content_rect().height() - 90.0)
             .show(ui, |ui| {
+                if let Some(taken) = taken(session) {
+                    ui.colored_label(theme::WARNING, taken);
+                }
                 for (title, rows) in [("Mouse", MOUSE), ("Keys", KEYS)] {
                     theme::heading(ui, title);
                     for (input, meaning) in rows {
@@ -126,4 +151,11 @@ pub(super) fn window(context: &Context, is_open: &mut bool) {
                 }
             });
     });
+}
+
+/// Says what the technique takes from the viewer, if it takes anything.
+pub(super) fn taken(session: &Session) -> Option<String> {
+    let buttons = Button::ALL.iter().filter(|&&button| session.controls.takes(button)).map(|button| button.name());
+    let names: Vec<_> = buttons.chain(session.controls.takes_wheel().then_some("the wheel")).collect();
+    (!names.is_empty()).then(|| format!("This technique reads {}. Hold Alt for the viewer's own.", names.join(", ")))
 }

@@ -1,5 +1,8 @@
 //! The workbench: the panels around the picture, and what the mouse and the keys do.
 
+mod badges;
+mod camera;
+mod compare;
 mod editor;
 mod errors;
 mod files;
@@ -10,43 +13,33 @@ mod lens;
 mod overlay;
 mod parameters;
 mod probe;
+mod routing;
+mod scene;
 mod table;
+mod tabs;
 pub(super) mod theme;
 mod timing;
 mod transport;
 mod viewport;
 
-use egui::{Align2, CentralPanel, FontId, Frame, Panel, Sense, Ui, vec2};
+use std::time::{Duration, Instant};
+
+use egui::{CentralPanel, Context, Event, Frame, Panel, Sense, Ui, vec2};
 
 use super::Options;
+use super::kept::{Kept, Layout};
 use super::session::Session;
 use crate::inspect::PngAlpha;
 use keys::Command;
 pub(super) use overlay::SLOW_BUILD;
-use viewport::{Showing, Viewport};
+use tabs::Tab;
+use viewport::{Hands, Showing, Viewport};
 
 /// A window smaller than this, in points, has no room for panels.
 const SMALLEST: egui::Vec2 = vec2(560.0, 280.0);
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Parameters,
-    Graph,
-    Inspect,
-    Probe,
-    Timing,
-}
-
-impl Tab {
-    const ALL: [(Self, &str); 5] = [
-        (Self::Parameters, "Parameters"),
-        (Self::Graph, "Graph"),
-        (Self::Inspect, "Inspect"),
-        (Self::Probe, "Probe"),
-        (Self::Timing, "Timing"),
-    ];
-}
+/// A drag counts as going on for this long after it ends, so that the picture does not sharpen between two turns of
+/// the wheel.
+const LINGER: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(super) struct Workbench {
@@ -56,6 +49,14 @@ pub(super) struct Workbench {
     quits: bool,
     screenshot_alpha: bool,
     tab: Tab,
+    /// The width of the tabs, in points, and how often that has been set other than by dragging their edge.
+    width: (f32, u32),
+    /// When the user last dragged, scrolled or flew.
+    moved: Option<Instant>,
+    hands: Hands,
+    kept: Kept,
+    scene: scene::ScenePanel,
+    compare: compare::Compare,
     parameters: parameters::Parameters,
     graph: graph::GraphPanel,
     inspector: inspect::Inspector,
@@ -68,7 +69,23 @@ pub(super) struct Workbench {
 
 impl Workbench {
     pub fn new(options: &Options) -> Self {
-        Self { shows_panels: options.panels, screenshot_alpha: options.screenshot_alpha, ..Self::default() }
+        Self {
+            shows_panels: options.panels,
+            screenshot_alpha: options.screenshot_alpha,
+            width: (Layout::default().width, 0),
+            kept: Kept::new(options),
+            ..Self::default()
+        }
+    }
+
+    /// Writes what is kept for next time.
+    pub fn close(&mut self, session: &mut Session) {
+        self.kept.write(session);
+    }
+
+    /// Takes the keys of the technique and of the fly camera out of `events`.
+    pub fn route_keys(&mut self, context: &Context, events: &mut Vec<Event>, session: &mut Session) {
+        self.hands.router.route_keys(context, events, session, &mut self.hands.camera);
     }
 
     pub fn wants_to_quit(&self) -> bool {
@@ -89,21 +106,67 @@ impl Workbench {
             self.carry_out(ui, session, command);
         }
         files::take_dropped(ui, session);
+        self.keep(ui.ctx(), session);
+        session.check_recording();
+        self.compare.update(session);
         self.parameters.update(ui, session);
         let has_panels =
             self.shows_panels && ui.available_size().x >= SMALLEST.x && ui.available_size().y >= SMALLEST.y;
-        session.host.renderer_mut().set_timing(has_panels);
-        session.clock.never_rests = has_panels && self.tab == Tab::Timing && self.timing.wants_frames();
+        let compares = session.comparison().map(|comparison| comparison.wants_frames());
+        session.host.renderer_mut().set_timing(has_panels || compares.is_some());
+        session.clock.never_rests =
+            (has_panels && self.tab == Tab::Timing && self.timing.wants_frames()) || compares == Some(true);
         self.inspector.keep_capture(session, self.tab == Tab::Inspect);
         if has_panels {
             self.show_panels(ui, session);
         }
         let showing = CentralPanel::no_frame().show(ui, |ui| self.show_center(ui, session, has_panels)).inner;
-        keys::window(ui.ctx(), &mut self.shows_keys);
+        self.hands.router.release_buttons(ui.ctx(), session);
+        self.note_motion(ui, session);
+        keys::window(ui.ctx(), &mut self.shows_keys, session);
         if !self.commands.is_empty() {
             ui.ctx().request_repaint();
         }
         showing
+    }
+
+    /// Restores what was kept from last time, and keeps what has changed since.
+    fn keep(&mut self, context: &Context, session: &mut Session) {
+        let layout = Layout {
+            is_shown: self.shows_panels,
+            tab: self.tab.name().to_owned(),
+            width: self.width.0,
+            scale: context.zoom_factor(),
+            flies: self.hands.camera.flies,
+            speed: self.hands.camera.speed,
+        };
+        if let Some(restored) = self.kept.update(session, layout) {
+            self.arrange(context, &restored);
+        }
+        self.kept.next_write().into_iter().for_each(|wait| context.request_repaint_after(wait));
+    }
+
+    fn arrange(&mut self, context: &Context, layout: &Layout) {
+        (self.shows_panels, self.tab) = (layout.is_shown, Tab::named(&layout.tab).unwrap_or_default());
+        // egui remembers a panel's width by its id, so a new width takes a new id.
+        self.width = (layout.width, self.width.1 + 1);
+        (self.hands.camera.flies, self.hands.camera.speed) = (layout.flies, layout.speed);
+        context.set_zoom_factor(layout.scale);
+        context.request_repaint();
+    }
+
+    /// Flies the camera, and tells the session whether the user is moving anything.
+    fn note_motion(&mut self, ui: &Ui, session: &mut Session) {
+        let flies = self.hands.camera.fly(ui.ctx(), session);
+        let drags = ui.input(|input| input.pointer.is_decidedly_dragging()) && !compare::is_wiping(ui);
+        if flies || drags || std::mem::take(&mut self.hands.has_scrolled) {
+            self.moved = Some(Instant::now());
+        }
+        // These panels read values and times from the picture, so it has to be the real one.
+        let is_measured = matches!(self.tab, Tab::Inspect | Tab::Probe | Tab::Timing);
+        let left = self.moved.and_then(|moved| LINGER.checked_sub(moved.elapsed())).filter(|_| !is_measured);
+        session.set_moving(left.is_some());
+        left.into_iter().for_each(|left| ui.ctx().request_repaint_after(left));
     }
 
     fn show_panels(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -113,32 +176,18 @@ impl Workbench {
         });
         // Every tab has the same width, so that changing tabs never resizes the picture.
         let widest = (ui.available_width() - 200.0).max(340.0);
-        Panel::right("tabs").default_size(400.0).size_range(340.0..=widest).frame(frame).show(ui, |ui| {
+        let panel = Panel::right(("tabs", self.width.1)).default_size(self.width.0).size_range(340.0..=widest);
+        let shown = panel.frame(frame).show(ui, |ui| {
             let (area, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
             let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area));
             ui.shrink_clip_rect(area.expand(4.0));
-            self.show_tabs(ui);
+            self.commands.extend(tabs::show(ui, self.tab).map(Command::Open));
             self.show_tab(ui, session);
         });
-    }
-
-    fn show_tabs(&mut self, ui: &mut Ui) {
-        let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::hover());
-        ui.painter().hline(bar.x_range(), bar.bottom(), (1.0, theme::LINE));
-        let size = vec2(bar.width() / Tab::ALL.len() as f32, bar.height());
-        for (index, (tab, name)) in Tab::ALL.into_iter().enumerate() {
-            let rect = egui::Rect::from_min_size(bar.min + vec2(size.x * index as f32, 0.0), size);
-            let response = ui.interact(rect, egui::Id::unique(name), Sense::click());
-            let color = if tab == self.tab || response.hovered() { theme::TEXT } else { theme::FAINT };
-            ui.painter().text(rect.center(), Align2::CENTER_CENTER, name, FontId::proportional(13.5), color);
-            if tab == self.tab {
-                ui.painter().hline(rect.x_range(), bar.bottom(), (2.0, theme::VALUE));
-            }
-            if response.clicked() {
-                self.commands.push(Command::Open(tab));
-            }
+        // A narrow window squeezes the panel too, and that is not the user's choice of width.
+        if ui.input(|input| input.pointer.is_decidedly_dragging()) {
+            self.width.0 = shown.response.rect.width().round();
         }
-        ui.add_space(4.0);
     }
 
     fn show_tab(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -148,6 +197,8 @@ impl Workbench {
         match (self.tab, loaded.compiled()) {
             (Tab::Parameters, _) => self.parameters.show(ui, session, &loaded),
             (Tab::Timing, _) => self.timing.show(ui, session),
+            (Tab::Scene, _) => self.scene.show(ui, session, &mut self.hands.camera),
+            (Tab::Compare, _) => self.compare.show(ui, session, &mut self.commands),
             (_, None) => theme::hint(ui, "A built file keeps no graph or source. Open its script to see inside it."),
             (Tab::Graph, Some(compiled)) => self.graph.show(ui, session, compiled, &mut self.commands),
             (Tab::Inspect, Some(compiled)) => self.inspector.show(ui, session, &loaded, &compiled.graph),
@@ -156,15 +207,25 @@ impl Workbench {
     }
 
     fn show_center(&mut self, ui: &mut Ui, session: &mut Session, has_panels: bool) -> Showing {
-        let mut viewport = Viewport::new(ui);
+        let mut viewport = Viewport::new(ui, &mut self.hands);
         let loaded = session.host.loaded().cloned();
         match (self.tab, loaded.as_ref().and_then(|loaded| loaded.compiled())) {
             (Tab::Graph, Some(compiled)) if has_panels => {
                 self.graph.show_canvas(ui, session, compiled, &mut self.commands);
             }
             (Tab::Inspect, Some(_)) => self.inspector.show_resource(ui, session, &mut viewport),
-            (Tab::Probe, Some(_)) if has_panels => self.probe.show_picture(ui, session, &mut viewport),
-            _ => viewport.show_picture(ui, session),
+            (Tab::Probe, Some(_)) if has_panels => {
+                viewport.offers_buttons = false;
+                self.probe.show_picture(ui, session, &mut viewport);
+            }
+            _ => {
+                viewport.show_picture(ui, session);
+                self.compare.show_over(ui, session, &mut viewport);
+            }
+        }
+        badges::show_recording(ui.ctx(), viewport.rect(), session);
+        if badges::show_restored(ui.ctx(), viewport.rect(), &mut self.kept) {
+            self.commands.push(Command::UseDefaults);
         }
         overlay::show(ui.ctx(), viewport.rect(), session, has_panels && self.shows_warnings);
         viewport.finish()
@@ -196,7 +257,7 @@ impl Workbench {
             Command::Frame if self.tab == Tab::Graph => self.graph.frame(),
             Command::Frame if self.tab == Tab::Inspect && self.inspector.zoom.reset() => {}
             Command::Frame if self.tab == Tab::Probe && self.probe.zoom.reset() => {}
-            Command::Frame => viewport::frame_selection(session),
+            Command::Frame => camera::frame_selection(session),
             Command::TogglePanels => self.shows_panels ^= true,
             Command::ToggleKeys => self.shows_keys ^= true,
             Command::ToggleWarnings => self.shows_warnings ^= true,
@@ -213,6 +274,28 @@ impl Workbench {
             Command::ResetHistory => session.reset_history(),
             Command::Reload => session.change(|host| host.reload()),
             Command::ReopenDevice => session.restart_device(),
+            Command::Pin => {
+                // Inspect adds a copy to the plan, which would count towards the pinned version's time.
+                if matches!(self.tab, Tab::Graph | Tab::Inspect | Tab::Probe) {
+                    self.tab = Tab::Compare;
+                }
+                self.compare.pin();
+            }
+            Command::Unpin => session.unpin(),
+            Command::Flip if session.comparison().is_none() => session.notify("Press P first, to pin a version"),
+            Command::Flip => self.compare.flip(),
+            Command::ToggleFlight => {
+                self.hands.camera.flies ^= true;
+                let flying = "Flying: W, A, S, D, Q and E move, and dragging looks about. C orbits again.";
+                session.notify(if self.hands.camera.flies { flying } else { "Orbiting" });
+            }
+            Command::UseDefaults => {
+                let layout = self.kept.use_defaults(session);
+                self.arrange(ui.ctx(), &layout);
+            }
+            Command::Record(extension) => files::record(session, extension),
+            // It is tried again until the picture is sharp.
+            Command::Screenshot if session.is_reduced() => self.commands.push(Command::Screenshot),
             Command::Screenshot => {
                 let inspected = self.inspector.shown(session).filter(|_| self.tab == Tab::Inspect);
                 files::save_screenshot(session, inspected, PngAlpha::kept_if(self.screenshot_alpha));
@@ -229,6 +312,8 @@ impl Workbench {
             Tab::Inspect => ("the values", self.inspector.text()),
             Tab::Probe => ("the probe", self.probe.text()),
             Tab::Timing => ("the times", self.timing.text()),
+            Tab::Scene => ("the scene's flags", scene::flags(session)),
+            Tab::Compare => ("the comparison", self.compare.text(session)),
         };
         if text.is_empty() {
             return session.notify("There is nothing to copy");

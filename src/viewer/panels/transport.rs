@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, DragValue, Layout, RichText, Slider, SliderClamping, Ui};
 
-use super::keys::Command;
+use super::keys::{self, Command};
 use super::theme;
 use crate::viewer::session::Session;
 
@@ -18,10 +18,11 @@ pub(super) struct Transport {
 impl Transport {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         let mut button = |ui: &mut Ui, text: RichText, help: &str, command| {
-            if ui.add(Button::new(text).min_size(egui::vec2(52.0, 0.0))).on_hover_text(help).clicked() {
-                commands.push(command);
-            }
+            let response = ui.add(Button::new(text).min_size(egui::vec2(52.0, 0.0))).on_hover_text(help);
+            commands.extend(response.clicked().then_some(command));
+            response
         };
+        let mut chosen_format = None;
         let is_wide = ui.available_width() > 900.0;
         ui.horizontal_centered(|ui| {
             button(ui, if session.clock.is_paused { "Play" } else { "Pause" }.into(), "Space", Command::Pause);
@@ -33,6 +34,18 @@ impl Transport {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 button(ui, "Keys".into(), "List the keys (F1)", Command::ToggleKeys);
                 button(ui, "Screenshot".into(), "Save the picture in the working folder (S)", Command::Screenshot);
+                if session.recording.is_on() {
+                    button(ui, RichText::new("Stop").color(theme::ERROR), "Stop recording (V)", Command::Record(None));
+                } else if ui.available_width() > 70.0 {
+                    let help = "Record the picture in the working folder (V). Right-click to choose a format.";
+                    button(ui, "Record".into(), help, Command::Record(None)).context_menu(|ui| {
+                        for extension in ["mp4", "webm", "gif"] {
+                            if ui.button(format!("Record a .{extension} file")).clicked() {
+                                chosen_format = Some(Command::Record(Some(extension)));
+                            }
+                        }
+                    });
+                }
                 if is_wide {
                     button(ui, "Hide panels".into(), "H shows them again", Command::TogglePanels);
                     button(ui, "Frame".into(), "Frame the selection or the scene (F)", Command::Frame);
@@ -45,6 +58,7 @@ impl Transport {
                 ui.add(egui::Label::new(RichText::new(status(session)).weak()).truncate());
             });
         });
+        commands.extend(chosen_format);
     }
 
     /// Shows the slider and the field that set the time. An animation loops, so for one the slider covers one round.
@@ -83,5 +97,6 @@ fn status(session: &Session) -> String {
         "at rest"
     };
     let [width, height] = session.last_frame().size;
-    format!("{width}x{height}, {state}")
+    let reads_input = if keys::taken(session).is_some() { "Alt for the viewer's own controls, " } else { "" };
+    format!("{reads_input}{width}x{height}, {state}")
 }

@@ -1,13 +1,15 @@
 //! The middle of the window: which texture shows there, where, and what the mouse does to it.
 
 use egui::emath::GuiRounding;
-use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2};
-use glam::Vec3;
+use egui::{Event, MouseWheelUnit, Pos2, Rect, Response, Sense, Ui, Vec2};
 
+use super::camera::{Camera, pans};
+use super::routing::Router;
 use crate::plan::ResourcePart;
 use crate::render::Part;
-use crate::scene::{OrbitCamera, Sphere};
+use crate::viewer::blend::{Blended, Mix};
 use crate::viewer::display::{Lens, Shown, Slice};
+use crate::viewer::screen::Backdrop;
 use crate::viewer::session::Session;
 
 /// A touchpad scrolls this many points for one notch of a wheel.
@@ -74,11 +76,13 @@ pub struct Showing {
     subject: Subject,
     lens: Lens,
     zoom: Zoom,
+    /// It is set where the picture shows plainly, rather than to be magnified.
+    mix: Option<Mix>,
 }
 
 impl Default for Showing {
     fn default() -> Self {
-        Self { area: Rect::ZERO, subject: Subject::Nothing, lens: Lens::default(), zoom: Zoom::default() }
+        Self { area: Rect::ZERO, subject: Subject::Nothing, lens: Lens::default(), zoom: Zoom::default(), mix: None }
     }
 }
 
@@ -88,15 +92,38 @@ impl Showing {
         [self.area.width(), self.area.height()].map(|side| (side as u32).max(1))
     }
 
-    pub fn resolve(&self, session: &Session) -> Option<Shown> {
+    pub fn resolve(&self, session: &Session) -> Option<Backdrop> {
         let slice = self.subject.slice(session)?;
-        Some(Shown { placement: self.zoom.place(self.area, slice.size()), slice, lens: self.lens, clip: self.area })
+        let pinned = session.comparison().and_then(|comparison| comparison.picture());
+        if let Some(mix) = self.mix.filter(|_| pinned.is_some() || slice.size() != self.size()) {
+            let pictures = [slice.texture.clone(), pinned.cloned().unwrap_or(slice.texture)];
+            return Some(Backdrop::Pictures(Blended { pictures, mix, placement: fit(self.area, session.full_size()) }));
+        }
+        let placement = self.zoom.place(self.area, slice.size());
+        Some(Backdrop::Texture(Shown { placement, slice, lens: self.lens, clip: self.area }))
     }
 }
 
-pub(super) struct Viewport {
+/// Where a picture lies in an area, both in pixels. One that has kept an earlier size is scaled to fit.
+fn fit(area: Rect, size: [u32; 2]) -> Rect {
+    Zoom::default().place(area, size).round_to_pixels(1.0)
+}
+
+/// What the mouse and the keys are doing to the picture.
+#[derive(Default)]
+pub(super) struct Hands {
+    pub router: Router,
+    pub camera: Camera,
+    /// Whether the wheel has turned over the plain picture since this was last cleared.
+    pub has_scrolled: bool,
+}
+
+pub(super) struct Viewport<'a> {
     showing: Showing,
     pixels_per_point: f32,
+    hands: &'a mut Hands,
+    /// Whether the technique gets the buttons and the wheel that it reads.
+    pub offers_buttons: bool,
 }
 
 /// A magnified texture under the mouse.
@@ -116,12 +143,12 @@ impl Magnified {
     }
 }
 
-impl Viewport {
-    pub fn new(ui: &Ui) -> Self {
+impl<'a> Viewport<'a> {
+    pub fn new(ui: &Ui, hands: &'a mut Hands) -> Self {
         let pixels_per_point = ui.pixels_per_point();
         // egui rounds the window's size in points, which may be a fraction of a pixel out.
         let area = (ui.max_rect() * pixels_per_point).round_to_pixels(1.0);
-        Self { showing: Showing { area, ..Showing::default() }, pixels_per_point }
+        Self { showing: Showing { area, ..Showing::default() }, pixels_per_point, hands, offers_buttons: true }
     }
 
     /// The viewport's place in the window, in points.
@@ -133,23 +160,32 @@ impl Viewport {
         self.showing
     }
 
-    /// Shows the technique's picture. The mouse moves the camera and selects objects.
+    /// Where the technique's picture lies when it is shown plainly, in points.
+    pub fn picture_rect(&self, session: &Session) -> Rect {
+        fit(self.showing.area, session.full_size()) / self.pixels_per_point
+    }
+
+    /// Shows the technique's picture, mixed with the pinned one if there is one. The mouse moves the camera and
+    /// selects objects.
     pub fn show_picture(&mut self, ui: &Ui, session: &mut Session) {
-        self.showing.subject = Subject::Picture;
-        let (response, rect) = (self.interact(ui, session), self.rect());
-        let drag = glam::Vec2::from(<[f32; 2]>::from(response.drag_delta() / rect.height()));
-        let notches = notches(&response);
-        if drag != glam::Vec2::ZERO {
-            move_camera(session, |camera| if pans(&response) { camera.pan(drag) } else { camera.orbit(drag) });
+        (self.showing.subject, self.showing.mix) = (Subject::Picture, Some(Mix::default()));
+        let (response, rect) = (self.interact(ui), self.picture_rect(session));
+        self.hands.has_scrolled |= notches(&response) != 0.0;
+        let notches = self.hands.router.route_mouse(&response, rect, self.offers_buttons, session);
+        self.hands.camera.turn_wheel(notches, session);
+        if self.hands.router.has_taken(&response) {
+            return;
         }
-        if notches != 0.0 {
-            move_camera(session, |camera| camera.zoom(notches));
-        }
+        self.hands.camera.drag(&response, rect.height(), session);
         if let Some(position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let uv = (position - rect.min) / rect.size();
-            let ray = session.host.view(self.showing.size()).ray(glam::Vec2::new(uv.x, uv.y));
+            let ray = session.host.view(session.full_size()).ray(glam::Vec2::new(uv.x, uv.y));
             select(session, session.host.model().scene().pick(ray).map(|hit| hit.object));
         }
+    }
+
+    pub fn mix_with_pinned(&mut self, mix: Mix) {
+        self.showing.mix = Some(mix);
     }
 
     /// Shows a texture that the wheel magnifies and panning slides. Plain dragging still orbits the camera.
@@ -161,24 +197,26 @@ impl Viewport {
         lens: Lens,
         zoom: &mut Zoom,
     ) -> Option<Magnified> {
-        let (response, rect) = (self.interact(ui, session), self.rect());
+        let (response, rect) = (self.interact(ui), self.rect());
         let slice = subject.slice(session)?;
-        let (before, drag) = (zoom.place(rect, slice.size()), response.drag_delta());
-        if pans(&response) {
-            zoom.center -= drag / before.size();
-        } else if drag != Vec2::ZERO {
-            move_camera(session, |camera| camera.orbit(glam::Vec2::new(drag.x, drag.y) / rect.height()));
+        let before = zoom.place(rect, slice.size());
+        let picture = zoom.place(rect, session.full_size());
+        let notches = self.hands.router.route_mouse(&response, picture, self.offers_buttons, session);
+        match self.hands.router.has_taken(&response) {
+            true => {}
+            false if pans(&response) => zoom.center -= response.drag_delta() / before.size(),
+            false => self.hands.camera.drag(&response, rect.height(), session),
         }
-        if let Some(position) = response.hover_pos().filter(|_| notches(&response) != 0.0) {
+        if let Some(position) = response.hover_pos().filter(|_| notches != 0.0) {
             let scale = before.width() * self.pixels_per_point / slice.size()[0] as f32;
-            let change = 1.3_f32.powf(notches(&response)).min((LARGEST_SCALE / scale).max(1.0)).max(1.0 / zoom.factor);
+            let change = 1.3_f32.powf(notches).min((LARGEST_SCALE / scale).max(1.0)).max(1.0 / zoom.factor);
             // The texel under the cursor stays under it.
             zoom.center += (position - rect.center()) / before.size() * (1.0 - 1.0 / change);
             zoom.factor *= change;
         }
         let margin = Vec2::splat((0.5 / zoom.factor).min(0.5));
         zoom.center = zoom.center.clamp(margin, Vec2::splat(1.0) - margin);
-        self.showing = Showing { area: self.showing.area, subject, lens, zoom: *zoom };
+        self.showing = Showing { area: self.showing.area, subject, lens, zoom: *zoom, mix: None };
         let placement = zoom.place(rect, slice.size());
         // The cursor is at a pixel's corner, and the display samples at its centre.
         let centered = |position: Pos2| position + Vec2::splat(0.5 / self.pixels_per_point);
@@ -186,12 +224,8 @@ impl Viewport {
         Some(Magnified { hovered, clicked: hovered.filter(|_| response.clicked()), slice, placement })
     }
 
-    fn interact(&self, ui: &Ui, session: &mut Session) -> Response {
-        let response = ui.interact(self.rect(), egui::Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
-        if let Some(position) = response.hover_pos() {
-            session.move_mouse(((position - self.rect().min) * self.pixels_per_point).into());
-        }
-        response
+    fn interact(&self, ui: &Ui) -> Response {
+        ui.interact(self.rect(), egui::Id::unique("viewport"), Sense::CLICK | Sense::DRAG)
     }
 }
 
@@ -200,10 +234,6 @@ fn texel_at(position: Pos2, placement: Rect, [width, height]: [u32; 2]) -> Optio
     let texel =
         |along: f32, side: u32| (0.0..1.0).contains(&along).then(|| ((along * side as f32) as u32).min(side - 1));
     Some([texel(uv.x, width)?, texel(uv.y, height)?])
-}
-
-fn pans(response: &Response) -> bool {
-    response.dragged() && (!response.dragged_by(PointerButton::Primary) || response.ctx.input(|it| it.modifiers.shift))
 }
 
 /// How far the wheel or a pinch has zoomed in. It reads the raw events, since egui would smooth them over
@@ -218,26 +248,10 @@ pub(super) fn notches(response: &Response) -> f32 {
     if response.hovered() { response.ctx.input(|input| input.events.iter().map(notches).sum()) } else { 0.0 }
 }
 
-fn move_camera(session: &mut Session, change: impl FnOnce(&mut OrbitCamera)) {
-    change(session.host.camera_mut());
-    session.invalidate();
-}
-
 pub(super) fn select(session: &mut Session, object: Option<usize>) {
     let before = session.host.model().selection();
     if object.is_some() || !before.is_empty() {
         session.host.model_mut().select_object(object);
         session.invalidate();
     }
-}
-
-/// Frames what is selected, or else the scene.
-pub(super) fn frame_selection(session: &mut Session) {
-    let scene = session.host.model().scene();
-    let selected = scene.objects.iter().filter(|object| object.selected);
-    let spheres = selected.map(|object| scene.meshes[object.mesh].bounds.transformed(object.transform));
-    let poles = |Sphere { center, radius }| Vec3::AXES.map(|axis| [center - axis * radius, center + axis * radius]);
-    let points: Vec<_> = spheres.flat_map(poles).flatten().map(|point| point.to_array()).collect();
-    let bounds = if points.is_empty() { scene.bounds } else { Sphere::around(&points) };
-    move_camera(session, |camera| camera.frame(bounds));
 }

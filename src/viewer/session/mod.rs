@@ -1,19 +1,29 @@
 //! The host as the window runs it: its picture, its clock, and the events to report.
 
 mod captures;
+mod comparison;
+mod controls;
+mod draw;
+mod recording;
 mod recovery;
+mod sizing;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use self::comparison::Comparison;
+pub(super) use self::controls::Action;
+use self::controls::Controls;
+use self::recording::Recording;
 use self::recovery::Recovery;
+use self::sizing::Sizing;
 use super::clock::Clock;
 use super::pace::Pace;
 use super::{Event, Options};
-use crate::gpu::{Gpu, texture_format};
+use crate::gpu::{Gpu, Input};
 use crate::host::{Frame, Host, Reload, Staging};
 use crate::render::TargetFormat;
-use crate::scene::Progress;
+use crate::scene::{Progress, View};
 use crate::source::Diagnostics;
 use crate::technique::Capture;
 
@@ -22,10 +32,23 @@ const PICTURE_FORMAT: TargetFormat = TargetFormat::Bgra8UnormSrgb;
 pub(super) struct Session {
     pub host: Host,
     pub clock: Clock,
+    pub controls: Controls,
+    pub recording: Recording,
+    /// Whether what was kept from last time is still being put back. Nothing shows until it has been.
+    pub is_restoring: bool,
+    comparison: Option<Comparison>,
+    sizing: Sizing,
     /// The last frame that was drawn.
     picture: Option<wgpu::Texture>,
     last_frame: Frame<'static>,
-    mouse: [f32; 2],
+    /// The cursor and the input of the last frame, in the pixels of a picture that is not reduced.
+    pointed: ([f32; 2], Input),
+    /// The camera of the last frame, for a square picture.
+    drawn_camera: Option<View>,
+    /// The revision of the last frame whose cost was noted.
+    costed_revision: u64,
+    /// The last viewport for which the user was told that the picture keeps another size.
+    told_viewport: Option<[u32; 2]>,
     /// How many frames have been drawn.
     frames: u64,
     /// The host's revision that the picture shows.
@@ -73,9 +96,17 @@ impl Session {
         let mut session = Self {
             host,
             clock: Clock::default(),
+            controls: Controls::default(),
+            recording: Recording::default(),
+            is_restoring: false,
+            comparison: None,
+            sizing: Sizing::default(),
             picture: None,
             last_frame: Frame::new(size),
-            mouse: [0.0; 2],
+            pointed: Default::default(),
+            drawn_camera: None,
+            costed_revision: 0,
+            told_viewport: None,
             frames: 0,
             drawn_revision: 0,
             failure: Diagnostics::default(),
@@ -110,8 +141,7 @@ impl Session {
                     let swap = self.unpresented.get_or_insert_with(empty);
                     swap.pipelines_built += pipelines_built;
                     swap.warnings.extend(warnings);
-                    self.clock.pace = self.host.loaded().map(|loaded| Pace::of(loaded.plan())).unwrap_or_default();
-                    self.invalidate();
+                    self.follow_plans();
                 }
                 Reload::Failed(errors) if self.recovery.is_expected(&errors) => {}
                 Reload::Failed(errors) if let Some(capture) = self.blamed_capture(&errors) => {
@@ -151,60 +181,29 @@ impl Session {
 
     pub fn reset_history(&mut self) {
         self.host.reset_history();
+        self.comparison.iter_mut().for_each(Comparison::reset_history);
+        self.sizing.follow_viewport();
+        self.clock.restart();
         self.invalidate();
     }
 
-    pub fn move_mouse(&mut self, pixel: [f32; 2]) {
-        if self.mouse != pixel && self.clock.pace.follows_mouse && !self.clock.is_paused {
-            self.clock.invalidate();
-        }
-        self.mouse = pixel;
+    /// Takes account of what the live and the pinned plan read, after either has changed.
+    fn follow_plans(&mut self) {
+        let pinned = self.comparison.as_ref().map(|comparison| &comparison.pinned().loaded);
+        let plans = self.host.loaded().into_iter().chain(pinned).map(|loaded| &**loaded.plan());
+        self.controls.uses = plans.clone().map(|plan| plan.input_use()).collect();
+        self.clock.pace = Pace::of(plans);
+        self.invalidate();
     }
 
-    pub fn is_due(&self) -> bool {
-        !self.is_opening && self.host.loaded().is_some() && self.failure.is_empty() && self.clock.is_due()
+    /// Whether the first technique and scene have come, with what was kept of them.
+    fn is_open(&self) -> bool {
+        !self.is_opening && !self.is_restoring
     }
 
-    /// Draws a frame if one is due, and says whether it tried.
-    pub fn draw(&mut self, size: [u32; 2]) -> bool {
-        let size = size.map(|side| side.clamp(1, self.host.gpu().capabilities().texture_size));
-        if self.last_frame.size != size {
-            self.last_frame.size = size;
-            self.invalidate();
-        }
-        self.clock.animates = self.host.model().playing().is_some();
-        if !self.is_due() {
-            return false;
-        }
-        let delta_time = self.clock.tick(Instant::now());
-        self.last_frame = Frame { delta_time, mouse: self.mouse, ..self.last_frame.at(self.clock.seconds() as f32) };
-        let fits = |picture: &&wgpu::Texture| [picture.width(), picture.height()] == size;
-        let picture = self.picture.as_ref().filter(fits).cloned().unwrap_or_else(|| self.new_picture(size));
-        match self.host.render(&Frame { output: Some(&picture), ..self.last_frame }) {
-            Ok(()) => {
-                self.picture = Some(picture);
-                self.frames += 1;
-                self.drawn_revision = self.host.revision();
-            }
-            // The window notices a lost device by itself, and reports it then.
-            Err(_) if self.host.gpu().lost().is_some() => {}
-            Err(errors) => self.fail(errors),
-        }
-        true
-    }
-
-    fn new_picture(&self, [width, height]: [u32; 2]) -> wgpu::Texture {
-        use wgpu::TextureUsages as Usages;
-        self.host.gpu().device().create_texture(&wgpu::TextureDescriptor {
-            label: Some("output"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: texture_format(PICTURE_FORMAT),
-            usage: Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST,
-            view_formats: &[],
-        })
+    /// Whether every build that was asked for has been swapped in, or has failed.
+    pub fn is_settled(&self) -> bool {
+        self.building_since.is_none() && !self.host.is_building()
     }
 
     fn fail(&mut self, errors: Diagnostics) {
@@ -216,7 +215,7 @@ impl Session {
 
     /// Notes that the window now shows the picture.
     pub fn presented(&mut self) {
-        if !self.is_opening {
+        if self.is_open() {
             self.announce();
         }
     }
@@ -238,6 +237,10 @@ impl Session {
     /// Shows a line over the picture, and leaves it in the terminal.
     pub fn note(&mut self, text: String) {
         self.notify(&text);
+        self.tell_terminal(text);
+    }
+
+    pub fn tell_terminal(&mut self, text: String) {
         self.events.push(Event::Note(text));
     }
 
@@ -270,7 +273,7 @@ impl Session {
         self.picture.is_some() && self.drawn_revision == self.host.revision()
     }
 
-    /// The size, time and mouse of the picture.
+    /// The size, time and input of the picture.
     pub fn last_frame(&self) -> Frame<'static> {
         self.last_frame
     }

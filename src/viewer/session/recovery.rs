@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Session;
+use super::comparison::Comparison;
 use crate::gpu::Gpu;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -36,6 +37,7 @@ impl Session {
     /// Notes that the device has gone, and the picture with it.
     pub fn lose_device(&mut self, cause: Diagnostic) {
         self.picture = None;
+        self.comparison.iter_mut().for_each(Comparison::lose_device);
         if !self.recovery.is_restarting {
             self.fail(cause.into());
         }
@@ -45,6 +47,8 @@ impl Session {
     pub fn use_device(&mut self, gpu: &Gpu) {
         let cause = std::mem::take(&mut self.failure);
         self.change(|host| host.set_gpu(gpu));
+        self.move_comparison();
+        self.reset_history();
         if std::mem::take(&mut self.recovery.is_restarting) {
             return self.note("restarted the GPU device".to_owned());
         }

@@ -137,7 +137,7 @@ pub(super) fn flags(session: &Session) -> String {
 }
 
 /// Quotes a word for the platform's shell, if it needs that.
-fn quoted(word: String) -> String {
+pub(super) fn quoted(word: String) -> String {
     match word.chars().all(|letter| letter.is_alphanumeric() || "/=,.-_+:@".contains(letter)) {
         true => word,
         false if cfg!(windows) => format!("\"{word}\""),

@@ -1,0 +1,87 @@
+//! Putting the camera and the hidden nodes back, and keeping them for each scene.
+
+use glam::Vec3;
+
+use super::file::{Camera, Stage};
+use crate::host::Host;
+use crate::scene::OrbitCamera;
+use crate::source::scope::resolve;
+use crate::viewer::session::Session;
+
+/// How many scenes are remembered for one technique.
+const MOST_SCENES: usize = 32;
+
+pub(super) struct Stages {
+    /// The latest comes first.
+    pub kept: Vec<Stage>,
+    /// How the open scene stood when it was last looked at. Only what changes from there is the user's own doing.
+    seen: Option<Stage>,
+    /// What was put back.
+    pub restored: Stage,
+}
+
+impl Stages {
+    pub fn new(kept: Vec<Stage>) -> Self {
+        Self { kept, seen: None, restored: Stage::default() }
+    }
+
+    /// Puts back whatever flags have left at its default.
+    pub fn restore(&mut self, session: &mut Session) {
+        let now = stage(&session.host);
+        let Some(kept) = self.kept.iter().find(|kept| kept.file == now.file) else { return };
+        if let Some(camera) = kept.camera.filter(|_| now.camera.is_none() && session.host.staging().camera.is_none()) {
+            let [eye, look_at] = [camera.eye, camera.look_at].map(|at| Some(Vec3::from(at)));
+            match session.host.camera_mut().aim(eye, look_at, Some(camera.fov)) {
+                Ok(()) => self.restored.camera = Some(camera),
+                Err(error) => session.note(format!("could not restore the camera from last time: {}", error.message)),
+            }
+        }
+        if now.hidden.is_empty() {
+            // The model may have lost a node since.
+            let hidden = kept.hidden.iter().filter(|node| session.host.model_mut().hide(node).is_ok());
+            self.restored.hidden = hidden.cloned().collect();
+        }
+        session.invalidate();
+    }
+
+    /// Keeps what has changed since the last call.
+    pub fn update(&mut self, host: &Host) {
+        let now = stage(host);
+        let Some(seen) = self.seen.replace(now.clone()).filter(|seen| seen.file == now.file && *seen != now) else {
+            return;
+        };
+        let position = self.kept.iter().position(|kept| kept.file == now.file);
+        let mut kept = position.map_or(Stage { file: now.file, ..Stage::default() }, |at| self.kept.remove(at));
+        if seen.camera != now.camera {
+            kept.camera = now.camera;
+        }
+        if seen.hidden != now.hidden {
+            kept.hidden = now.hidden;
+        }
+        if kept.camera.is_some() || !kept.hidden.is_empty() {
+            self.kept.insert(0, kept);
+        }
+        self.kept.truncate(MOST_SCENES);
+    }
+
+    pub fn forget_restored(&mut self, session: &mut Session) {
+        let restored = std::mem::take(&mut self.restored);
+        if restored.camera.is_some() {
+            *session.host.camera_mut() = OrbitCamera::framing(session.host.model().scene().bounds);
+        }
+        if !restored.hidden.is_empty() {
+            session.host.model_mut().set_hidden_nodes(Default::default());
+        }
+        session.invalidate();
+    }
+}
+
+fn stage(host: &Host) -> Stage {
+    let staging = host.staging();
+    let aimed = staging.eye.zip(staging.look_at).zip(staging.fov_degrees);
+    Stage {
+        file: staging.path.map(|path| resolve(&path).to_string_lossy().into_owned()),
+        camera: aimed.map(|((eye, look_at), fov)| Camera { eye: eye.into(), look_at: look_at.into(), fov }),
+        hidden: staging.hide,
+    }
+}

@@ -1,0 +1,210 @@
+//! What is kept from one run of the viewer to the next.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::desktop::{Picture, eventually};
+use super::driver::{SPOT, Viewer, WITH_PANELS};
+use super::*;
+use crate::support::{Project, Ran, jess};
+
+const USE_DEFAULTS: [u32; 2] = [55, 26];
+/// The part of a slider that is left of its handle.
+const FILLED: [u8; 3] = [58, 112, 196];
+
+/// A technique and a state folder that outlive each run. Every run has a working folder of its own.
+struct Home(Project);
+
+impl Home {
+    fn new(script: &str) -> Self {
+        let home = Self(Project::new());
+        home.0.write("main.jsl", script);
+        home
+    }
+
+    fn open(&self, flags: &str) -> Option<Viewer> {
+        let arguments = format!("{} {WITH_PANELS} {flags}", self.0.path("main.jsl").display());
+        let state = self.0.path("state");
+        let variables = [("XDG_STATE_HOME", state.to_str().unwrap())];
+        Viewer::start_with(Project::new(), "", arguments.trim_end(), &variables)
+    }
+
+    /// Has the viewer make the state's file, and returns its path.
+    fn file(&self) -> Option<PathBuf> {
+        let viewer = self.open("")?;
+        viewer.expect("loaded");
+        viewer.press("5");
+        let find = || std::fs::read_dir(self.0.path("state/jess/viewer")).ok()?.next()?.ok().map(|entry| entry.path());
+        let path = eventually("the state's file", || find().filter(|path| path.extension() == Some("json".as_ref())));
+        viewer.close();
+        Some(path)
+    }
+}
+
+/// Red is a parameter, green an option and blue a texture.
+fn three_settings(red_default: f32) -> String {
+    technique(&format!(
+        "local green = if graph:option('green', 'off', {{ 'off', 'on' }}) == 'on' then 1 else 0
+        local map = shader.texture('map', {{ default = shader.vec4(0, 0, 0, 1) }})
+        fill('fill', {{ color = graph.output }}, function(pixel)
+            return shader.vec4(shader.parameter('red', {red_default}, {{ min = 0, max = 1 }}), green, map:sample(pixel.uv).b, 1)
+        end)"
+    ))
+}
+
+fn slide_to_the_end(viewer: &Viewer) {
+    let is_slider = |picture: &Picture| Some(picture.find(FILLED)).filter(|found| found.iter().any(|[x, _]| *x > 400));
+    let slider = eventually("a slider", || is_slider(&viewer.picture()));
+    let handle = *slider.iter().filter(|[x, _]| *x > 400).nth(200).unwrap();
+    viewer.drag(1, [handle, [715, handle[1]]], |picture| picture.at(SPOT)[0] == 255);
+}
+
+fn write_blue(project: &Project) -> PathBuf {
+    image::RgbImage::from_pixel(4, 4, BLUE.into()).save(project.path("blü.png")).unwrap();
+    project.path("blü.png")
+}
+
+#[test]
+fn reopening_restores_what_was_tuned_and_one_click_gives_the_defaults() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    viewer.desktop.drop_file(viewer.window, &write_blue(&home.0));
+    viewer.shows([255, 0, 255]);
+    viewer.press("6");
+    let framed = viewer.copies("--eye");
+    viewer.point(SPOT, "click 4");
+    let moved = eventually("the camera to move", || Some(viewer.copies("--eye")).filter(|moved| *moved != framed));
+    viewer.close();
+
+    let viewer = home.open("").unwrap();
+    viewer.prints("restored from last time: 2 settings, the camera, the panels");
+    viewer.shows([255, 0, 255]);
+    let numbers = |flags: &str| flags.split([' ', ',']).filter_map(|word| word.parse().ok()).collect::<Vec<f32>>();
+    let restored = viewer.copies("--eye");
+    assert!(numbers(&moved).iter().zip(numbers(&restored)).all(|(a, b)| (a - b).abs() < 1e-3), "{moved}, {restored}");
+
+    let mut render = jess(&home.0.path(""));
+    render.args(["render", "main.jsl", "-o", "out.png"]).env("XDG_STATE_HOME", home.0.path("state"));
+    Ran::of(&mut render).succeeds();
+    let is_default = |picture: &Picture| picture.at(SPOT)[0].abs_diff(188) <= 1 && picture.at(SPOT)[2] == 0;
+    assert!(is_default(&Picture::load(&home.0.path("out.png"))));
+
+    viewer.click(USE_DEFAULTS);
+    viewer.until("the defaults", is_default);
+    viewer.press("ctrl+z");
+    viewer.shows([255, 0, 255]);
+    viewer.press("ctrl+shift+z 6");
+    viewer.until("the defaults", is_default);
+    assert_eq!(viewer.copies("--eye"), framed);
+    viewer.press("1");
+    viewer.rests();
+    viewer.close();
+    let viewer = home.open("").unwrap();
+    viewer.until("the defaults", is_default);
+    assert!(!viewer.stderr().contains("restored"));
+}
+
+#[test]
+fn flags_beat_presets_which_beat_the_state_and_neither_is_kept() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    viewer.close();
+    let preset = home.0.write("look.toml", "version = 1\n[set]\nred = 0\ngreen = 'on'\n");
+    let runs = [
+        (format!("--preset {} --set green=off", preset.display()), BLACK),
+        (format!("--preset {}", preset.display()), GREEN),
+        ("--set green=on --no-ui".to_owned(), [255, 255, 0]),
+        ("--fresh --set green=on".to_owned(), [188, 255, 0]),
+        (String::new(), RED),
+    ];
+    for (flags, color) in runs {
+        let viewer = home.open(&flags).unwrap();
+        viewer.expect("loaded");
+        let picture = viewer.until(&flags, |picture| (0..3).all(|at| picture.at(SPOT)[at].abs_diff(color[at]) <= 1));
+        assert_eq!(picture.at([715, 400]) == color, flags.contains("--no-ui"));
+        viewer.close();
+    }
+}
+
+#[test]
+fn an_edited_default_takes_effect_at_once_or_on_reopening() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    home.0.write("main.jsl", three_settings(0.25));
+    viewer.prints("red takes its new default, 0.25, in place of 1");
+    viewer.until("the new default", |picture| picture.at(SPOT)[0].abs_diff(137) <= 1);
+    slide_to_the_end(&viewer);
+    viewer.close();
+    home.0.write("main.jsl", three_settings(0.0));
+    let viewer = home.open("").unwrap();
+    viewer.prints("red takes its new default, 0, in place of 1");
+    viewer.rests();
+    assert_eq!(viewer.picture().at(SPOT), BLACK);
+}
+
+#[test]
+fn a_value_outlives_an_option_that_takes_its_parameter_away_or_changes_its_default() {
+    let home = Home::new(&technique(
+        "local mode = graph:option('mode', 'a', { 'a', 'b', 'none' })
+        local red = if mode == 'none' then 0 else shader.parameter('red', if mode == 'a' then 0.5 else 0.25, { min = 0, max = 1 })
+        fill('fill', { color = graph.output }, function() return shader.vec4(red, 0, 1, 1) end)",
+    ));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    viewer.close();
+    for (flags, color) in [("--set mode=none", BLUE), ("--set mode=b", [255, 0, 255]), ("", [255, 0, 255])] {
+        let viewer = home.open(flags).unwrap();
+        viewer.shows(color);
+        viewer.rests();
+        assert_eq!(viewer.picture().at(SPOT), color);
+        viewer.close();
+    }
+}
+
+#[test]
+fn a_version_1_file_restores_all_that_it_holds_but_for_stale_values() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(path) = home.file() else { return };
+    let mut state: Value = serde_json::from_str(include_str!("../stored/viewer-state-1.json")).unwrap();
+    state["settings"]["map"]["value"] = json!(write_blue(&home.0));
+    std::fs::write(&path, state.to_string()).unwrap();
+    let viewer = home.open("").unwrap();
+    viewer.prints("restored from last time: 3 settings, the camera, 1 hidden node, the panels");
+    let picture = viewer.shows(WHITE);
+    assert!(picture.at([365, 300]) == WHITE && picture.at([375, 300]) != WHITE);
+    let flags = viewer.copies("--eye");
+    assert!(flags.contains("--look-at 0,0.5,0 --fov 50") && flags.ends_with("--hide=vase"), "{flags}");
+    viewer.close();
+
+    std::fs::remove_file(home.0.path("blü.png")).unwrap();
+    let viewer = home.open("").unwrap();
+    viewer.prints("could not restore map=");
+    viewer.shows([255, 255, 0]);
+}
+
+#[test]
+fn a_damaged_or_newer_file_costs_a_message_and_is_not_lost() {
+    let home = Home::new(&filled("0, 1, 0"));
+    let Some(path) = home.file() else { return };
+    let whole = std::fs::read_to_string(&path).unwrap();
+    let cases = [
+        (whole[..whole.len() / 2].to_owned(), "is damaged", path.with_extension("damaged")),
+        (whole.replace("\"scale\": 1.0", "\"scale\": 0"), "out of range", path.with_extension("damaged")),
+        (whole.replace("\"version\": 1", "\"version\": 2"), "a newer jess wrote it", path.clone()),
+    ];
+    for (text, message, kept_as) in cases {
+        std::fs::write(&path, &text).unwrap();
+        let viewer = home.open("").unwrap();
+        viewer.expect("loaded");
+        viewer.prints(message);
+        viewer.shows(GREEN);
+        viewer.press("6");
+        viewer.copies("--eye");
+        viewer.close();
+        assert_eq!(std::fs::read_to_string(kept_as).unwrap(), text);
+    }
+}
