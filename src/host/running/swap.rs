@@ -182,16 +182,7 @@ impl Host {
             self.renderer.install(&prepared, self.recipe.size)?;
         }
         let names = SettingNames::of(&loaded);
-        // The builder checks settings only once. If the renderer refused the technique of that build, the
-        // settings are still pending here, and a later build that checked none has to apply them.
-        if self.state.settings == SettingsCheck::Pending
-            && accepted_settings.is_none_or(|accepted| accepted == self.recipe.settings)
-            && let Ok(settings) = names.resolve(&self.recipe.settings)
-        {
-            self.parameters.extend(settings.parameters);
-            self.recipe.settings = settings.others;
-            self.state.settings = SettingsCheck::Passed;
-        }
+        self.accept_settings(&names, accepted_settings);
         let mut warnings = loaded.warnings().clone();
         warnings.extend(prepared.warnings().clone());
         let fits_viewport = loaded.fits(self.recipe.size[1]);

@@ -34,6 +34,8 @@ fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
             let allow_read = host.recipe().allow_read.clone();
             host.open_scene(Staging { allow_read, ..Staging::file(path) })
         }
+        // The Parameters panel takes presets.
+        "toml" => Ok(()),
         extension if Image::EXTENSIONS.contains(&extension) => {
             let has_high_range = matches!(extension, "hdr" | "exr");
             host.set(&texture_for(host, has_high_range)?, path.display())

@@ -18,9 +18,9 @@ use crate::source::Diagnostics;
 pub(super) struct Held {
     pub clock: Clock,
     parameters: BTreeMap<String, Constant>,
-    once_done: HashSet<u64>,
+    pub once_done: HashSet<u64>,
     /// A copy of each lasting resource that the plan writes, by the id of its contents.
-    copies: HashMap<u64, Memory>,
+    pub copies: HashMap<u64, Memory>,
 }
 
 impl Renderer {
