@@ -18,9 +18,6 @@ use crate::plan::Capabilities;
 use crate::preset::{Preset, Unknown};
 use crate::source::Diagnostics;
 
-/// Frames with no window are this many to the second.
-const FRAME_RATE: f64 = 60.0;
-
 #[derive(Args)]
 pub struct ReadFlags {
     /// Let scripts and models read files in this folder too, outside their project
@@ -153,26 +150,6 @@ impl SceneFlags {
             Some(path) => Ok(Preset::open(path, recipe)?.staging_under(flags)?),
             None => Ok(flags),
         }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Clock")]
-pub struct ClockFlags {
-    /// How many frames to draw; frame k is at TIME + k/60
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub frames: Option<u32>,
-    /// The time of the first frame
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = number, allow_hyphen_values = true)]
-    time: f32,
-}
-
-impl ClockFlags {
-    /// The frames to draw. There is one, unless `--frames` asks for more.
-    pub fn frames(&self, size: [u32; 2]) -> impl ExactSizeIterator<Item = Frame<'static>> + use<> {
-        let start = f64::from(self.time);
-        (0..self.frames.unwrap_or(1))
-            .map(move |index| Frame::new(size).at((start + f64::from(index) / FRAME_RATE) as f32))
     }
 }
 

@@ -52,7 +52,7 @@ impl Build {
     /// The file. The parameters among the settings replace the defaults, and each setting has to name something
     /// in at least one plan. A warning for each setting that was skipped comes with it.
     pub fn encode(&self, recipe: &Recipe) -> Result<(Vec<u8>, Diagnostics), Diagnostics> {
-        let Settings { parameters, warnings, .. } = SettingNames::of_all(&self.plans).resolve_recipe(recipe)?;
+        let Settings { parameters, warnings, .. } = SettingNames::of_all(&self.plans).resolve(recipe)?;
         let plans =
             self.plans.iter().map(|loaded| stored_plan(loaded.plan(), loaded.images(), loaded.answers(), &parameters));
         Ok((file::encode(plans.collect()), warnings))

@@ -84,7 +84,7 @@ impl Loader {
     /// Makes a recipe's plan, or finds it. A setting that names nothing in it is an error.
     pub fn load(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
         let mut loaded = self.load_leniently(recipe)?;
-        let settings = SettingNames::of(&loaded).resolve_recipe(recipe)?;
+        let settings = SettingNames::of(&loaded).resolve(recipe)?;
         Arc::make_mut(&mut loaded.warnings).extend(settings.warnings);
         Ok(loaded)
     }

@@ -92,12 +92,8 @@ impl SettingNames {
         self.find(tail).and_then(|(name, kind)| Settings::default().add(name, kind, text, None)).is_ok()
     }
 
-    pub fn resolve(&self, settings: &[(String, String)]) -> Result<Settings, Diagnostics> {
-        self.resolve_recipe(&Recipe { settings: settings.to_vec(), ..Recipe::new("") })
-    }
-
     /// Later settings of a name replace earlier ones.
-    pub fn resolve_recipe(&self, recipe: &Recipe) -> Result<Settings, Diagnostics> {
+    pub fn resolve(&self, recipe: &Recipe) -> Result<Settings, Diagnostics> {
         let (mut resolved, mut errors) = (Settings::default(), Diagnostics::default());
         for setting @ (tail, text) in &recipe.settings {
             let note = recipe.note(setting);
@@ -133,9 +129,11 @@ impl Settings {
     fn add(&mut self, name: &str, kind: Kind, text: &str, note: Option<&Note>) -> Result<(), Diagnostic> {
         match kind {
             Kind::Parameter(ty) => drop(self.parameters.insert(name.to_owned(), parse(name, ty, text)?)),
-            // A file that was refused gets this far only if a later setting replaces it.
+            // The load reports a file that was refused, unless a later setting replaces it.
             Kind::Texture => {
-                replace(&mut self.others, name, note.map_or(Some(text), |note| note.file.as_deref().ok()));
+                let file = note.map_or(Some(text), |note| note.file.as_deref().ok());
+                self.has_skipped |= file.is_none();
+                replace(&mut self.others, name, file);
             }
             _ => {
                 replace(&mut self.others, name, Some(text));

@@ -34,6 +34,8 @@ pub use request::Request;
 pub use require::Scripts;
 #[doc(hidden)]
 pub use run::{Returned, Run};
+#[cfg(feature = "viewer")]
+pub(crate) use syntax::default::{Form, WrittenDefault};
 #[cfg(feature = "cli")]
 pub(crate) use {
     require::{builtin_modules, read_scope},

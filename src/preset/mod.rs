@@ -11,11 +11,15 @@
 mod combine;
 mod paths;
 mod read;
+mod script;
+mod shelf;
 mod trial;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use script::write_default;
+pub use shelf::{Shelf, is_toml, name_of};
 pub use trial::Trial;
 
 use crate::host::{Host, Staging};

@@ -51,7 +51,7 @@ impl Preset {
         let tables = [("set", Some(self.set(folder))), ("camera", self.camera()), ("scene", self.scene(folder))];
         for (name, entries) in tables {
             let Some(mut entries) = entries else { continue };
-            let item = document.entry(name).or_insert(Item::Table(Table::new()));
+            let item = document.entry(name).or_insert_with(|| new_table(name, &entries));
             let Some(table) = item.as_table_like_mut() else { continue };
             let tails = if name == "set" { &self.tails } else { &Tails::new() };
             update(table, "", tails, &mut entries, &mut dropped);
@@ -100,6 +100,14 @@ impl Preset {
             ("hide", list(&staging.hide)),
         ]))
     }
+}
+
+fn new_table(name: &str, entries: &Entries) -> Item {
+    let mut table = Table::new();
+    if name == "camera" && entries.is_empty() {
+        table.decor_mut().set_suffix(" # With no keys here, the camera frames the scene.");
+    }
+    Item::Table(table)
 }
 
 fn given<const N: usize>(entries: [(&str, Option<Value>); N]) -> Entries {

@@ -227,7 +227,7 @@ fn no_output_replaces_the_preset() {
     let project = project();
     project.write("p.toml", "version = 1\n");
     run(&project, "build chain.jsl --preset p.toml -o p.toml").fails(1, "this command reads it");
-    run(&project, "render chain.jsl --preset p.toml --stats p.toml").fails(1, "this command reads it");
+    run(&project, "render chain.jsl --preset p.toml --stats p.toml").fails(1, "cannot write p.toml");
     assert_eq!(std::fs::read_to_string(project.path("p.toml")).unwrap(), "version = 1\n");
 }
 

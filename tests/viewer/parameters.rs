@@ -6,8 +6,12 @@ use super::*;
 /// The part of a slider that is left of its handle.
 const FILLED: [u8; 3] = [58, 112, 196];
 /// In the first row of controls.
-const FIRST_CONTROL: [u32; 2] = [456, 103];
-const FIRST_RESET: [u32; 2] = [690, 103];
+pub const FIRST_CONTROL: [u32; 2] = [456, 128];
+pub const FIRST_WRITE: [u32; 2] = [670, 128];
+pub const FIRST_RESET: [u32; 2] = [690, 128];
+pub const UNDO: [u32; 2] = [350, 78];
+pub const REDO: [u32; 2] = [400, 78];
+pub const RESET_ALL: [u32; 2] = [460, 78];
 
 #[test]
 fn a_slider_changes_the_picture_and_builds_nothing() {
@@ -64,4 +68,45 @@ fn timing_lists_the_passes_and_then_rests() {
     assert_eq!(rows.iter().map(|row| row[0]).collect::<Vec<_>>(), ["whole frame", "all", "selected"]);
     assert!(rows[0][1].parse::<f64>().unwrap() > 0.0, "{times}");
     viewer.rests();
+}
+
+#[test]
+fn a_whole_drag_is_one_step_to_undo() {
+    let script = filled("shader.parameter('level', 0, { min = 0, max = 1 }), 0, 0");
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    let [x, y] = FIRST_CONTROL;
+    viewer.point([x, y], "mousedown 1");
+    for (along, least) in [(40, 100), (90, 200), (250, 255)] {
+        viewer.point([x + along, y], "");
+        viewer.until("the drag", |picture| picture.at(SPOT)[0] >= least);
+    }
+    viewer.point([x + 250, y], "mouseup 1");
+    for (keys, color) in [("ctrl+z", BLACK), ("ctrl+shift+z", RED), ("h ctrl+z", BLACK), ("ctrl+y", RED)] {
+        viewer.press(keys);
+        viewer.shows(color);
+    }
+}
+
+#[test]
+fn reset_all_can_be_undone_but_the_flags_cannot() {
+    let script = filled("shader.parameter('level', 0), if graph:option('green', false) then 1 else 0, 0");
+    let Some(viewer) = Viewer::open(&script, &format!("{WITH_PANELS} --set level=1")) else { return };
+    for (button, color) in [
+        (FIRST_CONTROL, [255, 255, 0]),
+        (RESET_ALL, BLACK),
+        (UNDO, [255, 255, 0]),
+        (UNDO, RED),
+        (UNDO, RED),
+        (REDO, [255, 255, 0]),
+        (REDO, BLACK),
+        (UNDO, [255, 255, 0]),
+        (FIRST_RESET, RED),
+    ] {
+        viewer.click(button);
+        viewer.shows(color);
+    }
+    // That change has taken the place of what could be redone.
+    viewer.click(REDO);
+    viewer.rests();
+    assert_eq!(viewer.copies("--set"), "--set level=1");
 }

@@ -83,6 +83,16 @@ impl Host {
         self.change(SettingsCheck::Passed, |recipe| settings::replace(&mut recipe.settings, &name, None))
     }
 
+    /// Gives every parameter and option back its default, even those that the present options leave out.
+    /// Textures stay as they are.
+    pub(crate) fn unset_values(&mut self) -> Result<(), Diagnostics> {
+        let mut kept = self.recipe.settings.clone();
+        kept.retain(|(name, _)| matches!(self.find_setting(name), Some((_, Kind::Texture | Kind::ColorSpace))));
+        self.parameters.clear();
+        self.forget_section();
+        self.change(SettingsCheck::Passed, |recipe| recipe.settings = kept)
+    }
+
     /// The names and values that have been set, as `--set` takes them. One that the running technique lacks
     /// is left out.
     #[doc(hidden)]
@@ -127,7 +137,7 @@ impl Host {
     pub(crate) fn replace_settings(&mut self, notes: Vec<Note>) -> Result<(), Diagnostics> {
         let settings = notes.iter().map(|note| note.setting.clone()).collect();
         let recipe = Recipe { settings, notes, ..self.recipe.clone() };
-        let now = self.current.as_ref().and_then(|current| current.names.resolve_recipe(&recipe).ok());
+        let now = self.current.as_ref().and_then(|current| current.names.resolve(&recipe).ok());
         let is_all_known = now.as_ref().is_some_and(|settings| !settings.has_skipped);
         let Settings { parameters, others, notes, .. } = now.unwrap_or_default();
         let tuning = Tuning { others: others.into_iter().collect(), parameters, notes };
@@ -146,7 +156,7 @@ impl Host {
         // The builder checks settings only once. If the renderer refused the technique of that build, the
         // settings are still pending here, and a later build that checked none has to apply them.
         if self.state.settings == SettingsCheck::Pending
-            && let Ok(settings) = names.resolve_recipe(&self.recipe)
+            && let Ok(settings) = names.resolve(&self.recipe)
             && checked.map_or(!settings.has_skipped, |checked| checked == self.recipe.settings)
         {
             self.parameters.extend(settings.parameters);

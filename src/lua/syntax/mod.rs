@@ -2,6 +2,8 @@
 
 mod check;
 mod chunk;
+#[cfg(feature = "viewer")]
+pub(crate) mod default;
 mod message;
 mod position;
 mod rewrite;

@@ -25,7 +25,7 @@ mod regions;
 mod rewriter;
 mod scopes;
 mod statement;
-mod tokens;
+pub(super) mod tokens;
 mod types;
 
 use std::collections::BTreeSet;

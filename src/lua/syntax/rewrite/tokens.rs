@@ -6,14 +6,14 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{InterpolatedStringKind, Lexer, LexerResult, TokenType};
 
 /// Syntax that Luau accepts but the rewrite does not know, and the byte at which it starts.
-pub(super) struct Unfollowed {
+pub(in crate::lua::syntax) struct Unfollowed {
     pub at: usize,
 }
 
-pub(super) type Result<T> = std::result::Result<T, Unfollowed>;
+pub(in crate::lua::syntax) type Result<T> = std::result::Result<T, Unfollowed>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::lua::syntax) enum Kind {
     /// An identifier. That includes words such as `type` and `continue`, which Luau does not reserve.
     Name,
     Number,
@@ -30,7 +30,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Token<'a> {
+pub(in crate::lua::syntax) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub start: usize,
@@ -47,7 +47,7 @@ impl Token<'_> {
     }
 }
 
-pub(super) struct Tokens<'a> {
+pub(in crate::lua::syntax) struct Tokens<'a> {
     text: &'a str,
     lexer: Lexer,
     /// The token that `take` gives next.
