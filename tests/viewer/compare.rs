@@ -47,7 +47,8 @@ fn both_versions_follow_the_camera_and_the_selection() {
     let framed = viewer.until("the scene", |picture| !picture.find(RED).is_empty()).find(RED);
     viewer.press("7 p");
     viewer.copies("all the same");
-    viewer.click(*framed.iter().find(|[x, _]| *x == 100).unwrap());
+    let column: Vec<_> = framed.into_iter().filter(|[x, _]| *x == 100).collect();
+    viewer.click(column[column.len() / 2]);
     viewer.drag(1, [[40, 60], [100, 90]], |picture| !picture.find(GREEN).is_empty());
     viewer.rests();
     viewer.copies("all the same");

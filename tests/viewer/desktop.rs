@@ -150,6 +150,10 @@ impl Desktop {
         eventually(what, || std::iter::from_fn(|| self.x.poll_for_event().unwrap()).find_map(&pick))
     }
 
+    pub fn clear_clipboard(&self) {
+        self.x.set_selection_owner(NONE, self.atom("CLIPBOARD"), CURRENT_TIME).unwrap().check().unwrap();
+    }
+
     pub fn clipboard(&self) -> Option<String> {
         let (window, clipboard) = (self.new_window(), self.atom("CLIPBOARD"));
         self.x.convert_selection(window, clipboard, self.atom("UTF8_STRING"), clipboard, CURRENT_TIME).unwrap();

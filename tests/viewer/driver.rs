@@ -152,6 +152,7 @@ impl Viewer {
     /// Copies the panel until its text has `wanted` in it.
     #[track_caller]
     pub fn copies(&self, wanted: &str) -> String {
+        self.desktop.clear_clipboard();
         eventually(&format!("a copy with {wanted:?}"), || {
             self.press("ctrl+c");
             self.desktop.clipboard().filter(|text| text.contains(wanted))

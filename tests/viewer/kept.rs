@@ -13,7 +13,7 @@ const USE_DEFAULTS: [u32; 2] = [55, 26];
 /// The part of a slider that is left of its handle.
 const FILLED: [u8; 3] = [58, 112, 196];
 
-/// A technique and a state folder that outlive each run. Every run has a working folder of its own.
+/// A technique and a state folder that outlive each run.
 struct Home(Project);
 
 impl Home {
@@ -24,10 +24,10 @@ impl Home {
     }
 
     fn open(&self, flags: &str) -> Option<Viewer> {
-        let arguments = format!("{} {WITH_PANELS} {flags}", self.0.path("main.jsl").display());
+        let arguments = format!("main.jsl {WITH_PANELS} {flags}");
         let state = self.0.path("state");
         let variables = [("XDG_STATE_HOME", state.to_str().unwrap())];
-        Viewer::start_with(Project::new(), "", arguments.trim_end(), &variables)
+        Viewer::start_with(Project::new(), self.0.path("").to_str().unwrap(), arguments.trim_end(), &variables)
     }
 
     /// Has the viewer make the state's file, and returns its path.
@@ -112,18 +112,18 @@ fn flags_beat_presets_which_beat_the_state_and_neither_is_kept() {
     let Some(viewer) = home.open("") else { return };
     slide_to_the_end(&viewer);
     viewer.close();
-    let preset = home.0.write("look.toml", "version = 1\n[set]\nred = 0\ngreen = 'on'\n");
+    home.0.write("look.toml", "version = 1\n[set]\nred = 0\ngreen = 'on'\n");
     let runs = [
-        (format!("--preset {} --set green=off", preset.display()), BLACK),
-        (format!("--preset {}", preset.display()), GREEN),
-        ("--set green=on --no-ui".to_owned(), [255, 255, 0]),
-        ("--fresh --set green=on".to_owned(), [188, 255, 0]),
-        (String::new(), RED),
+        ("--preset look.toml --set green=off", BLACK),
+        ("--preset look.toml", GREEN),
+        ("--set green=on --no-ui", [255, 255, 0]),
+        ("--fresh --set green=on", [188, 255, 0]),
+        ("", RED),
     ];
     for (flags, color) in runs {
-        let viewer = home.open(&flags).unwrap();
+        let viewer = home.open(flags).unwrap();
         viewer.expect("loaded");
-        let picture = viewer.until(&flags, |picture| (0..3).all(|at| picture.at(SPOT)[at].abs_diff(color[at]) <= 1));
+        let picture = viewer.until(flags, |picture| (0..3).all(|at| picture.at(SPOT)[at].abs_diff(color[at]) <= 1));
         assert_eq!(picture.at([715, 400]) == color, flags.contains("--no-ui"));
         viewer.close();
     }

@@ -166,7 +166,10 @@ impl Workbench {
         let is_measured = matches!(self.tab, Tab::Inspect | Tab::Probe | Tab::Timing);
         let left = self.moved.and_then(|moved| LINGER.checked_sub(moved.elapsed())).filter(|_| !is_measured);
         session.set_moving(left.is_some());
-        left.into_iter().for_each(|left| ui.ctx().request_repaint_after(left));
+        // Letting go of a button brings a redraw by itself.
+        if let Some(left) = left.filter(|_| !ui.input(|input| input.pointer.any_down())) {
+            ui.ctx().request_repaint_after(left);
+        }
     }
 
     fn show_panels(&mut self, ui: &mut Ui, session: &mut Session) {
