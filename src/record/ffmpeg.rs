@@ -8,8 +8,8 @@ use std::process::{Child, Command, Stdio};
 
 use super::{Failure, Rgb};
 
-const H264: &str = "-c:v libx264 -crf 17 -movflags +faststart -f mp4";
-const VP9: &str = "-c:v libvpx-vp9 -crf 22 -b:v 0 -cpu-used 4 -row-mt 1 -f webm";
+pub(super) const H264: &str = "-c:v libx264 -crf 17 -movflags +faststart -f mp4";
+pub(super) const VP9: &str = "-c:v libvpx-vp9 -crf 22 -b:v 0 -cpu-used 4 -row-mt 1 -f webm";
 
 /// Left to itself, ffmpeg converts with BT.601 and says nothing, and players then guess BT.709. The pixels keep their
 /// sRGB curve, so that is what the transfer tag says. Newer releases take the tags from the frames, and older ones
@@ -39,16 +39,10 @@ pub(super) struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    /// The H.264 that players accept has even sides, so an odd side gains a pixel.
-    pub fn mp4(output: &Path, size: [u32; 2], fps: f64) -> Result<Self, Failure> {
-        Self::start(output, H264, size[0], size.map(|side| side.next_multiple_of(2)), fps)
-    }
-
-    pub fn webm(output: &Path, size: [u32; 2], fps: f64) -> Result<Self, Failure> {
-        Self::start(output, VP9, size[0], size, fps)
-    }
-
-    fn start(output: &Path, codec: &str, frame_width: u32, video_size: [u32; 2], fps: f64) -> Result<Self, Failure> {
+    /// `codec` is [`H264`] or [`VP9`].
+    pub fn start(output: &Path, codec: &str, size: [u32; 2], fps: f64) -> Result<Self, Failure> {
+        // Colour is stored for each two by two pixels. Given an odd side, x264 fails, and for VP9 ffmpeg tints the edge.
+        let video_size = size.map(|side| side.next_multiple_of(2));
         let [width, height] = video_size;
         let input = format!("-f rawvideo -pixel_format rgb24 -video_size {width}x{height} -framerate {fps} -i pipe:0");
         // The prefix keeps ffmpeg from reading any part of the path as an option or a protocol.
@@ -63,7 +57,7 @@ impl Ffmpeg {
             process: command.spawn().map_err(|error| format!("ffmpeg cannot be run: {error}"))?,
             log,
             output: output.to_owned(),
-            frame_width: frame_width as usize,
+            frame_width: size[0] as usize,
             video_size: video_size.map(|side| side as usize),
         })
     }

@@ -12,6 +12,8 @@ const MOST_COLORS: usize = 255;
 const LEARNED_COLORS: usize = 224;
 /// How many pixels NeuQuant learns from. It needs thousands even for a tiny picture.
 const SAMPLES: usize = 20_000;
+/// How many times the learned colours are moved to the middle of the samples that they stand for.
+const REFINEMENTS: usize = 3;
 
 /// The order in which the pixels of a 4x4 tile switch to a second colour. Unlike diffused error, such a pattern stays
 /// put from frame to frame, and compresses well.
@@ -34,14 +36,32 @@ impl Palette {
         if counted.len() <= MOST_COLORS {
             return Self::new(counted.iter().map(|&(color, _)| color).collect());
         }
-        let learned = NeuQuant::new(1, LEARNED_COLORS, samples(counted).as_flattened()).color_map_rgb();
-        Self::new(learned.as_chunks().0.to_vec()).with_worst_served(counted)
+        let samples = samples(counted);
+        let learned = NeuQuant::new(1, LEARNED_COLORS, samples.as_flattened()).color_map_rgb();
+        let mut palette = Self::new(learned.as_chunks().0.to_vec());
+        for _ in 0..REFINEMENTS {
+            palette = palette.refined(&samples);
+        }
+        palette.with_worst_served(counted)
     }
 
     fn new(mut colors: Vec<Rgb>) -> Self {
         colors.sort_by_key(|&[red, green, blue]| (green, red, blue));
         colors.dedup();
         Self(colors)
+    }
+
+    /// One step of k-means. NeuQuant starts from greys, and leaves some entries between those and the picture's
+    /// colours, where they would show as specks. An entry that no sample is nearest to is dropped.
+    fn refined(&self, samples: &[[u8; 4]]) -> Self {
+        let mut groups = vec![([0; 3], 0); self.0.len()];
+        for &[red, green, blue, _] in samples {
+            let (sum, count) = &mut groups[self.nearest([red, green, blue])];
+            *sum = [sum[0] + u32::from(red), sum[1] + u32::from(green), sum[2] + u32::from(blue)];
+            *count += 1;
+        }
+        let mean = |(sum, count): ([u32; 3], u32)| sum.map(|channel| ((channel + count / 2) / count) as u8);
+        Self::new(groups.into_iter().filter(|&(_, count)| count > 0).map(mean).collect())
     }
 
     /// Fills the palette up, each time with the colour whose pixels are furthest from it in all.

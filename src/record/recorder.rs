@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
-use super::ffmpeg::Ffmpeg;
+use super::ffmpeg::{Ffmpeg, H264, VP9};
 use super::format::{Format, refusal};
 use super::gif_writer::GifWriter;
 use super::{Failure, Rgb};
@@ -41,8 +41,8 @@ impl Recorder {
         let draft = Draft::new(path).map_err(|error| cannot_write(path, &error))?;
         let encoder = match format {
             Format::Gif => GifWriter::start(draft.path(), size, fps).map(Encoder::Gif),
-            Format::Mp4 => Ffmpeg::mp4(draft.path(), size, fps).map(Encoder::Video),
-            Format::Webm => Ffmpeg::webm(draft.path(), size, fps).map(Encoder::Video),
+            Format::Mp4 => Ffmpeg::start(draft.path(), H264, size, fps).map(Encoder::Video),
+            Format::Webm => Ffmpeg::start(draft.path(), VP9, size, fps).map(Encoder::Video),
         };
         let encoder = encoder.map_err(|error| refusal(path, error))?;
         Ok(Self { path: path.to_owned(), size, is_empty: true, encoder: Ok(encoder), draft })
