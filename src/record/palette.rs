@@ -85,12 +85,13 @@ impl Palette {
         &self.0
     }
 
-    /// The nearest entry, and as much of one on the colour's far side as makes up the difference.
+    /// The nearest entry, and as much of one on the colour's far side as makes up the difference. Looking
+    /// further for that one would hide more of the banding, but the dither would show as specks.
     pub fn mix(&self, color: Rgb) -> Mix {
         let nearest = self.nearest(color);
         let error = difference(color, self.0[nearest]);
         let beyond =
-            std::array::from_fn(|channel| (i32::from(color[channel]) + 3 * error[channel]).clamp(0, 255) as u8);
+            std::array::from_fn(|channel| (i32::from(color[channel]) + error[channel] * 3 / 2).clamp(0, 255) as u8);
         let other = self.nearest(beyond);
         let step = difference(self.0[other], self.0[nearest]);
         let share = 16.0 * dot(error, step) as f32 / dot(step, step).max(1) as f32;
