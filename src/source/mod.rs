@@ -17,6 +17,8 @@ pub use origin::{SourceFile, SourceOrigin};
 pub use report::Report;
 #[cfg(feature = "cli")]
 pub(crate) use report::diagnostic_json;
+#[cfg(feature = "viewer")]
+pub(crate) use report::other_places;
 #[cfg(any(feature = "gpu", feature = "lua"))]
 pub(crate) use scope::ReadScope;
 pub(crate) use suggest::{did_you_mean, find_by_tail, has_tail};

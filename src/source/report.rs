@@ -98,7 +98,7 @@ fn details(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
 }
 
 /// The calls that led to the fault, then each related place with the outermost call that led to it.
-fn other_places(diagnostic: &Diagnostic) -> impl Iterator<Item = (&SourceOrigin, &str)> {
+pub(crate) fn other_places(diagnostic: &Diagnostic) -> impl Iterator<Item = (&SourceOrigin, &str)> {
     let mut calls: Vec<_> = diagnostic.origin.iter().flat_map(SourceOrigin::callers).collect();
     calls.dedup_by(|a, b| (a.line, a.column, &a.file.name) == (b.line, b.column, &b.file.name));
     if calls.len() > CALLS_SHOWN {

@@ -4,6 +4,7 @@ mod compare;
 mod controls;
 mod desktop;
 mod driver;
+mod editor;
 mod graph;
 mod input;
 mod inspect;

@@ -2,25 +2,23 @@
 
 use std::time::Duration;
 
-use egui::{Align2, Area, Context, Id, Label, ProgressBar, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use egui::{Align2, Area, Context, Id, Label, ProgressBar, Rect, Ui};
 
-use super::theme;
-use crate::source::{Diagnostic, Report};
+use super::{errors, theme};
+use crate::source::Diagnostic;
 use crate::viewer::session::Session;
 
 const NOTICE_LASTS: Duration = Duration::from_secs(4);
 /// A build that ends sooner is not announced over the picture.
 pub const SLOW_BUILD: Duration = Duration::from_millis(500);
 const MARGIN: f32 = 8.0;
-/// The window shows no more than this many. The terminal gets them all.
-const MOST_DIAGNOSTICS: usize = 20;
 
 pub(super) fn show(context: &Context, viewport: Rect, session: &Session, shows_warnings: bool) {
     let mut diagnostics = session.diagnostics().to_vec();
     let has_errors = diagnostics.iter().any(Diagnostic::is_error);
     diagnostics.retain(|diagnostic| if has_errors { diagnostic.is_error() } else { shows_warnings });
     if !diagnostics.is_empty() {
-        show_diagnostics(context, viewport, &diagnostics);
+        errors::show_card(context, viewport, &diagnostics);
     }
     if context.input(|input| !input.raw.hovered_files.is_empty()) {
         float(context, "drop", viewport, Align2::CENTER_CENTER, |ui| {
@@ -61,47 +59,4 @@ pub(super) fn float(context: &Context, name: &str, viewport: Rect, place: Align2
         ui.set_max_width((viewport.width() - 2.0 * MARGIN).max(40.0));
         theme::card(theme::LINE).show(ui, add);
     });
-}
-
-/// Shows errors or warnings. They keep to the top of the viewport, so that most of the last good picture shows.
-fn show_diagnostics(context: &Context, viewport: Rect, diagnostics: &[Diagnostic]) {
-    let color = if diagnostics[0].is_error() { theme::ERROR } else { theme::WARNING };
-    let card = theme::card(color);
-    let room =
-        vec2(viewport.width() - MARGIN, viewport.height() * 0.45) - Vec2::splat(MARGIN) - card.total_margin().sum();
-    let area = Area::new(Id::unique("diagnostics")).fixed_pos(viewport.min + Vec2::splat(MARGIN));
-    area.constrain(false).fade_in(false).show(context, |ui| {
-        card.show(ui, |ui| {
-            let room = room.max(Vec2::splat(1.0));
-            ui.set_max_size(room);
-            let scroll = ScrollArea::both().auto_shrink([false, true]).min_scrolled_width(0.0);
-            scroll.max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-                ui.set_max_width(room.x);
-                diagnostics
-                    .iter()
-                    .take(MOST_DIAGNOSTICS)
-                    .for_each(|diagnostic| show_diagnostic(ui, diagnostic, color, room.x));
-                if diagnostics.len() > MOST_DIAGNOSTICS {
-                    theme::hint(ui, format!("and {} more", diagnostics.len() - MOST_DIAGNOSTICS));
-                }
-            });
-        });
-    });
-}
-
-fn show_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, color: egui::Color32, width: f32) {
-    let mut diagnostic = diagnostic.clone();
-    let (help, text) = (diagnostic.help.take(), Report::Human.format(&diagnostic));
-    let (headline, details) = text.split_once('\n').unwrap_or((&text, ""));
-    let wrapped = |ui: &mut Ui, text: &str, color| {
-        ui.label(ui.painter().layout(text.to_owned(), theme::code_font(), color, width))
-    };
-    wrapped(ui, headline, color);
-    if !details.is_empty() {
-        // Wrapping would move the caret away from what it points at.
-        ui.add(Label::new(RichText::new(details).monospace()).extend());
-    }
-    if let Some(help) = help {
-        wrapped(ui, &format!("help: {help}"), theme::VALUE);
-    }
 }

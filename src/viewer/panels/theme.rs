@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Label, Response, RichText, Stroke,
-    TextStyle, Ui, Visuals, vec2,
+    Color32, Context, CursorIcon, FontData, FontDefinitions, FontFamily, FontId, Frame, Label, Response, RichText,
+    Sense, Stroke, TextStyle, Ui, Visuals, vec2,
 };
 
 use crate::source::SourceOrigin;
@@ -16,6 +16,8 @@ pub const LINE: Color32 = Color32::from_rgb(62, 66, 76);
 pub const TEXT: Color32 = Color32::from_rgb(222, 225, 231);
 pub const FAINT: Color32 = Color32::from_rgb(150, 156, 168);
 pub const ACCENT: Color32 = Color32::from_rgb(58, 112, 196);
+/// Behind a line of code that is lit.
+pub const LIT: Color32 = Color32::from_rgb(40, 66, 108);
 pub const VALUE: Color32 = Color32::from_rgb(140, 200, 255);
 pub const WARNING: Color32 = Color32::from_rgb(240, 190, 90);
 pub const ERROR: Color32 = Color32::from_rgb(255, 120, 110);
@@ -102,12 +104,20 @@ pub fn place(origin: &SourceOrigin) -> String {
     format!("{}:{}:{}", origin.file.name, origin.line, origin.column.max(1))
 }
 
-/// Where something was declared, with its line. A click copies the place.
-pub fn origin(ui: &mut Ui, origin: &SourceOrigin) {
-    let link = Label::new(RichText::new(place(origin)).monospace().color(VALUE)).wrap().sense(egui::Sense::click());
-    if ui.add(link).on_hover_text("Click to copy").clicked() {
+/// A place that a click opens in the editor, and a right click copies.
+pub fn link(ui: &mut Ui, origin: &SourceOrigin) {
+    let text = RichText::new(place(origin)).monospace().color(VALUE).underline();
+    let response = ui.add(Label::new(text).wrap().sense(Sense::CLICK)).on_hover_cursor(CursorIcon::PointingHand);
+    if response.secondary_clicked() {
         ui.ctx().copy_text(place(origin));
+    } else if response.on_hover_text("Click to open in your editor. Right-click to copy.").clicked() {
+        super::editor::open(ui.ctx(), origin);
     }
+}
+
+/// Where something was declared, as a link, with its line.
+pub fn origin(ui: &mut Ui, origin: &SourceOrigin) {
+    link(ui, origin);
     if let Some(line) = origin.source_line() {
         Frame::new().fill(CANVAS).corner_radius(3).inner_margin(5).show(ui, |ui| {
             ui.set_width(ui.available_width());
