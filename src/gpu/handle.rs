@@ -52,6 +52,14 @@ impl Gpu {
         adapter::open(instance, surface).map(Self::new)
     }
 
+    /// Opens a second device on this one's adapter, whose work never holds up this one's queue.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn open_twin(&self) -> Result<Self, Diagnostic> {
+        let twin = Self::new(adapter::open_twin(self.adapter())?);
+        twin.set_memory_limit(self.0.device.memory_limit());
+        Ok(twin)
+    }
+
     /// Uses a program's own device. Its error and device-lost handlers are left as they are.
     pub fn wrap(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self::new(Device::new(adapter, device, queue))

@@ -31,6 +31,8 @@ pub use run::input::Input;
 pub use run::prepare::Prepared;
 pub use run::renderer::Renderer;
 #[cfg(feature = "viewer")]
+pub(crate) use run::renderer::{snapshot::Snapshot, thumbnails::Thumbnail};
+#[cfg(feature = "viewer")]
 pub(crate) use run::timing::median;
 #[doc(hidden)]
 pub use run::timing::{PassTiming, Timings};

@@ -15,7 +15,7 @@ mod scene_view;
 
 pub use running::{Host, Reload};
 #[cfg(feature = "viewer")]
-pub(crate) use running::{Pinned, Tuning};
+pub(crate) use running::{Moment, Pinned, Tuning};
 pub use scene_view::Staging;
 
 pub use crate::gpu::{Frame, Input};

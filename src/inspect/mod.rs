@@ -4,13 +4,16 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod atomic;
+mod background;
 mod capture;
 mod describe;
 mod modules;
 mod picture;
 pub(crate) mod probe;
+mod replay;
 
 pub(crate) use atomic::write_atomically;
+pub(crate) use background::{Background, Pending};
 pub(crate) use capture::{Contents, parse_capture};
 pub use describe::describe;
 pub(crate) use modules::{all_modules, one_module, wgsl_text};

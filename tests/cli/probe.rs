@@ -171,3 +171,39 @@ fn a_wrong_pass_or_pixel_is_refused() {
         probe(LOOPS, &flags).into_iter().for_each(|ran| ran.fails(1, message));
     }
 }
+
+#[test]
+fn a_seed_does_not_run_again_in_the_probed_frame() {
+    let body = r#"local count = graph:target("count", { format = "Rgba16Float" })
+local start = graph:fullscreen("start", { once = true, fragment = function(pixel) return shader.vec4(pixel.uv.x * 0 + 100) end })
+graph:fullscreen("seed", { color = count, once = true, fragment = function(pixel) return start:sample(pixel.uv) end })
+graph:fullscreen("add", { color = count, blend = "add", fragment = function() return shader.vec4(1) end })
+graph:fullscreen("show", { color = graph.output, fragment = function(pixel)
+    local frames = count:sample(pixel.uv).r
+    return shader.vec4(shader.sqrt(102.5 - frames))
+end })"#;
+    shows(body, &["--pixel", "1,2", "--frames", "3"], &["frames = Float(103)"]);
+    shows(body, &["--nan", "--frames", "3"], &["`sqrt` makes a NaN", "in frame 2"]);
+    shows(body, &["--pixel", "1,2", "--frames", "3", "--pass", "seed"], &["output 0 = Vec4f(100, 100, 100, 100)"]);
+}
+
+#[test]
+fn lasting_samples_depths_and_stencils_reach_the_probed_frame() {
+    let body = r#"local color = graph:target("color", { format = "Rgba16Float", samples = 4, persistent = true })
+local depth = graph:depthTarget("depth", { format = "Depth24PlusStencil8", samples = 4, persistent = true })
+-- The triangle covers half of the samples of pixel 3,3. It is drawn only while the stencil there is under 2.
+graph:draw("add", { vertices = 3, color = color, blend = "add", depth = depth, depthCompare = "always",
+    stencil = { compare = "greater", reference = 2, pass = "increment" },
+    vertex = function()
+        local index = shader.float(shader.vertexIndex)
+        return shader.vec4(if index == 2 then 1 else -1, if index == 0 then 1 else -1, 0.25, 1), {}
+    end,
+    fragment = function() return shader.vec4(8) end })
+graph:fullscreen("show", { color = graph.output, fragment = function(pixel)
+    local sum = color:load(shader.ivec2(3, 3)).r
+    local whole = color:load(shader.ivec2(0, 7)).r
+    local far = shader.round(depth:load(shader.ivec2(0, 7)) * 100)
+    return shader.vec4(sum, whole, far, 1)
+end })"#;
+    shows(body, &["--pixel", "1,2", "--frames", "4"], &["sum = Float(8)", "whole = Float(16)", "far = Float(25)"]);
+}

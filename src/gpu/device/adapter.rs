@@ -25,7 +25,20 @@ const INSTALL: &str = if cfg!(target_os = "linux") {
 
 /// Opens a device of `instance` that can present to `surface`, with the adapter's own limits.
 pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Device, Diagnostic> {
-    let adapter = choose(instance, surface)?;
+    open_device(choose(instance, surface)?)
+}
+
+/// Opens another device on the same adapter. It gets an instance of its own, since the devices of one instance of a
+/// software driver share their threads.
+#[cfg(feature = "viewer")]
+pub(crate) fn open_twin(adapter: &wgpu::Adapter) -> Result<Device, Diagnostic> {
+    let (info, descriptor) = (adapter.get_info(), wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends: info.backend.into(), ..descriptor });
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(info.backend.into())).into_iter();
+    open_device(adapters.find(|found| found.get_info() == info).unwrap_or_else(|| adapter.clone()))
+}
+
+fn open_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
     let mut useful = USEFUL;
     // The watch on lavapipe's loops reports through a buffer, from the vertex stage too.
     useful.set(Features::VERTEX_WRITABLE_STORAGE, super::is_lavapipe(&adapter));

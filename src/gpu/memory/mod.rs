@@ -6,6 +6,8 @@ pub(super) mod limits;
 mod object;
 mod pixels;
 pub(super) mod readback;
+#[cfg(feature = "viewer")]
+pub(super) mod saved;
 pub(super) mod transfer;
 
 pub(crate) use object::{Bytes, Memory, MemoryRequest, Object, Target, texture_usages};

@@ -9,6 +9,8 @@ mod imports;
 pub(super) mod input;
 mod loop_watch;
 mod once;
+#[cfg(feature = "viewer")]
+mod original;
 pub(super) mod prepare;
 pub(super) mod renderer;
 mod running;

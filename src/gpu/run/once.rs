@@ -131,7 +131,7 @@ impl OncePasses {
 
     /// Only a resource's last version persists. So if a pass that runs reads or continues an earlier version, every
     /// `once` pass that writes that resource has to run too. This marks those passes, and says whether it marked any.
-    fn spread(&self, runs: &mut [bool]) -> bool {
+    pub fn spread(&self, runs: &mut [bool]) -> bool {
         let once = || self.steps.iter().filter(|step| step.once).filter_map(|step| Some((step, step.pass?)));
         let (mut rewritten, mut read) = (HashSet::<usize>::new(), HashSet::<usize>::new());
         for (step, pass) in once() {

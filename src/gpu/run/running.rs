@@ -37,7 +37,10 @@ pub(crate) struct Running {
     /// For each pass, whether it draws through a mirrored camera.
     pub mirrored: Vec<bool>,
     pub loop_watch: Option<LoopWatch>,
-    uniforms: UniformBuffer,
+    pub uniforms: UniformBuffer,
+    /// The plan that this one is a changed copy of, if it is.
+    #[cfg(feature = "viewer")]
+    pub original: Option<super::original::Original>,
     /// The object array that `groups` hold.
     objects: Option<wgpu::Buffer>,
     /// The revision of the scene's structure for which memory was last checked and pipelines were last built.
@@ -77,6 +80,8 @@ impl Running {
             mirrored: vec![false; plan.passes.len()],
             loop_watch,
             uniforms,
+            #[cfg(feature = "viewer")]
+            original: None,
             objects: None,
             structure: None,
         })
@@ -212,6 +217,11 @@ impl Running {
             previous_scene_revision,
         };
         self.prepared.0.once.schedule(&inputs, once_done, &mut self.runs);
+        #[cfg(feature = "viewer")]
+        if let Some(original) = &mut self.original {
+            original.schedule(device, semantics, &inputs, &mut self.runs);
+            while self.prepared.0.once.spread(&mut self.runs) {}
+        }
         let margin = plan.jitter.as_ref().map_or(0.0, |_| semantics.jitter_margin());
         for pass in (0..self.runs.len()).filter(|&pass| self.runs[pass]) {
             if self.lists.is_idle(pass) {

@@ -121,16 +121,21 @@ impl GpuScene {
 
     /// The same scene, with buffers of its own.
     pub fn fork(&self, device: &Device) -> Result<Self, Diagnostic> {
-        Ok(Self {
+        Ok(self.with_objects(self.objects.fork(device)?))
+    }
+
+    /// A copy that has these objects, and no other buffers yet.
+    fn with_objects(&self, objects: Objects) -> Self {
+        Self {
             meshes: self.meshes.clone(),
             materials: self.materials.clone(),
-            objects: self.objects.fork(device)?,
+            objects,
             order: self.order.clone(),
             streams: self.streams.fork(),
             groups: Vec::new(),
             materials_are_current: false,
             ..*self
-        })
+        }
     }
 
     /// Makes the next frame's previous transforms and positions equal its own.

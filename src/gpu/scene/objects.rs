@@ -2,7 +2,7 @@
 //! they are, and the GPU derives previous and normal matrices from it.
 
 #[cfg(feature = "viewer")]
-mod snapshot;
+pub(super) mod snapshot;
 
 use std::ops::Range;
 
@@ -81,11 +81,16 @@ impl Objects {
         self.array.get()
     }
 
-    /// The array is copied too, since only it holds the previous matrices.
-    pub fn fork(&self, device: &Device) -> Result<Self, Diagnostic> {
+    /// The same objects, none of which has been uploaded.
+    pub fn without_buffers(&self) -> Self {
         let (placed, transforms) = (self.placed.clone(), self.transforms.clone());
         let (moved, settling) = (self.moved.clone(), self.settling.clone());
-        let mut fork = Self { placed, transforms, moved, settling, counts: self.counts, ..Self::default() };
+        Self { placed, transforms, moved, settling, counts: self.counts, ..Self::default() }
+    }
+
+    /// The array is copied too, since only it holds the previous matrices.
+    pub fn fork(&self, device: &Device) -> Result<Self, Diagnostic> {
+        let mut fork = self.without_buffers();
         if let Some(array) = self.array() {
             fork.reserve(device)?;
             fork.uploaded = self.uploaded;

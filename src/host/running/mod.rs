@@ -2,6 +2,8 @@
 
 mod draw;
 #[cfg(feature = "viewer")]
+mod moment;
+#[cfg(feature = "viewer")]
 mod pin;
 mod set;
 mod state;
@@ -11,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "viewer")]
+pub(crate) use moment::Moment;
 #[cfg(feature = "viewer")]
 pub(crate) use pin::Pinned;
 #[cfg(feature = "viewer")]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::add_report;
-use crate::host::{Frame, Host};
+use super::{add_report, running_passes};
+use crate::host::Moment;
 use crate::render::TargetFormat;
 use crate::shader::instrument::{Cause, FiniteWatch, Report};
 use crate::shader::{DeclarationKind, ExpressionId, Program, Stage};
@@ -21,11 +21,11 @@ pub(crate) struct NonFinite {
     pub diagnostic: Diagnostic,
 }
 
-impl Host {
+impl Moment {
     /// The first pass that outputs a NaN or infinity, and the expression that it came from. If no
     /// pass outputs one, it is the first pass that makes one on the way to a finite output.
-    pub(crate) fn find_nan(&self, frame: &Frame) -> Result<Option<NonFinite>, Diagnostics> {
-        let (original, mut passes) = self.probed()?;
+    pub(crate) fn find_nan(&self) -> Result<Option<NonFinite>, Diagnostics> {
+        let (original, mut passes) = running_passes(&self.loaded)?;
         passes.retain(|pass| [Stage::Fragment, Stage::Compute].iter().any(|&stage| pass.spec.program.has_stage(stage)));
         let mut technique = original.clone();
         let (mut buffers, mut watches) = (Vec::new(), Vec::new());
@@ -38,7 +38,7 @@ impl Host {
             buffers.push(buffer);
             watches.push(watch);
         }
-        let reports = self.reports(&technique, &buffers, frame)?;
+        let reports = self.reports(&technique, &buffers, None)?;
         let culprits =
             passes.iter().zip(watches).zip(&reports).filter_map(|((&pass, watch), report)| {
                 Some((pass, watch.culprit(&pass.spec.program, &Report(report))?))

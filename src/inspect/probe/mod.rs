@@ -9,9 +9,10 @@ use std::sync::Arc;
 pub(crate) use finite::NonFinite;
 pub(crate) use listing::{Fate, Line, Probe, Reading};
 
-use crate::gpu::{Renderer, wgpu};
-use crate::host::{Frame, Host};
-use crate::load::{Loader, Recipe};
+use crate::gpu::{Pixels, Renderer};
+use crate::host::{Frame, Host, Moment};
+use crate::load::Loaded;
+use crate::plan::ResourcePart;
 use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFormat};
 use crate::shader::instrument::{self, Report, ValueWatch};
 use crate::shader::{
@@ -50,18 +51,25 @@ pub(crate) struct ProbeablePass {
 impl Host {
     /// The passes that can be probed, in order.
     pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Result<Vec<ProbeablePass>, Diagnostic> {
-        let (technique, passes) = self.probed()?;
-        let probeable = |Pass { name, spec }: &Pass| {
-            let [width, height, _] = drawn_to(technique, spec)?.extent(viewport, 0);
-            let pass = ProbeablePass { name: name.to_owned(), size: [width, height] };
-            spec.program.has_stage(Stage::Fragment).then_some(pass)
-        };
-        Ok(passes.into_iter().filter_map(probeable).collect())
+        let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
+        probeable_passes(loaded, viewport)
     }
 
+    /// [`Moment::probe`] of the next frame, on this thread.
+    pub(crate) fn probe(&self, frame: &Frame<'static>, query: &Query, pixel: [u32; 2]) -> Result<Probe, Diagnostics> {
+        self.moment(frame)?.probe(query, pixel)
+    }
+
+    /// [`Moment::find_nan`] in the next frame, on this thread.
+    pub(crate) fn find_nan(&self, frame: &Frame<'static>) -> Result<Option<NonFinite>, Diagnostics> {
+        self.moment(frame)?.find_nan()
+    }
+}
+
+impl Moment {
     /// Every value that went into one pixel of a pass's target.
-    pub(crate) fn probe(&self, frame: &Frame, query: &Query, pixel: [u32; 2]) -> Result<Probe, Diagnostics> {
-        let (mut technique, pass, [width, height]) = self.subject(frame, query)?;
+    pub(crate) fn probe(&self, query: &Query, pixel: [u32; 2]) -> Result<Probe, Diagnostics> {
+        let (mut technique, pass, [width, height]) = self.subject(query)?;
         if pixel[0] >= width || pixel[1] >= height {
             let [x, y] = pixel;
             return Err(Diagnostic::error(
@@ -79,7 +87,7 @@ impl Host {
         let numbers = add_output(&mut technique, &pass, program, |_| TargetFormat::R16Float)?;
         let winner = add_reader(&mut technique, numbers, pixel)?;
 
-        let reports = self.reports(&technique, &[buffer, winner], frame)?;
+        let reports = self.reports(&technique, &[buffer, winner], Some(&pass))?;
         let report = Report(&reports[0]);
         let winner = Constant::read_from(Type::UINT, &reports[1]).bits()[0];
         let records: Vec<_> =
@@ -96,70 +104,79 @@ impl Host {
         Ok(Probe::new(pass, pixel, fate, &source, record))
     }
 
-    /// Draws one expression's value over the pass's whole target. Its id comes from a result of [`Host::probe`].
-    pub(crate) fn probe_picture(
-        &self,
-        frame: &Frame,
-        query: &Query,
-        expression: ExpressionId,
-    ) -> Result<wgpu::Texture, Diagnostics> {
-        let (mut technique, pass, _) = self.subject(frame, query)?;
+    /// Draws one expression's value over the pass's whole target. Its id comes from a result of [`Moment::probe`].
+    pub(crate) fn probe_picture(&self, query: &Query, expression: ExpressionId) -> Result<Pixels, Diagnostics> {
+        let (mut technique, pass, _) = self.subject(query)?;
         let program = instrument::picture(&spec(&mut technique, &pass).program, expression, query.iteration);
         let format = |samples| if samples == 1 { TargetFormat::Rgba32Float } else { TargetFormat::Rgba16Float };
         let picture = add_output(&mut technique, &pass, program, format)?;
-        let fork = self.preview(&technique, vec![Capture::new(&technique.resource(picture).name)], frame)?;
-        Ok(fork.texture(captured(&fork, 0)?).ok_or_else(not_captured)?.clone())
-    }
-
-    /// The technique, and its passes that run, in order.
-    fn probed(&self) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
-        let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
-        let built = || {
-            Diagnostic::error(
-                Code::NeedsScript,
-                "a built file holds no expressions: probe the script that it was built from",
-            )
-        };
-        let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
-        let running = compiled.passes.iter().filter(|pass| !pass.culled);
-        let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));
-        Ok((technique, passes.collect()))
+        let mut pictures = self.read_after(&technique, &[picture], Some(&pass), Renderer::read)?;
+        Ok(pictures.pop().ok_or_else(not_captured)?)
     }
 
     /// A copy of the technique to change, with the full name and the size of the pass to probe.
-    fn subject(&self, frame: &Frame, query: &Query) -> Result<(Technique, String, [u32; 2]), Diagnostic> {
-        let technique = self.probed()?.0.clone();
+    fn subject(&self, query: &Query) -> Result<(Technique, String, [u32; 2]), Diagnostic> {
+        let technique = running_passes(&self.loaded)?.0.clone();
         let (mut names, sizes): (Vec<_>, Vec<_>) =
-            self.probe_passes(frame.size)?.into_iter().map(|pass| (pass.name, pass.size)).unzip();
+            probeable_passes(&self.loaded, self.frame.size)?.into_iter().map(|pass| (pass.name, pass.size)).unzip();
         let help = format!("the passes that run a fragment stage are {}", names.join(", "));
         let found = find_by_tail("pass to probe", &query.pass, &names)
             .map_err(|message| Diagnostic::error(Code::UnknownName, message).with_help(help))?;
         Ok((technique, names.swap_remove(found), sizes[found]))
     }
 
-    /// Draws one frame of a changed technique, unoptimised, on a copy of the renderer.
-    fn preview(&self, technique: &Technique, captures: Vec<Capture>, frame: &Frame) -> Result<Renderer, Diagnostics> {
-        let mut loader = Loader::new(self.gpu().capabilities().clone());
-        if let Some(running) = self.loaded() {
-            loader.borrow_images(running);
-        }
-        let loaded = loader.load(&Recipe { plain: true, captures, ..Recipe::new(technique.clone()) })?;
-        self.render_on_copy(&loaded, frame)
+    /// Draws the frame with a changed technique, and then reads some of its resources. The pass named `probed` runs
+    /// even if it is a `once` pass that is done.
+    fn read_after<T>(
+        &self,
+        technique: &Technique,
+        resources: &[Handle],
+        probed: Option<&str>,
+        read: impl Fn(&Renderer, ResourcePart) -> Result<T, Diagnostic>,
+    ) -> Result<Vec<T>, Diagnostics> {
+        let captures = resources.iter().map(|&resource| Capture::new(&technique.resource(resource).name)).collect();
+        let loaded = self.load_plain(technique, captures)?;
+        self.with_renderer(&loaded, loaded.plan().clone(), probed, |renderer| {
+            renderer.render(&self.frame)?;
+            Ok(loaded.plan().captures.iter().map(|&capture| read(renderer, capture)).collect::<Result<_, _>>()?)
+        })
     }
 
-    /// Runs a frame of a changed technique, and reads some of its buffers.
-    fn reports(&self, technique: &Technique, buffers: &[Handle], frame: &Frame) -> Result<Vec<Vec<u8>>, Diagnostics> {
-        let captures = buffers.iter().map(|&buffer| Capture::new(&technique.resource(buffer).name)).collect();
-        let fork = self.preview(technique, captures, frame)?;
-        let read =
-            |capture| self.gpu().read_buffer(fork.buffer(captured(&fork, capture)?).ok_or_else(not_captured)?, ..);
-        Ok((0..buffers.len()).map(read).collect::<Result<_, _>>()?)
+    /// [`Moment::read_after`] for buffers.
+    fn reports(
+        &self,
+        technique: &Technique,
+        buffers: &[Handle],
+        probed: Option<&str>,
+    ) -> Result<Vec<Vec<u8>>, Diagnostics> {
+        self.read_after(technique, buffers, probed, |renderer, capture| {
+            self.gpu.read_buffer(renderer.buffer(capture.resource).ok_or_else(not_captured)?, ..)
+        })
     }
 }
 
-/// The resource that holds one of the captures of a previewed plan.
-fn captured(fork: &Renderer, capture: usize) -> Result<usize, Diagnostic> {
-    Ok(fork.plan().and_then(|plan| plan.captures.get(capture)).ok_or_else(not_captured)?.resource)
+/// The technique, and its passes that run, in order.
+fn running_passes(loaded: &Loaded) -> Result<(&Technique, Vec<&Pass>), Diagnostic> {
+    let built = || {
+        Diagnostic::error(
+            Code::NeedsScript,
+            "a built file holds no expressions: probe the script that it was built from",
+        )
+    };
+    let (technique, compiled) = loaded.technique().zip(loaded.compiled()).ok_or_else(built)?;
+    let running = compiled.passes.iter().filter(|pass| !pass.culled);
+    let passes = running.filter_map(|pass| technique.find_pass(&pass.name.as_str().into()));
+    Ok((technique, passes.collect()))
+}
+
+fn probeable_passes(loaded: &Loaded, viewport: [u32; 2]) -> Result<Vec<ProbeablePass>, Diagnostic> {
+    let (technique, passes) = running_passes(loaded)?;
+    let probeable = |Pass { name, spec }: &Pass| {
+        let [width, height, _] = drawn_to(technique, spec)?.extent(viewport, 0);
+        let pass = ProbeablePass { name: name.to_owned(), size: [width, height] };
+        spec.program.has_stage(Stage::Fragment).then_some(pass)
+    };
+    Ok(passes.into_iter().filter_map(probeable).collect())
 }
 
 fn not_captured() -> Diagnostic {

@@ -6,13 +6,12 @@
 use std::sync::Arc;
 
 use egui::{Align2, Button, ComboBox, RichText, ScrollArea, Slider, Ui};
-use wgpu::util::DeviceExt;
 
 use super::lens::{self, Readout};
 use super::table::Table;
 use super::viewport::{Subject, Viewport, Zoom};
 use super::{graph, overlay, theme};
-use crate::gpu::{Gpu, target_format, texture_format};
+use crate::gpu::target_format;
 use crate::load::Loaded;
 use crate::plan::{ResourceKind, ResourcePart};
 use crate::render::{CompiledGraph, Part, ResourceId, Storage, TargetDescription, TargetShape};
@@ -140,6 +139,9 @@ impl Inspector {
             if let Some(id) = id {
                 graph::resource_facts(ui, session, graph, id);
             }
+            if self.shown(session).is_some() {
+                theme::hint(ui, "Point at a texel for its value. The wheel magnifies, and a right drag slides.");
+            }
         });
     }
 
@@ -198,7 +200,8 @@ impl Inspector {
         let image = self.chosen_image(&loaded);
         self.image.take_if(|(uploaded, _)| image.is_none_or(|image| !Arc::ptr_eq(image, uploaded)));
         if let Some(image) = image {
-            self.image.get_or_insert_with(|| (image.clone(), upload(session.host.gpu(), image)));
+            let upload = || lens::upload(session.host.gpu(), image.size, image.format, &image.bytes);
+            self.image.get_or_insert_with(|| (image.clone(), upload()));
         }
         let subject = self.subject(session);
         // A new capture is empty until a frame has been drawn, and that happens after the panels are laid out.
@@ -275,18 +278,4 @@ fn first_lens(session: &Session, slice: &Slice) -> Lens {
         lens::fit(session, &mut lens, slice);
     }
     lens
-}
-
-fn upload(gpu: &Gpu, image: &Image) -> wgpu::Texture {
-    let descriptor = wgpu::TextureDescriptor {
-        label: Some(&image.name),
-        size: wgpu::Extent3d { width: image.size[0], height: image.size[1], depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: texture_format(image.format),
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
-        view_formats: &[],
-    };
-    gpu.device().create_texture_with_data(gpu.queue(), &descriptor, Default::default(), &image.bytes)
 }

@@ -1,9 +1,12 @@
 //! The controls that turn a texture's numbers into colours, and the value under the cursor.
 
 use egui::{Align2, Button, DragValue, RichText, Ui};
+use wgpu::util::DeviceExt;
 
 use super::viewport::{Magnified, Viewport};
 use super::{overlay, theme};
+use crate::gpu::{Gpu, Pixels, texture_format};
+use crate::render::TargetFormat;
 use crate::viewer::display::{Lens, Slice};
 use crate::viewer::session::Session;
 
@@ -43,19 +46,43 @@ pub(super) fn show_controls(ui: &mut Ui, lens: &mut Lens, channels: usize) -> bo
 
 /// Sets the range to that of the finite values in the channels that show.
 pub(super) fn fit(session: &Session, lens: &mut Lens, slice: &Slice) {
-    let Ok(pixels) = session.host.gpu().read_texture(&slice.texture, slice.part) else { return };
+    if let Ok(pixels) = session.host.gpu().read_texture(&slice.texture, slice.part) {
+        fit_pixels(lens, &pixels);
+    }
+}
+
+pub(super) fn fit_pixels(lens: &mut Lens, pixels: &Pixels) {
     let [width, height] = pixels.size;
     let step = (width as usize * height as usize / FIT_SAMPLES).isqrt().max(1);
     let texels = (0..height).step_by(step).flat_map(|y| (0..width).step_by(step).map(move |x| (x, y)));
-    let values = texels.filter_map(|(x, y)| pixels.get(x, y)).flat_map(|texel| texel.into_iter().zip(lens.channels));
+    fit_texels(lens, texels.filter_map(|(x, y)| pixels.get(x, y)), pixels.format.is_depth());
+}
+
+pub(super) fn fit_texels(lens: &mut Lens, texels: impl Iterator<Item = [f64; 4]>, is_depth: bool) {
+    let values = texels.flat_map(|texel| texel.into_iter().zip(lens.channels));
     // A depth of 1 is the cleared background. Counting it would leave no contrast for the scene.
-    let counts = |value: f64| value.is_finite() && !(pixels.format.is_depth() && value == 1.0);
+    let counts = |value: f64| value.is_finite() && !(is_depth && value == 1.0);
     let finite = values.filter_map(|(value, is_shown)| (is_shown && counts(value)).then_some(value as f32));
     lens.range = match finite.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)]) {
         [low, high] if low < high => [low, high],
         [only, high] if only == high => [only.min(0.0), only.max(1.0)],
         _ => [0.0, 1.0],
     };
+}
+
+/// Makes a texture that the viewport can show, and whose values can be read.
+pub(super) fn upload(gpu: &Gpu, [width, height]: [u32; 2], format: TargetFormat, bytes: &[u8]) -> wgpu::Texture {
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("shown"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: texture_format(format),
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    };
+    gpu.device().create_texture_with_data(gpu.queue(), &descriptor, Default::default(), bytes)
 }
 
 /// The value under the cursor. It is read again only for another texel or frame.

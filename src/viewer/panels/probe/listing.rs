@@ -6,6 +6,7 @@ use std::fmt;
 use egui::text::LayoutJob;
 use egui::{Align2, CollapsingHeader, Color32, Label, Rect, Response, RichText, Sense, TextFormat, Ui, vec2};
 
+use super::super::editor;
 use super::theme;
 use crate::inspect::probe::{Line, NonFinite, Probe, Reading};
 use crate::shader::{Constant, Scalar};
@@ -176,7 +177,7 @@ fn show_source(ui: &mut Ui, origin: &SourceOrigin, lit: Option<&Place>) -> Respo
     job.wrap.max_width = ui.available_width() - GUTTER - 16.0;
     let galley = ui.painter().layout_job(job);
     let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width() - 8.0, galley.size().y + 4.0), Sense::hover());
+        ui.allocate_exact_size(vec2(ui.available_width() - 8.0, galley.size().y + 4.0), Sense::CLICK);
     ui.painter().rect_filled(rect, 2, theme::CANVAS);
     ui.painter().text(
         rect.min + vec2(GUTTER - 4.0, 2.0),
@@ -186,7 +187,10 @@ fn show_source(ui: &mut Ui, origin: &SourceOrigin, lit: Option<&Place>) -> Respo
         theme::FAINT,
     );
     ui.painter().galley(rect.min + vec2(GUTTER + 4.0, 2.0), galley, theme::TEXT);
-    response
+    if response.double_clicked() {
+        editor::open(ui.ctx(), origin);
+    }
+    response.on_hover_text("Double-click to open this line in your editor")
 }
 
 /// Shows one value. It returns the response of the value, and that of its count of repeats, which unfolds them.

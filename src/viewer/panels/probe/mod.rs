@@ -1,16 +1,21 @@
 //! The Probe panel: why a pixel has its value, one expression over the frame, and the first NaN.
 
+pub(super) mod background;
+mod job;
 mod listing;
 
 use egui::{Align2, Color32, ComboBox, DragValue, Label, RichText, ScrollArea, StrokeKind, Ui, Vec2};
 
 use super::lens::{self, Readout};
 use super::viewport::{Subject, Viewport, Zoom};
-use super::{overlay, theme};
+use super::{errors, overlay, theme};
+use crate::gpu::Pixels;
+use crate::inspect::Pending;
 use crate::inspect::probe::{NonFinite, Probe, ProbeablePass, Query};
 use crate::source::Diagnostics;
 use crate::viewer::display::Lens;
 use crate::viewer::session::Session;
+use job::{Findings, Job, Kind};
 use listing::{Listing, Place};
 
 #[derive(Default)]
@@ -22,26 +27,22 @@ pub(super) struct ProbePanel {
     point: Option<[f64; 2]>,
     iteration: Option<u32>,
     probe: Option<Result<Probe, Diagnostics>>,
-    /// How many frames had been drawn when `probe` was made.
+    /// How many frames had been drawn when the latest job started.
     probed: u64,
     nan: Option<Result<Option<NonFinite>, Diagnostics>>,
     expression: Option<Expression>,
-    waiting: Option<WaitingJob>,
+    activity: Activity,
     listing: Listing,
     readout: Readout,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Job {
-    Probe,
-    FindNan,
-}
-
-/// A job blocks the window. So it waits for one redraw, which tells the user what is going on.
-#[derive(Clone, Copy)]
-struct WaitingJob {
-    job: Job,
-    is_announced: bool,
+#[derive(Default)]
+enum Activity {
+    #[default]
+    Idle,
+    /// A job starts once the plan has drawn a frame and the mouse has let go.
+    Asked(Kind),
+    Running(Kind, Pending<Findings>),
 }
 
 /// The expression that shows over the whole frame.
@@ -55,11 +56,12 @@ struct Expression {
 impl ProbePanel {
     pub fn choose_pass(&mut self, pass: String) {
         (self.pass, self.expression, self.iteration) = (Some(pass), None, None);
-        self.ask(Job::Probe);
+        self.nan = None;
+        self.ask(Kind::Probe);
     }
 
     pub fn find_nan(&mut self) {
-        self.ask(Job::FindNan);
+        self.ask(Kind::FindNan);
     }
 
     /// Goes back to the picture, and says whether an expression was showing.
@@ -70,15 +72,31 @@ impl ProbePanel {
     pub fn forget_textures(&mut self) {
         self.expression = None;
         self.readout = Readout::default();
+        self.activity = Activity::Idle;
     }
 
     pub fn text(&self) -> String {
+        if let Some(status) = self.status() {
+            return status;
+        }
         let nan = self.nan.iter().flatten().flatten().map(|found| format!("{}\n", found.diagnostic));
         nan.chain(self.probe.iter().flatten().map(Probe::to_string)).collect()
     }
 
-    fn ask(&mut self, job: Job) {
-        self.waiting = Some(WaitingJob { job, is_announced: false });
+    /// Asks for a job, in place of any earlier one. That one's findings never show.
+    fn ask(&mut self, kind: Kind) {
+        self.activity = Activity::Asked(kind);
+    }
+
+    /// What the user is waiting for, if anything.
+    fn status(&self) -> Option<String> {
+        match &self.activity {
+            Activity::Idle => None,
+            Activity::Running(kind, pending) if let seconds @ 1.. = pending.started.elapsed().as_secs() => {
+                Some(format!("{} {seconds} s", kind.status()))
+            }
+            Activity::Asked(kind) | Activity::Running(kind, _) => Some(kind.status().to_owned()),
+        }
     }
 
     /// The chosen pass, or else the last one.
@@ -95,71 +113,67 @@ impl ProbePanel {
     }
 
     fn aim(&mut self, pixel: [u32; 2], size: [u32; 2]) {
-        self.point = Some([0, 1].map(|axis| (f64::from(pixel[axis]) + 0.5) / f64::from(size[axis])));
+        self.point = Some(point(pixel, size));
         self.nan = None;
-        self.ask(Job::Probe);
+        self.ask(Kind::Probe);
     }
 
-    /// Runs the job that is waiting. The probe also follows the picture whenever that comes to rest.
+    /// Starts the job that was asked for, or takes its findings. They are renewed whenever the picture comes to rest.
     fn work(&mut self, ui: &Ui, session: &Session) {
         let is_ready = session.has_drawn_plan() && !ui.input(|input| input.pointer.any_down());
-        match self.waiting {
-            Some(WaitingJob { job, is_announced: true }) if is_ready => {
-                self.waiting = None;
-                if job == Job::FindNan {
-                    self.search(session);
-                }
-                self.run(session);
+        let is_stale = is_ready && self.probed != session.frames() && !session.is_due();
+        match &self.activity {
+            &Activity::Asked(kind) if is_ready => self.start(ui, session, kind),
+            Activity::Running(kind, pending) if let Some(findings) = background::result(ui.ctx(), pending) => {
+                self.finish(session, *kind, findings);
             }
-            Some(WaitingJob { job, .. }) => self.waiting = Some(WaitingJob { job, is_announced: true }),
-            None if is_ready && self.point.is_some() && self.probed != session.frames() && !session.is_due() => {
-                self.nan = None;
-                self.ask(Job::Probe);
-            }
-            None => return,
-        }
-        if is_ready {
-            ui.ctx().request_repaint();
+            Activity::Idle if is_stale && self.nan.is_some() => self.start(ui, session, Kind::FindNan),
+            Activity::Idle if is_stale && self.point.is_some() => self.start(ui, session, Kind::Probe),
+            _ => {}
         }
     }
 
-    fn search(&mut self, session: &Session) {
-        let found = session.host.find_nan(&session.last_frame());
-        if let Ok(Some(NonFinite { pass, pixel, diagnostic, .. })) = &found
+    fn start(&mut self, ui: &Ui, session: &Session, kind: Kind) {
+        self.probed = session.frames();
+        let aim = self.target(session).and_then(|ProbeablePass { name, size }| {
+            Some((Query { pass: name, iteration: self.iteration }, self.pixel(size)?))
+        });
+        if kind == Kind::Probe && aim.is_none() {
+            (self.probe, self.activity) = (None, Activity::Idle);
+            return;
+        }
+        let expression = self.expression.as_ref().map(|expression| expression.place.clone());
+        let job = Job { kind, passes: probeable_passes(session), aim, expression };
+        match background::start(ui.ctx(), session, |moment| job.run(moment)) {
+            Ok(pending) => self.activity = Activity::Running(kind, pending),
+            Err(errors) => self.finish(session, kind, Err(errors)),
+        }
+    }
+
+    fn finish(&mut self, session: &Session, kind: Kind, findings: Result<Findings, Diagnostics>) {
+        self.activity = Activity::Idle;
+        let Findings { nan, probe, picture } = match findings {
+            Ok(findings) => findings,
+            Err(errors) if kind == Kind::FindNan => return self.nan = Some(Err(errors)),
+            Err(errors) => return self.probe = Some(Err(errors)),
+        };
+        if let Some(NonFinite { pass, pixel, diagnostic }) = &nan
             && let Some(ProbeablePass { size, .. }) = probeable_passes(session).iter().find(|known| known.name == *pass)
         {
-            self.choose_pass(pass.clone());
-            self.aim(*pixel, *size);
+            if self.target(session).is_none_or(|probed| probed.name != *pass) {
+                self.iteration = None;
+            }
+            (self.pass, self.point) = (Some(pass.clone()), Some(point(*pixel, *size)));
             self.listing.reveal(diagnostic.origin.clone());
         }
-        self.nan = Some(found);
-        // Aiming asked for a probe, but the caller is about to run one.
-        self.waiting = None;
-    }
-
-    fn run(&mut self, session: &Session) {
-        self.probed = session.frames();
-        let Some(ProbeablePass { name: pass, size }) = self.target(session) else {
-            self.probe = None;
-            return;
-        };
-        let Some(pixel) = self.pixel(size) else { return };
-        let (frame, query) = (session.last_frame(), Query { pass, iteration: self.iteration });
-        let probe = session.host.probe(&frame, &query, pixel).and_then(|probe| {
-            let reading = self.expression.as_ref().and_then(|expression| expression.place.find(&probe));
-            match (reading, &mut self.expression) {
-                (Some(reading), Some(expression)) => {
-                    let texture = session.host.probe_picture(&frame, &query, reading.expression)?;
-                    if expression.texture.replace(texture.clone()).is_none() {
-                        lens::fit(session, &mut expression.lens, &texture.into());
-                        expression.lens.range = first_range(expression.lens);
-                    }
-                }
-                _ => self.expression = None,
-            }
-            Ok(probe)
-        });
-        self.probe = Some(probe);
+        if kind == Kind::FindNan {
+            self.nan = Some(Ok(nan));
+        }
+        self.probe = probe;
+        match (picture, &mut self.expression) {
+            (Some(picture), Some(expression)) => expression.take_picture(session, &picture),
+            _ => self.expression = None,
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
@@ -173,14 +187,18 @@ impl ProbePanel {
         match &self.nan {
             Some(Ok(Some(found))) => listing::show_nan(ui, found),
             Some(Ok(None)) => _ = ui.colored_label(theme::VALUE, "No pass makes a NaN or an infinity in this frame."),
-            Some(Err(errors)) => show_errors(ui, errors),
+            Some(Err(errors)) => errors::show_list(ui, errors),
             None => {}
         }
         let chosen = self.expression.as_ref().map(|expression| &expression.place);
+        let status = self.status();
         let clicked = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            // The last findings stay in place, faded, until the next come.
+            ui.multiply_opacity(if status.is_some() && self.probe.is_some() { 0.45 } else { 1.0 });
             match &self.probe {
                 Some(Ok(probe)) => return self.listing.show(ui, probe, chosen),
-                Some(Err(errors)) => show_errors(ui, errors),
+                Some(Err(errors)) => errors::show_list(ui, errors),
+                None if let Some(status) = &status => theme::hint(ui, status),
                 None => theme::hint(
                     ui,
                     "Click a pixel to see the value of every expression that made it. The wheel magnifies.",
@@ -196,7 +214,11 @@ impl ProbePanel {
                 ..Lens::default()
             };
             self.expression = (chosen != Some(&place)).then_some(Expression { place, channels, lens, texture: None });
-            self.ask(Job::Probe);
+            if self.expression.is_some() {
+                self.ask(Kind::Probe);
+            }
+        }
+        if matches!(self.activity, Activity::Asked(_)) && session.has_drawn_plan() {
             ui.ctx().request_repaint();
         }
     }
@@ -228,10 +250,14 @@ impl ProbePanel {
             }
             ui.weak(format!("of {}x{}", size[0], size[1]));
             if session.is_due() && session.clock.runs() && ui.button("Probe this frame").clicked() {
-                self.ask(Job::Probe);
+                self.ask(Kind::Probe);
             }
         });
-        if session.clock.pace.evolves || session.clock.pace.settling_frames > 1 {
+        if self.pass.is_none() && probeable_passes(session).len() > 1 {
+            theme::hint(ui, "This is the frame's last pass. The menu has the ones that came before it.");
+        }
+        let has_history = session.clock.pace.evolves || session.clock.pace.settling_frames > 1;
+        if has_history && !session.host.renderer().is_held() {
             theme::hint(ui, "This technique has history, so the values are those of its next frame.");
         }
         let readings = self.probe.iter().flatten().flat_map(|probe| &probe.lines).flat_map(|line| &line.readings);
@@ -245,7 +271,7 @@ impl ProbePanel {
         let is_typed = ui.add(DragValue::new(&mut number).speed(0.1)).changed();
         if ui.checkbox(&mut is_last, "the last that ran").changed() || is_typed {
             self.iteration = (is_typed || !is_last).then_some(number);
-            self.ask(Job::Probe);
+            self.ask(Kind::Probe);
         }
     }
 
@@ -270,8 +296,7 @@ impl ProbePanel {
             }
             _ => (Subject::Picture, Lens::default(), 4),
         };
-        if let Some(WaitingJob { job, .. }) = self.waiting {
-            let text = if job == Job::Probe { "Probing…" } else { "Looking for a NaN…" };
+        if let Some(text) = self.status() {
             overlay::float(ui.ctx(), "job", viewport.rect(), Align2::RIGHT_BOTTOM, |ui| {
                 _ = ui.add(Label::new(text).extend())
             });
@@ -294,6 +319,21 @@ impl ProbePanel {
     }
 }
 
+impl Expression {
+    fn take_picture(&mut self, session: &Session, pixels: &Pixels) {
+        let texture = lens::upload(session.host.gpu(), pixels.size, pixels.format, &pixels.bytes);
+        if self.texture.replace(texture).is_none() {
+            lens::fit_pixels(&mut self.lens, pixels);
+            self.lens.range = first_range(self.lens);
+        }
+    }
+}
+
+/// A pixel's centre, from 0 to 1 across a target.
+fn point(pixel: [u32; 2], size: [u32; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| (f64::from(pixel[axis]) + 0.5) / f64::from(size[axis]))
+}
+
 /// There are none while no script is loaded.
 fn probeable_passes(session: &Session) -> Vec<ProbeablePass> {
     session.host.probe_passes(session.last_frame().size).unwrap_or_default()
@@ -303,8 +343,4 @@ fn probeable_passes(session: &Session) -> Vec<ProbeablePass> {
 /// and otherwise the fitted range that the lens has.
 fn first_range(Lens { range: [low, high], is_light, .. }: Lens) -> [f32; 2] {
     if low >= 0.0 && (high <= 1.0 || is_light) { [0.0, 1.0] } else { [low, high] }
-}
-
-fn show_errors(ui: &mut Ui, errors: &Diagnostics) {
-    errors.iter().for_each(|error| _ = ui.colored_label(theme::ERROR, error.to_string()));
 }
