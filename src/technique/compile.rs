@@ -42,6 +42,14 @@ pub struct CompiledPass {
     pub module: Arc<WgslModule>,
 }
 
+#[cfg(feature = "viewer")]
+impl CompiledPass {
+    /// For each line of its WGSL, the place of the expression that the line computes.
+    pub(crate) fn line_origins(&self, is_mesh: bool) -> Option<Vec<Option<crate::source::SourceOrigin>>> {
+        programs::trace::line_origins(&self.program, &self.module, is_mesh)
+    }
+}
+
 impl Compiled {
     /// The WGSL of one of the author's passes, whether or not it was fused or culled.
     pub fn module(&self, pass: &str) -> Option<Arc<WgslModule>> {

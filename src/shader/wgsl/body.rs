@@ -9,6 +9,9 @@ use super::text::{self, Identifiers};
 use crate::shader::usage::Unit;
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Leaf, Program, Type, ValidProgram};
 
+/// Comes between a line's code and the index of its node, where lines are marked.
+pub const MARK: char = '\0';
+
 pub struct Writer<'a> {
     pub(super) valid: &'a ValidProgram<'a>,
     pub(super) program: &'a Program,
@@ -29,6 +32,7 @@ pub struct Writer<'a> {
     /// Whether a discard only sets a flag until the stage ends. WGSL says that a discarded pixel goes on giving its
     /// neighbours derivatives, but naga ends it at once.
     pub(super) defers_discard: bool,
+    marks_lines: bool,
 }
 
 /// The text that stands for each node written so far, all in one string.
@@ -50,7 +54,7 @@ impl Values {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(valid: &'a ValidProgram<'a>, bindings: &'a Bindings) -> Self {
+    pub fn new(valid: &'a ValidProgram<'a>, bindings: &'a Bindings, marks_lines: bool) -> Self {
         Self {
             valid,
             program: valid.program,
@@ -67,6 +71,7 @@ impl<'a> Writer<'a> {
             next_name: 0,
             lent: None,
             defers_discard: valid.usage.discards && valid.program.needs_neighbors_after_discard(),
+            marks_lines,
         }
     }
 
@@ -135,6 +140,7 @@ impl<'a> Writer<'a> {
                 self.line("}");
             }
             self.lent = self.program.variable_name(id);
+            let start = self.text.len();
             // Literals and arithmetic are most of any program, so they are written with no string of their own.
             match kind {
                 ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
@@ -143,6 +149,10 @@ impl<'a> Writer<'a> {
                     let value = self.node(unit, id);
                     self.values.set(id, |text| text.push_str(&value));
                 }
+            }
+            if self.marks_lines {
+                let lines = self.text.split_off(start);
+                self.text += &lines.replace('\n', &format!("{MARK}{}\n", id.index()));
             }
         }
         self.lent = None;

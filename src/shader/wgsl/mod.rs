@@ -43,9 +43,27 @@ pub fn lower(program: &ValidProgram) -> WgslModule {
 
 /// Lowers exactly what it is given.
 pub fn lower_with(valid: &ValidProgram, options: &Options) -> WgslModule {
+    write(valid, options, false)
+}
+
+/// The text that [`lower_with`] gives, and for each of its lines the node that it was written for.
+#[cfg(feature = "viewer")]
+pub(crate) fn trace(valid: &ValidProgram, options: &Options) -> (String, Vec<Option<super::ExpressionId>>) {
+    let nodes = valid.usage.units.iter().flat_map(|unit| &unit.nodes);
+    let nodes: std::collections::HashMap<_, _> = nodes.map(|&node| (node.index().to_string(), node)).collect();
+    let (mut text, mut lines) = (String::new(), Vec::new());
+    for line in write(valid, options, true).source.lines() {
+        let (code, index) = line.split_once(body::MARK).unwrap_or((line, ""));
+        text::write(&mut text, [code, "\n"]);
+        lines.push(nodes.get(index).copied());
+    }
+    (text, lines)
+}
+
+fn write(valid: &ValidProgram, options: &Options, marks_lines: bool) -> WgslModule {
     let bindings = Bindings::assign(valid, options);
     let interface = entry::Interface::assign(valid, options, &bindings);
-    let mut writer = body::Writer::new(valid, &bindings);
+    let mut writer = body::Writer::new(valid, &bindings, marks_lines);
     let functions: Vec<_> = valid.usage.units.iter().map(|unit| interface.write(&mut writer, unit)).collect();
     let sections = [bindings.text.clone(), interface.text.clone(), writer.globals(), functions].concat();
     interface.report(sections.join("\n\n") + "\n")

@@ -70,7 +70,7 @@ fn first_three_of(program: &Program, id: ExpressionId) -> Option<ExpressionId> {
 }
 
 /// Moves the clip position by the `jitter` semantic, if it comes from the camera's projection.
-fn add_jitter(program: &mut Program) {
+pub(super) fn add_jitter(program: &mut Program) {
     let is_projection = |id: ExpressionId| {
         matches!(program[id].kind, ExpressionKind::Semantic(Semantic::Projection | Semantic::ViewProjection))
     };

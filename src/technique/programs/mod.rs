@@ -4,6 +4,8 @@ mod interface;
 mod limits;
 mod measure;
 mod mesh;
+#[cfg(feature = "viewer")]
+pub(super) mod trace;
 
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -91,12 +93,16 @@ fn describe_textures(program: &mut Program, slots: &[Slot], resources: &[Resolve
 }
 
 fn lower(mut program: Program, options: wgsl::Options) -> Result<Arc<WgslModule>, Vec<Diagnostic>> {
-    program.fold_constants().map_err(diagnostics)?;
+    simplify(&mut program).map_err(diagnostics)?;
+    Ok(Arc::new(wgsl::lower_with(&program.validate().map_err(diagnostics)?, &options)))
+}
+
+fn simplify(program: &mut Program) -> Result<(), Vec<ValidationError>> {
+    program.fold_constants()?;
     if program.has_stage(Stage::Vertex) {
         program.prune_varyings();
     }
-
-    Ok(Arc::new(wgsl::lower_with(&program.validate().map_err(diagnostics)?, &options)))
+    Ok(())
 }
 
 fn diagnostics(errors: Vec<ValidationError>) -> Vec<Diagnostic> {

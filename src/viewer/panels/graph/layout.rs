@@ -7,17 +7,18 @@ use std::collections::HashMap;
 
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 
-use crate::render::{PassId, ResourceId};
+use super::scopes::Group;
+use crate::render::ResourceId;
 
-const GAP: Vec2 = vec2(18.0, 30.0);
+const GAP: Vec2 = vec2(18.0, 20.0);
 const LANE_GAP: f32 = 9.0;
 /// A longer edge is drawn straight, which keeps the work linear in the number of edges.
 const MOST_LANES: usize = 64;
 const SWEEPS: usize = 12;
 
-/// A pass with what it writes, or a resource that no pass writes.
+/// A pass or a closed scope with what it writes, or a resource that no pass writes.
 pub(super) struct Node {
-    pub pass: Option<PassId>,
+    pub group: Option<Group>,
     pub rect: Rect,
     /// Each resource, with its place relative to the node's corner.
     pub ports: Vec<(ResourceId, Rect)>,
@@ -197,7 +198,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut node = |_| {
                 let rect = Rect::from_min_size(Pos2::ZERO, vec2(random.u8(40..).into(), random.u8(20..60).into()));
-                Node { pass: None, rect, ports: vec![(resource, rect)] }
+                Node { group: None, rect, ports: vec![(resource, rect)] }
             };
             let nodes = (0..30).map(&mut node).collect();
             let edge = |to| Edge { from: (random.usize(..to), 0), to, carries_data: true, points: Vec::new() };

@@ -1,0 +1,24 @@
+//! Where each line of a pass's WGSL came from.
+
+use super::{mesh, simplify};
+use crate::shader::{Program, wgsl};
+use crate::source::SourceOrigin;
+
+/// Lowers a finished program again, as it was lowered to `module`. It is `None` if that gives another text.
+pub(in crate::technique) fn line_origins(
+    program: &Program,
+    module: &wgsl::WgslModule,
+    is_mesh: bool,
+) -> Option<Vec<Option<SourceOrigin>>> {
+    let options = wgsl::Options { objects: is_mesh, fold_workgroups: module.folds_workgroups };
+    let traced = |is_jittered: bool| {
+        let mut program = program.clone();
+        if is_jittered {
+            mesh::add_jitter(&mut program);
+        }
+        simplify(&mut program).ok()?;
+        let (text, nodes) = wgsl::trace(&program.validate().ok()?, &options);
+        (text == module.source).then(|| nodes.into_iter().map(|node| program.origin(node?).cloned()).collect())
+    };
+    traced(false).or_else(|| is_mesh.then(|| traced(true))?)
+}
