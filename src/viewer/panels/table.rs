@@ -37,7 +37,8 @@ impl Table {
         Frame::new().fill(theme::CANVAS).inner_margin(12).show(ui, |ui| {
             let mut rows = ScrollArea::vertical().auto_shrink(false);
             ui.horizontal(|ui| {
-                ui.label(format!("{count} elements of {} bytes. Start at", element.stride()));
+                let plural = if count == 1 { "" } else { "s" };
+                ui.label(format!("{count} element{plural} of {} bytes. Start at", element.stride()));
                 if ui.add(DragValue::new(&mut self.first).range(0..=count.saturating_sub(1))).changed() {
                     rows = rows.clone().vertical_scroll_offset(0.0);
                 }

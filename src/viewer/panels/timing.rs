@@ -20,6 +20,7 @@ pub(super) struct Timing {
     /// The plan and size that the samples are of.
     measured: (u64, [u32; 2]),
     keeps_measuring: bool,
+    sorts_by_cost: bool,
 }
 
 /// One row of the table: a pass, or the whole frame.
@@ -28,6 +29,12 @@ struct Line {
     ran: bool,
     cpu_ms: Option<f64>,
     gpu_ms: Option<f64>,
+}
+
+impl Line {
+    fn cost(&self) -> f64 {
+        self.gpu_ms.or(self.cpu_ms).unwrap_or(0.0)
+    }
 }
 
 impl Timing {
@@ -76,6 +83,9 @@ impl Timing {
         });
         let mut lines = vec![Line { name: "whole frame".to_owned(), ran: true, cpu_ms, gpu_ms }];
         lines.extend(passes);
+        if self.sorts_by_cost {
+            lines[1..].sort_by(|a, b| b.cost().total_cmp(&a.cost()));
+        }
         lines.sort_by_key(|line| !line.ran);
         lines
     }
@@ -92,18 +102,20 @@ impl Timing {
             show_facts(ui, session);
             ui.add_space(6.0);
             let help = format!("Times are medians of the last {FRAMES} frames. This draws more, even at rest.");
-            ui.checkbox(&mut self.keeps_measuring, "Keep measuring").on_hover_text(help);
+            ui.horizontal(|ui| {
+                ui.checkbox(&mut self.keeps_measuring, "Keep measuring").on_hover_text(help);
+                ui.checkbox(&mut self.sorts_by_cost, "Slowest first");
+            });
             ui.spacing_mut().item_spacing.y = 2.0;
             show_line(ui, ["pass", "CPU ms", "GPU ms"], theme::FAINT, 0.0);
             let lines = self.lines();
-            let cost = |line: &Line| line.gpu_ms.or(line.cpu_ms).unwrap_or(0.0);
-            let longest = lines.iter().skip(1).map(cost).fold(1e-9, f64::max);
+            let longest = lines.iter().skip(1).map(Line::cost).fold(1e-9, f64::max);
             for (index, line) in lines.iter().enumerate() {
                 let times = [milliseconds(line.cpu_ms), milliseconds(line.gpu_ms)];
                 match index {
                     0 => show_line(ui, [&line.name, &times[0], &times[1]], theme::VALUE, 0.0),
                     _ if line.ran => {
-                        show_line(ui, [&line.name, &times[0], &times[1]], theme::TEXT, cost(line) / longest)
+                        show_line(ui, [&line.name, &times[0], &times[1]], theme::TEXT, line.cost() / longest)
                     }
                     _ => show_line(ui, [&line.name, "", "ran once"], theme::FAINT, 0.0),
                 }
