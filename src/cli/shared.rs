@@ -15,7 +15,7 @@ use crate::host::{Frame, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe, Source};
 use crate::lua::{Limits, Scripts};
 use crate::plan::Capabilities;
-use crate::preset::{Preset, Unknown};
+use crate::preset::Preset;
 use crate::source::Diagnostics;
 
 #[derive(Args)]
@@ -96,7 +96,7 @@ impl TechniqueFlags {
             ..recipe
         };
         if let Some(path) = &self.preset {
-            Preset::open(path, &recipe)?.lay_under(&mut recipe, Unknown::Refuse);
+            Preset::open(path, &recipe)?.lay_under(&mut recipe);
         }
         Ok(recipe)
     }

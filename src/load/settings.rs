@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::note::{Note, Unknown};
+use super::note::Note;
 use super::source::{Content, Declared};
 use super::{Loaded, Recipe};
 use crate::shader::{Constant, DeclarationKind, Scalar, Type};
@@ -37,8 +37,9 @@ pub(crate) struct Settings {
     pub others: Vec<(String, String)>,
     /// The notes of the options among them. A texture's path needs none once it has been resolved.
     pub notes: Vec<Note>,
+    /// Whether any setting was left out, be it with a warning or for a file that was refused.
     pub has_skipped: bool,
-    /// One for each setting that was skipped, unless its note asks for none.
+    /// One for each setting that was skipped.
     pub warnings: Diagnostics,
 }
 
@@ -102,11 +103,11 @@ impl SettingNames {
             };
             resolved.has_skipped = true;
             let error = error.at(note.and_then(|note| note.origin.clone()));
-            let is_excused = || note.is_some() && error.code == Code::UnknownName && self.overrides_option(recipe);
-            match note.map_or(Unknown::Refuse, |note| note.unknown) {
-                Unknown::Ignore => {}
-                Unknown::Refuse if !is_excused() => errors.push(error),
-                _ => resolved.warnings.push(Diagnostic { severity: Severity::Warning, ..error }),
+            let may_be_gone = || error.code == Code::UnknownName && self.overrides_option(recipe);
+            if note.is_some_and(|note| note.is_optional || may_be_gone()) {
+                resolved.warnings.push(Diagnostic { severity: Severity::Warning, ..error });
+            } else {
+                errors.push(error);
             }
         }
         if errors.is_empty() { Ok(resolved) } else { Err(errors) }

@@ -1,6 +1,6 @@
 //! Combines a preset with flags, or with what a host shows.
 
-use super::{Preset, Unknown};
+use super::Preset;
 use crate::host::{Host, Staging};
 use crate::load::Recipe;
 use crate::load::note::Note;
@@ -8,8 +8,8 @@ use crate::source::{Code, Diagnostic, Diagnostics};
 
 impl Preset {
     /// Adds its settings to a recipe. Those that the recipe has already override them.
-    pub fn lay_under(&self, recipe: &mut Recipe, unknown: Unknown) {
-        let mut notes = self.notes(unknown);
+    pub fn lay_under(&self, recipe: &mut Recipe) {
+        let mut notes = self.notes();
         notes.retain(|note| recipe.settings.iter().all(|(name, _)| *name != note.setting.0));
         recipe.settings.splice(..0, notes.iter().map(|note| note.setting.clone()));
         recipe.notes.extend(notes);
@@ -66,14 +66,14 @@ impl Preset {
             }
             host.restage(staging)?;
         }
-        host.replace_settings(self.notes(Unknown::Skip))
+        host.replace_settings(self.notes().into_iter().map(|note| Note { is_optional: true, ..note }).collect())
     }
 
     /// A note for each setting, including any that was added since the file was read.
-    fn notes(&self, unknown: Unknown) -> Vec<Note> {
+    fn notes(&self) -> Vec<Note> {
         let note = |setting: &(String, String)| match self.notes.iter().find(|note| note.setting == *setting) {
-            Some(note) => Note { unknown, ..note.clone() },
-            None => Note { setting: setting.clone(), origin: None, file: Ok(setting.1.clone()), unknown },
+            Some(note) => note.clone(),
+            None => Note { setting: setting.clone(), origin: None, file: Ok(setting.1.clone()), is_optional: false },
         };
         self.settings.iter().map(note).collect()
     }

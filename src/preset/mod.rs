@@ -3,7 +3,9 @@
 //! A preset says what the flags of a command would, and holds nothing of the technique. So a name in it is checked
 //! only when a technique is built with it, and each setting keeps its place in the file for that error.
 //!
-//! Users keep these files. Whatever a version 1 file means, it has to mean in every later release.
+//! `script` keeps a tuned value in the other way: it writes the value into its script, as the default.
+//!
+//! Users keep their presets. Whatever a version 1 file means, it has to mean in every later release.
 
 // The viewer uses only a part of this folder. The commands use the rest.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -24,7 +26,6 @@ pub use trial::Trial;
 
 use crate::host::{Host, Staging};
 use crate::load::note::Note;
-pub use crate::load::note::Unknown;
 use crate::load::settings::Kind;
 use crate::source::{Diagnostic, SourceOrigin};
 

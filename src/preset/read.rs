@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{BUILTIN_SCENE, Preset, Unknown, Unsaid, VERSION, paths};
+use super::{BUILTIN_SCENE, Preset, Unsaid, VERSION, paths};
 use crate::host::Staging;
 use crate::load::note::Note;
 use crate::scene::{OrbitCamera, Sphere};
@@ -176,7 +176,7 @@ impl Reader<'_> {
                 let file = Ok(paths::follow(self.folder, &text).to_string_lossy().into_owned());
                 let (setting, origin) = ((name, text), Some(self.origin(span)));
                 self.preset.settings.push(setting.clone());
-                self.preset.notes.push(Note { setting, origin, file, unknown: Unknown::Refuse });
+                self.preset.notes.push(Note { setting, origin, file, is_optional: false });
             } else {
                 let expected = "a finite number, a list of numbers, true, false or a string";
                 self.fail(item.span().or(span), format!("\"{name}\" must be {expected}"));

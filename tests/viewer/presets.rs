@@ -161,3 +161,18 @@ fn a_built_in_technique_keeps_its_presets_in_the_users_configuration() {
     viewer.press("End BackSpace BackSpace Return");
     read(&viewer, "settings/jess/presets/standard/a.toml", "ambient = 0.5");
 }
+
+#[test]
+fn the_window_opens_with_a_preset_under_its_flags() {
+    let project = Project::new();
+    project.write("main.jsl", script());
+    paint(&project, "looks/green.png", GREEN);
+    project.write("looks/a.toml", "version = 1\n[set]\nmap = 'green.png'\nred = 1\n");
+    let arguments = format!("main.jsl {WITH_PANELS} --set red=0 --preset looks/a.toml");
+    let Some(viewer) = Viewer::start(project, &arguments, 1) else { return };
+    viewer.expect("loaded");
+    viewer.shows(GREEN);
+    assert_eq!(viewer.copies("--set"), "--set map=looks/green.png --set red=0");
+    viewer.click(SAVE);
+    assert!(read(&viewer, "looks/a.toml", "red = 0").contains("map = 'green.png'"));
+}

@@ -59,8 +59,8 @@ impl Changes {
             self.finish(session);
         }
         if self.pending.is_none() {
-            self.history.update(ui, session);
             self.unset_written(session);
+            self.history.update(ui, session);
         }
     }
 

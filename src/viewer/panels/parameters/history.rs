@@ -18,7 +18,7 @@ pub(super) struct History {
     present: Option<Tuning>,
     past: VecDeque<Step>,
     future: Vec<Step>,
-    /// Whether the user has done anything yet. Until then a change is the viewer's own, as it restores their settings.
+    /// Whether the user has done anything yet. Until then any change is the viewer's own, and is no step.
     has_begun: bool,
 }
 
@@ -43,6 +43,10 @@ pub(super) enum Way {
 impl History {
     /// Notes a finished change, and carries out the keys. It has to run before the controls take this pass's input.
     pub fn update(&mut self, ui: &Ui, session: &mut Session) {
+        if session.is_restoring {
+            self.present = None;
+            return;
+        }
         let is_typing = ui.ctx().text_edit_focused();
         let (has_acted, is_under_way, ways) = ui.input(|input| {
             let acts = |event: &Event| matches!(event, Event::PointerButton { .. } | Event::Key { .. });
