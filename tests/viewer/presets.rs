@@ -112,7 +112,8 @@ fn a_damaged_preset_costs_a_message_and_nothing_else() {
     viewer.project.write("main.presets/a.toml", "[notes");
     viewer.press("ctrl+z");
     viewer.click(NAME);
-    viewer.press("a Return");
+    viewer.press("a");
+    viewer.click(SAVE);
     message(&viewer);
     assert_eq!((viewer.picture().at(SPOT), read(&viewer, "main.presets/a.toml", "")), (RED, "[notes".into()));
 }
@@ -175,4 +176,16 @@ fn the_window_opens_with_a_preset_under_its_flags() {
     assert_eq!(viewer.copies("--set"), "--set map=looks/green.png --set red=0");
     viewer.click(SAVE);
     assert!(read(&viewer, "looks/a.toml", "red = 0").contains("map = 'green.png'"));
+}
+
+#[test]
+fn only_the_button_replaces_a_preset() {
+    let Some(viewer) = Viewer::open(&script(), &format!("{WITH_PANELS} --set red=1")) else { return };
+    viewer.project.write("main.presets/a.toml", "version = 1\n");
+    viewer.click(NAME);
+    viewer.press("a Return");
+    viewer.copies("red=1");
+    assert_eq!(read(&viewer, "main.presets/a.toml", ""), "version = 1\n");
+    viewer.click(SAVE);
+    read(&viewer, "main.presets/a.toml", "red = 1");
 }

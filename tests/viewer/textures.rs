@@ -108,3 +108,18 @@ fn the_window_goes_on_while_a_file_is_chosen() {
     both_show(&viewer, RED);
     viewer.rests();
 }
+
+#[test]
+fn the_field_edits_the_whole_path() {
+    let project = project("0");
+    paint(&project, "deep/a.png", RED);
+    paint(&project, "deep/a.tga", GREEN);
+    let Some(viewer) = open(project, "--set map=deep/a.png", &[]) else { return };
+    viewer.click(PATH);
+    viewer.press("End BackSpace BackSpace BackSpace t g a Return");
+    both_show(&viewer, GREEN);
+    viewer.click(PATH);
+    viewer.press("End x Escape");
+    assert_eq!(viewer.copies("--set"), "--set map=deep/a.tga");
+    assert!(!viewer.stderr().contains("tgax"));
+}

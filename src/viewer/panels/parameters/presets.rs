@@ -33,7 +33,8 @@ impl PresetRow {
             let is_named = !self.name.trim().is_empty();
             let target = if is_named { Some(shelf.path(&self.name)) } else { changes.preset().cloned().map(Ok) };
             let path = target.as_ref().and_then(|target| target.as_ref().ok());
-            let label = if path.is_some_and(|path| path.exists()) { "Replace" } else { "Save" };
+            let is_taken = path.is_some_and(|path| path.exists());
+            let label = if is_taken { "Replace" } else { "Save" };
             let button = ui.add_enabled(target.is_some(), Button::new(label).min_size(vec2(BUTTON_WIDTH, 0.0)));
             let mut button =
                 button.on_disabled_hover_text("Type a name, to save the settings, the camera and the scene");
@@ -42,6 +43,9 @@ impl PresetRow {
                     button.on_hover_text(format!("Save the settings, the camera and the scene in {}", path.display()));
             }
             match target.filter(|_| button.clicked() || is_entered && is_named) {
+                Some(Ok(_)) if is_taken && !button.clicked() => {
+                    session.notify("A preset has that name. Click Replace to save over it");
+                }
                 Some(Ok(path)) => {
                     self.name.clear();
                     changes.save(session, path);

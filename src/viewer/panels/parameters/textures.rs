@@ -75,7 +75,11 @@ impl Textures {
 
     /// Returns a new path once the user leaves the field.
     fn path_field(&mut self, ui: &mut Ui, slot: &Slot, file: &str) -> Option<String> {
-        let mut text = self.draft.take_if(|(name, _)| *name == slot.name).map_or(file.to_owned(), |draft| draft.1);
+        // There is room for little more than the file's name, so the whole path shows only while it is edited.
+        let short = Path::new(file).file_name().unwrap_or_default().to_string_lossy();
+        let draft = self.draft.take_if(|(name, _)| *name == slot.name).map(|(_, text)| text);
+        let was_edited = draft.is_some();
+        let mut text = draft.unwrap_or_else(|| short.into_owned());
         let hint = match slot.filling {
             Filling::Image(source, _) => {
                 source.path.file_name().map_or("built in".into(), |name| name.to_string_lossy())
@@ -86,6 +90,9 @@ impl Textures {
         let mut field = ui.add_sized(size, TextEdit::singleline(&mut text).hint_text(hint));
         if !file.is_empty() {
             field = field.on_hover_text(file);
+        }
+        if !was_edited && !field.changed() {
+            text = file.to_owned();
         }
         if field.has_focus() {
             self.draft = Some((slot.name.clone(), text));
