@@ -84,6 +84,7 @@ impl Textures {
             Filling::Image(source, _) => {
                 source.path.file_name().map_or("built in".into(), |name| name.to_string_lossy())
             }
+            Filling::Unused => "not in use".into(),
             _ => "path of an image".into(),
         };
         let size = [ui.available_width(), ui.spacing().interact_size.y];
