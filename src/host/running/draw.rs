@@ -2,10 +2,9 @@
 
 use super::Host;
 use super::state::{LastBuild, SceneUpload};
-use crate::gpu::{self, Frame, Pixels, Renderer};
+use crate::gpu::{self, Frame, Pixels};
 use crate::host::reload::BuildRequest;
 use crate::host::scene_view::SceneView;
-use crate::load::Loaded;
 use crate::plan::retarget::output_format;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -47,20 +46,6 @@ impl Host {
         let capture = self.current()?.loaded.plan().captures.get(index);
         self.renderer
             .read(*capture.ok_or_else(|| Diagnostic::error(Code::Usage, format!("there is no capture {index}")))?)
-    }
-
-    /// Draws one frame of another plan on a copy of the renderer, and returns that copy. The copy starts with
-    /// the host's history, scene and parameters. The host stays as it was.
-    pub(crate) fn render_on_copy(&self, loaded: &Loaded, frame: &Frame) -> Result<Renderer, Diagnostics> {
-        let prepared = self.gpu().prepare(loaded.plan().clone(), loaded.images(), self.model().scene())?;
-        let mut renderer = self.renderer.fork(&prepared)?;
-        let mut scene = self.scene.clone();
-        if scene.model.pose(frame.time) || self.state.scene_upload == SceneUpload::Needed {
-            renderer.set_scene(scene.model.scene())?;
-        }
-        renderer.set_parameters(&self.parameters);
-        renderer.render(&with_camera(&Frame { output: None, ..*frame }, &scene))?;
-        Ok(renderer)
     }
 
     /// Brings the plan and the scene up to date, and returns whether there is anything to draw.

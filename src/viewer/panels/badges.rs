@@ -24,8 +24,9 @@ pub(super) fn show_recording(context: &Context, viewport: Rect, session: &Sessio
 }
 
 /// Says what was restored from last time, and returns whether the user asked for the defaults instead.
-pub(super) fn show_restored(context: &Context, viewport: Rect, kept: &mut Kept) -> bool {
-    let Some(restored) = kept.announcement() else { return false };
+pub(super) fn show_restored(context: &Context, viewport: Rect, session: &Session, kept: &mut Kept) -> bool {
+    let has_corner = || !session.recording.is_on() && !session.diagnostics().has_errors();
+    let Some(restored) = kept.announcement().filter(|_| has_corner()) else { return false };
     let area = Area::new(Id::unique("restored")).fixed_pos(viewport.min + vec2(8.0, 8.0)).fade_in(false);
     let card = area.show(context, |ui| {
         theme::card(theme::ACCENT).show(ui, |ui| {

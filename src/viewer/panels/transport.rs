@@ -87,6 +87,8 @@ impl Transport {
 fn status(session: &Session) -> String {
     let state = if session.host.is_building() {
         "building"
+    } else if session.is_reduced() {
+        "reduced"
     } else if session.clock.is_paused {
         "paused"
     } else if session.clock.runs() {
