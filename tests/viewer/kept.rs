@@ -166,6 +166,31 @@ fn a_value_outlives_an_option_that_takes_its_parameter_away_or_changes_its_defau
 }
 
 #[test]
+fn a_path_from_a_preset_does_not_become_the_users_own_by_being_kept() {
+    let home = Home::new(&technique(
+        "local file = graph:option('file', '')
+        local image = if graph:option('reads', false) and file ~= '' then graph:image('image', file) else nil
+        fill('fill', { color = graph.output }, function(pixel)
+            return if image then image:sample(pixel.uv) else shader.vec4(1, if file == '' then 0 else 1, 0, 1)
+        end)",
+    ));
+    let elsewhere = Project::new();
+    let preset = format!("version = 1\n[set]\nfile = '{}'\n", write_blue(&elsewhere).display());
+    let Some(viewer) = home.open("") else { return };
+    viewer.shows(RED);
+    viewer.desktop.drop_file(viewer.window, &home.0.write("look.toml", preset));
+    viewer.shows([255, 255, 0]);
+    viewer.rests();
+    viewer.close();
+    let viewer = home.open("").unwrap();
+    viewer.shows([255, 255, 0]);
+    viewer.close();
+    let viewer = home.open("--set reads=true").unwrap();
+    viewer.prints("could not restore file=");
+    viewer.shows(RED);
+}
+
+#[test]
 fn a_version_1_file_restores_all_that_it_holds_but_for_stale_values() {
     let home = Home::new(&three_settings(0.5));
     let Some(path) = home.file() else { return };

@@ -17,7 +17,7 @@ pub(crate) struct Tuning {
     /// Options and textures.
     pub others: BTreeMap<String, String>,
     pub parameters: BTreeMap<String, Constant>,
-    notes: Vec<Note>,
+    pub notes: Vec<Note>,
 }
 
 /// Values are the same wherever they came from.

@@ -35,6 +35,10 @@ pub(super) struct Setting {
     #[serde(rename = "type")]
     pub ty: Option<String>,
     pub default: Option<SeenDefault>,
+    /// Whether a preset gave an option this value. A path that the user typed lets the script read that file, and
+    /// one from a preset must not come to count as typed by being kept.
+    #[serde(default, rename = "fromPreset")]
+    pub is_from_preset: bool,
 }
 
 /// A default as it was last seen. If it differs under the same circumstances, the script has been edited.

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::file::{SeenDefault, Setting};
 use crate::host::{Host, Tuning};
+use crate::load::note::Note;
 use crate::load::settings::{self, Kind};
 use crate::shader::{Scalar, Type};
+use crate::source::{Code, Diagnostic};
 use crate::viewer::session::Session;
 
 pub(super) struct Settings {
@@ -115,7 +117,20 @@ impl Settings {
             return self.follow(session, &before);
         }
         let mut tuning = before.clone();
-        tuning.others.extend(names.iter().map(|name| (name.clone(), self.stored[name].value.clone())));
+        for name in &names {
+            let Setting { value, is_from_preset, .. } = &self.stored[name];
+            tuning.others.insert(name.clone(), value.clone());
+            if *is_from_preset {
+                let file =
+                    Err(Diagnostic::error(Code::Preset, format!("\"{name}\" was kept as an option, not a texture")));
+                tuning.notes.push(Note {
+                    setting: (name.clone(), value.clone()),
+                    origin: None,
+                    file,
+                    is_optional: true,
+                });
+            }
+        }
         session.change(|host| host.set_tuning(&tuning));
         self.stage = Stage::Trying { names, before, later };
     }
@@ -173,7 +188,10 @@ fn values(tuning: &Tuning) -> impl Iterator<Item = (String, Setting)> {
     let others = tuning.others.iter().map(|(name, value)| (name, value.clone(), None));
     let parameters =
         tuning.parameters.iter().map(|(name, value)| (name, value.to_string(), Some(value.ty().to_string())));
-    others.chain(parameters).map(|(name, value, ty)| (name.clone(), Setting { value, ty, default: None }))
+    others.chain(parameters).map(|(name, value, ty)| {
+        let is_from_preset = tuning.notes.iter().any(|note| note.setting.0 == *name && note.setting.1 == value);
+        (name.clone(), Setting { value, ty, default: None, is_from_preset })
+    })
 }
 
 fn parameter_type(name: &str) -> Option<Type> {
