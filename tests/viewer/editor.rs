@@ -5,7 +5,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::desktop::{Picture, eventually};
-use super::driver::Viewer;
+use super::driver::{Viewer, WITH_PANELS};
 use super::*;
 use crate::support::Project;
 
@@ -83,6 +83,29 @@ fn a_link_runs_the_template_with_the_path_as_one_argument() {
         std::fs::read_to_string(entry.path().join("stat")).is_ok_and(|stat| stat.contains("(mock) Z"))
     };
     eventually("no zombie", || (!std::fs::read_dir("/proc").unwrap().flatten().any(is_zombie)).then_some(()));
+}
+
+#[test]
+fn a_panels_link_opens_the_declaration() {
+    let project = Project::new();
+    let body = "local red = fill('red', { color = graph:target('red') }, function() return shader.vec4(1, 0, 0, 1) end)
+        fill('show', { color = graph.output }, function(pixel) return red:sample(pixel.uv) * 0 end)";
+    project.write(FILE, technique(body));
+    install(&project, "zed", 0);
+    let editor = project.path("bin/zed").into_os_string().into_string().unwrap();
+    let Some(viewer) = Viewer::start_with(project, "", &format!("{FILE} {WITH_PANELS}"), &[("JESS_EDITOR", &editor)])
+    else {
+        return;
+    };
+    viewer.expect("loaded");
+    viewer.press("3 Next");
+    viewer.shows(RED);
+    viewer.rests();
+    let picture = viewer.picture();
+    let is_underline =
+        |&y: &u32| (335..480).map(|x| picture.at([x, y])).all(|[red, green, _]| green > 80 && green - 25 > red);
+    viewer.click([360, (150..480).find(is_underline).unwrap() - 5]);
+    assert_eq!(ran(&viewer), format!("zed|FILE:4:{}", body.find("target").unwrap() + 1));
 }
 
 #[test]

@@ -70,3 +70,92 @@ fn find_nan_names_the_expression_two_passes_before_the_output() {
     let found = viewer.copies(&format!("main.jsl:4:{column} (main)"));
     assert!(found.contains("\"first\"") && found.contains("NaN"), "{found}");
 }
+
+#[test]
+fn the_window_goes_on_while_a_probe_runs() {
+    if crate::gpu::device::gpu()
+        .is_none_or(|gpu| gpu.adapter().get_info().device_type != jess::gpu::wgpu::DeviceType::Cpu)
+    {
+        // A driver for real hardware would reset its GPU.
+        return;
+    }
+    // The driver drops the loop, since the target gets nothing from it. A probe needs its values, and takes minutes.
+    let script = technique(
+        "fill('show', { color = graph.output }, function()
+            local late = shader.step(0.01, shader.time)
+            return shader.vec4(1 - late, late, 0, 1)
+        end)
+        fill('slow', { size = { 1024, 1024 }, format = 'R8Unorm', keep = true }, function(pixel)
+            local sum = shader.var(pixel.uv.x)
+            shader.loop(60000, function() sum:set(shader.sin(sum) + pixel.uv.y) end)
+            return shader.vec4(1, sum, 0, 1).r
+        end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("space Home 4");
+    viewer.shows(RED);
+    viewer.click(SPOT);
+    // Seconds follow the dots once the job has run for one.
+    viewer.copies("Probing… ");
+    viewer.press("period");
+    viewer.shows(GREEN);
+    viewer.press("ctrl+c");
+    assert!(viewer.desktop.clipboard().unwrap().starts_with("Probing…"));
+    viewer.close();
+}
+
+#[test]
+fn a_newer_click_replaces_a_search() {
+    let Some(viewer) = Viewer::open(&filled("shader.sqrt(pixel.uv.x - 0.1), shader.fragCoord.x * 3, 0"), WITH_PANELS)
+    else {
+        return;
+    };
+    viewer.point(SPOT, "key n click 1");
+    viewer.click([200, 150]);
+    viewer.copies("601.5");
+    viewer.rests();
+    let listing = viewer.copies("pass ");
+    assert!(listing.starts_with("pass \"fill\", pixel 200,150"), "{listing}");
+}
+
+#[test]
+fn a_paused_simulation_is_probed_in_the_frame_that_shows() {
+    let script = technique(
+        "local count = graph:target('count', { format = 'Rgba16Float' })
+        fill('seed', { color = count, once = true }, function() return shader.vec4(100) end)
+        fill('add', { color = count, blend = 'add' }, function() return shader.vec4(1 + shader.deltaTime * 0) end)
+        fill('show', { color = graph.output }, function(pixel)
+            local frames = count:sample(pixel.uv).r
+            local before = graph.output:previous():sample(pixel.uv).g
+            local root = shader.sqrt(102.5 - frames)
+            return shader.vec4(if frames == 103 then 1 else 0, if frames == 102 then 1 else 0, if frames == 101 then 1 else 0, root + before)
+        end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("space r 4");
+    for color in [BLUE, GREEN] {
+        viewer.shows(color);
+        viewer.press("period");
+    }
+    viewer.shows(RED);
+    viewer.click(SPOT);
+    let listing = viewer.copies("frames = ");
+    assert!(listing.contains("frames = Float(103)") && listing.contains("before = Float(1)"), "{listing}");
+    viewer.press("n");
+    viewer.copies("`sqrt` makes a NaN");
+    viewer.press("ctrl+q");
+    viewer.ends();
+}
+
+#[test]
+fn the_probe_goes_on_after_the_device_is_restarted() {
+    let Some(viewer) = Viewer::open(&filled("shader.fragCoord.x * 3, 0, 0"), WITH_PANELS) else { return };
+    viewer.press("4");
+    viewer.click(SPOT);
+    viewer.copies("301.5");
+    viewer.press("shift+F5");
+    viewer.expect("loaded");
+    viewer.rests();
+    viewer.click([200, 150]);
+    viewer.copies("601.5");
+}

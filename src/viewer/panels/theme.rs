@@ -99,6 +99,12 @@ pub fn fact(ui: &mut Ui, name: &str, value: impl Into<String>) {
     row(ui, name, |ui| ui.add(Label::new(value.into()).wrap()));
 }
 
+/// The memory of the resources that last only within a frame, and what sharing it saves.
+pub fn transient_memory(ui: &mut Ui, shared: u64, unshared: u64) {
+    let saving = if unshared > shared { format!(", or {} without sharing", bytes(unshared)) } else { String::new() };
+    fact(ui, "Transient", bytes(shared) + &saving);
+}
+
 /// A place as `file:line:column`, which editors can open.
 pub fn place(origin: &SourceOrigin) -> String {
     format!("{}:{}:{}", origin.file.name, origin.line, origin.column.max(1))

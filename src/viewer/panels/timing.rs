@@ -143,8 +143,7 @@ fn show_facts(ui: &mut Ui, session: &Session) {
     ui.spacing_mut().item_spacing.y = 1.0;
     theme::fact(ui, "Adapter", format!("{}, {:?}", adapter.name, adapter.backend));
     theme::fact(ui, "Memory", format!("{} with the scene", theme::bytes(memory.total_bytes)));
-    let [shared, unshared] = [memory.transient_bytes, memory.transient_bytes_unaliased].map(theme::bytes);
-    theme::fact(ui, "Transient", format!("{shared}, or {unshared} without sharing"));
+    theme::transient_memory(ui, memory.transient_bytes, memory.transient_bytes_unaliased);
     theme::fact(ui, "Meshes", format!("{} objects in {} draws", drawn.objects, drawn.draws));
     if let Some((elapsed, pipelines)) = session.last_reload() {
         let plural = if pipelines == 1 { "" } else { "s" };

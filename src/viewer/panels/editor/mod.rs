@@ -84,3 +84,15 @@ fn start(mut command: Command, news: Arc<Mutex<News>>) -> Result<String, String>
     });
     Ok(program)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_with_no_file_says_why() {
+        let refusal = |name| place(&SourceOrigin::new("any", name, 1, 1)).err().unwrap();
+        assert_eq!(refusal("@jess/effect.luau"), "@jess/effect.luau is built into jess, so it has no file to open");
+        assert_eq!(refusal("gone.jsl"), "Cannot open gone.jsl: there is no such file");
+    }
+}

@@ -33,7 +33,6 @@ pub(super) fn show_legend(ui: &mut Ui, compiled: &CompiledGraph) {
     });
     theme::heading(ui, "Reading it");
     theme::hint(ui, "A box is a pass, with what it writes along its bottom. Gold names outlast the frame.");
-    theme::hint(ui, "A stack of boxes is a closed scope. Click it to open it, and click a minus to close it again.");
     theme::hint(ui, "A solid edge carries a resource. A dashed one only keeps two passes in order.");
     theme::hint(ui, "Drag to move, use the wheel to zoom, and press F to see it all.");
     theme::hint(ui, "Double-click a thumbnail or a resource to inspect that version.");

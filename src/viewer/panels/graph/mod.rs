@@ -143,8 +143,7 @@ impl GraphPanel {
         });
         let (graph, size) = (self.graph(compiled), session.last_frame().size);
         theme::fact(ui, "Passes", format!("{} run, {} culled", graph.order().len(), graph.culled().len()));
-        let [shared, unshared] = [graph.transient_bytes(size), graph.unaliased_bytes(size)].map(theme::bytes);
-        theme::fact(ui, "Transient", format!("{shared}, or {unshared} without sharing"));
+        theme::transient_memory(ui, graph.transient_bytes(size), graph.unaliased_bytes(size));
         if let Some(excuse) = self.thumbnails.excuse().filter(|_| self.view == View::Passes) {
             theme::hint(ui, excuse);
         }

@@ -70,7 +70,8 @@ impl Scopes {
         if sizes.is_empty() {
             return;
         }
-        theme::heading(ui, "Open scopes");
+        theme::heading(ui, "Scopes");
+        theme::hint(ui, "A closed scope is a stack of boxes. A plus or a tick opens it, and a minus closes it.");
         ui.horizontal_wrapped(|ui| {
             for (&scope, &size) in &sizes {
                 let mut is_open = self.is_open(compiled, scope, size);
