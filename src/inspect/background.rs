@@ -1,4 +1,4 @@
-//! Looks into frames on a thread and a device of its own.
+//! Looks into frames on threads that each have a device of their own.
 //!
 //! Some drivers compile a shader when it is first drawn, and hold their queue until they are done. On the window's
 //! device, nothing could be presented meanwhile.
@@ -15,15 +15,22 @@ use crate::source::{Diagnostic, Diagnostics};
 
 /// The last job's memory is freed after this long with no other job.
 const KEPT_FOR: Duration = Duration::from_secs(30);
+/// A job cannot be stopped, and a search for a NaN may take minutes. So a second thread takes any job that has waited
+/// this long for the first.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// How long closing the window waits for a job.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 type Work = Box<dyn FnOnce(Result<&Moment, Diagnostic>) + Send>;
-/// The thread takes the contents out when it starts on them.
+/// A thread takes the contents out when it starts on them.
 type Job = Mutex<Option<(Moment, Work)>>;
 
 /// Dropping it waits a while for the job that is running, since a driver may crash if the process ends while it compiles.
-pub(crate) struct Background(Option<(Sender<Weak<Job>>, JoinHandle<()>)>);
+pub(crate) struct Background {
+    /// One for each thread. Every job is offered to them all, with the time when it was asked for.
+    offers: Vec<Sender<(Weak<Job>, Instant)>>,
+    threads: Vec<JoinHandle<()>>,
+}
 
 /// A job's result, once there is one. Dropping this cancels a job that has not started.
 pub(crate) struct Pending<T> {
@@ -34,8 +41,12 @@ pub(crate) struct Pending<T> {
 
 impl Default for Background {
     fn default() -> Self {
-        let (sender, jobs) = mpsc::channel();
-        Self(Some((sender, std::thread::spawn(move || serve(&jobs)))))
+        let spawn = |delay| {
+            let (sender, jobs) = mpsc::channel();
+            (sender, std::thread::spawn(move || serve(&jobs, delay)))
+        };
+        let (offers, threads) = [Duration::ZERO, LONGEST_WAIT].map(spawn).into_iter().unzip();
+        Self { offers, threads }
     }
 }
 
@@ -48,8 +59,9 @@ impl Background {
         let (sender, result) = mpsc::channel();
         let work: Work = Box::new(move |moment| _ = sender.send(moment.map_err(Into::into).and_then(work)));
         let job = Arc::new(Mutex::new(Some((moment, work))));
-        self.0.iter().for_each(|(jobs, _)| _ = jobs.send(Arc::downgrade(&job)));
-        Pending { _job: job, result, started: Instant::now() }
+        let started = Instant::now();
+        self.offers.iter().for_each(|offers| _ = offers.send((Arc::downgrade(&job), started)));
+        Pending { _job: job, result, started }
     }
 }
 
@@ -68,20 +80,27 @@ impl<T> Pending<T> {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        if let Some((jobs, thread)) = self.0.take() {
-            drop(jobs);
-            let started = Instant::now();
-            while !thread.is_finished() && started.elapsed() < PATIENCE {
-                std::thread::sleep(Duration::from_millis(2));
-            }
+        self.offers.clear();
+        let started = Instant::now();
+        while !self.threads.iter().all(JoinHandle::is_finished) && started.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(2));
         }
     }
 }
 
-fn serve(jobs: &Receiver<Weak<Job>>) {
+/// Takes a job once it has waited for `delay`, unless it is cancelled or another thread takes it first.
+fn claim(job: &Weak<Job>, asked: Instant, delay: Duration) -> Option<(Moment, Work)> {
+    while asked.elapsed() < delay {
+        job.upgrade()?.lock().ok()?.as_ref()?;
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    job.upgrade()?.lock().ok()?.take()
+}
+
+fn serve(jobs: &Receiver<(Weak<Job>, Instant)>, delay: Duration) {
     let (mut device, mut last): (Option<Gpu>, Option<Moment>) = (None, None);
     loop {
-        let job = match jobs.recv_timeout(if last.is_some() { KEPT_FOR } else { Duration::MAX }) {
+        let (job, asked) = match jobs.recv_timeout(if last.is_some() { KEPT_FOR } else { Duration::MAX }) {
             Ok(job) => job,
             Err(RecvTimeoutError::Timeout) => {
                 last = None;
@@ -89,7 +108,7 @@ fn serve(jobs: &Receiver<Weak<Job>>) {
             }
             Err(RecvTimeoutError::Disconnected) => return,
         };
-        let Some((mut moment, work)) = job.upgrade().and_then(|job| job.lock().ok()?.take()) else { continue };
+        let Some((mut moment, work)) = claim(&job, asked, delay) else { continue };
         let opened = device.take().filter(|gpu| gpu.lost().is_none()).map_or_else(|| moment.gpu.open_twin(), Ok);
         match opened {
             Ok(gpu) => {

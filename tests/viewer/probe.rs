@@ -101,6 +101,11 @@ fn the_window_goes_on_while_a_probe_runs() {
     viewer.shows(GREEN);
     viewer.press("ctrl+c");
     assert!(viewer.desktop.clipboard().unwrap().starts_with("Probing…"));
+    // Nor does a probe of another pass wait for it.
+    viewer.click([520, 57]);
+    viewer.until("the menu, with its chosen pass", |picture| picture.at([600, 105]) == [58, 112, 196]);
+    viewer.click([520, 82]);
+    viewer.copies("pass \"show\"");
     viewer.close();
 }
 

@@ -10,7 +10,7 @@ use crate::inspect::{Background, Pending};
 use crate::source::Diagnostics;
 use crate::viewer::session::Session;
 
-/// The panels share one thread and device, which starts with the first job. It lives in egui's memory, and so goes
+/// The panels share one `Background`, which starts with the first job. It lives in egui's memory, and so goes
 /// when the window's own device does.
 pub fn start<T: Send + 'static>(
     context: &Context,
