@@ -114,7 +114,7 @@ pub enum OptionValue {
 
 impl OptionValue {
     /// Reads a value of this one's type.
-    fn parse_like(&self, text: &str) -> Option<Self> {
+    pub(crate) fn parse_like(&self, text: &str) -> Option<Self> {
         match (self, text) {
             (Self::Bool(_), "true" | "on" | "1") => Some(Self::Bool(true)),
             (Self::Bool(_), "false" | "off" | "0") => Some(Self::Bool(false)),

@@ -74,3 +74,18 @@ fn a_pinned_simulation_stays_in_step_whether_pinned_running_or_paused() {
         viewer.copies("all the same");
     }
 }
+
+#[test]
+fn a_reload_restarts_both_sides_of_a_picture_that_accumulates() {
+    let script = filled(
+        "shader.float(shader.stillFrames) % 7 / 7, shader.float(shader.stillFrames) % 101 / 101, shader.step(20, shader.float(shader.stillFrames))",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("7 p");
+    viewer.copies("pause to count");
+    viewer.until("20 frames", |picture| picture.at(LEFT)[2] == 255);
+    viewer.press("F5");
+    viewer.expect("loaded");
+    viewer.press("space");
+    viewer.copies("all the same");
+}

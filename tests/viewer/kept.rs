@@ -140,10 +140,44 @@ fn an_edited_default_takes_effect_at_once_or_on_reopening() {
     slide_to_the_end(&viewer);
     viewer.close();
     home.0.write("main.jsl", three_settings(0.0));
-    let viewer = home.open("").unwrap();
+    // Another option is no reason to miss the edit.
+    let viewer = home.open("--set green=on").unwrap();
     viewer.prints("red takes its new default, 0, in place of 1");
     viewer.rests();
-    assert_eq!(viewer.picture().at(SPOT), BLACK);
+    assert_eq!(viewer.picture().at(SPOT), GREEN);
+}
+
+#[test]
+fn undoing_back_to_a_flag_does_not_keep_it() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    viewer.close();
+    let viewer = home.open("--set red=0").unwrap();
+    viewer.expect("loaded");
+    viewer.click(super::parameters::RESET_ALL);
+    viewer.until("the default", |picture| picture.at(SPOT)[0].abs_diff(188) <= 1);
+    viewer.rests();
+    viewer.press("ctrl+z");
+    viewer.shows(BLACK);
+    viewer.close();
+    home.open("").unwrap().shows(RED);
+}
+
+#[test]
+fn dropping_another_file_loses_nothing_that_was_tuned() {
+    let home = Home::new(&three_settings(0.5));
+    let Some(viewer) = home.open("") else { return };
+    slide_to_the_end(&viewer);
+    for (name, fails) in [("notes.txt", false), ("broken.jsl", true)] {
+        viewer.desktop.drop_file(viewer.window, &home.0.write(name, "return ("));
+        viewer.rests();
+        assert_eq!((viewer.picture().at([100, 400]), viewer.stderr().contains(name)), (RED, fails));
+    }
+    home.0.write("broken.jsl", three_settings(0.0));
+    viewer.shows(BLACK);
+    viewer.desktop.drop_file(viewer.window, &home.0.path("main.jsl"));
+    viewer.shows(RED);
 }
 
 #[test]

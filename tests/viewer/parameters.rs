@@ -110,3 +110,36 @@ fn reset_all_can_be_undone_but_the_flags_cannot() {
     viewer.rests();
     assert_eq!(viewer.copies("--set"), "--set level=1");
 }
+
+#[test]
+fn an_option_that_breaks_the_build_is_switched_back_by_its_own_control() {
+    let script = technique(
+        "assert(not graph:option('broken', false), 'no')
+        fill('fill', { color = graph.output }, function() return shader.vec4(0, 1, 0, 1) end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.click(FIRST_CONTROL);
+    viewer.expect("failed");
+    viewer.click(FIRST_CONTROL);
+    viewer.expect("loaded");
+}
+
+#[test]
+fn a_field_changes_nothing_unless_something_is_typed_and_not_cancelled() {
+    let color =
+        "shader.parameter('a', 0.123456789), shader.parameter('b', 5, { min = 0, max = 1 }), shader.parameter('c', 0)";
+    let Some(viewer) = Viewer::open(&filled(color), &format!("{WITH_PANELS} --set c=1")) else { return };
+    for keys in ["Return", "9 Escape", "Tab Tab Tab Escape"] {
+        viewer.click(FIRST_CONTROL);
+        for key in keys.split(' ') {
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            viewer.press(key);
+        }
+        viewer.rests();
+        assert_eq!(viewer.copies("--set"), "--set c=1", "{keys}");
+    }
+    viewer.click(FIRST_CONTROL);
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    viewer.press("9 Return");
+    viewer.copies("--set a=9 --set c=1");
+}

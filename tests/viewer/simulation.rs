@@ -67,6 +67,22 @@ fn a_simulation_keeps_its_size_until_it_is_reset() {
 }
 
 #[test]
+fn the_end_of_a_recording_does_not_resize_a_simulation() {
+    let Some(viewer) = Viewer::open(&counter(), "--no-ui --size 64x48") else { return };
+    viewer.until("100 frames", |picture| picture.is_all(RED));
+    viewer.press("space shift+v");
+    viewer.resize([400, 300]);
+    viewer.press("r");
+    viewer.shows(GREEN);
+    viewer.press("period");
+    viewer.shows(BLACK);
+    viewer.press("v");
+    viewer.prints("saved recording-001.gif");
+    viewer.rests();
+    assert_eq!(viewer.picture().at(SPOT), BLACK);
+}
+
+#[test]
 fn an_accumulating_picture_takes_the_new_size_when_the_camera_moves() {
     let script = technique(
         "local sum = graph:target('sum', { format = 'Rgba32Float' })

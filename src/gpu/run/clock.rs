@@ -24,6 +24,11 @@ impl Clock {
         if is_still { self.still_frames } else { 0 }
     }
 
+    /// Whether the last frame's `stillFrames` was 0.
+    pub fn has_just_restarted(&self) -> bool {
+        self.still_frames == 1
+    }
+
     /// The revision of the scene in the last frame, if there was one.
     pub fn scene_revision(&self) -> Option<u64> {
         self.view.map(|_| self.scene_revision)

@@ -41,12 +41,15 @@ pub(super) struct Setting {
     pub is_from_preset: bool,
 }
 
-/// A default as it was last seen. If it differs under the same circumstances, the script has been edited.
+/// A default as it was last seen. One that differs has been edited, unless its file is the same and the
+/// circumstances are not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SeenDefault {
     pub value: String,
     /// The options that were set, and what the script was told of the device and the viewport.
     pub circumstances: String,
+    /// A checksum of the text of the file that declares it.
+    pub source: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -37,8 +37,6 @@ pub(super) struct Kept {
 /// The state of the technique that is open.
 struct Open {
     source: Source,
-    /// The first of the host's revisions that can be of this technique.
-    first_revision: u64,
     /// It is `None` if nothing may be written.
     path: Option<PathBuf>,
     settings: Settings,
@@ -106,7 +104,6 @@ impl Kept {
         self.has_preset_camera &= is_first;
         let open = self.open.insert(Open {
             source: session.host.recipe().source.clone(),
-            first_revision: if is_first { 1 } else { session.host.revision() + 1 },
             path,
             settings: Settings::new(state.settings.clone()),
             stages: Stages::new(state.scenes.clone()),
@@ -166,7 +163,7 @@ impl Kept {
 
 impl Open {
     fn update(&mut self, session: &mut Session, restores_stage: bool) {
-        if session.is_settled() && session.host.revision() >= self.first_revision {
+        if session.is_settled() && session.has_technique() {
             self.settings.update(session);
             if matches!(self.banner, Banner::NotYet) && !self.settings.is_restoring() {
                 if restores_stage {
@@ -175,9 +172,7 @@ impl Open {
                 self.announce(session);
             }
         }
-        // A dropped technique that fails to load leaves the old one running, which must not be held up.
-        let has_failed = session.is_settled() && !self.settings.is_trying() && session.host.has_technique_errors();
-        session.is_restoring &= matches!(self.banner, Banner::NotYet) && !has_failed;
+        session.is_restoring &= matches!(self.banner, Banner::NotYet);
         if !matches!(self.banner, Banner::NotYet) {
             self.stages.update(&session.host);
         }
@@ -192,7 +187,9 @@ impl Open {
 
     fn announce(&mut self, session: &mut Session) {
         let counted = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
-        let (settings, hidden) = (self.settings.restored.len(), self.stages.restored.hidden.len());
+        // A setting that the technique has no use for just now is still kept, but is no news.
+        let settings = self.settings.restored.iter().filter(|name| session.host.find_setting(name).is_some()).count();
+        let hidden = self.stages.restored.hidden.len();
         let parts = [
             (settings > 0).then(|| counted(settings, "setting")),
             self.stages.restored.camera.map(|_| "the camera".to_owned()),

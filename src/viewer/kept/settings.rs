@@ -1,6 +1,6 @@
 //! Putting settings back, keeping them as they change, and giving one up when its default is edited.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::file::{SeenDefault, Setting};
 use crate::host::{Host, Tuning};
@@ -13,8 +13,9 @@ use crate::viewer::session::Session;
 pub(super) struct Settings {
     /// All that is set in the host.
     present: BTreeMap<String, Setting>,
-    /// What flags and presets gave, for as long as the user leaves it so. It is not kept for next time.
+    /// What flags and presets gave, and those of their names that have that value now. Such a value is not kept.
     given: BTreeMap<String, String>,
+    as_given: BTreeSet<String>,
     /// What the file had, until it has been put back. After that, only what `given` stands in for.
     stored: BTreeMap<String, Setting>,
     /// The names that were put back.
@@ -33,21 +34,25 @@ enum Stage {
 
 impl Settings {
     pub fn new(stored: BTreeMap<String, Setting>) -> Self {
-        Self { present: BTreeMap::new(), given: BTreeMap::new(), stored, restored: Vec::new(), stage: Stage::Opening }
+        Self {
+            present: BTreeMap::new(),
+            given: BTreeMap::new(),
+            as_given: BTreeSet::new(),
+            stored,
+            restored: Vec::new(),
+            stage: Stage::Opening,
+        }
     }
 
     pub fn is_restoring(&self) -> bool {
         !matches!(self.stage, Stage::Following(_))
     }
 
-    pub fn is_trying(&self) -> bool {
-        matches!(self.stage, Stage::Trying { .. })
-    }
-
     /// What to keep for next time.
     pub fn kept(&self) -> BTreeMap<String, Setting> {
-        let own = self.present.iter().filter(|(name, _)| !self.given.contains_key(*name));
-        self.stored.iter().chain(own).map(|(name, setting)| (name.clone(), setting.clone())).collect()
+        let own = self.present.iter().filter(|(name, _)| !self.as_given.contains(*name));
+        let stored = self.stored.iter().filter(|(name, _)| self.is_restoring() || self.as_given.contains(*name));
+        stored.chain(own).map(|(name, setting)| (name.clone(), setting.clone())).collect()
     }
 
     /// Takes the next step. Call it only when a technique has loaded and no build is under way.
@@ -148,19 +153,17 @@ impl Settings {
 
     /// Takes account of what is set now, and unsets whatever has had its default edited.
     fn follow(&mut self, session: &mut Session, tuning: &Tuning) {
-        let (defaults, circumstances) = (session.defaults(), circumstances(&session.host, tuning));
         let now: BTreeMap<_, _> = values(tuning).collect();
-        let is_as_given = |name: &String, given: &mut String| now.get(name).is_some_and(|it| it.value == *given);
-        self.given.retain(is_as_given);
+        let as_given = now.iter().filter(|(name, setting)| self.given.get(*name) == Some(&setting.value));
+        self.as_given = as_given.map(|(name, _)| name.clone()).collect();
         self.stored.retain(|name, _| self.given.contains_key(name));
         let mut before = std::mem::take(&mut self.present);
         for (name, mut setting) in now {
             let seen = before.remove(&name).and_then(|setting| setting.default);
-            let default =
-                defaults.get(&name).map(|it| SeenDefault { value: it.clone(), circumstances: circumstances.clone() });
+            let default = default_of(&name, &session.host, tuning);
             if let (Some(seen), Some(default)) = (&seen, &default)
-                && seen.circumstances == default.circumstances
                 && seen.value != default.value
+                && (seen.circumstances == default.circumstances || seen.source != default.source)
             {
                 session.change(|host| host.unset(&name));
                 if setting.value != default.value {
@@ -200,10 +203,19 @@ fn parameter_type(name: &str) -> Option<Type> {
     vectors.chain((2..=4).map(Type::Matrix)).find(|ty| ty.to_string() == name)
 }
 
-/// All that a script may compute a default from, apart from its own text.
-fn circumstances(host: &Host, tuning: &Tuning) -> String {
-    let Some(loaded) = host.loaded() else { return String::new() };
+/// The default of a parameter or an option, if the running technique has one of this name.
+fn default_of(name: &str, host: &Host, tuning: &Tuning) -> Option<SeenDefault> {
+    let loaded = host.loaded()?;
+    let parameter = loaded.plan().parameters.iter().find(|parameter| parameter.name == name);
+    let (value, origin) = match parameter {
+        Some(parameter) => (parameter.default.to_string(), parameter.origin.as_ref()),
+        None => loaded.options().find(|it| it.name == name).map(|it| (it.default.to_string(), Some(&it.origin)))?,
+    };
     let options = loaded.options().filter(|option| tuning.others.contains_key(&option.name));
     let options = options.map(|option| format!("{}={}", option.name, option.value));
-    options.chain(loaded.answers().iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ")
+    Some(SeenDefault {
+        value,
+        circumstances: options.chain(loaded.answers().iter().map(ToString::to_string)).collect::<Vec<_>>().join(", "),
+        source: origin.and_then(|origin| origin.file.text.as_ref()).map(|text| crc32fast::hash(text.as_bytes())),
+    })
 }

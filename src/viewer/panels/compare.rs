@@ -132,7 +132,8 @@ impl Compare {
             ],
             _ => vec![("GPU time", "this adapter has no timestamp queries".to_owned())],
         };
-        let uncounted = if session.clock.runs() { "pause to count those that differ" } else { "counted at rest" };
+        let is_running = session.clock.runs() && !session.clock.is_paused;
+        let uncounted = if is_running { "pause to count those that differ" } else { "counted at rest" };
         facts.push(("Pixels", self.counted.as_ref().map_or(uncounted, |(_, text)| text).to_owned()));
         facts
     }

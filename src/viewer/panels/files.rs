@@ -6,6 +6,7 @@ use egui::Ui;
 
 use crate::host::{Host, Staging};
 use crate::inspect::{PngAlpha, save_picture};
+use crate::load::built::is_built_file;
 use crate::record::has_ffmpeg;
 use crate::render::TargetFormat;
 use crate::scene::Image;
@@ -23,7 +24,7 @@ pub(super) fn take_dropped(ui: &Ui, session: &mut Session) {
         let source = session.host.recipe().source.clone();
         session.change(|host| open(host, &path));
         if session.host.recipe().source != source {
-            session.reset_history();
+            session.replace_technique();
         }
     }
 }
@@ -40,7 +41,11 @@ fn open(host: &mut Host, path: &Path) -> Result<(), Diagnostics> {
             let has_high_range = matches!(extension, "hdr" | "exr");
             host.set(&texture_for(host, has_high_range)?, path.display())
         }
-        // Anything else is taken for a technique. The old one's settings and extensions would be errors in it.
+        extension if !matches!(extension, "jsl" | "luau" | "lua") && !is_built_file(path) => {
+            let message = format!("{} is not a script, a built file, a model, an image or a preset", path.display());
+            Err(Diagnostic::error(Code::Usage, message).into())
+        }
+        // The old technique's settings and extensions would be errors in the new one.
         _ => {
             host.configure(|recipe| {
                 recipe.source = path.into();

@@ -73,9 +73,7 @@ const KEYS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn pressed(ui: &Ui) -> Vec<Command> {
-    if ui.ctx().text_edit_focused() {
-        return Vec::new();
-    }
+    let is_typing = ui.ctx().text_edit_focused();
     // Space belongs to a focused widget, and Escape to an open menu.
     let is_taken = |key| match key {
         Key::Space => ui.ctx().egui_wants_keyboard_input(),
@@ -90,7 +88,9 @@ pub(super) fn pressed(ui: &Ui) -> Vec<Command> {
         }
         _ => None,
     });
-    commands.collect()
+    // In a field, Ctrl+W deletes a word.
+    let quits = ui.input(|input| input.key_pressed(Key::Q));
+    commands.filter(|command| !is_typing || (quits && *command == Command::Quit)).collect()
 }
 
 fn command(key: Key, modifiers: Modifiers) -> Option<Command> {

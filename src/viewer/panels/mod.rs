@@ -195,7 +195,7 @@ impl Workbench {
     }
 
     fn show_tab(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(loaded) = session.host.loaded().cloned() else {
+        let Some(loaded) = session.host.loaded().filter(|_| session.has_technique()).cloned() else {
             return theme::hint(ui, "No technique has loaded yet.");
         };
         match (self.tab, loaded.compiled()) {

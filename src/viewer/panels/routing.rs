@@ -107,6 +107,8 @@ impl Router {
             let wanted = mouse_button(button).filter(|&wanted| session.controls.takes(wanted));
             if let Some(wanted) = wanted.filter(|_| response.is_pointer_button_down_on() && is_offered(modifiers)) {
                 self.taken.push(button);
+                // Shift may have gone down while a field had the keys. This click takes them from it.
+                self.shift(modifiers.shift, session);
                 session.controls.push(Action::Press(wanted));
             }
         }

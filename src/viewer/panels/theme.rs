@@ -132,6 +132,15 @@ pub fn origin(ui: &mut Ui, origin: &SourceOrigin) {
     }
 }
 
+/// A number to drag or type, shown as [`number`] spells it. Typing takes effect when the field is left, unless by
+/// Escape. egui would also read back text that was never edited, and so round a value that the user only looked at.
+pub fn number_field(value: &mut f64) -> egui::DragValue<'_> {
+    let shown = number(*value);
+    let parse = move |text: &str| Some(text).filter(|text| *text != shown)?.trim().replace('−', "-").parse().ok();
+    let field = egui::DragValue::new(value).update_while_editing(false).clamp_existing_to_range(false);
+    field.custom_formatter(|value, _| number(value)).custom_parser(parse)
+}
+
 pub fn bytes(count: u64) -> String {
     match count {
         0..1_000 => format!("{count} B"),

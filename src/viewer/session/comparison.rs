@@ -62,6 +62,8 @@ impl Comparison {
         let picture = fitting_picture(host.gpu(), self.picture.as_ref(), frame.size);
         self.pinned.renderer.set_timing(true);
         follow(&mut self.pinned.renderer, tick, frame.size)?;
+        // A picture that accumulates has to start again on both sides, or its noise would differ.
+        self.pinned.renderer.restart_with(host.renderer());
         host.render_pinned(&mut self.pinned, &Frame { output: Some(&picture), ..*frame }, full)?;
         self.picture = Some(picture);
         if tick.shows_change {
@@ -111,15 +113,9 @@ impl Session {
 
     /// The present value of each parameter and option, and of each texture that has been set.
     pub fn values(&self) -> BTreeMap<String, String> {
-        let mut values = self.defaults();
-        values.extend(self.host.settings());
-        values
-    }
-
-    /// The default of each parameter and option, as `--set` would take it.
-    pub fn defaults(&self) -> BTreeMap<String, String> {
         let Some(loaded) = self.host.loaded() else { return BTreeMap::new() };
         let parameters = loaded.plan().parameters.iter().map(|it| (it.name.clone(), it.default.to_string()));
-        parameters.chain(loaded.options().map(|it| (it.name.clone(), it.default.to_string()))).collect()
+        let options = loaded.options().map(|it| (it.name.clone(), it.default.to_string()));
+        parameters.chain(options).chain(self.host.settings()).collect()
     }
 }

@@ -11,7 +11,7 @@ use crate::viewer::clock::Tick;
 impl Session {
     pub fn is_due(&self) -> bool {
         let has_input = self.controls.has_news() && self.clock.advances();
-        self.is_open() && self.host.loaded().is_some() && self.failure.is_empty() && (self.clock.is_due() || has_input)
+        self.is_open() && self.has_technique() && self.failure.is_empty() && (self.clock.is_due() || has_input)
     }
 
     /// Draws a frame for a viewport of this size if one is due, and says whether it tried.
@@ -79,7 +79,7 @@ impl Session {
         let restarts = pace.restarts_with_camera() && self.drawn_camera != Some(self.host.view([1, 1]));
         let leeway = Leeway { resizes: !pace.has_sized_state || restarts, reduces: !pace.has_state || restarts };
         match self.recording.size() {
-            Some(size) => (size, size),
+            Some(size) => self.sizing.choose(size, Leeway { resizes: true, reduces: false }),
             None => self.sizing.choose(viewport, leeway),
         }
     }

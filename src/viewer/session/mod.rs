@@ -22,6 +22,7 @@ use super::pace::Pace;
 use super::{Event, Options};
 use crate::gpu::{Gpu, Input};
 use crate::host::{Frame, Host, Reload, Staging};
+use crate::plan::Plan;
 use crate::render::TargetFormat;
 use crate::scene::{Progress, View};
 use crate::source::Diagnostics;
@@ -36,6 +37,8 @@ pub(super) struct Session {
     pub recording: Recording,
     /// Whether what was kept from last time is still being put back. Nothing shows until it has been.
     pub is_restoring: bool,
+    /// The plan of a technique that another has been asked to replace.
+    replaced: Option<Arc<Plan>>,
     comparison: Option<Comparison>,
     sizing: Sizing,
     /// The last frame that was drawn.
@@ -99,6 +102,7 @@ impl Session {
             controls: Controls::default(),
             recording: Recording::default(),
             is_restoring: false,
+            replaced: None,
             comparison: None,
             sizing: Sizing::default(),
             picture: None,
@@ -141,6 +145,9 @@ impl Session {
                     let swap = self.unpresented.get_or_insert_with(empty);
                     swap.pipelines_built += pipelines_built;
                     swap.warnings.extend(warnings);
+                    if self.has_technique() {
+                        self.replaced = None;
+                    }
                     self.follow_plans();
                 }
                 Reload::Failed(errors) if self.recovery.is_expected(&errors) => {}
@@ -185,6 +192,19 @@ impl Session {
         self.sizing.follow_viewport();
         self.clock.restart();
         self.invalidate();
+    }
+
+    /// Notes that the host has been given another technique. Until that loads, the old one is neither drawn nor tuned,
+    /// since settings now belong to the new one.
+    pub fn replace_technique(&mut self) {
+        self.replaced = self.host.loaded().map(|loaded| loaded.plan().clone());
+        self.reset_history();
+    }
+
+    /// Whether the technique that the user has asked for has loaded.
+    pub fn has_technique(&self) -> bool {
+        let is_replaced = |plan| self.replaced.as_ref().is_some_and(|replaced| Arc::ptr_eq(replaced, plan));
+        self.host.loaded().is_some_and(|loaded| !is_replaced(loaded.plan()))
     }
 
     /// Takes account of what the live and the pinned plan read, after either has changed.

@@ -60,6 +60,13 @@ impl Renderer {
         installed
     }
 
+    /// Starts `stillFrames` again in the next frame, if the last frame of `other` did.
+    pub(crate) fn restart_with(&mut self, other: &Self) {
+        if other.clock.has_just_restarted() {
+            self.clock.disturb();
+        }
+    }
+
     /// A second renderer with this one's plan, whose next frame is the same as this one's.
     pub(crate) fn duplicate(&mut self) -> Result<Self, Diagnostics> {
         let (prepared, size) = (self.running()?.prepared.clone(), self.running()?.size);

@@ -83,6 +83,7 @@ impl Parameters {
         for slot in &slots {
             scopes.entry(split(&slot.name).0).or_default().textures.push(slot);
         }
+        let has_own_scope = scopes.contains_key(&*loaded.plan().name);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             if scopes.is_empty() {
                 theme::hint(
@@ -92,7 +93,12 @@ impl Parameters {
             }
             for (name, Scope { options, mut parameters, textures }) in scopes {
                 parameters.sort_by_key(|parameter| parameter.origin.as_ref().map(|origin| origin.line));
-                section(ui, if name.is_empty() { &loaded.plan().name } else { name }, name, |ui| {
+                let title = match name {
+                    "" if has_own_scope => "top level",
+                    "" => &loaded.plan().name,
+                    _ => name,
+                };
+                section(ui, title, name, |ui| {
                     options.into_iter().for_each(|option| self.show_option(ui, session, option));
                     parameters.into_iter().for_each(|parameter| self.show_parameter(ui, session, parameter));
                     textures.into_iter().for_each(|slot| self.textures.show(ui, session, &mut self.changes, slot));
@@ -142,10 +148,16 @@ impl Parameters {
 
     fn show_option(&mut self, ui: &mut Ui, session: &mut Session, option: &ScriptOption) {
         let ScriptOption { name, default, choices, origin, .. } = option;
-        let mut value =
-            self.draft.take_if(|(drafted, _)| drafted == name).map_or(option.value.clone(), |draft| draft.1);
+        // The build of what is set may have failed, or not have ended, so the running plan's value can be out of date.
+        let set = session.host.recipe().settings.iter().find(|(set, _)| set == name);
+        let present =
+            set.and_then(|(_, text)| default.parse_like(text)).unwrap_or_else(|| match session.host.tuning() {
+                Some(_) => default.clone(),
+                None => option.value.clone(),
+            });
+        let mut value = self.draft.take_if(|(drafted, _)| drafted == name).map_or(present.clone(), |draft| draft.1);
         let help = format!("option {name}, {default} by default");
-        let row = Row { name, help, origin: Some(origin), is_changed: option.value != *default, has_default: true };
+        let row = Row { name, help, origin: Some(origin), is_changed: present != *default, has_default: true };
         let (response, click) = row.show(ui, |ui| match &mut value {
             OptionValue::Bool(is_on) => ui.checkbox(is_on, ""),
             value if !choices.is_empty() => {
@@ -179,7 +191,7 @@ impl Parameters {
             session.change(|host| host.unset(name));
         } else if is_typed && (response.dragged() || response.has_focus()) {
             self.draft = Some((name.clone(), value));
-        } else if value != option.value {
+        } else if value != present && !(is_typed && ui.input(|input| input.key_pressed(egui::Key::Escape))) {
             session.change(|host| if value == *default { host.unset(name) } else { host.set(name, value) });
         }
     }

@@ -1,6 +1,6 @@
 //! The widgets that edit a parameter's numbers.
 
-use egui::{DragValue, Slider, SliderClamping, Ui};
+use egui::{Slider, SliderClamping, Ui};
 
 use super::theme;
 use crate::plan::Parameter;
@@ -61,9 +61,9 @@ fn field(ui: &mut Ui, parameter: &Parameter, scalar: Scalar, number: &mut f64, w
     let (min, max) = (parameter.min.unwrap_or(lowest), parameter.max.unwrap_or(f64::INFINITY));
     let largest = parameter.default.numbers().fold(0.0, |largest: f64, number| largest.max(number.abs()));
     let span = [max - min, 2.0 * largest].into_iter().find(|span| span.is_normal()).unwrap_or(2.0);
-    let field = DragValue::new(number).range(min..=max).clamp_existing_to_range(false);
+    let field = theme::number_field(number).range(min..=max);
     let field = match scalar {
-        Scalar::Float => field.speed(span / 300.0).custom_formatter(|number, _| theme::number(number)),
+        Scalar::Float => field.speed(span / 300.0),
         _ => field.speed((span / 300.0).max(0.1)).max_decimals(0),
     };
     let changed = ui.add_sized([width, ui.spacing().interact_size.y], field).changed();

@@ -2,7 +2,7 @@
 
 mod tree;
 
-use egui::{ComboBox, DragValue, Slider, Ui};
+use egui::{ComboBox, Slider, Ui};
 
 use super::camera::{Camera, move_camera};
 use super::parameters::quoted;
@@ -29,13 +29,13 @@ fn show_camera(ui: &mut Ui, session: &mut Session, camera: &mut Camera) {
     theme::row(ui, "Camera", |ui| {
         ui.selectable_value(&mut camera.flies, false, "Orbit").on_hover_text("Turn about a point (C)");
         ui.selectable_value(&mut camera.flies, true, "Fly").on_hover_text("Move through the scene (C)");
-        let mut degrees = session.host.standing_camera().fov_degrees();
-        let field = DragValue::new(&mut degrees).range(1.0..=170.0).clamp_existing_to_range(false).max_decimals(0);
+        let mut degrees = f64::from(session.host.standing_camera().fov_degrees());
+        let field = theme::number_field(&mut degrees).range(1.0..=170.0);
         if ui.add(field.speed(0.2).suffix("°")).on_hover_text("The vertical field of view").changed() {
             let aspect = aspect(session);
             session.change(|host| {
                 let camera = host.camera_mut();
-                camera.aim(Some(camera.eye(aspect)), None, Some(degrees))
+                camera.aim(Some(camera.eye(aspect)), None, Some(degrees as f32))
             });
         }
         if ui.button("Copy as flags").on_hover_text(flags(session)).clicked() {
