@@ -176,8 +176,12 @@ fn dropping_another_file_loses_nothing_that_was_tuned() {
     }
     home.0.write("broken.jsl", three_settings(0.0));
     viewer.shows(BLACK);
-    viewer.desktop.drop_file(viewer.window, &home.0.path("main.jsl"));
-    viewer.shows(RED);
+    // The second time, it is the script that is open already.
+    for count in 1..=2 {
+        viewer.desktop.drop_file(viewer.window, &home.0.path("main.jsl"));
+        eventually("the script to open", || (viewer.stderr().matches("restored from").count() == count).then_some(()));
+        viewer.shows(RED);
+    }
 }
 
 #[test]
