@@ -113,5 +113,5 @@ fn dragging_stirs_the_fluid() {
     viewer.press("space");
     let (still, stirred) = (run(false), run(true));
     let changed = (30..120).filter(|&x| still.at([x, 60]) != stirred.at([x, 60])).count();
-    assert!(changed > 45, "{changed} pixels along the drag have changed");
+    assert!(changed > 75, "{changed} pixels along the drag have changed");
 }

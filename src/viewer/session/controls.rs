@@ -94,10 +94,15 @@ impl Controls {
         (self.mouse, self.input)
     }
 
-    /// Takes every event without showing it to a frame, as while paused. What is held stays held.
+    /// Takes every event without showing it to a frame, as while paused. What is held stays held, and a drag that
+    /// is under way keeps its length for the next step.
     pub(super) fn skip(&mut self) {
+        self.input.next_frame();
         while let Some(action) = self.waiting.pop_front() {
             self.apply(action);
+        }
+        if Button::ALL.iter().any(|&button| button.is_mouse() && self.input.is_down(button)) {
+            self.waiting.push_back(Action::Move { to: self.mouse, delta: self.input.mouse_delta });
         }
         self.input.next_frame();
     }
@@ -152,6 +157,18 @@ mod tests {
         let (mouse, input) = controls.next_frame();
         assert_eq!((mouse, input.click_position, input.mouse_delta), ([80.0, 5.0], [50.0, 5.0], [30.0, 0.0]));
         assert!(input.is_down(left) && !controls.next_frame().1.is_down(left));
+    }
+
+    #[test]
+    fn a_step_sees_all_of_a_drag_that_was_made_while_paused() {
+        let mut controls = given(&[Move { to: [9.0, 0.0], delta: [9.0, 0.0] }, Press(Button::MouseLeft)]);
+        for _ in 0..2 {
+            for _ in 0..3 {
+                controls.skip();
+                controls.push(Move { to: [9.0, 0.0], delta: [0.0, 5.0] });
+            }
+            assert_eq!(controls.next_frame().1.mouse_delta, [0.0, 15.0]);
+        }
     }
 
     #[test]
