@@ -39,6 +39,8 @@ struct Open {
     title: Title,
     is_occluded: bool,
     next_redraw: Option<Instant>,
+    /// How long the last redraw took, from its layout on.
+    busy: Duration,
     /// The least time from frame to frame, for displays whose presenting does not wait.
     interval: Duration,
 }
@@ -68,6 +70,7 @@ impl<'a> App<'a> {
             title: Title::new(&window),
             is_occluded: false,
             next_redraw: Some(Instant::now()),
+            busy: Duration::ZERO,
             interval: frame_interval(&window),
             window,
         })
@@ -179,7 +182,7 @@ impl Open {
             Err(retry_after) => return Ok(retry_after),
         };
         let acquiring = started.elapsed();
-        let mut input = screen.gui.gather(&self.window);
+        let mut input = screen.gui.gather(&self.window, self.busy + acquiring);
         self.workbench.route_keys(screen.gui.context(), &mut input.events, &mut self.session);
         let (showing, painted) = screen.gui.run(&self.window, input, |ui| self.workbench.show(ui, &mut self.session));
         let drawing_since = Instant::now();
@@ -197,6 +200,7 @@ impl Open {
             // A frame's work on the GPU shows up as a wait, either to present it or to acquire a later one.
             self.session.note_cost(acquiring + drawing_since.elapsed());
         }
+        self.busy = started.elapsed() - acquiring;
         self.session.presented();
         Ok(wait.max(self.interval))
     }

@@ -10,9 +10,14 @@ use winit::window::Window;
 use super::panels::theme;
 use crate::gpu::Gpu;
 
+const DOUBLE_CLICK: Duration = Duration::from_millis(400);
+
 pub(super) struct Gui {
     state: egui_winit::State,
     renderer: egui_wgpu::Renderer,
+    /// How long the window was busy before each of the last few layouts. Two clicks are four events, and each may
+    /// come in a layout of its own.
+    delays: [Duration; 3],
 }
 
 /// One run of the panels, ready to draw.
@@ -41,6 +46,7 @@ impl Gui {
         Self {
             state: egui_winit::State::new(context, ViewportId::ROOT, window, Some(scale), None, Some(largest)),
             renderer: egui_wgpu::Renderer::new(gpu.device(), format, options),
+            delays: Default::default(),
         }
     }
 
@@ -53,8 +59,13 @@ impl Gui {
         self.state.egui_ctx()
     }
 
-    /// Takes what has happened since the last layout.
-    pub fn gather(&mut self, window: &Window) -> RawInput {
+    /// Takes what has happened since the last layout. The window has been too busy to listen for `delay` of that time.
+    pub fn gather(&mut self, window: &Window, delay: Duration) -> RawInput {
+        // Events carry no time of their own, so a slow frame between two clicks would keep them from being a double one.
+        self.delays.rotate_left(1);
+        self.delays[2] = delay;
+        let allowed = DOUBLE_CLICK + self.delays.iter().sum::<Duration>();
+        self.context().options_mut(|options| options.input_options.max_double_click_delay = allowed.as_secs_f64());
         self.state.take_egui_input(window)
     }
 
