@@ -110,3 +110,8 @@ impl Files {
 fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
+
+/// Whether a path names one of the modules that are embedded in the binary.
+pub(super) fn is_embedded(path: &Path) -> bool {
+    builtin_name(path).is_some_and(|name| Builtins::get(&name).is_some())
+}

@@ -10,7 +10,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 
 use super::aliases::Aliases;
-use super::files::Files;
+use super::files::{Files, is_embedded};
 use super::paths::{BUILTIN, absolute, builtin_name, stem};
 use super::resolve::Resolver;
 use super::scripts::Scripts;
@@ -18,7 +18,7 @@ use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, with_p
 use crate::lua::limits::size_text;
 use crate::lua::runtime::{Markers, Module, Quick, Sites, refuse, state};
 use crate::lua::shader::{apart, note_module};
-use crate::lua::syntax::{Chunk, CompileError, Position};
+use crate::lua::syntax::{Chunk, CompileError, Position, Syntax};
 use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
 
 /// A module whose top level is running.
@@ -128,9 +128,10 @@ impl Modules {
     fn compile(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Module> {
         let text = self.files.read(&path).map_err(raise)?;
         let memory_bytes = self.files.scripts.limits.memory_bytes;
+        let syntax = if is_embedded(&path) { Syntax::Valid } else { Syntax::Unknown };
         let chunk = match state::<Quick>(lua).regions_of(&path) {
-            quick if quick.is_empty() => self.files.scripts.chunks.compile(&text, memory_bytes),
-            quick => Chunk::compile(&text, memory_bytes, &quick).map(Arc::new),
+            quick if quick.is_empty() => self.files.scripts.chunks.compile(&text, syntax, memory_bytes),
+            quick => Chunk::compile(&text, syntax, memory_bytes, &quick).map(Arc::new),
         };
         charge(lua, text.len())?;
         let file = match builtin_name(&path) {

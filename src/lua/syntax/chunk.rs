@@ -30,10 +30,24 @@ pub(crate) enum CompileError {
     TooLarge,
 }
 
+/// Whether a text is known to be valid Luau. One that is not is first compiled as it stands, for its syntax errors.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Syntax {
+    Valid,
+    Unknown,
+}
+
 impl Chunk {
     /// Compiles a text with markers, but for the regions that start at the bytes `quick`.
-    pub fn compile(text: &str, memory_bytes: usize, quick: &BTreeSet<usize>) -> Result<Self, CompileError> {
-        check::check(text).map_err(CompileError::Syntax)?;
+    pub fn compile(
+        text: &str,
+        syntax: Syntax,
+        memory_bytes: usize,
+        quick: &BTreeSet<usize>,
+    ) -> Result<Self, CompileError> {
+        if syntax == Syntax::Unknown {
+            check::check(text).map_err(CompileError::Syntax)?;
+        }
         let Rewritten { text, sites, regions, variables } = rewrite(text, quick).map_err(CompileError::Unmarked)?;
         if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
             return Err(CompileError::TooLarge);
@@ -59,13 +73,14 @@ struct Generations {
 
 impl ChunkCache {
     /// The chunk of a text. If it is not cached, compiling it may take up to `memory_bytes`.
-    pub fn compile(&self, text: &str, memory_bytes: usize) -> Result<Arc<Chunk>, CompileError> {
+    pub fn compile(&self, text: &str, syntax: Syntax, memory_bytes: usize) -> Result<Arc<Chunk>, CompileError> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(chunk) = lock().young.get(text) {
             return Ok(chunk.clone());
         }
         let old = lock().old.remove(text);
-        let chunk = old.map_or_else(|| Chunk::compile(text, memory_bytes, &BTreeSet::new()).map(Arc::new), Ok)?;
+        let chunk =
+            old.map_or_else(|| Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new()).map(Arc::new), Ok)?;
         lock().insert(text, chunk.clone());
         Ok(chunk)
     }

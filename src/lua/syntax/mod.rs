@@ -10,7 +10,7 @@ mod rewrite;
 mod site;
 
 pub(super) use check::check;
-pub(super) use chunk::{Chunk, ChunkCache, CompileError};
+pub(super) use chunk::{Chunk, ChunkCache, CompileError, Syntax};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
 pub(super) use site::Site;
