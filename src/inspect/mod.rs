@@ -12,7 +12,7 @@ mod picture;
 pub(crate) mod probe;
 mod replay;
 
-pub(crate) use atomic::write_atomically;
+pub(crate) use atomic::{cannot_write, draft_beside, is_pipe_or_device, put_in_place, write_atomically};
 pub(crate) use background::{Background, Pending};
 pub(crate) use capture::{Contents, parse_capture};
 pub use describe::describe;

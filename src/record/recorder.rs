@@ -8,7 +8,8 @@ use super::format::{Format, refusal};
 use super::gif_writer::GifWriter;
 use super::{Failure, Rgb};
 use crate::gpu::Pixels;
-use crate::source::{Code, Diagnostic};
+use crate::inspect::cannot_write;
+use crate::source::Diagnostic;
 
 /// The most pixels that a recording may have across or down.
 const LONGEST_SIDE: u32 = 8192;
@@ -95,8 +96,4 @@ impl Encoder {
             Self::Video(ffmpeg) => ffmpeg.finish(),
         }
     }
-}
-
-fn cannot_write(path: &Path, error: &std::io::Error) -> Diagnostic {
-    Diagnostic::error(Code::CannotWrite, format!("cannot write {}: {error}", path.display()))
 }
