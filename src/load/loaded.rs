@@ -71,6 +71,14 @@ impl Loaded {
         self.planned.declared.options()
     }
 
+    /// Each parameter and then each option: its full name, its default as `--set` takes it, and its origin.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn defaults(&self) -> impl Iterator<Item = (&str, String, Option<&crate::source::SourceOrigin>)> {
+        let parameters =
+            self.plan().parameters.iter().map(|it| (&*it.name, it.default.to_string(), it.origin.as_ref()));
+        parameters.chain(self.options().map(|it| (&*it.name, it.default.to_string(), Some(&it.origin))))
+    }
+
     /// Whether the two draw the same picture, and keep different resources for reading.
     pub(crate) fn differs_only_in_captures(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.planned.declared, &other.planned.declared)

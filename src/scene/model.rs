@@ -115,9 +115,8 @@ impl Model {
 
     /// Adds to the selection every node of this name, or else the node at this index, with their descendants.
     pub fn select(&mut self, node: &str) -> Result<(), Diagnostic> {
-        let names: Vec<_> = self.rig.nodes.iter().map(|node| node.name.as_str()).collect();
-        let found = find("node", node, &names)?;
-        let within = self.rig.descendants(|index| index == found || names[index] == node);
+        let nodes = self.nodes_called(node)?;
+        let within = self.rig.descendants(|index| nodes.contains(&index));
         if !self.rig.placements.iter().any(|placement| within[placement.node]) {
             return Err(Diagnostic::error(
                 Code::Usage,

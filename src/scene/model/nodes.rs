@@ -19,11 +19,15 @@ pub struct OutlineNode {
 impl Model {
     /// Hides every node of this name, or else the node at this index, with their descendants.
     pub fn hide(&mut self, node: &str) -> Result<(), Diagnostic> {
+        self.set_hidden_nodes(&self.hidden | &self.nodes_called(node)?);
+        Ok(())
+    }
+
+    /// The positions of every node of this name, or else the one at this index.
+    pub(super) fn nodes_called(&self, node: &str) -> Result<BTreeSet<usize>, Diagnostic> {
         let names: Vec<_> = self.rig.nodes.iter().map(|node| node.name.as_str()).collect();
         let found = find("node", node, &names)?;
-        let named = (0..names.len()).filter(|&index| index == found || names[index] == node);
-        self.set_hidden_nodes(self.hidden.iter().copied().chain(named).collect());
-        Ok(())
+        Ok((0..names.len()).filter(|&index| index == found || names[index] == node).collect())
     }
 
     /// The nodes that were hidden, without their descendants, as [`Model::hide`] takes them.

@@ -206,11 +206,7 @@ fn parameter_type(name: &str) -> Option<Type> {
 /// The default of a parameter or an option, if the running technique has one of this name.
 fn default_of(name: &str, host: &Host, tuning: &Tuning) -> Option<SeenDefault> {
     let loaded = host.loaded()?;
-    let parameter = loaded.plan().parameters.iter().find(|parameter| parameter.name == name);
-    let (value, origin) = match parameter {
-        Some(parameter) => (parameter.default.to_string(), parameter.origin.as_ref()),
-        None => loaded.options().find(|it| it.name == name).map(|it| (it.default.to_string(), Some(&it.origin)))?,
-    };
+    let (_, value, origin) = loaded.defaults().find(|(known, ..)| *known == name)?;
     let options = loaded.options().filter(|option| tuning.others.contains_key(&option.name));
     let options = options.map(|option| format!("{}={}", option.name, option.value));
     Some(SeenDefault {

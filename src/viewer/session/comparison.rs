@@ -114,8 +114,6 @@ impl Session {
     /// The present value of each parameter and option, and of each texture that has been set.
     pub fn values(&self) -> BTreeMap<String, String> {
         let Some(loaded) = self.host.loaded() else { return BTreeMap::new() };
-        let parameters = loaded.plan().parameters.iter().map(|it| (it.name.clone(), it.default.to_string()));
-        let options = loaded.options().map(|it| (it.name.clone(), it.default.to_string()));
-        parameters.chain(options).chain(self.host.settings()).collect()
+        loaded.defaults().map(|(name, default, _)| (name.to_owned(), default)).chain(self.host.settings()).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::gpu::Input;
 use crate::plan::InputUse;
 use crate::shader::Button;
 
-/// Past this many waiting events, a frame takes them all at once, so that the technique never lags far behind.
+/// Past this many waiting events, the oldest takes effect with no frame of its own, so that the technique never lags far behind.
 const MOST_WAITING: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

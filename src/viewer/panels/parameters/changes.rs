@@ -220,6 +220,5 @@ impl Changes {
 }
 
 fn default_of(loaded: &Loaded, name: &str) -> Option<String> {
-    let option = loaded.options().find(|option| option.name == name).map(|option| option.default.to_string());
-    option.or_else(|| Some(loaded.plan().parameters.iter().find(|it| it.name == name)?.default.to_string()))
+    loaded.defaults().find(|(known, ..)| *known == name).map(|(_, default, _)| default)
 }
