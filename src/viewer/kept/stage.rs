@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::file::{Camera, Stage};
-use crate::host::Host;
+use crate::host::{Host, Staging};
 use crate::scene::OrbitCamera;
 use crate::source::scope::resolve;
 use crate::viewer::session::Session;
@@ -15,7 +15,7 @@ pub(super) struct Stages {
     /// The latest comes first.
     pub kept: Vec<Stage>,
     /// How the open scene stood when it was last looked at. Only what changes from there is the user's own doing.
-    seen: Option<Stage>,
+    seen: Option<Staging>,
     /// What was put back.
     pub restored: Stage,
 }
@@ -27,9 +27,10 @@ impl Stages {
 
     /// Puts back whatever flags have left at its default.
     pub fn restore(&mut self, session: &mut Session) {
-        let now = stage(&session.host);
+        let staging = session.host.staging();
+        let now = stage(&staging);
         let Some(kept) = self.kept.iter().find(|kept| kept.file == now.file) else { return };
-        if let Some(camera) = kept.camera.filter(|_| now.camera.is_none() && session.host.staging().camera.is_none()) {
+        if let Some(camera) = kept.camera.filter(|_| now.camera.is_none() && staging.camera.is_none()) {
             let [eye, look_at] = [camera.eye, camera.look_at].map(|at| Some(Vec3::from(at)));
             match session.host.camera_mut().aim(eye, look_at, Some(camera.fov)) {
                 Ok(()) => self.restored.camera = Some(camera),
@@ -46,10 +47,13 @@ impl Stages {
 
     /// Keeps what has changed since the last call.
     pub fn update(&mut self, host: &Host) {
-        let now = stage(host);
-        let Some(seen) = self.seen.replace(now.clone()).filter(|seen| seen.file == now.file && *seen != now) else {
+        // This runs before every layout, so the scene's path is looked up on disk only once something has changed.
+        let staging = host.staging();
+        let Some(seen) = self.seen.replace(staging.clone()).filter(|seen| *seen != staging) else { return };
+        let (seen, now) = (stage(&seen), stage(&staging));
+        if seen.file != now.file || seen == now {
             return;
-        };
+        }
         let position = self.kept.iter().position(|kept| kept.file == now.file);
         let mut kept = position.map_or(Stage { file: now.file, ..Stage::default() }, |at| self.kept.remove(at));
         if seen.camera != now.camera {
@@ -76,12 +80,11 @@ impl Stages {
     }
 }
 
-fn stage(host: &Host) -> Stage {
-    let staging = host.staging();
+fn stage(staging: &Staging) -> Stage {
     let aimed = staging.eye.zip(staging.look_at).zip(staging.fov_degrees);
     Stage {
-        file: staging.path.map(|path| resolve(&path).to_string_lossy().into_owned()),
+        file: staging.path.as_ref().map(|path| resolve(path).to_string_lossy().into_owned()),
         camera: aimed.map(|((eye, look_at), fov)| Camera { eye: eye.into(), look_at: look_at.into(), fov }),
-        hidden: staging.hide,
+        hidden: staging.hide.clone(),
     }
 }
