@@ -12,7 +12,7 @@ use super::check::files;
 use super::outputs::OutputGuard;
 use super::shared::{self, ReadFlags};
 use super::{Failure, Outcome, print};
-use crate::corpus::{Event, Format, Runner, Shard, Shared, Status, Verdict};
+use crate::corpus::{CaseResult, Event, Format, Runner, Shard, Shared, Status, Verdict};
 use crate::inspect::write_atomically;
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
 
@@ -88,6 +88,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         filters,
         require_gpu: std::env::var_os("CI").is_some_and(|value| !value.is_empty()),
         wgsl_folder: keep_wgsl,
+        keeps_differences: false,
+        coverage: false,
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let verdicts = run_and_show(&runner, &cases, jobs.map_or(cores.min(MOST_JOBS), NonZero::get))?;
@@ -137,7 +139,7 @@ fn check_link(case: &Path, allow_read: &[PathBuf]) -> Result<(), Diagnostic> {
 fn run_and_show(runner: &Runner, cases: &[PathBuf], jobs: usize) -> Result<Vec<Verdict>, Failure> {
     let (mut verdicts, mut printed) = (Vec::new(), Ok(()));
     let width = cases.len().to_string().len();
-    runner.run(cases, jobs, |index, found| {
+    runner.run(cases, jobs, |index, CaseResult { verdicts: found, .. }| {
         let progress = format!("[{:>width$}/{}]", index + 1, cases.len());
         if printed.is_ok() {
             printed = found.iter().try_for_each(|verdict| show(&progress, verdict));

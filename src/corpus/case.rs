@@ -15,7 +15,7 @@ use super::module;
 use super::returned::{self, Returned};
 use super::runner::Runner;
 use super::session::{Session, Unit};
-use super::verdict::{Status, Verdict};
+use super::verdict::{CaseResult, Status, Verdict};
 use crate::lua::binding::{describe, diagnose, take_faults, take_reports};
 use crate::lua::{Limits, Vm, reseed, restart, take_printed};
 use crate::source::{Code, Diagnostic, Diagnostics, SourceFile, SourceOrigin};
@@ -28,13 +28,22 @@ struct Case<'a> {
     annotations: Annotations,
 }
 
-/// The verdicts that the runner's filters select. It must run within [`crate::lua::with_stack`].
-pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdict>, Diagnostic> {
+/// It must run within [`crate::lua::with_stack`].
+pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<CaseResult, Diagnostic> {
     let vm = Vm::new(&runner.shared.scripts, path, &runner.allow_read)?;
     let (lua, session) = (vm.lua(), Rc::new(Session::new(runner, path)));
     vm.register("@jess/test", module::exports(lua, &session).map_err(|error| diagnose(lua, &error))?);
+    let verdicts = run_tests(&vm, &session, name);
+    let mut files = session.files.take();
+    files.extend(vm.paths());
+    Ok(CaseResult { verdicts, files, goldens: session.goldens.looked_at.take() })
+}
+
+/// The verdicts that the runner's filters select.
+fn run_tests(vm: &Vm, session: &Session, name: &str) -> Vec<Verdict> {
+    let (lua, runner, path) = (vm.lua(), &session.runner, &*session.path);
     let file = source(path);
-    let mut case = Case { lua, session: &session, name, annotations: Annotations::find(&file), file };
+    let mut case = Case { lua, session, name, annotations: Annotations::find(&file), file };
     let is_selected = runner.selects(&Verdict::new(name, None));
     if is_selected {
         forget_plain_failure(path);
@@ -45,14 +54,14 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdic
     let mut own = case.judge(None, |faults| {
         value = vm.load(path).map_err(|error| faults.extend(take_faults(lua, Some(error)))).ok();
         if let Some(value) = value.as_ref().filter(|_| is_selected) {
-            returned = returned::check(lua, &session, value, faults);
+            returned = returned::check(lua, session, value, faults);
         }
         faults.extend(take_reports(lua));
     });
     let mut units = session.take_units();
     units.retain(|unit| runner.selects(&Verdict::new(name, Some(&unit.name))));
     if !is_selected && units.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let mut others: Vec<_> = match &value {
         Some(_) => units.iter().map(|unit| case.run_unit(unit)).collect(),
@@ -84,7 +93,7 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<Vec<Verdic
         Some(_) if only_holds_units => others.push(own),
         _ => others.insert(0, own),
     }
-    Ok(others)
+    others
 }
 
 impl Case<'_> {
@@ -109,6 +118,10 @@ impl Case<'_> {
         }
         verdict.diagnostics.extend(self.session.goldens.warnings.take());
         verdict.events = self.session.goldens.events.take();
+        let differences = self.session.goldens.differences.take();
+        if verdict.status() == Status::Failed {
+            verdict.differences = differences;
+        }
         Verdict { printed: take_printed(self.lua), time: started.elapsed(), ..verdict }
     }
 

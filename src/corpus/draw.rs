@@ -1,9 +1,8 @@
 //! Compiles and draws what a test has declared, with the checks that every technique gets.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::compare::first_non_finite;
-use super::golden::check_against_plain;
 use super::input::ScriptedInput;
 use super::session::Session;
 use super::wgsl;
@@ -68,7 +67,10 @@ impl Shot {
 
     /// Compiles for any WebGPU device, so that the result is the same on every machine.
     pub fn compile(&self, session: &Session) -> Result<Loaded, Diagnostics> {
-        let loaded = Loader::new(Capabilities::default()).load(&self.recipe)?;
+        let mut loader = Loader::new(Capabilities::default());
+        let loaded = loader.load(&self.recipe);
+        session.files.borrow_mut().extend(loader.paths().into_iter().map(Path::to_owned));
+        let loaded = loaded?;
         wgsl::keep(&session.runner, &loaded)?;
         wgsl::validate(&loaded)?;
         Ok(loaded)
@@ -76,11 +78,7 @@ impl Shot {
 
     /// Draws the frames, and reads the capture or else the output.
     pub fn draw(&self, session: &Session, gpu: &Gpu) -> Result<Drawn, Diagnostics> {
-        let mut host = Host::new(gpu, self.recipe.clone());
-        if self.staging != Staging::default() {
-            host.open_scene(Staging { allow_read: self.recipe.allow_read.clone(), ..self.staging.clone() })?;
-        }
-        host.reload()?;
+        let mut host = self.open(session, gpu)?;
         let contents = self.draw_contents(session, &mut host)?;
         // A warning about the adapter is no fault of this test, and the command prints it once for the whole run.
         let warnings = host.diagnostics().into_iter().filter(|warning| warning.code != Code::AdapterChoice);
@@ -96,6 +94,16 @@ impl Shot {
         Ok(drawn)
     }
 
+    /// Loads the scene and the technique. The session learns of their files even if that fails.
+    fn open(&self, session: &Session, gpu: &Gpu) -> Result<Host, Diagnostics> {
+        let mut host = Host::new(gpu, self.recipe.clone());
+        let staging = Staging { allow_read: self.recipe.allow_read.clone(), ..self.staging.clone() };
+        let scene = if self.staging == Staging::default() { Ok(()) } else { host.open_scene(staging) };
+        let loaded = scene.and_then(|()| host.reload());
+        session.files.borrow_mut().extend(host.files().iter().cloned());
+        loaded.map(|_| host)
+    }
+
     fn compare_with_plain(&self, session: &Session, host: &mut Host, optimized: &Pixels) -> Result<(), Diagnostics> {
         let plan_id = |host: &Host| host.loaded().map(|loaded| loaded.plan().id);
         let optimized_id = plan_id(host);
@@ -103,7 +111,7 @@ impl Shot {
         if plan_id(host) != optimized_id
             && let Contents::Picture(plain) = self.draw_contents(session, host)?
         {
-            check_against_plain(&session.path, optimized, &plain)?;
+            session.goldens.check_against_plain(&session.path, optimized, &plain)?;
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ mod session;
 mod verdict;
 mod wgsl;
 
-pub(crate) use golden::{Event, Format};
+pub(crate) use golden::{Difference, Event, Format, Pictures, Sides};
 pub(crate) use runner::Shared;
 pub(crate) use runner::{Runner, Shard};
-pub(crate) use verdict::{Status, Verdict};
+pub(crate) use verdict::{CaseResult, Status, Verdict};

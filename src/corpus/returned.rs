@@ -130,7 +130,7 @@ impl Subject<'_> {
     }
 
     fn stored(&self, format: Format) -> Result<Stored, Diagnostic> {
-        Stored::read(&self.session.path, "", format, &read_scope(self.lua))
+        self.session.goldens.read(&self.session.path, "", format, &read_scope(self.lua))
     }
 
     /// Runs the technique's body for a viewport and a device.

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use super::case;
 use super::golden::Format;
-use super::verdict::Verdict;
+use super::verdict::{CaseResult, Verdict};
 use crate::gpu::Gpu;
 use crate::lua::{Scripts, with_stack};
 use crate::source::{Code, Diagnostic};
@@ -33,6 +33,10 @@ pub(crate) struct Runner {
     pub require_gpu: bool,
     /// Where to write every WGSL module.
     pub wgsl_folder: Option<PathBuf>,
+    /// Whether a failed verdict keeps the pictures and texts that differed.
+    pub keeps_differences: bool,
+    /// Whether each case's coverage is measured.
+    pub coverage: bool,
     pub shared: Arc<Shared>,
 }
 
@@ -50,7 +54,7 @@ impl Shared {
 
 impl Runner {
     /// Runs up to `jobs` files at a time, and hands over each file's verdicts in the order of `files`.
-    pub fn run(&self, files: &[PathBuf], jobs: usize, mut report: impl FnMut(usize, Vec<Verdict>)) {
+    pub fn run(&self, files: &[PathBuf], jobs: usize, mut report: impl FnMut(usize, CaseResult)) {
         let (next, (sender, finished)) = (&AtomicUsize::new(0), mpsc::channel());
         std::thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, jobs.min(files.len())) {
@@ -77,15 +81,15 @@ impl Runner {
     }
 
     /// Runs one case. A panic in it becomes a failure, so that it does not hide the verdicts of the other cases.
-    fn run_file(&self, path: &Path) -> Vec<Verdict> {
+    fn run_file(&self, path: &Path) -> CaseResult {
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let error = match catch_unwind(AssertUnwindSafe(|| with_stack(|| case::run(self, path, &name)))) {
-            Ok(Ok(verdicts)) => return verdicts,
+            Ok(Ok(result)) => return result,
             Ok(Err(error)) => error,
             Err(_) => Diagnostic::bug(format_args!("{name} stopped unexpectedly")),
         };
         // It is reported whatever the filters are, since the test that they select may be the one that was lost.
-        vec![Verdict::failure(&name, error)]
+        CaseResult { verdicts: vec![Verdict::failure(&name, error)], ..CaseResult::default() }
     }
 
     pub(super) fn selects(&self, verdict: &Verdict) -> bool {

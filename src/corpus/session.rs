@@ -1,6 +1,7 @@
 //! The state that a case's script and its runner share while the case runs.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,8 @@ pub(super) struct Session {
     /// The case's file.
     pub path: PathBuf,
     pub goldens: Goldens,
+    /// The images, models and buffers that its techniques have read, or looked for in vain.
+    pub files: RefCell<BTreeSet<PathBuf>>,
     /// Why the test now running has ended early, if it has.
     pub stop: RefCell<Option<Stop>>,
     /// False while a top level runs only so that a filter can find its unit tests.
@@ -49,7 +52,8 @@ impl Session {
         Self {
             runner: runner.clone(),
             path: path.to_owned(),
-            goldens: Goldens::new(runner.bless, runner.adopt),
+            goldens: Goldens::new(runner.bless, runner.adopt, runner.keeps_differences),
+            files: RefCell::default(),
             stop: RefCell::new(None),
             is_selected: Cell::new(false),
             uses_test_module: Cell::new(false),

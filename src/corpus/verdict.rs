@@ -1,10 +1,22 @@
-//! The result of a test.
+//! The results of a case, and of each test in it.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::golden::Event;
+use super::golden::{Difference, Event};
 use crate::source::{Diagnostic, Diagnostics};
+
+/// All that came of running a case.
+#[derive(Default)]
+pub(crate) struct CaseResult {
+    /// Those that the filters select.
+    pub verdicts: Vec<Verdict>,
+    /// The scripts, configuration files, images and models that it read, or looked for in vain.
+    pub files: BTreeSet<PathBuf>,
+    /// The paths at which it looked for goldens.
+    pub goldens: BTreeSet<PathBuf>,
+}
 
 /// The result of a file, or of one test within it.
 pub(crate) struct Verdict {
@@ -18,6 +30,8 @@ pub(crate) struct Verdict {
     pub skipped: Option<String>,
     /// What happened to the files beside its case.
     pub events: Vec<(Event, PathBuf)>,
+    /// What differed, if the test failed and the runner keeps that.
+    pub differences: Vec<Difference>,
     /// The lines that it printed.
     pub printed: Vec<String>,
     pub time: Duration,
@@ -39,6 +53,7 @@ impl Verdict {
             diagnostics: Diagnostics::default(),
             skipped: None,
             events: Vec::new(),
+            differences: Vec::new(),
             printed: Vec::new(),
             time: Duration::ZERO,
         }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use super::difference::Pictures;
 use super::format::Format;
+use super::ledger::Goldens;
 use super::stored::Stored;
 use crate::corpus::compare::{Comparison, ROUNDING, fits_png};
 use crate::gpu::Pixels;
@@ -43,19 +45,27 @@ fn find(beside: &Path, suffix: &str, format: Format) -> Result<Stored, Diagnosti
     Stored::read(beside, suffix, format, &scope)
 }
 
-/// Compares an optimised picture with the plain one. A failure leaves both beside `case`.
-pub(crate) fn check_against_plain(case: &Path, optimized: &Pixels, plain: &Pixels) -> Result<(), Diagnostic> {
-    let comparison = Comparison::new(plain, optimized, ROUNDING);
-    let Some(mismatch) = comparison.mismatch() else { return Ok(()) };
-    let saved = save(case, PLAIN_SUFFIXES.into_iter().zip([optimized, plain, &comparison.highlighted()]));
-    let message = format!("the picture differs from the one that --plain draws {mismatch}");
-    Err(Diagnostic::error(Code::TestFailed, message).with_help(format!(
-        "{saved}. Unless the picture depends on the order of threads or on contents that a pass discards, \
-         this is a bug in jess"
-    )))
+impl Goldens {
+    /// Compares an optimised picture with the plain one. A failure leaves both beside `case`.
+    pub fn check_against_plain(&self, case: &Path, optimized: &Pixels, plain: &Pixels) -> Result<(), Diagnostic> {
+        let comparison = Comparison::new(plain, optimized, ROUNDING);
+        let Some(mismatch) = comparison.mismatch() else { return Ok(()) };
+        let highlighted = comparison.highlighted();
+        let saved = save(case, PLAIN_SUFFIXES.into_iter().zip([optimized, plain, &highlighted]));
+        self.differences.keep_pictures("the picture that --plain draws", || Pictures {
+            expected: Some(plain.clone()),
+            actual: optimized.clone(),
+            highlighted: Some(highlighted),
+        });
+        let message = format!("the picture differs from the one that --plain draws {mismatch}");
+        Err(Diagnostic::error(Code::TestFailed, message).with_help(format!(
+            "{saved}. Unless the picture depends on the order of threads or on contents that a pass discards, \
+             this is a bug in jess"
+        )))
+    }
 }
 
-/// Removes what [`check_against_plain`] left in an earlier run.
+/// Removes what [`Goldens::check_against_plain`] left in an earlier run.
 pub(crate) fn forget_plain_failure(case: &Path) {
     forget(case, &PLAIN_SUFFIXES);
 }
@@ -68,12 +78,14 @@ fn a_picture_that_differs_from_the_plain_one_fails_and_leaves_both() {
     let case = folder.path().join("glow.jsl");
     let format = crate::render::TargetFormat::Rgba8UnormSrgb;
     let [optimized, plain] = [9, 0].map(|red| Pixels { size: [4, 4], format, bytes: [red, 0, 0, 255].repeat(16) });
-    assert!(check_against_plain(&case, &plain, &plain).is_ok());
+    let goldens = Goldens::new(false, false, true);
+    assert!(goldens.check_against_plain(&case, &plain, &plain).is_ok());
 
-    let error = check_against_plain(&case, &optimized, &plain).unwrap_err();
+    let error = goldens.check_against_plain(&case, &optimized, &plain).unwrap_err();
     assert!(error.message.contains("--plain draws in 16 of 16 pixels"), "{error}");
     let [first, second, _] = PLAIN_SUFFIXES.map(|suffix| find(&case, suffix, Format::Png).unwrap().picture().unwrap());
     assert!(first == optimized && second == plain);
+    assert_eq!(goldens.differences.take().len(), 1);
     forget_plain_failure(&case);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }

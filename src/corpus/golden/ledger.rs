@@ -2,10 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::difference::Differences;
+use super::format::Format;
 use super::stored::{Standing, Stored};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, ReadScope};
 
 /// What happened to a file beside a case.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,14 +28,23 @@ pub(crate) struct Goldens {
     pub events: RefCell<Vec<(Event, PathBuf)>>,
     /// Warnings about the files themselves. They are kept apart from the script's, so no annotation has to expect them.
     pub warnings: RefCell<Diagnostics>,
+    pub differences: Differences,
+    /// Every path at which the case has looked for a golden, whether or not one was there.
+    pub looked_at: RefCell<BTreeSet<PathBuf>>,
     /// The goldens that have passed or been written in this run. Blessing one of them again would break the test
     /// that it has just served, and the run would pass although the next cannot.
     settled: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Goldens {
-    pub fn new(bless: bool, adopt: bool) -> Self {
-        Self { bless, adopt, ..Self::default() }
+    pub fn new(bless: bool, adopt: bool, keeps_differences: bool) -> Self {
+        Self { bless, adopt, differences: Differences::new(keeps_differences), ..Self::default() }
+    }
+
+    /// [`Stored::read`] for a golden. The file then counts as used, and saving it runs a watched case again.
+    pub fn read(&self, case: &Path, suffix: &str, format: Format, scope: &ReadScope) -> Result<Stored, Diagnostic> {
+        self.looked_at.borrow_mut().insert(Stored::path(case, suffix, format));
+        Stored::read(case, suffix, format, scope)
     }
 
     pub fn record(&self, event: Event, file: &Stored) {

@@ -3,6 +3,7 @@
 //! They share their folder, and often their name, with the user's textures and shaders. So every file that
 //! `jess test` writes there carries a mark, and only a marked file is ever replaced or removed. A link never is.
 
+mod difference;
 mod failure;
 mod format;
 mod ledger;
@@ -10,7 +11,8 @@ mod picture;
 mod stored;
 mod text;
 
-pub(super) use failure::{check_against_plain, forget_plain_failure};
+pub(crate) use difference::{Difference, Pictures, Sides};
+pub(super) use failure::forget_plain_failure;
 pub(crate) use format::Format;
 pub(crate) use ledger::Event;
 pub(super) use ledger::Goldens;

@@ -99,6 +99,7 @@ impl Goldens {
         if self.may_bless(golden) {
             return self.write(golden, &golden.format.encode_picture(actual));
         }
+        self.differences.keep_golden_picture(golden, actual, highlighted.as_ref());
         let pictures = std::iter::once(actual).chain(&highlighted);
         let saved = failure::save(&golden.path, FAILURE_SUFFIXES.into_iter().zip(pictures));
         Err(Diagnostic::error(Code::Golden, message).with_help(format!("{saved}; {}", self.advice(golden))))

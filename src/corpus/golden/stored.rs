@@ -36,8 +36,8 @@ pub(crate) struct Stored {
 impl Stored {
     /// Reads the file beside `case` whose name ends in `suffix` and the format's extension, such as `glow.half.png`.
     /// A link is read through only if it stays within `scope`, since a failure shows what it read.
-    pub fn read(case: &Path, suffix: &str, format: Format, scope: &ReadScope) -> Result<Self, Diagnostic> {
-        let path = case.with_extension(format!("{suffix}{}", format.extension()));
+    pub(super) fn read(case: &Path, suffix: &str, format: Format, scope: &ReadScope) -> Result<Self, Diagnostic> {
+        let path = Self::path(case, suffix, format);
         let is_link = path.is_symlink();
         if is_link {
             scope.check(&path)?;
@@ -50,6 +50,10 @@ impl Stored {
             Err(error) => return Err(unreadable(&path, error)),
         };
         Ok(Self { path, format, standing, is_link, bytes })
+    }
+
+    pub(super) fn path(case: &Path, suffix: &str, format: Format) -> PathBuf {
+        case.with_extension(format!("{suffix}{}", format.extension()))
     }
 
     pub fn picture(&self) -> Result<Pixels, Diagnostic> {

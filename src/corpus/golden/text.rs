@@ -26,7 +26,9 @@ impl Goldens {
             return self.write(&golden, &bytes);
         }
         let error = Diagnostic::error(Code::Golden, format!("the output differs from {}", golden.path.display()));
-        Err(error.with_help(format!("{}\n{}", self.advice(&golden), difference(&expected, &actual))))
+        let help = format!("{}\n{}", self.advice(&golden), difference(&expected, &actual));
+        self.differences.keep_texts(&golden, expected, actual);
+        Err(error.with_help(help))
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
 
 use crate::corpus::compare::{Comparison, ROUNDING, first_non_finite};
-use crate::corpus::golden::{Format, Stored};
+use crate::corpus::golden::Format;
 use crate::corpus::session::Session;
 use crate::gpu::Pixels;
 use crate::lua::binding::{Read, Spec, argument, fail, origin, raise, unknown_name};
@@ -135,7 +135,7 @@ fn check_golden(
         let error = Diagnostic::error(Code::NotFinite, format!("the image has a NaN or infinity at pixel {x},{y}"));
         return Err(error.with_help("`jess probe --nan` finds the expression that makes it"));
     }
-    let [png, exr] =
-        [Format::Png, Format::Exr].map(|format| Stored::read(&session.path, &format!("{name}."), format, scope));
+    let [png, exr] = [Format::Png, Format::Exr]
+        .map(|format| session.goldens.read(&session.path, &format!("{name}."), format, scope));
     session.goldens.check_image(png?, exr?, pixels, tolerance)
 }

@@ -30,6 +30,8 @@ pub(super) struct Builder {
     loaded: Option<Loaded>,
     scene: Scene,
     scene_file: SceneFile,
+    /// The files of the latest scene, if it failed to open and `scene_file` has not taken them.
+    failed_scene_paths: Vec<PathBuf>,
     /// When files were first read that are not watched yet. One that was written after this counts as saved.
     unwatched_since: Option<SystemTime>,
     watcher: Option<Watcher>,
@@ -89,6 +91,7 @@ impl Builder {
             loaded: None,
             scene,
             scene_file: SceneFile::default(),
+            failed_scene_paths: Vec::new(),
             unwatched_since: None,
             watcher: None,
             watch_warning: None,
@@ -230,6 +233,9 @@ impl Builder {
         // A file that fails to open is remembered only while watching, when a save could mend it.
         if scene.is_ok() || self.wake.is_some() {
             self.scene_file = SceneFile { staging, paths, was_opened: is_reload || scene.is_ok() };
+            self.failed_scene_paths.clear();
+        } else {
+            self.failed_scene_paths = paths;
         }
         Ok(scene?)
     }
@@ -273,7 +279,7 @@ impl Builder {
 
     fn files(&self) -> BTreeSet<PathBuf> {
         let technique = self.loader.paths().into_iter().map(Path::to_owned);
-        technique.chain(self.scene_file.paths.iter().cloned()).collect()
+        technique.chain(self.scene_file.paths.iter().chain(&self.failed_scene_paths).cloned()).collect()
     }
 
     fn renew_watches(&mut self) {
