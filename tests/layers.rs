@@ -33,7 +33,7 @@ const PARTS: &[(&str, &str)] = &[
         "technique",
         "options declare resolved schedule layout parameters check_device programs resolve optimize lower compile",
     ),
-    ("lua", "limits request question syntax runtime binding shader require render vm run"),
+    ("lua", "limits request question observer syntax runtime binding shader require render watch vm run"),
     ("gpu", "device memory pipeline scene handle run"),
     ("host", "scene_view reload running"),
 ];

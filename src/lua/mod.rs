@@ -5,16 +5,20 @@
 //! | Part | One job |
 //! | --- | --- |
 //! | `limits`, `request`, `question` | What a caller asks for, and what a script asks back |
+//! | `observer` | What a tool learns of a run besides its result |
 //! | `syntax` | Turns a module's text into bytecode with markers |
 //! | `runtime` | What a VM keeps while a script runs: call sites, its budget, errors and the sandbox |
 //! | `binding` | Reads a script's arguments, for the native modules |
 //! | `shader` | The native module `@jess/shader`, and Luau's own control flow on its values |
 //! | `require` | Finds, reads and runs modules |
 //! | `render` | The native module `@jess/render` |
+//! | `watch` | Notes the values in the module that an editor asks about |
 //! | `vm`, `run` | Put a VM together, and build the technique that a script returns |
 
 pub(crate) mod binding;
 mod limits;
+#[doc(hidden)]
+pub mod observer;
 mod question;
 mod render;
 mod request;
@@ -24,6 +28,7 @@ mod runtime;
 pub(crate) mod shader;
 mod syntax;
 mod vm;
+mod watch;
 
 pub use limits::Limits;
 #[doc(hidden)]

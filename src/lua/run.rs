@@ -133,6 +133,10 @@ fn build_value(lua: &Lua, value: &Value, request: &Request) -> Run {
     let mut diagnostics = take_reports(lua);
     let (build, faults) = declare_technique(lua, &start, &definitions, request);
     diagnostics.extend(faults);
+    if let Some(observer) = state::<Modules>(lua).files.scripts.observer.as_ref().filter(|it| it.watched.is_some()) {
+        let options = build.questions.borrow().iter().filter_map(Question::option).cloned().collect();
+        observer.notes().add_technique(&build.technique.borrow(), options);
+    }
     let technique = (!diagnostics.has_errors()).then(|| build.technique.borrow().clone());
     Run { technique, returned, questions: build.questions.take(), diagnostics, summary, ..Run::default() }
 }

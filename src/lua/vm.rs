@@ -10,7 +10,7 @@ use super::binding::{Prefix, seal};
 use super::limits::size_text;
 use super::require::{Modules, Scripts};
 use super::runtime::{Budget, Faults, Markers, Printed, Quick, Sites, install_sandbox, state};
-use super::{render, shader};
+use super::{render, shader, watch};
 use crate::source::{Code, Diagnostic};
 
 /// A fresh state with the native modules. It must be made and dropped within `with_stack`.
@@ -34,8 +34,8 @@ impl Vm {
         Quick::install(lua);
         Sites::install(lua)?;
         Markers::install(lua)?;
-        Budget::install(lua, scripts.limits, scripts.waiting_saves.clone())?;
-        Faults::install(lua, render::reword_unknown_method);
+        Budget::install(lua, scripts.limits, scripts.waiting_saves.clone(), scripts.observer.clone())?;
+        Faults::install(lua, render::reword_unknown_method, scripts.observer.clone());
         let raw_pcall = lua.globals().get("pcall")?;
         install_sandbox(lua)?;
 
@@ -49,6 +49,9 @@ impl Vm {
         }
         let jess = seal(lua, "jess", lua.create_table_from(natives)?)?;
         lua.globals().raw_set("jess", jess)?;
+        if let Some(observer) = scripts.observer.as_ref().filter(|observer| observer.watched.is_some()) {
+            watch::install(lua, observer.clone())?;
+        }
         lua.gc_restart();
         // Setting the VM up does not count as the script's time.
         state::<Budget>(lua).start_clock();
@@ -67,6 +70,13 @@ impl Vm {
     /// Runs a file, and gives what it returned.
     pub fn load(&self, path: &Path) -> Result<Value> {
         state::<Modules>(self.lua()).load_entry(self.lua(), path)
+    }
+
+    /// The file that `require(request)` would run in the file `from`, if there is one.
+    #[cfg(feature = "cli")]
+    #[expect(dead_code, reason = "the language server is its only caller")]
+    pub fn locate(&self, from: &Path, request: &str) -> Option<PathBuf> {
+        state::<Modules>(self.lua()).locate(self.lua(), from, request)
     }
 
     /// Every file read, or looked for and not found.

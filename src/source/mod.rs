@@ -2,6 +2,7 @@
 
 mod code;
 mod diagnostic;
+mod inquiry;
 mod origin;
 #[cfg(feature = "gpu")]
 mod report;
@@ -12,6 +13,8 @@ mod token;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};
+#[doc(hidden)]
+pub use inquiry::Inquiry;
 pub use origin::{SourceFile, SourceOrigin};
 #[cfg(feature = "gpu")]
 pub use report::Report;

@@ -1,8 +1,14 @@
 //! Finding the name that an author meant.
 
+use super::inquiry::{answer, inquiry_in};
+
 /// `: did you mean "x"?` for the candidate nearest to a misspelt name, or nothing if none is near.
 /// It ends a message, so the suggestion survives in the one-line form.
 pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    if let Some(inquiry) = inquiry_in(name) {
+        answer(inquiry, candidates);
+        return String::new();
+    }
     let letters = |text: &str| text.to_lowercase().chars().take(64).collect::<Vec<_>>();
     let typed = letters(name);
     let score = |candidate: &str| {

@@ -8,6 +8,8 @@ use super::build::Build;
 use super::definition::TechniqueDefinition;
 use super::{buffer, compose, pass, questions, target};
 use crate::lua::binding::{argument, arguments, at_most, call, fail, raise, unknown_name, with_prefix};
+use crate::lua::require::Modules;
+use crate::lua::runtime::state;
 use crate::lua::shader::happens_once;
 use crate::source::{Code, Diagnostic};
 
@@ -43,6 +45,9 @@ const METHODS: &[(&str, usize, Method)] = &[
 /// The methods that may be called any number of times, with the same result.
 const QUESTIONS: [&str; 7] = ["find", "findPass", "targets", "passes", "option", "supports", "viewportAtLeast"];
 
+/// The methods that work on what other techniques may have declared.
+const LOOKUPS: [&str; 6] = ["find", "findPass", "targets", "passes", "intercept", "setProgram"];
+
 impl UserData for Graph {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_meta_field(MetaMethod::Type, "graph");
@@ -55,6 +60,9 @@ impl UserData for Graph {
                 at_most(lua, name, most, &given)?;
                 if !QUESTIONS.contains(&name) {
                     happens_once(lua, name)?;
+                }
+                if LOOKUPS.contains(&name) {
+                    note_lookup(lua, &this.0, name);
                 }
                 method(lua, &this.0, arguments(lua, name, given)?)
             });
@@ -72,6 +80,15 @@ impl UserData for Graph {
         methods.add_meta_method(MetaMethod::ToString, |lua, this, ()| {
             format!("graph of \"{}\"", this.0.technique.borrow().name()).into_lua(lua)
         });
+    }
+}
+
+/// Tells an observer what shows a technique to be an extension.
+fn note_lookup(lua: &Lua, build: &Build, method: &str) {
+    if let Some(observer) = &state::<Modules>(lua).files.scripts.observer {
+        let mut notes = observer.notes();
+        notes.looks_for_others |= build.passes.get() == 0;
+        notes.intercepts |= method == "intercept";
     }
 }
 

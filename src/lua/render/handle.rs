@@ -102,6 +102,12 @@ impl UserData for ResourceHandle {
     }
 }
 
+/// The full name of the resource that a value is, or is a view of.
+pub(crate) fn resource_name(value: &Value) -> Option<String> {
+    let resource = value.as_userdata()?.borrow::<ResourceHandle>().ok()?;
+    Some(resource.build.technique.try_borrow().ok()?.resource(resource.handle).name.clone())
+}
+
 /// Adds a suggestion to mlua's message for a method that a resource lacks. With `__namecall`, mlua raises that error
 /// itself, and our `__index` is never asked.
 pub(crate) fn reword_unknown_method(message: &str) -> Option<Diagnostic> {

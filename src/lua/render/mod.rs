@@ -17,7 +17,7 @@ use mlua::{Lua, Result, Table, Value};
 pub(super) use self::build::Build;
 pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
-pub(super) use self::handle::reword_unknown_method;
+pub(super) use self::handle::{resource_name, reword_unknown_method};
 use super::binding::{Exports, Spec, argument, origin, seal};
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {

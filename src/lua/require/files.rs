@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::paths::{BUILTIN, absolute, builtin_name};
 use super::scripts::Scripts;
 use crate::lua::limits::size_text;
-use crate::source::{Code, Diagnostic, ReadScope};
+use crate::source::{Code, Diagnostic, ReadScope, scope};
 
 #[derive(rust_embed::Embed)]
 #[folder = "lua/"]
@@ -53,8 +54,13 @@ impl Files {
     pub fn exists(&self, path: &Path) -> bool {
         match builtin_name(path) {
             Some(name) => Builtins::get(&name).is_some(),
-            None => self.is_virtual(path) || path.is_file(),
+            None => self.is_virtual(path) || path.is_file() || self.unsaved(path).is_some(),
         }
+    }
+
+    fn unsaved(&self, path: &Path) -> Option<&Arc<str>> {
+        let unsaved = &self.scripts.unsaved;
+        if unsaved.is_empty() { None } else { unsaved.get(&scope::resolve(path)) }
     }
 
     /// Notes that the run depends on whether a file is there, and on what it holds.
@@ -63,6 +69,9 @@ impl Files {
             return;
         }
         let absolute = absolute(path);
+        if let Some(observer) = &self.scripts.observer {
+            observer.notes().depend_on(&absolute);
+        }
         let bytes = size_of::<PathBuf>() + absolute.capacity();
         if self.looked_at.borrow_mut().insert(absolute) {
             self.uncharged_bytes.update(|uncharged| uncharged + bytes);
@@ -75,7 +84,7 @@ impl Files {
         let mut bytes = Vec::new();
         if let Some(file) = builtin_name(path).and_then(|name| Builtins::get(&name)) {
             return Ok(decode(&file.data));
-        } else if let Some(text) = self.scripts.memory.get(&absolute(path)) {
+        } else if let Some(text) = self.scripts.memory.get(&absolute(path)).or_else(|| self.unsaved(path)) {
             bytes.extend(text.as_bytes());
         } else {
             File::open(path)

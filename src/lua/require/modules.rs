@@ -18,8 +18,8 @@ use crate::lua::binding::{argument, call, charge, fail_as, origin, raise, with_p
 use crate::lua::limits::size_text;
 use crate::lua::runtime::{Markers, Module, Quick, Sites, refuse, state};
 use crate::lua::shader::{apart, note_module};
-use crate::lua::syntax::{Chunk, CompileError, Position, Syntax};
-use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin};
+use crate::lua::syntax::{Chunk, CompileError, Extras, Position, Syntax};
+use crate::source::{Code, Diagnostic, SourceFile, SourceOrigin, scope};
 
 /// A module whose top level is running.
 struct Running {
@@ -67,6 +67,13 @@ impl Modules {
             return Err(fail_as(lua, Code::Argument, format!("no script file names the path \"{written}\"")));
         };
         self.resolver(lua, &from.path).data_file(written).map_err(raise)
+    }
+
+    /// The file that `require(request)` would run in the file `from`, if there is one.
+    #[cfg(feature = "cli")]
+    pub fn locate(&self, lua: &Lua, from: &Path, request: &str) -> Option<PathBuf> {
+        self.files.scope.borrow_mut().allow_project_of(from);
+        self.resolver(lua, from).module(request).ok().map(|found| found.path)
     }
 
     fn resolver<'a>(&'a self, lua: &'a Lua, from: &'a Path) -> Resolver<'a> {
@@ -125,14 +132,27 @@ impl Modules {
         }))
     }
 
+    fn is_watched(&self, path: &Path) -> bool {
+        let watched = self.files.scripts.observer.as_ref().and_then(|observer| observer.watched.as_ref());
+        watched.is_some_and(|watched| builtin_name(path).is_none() && *watched == scope::resolve(path))
+    }
+
     fn compile(&self, lua: &Lua, path: PathBuf, owner: String, required_at: Option<SourceOrigin>) -> Result<Module> {
         let text = self.files.read(&path).map_err(raise)?;
         let memory_bytes = self.files.scripts.limits.memory_bytes;
         let syntax = if is_embedded(&path) { Syntax::Valid } else { Syntax::Unknown };
+        let extras = Extras { spots: self.is_watched(&path) };
         let chunk = match state::<Quick>(lua).regions_of(&path) {
-            quick if quick.is_empty() => self.files.scripts.chunks.compile(&text, syntax, memory_bytes),
-            quick => Chunk::compile(&text, syntax, memory_bytes, &quick).map(Arc::new),
+            quick if quick.is_empty() && !extras.spots => {
+                self.files.scripts.chunks.compile(&text, syntax, memory_bytes)
+            }
+            quick => Chunk::compile(&text, syntax, memory_bytes, &quick, extras).map(Arc::new),
         };
+        if let Some(observer) = &self.files.scripts.observer {
+            let mut notes = observer.notes();
+            notes.wants_tests |= builtin_name(&path).is_some_and(|name| name == "test.luau");
+            chunk.iter().filter(|_| extras.spots).for_each(|chunk| notes.set_spots(&chunk.spots));
+        }
         charge(lua, text.len())?;
         let file = match builtin_name(&path) {
             Some(name) => SourceFile::new(&BUILTIN[1..], format!("{BUILTIN}/{name}"), Some(text)),

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::paths::absolute;
 use crate::lua::limits::Limits;
+use crate::lua::observer::Observer;
 use crate::lua::syntax::ChunkCache;
 
 /// Runs scripts from disk, from memory and from the built-in `@jess` modules.
@@ -18,6 +19,10 @@ pub struct Scripts {
     pub(crate) limits: Limits,
     /// The texts of scripts that stand in for files, by absolute path.
     pub(super) memory: HashMap<PathBuf, Arc<str>>,
+    /// The texts that an editor has not saved yet, by paths whose links are resolved. Unlike scripts in memory, they
+    /// are files to a script, which may read only those in its scope.
+    pub(crate) unsaved: HashMap<PathBuf, Arc<str>>,
+    pub(crate) observer: Option<Arc<Observer>>,
     pub(super) chunks: Arc<ChunkCache>,
     /// How many saves are waiting for the run to end. While there is one, a slow run is stopped.
     pub(crate) waiting_saves: Arc<AtomicUsize>,

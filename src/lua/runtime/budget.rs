@@ -15,6 +15,7 @@ use super::sites::Sites;
 use super::state::state;
 use super::thread::tick;
 use crate::lua::limits::{Limits, count_text, size_text};
+use crate::lua::observer::Observer;
 use crate::source::{Code, Diagnostic};
 
 /// How far past its limit a script's memory may get before that is noticed.
@@ -25,6 +26,7 @@ const GRACE: Duration = Duration::from_millis(500);
 pub(crate) struct Budget {
     pub limits: Limits,
     waiting_saves: Arc<AtomicUsize>,
+    observer: Option<Arc<Observer>>,
     /// When the script began, by the wall clock.
     started: Cell<Instant>,
     /// The CPU time of this thread that is not the script's: all from before it began, and all spent off the clock.
@@ -41,12 +43,18 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub fn install(lua: &Lua, limits: Limits, waiting_saves: Arc<AtomicUsize>) -> Result<()> {
+    pub fn install(
+        lua: &Lua,
+        limits: Limits,
+        waiting_saves: Arc<AtomicUsize>,
+        observer: Option<Arc<Observer>>,
+    ) -> Result<()> {
         let started = Instant::now().into();
         let (excused, checked_at, held_bytes, expressions, plain_interrupts, refusal) = Default::default();
         let budget = Rc::new(Self {
             limits,
             waiting_saves,
+            observer,
             started,
             excused,
             checked_at,
@@ -87,7 +95,8 @@ impl Budget {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
         }
-        if self.started.get().elapsed() > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0 {
+        let is_outdated = self.started.get().elapsed() > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0;
+        if is_outdated || self.observer.as_ref().is_some_and(|observer| observer.is_cancelled()) {
             return Err(refuse(
                 lua,
                 Diagnostic::error(Code::Superseded, "the script was stopped, since a newer one has been saved"),

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
@@ -14,6 +15,7 @@ use super::sandbox::Printed;
 use super::sites::Sites;
 use super::state::state;
 use super::undefined::explain_nil;
+use crate::lua::observer::Observer;
 use crate::lua::syntax::{LONGEST_MESSAGE, one_line};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -32,30 +34,36 @@ pub(crate) struct Faults {
     /// The errors that the script caught last, each with the text that the script saw.
     caught: RefCell<VecDeque<(String, Diagnostic)>>,
     reword: Reword,
+    observer: Option<Arc<Observer>>,
 }
 
 impl Faults {
-    pub fn install(lua: &Lua, reword: Reword) {
-        lua.set_app_data(Rc::new(Self { reports: RefCell::default(), caught: RefCell::default(), reword }));
+    pub fn install(lua: &Lua, reword: Reword, observer: Option<Arc<Observer>>) {
+        lua.set_app_data(Rc::new(Self { reports: RefCell::default(), caught: RefCell::default(), reword, observer }));
     }
 }
 
-/// How many faults a script has recorded, and how many lines it has printed.
+/// How many faults a script has recorded, how many lines it has printed, and how many values an observer has noted.
 #[derive(Clone, Copy)]
-pub(crate) struct Progress(usize, usize);
+pub(crate) struct Progress(usize, usize, usize);
 
 impl Progress {
     pub fn now(lua: &Lua) -> Self {
-        Self(state::<Faults>(lua).reports.borrow().len(), state::<Printed>(lua).count())
+        let faults = state::<Faults>(lua);
+        let values = faults.observer.as_ref().map_or(0, |observer| observer.notes().count_values());
+        Self(faults.reports.borrow().len(), state::<Printed>(lua).count(), values)
     }
 
-    /// Forgets the faults and lines since then. This is for code that is about to be run again.
+    /// Forgets the faults, lines and values since then. This is for code that is about to be run again.
     pub fn go_back(self, lua: &Lua) {
         let faults = state::<Faults>(lua);
         if faults.reports.borrow().len() > self.0 {
             faults.reports.replace(faults.reports.take().into_iter().take(self.0).collect());
         }
         state::<Printed>(lua).truncate(self.1);
+        if let Some(observer) = &faults.observer {
+            observer.notes().truncate_values(self.2);
+        }
     }
 }
 

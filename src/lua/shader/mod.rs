@@ -14,6 +14,7 @@ mod flow;
 mod func;
 mod functions;
 mod input;
+mod look;
 mod node;
 mod operators;
 mod stages;
@@ -29,6 +30,7 @@ pub(crate) use declare::{COMPARES, is_linear};
 pub(crate) use flow::recovering;
 pub(crate) use flow::{apart, happens_once, note_module};
 pub(crate) use input::input_module;
+pub(crate) use look::look;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};

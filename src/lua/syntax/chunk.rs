@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::check::{self, SyntaxError};
-use super::rewrite::{Rewritten, rewrite};
+use super::rewrite::{Extras, Rewritten, rewrite};
 use super::site::{Region, Site, Variables};
+use crate::lua::observer::Spot;
 
 /// How much source text one generation of the cache holds. Without a bound, the cache would grow at every save.
 const GENERATION_BYTES: usize = 256 << 10;
@@ -20,6 +21,7 @@ pub(crate) struct Chunk {
     pub sites: Vec<Site>,
     pub regions: Vec<Region>,
     pub variables: Variables,
+    pub spots: Vec<Spot>,
 }
 
 pub(crate) enum CompileError {
@@ -44,11 +46,13 @@ impl Chunk {
         syntax: Syntax,
         memory_bytes: usize,
         quick: &BTreeSet<usize>,
+        extras: Extras,
     ) -> Result<Self, CompileError> {
         if syntax == Syntax::Unknown {
             check::check(text).map_err(CompileError::Syntax)?;
         }
-        let Rewritten { text, sites, regions, variables } = rewrite(text, quick).map_err(CompileError::Unmarked)?;
+        let Rewritten { text, sites, regions, variables, spots } =
+            rewrite(text, quick, extras).map_err(CompileError::Unmarked)?;
         if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
             return Err(CompileError::TooLarge);
         }
@@ -56,7 +60,7 @@ impl Chunk {
             let message = "this code is too near Luau's limits on nesting and locals for jess to follow it".into();
             CompileError::Unmarked(SyntaxError { message, ..error })
         })?;
-        Ok(Self { bytecode, sites, regions, variables })
+        Ok(Self { bytecode, sites, regions, variables, spots })
     }
 }
 
@@ -79,8 +83,8 @@ impl ChunkCache {
             return Ok(chunk.clone());
         }
         let old = lock().old.remove(text);
-        let chunk =
-            old.map_or_else(|| Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new()).map(Arc::new), Ok)?;
+        let compile = || Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new(), Extras::default());
+        let chunk = old.map_or_else(|| compile().map(Arc::new), Ok)?;
         lock().insert(text, chunk.clone());
         Ok(chunk)
     }

@@ -13,4 +13,5 @@ pub(super) use check::check;
 pub(super) use chunk::{Chunk, ChunkCache, CompileError, Syntax};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
+pub(super) use rewrite::Extras;
 pub(super) use site::Site;

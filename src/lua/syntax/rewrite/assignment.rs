@@ -6,6 +6,7 @@ use super::chain::{Chain, Index, Key, Step};
 use super::operand::Operand;
 use super::rewriter::{IS_STAGED, Marker, Rewriter};
 use super::tokens::{Result, Token};
+use crate::lua::observer::SpotKind;
 
 impl<'a> Rewriter<'a> {
     /// Marks the values of a statement. The operation that gives each takes the name at its position, if there is one.
@@ -147,6 +148,7 @@ impl<'a> Rewriter<'a> {
             self.edits.open(start, format_args!(" do {before}"));
             self.edits.close(self.tokens.end, format_args!("{after} end "));
         }
+        self.watch_names(SpotKind::Value, names);
     }
 }
 

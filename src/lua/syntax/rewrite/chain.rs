@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::operand::{Form, Operand};
 use super::rewriter::{Marker, Rewriter};
 use super::tokens::{Kind, Result, Token};
+use crate::lua::observer::SpotKind;
 use crate::shader::Swizzle;
 
 /// A chain whose last step is not marked yet, since only what follows tells whether it is read or assigned to.
@@ -136,6 +137,7 @@ impl<'a> Rewriter<'a> {
             Step::Index(Index { at, base, .. }) => self.mark(Marker::One, *at, whole, base.clone()),
             Step::Call | Step::Other => {}
         }
+        self.watch(SpotKind::Value, chain.operand.range());
         chain.operand
     }
 

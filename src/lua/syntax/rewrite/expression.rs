@@ -3,6 +3,7 @@
 use super::operand::{Form, Operand};
 use super::rewriter::{Marker, Rewriter};
 use super::tokens::{Kind, Result, Token};
+use crate::lua::observer::SpotKind;
 
 /// Each marker nests a call, and Luau limits nesting. So in a chain of `..`, only this many at its end are marked.
 const MARKED_CONCATENATIONS: u8 = 16;
@@ -57,6 +58,9 @@ impl Rewriter<'_> {
             let token = self.tokens.take();
             let right = self.operators_above(on_right)?;
             left = Operand::new(left.start..right.end, self.binary(token, left, right));
+            if token.text != ".." {
+                self.watch(SpotKind::Operator(token.start), left.range());
+            }
         }
         Ok(left)
     }

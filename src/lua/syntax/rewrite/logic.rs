@@ -3,6 +3,7 @@
 use super::operand::{Form, Operand};
 use super::rewriter::{NOW, Rewriter};
 use super::tokens::{Result, Token};
+use crate::lua::observer::SpotKind;
 
 /// A chain of `and` or of `or`.
 pub(super) struct Logical {
@@ -53,6 +54,7 @@ impl Rewriter<'_> {
     pub fn condition(&mut self) -> Result<(Operand, String)> {
         let condition = self.expression()?;
         self.only_tested(condition);
+        self.watch(SpotKind::Condition, condition.range());
         Ok((condition, self.site(condition.start, condition.range())))
     }
 

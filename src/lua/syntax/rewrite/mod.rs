@@ -24,6 +24,7 @@ mod operand;
 mod regions;
 mod rewriter;
 mod scopes;
+mod spots;
 mod statement;
 pub(super) mod tokens;
 mod types;
@@ -34,6 +35,14 @@ use self::rewriter::Rewriter;
 use self::tokens::Unfollowed;
 use super::check::SyntaxError;
 use super::site::{Region, Site, Variables};
+use crate::lua::observer::Spot;
+
+/// The markers that only a tool wants. An ordinary run has none of them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Extras {
+    /// Whether the module's values are noted, for an editor.
+    pub spots: bool,
+}
 
 /// A module's text with its markers, and the sites that they number.
 pub(super) struct Rewritten {
@@ -41,12 +50,14 @@ pub(super) struct Rewritten {
     pub sites: Vec<Site>,
     pub regions: Vec<Region>,
     pub variables: Variables,
+    pub spots: Vec<Spot>,
 }
 
 /// Adds the markers to a module, or says why it cannot. Luau must have accepted the text, since only Luau's limit on
 /// nesting bounds the depth of this recursion.
-pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>) -> Result<Rewritten, SyntaxError> {
+pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>, extras: Extras) -> Result<Rewritten, SyntaxError> {
     let mut rewriter = Rewriter::new(text, quick);
+    rewriter.spots = extras.spots.then(Vec::new);
     if let Err(Unfollowed { at }) = rewriter.module() {
         let message = "jess cannot follow this syntax".into();
         return Err(SyntaxError { position: rewriter.positions.at(at), message });
@@ -56,5 +67,6 @@ pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>) -> Result<Rewritten, 
         sites: rewriter.sites,
         regions: rewriter.regions,
         variables: rewriter.scopes.variables,
+        spots: rewriter.spots.unwrap_or_default(),
     })
 }

@@ -40,11 +40,12 @@ impl Rewriter<'_> {
 
     pub fn loop_region(&mut self, keyword: Token, mark: fn(&mut Self, Token) -> Result<Exits>) -> Result<Exits> {
         if self.is_in_loop || self.edits.is_muted {
-            return mark(self, keyword);
+            return mark(self, keyword).inspect(|_| self.watch_loop(keyword));
         }
         self.is_in_loop = true;
         let exits = self.region(keyword.start, |this| mark(this, keyword));
         self.is_in_loop = false;
+        self.watch_loop(keyword);
         if !self.quick.contains(&keyword.start) {
             return exits;
         }

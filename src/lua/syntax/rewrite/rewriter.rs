@@ -7,6 +7,7 @@ use super::edits::Edits;
 use super::logic::Logical;
 use super::scopes::Scopes;
 use super::tokens::Tokens;
+use crate::lua::observer::Spot;
 use crate::lua::syntax::position::Positions;
 use crate::lua::syntax::site::{Region, Site};
 
@@ -43,6 +44,8 @@ pub(super) struct Rewriter<'a> {
     pub edits: Edits,
     pub scopes: Scopes,
     pub sites: Vec<Site>,
+    /// The spots so far, if the module is to have any.
+    pub spots: Option<Vec<Spot>>,
     pub logicals: Vec<Logical>,
     pub regions: Vec<Region>,
     /// The innermost open region.
@@ -62,6 +65,7 @@ impl<'a> Rewriter<'a> {
             edits,
             scopes,
             sites,
+            spots: None,
             logicals,
             regions,
             region,

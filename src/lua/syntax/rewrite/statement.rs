@@ -6,6 +6,7 @@ use super::operand::Form;
 use super::rewriter::{IS_LIVE, Rewriter};
 use super::scopes::Home;
 use super::tokens::{Kind, Result, Token};
+use crate::lua::observer::SpotKind;
 
 const COMPOUND_ASSIGNMENTS: [&str; 8] = ["+=", "-=", "*=", "/=", "//=", "%=", "^=", "..="];
 
@@ -165,6 +166,9 @@ impl<'a> Rewriter<'a> {
 
     fn declare(&mut self, names: &[Token], home: Home) {
         names.iter().for_each(|name| self.scopes.declare(*name, home));
+        if let Home::After(end) = home {
+            self.watch_names(SpotKind::Declaration(end), names);
+        }
     }
 
     fn annotated_name(&mut self) -> Result<Token<'a>> {
@@ -194,6 +198,7 @@ impl<'a> Rewriter<'a> {
         let names = self.annotated_names()?;
         let texts: Vec<_> = names.iter().map(|name| Some(name.text)).collect();
         let values = if self.tokens.skip("=") { self.named_expressions(&texts)? } else { Vec::new() };
+        self.watch_names(SpotKind::Declaration(self.tokens.end), &names);
         for (position, name) in names.into_iter().enumerate() {
             self.scopes.declare(name, home);
             if values.get(position).is_some_and(|value| value.form == Form::Table) {
