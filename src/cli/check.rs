@@ -1,22 +1,28 @@
 //! `jess check`: reports every error and warning, with no GPU.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use walkdir::{DirEntry, WalkDir};
+use serde_json::json;
 
 use super::shared::{SceneFlags, TechniqueFlags};
-use super::{Failure, Outcome, print};
+use super::watch::{self, Job, Results};
+use super::{Failure, Outcome, print, search};
 use crate::host::Staging;
 use crate::load::{Loader, Recipe, Source};
+use crate::lua::Scripts;
 use crate::plan::Capabilities;
-use crate::source::{Code, Diagnostic, Diagnostics, Report};
+use crate::source::{Diagnostics, Report};
 
 #[derive(Args)]
 pub struct Arguments {
     /// Scripts, built-ins or built files, and folders to search for .jsl files
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required_unless_present = "watch", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Check again after each save, until stopped; PATH is then . by default
+    #[arg(long)]
+    watch: bool,
     /// How to print diagnostics
     #[arg(long, default_value = "human")]
     format: Format,
@@ -36,69 +42,147 @@ enum Format {
     Json,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
-    let mut missing = Diagnostics::default();
-    let files: Vec<_> = arguments.paths.iter().flat_map(|path| files(path, &mut missing)).collect();
-    let first = files.first().unwrap_or(&arguments.paths[0]);
-    let mut found = check_scene(&arguments, first).unwrap_or_else(|errors| errors);
-    found.extend(missing);
-    // The files share one `Scripts`, so that a module which several of them require is parsed once.
-    let scripts = arguments.technique.reads.scripts();
-    let mut loader = Loader::new(Capabilities::default());
-    for file in &files {
-        let source = Source::file(file).with_scripts(scripts.clone());
-        let recipe = arguments.technique.recipe(file);
-        found.extend(recipe.map_or_else(|errors| errors, |recipe| loader.check(&Recipe { source, ..recipe })));
+pub fn run(mut arguments: Arguments) -> Outcome {
+    if arguments.paths.is_empty() {
+        arguments.paths.push(".".into());
+    }
+    let mut checker = Checker::new(&arguments);
+    if arguments.watch {
+        return watch::run(&arguments.paths, &mut checker);
+    }
+    checker.update(&BTreeSet::new())?;
+    checker.end_round()?;
+    if checker.found().has_errors() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+/// What is known of the files. Without `--watch` it is updated once.
+struct Checker<'a> {
+    arguments: &'a Arguments,
+    /// The files share one `Scripts`, so that a module which several of them require is parsed once.
+    scripts: Scripts,
+    search: Option<Search>,
+    scene: Results<Diagnostics>,
+    checked: Results<Diagnostics>,
+}
+
+#[derive(PartialEq)]
+struct Search {
+    files: Vec<PathBuf>,
+    errors: Diagnostics,
+    /// A preset's scene may lie in the project of a technique, so the scene is checked together with this one.
+    first: PathBuf,
+}
+
+impl Search {
+    fn new(paths: &[PathBuf]) -> Self {
+        let mut errors = Diagnostics::default();
+        let files: Vec<_> = paths.iter().flat_map(|path| search::scripts(path, &mut errors)).collect();
+        Self { first: files.first().unwrap_or(&paths[0]).clone(), files, errors }
+    }
+}
+
+impl Job for Checker<'_> {
+    const EXTENSIONS: &'static [&'static str] = &["jsl"];
+
+    fn update(&mut self, saved: &BTreeSet<PathBuf>) -> Result<bool, Failure> {
+        let search = Search::new(&self.arguments.paths);
+        let stale: Vec<_> = search.files.iter().filter(|file| self.checked.is_stale(file, saved)).collect();
+        let is_scene_stale = self.scene.is_stale(&search.first, saved);
+        if stale.is_empty() && !is_scene_stale && self.search.as_ref() == Some(&search) {
+            return Ok(false);
+        }
+        self.print_beginning()?;
+        self.checked.keep_only(&search.files);
+        self.scene.keep_only(std::slice::from_ref(&search.first));
+        if is_scene_stale {
+            self.check_scene(&search.first);
+        }
+        // A new loader has no image from before the save.
+        let mut loader = Loader::new(Capabilities::default());
+        stale.into_iter().for_each(|file| self.check_file(file, &mut loader));
+        self.search = Some(search);
+        Ok(true)
+    }
+
+    fn end_round(&self) -> Outcome {
+        self.print_found(self.search.as_ref().map_or(0, |search| search.files.len()))
+    }
+
+    fn files(&self) -> BTreeSet<PathBuf> {
+        &self.checked.files() | &self.scene.files()
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(arguments: &'a Arguments) -> Self {
+        let scripts = arguments.technique.reads.scripts();
+        Self { arguments, scripts, search: None, scene: Results::default(), checked: Results::default() }
+    }
+
+    fn check_scene(&mut self, first: &Path) {
+        let Arguments { technique, scene, .. } = self.arguments;
+        let mut files = Vec::from_iter(technique.preset.clone());
+        let found = match technique.recipe(first).and_then(|recipe| scene.staging(&recipe)) {
+            Ok(staging) if staging == Staging::default() => Diagnostics::default(),
+            Ok(staging) => staging.check_noting(&mut files),
+            Err(errors) => errors,
+        };
+        self.scene.insert(first, files.into_iter().collect(), found);
+    }
+
+    fn check_file(&mut self, file: &Path, loader: &mut Loader) {
+        let technique = &self.arguments.technique;
+        let source = Source::file(file).with_scripts(self.scripts.clone());
+        let found = match technique.recipe(file) {
+            Ok(recipe) => loader.check(&Recipe { source, ..recipe }),
+            Err(errors) => errors,
+        };
         loader.take_printed().iter().for_each(print::note);
+        let files = loader.paths().into_iter().map(Path::to_owned).chain(technique.preset.clone());
+        self.checked.insert(file, files.collect(), found);
     }
-    match arguments.format {
-        Format::Human => {
-            print::diagnostics(&found);
-            print::note(summary(files.len(), &found));
+
+    /// Every diagnostic that holds now. One that several files lead to comes once.
+    fn found(&self) -> Diagnostics {
+        let Some(Search { files, errors, first }) = &self.search else { return Diagnostics::default() };
+        let checked = files.iter().filter_map(|file| self.checked.get(file));
+        let all = self.scene.get(first).into_iter().chain([errors]).chain(checked);
+        all.flat_map(|found| found.iter().cloned()).collect()
+    }
+
+    /// Editors match the lines that begin and end a round, so those must stay as the manual gives them.
+    fn print_beginning(&self) -> Outcome {
+        match self.arguments.format {
+            _ if !self.arguments.watch => {}
+            Format::Json => print::line(json!({ "event": "begin" }))?,
+            Format::Human | Format::Short => print::note("[watch] checking"),
         }
-        Format::Short => found.iter().for_each(|diagnostic| print::note(Report::Short.format(diagnostic))),
-        Format::Json => found.iter().try_for_each(|diagnostic| print::line(Report::Json.format(diagnostic)))?,
+        Ok(())
     }
-    if found.has_errors() { Err(Failure::Reported) } else { Ok(()) }
-}
 
-/// A preset's scene may lie in the project of the technique in `file`.
-fn check_scene(arguments: &Arguments, file: &Path) -> Result<Diagnostics, Diagnostics> {
-    let staging = arguments.scene.staging(&arguments.technique.recipe(file)?)?;
-    Ok(if staging == Staging::default() { Diagnostics::default() } else { staging.check() })
-}
-
-/// The path itself or, for a folder, the `.jsl` files in it that are not hidden.
-pub(super) fn files(path: &Path, errors: &mut Diagnostics) -> Vec<PathBuf> {
-    if !path.is_dir() {
-        return vec![path.to_owned()];
-    }
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let mut files = Vec::new();
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        match entry.map(DirEntry::into_path) {
-            Ok(file)
-                if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsl"))
-                    && !file.is_dir() =>
-            {
-                files.push(file)
-            }
-            Ok(_) => {}
-            Err(error) => {
-                errors.push(Diagnostic::error(Code::CannotRead, format!("cannot search {}: {error}", path.display())))
-            }
+    fn print_found(&self, files: usize) -> Outcome {
+        let found = self.found();
+        match self.arguments.format {
+            Format::Human => print::diagnostics(&found),
+            Format::Short => found.iter().for_each(|diagnostic| print::note(Report::Short.format(diagnostic))),
+            Format::Json => found.iter().try_for_each(|diagnostic| print::line(Report::Json.format(diagnostic)))?,
         }
+        let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        let warnings = found.len() - errors;
+        match (self.arguments.format, self.arguments.watch) {
+            (Format::Json, true) => {
+                print::line(json!({ "event": "end", "files": files, "errors": errors, "warnings": warnings }))?;
+            }
+            (_, true) => print::note(format_args!("[watch] {}", summary(files, errors, warnings))),
+            (Format::Human, false) => print::note(summary(files, errors, warnings)),
+            (_, false) => {}
+        }
+        Ok(())
     }
-    if files.is_empty() {
-        errors.push(Diagnostic::error(Code::Usage, format!("there is no .jsl file in {}", path.display())));
-    }
-    files
 }
 
-fn summary(files: usize, found: &Diagnostics) -> String {
-    let errors = found.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let warnings = print::count(found.len() - errors, "warning");
-    let errors = print::count(errors, "error");
-    let files = print::count(files, "file");
+fn summary(files: usize, errors: usize, warnings: usize) -> String {
+    let [files, errors, warnings] =
+        [(files, "file"), (errors, "error"), (warnings, "warning")].map(|(number, noun)| print::count(number, noun));
     format!("checked {files}: {errors}, {warnings}")
 }

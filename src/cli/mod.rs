@@ -12,10 +12,12 @@ mod probe;
 mod profile;
 mod progress;
 mod render;
+mod search;
 mod shared;
 mod stats;
 mod test;
 mod view;
+mod watch;
 mod wgsl;
 
 use std::process::ExitCode;

@@ -52,7 +52,7 @@ pub struct TechniqueFlags {
     settings: Vec<(String, String)>,
     /// Take settings, the scene and the camera from a TOML file; other flags override it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    preset: Option<PathBuf>,
+    pub preset: Option<PathBuf>,
     /// Include an extension
     #[arg(long = "with", value_name = "FILE", value_hint = ValueHint::FilePath)]
     extensions: Vec<PathBuf>,

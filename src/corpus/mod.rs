@@ -16,7 +16,9 @@ mod session;
 mod verdict;
 mod wgsl;
 
-pub(crate) use golden::{Difference, Event, Format, Pictures, Sides};
+pub(crate) use golden::{
+    Difference, Event, Format, Pictures, Png, Sides, is_failure_picture, is_named_after, unused_goldens,
+};
 pub(crate) use runner::Shared;
 pub(crate) use runner::{Runner, Shard};
 pub(crate) use verdict::{CaseResult, Status, Verdict};

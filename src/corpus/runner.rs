@@ -35,8 +35,6 @@ pub(crate) struct Runner {
     pub wgsl_folder: Option<PathBuf>,
     /// Whether a failed verdict keeps the pictures and texts that differed.
     pub keeps_differences: bool,
-    /// Whether each case's coverage is measured.
-    pub coverage: bool,
     pub shared: Arc<Shared>,
 }
 

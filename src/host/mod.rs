@@ -13,6 +13,8 @@ mod reload;
 mod running;
 mod scene_view;
 
+#[cfg(feature = "cli")]
+pub(crate) use reload::Watcher;
 pub use running::{Host, Reload};
 #[cfg(feature = "viewer")]
 pub(crate) use running::{Moment, Pinned, Tuning};

@@ -53,7 +53,12 @@ impl Staging {
 
     /// The error or the warnings that opening it would give.
     pub(crate) fn check(&self) -> Diagnostics {
-        match SceneView::load(self, ModelLoader::new(), &mut Vec::new()) {
+        self.check_noting(&mut Vec::new())
+    }
+
+    /// [`Self::check`], where `paths` gains each file that is read or missed.
+    pub(crate) fn check_noting(&self, paths: &mut Vec<PathBuf>) -> Diagnostics {
+        match SceneView::load(self, ModelLoader::new(), paths) {
             Ok(view) => view.model.warnings().iter().cloned().collect(),
             Err(error) => error.into(),
         }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Code, Diagnostic};
 
 /// A folder that holds one of these is the top of a project.
-const MARKERS: [&str; 3] = [".luaurc", ".config.luau", ".git"];
+pub(crate) const MARKERS: [&str; 3] = [".luaurc", ".config.luau", ".git"];
 
 /// Linux follows no more links than this in one path.
 const MOST_LINKS: u32 = 40;

@@ -10,6 +10,7 @@ mod probe;
 mod record;
 mod render;
 mod usage;
+pub mod watch;
 
 use crate::support::Project;
 

@@ -11,7 +11,10 @@ mod own;
 mod ownership;
 mod pictures;
 mod project;
+mod report;
 mod running;
+mod unused;
+mod watch;
 
 use std::collections::BTreeMap;
 use std::io::Write;

@@ -2,30 +2,13 @@
 //!
 //! The XML writer escapes markup, but lets through characters that XML forbids. So every text goes through [`printable`].
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::cli::print::printable;
 use crate::corpus::{Status, Verdict};
 use crate::source::{Code, Diagnostic, Report};
 
-/// Lets the report replace only XML or an empty file. Nothing that a case reads is XML, so this also protects the
-/// files that cannot be told by their names, such as a model's buffers.
-pub(super) fn refuse_to_replace_other_files(path: &Path) -> Result<(), Diagnostic> {
-    let mut start = Vec::new();
-    let was_read = path.is_file() && File::open(path).and_then(|file| file.take(16).read_to_end(&mut start)).is_ok();
-    let text = encoding_rs::UTF_8.decode(&start).0;
-    if !was_read || text.is_empty() || text.starts_with("<?xml") || text.starts_with("<testsuite") {
-        return Ok(());
-    }
-    let message = format!("cannot write {}: a file of that name exists, and is not a report", path.display());
-    Err(Diagnostic::error(Code::WouldOverwrite, message).with_help("give --junit another name"))
-}
-
-pub(super) fn report(verdicts: &[Verdict]) -> Result<String, Diagnostic> {
+pub(super) fn report(verdicts: &[&Verdict]) -> Result<String, Diagnostic> {
     let mut report = quick_junit::Report::new("jess");
     report.set_time(verdicts.iter().map(|verdict| verdict.time).sum());
     report.add_test_suites(verdicts.chunk_by(|first, second| first.file == second.file).map(suite));
@@ -34,9 +17,11 @@ pub(super) fn report(verdicts: &[Verdict]) -> Result<String, Diagnostic> {
         .map_err(|error| Diagnostic::error(Code::CannotWrite, format!("cannot make the JUnit report: {error}")))
 }
 
-fn suite(verdicts: &[Verdict]) -> TestSuite {
+fn suite(verdicts: &[&Verdict]) -> TestSuite {
     let mut suite = TestSuite::new(printable(&verdicts[0].file));
-    suite.set_time(verdicts.iter().map(|verdict| verdict.time).sum()).add_test_cases(verdicts.iter().map(case));
+    suite
+        .set_time(verdicts.iter().map(|verdict| verdict.time).sum())
+        .add_test_cases(verdicts.iter().copied().map(case));
     suite
 }
 

@@ -4,11 +4,12 @@ use std::cell::{Cell, RefCell};
 
 use super::format::Format;
 use super::stored::Stored;
+use super::views::{Png, View, views};
 use crate::corpus::compare::widened;
 use crate::gpu::Pixels;
 
-/// A case keeps no more pixels than this. Its later failures are reported in words alone.
-const MOST_BYTES: usize = 512 << 20;
+/// Once a case has kept this many bytes of PNG, it keeps no more pictures.
+const MOST_BYTES: usize = 128 << 20;
 
 pub(crate) struct Difference {
     /// What the result was compared with, such as the path of a golden.
@@ -18,15 +19,27 @@ pub(crate) struct Difference {
 
 pub(crate) enum Sides {
     Pictures(Pictures),
-    Texts { expected: String, actual: String },
+    Texts {
+        expected: String,
+        actual: String,
+    },
+    /// Pictures that there was no room to keep.
+    Dropped,
 }
 
 pub(crate) struct Pictures {
-    /// A golden that is missing or damaged has no picture.
-    pub expected: Option<Pixels>,
-    pub actual: Pixels,
+    /// There is at least one.
+    pub views: Vec<View>,
     /// Where the two differ, if they have one size.
-    pub highlighted: Option<Pixels>,
+    pub highlighted: Option<Png>,
+}
+
+impl Pictures {
+    /// The size of all its PNGs.
+    pub fn bytes(&self) -> usize {
+        let viewed = self.views.iter().flat_map(|view| view.expected.iter().chain([&view.actual]));
+        viewed.chain(&self.highlighted).map(|png| png.bytes.len()).sum()
+    }
 }
 
 /// The differences that a case has met.
@@ -48,32 +61,42 @@ impl Differences {
     }
 
     pub(super) fn keep_golden_picture(&self, golden: &Stored, actual: &Pixels, highlighted: Option<&Pixels>) {
+        if !self.is_wanted {
+            return;
+        }
         // An EXR holds four floats a pixel whatever was drawn, so the two look alike only once they have one format.
         let as_compared = |pixels: &Pixels| match golden.format {
             Format::Exr => widened(pixels, actual.format.is_uint()),
             _ => pixels.clone(),
         };
-        self.keep_pictures(&golden.path.to_string_lossy(), || Pictures {
-            expected: golden.picture().ok().as_ref().map(as_compared),
-            actual: as_compared(actual),
-            highlighted: highlighted.cloned(),
+        let expected = golden.picture().ok().as_ref().map(as_compared);
+        self.keep_pictures(&golden.path.to_string_lossy(), expected.as_ref(), &as_compared(actual), highlighted);
+    }
+
+    pub(super) fn keep_pictures(
+        &self,
+        name: &str,
+        expected: Option<&Pixels>,
+        actual: &Pixels,
+        highlighted: Option<&Pixels>,
+    ) {
+        self.keep(name, || {
+            if self.bytes.get() > MOST_BYTES {
+                return Sides::Dropped;
+            }
+            let pictures = Pictures { views: views(expected, actual), highlighted: highlighted.map(Png::new) };
+            self.bytes.set(self.bytes.get() + pictures.bytes());
+            Sides::Pictures(pictures)
         });
     }
 
-    pub(super) fn keep_pictures(&self, name: &str, pictures: impl FnOnce() -> Pictures) {
-        if !self.is_wanted || self.bytes.get() > MOST_BYTES {
-            return;
-        }
-        let pictures = pictures();
-        let all = pictures.expected.iter().chain([&pictures.actual]).chain(&pictures.highlighted);
-        self.bytes.set(self.bytes.get() + all.map(|pixels| pixels.bytes.len()).sum::<usize>());
-        self.kept.borrow_mut().push(Difference { name: name.to_owned(), sides: Sides::Pictures(pictures) });
+    pub(super) fn keep_texts(&self, golden: &Stored, expected: String, actual: String) {
+        self.keep(&golden.path.to_string_lossy(), || Sides::Texts { expected, actual });
     }
 
-    pub(super) fn keep_texts(&self, golden: &Stored, expected: String, actual: String) {
+    fn keep(&self, name: &str, sides: impl FnOnce() -> Sides) {
         if self.is_wanted {
-            let name = golden.path.to_string_lossy().into_owned();
-            self.kept.borrow_mut().push(Difference { name, sides: Sides::Texts { expected, actual } });
+            self.kept.borrow_mut().push(Difference { name: name.to_owned(), sides: sides() });
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::difference::Pictures;
 use super::format::Format;
 use super::ledger::Goldens;
 use super::stored::Stored;
@@ -38,6 +37,13 @@ pub(super) fn forget(beside: &Path, suffixes: &[&str]) {
     }
 }
 
+/// Whether a file has a name that [`save`] gives.
+pub(crate) fn is_failure_picture(file: &Path) -> bool {
+    let kind = Path::new(file.file_stem().unwrap_or_default()).extension().unwrap_or_default();
+    let extension = file.extension().unwrap_or_default();
+    (kind == "actual" || kind == "diff") && (extension == "png" || extension == "exr")
+}
+
 /// The scope decides only which message a link gets, since no link is ever written or removed.
 fn find(beside: &Path, suffix: &str, format: Format) -> Result<Stored, Diagnostic> {
     let mut scope = ReadScope::default();
@@ -52,11 +58,7 @@ impl Goldens {
         let Some(mismatch) = comparison.mismatch() else { return Ok(()) };
         let highlighted = comparison.highlighted();
         let saved = save(case, PLAIN_SUFFIXES.into_iter().zip([optimized, plain, &highlighted]));
-        self.differences.keep_pictures("the picture that --plain draws", || Pictures {
-            expected: Some(plain.clone()),
-            actual: optimized.clone(),
-            highlighted: Some(highlighted),
-        });
+        self.differences.keep_pictures("the picture that --plain draws", Some(plain), optimized, Some(&highlighted));
         let message = format!("the picture differs from the one that --plain draws {mismatch}");
         Err(Diagnostic::error(Code::TestFailed, message).with_help(format!(
             "{saved}. Unless the picture depends on the order of threads or on contents that a pass discards, \

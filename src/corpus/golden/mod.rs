@@ -10,11 +10,16 @@ mod ledger;
 mod picture;
 mod stored;
 mod text;
+mod unused;
+mod views;
 
 pub(crate) use difference::{Difference, Pictures, Sides};
 pub(super) use failure::forget_plain_failure;
+pub(crate) use failure::is_failure_picture;
 pub(crate) use format::Format;
 pub(crate) use ledger::Event;
 pub(super) use ledger::Goldens;
 pub(super) use picture::DEFAULT_SIZE;
 pub(super) use stored::{Standing, Stored};
+pub(crate) use unused::{is_named_after, unused_goldens};
+pub(crate) use views::Png;

@@ -12,4 +12,6 @@ mod watch;
 mod worker;
 
 pub(super) use messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+#[cfg(feature = "cli")]
+pub(crate) use watch::Watcher;
 pub(super) use worker::Worker;

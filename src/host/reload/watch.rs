@@ -24,10 +24,10 @@ const AFTER_UNFINISHED: Duration = Duration::from_millis(if cfg!(target_os = "li
 const LONGEST_SAVE: Duration = Duration::from_millis(500);
 
 /// Files that changed together.
-pub(in crate::host) struct Save {
+pub(crate) struct Save {
     /// The time of the first event.
     pub at: Instant,
-    /// The files, spelled as they were given to [`Watcher::watch`].
+    /// The files, spelled as they were given to [`Watcher::watch`], and the folders whose listings changed.
     pub files: BTreeSet<PathBuf>,
 }
 
@@ -41,10 +41,39 @@ struct Touch {
 /// For each folder entry, the files whose paths would lead elsewhere if it changed.
 type Routes = BTreeMap<PathBuf, Vec<PathBuf>>;
 
+/// What the system's events are matched against.
+#[derive(Default)]
+struct Wanted {
+    routes: Routes,
+    /// The folders whose listings are watched, with their links resolved.
+    listings: BTreeSet<PathBuf>,
+    /// The extensions of the files that count in a listing.
+    extensions: &'static [&'static str],
+}
+
+impl Wanted {
+    /// The files and listings that an event on this folder entry may have changed.
+    fn changed_by(&self, entry: &Path) -> BTreeSet<PathBuf> {
+        let extension = entry.extension().unwrap_or_default();
+        let counts = || {
+            self.extensions.iter().any(|listed| extension.eq_ignore_ascii_case(listed))
+                || self.listings.contains(entry)
+                || entry.is_dir()
+        };
+        let listing = entry.parent().and_then(|folder| self.listings.get(folder)).filter(|_| counts());
+        self.routes.get(entry).into_iter().flatten().chain(listing).cloned().collect()
+    }
+
+    fn folders(&self) -> BTreeSet<PathBuf> {
+        let parents = self.routes.keys().filter_map(|entry| entry.parent()).map(Path::to_owned);
+        parents.chain(self.listings.iter().cloned()).collect()
+    }
+}
+
 /// Calls back once for each save of any of a set of files.
-pub(super) struct Watcher {
+pub(crate) struct Watcher {
     backend: RecommendedWatcher,
-    routes: Arc<Mutex<Routes>>,
+    wanted: Arc<Mutex<Wanted>>,
     folders: BTreeSet<PathBuf>,
     touches: Sender<Touch>,
 }
@@ -52,14 +81,14 @@ pub(super) struct Watcher {
 impl Watcher {
     /// `saved` runs on another thread.
     pub fn new(saved: impl Fn(Save) + Send + 'static) -> Result<Self, Diagnostic> {
-        let routes = Arc::new(Mutex::default());
+        let wanted = Arc::new(Mutex::default());
         let (touches, received) = mpsc::channel();
         // Opens are masked, or reading a file to reload it would start another reload.
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let backend = RecommendedWatcher::new(filter(routes.clone(), touches.clone()), config).map_err(refusal)?;
+        let backend = RecommendedWatcher::new(filter(wanted.clone(), touches.clone()), config).map_err(refusal)?;
         let thread = std::thread::Builder::new().name("jess watcher".into());
         thread.spawn(move || debounce(&received, saved)).map_err(refusal)?;
-        Ok(Self { backend, routes, folders: BTreeSet::new(), touches })
+        Ok(Self { backend, wanted, folders: BTreeSet::new(), touches })
     }
 
     /// Watches these files and no others. Neither they nor their folders need exist.
@@ -79,9 +108,7 @@ impl Watcher {
                 routes.entry(entry.clone()).or_default().push(file.to_path_buf());
             }
         }
-        let folders = routes.keys().filter_map(|entry| entry.parent()).map(Path::to_owned).collect();
-        *self.routes.lock().unwrap_or_else(PoisonError::into_inner) = routes;
-        let watched = self.watch_folders(folders);
+        let watched = self.want(|wanted| wanted.routes = routes);
 
         let unseen = read_at..SystemTime::now();
         let mut missed = BTreeSet::new();
@@ -96,7 +123,25 @@ impl Watcher {
         watched
     }
 
-    fn watch_folders(&mut self, folders: BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+    /// Also reports each of these folders when a folder in it, or a file with one of the extensions, comes, goes or
+    /// is written.
+    pub fn watch_listings(
+        &mut self,
+        folders: &BTreeSet<PathBuf>,
+        extensions: &'static [&'static str],
+    ) -> Result<(), Diagnostic> {
+        let listings = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        self.want(|wanted| (wanted.listings, wanted.extensions) = (listings, extensions))
+    }
+
+    /// Changes what is wanted, and watches the folders that it takes.
+    fn want(&mut self, change: impl FnOnce(&mut Wanted)) -> Result<(), Diagnostic> {
+        // The lock must be free again before the backend is called, since its thread may be waiting for it.
+        let folders = {
+            let mut wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
+            change(&mut wanted);
+            wanted.folders()
+        };
         for folder in self.folders.difference(&folders) {
             // A deleted folder has lost its watch already.
             self.backend.unwatch(folder).ok();
@@ -119,7 +164,7 @@ fn refusal(error: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// Turns the system's events into touches of the watched files.
-fn filter(routes: Arc<Mutex<Routes>>, touches: Sender<Touch>) -> impl FnMut(notify::Result<Event>) {
+fn filter(wanted: Arc<Mutex<Wanted>>, touches: Sender<Touch>) -> impl FnMut(notify::Result<Event>) {
     move |event| {
         let Ok(event) = event else { return };
         // Some systems say that a folder was modified when any file in it is.
@@ -127,12 +172,12 @@ fn filter(routes: Arc<Mutex<Routes>>, touches: Sender<Touch>) -> impl FnMut(noti
         if is_edit && event.paths.iter().all(|path| path.is_dir()) {
             return;
         }
-        let routes = routes.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = wanted.lock().unwrap_or_else(PoisonError::into_inner);
         let files = if event.need_rescan() {
-            routes.values().flatten().cloned().collect()
+            wanted.routes.values().flatten().chain(&wanted.listings).cloned().collect()
         } else {
             // The last path of a rename is the new name. The old name gets an event of its own.
-            event.paths.last().and_then(|path| routes.get(path)).into_iter().flatten().cloned().collect()
+            event.paths.last().map(|path| wanted.changed_by(path)).unwrap_or_default()
         };
         let finished = matches!(
             event.kind,
