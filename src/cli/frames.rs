@@ -36,16 +36,20 @@ impl FrameFlags {
 
     /// The frames to draw. There is one, unless `--frames` asks for more.
     pub fn frames(&self, size: [u32; 2]) -> impl ExactSizeIterator<Item = Frame<'static>> {
-        (0..self.count()).map(move |index| Frame {
+        (0..self.count()).map(move |index| self.frame(size, index))
+    }
+
+    pub fn frame(&self, size: [u32; 2], index: u32) -> Frame<'static> {
+        Frame {
             time: (f64::from(self.time) + f64::from(index) / self.fps()) as f32,
             delta_time: self.fps().recip() as f32,
             mouse: self.cursor(index).into(),
             input: self.input(index),
             ..Frame::new(size)
-        })
+        }
     }
 
-    fn count(&self) -> u32 {
+    pub fn count(&self) -> u32 {
         self.frames.unwrap_or(1)
     }
 

@@ -1,4 +1,4 @@
-//! `jess probe`: explains one pixel, or finds where a NaN is made.
+//! `jess probe`: explains one pixel, finds where a NaN is made, and checks assertions.
 
 use std::path::PathBuf;
 
@@ -10,15 +10,15 @@ use super::progress::Activity;
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::{Failure, Outcome, print};
 use crate::host::{Frame, Host};
-use crate::inspect::probe::Query;
-use crate::source::{Code, Diagnostic, Report};
+use crate::inspect::probe::{Assertions, FailedAssertion, Query};
+use crate::source::{Code, Diagnostic, Diagnostics, Report};
 
 #[derive(Args)]
 pub struct Arguments {
     /// The technique
     file: PathBuf,
     /// Print each expression's value at this pixel of the pass's target, in the last frame
-    #[arg(long, value_name = "X,Y", value_parser = shared::pixel, required_unless_present = "nan")]
+    #[arg(long, value_name = "X,Y", value_parser = shared::pixel, required_unless_present_any = ["nan", "assert"])]
     pixel: Option<[u32; 2]>,
     /// The pass to look into [default: the last that draws]
     #[arg(long, value_name = "NAME")]
@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Name the expression that makes the first NaN or infinity, in any of the frames
     #[arg(long, conflicts_with_all = ["pixel", "pass", "iteration"])]
     nan: bool,
+    /// Only check each `assert` on a Bool, in all of the frames, as the other two searches also do
+    #[arg(long, conflicts_with_all = ["pixel", "pass", "iteration", "nan"])]
+    assert: bool,
     #[command(flatten)]
     clock: FrameFlags,
     #[command(flatten)]
@@ -38,17 +41,43 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    // With no `--pixel`, clap has made sure that `--nan` was given.
-    let Arguments { file, pixel, pass, iteration, nan: _, clock, technique, scene } = arguments;
+    // With neither of the others, clap has made sure that `--assert` was given.
+    let Arguments { file, pixel, pass, iteration, nan, assert: _, clock, technique, scene } = arguments;
     let mut host = shared::open_host(technique.recipe(file)?, &scene, &mut OutputGuard::default())?;
     let frames = clock.frames(host.recipe().size);
     let activity = Activity::start("probing");
     let text = match pixel {
-        Some(pixel) => explain_pixel(&mut host, frames, pass, iteration, pixel)?,
-        None => find_nan(&mut host, frames)?,
+        Some(pixel) => Some(explain_pixel(&mut host, frames, pass, iteration, pixel)?),
+        None if nan => Some(find_nan(&mut host, frames)?),
+        None => None,
     };
+    let Assertions { has_any, failure, warnings } = check_assertions(&mut host, &clock)?;
     drop(activity);
-    print::line(text)
+    print::diagnostics(&warnings);
+    let failure = failure.map(|failure| describe_failure(&failure, clock.count()));
+    print::line(match (text, failure) {
+        (Some(text), Some(failure)) => format!("{text}\n\n{failure}"),
+        (Some(text), None) | (None, Some(text)) => text,
+        (None, None) if has_any => "no assertion fails".to_owned(),
+        (None, None) => "no pass that runs has an assert on a Bool".to_owned(),
+    })
+}
+
+fn check_assertions(host: &mut Host, clock: &FrameFlags) -> Result<Assertions, Diagnostics> {
+    let (loaded, size) = (host.probed()?.clone(), host.recipe().size);
+    host.check_assertions(&loaded, clock.count(), &|host, index| {
+        host.render(&clock.frame(size, index))?;
+        Ok(host.gpu().wait()?)
+    })
+}
+
+fn describe_failure(failure: &FailedAssertion, frames: u32) -> String {
+    let mut error = failure.diagnostic("");
+    if let Some((_, [x, y])) = failure.pixel() {
+        error = error.with_help(format!("probe pixel {x},{y} of that pass to see the values around it"));
+    }
+    let when = if frames > 1 { format!("\nin frame {}", failure.frame) } else { String::new() };
+    format!("{}{when}", Report::Human.format(&error).trim_end())
 }
 
 /// Draws every frame but the last, and probes that one.

@@ -10,6 +10,7 @@ use std::time::Instant;
 use mlua::{Lua, Value};
 
 use super::annotations::Annotations;
+use super::coverage;
 use super::golden::forget_plain_failure;
 use super::module;
 use super::returned::{self, Returned};
@@ -36,7 +37,12 @@ pub(super) fn run(runner: &Runner, path: &Path, name: &str) -> Result<CaseResult
     let verdicts = run_tests(&vm, &session, name);
     let mut files = session.files.take();
     files.extend(vm.paths());
-    Ok(CaseResult { verdicts, files, goldens: session.goldens.looked_at.take() })
+    Ok(CaseResult {
+        verdicts,
+        files,
+        goldens: session.goldens.looked_at.take(),
+        coverage: coverage::of_case(lua, &session),
+    })
 }
 
 /// The verdicts that the runner's filters select.
@@ -117,6 +123,7 @@ impl Case<'_> {
             None => {}
         }
         verdict.diagnostics.extend(self.session.goldens.warnings.take());
+        verdict.diagnostics.extend(self.session.warnings.take());
         verdict.events = self.session.goldens.events.take();
         let differences = self.session.goldens.differences.take();
         if verdict.status() == Status::Failed {

@@ -28,6 +28,8 @@ pub(super) struct Shot {
     pub input: ScriptedInput,
     /// Whether it is drawn again with no optimisations, which must give the same picture.
     pub compares_with_plain: bool,
+    /// Whether an assertion that fails on the GPU fails the draw.
+    pub checks_asserts: bool,
 }
 
 pub(super) struct Drawn {
@@ -51,6 +53,7 @@ impl Shot {
             time: 0.0,
             input: ScriptedInput::default(),
             compares_with_plain: false,
+            checks_asserts: true,
         }
     }
 
@@ -83,15 +86,35 @@ impl Shot {
         // A warning about the adapter is no fault of this test, and the command prints it once for the whole run.
         let warnings = host.diagnostics().into_iter().filter(|warning| warning.code != Code::AdapterChoice);
         let drawn = Drawn { contents, warnings: warnings.collect() };
-        if let Contents::Picture(pixels) = &drawn.contents {
-            if self.recipe.captures.iter().all(|capture| capture.resource == "output") {
-                self.check_output_is_finite(session, &mut host)?;
-            }
-            if self.compares_with_plain {
-                self.compare_with_plain(session, &mut host, pixels)?;
-            }
+        let loaded = host.loaded().cloned().ok_or_else(|| Diagnostic::bug("a test drew no technique"))?;
+        let picture = self.check_picture(session, &mut host, &drawn.contents);
+        // These two come last, since they leave the host with another technique.
+        let assertions = self.check_assertions(session, &mut host, &loaded);
+        session.off_the_clock(|| {
+            let draw = |host: &mut Host, index| self.draw_frame(session, host, index);
+            session.reached.borrow_mut().add_draw(&mut host, &loaded, self.frames, &draw);
+        });
+        // A failed assertion is nearer to the cause than the NaN that may follow from it.
+        assertions.and(picture).map(|()| drawn)
+    }
+
+    fn check_picture(&self, session: &Session, host: &mut Host, contents: &Contents) -> Result<(), Diagnostics> {
+        let Contents::Picture(pixels) = contents else { return Ok(()) };
+        if self.recipe.captures.iter().all(|capture| capture.resource == "output") {
+            self.check_output_is_finite(session, host)?;
         }
-        Ok(drawn)
+        if self.compares_with_plain { self.compare_with_plain(session, host, pixels) } else { Ok(()) }
+    }
+
+    fn check_assertions(&self, session: &Session, host: &mut Host, loaded: &Loaded) -> Result<(), Diagnostics> {
+        if !self.checks_asserts {
+            return Ok(());
+        }
+        let found = host.check_assertions(loaded, self.frames, &|host, index| self.draw_frame(session, host, index))?;
+        session.warnings.borrow_mut().extend(found.warnings);
+        let Some(failure) = found.failure else { return Ok(()) };
+        let when = if self.frames > 1 { format!(" of frame {}", failure.frame + 1) } else { String::new() };
+        Err(failure.diagnostic(&when).into())
     }
 
     /// Loads the scene and the technique. The session learns of their files even if that fails.

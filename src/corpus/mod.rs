@@ -6,6 +6,7 @@
 mod annotations;
 mod case;
 mod compare;
+mod coverage;
 mod draw;
 mod golden;
 mod input;
@@ -16,6 +17,7 @@ mod session;
 mod verdict;
 mod wgsl;
 
+pub(crate) use coverage::{Coverage, FileCoverage, LineCoverage};
 pub(crate) use golden::{
     Difference, Event, Format, Pictures, Png, Sides, is_failure_picture, is_named_after, unused_goldens,
 };

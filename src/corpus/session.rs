@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 
 use mlua::Function;
 
+use super::coverage::Reached;
 use super::golden::Goldens;
 use super::runner::Runner;
-use crate::source::{Code, Diagnostic, SourceOrigin};
+use crate::source::{Code, Diagnostic, Diagnostics, SourceOrigin};
 
 /// A script's own time limit leaves out building and drawing, so a test that draws without end needs another.
 const DRAWING_LIMIT: Duration = Duration::from_secs(300);
@@ -21,6 +22,9 @@ pub(super) struct Session {
     pub goldens: Goldens,
     /// The images, models and buffers that its techniques have read, or looked for in vain.
     pub files: RefCell<BTreeSet<PathBuf>>,
+    pub reached: RefCell<Reached>,
+    /// What this device could not check in the test now running. No annotation expects these.
+    pub warnings: RefCell<Diagnostics>,
     /// Why the test now running has ended early, if it has.
     pub stop: RefCell<Option<Stop>>,
     /// False while a top level runs only so that a filter can find its unit tests.
@@ -54,6 +58,8 @@ impl Session {
             path: path.to_owned(),
             goldens: Goldens::new(runner.bless, runner.adopt, runner.keeps_differences),
             files: RefCell::default(),
+            reached: RefCell::default(),
+            warnings: RefCell::default(),
             stop: RefCell::new(None),
             is_selected: Cell::new(false),
             uses_test_module: Cell::new(false),
@@ -65,6 +71,13 @@ impl Session {
     pub fn begin_test(&self, is_selected: bool) {
         self.started.set(Instant::now());
         self.is_selected.set(is_selected);
+    }
+
+    /// Runs work that has a limit of its own, and does not count as the test's time.
+    pub fn off_the_clock(&self, work: impl FnOnce()) {
+        let started = self.started.replace(Instant::now());
+        work();
+        self.started.update(|paused| started + paused.elapsed());
     }
 
     pub fn within_time(&self) -> Result<(), Diagnostic> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::coverage::Coverage;
 use super::golden::{Difference, Event};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -16,6 +17,8 @@ pub(crate) struct CaseResult {
     pub files: BTreeSet<PathBuf>,
     /// The paths at which it looked for goldens.
     pub goldens: BTreeSet<PathBuf>,
+    /// It is empty unless the runner measures it.
+    pub coverage: Coverage,
 }
 
 /// The result of a file, or of one test within it.

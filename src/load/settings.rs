@@ -7,7 +7,6 @@ use super::source::{Content, Declared};
 use super::{Loaded, Recipe};
 use crate::shader::{Constant, DeclarationKind, Scalar, Type};
 use crate::source::{Code, Diagnostic, Diagnostics, Severity, did_you_mean, find_by_tail, has_tail};
-use crate::technique::Compiled;
 
 /// After the name of a texture, this names its colour space.
 pub(crate) const COLOR_SPACE: &str = ":colorSpace";
@@ -62,7 +61,7 @@ impl SettingNames {
         let mut all = BTreeMap::new();
         for loaded in plans {
             let planned = loaded.plan().parameters.iter().map(|parameter| (&*parameter.name, parameter.default.ty()));
-            let parameters = loaded.compiled().into_iter().flat_map(declared_parameters).chain(planned);
+            let parameters = unplanned_parameters(loaded).chain(planned);
             all.extend(parameters.map(|(name, ty)| (name.to_owned(), Kind::Parameter(ty))));
             for name in texture_names(&loaded.planned.declared) {
                 all.extend([(format!("{name}{COLOR_SPACE}"), Kind::ColorSpace), (name, Kind::Texture)]);
@@ -226,9 +225,12 @@ fn texture_names(declared: &Declared) -> Vec<String> {
     }
 }
 
-fn declared_parameters(compiled: &Compiled) -> impl Iterator<Item = (&str, Type)> {
-    let declarations = compiled.passes.iter().filter(|pass| pass.culled).flat_map(|pass| pass.program.declarations());
-    declarations.map(|(_, declaration)| declaration).filter(|declaration| !declaration.per_draw).filter_map(
+/// The parameters that culled passes and assertions read.
+fn unplanned_parameters(loaded: &Loaded) -> impl Iterator<Item = (&str, Type)> {
+    let culled = loaded.compiled().into_iter().flat_map(|compiled| &compiled.passes).filter(|pass| pass.culled);
+    let declarations = culled.flat_map(|pass| pass.program.declarations()).map(|(_, declaration)| declaration);
+    let asserted = loaded.technique().into_iter().flat_map(|technique| technique.asserted_declarations());
+    declarations.chain(asserted).filter(|declaration| !declaration.per_draw).filter_map(
         |declaration| match &declaration.kind {
             DeclarationKind::Parameter { default, .. } => Some((&*declaration.name, default.ty())),
             _ => None,

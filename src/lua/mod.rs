@@ -46,6 +46,7 @@ pub(crate) use {
     require::{builtin_modules, read_scope},
     run::evaluate,
     runtime::{off_the_clock, reseed, restart, take_printed, with_stack},
-    shader::recovering,
+    shader::{counted_modules, recovering},
+    syntax::statement_lines,
     vm::Vm,
 };

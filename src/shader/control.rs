@@ -35,6 +35,8 @@ pub(crate) struct Stages {
     finish: [Option<ExpressionId>; 3],
     pub varyings: Vec<DeclarationId>,
     pub workgroup: [u32; 3],
+    /// Whether the vertex stage may store. Only the probe's reports do, on a device that allows it.
+    pub vertex_may_store: bool,
     /// What the stages' live code uses. It is worked out when it is first needed.
     pub usage: OnceLock<Arc<Usage>>,
 }
@@ -206,10 +208,10 @@ impl Program {
         self.open.truncate(depth);
     }
 
-    /// How many statements the open stage or function has so far.
+    /// The statements that the open stage or function has so far.
     #[cfg(feature = "lua")]
-    pub(super) fn statement_count(&self) -> usize {
-        self.visible().first().map_or(0, |base| base.statements.len())
+    pub(crate) fn statements(&self) -> &[ExpressionId] {
+        self.visible().first().map_or(&[], |base| &base.statements)
     }
 
     /// Forgets the statements of the open stage or function past the first `count`.
@@ -257,8 +259,9 @@ impl Program {
     }
 
     pub(super) fn is_statement(&self, expression: &Expression) -> bool {
-        use ExpressionKind::{Break, Continue, Loop, Otherwise, Set, When};
-        matches!(expression.kind, Set | Break | Continue | When | Otherwise | Loop) || self.has_effects(expression)
+        use ExpressionKind::{Break, Check, Continue, Loop, Otherwise, Set, When};
+        matches!(expression.kind, Set | Break | Continue | When | Otherwise | Loop | Check(_))
+            || self.has_effects(expression)
     }
 
     pub(super) fn has_effects(&self, Expression { kind, operands }: &Expression) -> bool {

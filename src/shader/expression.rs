@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Constant, DeclarationId, Few, Operation, Semantic, TextureArgument, TextureOperation, Type};
+use super::{Check, Constant, DeclarationId, Few, Operation, Semantic, TextureArgument, TextureOperation, Type};
 
 /// Names a node of one program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +85,9 @@ pub enum ExpressionKind {
     WriteDepth,
     /// Waits for the whole workgroup, whose stores are then visible to each other.
     Barrier,
+    /// What only tests and the probe run.
+    #[doc(hidden)]
+    Check(Check),
     /// Opens a stage's body. [`Program`](super::Program)'s methods make this kind and those below.
     Stage,
     /// Opens a function's body: its name and the types of its arguments.
@@ -235,6 +238,7 @@ impl ExpressionKind {
             Self::Discard => "discard",
             Self::WriteDepth => "writeDepth",
             Self::Barrier => "barrier",
+            Self::Check(_) => "assert",
             Self::When | Self::Otherwise => "when",
             Self::Loop => "loop",
             Self::Call | Self::Result(_) => "call",

@@ -81,6 +81,7 @@ impl<'a> Importer<'a> {
         stages.finishes().for_each(|(stage, finish)| _ = into.stages.set_finish(stage, Some(self.copied(finish))));
         into.stages.varyings = stages.varyings.iter().map(|&varying| self.declaration(into, varying)).collect();
         into.stages.workgroup = stages.workgroup;
+        into.stages.vertex_may_store = stages.vertex_may_store;
     }
 }
 

@@ -26,6 +26,7 @@
 //!   reads it gets no type and no error. Only the errors of live nodes are reported.
 
 mod button;
+mod check;
 mod constant;
 mod control;
 mod declaration;
@@ -58,6 +59,8 @@ pub mod wgsl;
 
 pub use button::Button;
 pub(crate) use button::ButtonSet;
+#[doc(hidden)]
+pub use check::{Check, Twin};
 pub use constant::Constant;
 pub use control::{Function, Stage};
 pub use declaration::{Declaration, DeclarationId, DeclarationKind, Tag};

@@ -26,6 +26,8 @@ pub struct Program {
     pub(super) stages: Stages,
     /// The bodies being built, outermost first.
     pub(super) open: Vec<OpenBody>,
+    /// The same program with each kind of its checks, by [`Twin`](super::Twin). A copy of its nodes has none.
+    pub(super) twins: [Option<Arc<Program>>; 2],
     /// The Floats that a script's front end knows to hold whole numbers.
     #[cfg(feature = "lua")]
     pub(super) wholes: super::QuickMap<ExpressionId, Option<ExpressionId>>,
@@ -68,6 +70,7 @@ impl Program {
             errors: BTreeMap::new(),
             stages: Stages::default(),
             open: Vec::new(),
+            twins: [None, None],
             #[cfg(feature = "lua")]
             wholes: Default::default(),
         }

@@ -1,8 +1,8 @@
 //! The type of each kind of node, and its value where its operands are constant.
 
 use super::{
-    Atomic, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Few, Program, Scalar,
-    Type, ValidationErrorKind, evaluate, texture,
+    Atomic, Check, Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Few, Program,
+    Scalar, Type, ValidationErrorKind, evaluate, texture,
 };
 
 /// What a rule expected instead of the operands it got.
@@ -224,6 +224,8 @@ fn control(
         ExpressionKind::Function(_, arguments) => {
             (arguments.iter().all(|ty| ty.is_value()), "arguments that are values")
         }
+        ExpressionKind::Check(Check::Assert(_)) if types == [Type::BOOL] => return Ok(Type::BOOL),
+        ExpressionKind::Check(check) => (!matches!(check, Check::Assert(_)), "one Bool"),
         ExpressionKind::Argument(index) => return signature(scope)?.1.get(*index).copied().ok_or("an argument".into()),
         ExpressionKind::Call => {
             let finish =

@@ -145,6 +145,8 @@ codes! {
     BadTest = "bad-test",
     /// A pass made a NaN or an infinity.
     NotFinite = "not-finite",
+    /// An `assert` on a Bool failed on the GPU.
+    Assertion = "assertion",
 }
 
 impl fmt::Display for Code {

@@ -207,3 +207,37 @@ graph:fullscreen("show", { color = graph.output, fragment = function(pixel)
 end })"#;
     shows(body, &["--pixel", "1,2", "--frames", "4"], &["sum = Float(8)", "whole = Float(16)", "far = Float(25)"]);
 }
+
+const ASSERTS: &str = r#"graph:fullscreen("show", { color = graph.output, fragment = function(pixel)
+    assert(pixel.uv.x + pixel.uv.y < shader.parameter("limit", 3) - shader.float(shader.frameIndex), "too far")
+    return shader.vec4(graph:option("red", 1), 0, 0, 1)
+end })"#;
+
+#[test]
+fn a_failed_assertion_is_named_with_its_first_pixel_and_frame() {
+    let failure = "t.jsl:4:5 (t): assertion failed in pass \"show\", first at pixel 7,4: too far";
+    shows(ASSERTS, &["--assert", "--frames", "2"], &["no assertion fails"]);
+    shows(ASSERTS, &["--assert", "--set", "limit=1.5", "--set", "red=0"], &[failure, "probe pixel 7,4"]);
+    shows(ASSERTS, &["--assert", "--frames", "5"], &["first at pixel 7,0", "in frame 2"]);
+    shows(ASSERTS, &["--nan", "--set", "limit=1.5"], &["no pass makes or reads a NaN", failure]);
+    shows(LOOPS, &["--assert"], &["no pass that runs has an assert"]);
+}
+
+#[test]
+fn a_pixel_shows_the_values_that_only_an_assertion_reads() {
+    let values = ["4:5 assert = Bool(false)", "4:23 + = Float(1.875)", "first at pixel 7,4"];
+    shows(ASSERTS, &["--pixel", "7,7", "--set", "limit=1.5"], &values);
+    shows(ASSERTS, &["--pixel", "0,0"], &["4:5 assert = Bool(true)"]);
+}
+
+#[test]
+fn an_assertion_is_no_part_of_a_built_file() {
+    let project = Project::new();
+    let build = |line: &str| {
+        let stage = format!("function(pixel)\n{line}\nreturn shader.vec4(pixel.uv, 0, 1) end");
+        project.write("t.jsl", format!("{HEADER}return shader.program({{ fragment = {stage} }})"));
+        project.jess(&["build", "t.jsl", "-o", "t.jess"]).succeeds();
+        std::fs::read(project.path("t.jess")).unwrap()
+    };
+    assert!(build("assert(pixel.uv.x < shader.parameter('limit', 0.5), 'too far')") == build(""));
+}

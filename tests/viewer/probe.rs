@@ -164,3 +164,16 @@ fn the_probe_goes_on_after_the_device_is_restarted() {
     viewer.click([200, 150]);
     viewer.copies("601.5");
 }
+
+#[test]
+fn the_panel_names_a_failed_assertion_without_being_asked() {
+    let script = technique(
+        "fill('show', { color = graph.output }, function(pixel)
+            assert(shader.fragCoord.y < 20 or shader.fragCoord.x < 30, 'too far')
+            return shader.vec4(1)
+        end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("4");
+    viewer.copies("main.jsl:5:13 (main): assertion failed in pass \"show\", first at pixel 30,20: too far");
+}

@@ -15,6 +15,8 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::CLEAR_TEXTURE)
     .union(Features::SHADER_EARLY_DEPTH_TEST)
+    // Assertions, coverage and the watch on lavapipe's loops report through a buffer, from the vertex stage too.
+    .union(Features::VERTEX_WRITABLE_STORAGE)
     .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
 const INSTALL: &str = if cfg!(target_os = "linux") {
@@ -39,12 +41,9 @@ pub(crate) fn open_twin(adapter: &wgpu::Adapter) -> Result<Device, Diagnostic> {
 }
 
 fn open_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
-    let mut useful = USEFUL;
-    // The watch on lavapipe's loops reports through a buffer, from the vertex stage too.
-    useful.set(Features::VERTEX_WRITABLE_STORAGE, super::is_lavapipe(&adapter));
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("jess"),
-        required_features: adapter.features() & useful,
+        required_features: adapter.features() & USEFUL,
         required_limits: adapter.limits(),
         ..Default::default()
     };

@@ -22,7 +22,7 @@ pub(crate) struct Moment {
     scene: SceneView,
     /// Whether `scene` may differ from the one in the snapshot.
     has_new_scene: bool,
-    parameters: BTreeMap<String, Constant>,
+    pub parameters: BTreeMap<String, Constant>,
     snapshot: Snapshot,
     /// The renderer that drew last. While it lives, the next one finds the images already uploaded.
     last: Cell<Option<Renderer>>,

@@ -38,7 +38,7 @@ impl Moment {
             buffers.push(buffer);
             watches.push(watch);
         }
-        let reports = self.reports(&technique, &buffers, None)?;
+        let reports = self.reports(&technique, &buffers, None, None)?;
         let culprits =
             passes.iter().zip(watches).zip(&reports).filter_map(|((&pass, watch), report)| {
                 Some((pass, watch.culprit(&pass.spec.program, &Report(report))?))

@@ -1,13 +1,17 @@
 //! Asks the GPU why a pixel has its value, by running a copy of the frame in which a pass's program
 //! also reports what it computes. The picture, its history and its counters stay as they are.
 
+mod assertions;
 mod finite;
 mod listing;
+mod twins;
 
 use std::sync::Arc;
 
+pub(crate) use assertions::{Assertions, FailedAssertion};
 pub(crate) use finite::NonFinite;
 pub(crate) use listing::{Fate, Line, Probe, Reading};
+pub(crate) use twins::DrawFrame;
 
 use crate::gpu::{Pixels, Renderer};
 use crate::host::{Frame, Host, Moment};
@@ -17,7 +21,7 @@ use crate::render::{BufferCount, ClearValue, LoadOp, TargetDescription, TargetFo
 use crate::shader::instrument::{self, Report, ValueWatch};
 use crate::shader::{
     Constant, Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Program, Stage, TextureArgument,
-    TextureOperation, Type,
+    TextureOperation, Twin, Type,
 };
 use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail};
 use crate::technique::{
@@ -49,10 +53,15 @@ pub(crate) struct ProbeablePass {
 }
 
 impl Host {
+    /// The technique, if it is one that can be probed.
+    pub(crate) fn probed(&self) -> Result<&Loaded, Diagnostic> {
+        let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
+        running_passes(loaded).map(|_| loaded)
+    }
+
     /// The passes that can be probed, in order.
     pub(crate) fn probe_passes(&self, viewport: [u32; 2]) -> Result<Vec<ProbeablePass>, Diagnostic> {
-        let loaded = self.loaded().ok_or_else(|| Diagnostic::error(Code::Capture, "there is no technique to probe"))?;
-        probeable_passes(loaded, viewport)
+        probeable_passes(self.probed()?, viewport)
     }
 
     /// [`Moment::probe`] of the next frame, on this thread.
@@ -87,7 +96,7 @@ impl Moment {
         let numbers = add_output(&mut technique, &pass, program, |_| TargetFormat::R16Float)?;
         let winner = add_reader(&mut technique, numbers, pixel)?;
 
-        let reports = self.reports(&technique, &[buffer, winner], Some(&pass))?;
+        let reports = self.reports(&technique, &[buffer, winner], Some(&pass), None)?;
         let report = Report(&reports[0]);
         let winner = Constant::read_from(Type::UINT, &reports[1]).bits()[0];
         let records: Vec<_> =
@@ -110,33 +119,42 @@ impl Moment {
         let program = instrument::picture(&spec(&mut technique, &pass).program, expression, query.iteration);
         let format = |samples| if samples == 1 { TargetFormat::Rgba32Float } else { TargetFormat::Rgba16Float };
         let picture = add_output(&mut technique, &pass, program, format)?;
-        let mut pictures = self.read_after(&technique, &[picture], Some(&pass), Renderer::read)?;
+        let mut pictures = self.read_after(&technique, &[picture], Some(&pass), None, Renderer::read)?;
         Ok(pictures.pop().ok_or_else(not_captured)?)
     }
 
     /// A copy of the technique to change, with the full name and the size of the pass to probe.
     fn subject(&self, query: &Query) -> Result<(Technique, String, [u32; 2]), Diagnostic> {
-        let technique = running_passes(&self.loaded)?.0.clone();
+        let original = running_passes(&self.loaded)?.0;
         let (mut names, sizes): (Vec<_>, Vec<_>) =
             probeable_passes(&self.loaded, self.frame.size)?.into_iter().map(|pass| (pass.name, pass.size)).unzip();
         let help = format!("the passes that run a fragment stage are {}", names.join(", "));
         let found = find_by_tail("pass to probe", &query.pass, &names)
             .map_err(|message| Diagnostic::error(Code::UnknownName, message).with_help(help))?;
-        Ok((technique, names.swap_remove(found), sizes[found]))
+        let (mut technique, name) = (original.clone(), names.swap_remove(found));
+        // The twin has the values that only assertions read.
+        if let Some(program) = original.find_pass(&name.as_str().into()).map(|pass| original.program_of(pass)) {
+            technique.set_program(name.as_str().into(), program.twin(Twin::Asserting).unwrap_or(program).clone());
+        }
+        Ok((technique, name, sizes[found]))
     }
 
     /// Draws the frame with a changed technique, and then reads some of its resources. The pass named `probed` runs
-    /// even if it is a `once` pass that is done.
+    /// even if it is a `once` pass that is done. `setting` is for a parameter that the change has added.
     fn read_after<T>(
         &self,
         technique: &Technique,
         resources: &[Handle],
         probed: Option<&str>,
+        setting: Option<(&str, Constant)>,
         read: impl Fn(&Renderer, ResourcePart) -> Result<T, Diagnostic>,
     ) -> Result<Vec<T>, Diagnostics> {
         let captures = resources.iter().map(|&resource| Capture::new(&technique.resource(resource).name)).collect();
         let loaded = self.load_plain(technique, captures)?;
         self.with_renderer(&loaded, loaded.plan().clone(), probed, |renderer| {
+            if let Some((name, value)) = setting {
+                renderer.set_parameters(&self.parameters.clone().into_iter().chain([(name.into(), value)]).collect());
+            }
             renderer.render(&self.frame)?;
             Ok(loaded.plan().captures.iter().map(|&capture| read(renderer, capture)).collect::<Result<_, _>>()?)
         })
@@ -148,8 +166,9 @@ impl Moment {
         technique: &Technique,
         buffers: &[Handle],
         probed: Option<&str>,
+        setting: Option<(&str, Constant)>,
     ) -> Result<Vec<Vec<u8>>, Diagnostics> {
-        self.read_after(technique, buffers, probed, |renderer, capture| {
+        self.read_after(technique, buffers, probed, setting, |renderer, capture| {
             self.gpu.read_buffer(renderer.buffer(capture.resource).ok_or_else(not_captured)?, ..)
         })
     }

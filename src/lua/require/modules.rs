@@ -141,10 +141,10 @@ impl Modules {
         let text = self.files.read(&path).map_err(raise)?;
         let memory_bytes = self.files.scripts.limits.memory_bytes;
         let syntax = if is_embedded(&path) { Syntax::Valid } else { Syntax::Unknown };
-        let extras = Extras { spots: self.is_watched(&path) };
+        let extras = Extras { spots: self.is_watched(&path), ..Extras::default() };
         let chunk = match state::<Quick>(lua).regions_of(&path) {
             quick if quick.is_empty() && !extras.spots => {
-                self.files.scripts.chunks.compile(&text, syntax, memory_bytes)
+                self.files.scripts.chunks.compile(&text, syntax, memory_bytes, self.files.scripts.counts_lines)
             }
             quick => Chunk::compile(&text, syntax, memory_bytes, &quick, extras).map(Arc::new),
         };

@@ -23,6 +23,8 @@ pub struct Scripts {
     /// are files to a script, which may read only those in its scope.
     pub(crate) unsaved: HashMap<PathBuf, Arc<str>>,
     pub(crate) observer: Option<Arc<Observer>>,
+    /// Whether modules count the statements that run, for coverage.
+    pub(super) counts_lines: bool,
     pub(super) chunks: Arc<ChunkCache>,
     /// How many saves are waiting for the run to end. While there is one, a slow run is stopped.
     pub(crate) waiting_saves: Arc<AtomicUsize>,
@@ -32,6 +34,12 @@ impl Scripts {
     /// A runner with limits of the caller's choice.
     pub fn new(limits: Limits) -> Self {
         Self { limits, ..Self::default() }
+    }
+
+    /// The same runner, with modules that count their lines for coverage.
+    #[cfg(feature = "cli")]
+    pub(crate) fn counting_lines(self) -> Self {
+        Self { counts_lines: true, ..self }
     }
 
     /// Holds a script in memory. It stands in for any file at `path`, as an entry and for `require`.

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use mlua::{Error, Lua, Result};
 
 use super::flow::refuse;
+use super::lines::Lines;
 use crate::lua::binding::{charge, fail_as, raise, report};
 use crate::lua::runtime::{Budget, Progress, Quick, Sites, need_markers, state};
 use crate::shader::{Declaration, Draft, Expression, ExpressionId, Program, QuickMap, Type, ValidationErrorKind};
@@ -33,6 +34,8 @@ pub(super) struct Arena {
     pub outer_depth: Cell<usize>,
     /// The type that each constructor stands for, by the function's address.
     pub constructors: RefCell<HashMap<usize, Type>>,
+    /// What coverage has counted.
+    pub lines: RefCell<Lines>,
     /// For each name, the nodes that read a declaration of that name.
     leaves: RefCell<HashMap<String, Vec<ExpressionId>>>,
     /// Every operation needs the sites and the budget. Looking them up in the VM would take longer than the operation.
@@ -55,11 +58,17 @@ impl Arena {
             is_refused,
             outer_depth,
             constructors,
+            lines: RefCell::default(),
             leaves,
             sites: state(lua),
             budget: state(lua),
             quick: state(lua),
         }));
+    }
+
+    /// Whether the running module is building a stage or a func.
+    pub fn is_in_stage(&self) -> bool {
+        self.program.borrow().depth() > self.outer_depth.get()
     }
 
     fn charge(&self, lua: &Lua, nodes: usize) -> Result<()> {

@@ -6,6 +6,7 @@ use super::convert::{self, Operand};
 use super::node::Node;
 use super::{arena, flow, func};
 use crate::lua::binding::{Exports, argument, origin, raise};
+use crate::lua::runtime::state;
 use crate::shader::{Expression, ExpressionKind, Scalar, ValidationErrorKind};
 use crate::source::{Code, Diagnostic};
 
@@ -13,9 +14,11 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     for statement in [ExpressionKind::Break, ExpressionKind::Continue] {
         exports.add(&statement.name(), move |lua, []| leave_loop(lua, &statement))?;
     }
-    for statement in [ExpressionKind::Discard, ExpressionKind::Barrier] {
-        exports.add(&statement.name(), move |lua, []| arena::push(lua, statement.clone()).map(drop))?;
-    }
+    exports.add("discard", |lua, []| {
+        state::<arena::Arena>(lua).lines.borrow_mut().follows_discard = true;
+        arena::push(lua, ExpressionKind::Discard).map(drop)
+    })?;
+    exports.add("barrier", |lua, []| arena::push(lua, ExpressionKind::Barrier).map(drop))?;
     exports.add("writeDepth", |lua, [depth]| {
         let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
         arena::push(lua, Expression::new(ExpressionKind::WriteDepth, [depth])).map(drop)

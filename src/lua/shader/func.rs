@@ -90,7 +90,10 @@ impl FuncDefinition {
             drop(instances);
             return self.without_recursion(lua, || call(lua, &self.body, arguments));
         };
+        let (arena, call) = (state::<Arena>(lua), ExpressionId::in_arena(arena::read(lua, |program| program.len())));
         let results = arena::edit(lua, |program, origin| program.call(instance.function, &flat.nodes, origin))?;
+        arena.draft.borrow_mut().note_call(&mut arena.program.borrow_mut(), instance.function, call);
+        arena.lines.borrow_mut().note_call(&arena.program.borrow(), instance.function);
         fill_all(lua, &instance.results, results)
     }
 

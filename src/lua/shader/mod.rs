@@ -4,6 +4,7 @@
 
 mod access;
 mod arena;
+mod assertion;
 mod assign;
 mod buffer;
 mod compare;
@@ -14,6 +15,7 @@ mod flow;
 mod func;
 mod functions;
 mod input;
+mod lines;
 mod look;
 mod node;
 mod operators;
@@ -30,6 +32,8 @@ pub(crate) use declare::{COMPARES, is_linear};
 pub(crate) use flow::recovering;
 pub(crate) use flow::{apart, happens_once, note_module};
 pub(crate) use input::input_module;
+#[cfg(feature = "cli")]
+pub(crate) use lines::counted_modules;
 pub(crate) use look::look;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
@@ -40,6 +44,7 @@ use crate::shader::Semantic;
 pub(crate) fn module(lua: &Lua, raw_pcall: Function) -> Result<Table> {
     arena::Arena::install(lua);
     value::install(lua)?;
+    lines::install(lua)?;
     let exports = Exports::new(lua)?;
     functions::export(&exports)?;
     declare::export(&exports)?;

@@ -6,11 +6,11 @@ use mlua::{Function, Lua, MetaMethod, MultiValue, Result, Table, UserData, UserD
 
 use super::convert::{self, Operand};
 use super::node::Node;
-use super::{arena, flow};
+use super::{arena, flow, lines};
 use crate::lua::binding::{Read, Spec, argument, charge, describe, fail, fail_as, raise, report, seal_with};
 use crate::lua::runtime::state;
 use crate::shader::{
-    Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Type,
+    Declaration, DeclarationId, DeclarationKind, ExpressionId, ExpressionKind, Program, Scalar, Semantic, Twin, Type,
     ValidationErrorKind,
 };
 use crate::source::{Code, Diagnostic, SourceOrigin, did_you_mean};
@@ -90,17 +90,23 @@ pub(crate) fn program_from_stages(
     })();
     arena::edit(lua, |arena, _| arena.replace_stages(outer))?;
     let program = built?;
-    charge(lua, program.len() * arena::NODE_BYTES)?;
-    program.validate().err().into_iter().flatten().for_each(|error| report(lua, error.into()));
+    let asserting = program.twin(Twin::Asserting);
+    charge(lua, (program.len() + asserting.map_or(0, |twin| twin.len())) * arena::NODE_BYTES)?;
+    let mistakes = program.validate().err().or_else(|| asserting?.validate().err());
+    mistakes.into_iter().flatten().for_each(|error| report(lua, error.into()));
     Ok(Some(Arc::new(program)))
 }
 
 /// Opens a stage in the arena while `build` runs.
 fn in_stage<T>(lua: &Lua, build: impl FnOnce() -> Result<T>) -> Result<T> {
-    arena::nested(lua, || {
+    let arena = state::<arena::Arena>(lua);
+    let follows_discard = std::mem::take(&mut arena.lines.borrow_mut().follows_discard);
+    let built = arena::nested(lua, || {
         arena::edit(lua, |program, origin| program.begin_stage(origin))?;
         build()
-    })
+    });
+    arena.lines.borrow_mut().follows_discard = follows_discard;
+    built
 }
 
 /// Builds the vertex stage. Gives its varyings, each with its value.
@@ -135,6 +141,7 @@ fn build_vertex(lua: &Lua, vertex: &Function) -> Result<Vec<(DeclarationId, Expr
             })
         };
         let varyings = entries.into_iter().flatten().map(varying).collect::<Result<Vec<_>>>()?;
+        lines::end_stage(lua, varyings.iter().map(|varying| varying.1).chain([position]));
         arena::edit(lua, |program, _| program.set_vertex(position, &varyings))?;
         Ok(varyings)
     })
@@ -165,6 +172,7 @@ fn build_fragment(lua: &Lua, fragment: &Function, varyings: Option<&[(Declaratio
         }
         let color = |(index, result)| convert::node(lua, result, Scalar::Float, &format!("fragment output {index}"));
         let colors = results.iter().enumerate().map(color).collect::<Result<Vec<_>>>()?;
+        lines::end_stage(lua, colors.iter().copied());
         arena::edit(lua, |program, _| program.set_fragment(&colors))
     })
 }
@@ -206,6 +214,7 @@ fn build_compute(lua: &Lua, run: &Function, workgroup: [u32; 3]) -> Result<()> {
                 "run returns a value, which would be lost: store it in a buffer or target",
             ));
         }
+        lines::end_stage(lua, []);
         arena::edit(lua, |program, _| program.set_compute(workgroup))
     })
 }

@@ -22,6 +22,8 @@ pub(crate) struct Chunk {
     pub regions: Vec<Region>,
     pub variables: Variables,
     pub spots: Vec<Spot>,
+    /// The line of each statement that coverage counts, by its number less one.
+    pub lines: Vec<u32>,
 }
 
 pub(crate) enum CompileError {
@@ -51,7 +53,7 @@ impl Chunk {
         if syntax == Syntax::Unknown {
             check::check(text).map_err(CompileError::Syntax)?;
         }
-        let Rewritten { text, sites, regions, variables, spots } =
+        let Rewritten { text, sites, regions, variables, spots, lines } =
             rewrite(text, quick, extras).map_err(CompileError::Unmarked)?;
         if text.len() > memory_bytes / COMPILE_BYTES_PER_BYTE {
             return Err(CompileError::TooLarge);
@@ -60,13 +62,13 @@ impl Chunk {
             let message = "this code is too near Luau's limits on nesting and locals for jess to follow it".into();
             CompileError::Unmarked(SyntaxError { message, ..error })
         })?;
-        Ok(Self { bytecode, sites, regions, variables, spots })
+        Ok(Self { bytecode, sites, regions, variables, spots, lines })
     }
 }
 
-/// Chunks by their text. One that goes unused for a whole generation is dropped.
+/// Chunks by whether they count their lines, and by their text. One that goes unused for a whole generation is dropped.
 #[derive(Default)]
-pub(crate) struct ChunkCache(Mutex<Generations>);
+pub(crate) struct ChunkCache([Mutex<Generations>; 2]);
 
 #[derive(Default)]
 struct Generations {
@@ -77,13 +79,20 @@ struct Generations {
 
 impl ChunkCache {
     /// The chunk of a text. If it is not cached, compiling it may take up to `memory_bytes`.
-    pub fn compile(&self, text: &str, syntax: Syntax, memory_bytes: usize) -> Result<Arc<Chunk>, CompileError> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn compile(
+        &self,
+        text: &str,
+        syntax: Syntax,
+        memory_bytes: usize,
+        counts_lines: bool,
+    ) -> Result<Arc<Chunk>, CompileError> {
+        let lock = || self.0[usize::from(counts_lines)].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(chunk) = lock().young.get(text) {
             return Ok(chunk.clone());
         }
         let old = lock().old.remove(text);
-        let compile = || Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new(), Extras::default());
+        let extras = Extras { lines: counts_lines, ..Extras::default() };
+        let compile = || Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new(), extras);
         let chunk = old.map_or_else(|| compile().map(Arc::new), Ok)?;
         lock().insert(text, chunk.clone());
         Ok(chunk)

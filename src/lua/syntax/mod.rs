@@ -14,4 +14,6 @@ pub(super) use chunk::{Chunk, ChunkCache, CompileError, Syntax};
 pub(super) use message::{LONGEST_MESSAGE, one_line};
 pub(super) use position::Position;
 pub(super) use rewrite::Extras;
+#[cfg(feature = "cli")]
+pub(crate) use rewrite::statement_lines;
 pub(super) use site::Site;

@@ -180,7 +180,7 @@ fn any(code: &mut Emitter, tests: Vec<ExpressionId>) -> Option<ExpressionId> {
 }
 
 impl Watcher for Marker<'_> {
-    fn begin(&mut self, program: &mut Program) -> ExpressionId {
+    fn begin(&mut self, program: &mut Program, _: Stage) -> ExpressionId {
         let mut code = Emitter::new(program);
         let (place, row) = match self.source.has_stage(Stage::Compute) {
             true => (Semantic::GlobalId, code.value(Semantic::ThreadCount)),

@@ -1,14 +1,18 @@
-//! Copies of a program that also report what they compute, for the pixel probe.
+//! Copies of a program that also report what they compute, for the probe and for tests.
 //!
 //! Each reports through a buffer of [`element`]s. A store out of range does nothing, so a report
 //! that is not wanted goes to [`NOWHERE`], and no control flow is added that could change which
 //! derivatives are legal.
 
+mod assertions;
 mod finite;
+mod reached;
 mod replay;
 mod values;
 
+pub(crate) use assertions::{AssertionWatch, LINE, line_value};
 pub(crate) use finite::{Cause, FiniteWatch};
+pub(crate) use reached::ReachWatch;
 pub(crate) use values::{Record, Recorded, ValueWatch, picture, pixel_parameter};
 
 use super::{Element, Type};

@@ -1,15 +1,17 @@
-//! Builds a program's fragment or compute stage again, and lets a watcher add to it as it goes.
+//! Builds a program's stages again, and lets a watcher add to it as it goes.
 
 use std::collections::HashMap;
 
 use crate::shader::transform::Emitter;
 use crate::shader::usage::Unit;
-use crate::shader::{Expression, ExpressionId, ExpressionKind, Function, Importer, Operation, Program, Stage, Type};
+use crate::shader::{
+    Check, Expression, ExpressionId, ExpressionKind, Function, Importer, Operation, Program, Stage, Type,
+};
 
 /// What a watcher has at every point, in functions too.
 #[derive(Clone, Copy)]
 pub struct Context {
-    /// The UInt that `Watcher::begin` gave.
+    /// What `Watcher::begin` gave.
     pub base: ExpressionId,
     /// A UInt: `OUTSIDE_LOOPS`, or the innermost loop's counter plus `FIRST_ITERATION`.
     pub iteration: ExpressionId,
@@ -21,30 +23,45 @@ pub const OUTSIDE_LOOPS: u32 = 1;
 pub const FIRST_ITERATION: u32 = 2;
 
 pub trait Watcher {
-    fn begin(&mut self, program: &mut Program) -> ExpressionId;
+    /// The type of what `begin` gives.
+    fn base_type(&self) -> Type {
+        Type::UINT
+    }
 
-    /// Follows `copy`, the copy of the node `original`.
+    /// Whether it sees the vertex stage too, and stores from there. Not every device allows that.
+    fn watches_vertices(&self) -> bool {
+        false
+    }
+
+    fn begin(&mut self, program: &mut Program, stage: Stage) -> ExpressionId;
+
+    /// Follows `copy`, the copy of the node `original`. A check has no copy, so it gets that of its Bool, or else the base.
     fn follow(&mut self, program: &mut Program, context: Context, original: ExpressionId, copy: ExpressionId);
 
     /// May add an output to the stage's own.
     fn finish(&mut self, program: &mut Program, context: Context, outputs: &[ExpressionId]) -> Option<ExpressionId>;
 }
 
-/// The units that a watcher sees. The vertex stage can store nothing, so it is copied as it is.
+/// The units that every watcher sees. A vertex stage that is not watched is copied as it is.
 pub fn watched_units(source: &Program) -> Vec<Unit> {
     source.usage().units.iter().filter(|unit| unit.stages.fragment || unit.stages.compute).cloned().collect()
 }
 
 pub fn replay(source: &Program, watcher: &mut dyn Watcher) -> Program {
     let mut this = Replay { source, into: Program::new(), importer: Importer::new(source), functions: HashMap::new() };
-    if let Some(vertex) = source.stages.finish(Stage::Vertex) {
+    let units = if watcher.watches_vertices() { source.usage().units.clone() } else { watched_units(source) };
+    this.into.stages.vertex_may_store = watcher.watches_vertices();
+    if let Some(vertex) = source.stages.finish(Stage::Vertex).filter(|_| !watcher.watches_vertices()) {
         source.reach([vertex], true).into_iter().for_each(|id| _ = this.importer.copy(&mut this.into, id));
         this.into.stages.set_finish(Stage::Vertex, Some(this.importer.copied(vertex)));
         this.into.stages.varyings =
             source.stages.varyings.iter().map(|&id| this.importer.declaration(&mut this.into, id)).collect();
     }
-    for unit in watched_units(source) {
-        if unit.stage.is_some() { this.stage(&unit, watcher) } else { this.function(&unit, watcher) }
+    for unit in units {
+        match unit.stage {
+            Some(stage) => this.stage(&unit, stage, watcher),
+            None => this.function(&unit, watcher),
+        }
     }
     this.into
 }
@@ -58,18 +75,24 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn stage(&mut self, unit: &Unit, watcher: &mut dyn Watcher) {
+    fn stage(&mut self, unit: &Unit, stage: Stage, watcher: &mut dyn Watcher) {
         self.into.begin_stage(None);
-        let base = watcher.begin(&mut self.into);
+        let base = watcher.begin(&mut self.into, stage);
         let (iteration, zero) =
             (self.into.push(Expression::literal(OUTSIDE_LOOPS)), self.into.push(Expression::literal([0.0; 4])));
         let context =
             Context { base, iteration, held: self.into.push(Expression::new(ExpressionKind::Variable, [zero])) };
         let mut outputs = self.body(unit, &[], context, watcher);
         outputs.extend(watcher.finish(&mut self.into, context, &outputs));
-        match self.source.workgroup() {
-            Some(workgroup) => self.into.set_compute(workgroup),
-            None => self.into.set_fragment(&outputs),
+        match stage {
+            Stage::Vertex => {
+                let varyings = self.source.stages.varyings.iter();
+                let varyings = varyings.map(|&varying| self.importer.declaration(&mut self.into, varying));
+                let varyings: Vec<_> = varyings.zip(outputs[1..].iter().copied()).collect();
+                self.into.set_vertex(outputs[0], &varyings);
+            }
+            Stage::Fragment => self.into.set_fragment(&outputs),
+            Stage::Compute => self.into.set_compute(self.source.stages.workgroup),
         }
     }
 
@@ -79,8 +102,11 @@ impl Replay<'_> {
         else {
             return;
         };
-        let arguments =
-            self.into.begin_function(name, &[types, &[Type::UINT, Type::UINT, Type::VEC4F][..]].concat(), None);
+        let arguments = self.into.begin_function(
+            name,
+            &[types, &[watcher.base_type(), Type::UINT, Type::VEC4F][..]].concat(),
+            None,
+        );
         let [.., base, iteration, first] = arguments[..] else { return };
         let context =
             Context { base, iteration, held: self.into.push(Expression::new(ExpressionKind::Variable, [first])) };
@@ -111,7 +137,10 @@ impl Replay<'_> {
             let copied = |operands: &[ExpressionId]| operands.iter().map(|operand| copies[operand]).collect::<Vec<_>>();
             let origin = source.origin(id).cloned();
             let copy = match *kind {
-                ExpressionKind::Stage | ExpressionKind::Function(..) => continue,
+                ExpressionKind::Stage | ExpressionKind::Function(..) | ExpressionKind::Check(Check::Call(_)) => {
+                    continue;
+                }
+                ExpressionKind::Check(_) => copied(operands).pop().unwrap_or(context.base),
                 ExpressionKind::Finish { results, .. } => return copied(&operands[..results]),
                 ExpressionKind::When => {
                     self.into.begin_when(copies[&operands[0]], origin);

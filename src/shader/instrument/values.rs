@@ -131,7 +131,7 @@ fn when_wanted(
 }
 
 impl Watcher for Recorder<'_> {
-    fn begin(&mut self, program: &mut Program) -> ExpressionId {
+    fn begin(&mut self, program: &mut Program, _: Stage) -> ExpressionId {
         let mut code = Emitter::new(program);
         let position = code.value(Semantic::FragCoord);
         let position = code.swizzle(position, "xy");
@@ -174,7 +174,7 @@ struct Painter {
 }
 
 impl Watcher for Painter {
-    fn begin(&mut self, program: &mut Program) -> ExpressionId {
+    fn begin(&mut self, program: &mut Program, _: Stage) -> ExpressionId {
         program.push(Expression::literal(0u32))
     }
 

@@ -63,7 +63,7 @@ fn misplaced(program: &Program, usage: &Usage, id: ExpressionId, stage: Stage) -
         | ExpressionKind::Store(_)
         | ExpressionKind::Atomic(..)
         | ExpressionKind::Count
-            if stage == Stage::Vertex && usage.store_to(program, id).is_some() =>
+            if stage == Stage::Vertex && !program.stages.vertex_may_store && usage.store_to(program, id).is_some() =>
         {
             (Stage::Fragment, "that stage cannot use what its program stores to, so store in a compute pass")
         }

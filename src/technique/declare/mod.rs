@@ -252,15 +252,29 @@ impl Technique {
         names.into_iter().cloned().collect()
     }
 
+    /// The program that a pass ends up with, even if that was set before the pass was declared.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn program_of<'a>(&'a self, pass: &'a Pass) -> &'a Arc<Program> {
+        let is_for_pass = |name| self.find_pass(name).is_some_and(|found| found.name == pass.name);
+        let pending = self.pending_programs.iter().rfind(|(name, _)| is_for_pass(name));
+        pending.map_or(&pass.spec.program, |(_, program)| program)
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
+        let pending = self.pending_programs.iter().map(|(_, program)| program);
+        self.passes.iter().map(|pass| &pass.spec.program).chain(pending)
+    }
+
+    /// What only assertions read. No plan has it, but it may be set.
+    pub(crate) fn asserted_declarations(&self) -> impl Iterator<Item = &Declaration> {
+        self.programs().flat_map(|program| program.asserted_declarations())
+    }
+
     /// The texture slots that a file can fill. One that several programs share comes once for each.
     pub(crate) fn texture_slots(&self) -> impl Iterator<Item = &Declaration> {
-        let programs = self
-            .passes
-            .iter()
-            .map(|pass| &pass.spec.program)
-            .chain(self.pending_programs.iter().map(|(_, program)| program));
-        let declarations = programs.flat_map(|program| program.declarations()).map(|(_, slot)| slot);
+        let declarations = self.programs().flat_map(|program| program.declarations()).map(|(_, slot)| slot);
         declarations
+            .chain(self.asserted_declarations())
             .filter(|slot| matches!(slot.kind, DeclarationKind::Texture { .. }) && slot.tag.is_none() && !slot.per_draw)
     }
 
@@ -294,7 +308,10 @@ impl PassSpec {
     pub(in crate::technique) fn swap_program(&mut self, program: Arc<Program>) {
         // The new program need not use what was bound for the old one. But a name that the old one lacked is still a
         // mistake.
-        let had = |name: &str| self.program.declarations().any(|(_, known)| has_tail(&known.name, name));
+        let had = |name: &str| {
+            let declarations = self.program.declarations().map(|(_, known)| known);
+            declarations.chain(self.program.asserted_declarations()).any(|known| has_tail(&known.name, name))
+        };
         self.bind.iter_mut().for_each(|bind| bind.inherited |= had(&bind.name));
         self.program = program;
     }

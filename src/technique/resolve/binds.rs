@@ -37,6 +37,7 @@ pub(super) fn match_binds<'a>(binder: &mut Binder<'a>) -> (Values, HashMap<&'a s
                 Err(Diagnostic::error(Code::UnknownName, ambiguous))
             }
             Err(_) if bind.inherited => Ok(()),
+            Err(_) if spec.program.asserted_declarations().any(|known| has_tail(&known.name, &bind.name)) => Ok(()),
             Err(_) => Err(binder.error(format!(
                 "binds \"{}\", but its program reads no slot or parameter of that name{}",
                 bind.name,

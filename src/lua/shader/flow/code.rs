@@ -6,6 +6,7 @@ use super::values::{Kind, refuse};
 use crate::lua::binding::{Exports, charge, origin};
 use crate::lua::runtime::{Progress, Sites, need_markers, state};
 use crate::lua::shader::arena::{self, Arena};
+use crate::lua::shader::assertion;
 use crate::lua::shader::convert::Operand;
 use crate::lua::shader::node::Node;
 use crate::shader::{
@@ -35,6 +36,7 @@ pub(super) fn export(native: &Exports) -> Result<()> {
     native.add_unchecked("hoist", |lua, point| draft(lua, |program, draft, _| draft.hoist(program, Point(point))))?;
     native.add_unchecked("rollBack", |lua, point: usize| {
         state::<Arena>(lua).progress.borrow()[point].go_back(lua);
+        state::<Arena>(lua).lines.borrow_mut().roll_back(point);
         draft(lua, |program, draft, _| draft.roll_back(program, Point(point)))
     })?;
     native.add_unchecked("depth", |lua, ()| Ok(arena::read(lua, Program::depth)))?;
@@ -89,7 +91,8 @@ pub(super) fn export(native: &Exports) -> Result<()> {
             kind.mark(program, value)
         })
     })?;
-    native.add_unchecked("select", select)
+    native.add_unchecked("select", select)?;
+    assertion::export(native)
 }
 
 /// Opens a branch. Outside any stage there are no statements, so there a branch only chooses values.

@@ -170,16 +170,16 @@ function globals.assert(...: any): ...any
 	local value, message = ...
 	local truth = type(value) ~= "userdata" or native.truth(value)
 	if type(truth) ~= "boolean" then
-		flow.refuse(
-			"assert cannot check a Bool, which only the GPU knows",
-			"return it from test.evaluate, and check that"
-		)
+		native.assert(truth, if message == nil then nil else tostring(message))
+		return ...
 	elseif truth and value then
 		return ...
 	end
 	-- Luau's own would name this function as the place of the failure.
 	error(if message == nil then "assertion failed!" else message, 2)
 end
+
+globals._jess_begin_assertion, globals._jess_end_assertion = native.beginAssertion, native.endAssertion
 
 local function changes(what: string, help: string): any
 	return function(original: any, name: string): any

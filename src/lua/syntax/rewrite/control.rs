@@ -46,8 +46,10 @@ impl Rewriter<'_> {
                 break;
             }
             let is_first = keyword.text == "if";
+            let previous = keyword.start;
             keyword = Token { text: "elseif", kind: keyword.kind, start: self.tokens.take().start };
-            let (_, site) = self.condition()?;
+            let (condition, site) = self.condition()?;
+            self.count_operand(condition.start, previous);
             let test = format_args!("if not _jess_go then _jess_go,_jess_branch=_jess_if({site},_jess_branch,");
             self.edits.replace(keyword, format_args!("{arm_end}{test}"));
             if is_first {

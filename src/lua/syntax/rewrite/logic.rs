@@ -82,7 +82,9 @@ impl Rewriter<'_> {
             }
             self.wrap_in(if keyword == "or" { "_jess_or" } else { "_jess_and" }, &site, last.range());
             self.check_plain(last);
+            let previous = last.start;
             last = self.operators_above(binding)?;
+            self.count_operand(last.start, previous);
             inner.extend(chain_of(last));
         }
         if self.edits.is_muted {
@@ -96,17 +98,23 @@ impl Rewriter<'_> {
     /// `if c then a else b` becomes `chosen(now, test(site, c) and arm(opened(), a) or arm(nil, b))`.
     pub fn if_expression(&mut self) -> Result<()> {
         let opener = format!(" _jess_chosen({NOW},");
-        let mut before = opener.as_str();
+        let (mut before, mut previous) = (opener.as_str(), self.tokens.current.start);
         while self.tokens.is("if") && before.ends_with(',') || self.tokens.is("elseif") {
             let keyword = self.tokens.take();
-            let (_, site) = self.condition()?;
+            let (condition, site) = self.condition()?;
+            if keyword.text == "elseif" {
+                self.count_operand(condition.start, previous);
+            }
+            previous = keyword.start;
             self.edits.replace(keyword, format_args!("{before}_jess_test({site},"));
             self.edits.replace(self.tokens.expect("then")?, ")and _jess_arm(_jess_opened(),");
-            self.expression()?;
+            let value = self.expression()?;
+            self.count_operand(value.start, previous);
             before = ")or ";
         }
         self.edits.replace(self.tokens.expect("else")?, ")or _jess_arm(nil,");
         let last = self.expression()?;
+        self.count_operand(last.start, previous);
         self.edits.close(last.end, "))");
         Ok(())
     }

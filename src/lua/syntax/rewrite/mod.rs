@@ -16,6 +16,7 @@
 
 mod assignment;
 mod chain;
+mod checks;
 mod control;
 mod edits;
 mod expression;
@@ -42,6 +43,8 @@ use crate::lua::observer::Spot;
 pub(crate) struct Extras {
     /// Whether the module's values are noted, for an editor.
     pub spots: bool,
+    /// Whether its statements are counted, for coverage.
+    pub lines: bool,
 }
 
 /// A module's text with its markers, and the sites that they number.
@@ -51,6 +54,7 @@ pub(super) struct Rewritten {
     pub regions: Vec<Region>,
     pub variables: Variables,
     pub spots: Vec<Spot>,
+    pub lines: Vec<u32>,
 }
 
 /// Adds the markers to a module, or says why it cannot. Luau must have accepted the text, since only Luau's limit on
@@ -58,6 +62,7 @@ pub(super) struct Rewritten {
 pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>, extras: Extras) -> Result<Rewritten, SyntaxError> {
     let mut rewriter = Rewriter::new(text, quick);
     rewriter.spots = extras.spots.then(Vec::new);
+    rewriter.lines = extras.lines.then(Vec::new);
     if let Err(Unfollowed { at }) = rewriter.module() {
         let message = "jess cannot follow this syntax".into();
         return Err(SyntaxError { position: rewriter.positions.at(at), message });
@@ -68,5 +73,13 @@ pub(super) fn rewrite(text: &str, quick: &BTreeSet<usize>, extras: Extras) -> Re
         regions: rewriter.regions,
         variables: rewriter.scopes.variables,
         spots: rewriter.spots.unwrap_or_default(),
+        lines: rewriter.lines.unwrap_or_default(),
     })
+}
+
+/// The lines of a valid module that coverage counts.
+#[cfg(feature = "cli")]
+pub(crate) fn statement_lines(text: &str) -> Vec<u32> {
+    let extras = Extras { lines: true, ..Extras::default() };
+    rewrite(text, &BTreeSet::new(), extras).map(|rewritten| rewritten.lines).unwrap_or_default()
 }

@@ -46,6 +46,8 @@ pub(super) struct Rewriter<'a> {
     pub sites: Vec<Site>,
     /// The spots so far, if the module is to have any.
     pub spots: Option<Vec<Spot>>,
+    /// The line of each statement that is counted so far, if they are.
+    pub lines: Option<Vec<u32>>,
     pub logicals: Vec<Logical>,
     pub regions: Vec<Region>,
     /// The innermost open region.
@@ -66,6 +68,7 @@ impl<'a> Rewriter<'a> {
             scopes,
             sites,
             spots: None,
+            lines: None,
             logicals,
             regions,
             region,

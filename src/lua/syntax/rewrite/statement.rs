@@ -26,6 +26,9 @@ impl<'a> Rewriter<'a> {
         self.scopes.enter_function();
         let entry = self.function_body()?;
         self.edits.open(0, entry);
+        if self.lines.is_some() {
+            self.edits.open(0, "_jess_count_lines();");
+        }
         if self.tokens.current.kind == Kind::EndOfFile { Ok(()) } else { self.tokens.unfollowed() }
     }
 
@@ -85,7 +88,7 @@ impl<'a> Rewriter<'a> {
                 is_separated = true;
             }
             let first = self.tokens.current;
-            let exits = self.statement()?;
+            let exits = if self.is_at_type() { self.uncounted(Self::statement)? } else { self.counted_statement()? };
             // The statement before may now end in a marker, which a parenthesis would call.
             if first.text == "(" && !is_separated {
                 self.edits.unmuted(|edits| edits.open(first.start, ";"));
@@ -105,7 +108,7 @@ impl<'a> Rewriter<'a> {
             || matches!(self.tokens.current.text, "end" | "else" | "elseif" | "until")
     }
 
-    fn statement(&mut self) -> Result<Exits> {
+    pub fn statement(&mut self) -> Result<Exits> {
         let start = self.tokens.current.start;
         self.tokens.skip_attributes()?;
         if self.tokens.is("(") || self.tokens.current.kind == Kind::Name {

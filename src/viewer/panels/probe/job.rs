@@ -3,7 +3,7 @@
 use super::listing::Place;
 use crate::gpu::Pixels;
 use crate::host::Moment;
-use crate::inspect::probe::{NonFinite, Probe, ProbeablePass, Query};
+use crate::inspect::probe::{Assertions, NonFinite, Probe, ProbeablePass, Query};
 use crate::source::Diagnostics;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +25,8 @@ pub(super) struct Job {
 
 pub(super) struct Findings {
     pub nan: Option<NonFinite>,
+    /// Every job checks them.
+    pub assertions: Result<Assertions, Diagnostics>,
     pub probe: Option<Result<Probe, Diagnostics>>,
     /// It is `None` if the probe does not have the expression.
     pub picture: Option<Pixels>,
@@ -53,6 +55,6 @@ impl Job {
             picture = reading.map(|reading| moment.probe_picture(&query, reading.expression)).transpose()?;
             Ok(probe)
         });
-        Ok(Findings { nan, probe, picture })
+        Ok(Findings { nan, assertions: moment.check_assertions(), probe, picture })
     }
 }

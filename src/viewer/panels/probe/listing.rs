@@ -8,9 +8,9 @@ use egui::{Align2, CollapsingHeader, Color32, Label, Rect, Response, RichText, S
 
 use super::super::editor;
 use super::theme;
-use crate::inspect::probe::{Line, NonFinite, Probe, Reading};
+use crate::inspect::probe::{Line, Probe, Reading};
 use crate::shader::{Constant, Scalar};
-use crate::source::{SourceOrigin, token};
+use crate::source::{Diagnostic, SourceOrigin, token};
 
 const GUTTER: f32 = 30.0;
 const LABEL_WIDTH: f32 = 76.0;
@@ -153,7 +153,7 @@ fn remoteness(lines: &[Line]) -> u8 {
     lines[0].origin.file.name.strip_prefix("@jess/").map_or(0, |module| if module.contains('/') { 1 } else { 2 })
 }
 
-pub(super) fn show_nan(ui: &mut Ui, NonFinite { diagnostic, .. }: &NonFinite) {
+pub(super) fn show_fault(ui: &mut Ui, diagnostic: &Diagnostic) {
     theme::card(theme::ERROR).show(ui, |ui| {
         ui.add(Label::new(RichText::new(sentence(&diagnostic.message)).color(theme::ERROR)).wrap());
         diagnostic.origin.iter().for_each(|origin| theme::origin(ui, origin));

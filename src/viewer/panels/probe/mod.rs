@@ -1,5 +1,6 @@
-//! The Probe panel: why a pixel has its value, one expression over the frame, and the first NaN.
+//! The Probe panel: why a pixel has its value, one expression over the frame, the first NaN, and assertions.
 
+mod assertions;
 pub(super) mod background;
 mod job;
 mod listing;
@@ -11,10 +12,11 @@ use super::viewport::{Subject, Viewport, Zoom};
 use super::{errors, overlay, theme};
 use crate::gpu::Pixels;
 use crate::inspect::Pending;
-use crate::inspect::probe::{NonFinite, Probe, ProbeablePass, Query};
+use crate::inspect::probe::{Assertions, NonFinite, Probe, ProbeablePass, Query};
 use crate::source::Diagnostics;
 use crate::viewer::display::Lens;
 use crate::viewer::session::Session;
+use assertions::Click;
 use job::{Findings, Job, Kind};
 use listing::{Listing, Place};
 
@@ -30,6 +32,7 @@ pub(super) struct ProbePanel {
     /// How many frames had been drawn when the latest job started.
     probed: u64,
     nan: Option<Result<Option<NonFinite>, Diagnostics>>,
+    assertions: Option<Result<Assertions, Diagnostics>>,
     expression: Option<Expression>,
     activity: Activity,
     listing: Listing,
@@ -80,7 +83,10 @@ impl ProbePanel {
             return status;
         }
         let nan = self.nan.iter().flatten().flatten().map(|found| format!("{}\n", found.diagnostic));
-        nan.chain(self.probe.iter().flatten().map(Probe::to_string)).collect()
+        let failed = self.assertions.iter().flatten().flat_map(|found| &found.failure);
+        nan.chain(failed.map(|failure| format!("{}\n", failure.diagnostic(""))))
+            .chain(self.probe.iter().flatten().map(Probe::to_string))
+            .collect()
     }
 
     /// Asks for a job, in place of any earlier one. That one's findings never show.
@@ -128,7 +134,9 @@ impl ProbePanel {
                 self.finish(session, *kind, findings);
             }
             Activity::Idle if is_stale && self.nan.is_some() => self.start(ui, session, Kind::FindNan),
-            Activity::Idle if is_stale && self.point.is_some() => self.start(ui, session, Kind::Probe),
+            Activity::Idle if is_stale && (self.point.is_some() || session.host.has_assertions()) => {
+                self.start(ui, session, Kind::Probe)
+            }
             _ => {}
         }
     }
@@ -138,7 +146,7 @@ impl ProbePanel {
         let aim = self.target(session).and_then(|ProbeablePass { name, size }| {
             Some((Query { pass: name, iteration: self.iteration }, self.pixel(size)?))
         });
-        if kind == Kind::Probe && aim.is_none() {
+        if kind == Kind::Probe && aim.is_none() && !session.host.has_assertions() {
             (self.probe, self.activity) = (None, Activity::Idle);
             return;
         }
@@ -152,7 +160,7 @@ impl ProbePanel {
 
     fn finish(&mut self, session: &Session, kind: Kind, findings: Result<Findings, Diagnostics>) {
         self.activity = Activity::Idle;
-        let Findings { nan, probe, picture } = match findings {
+        let Findings { nan, assertions, probe, picture } = match findings {
             Ok(findings) => findings,
             Err(errors) if kind == Kind::FindNan => return self.nan = Some(Err(errors)),
             Err(errors) => return self.probe = Some(Err(errors)),
@@ -169,7 +177,7 @@ impl ProbePanel {
         if kind == Kind::FindNan {
             self.nan = Some(Ok(nan));
         }
-        self.probe = probe;
+        (self.probe, self.assertions) = (probe, Some(assertions));
         match (picture, &mut self.expression) {
             (Some(picture), Some(expression)) => expression.take_picture(session, &picture),
             _ => self.expression = None,
@@ -178,6 +186,7 @@ impl ProbePanel {
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
         self.work(ui, session);
+        self.show_assertions(ui, session);
         let Some(ProbeablePass { name: pass, size }) = self.target(session) else {
             return theme::hint(ui, "This technique has no pass with a fragment stage to probe.");
         };
@@ -185,7 +194,7 @@ impl ProbePanel {
         self.show_expression(ui, session);
         ui.separator();
         match &self.nan {
-            Some(Ok(Some(found))) => listing::show_nan(ui, found),
+            Some(Ok(Some(found))) => listing::show_fault(ui, &found.diagnostic),
             Some(Ok(None)) => _ = ui.colored_label(theme::VALUE, "No pass makes a NaN or an infinity in this frame."),
             Some(Err(errors)) => errors::show_list(ui, errors),
             None => {}
@@ -221,6 +230,23 @@ impl ProbePanel {
         if matches!(self.activity, Activity::Asked(_)) && session.has_drawn_plan() {
             ui.ctx().request_repaint();
         }
+    }
+
+    fn show_assertions(&mut self, ui: &mut Ui, session: &Session) {
+        if !session.host.has_assertions() {
+            self.assertions = None;
+            return;
+        }
+        match assertions::show(ui, self.assertions.as_ref()) {
+            Some(Click::Check) => self.ask(Kind::Probe),
+            Some(Click::Probe { pass, pixel, origin }) => {
+                self.choose_pass(pass);
+                self.target(session).into_iter().for_each(|target| self.aim(pixel, target.size));
+                self.listing.reveal(origin);
+            }
+            None => {}
+        }
+        ui.separator();
     }
 
     fn show_query(&mut self, ui: &mut Ui, session: &Session, pass: &str, size: [u32; 2]) {

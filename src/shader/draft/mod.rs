@@ -4,9 +4,14 @@
 //! declared before the paths part, and set at the end of each. An arena only grows, so such nodes are appended, and a
 //! [`Draft`] notes where they belong. [`Draft::compact`] puts them there.
 
+mod checks;
+
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::error::MAX_DEPTH;
 use super::hash::QuickMap;
-use super::{Expression, ExpressionId, ExpressionKind, Operation, Program};
+use super::{Expression, ExpressionId, ExpressionKind, Operation, Program, Twin};
 
 /// The most nodes that the arms of a branch may hold, for both to be computed in place of the branch.
 const CHEAP_NODES: usize = 12;
@@ -36,8 +41,12 @@ pub(crate) struct Draft {
     optional: QuickMap<ExpressionId, ()>,
     /// For each node, whether it is placed or optional. Most programs have no such node, and this tells so quickly.
     is_noted: Vec<bool>,
-    /// For each variable, the optional statements that set it.
+    /// For each variable, the optional statements that set it. A statement may need others in the same way.
     sets: QuickMap<ExpressionId, Vec<ExpressionId>>,
+    /// The nodes that were made for checks alone, in order. No two ranges touch.
+    aside: Vec<Range<usize>>,
+    /// For each [`Twin`], whether any program may have one.
+    has_checks: [bool; 2],
 }
 
 impl Draft {
@@ -45,7 +54,7 @@ impl Draft {
     pub fn point(&mut self, program: &Program) -> Point {
         self.moments.push(Moment {
             nodes: program.len(),
-            statements: program.statement_count(),
+            statements: program.statements().len(),
             depth: program.depth(),
             scope: program.open.last().map(|body| body.opener),
         });
@@ -103,7 +112,8 @@ impl Draft {
     /// If the optional branch that began at a point holds only a little harmless arithmetic, moves that out of it.
     pub fn hoist(&mut self, program: &mut Program, point: Point) {
         let Moment { nodes, scope, .. } = self.moments[point.0];
-        if program.len() - nodes > 4 * CHEAP_NODES {
+        let mut since: Vec<_> = self.own_nodes(program, nodes).take(4 * CHEAP_NODES + 1).collect();
+        if since.len() > 4 * CHEAP_NODES {
             return;
         }
         let is_inside = |id: &ExpressionId| program.scope(*id).is_some_and(|home| home.index() >= nodes);
@@ -111,21 +121,39 @@ impl Draft {
             matches!(program[*id].kind, ExpressionKind::When | ExpressionKind::Otherwise)
                 && self.optional.contains_key(id)
         };
-        let since: Vec<_> = (nodes..program.len()).map(ExpressionId::in_arena).filter(|id| !is_arm(id)).collect();
+        since.retain(|id| !is_arm(id));
         let inside: Vec<_> = since.iter().copied().filter(is_inside).collect();
-        if inside.len() <= CHEAP_NODES && inside.iter().all(|&id| is_harmless(&program[id])) {
+        // A node that is aside stays in the branch, and so must whatever reads it.
+        let can_move = |&id: &ExpressionId| {
+            is_harmless(&program[id])
+                && program[id].operands.iter().all(|read| !is_inside(read) || inside.contains(read))
+        };
+        if inside.len() <= CHEAP_NODES && inside.iter().all(can_move) {
+            let outside = (nodes..program.len()).map(ExpressionId::in_arena).filter(|id| !is_inside(id) && !is_arm(id));
+            let moved: Vec<_> = outside.chain(inside.iter().copied()).collect();
             inside.into_iter().for_each(|id| program.move_into(id, scope));
             // The branch may stay, to set a variable to one of these.
-            since.into_iter().for_each(|id| self.place(id, point));
+            moved.into_iter().for_each(|id| self.place(id, point));
         }
     }
 
-    /// A copy of a program that holds only what its stages need, each node where it belongs.
+    /// A copy of a program that holds only what its stages need, each node where it belongs. Its checks go to its twins.
     pub fn compact(&self, program: &Program) -> Program {
-        let mut live = program.live();
+        let live = program.live();
+        let twin = |twin: Twin| {
+            let has_checks = self.has_checks[twin as usize] && live.iter().any(|&id| program.is_check_of(id, twin));
+            has_checks.then(|| Arc::new(self.copy(program, live.clone(), Some(twin))))
+        };
+        let twins = [Twin::Asserting, Twin::Counting].map(|kind| (kind, twin(kind)));
+        let mut copy = self.copy(program, live, None);
+        twins.into_iter().for_each(|(kind, twin)| copy.set_twin(kind, twin));
+        copy
+    }
+
+    fn copy(&self, program: &Program, mut live: Vec<ExpressionId>, twin: Option<Twin>) -> Program {
         let is_noted = |id: &ExpressionId| self.is_noted.get(id.index()).is_some_and(|&is| is);
         if live.iter().any(is_noted) {
-            let needed = self.needed(program);
+            let needed = self.needed(program, twin);
             live.retain(|id| needed[id.index()]);
             // A node that was placed at a point follows the nodes from before that point.
             let mut placed: Vec<_> = live.extract_if(.., |id| is_noted(id) && self.placed.contains_key(id)).collect();
@@ -143,7 +171,7 @@ impl Draft {
     }
 
     /// For each node, whether the stages need it.
-    fn needed(&self, program: &Program) -> Vec<bool> {
+    fn needed(&self, program: &Program, twin: Option<Twin>) -> Vec<bool> {
         let mut needed = vec![false; program.len()];
         let mut pending: Vec<_> = program.stages.finishes().map(|(_, finish)| finish).collect();
         while let Some(id) = pending.pop() {
@@ -153,11 +181,13 @@ impl Draft {
             let Expression { kind, operands } = &program[id];
             match kind {
                 ExpressionKind::Finish { .. } => {
-                    pending.extend(operands.iter().filter(|read| !self.optional.contains_key(read)));
+                    let is_wanted = |id| twin.is_some_and(|twin| program.is_check_of(id, twin));
+                    pending
+                        .extend(operands.iter().filter(|&&read| !self.optional.contains_key(&read) || is_wanted(read)));
                 }
                 _ => pending.extend_from_slice(operands),
             }
-            if matches!(kind, ExpressionKind::Variable) {
+            if matches!(kind, ExpressionKind::Variable) || self.is_noted.get(id.index()) == Some(&true) {
                 pending.extend(self.sets.get(&id).into_iter().flatten());
             }
             if let Some(scope) = program.scope(id).filter(|scope| !needed[scope.index()]) {
@@ -226,17 +256,24 @@ impl Program {
 
     /// What a function does. Two functions with equal traits are interchangeable.
     pub(crate) fn traits(&self, function: super::Function) -> Vec<Trait> {
-        let mut nodes = self.reach([function.0], false);
+        // Coverage's marks are left out, so that measuring it changes no WGSL.
+        let counts = |id: &&ExpressionId| !self.is_check_of(**id, Twin::Counting);
+        let parts = self[function.0].operands.iter().filter(counts).copied().chain(self.scope(function.0));
+        let mut nodes = self.reach(parts, false);
+        nodes.push(function.0);
         // A declaration is read by one node, made at its first use. Like a function that is called, it stands for itself.
         nodes.retain(|&id| self.declared(id).is_none());
         let position = |id: &ExpressionId| nodes.binary_search(id).unwrap_or(nodes.len() + id.index());
         let describe = |&id: &ExpressionId| {
-            (self[id].kind.clone(), self[id].operands.iter().chain(&self.scope(id)).map(position).collect())
+            (
+                self[id].kind.clone(),
+                self[id].operands.iter().filter(counts).chain(&self.scope(id)).map(position).collect(),
+            )
         };
         nodes.iter().map(describe).collect()
     }
 
     fn move_into(&mut self, id: ExpressionId, scope: Option<ExpressionId>) {
-        std::sync::Arc::make_mut(&mut self.nodes)[id.index()].scope = scope;
+        Arc::make_mut(&mut self.nodes)[id.index()].scope = scope;
     }
 }
