@@ -79,12 +79,13 @@ pub fn run(arguments: Arguments) -> Outcome {
         arguments;
     let mut outputs = OutputGuard::default();
     reports.claim(&mut outputs)?;
+    let scripts = if reports.shows_coverage() { reads.scripts().counting_lines() } else { reads.scripts() };
     let runner = Runner {
         bless,
         adopt,
         add,
         new_picture_size: size,
-        shared: Shared::new(reads.scripts()).into(),
+        shared: Shared::new(scripts).into(),
         allow_read: reads.allow_read,
         filters,
         require_gpu: std::env::var_os("CI").is_some_and(|value| !value.is_empty()),
@@ -111,9 +112,10 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 /// Writes the reports and prints the summary. It fails if a test has.
 fn conclude(suite: &Suite, summary: &Summary, reports: &Reports) -> Outcome {
+    let coverage = reports.coverage(summary);
     // The summary is printed even if a report cannot be written.
-    let written = reports.write(summary);
-    terminal::summarize(summary)?;
+    let written = reports.write(summary, coverage.as_ref());
+    terminal::summarize(summary, coverage.as_ref())?;
     written?;
     // With shards, what one filter selects may all lie in another shard.
     if suite.shard.is_none() || summary.verdicts().next().is_none() {

@@ -121,6 +121,8 @@ fn no_file_of_the_users_is_replaced() {
     for (arguments, reason) in [
         (&["--report", "site"][..], "a file of that name exists, and is not a report"),
         (&["--report", "case.jsl"], "it is not a folder"),
+        (&["--coverage", "site/index.html"], "a file of that name exists, and is not a report"),
+        (&["--coverage", "case.jsl"], "that is the name of a script"),
         (&["--report", "new", "--junit", "new/index.html"], "--report writes the same file"),
     ] {
         let ran = without_gpu(&project, arguments);
@@ -130,4 +132,35 @@ fn no_file_of_the_users_is_replaced() {
     assert!(snapshot(&project) == before);
     without_gpu(&project, &["--report", "out"]).succeeds();
     assert_eq!(fs::read(project.path("out/notes.html")).unwrap(), before["site/index.html"]);
+}
+
+const BRANCHES: &str = r#"local shader = jess.shader
+local function unused()
+    return "<b>"
+end
+return shader.program({ fragment = function(pixel)
+    if pixel.uv.x > 2 then
+        return shader.vec4(0)
+    end
+    return shader.vec4(1)
+end })
+"#;
+
+#[test]
+fn coverage_tells_a_line_that_never_ran_from_one_that_the_gpu_left_out() {
+    let Some(_) = gpu() else { return };
+    let project = Project::new();
+    project.write("a&b.jsl", format!("\u{feff}{}", BRANCHES.replace('\n', "\r\n")));
+    let printed = project.jess(&["test", "--coverage", "out/lcov.info", "--report", "out"]).succeeds();
+    assert!(printed.ends_with("covered 5 of 7 lines (71.4%)\n\n1 passed, 0 failed\n"), "{printed}");
+    let lcov = fs::read_to_string(project.path("out/lcov.info")).unwrap();
+    assert!(["SF:a&b.jsl\n", "\nDA:3,0\n", "\nDA:7,0\n"].iter().all(|piece| lcov.contains(piece)), "{lcov}");
+
+    let page = page(&project);
+    let class_of = |line: u32| {
+        let before = page.split_once(&format!("\"><span class=\"gutter\">{line:>5} ")).unwrap().0;
+        before.rsplit('"').next().unwrap()
+    };
+    assert_eq!([3, 4, 7, 9].map(class_of), ["missed", "", "unreached", "covered"]);
+    assert!(page.contains("a&amp;b.jsl") && page.contains("1 not run by the GPU") && !page.contains("<b>"));
 }

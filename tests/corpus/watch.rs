@@ -195,3 +195,23 @@ fn cases_that_bless_each_others_textures_come_to_rest() {
     save(&project, "other.jsl", units(&[("fails", "error('no')")]));
     runs(&watching, &["other.jsl"], "2 passed, 1 failed");
 }
+
+#[test]
+fn coverage_is_that_of_every_cases_latest_run() {
+    let project = Project::new();
+    let calling = |name: &str| units(&[("calls", &format!("require('./both').{name}()"))]);
+    project.write("both.luau", "return {\na = function()\nreturn 1\nend,\nb = function()\nreturn 2\nend }");
+    project.write("a.jsl", calling("a"));
+    project.write("b.jsl", calling("b"));
+    let watching = watch(&project, &["--coverage", "lcov.info"]);
+    let hits = || {
+        let lcov = fs::read_to_string(project.path("lcov.info")).unwrap();
+        let record = lcov.split_once("SF:both.luau").unwrap().1;
+        ["DA:3,", "DA:6,"].map(|line| record.split_once(line).unwrap().1.lines().next().unwrap().to_owned())
+    };
+    runs(&watching, &["a.jsl", "b.jsl"], "2 passed, 0 failed");
+    assert_eq!(hits(), ["1", "1"]);
+    save(&project, "b.jsl", calling("a"));
+    runs(&watching, &["b.jsl"], "2 passed, 0 failed");
+    assert_eq!(hits(), ["2", "0"]);
+}

@@ -10,7 +10,9 @@ use super::suite::Summary;
 use super::{junit, page};
 use crate::cli::outputs::OutputGuard;
 use crate::cli::print;
+use crate::corpus::Coverage;
 use crate::inspect::write_atomically;
+use crate::source::scope::resolve;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 #[derive(Args)]
@@ -21,17 +23,33 @@ pub(super) struct Reports {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     junit: Option<PathBuf>,
+    /// Write which lines ran, in Luau and on the GPU, as LCOV
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    coverage: Option<PathBuf>,
+    /// Count the @jess modules too, and name them as files in this folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, requires = "coverage")]
+    coverage_builtins: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
     Page,
     Junit,
+    Lcov,
 }
 
 impl Reports {
     pub fn shows_differences(&self) -> bool {
         self.report.is_some()
+    }
+
+    pub fn shows_coverage(&self) -> bool {
+        self.coverage.is_some()
+    }
+
+    /// What the cases cover, if that was asked for.
+    pub fn coverage(&self, summary: &Summary) -> Option<Coverage> {
+        self.shows_coverage().then(|| summary.coverage(self.coverage_builtins.as_deref()))
     }
 
     /// Fails if writing a report would destroy something, so that this is known before the tests run.
@@ -51,14 +69,15 @@ impl Reports {
     }
 
     /// Writes every report that it can.
-    pub fn write(&self, summary: &Summary) -> Result<(), Diagnostics> {
-        let errors: Diagnostics = self.files().filter_map(|(kind, path)| kind.write(&path, summary).err()).collect();
+    pub fn write(&self, summary: &Summary, coverage: Option<&Coverage>) -> Result<(), Diagnostics> {
+        let errors: Diagnostics =
+            self.files().filter_map(|(kind, path)| kind.write(&path, summary, coverage).err()).collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
     fn files(&self) -> impl Iterator<Item = (Kind, PathBuf)> {
         let page = self.report.as_ref().map(|folder| folder.join("index.html"));
-        let files = [(Kind::Page, page), (Kind::Junit, self.junit.clone())];
+        let files = [(Kind::Page, page), (Kind::Junit, self.junit.clone()), (Kind::Lcov, self.coverage.clone())];
         files.into_iter().filter_map(|(kind, path)| Some((kind, path?)))
     }
 }
@@ -68,12 +87,15 @@ impl Kind {
         match self {
             Self::Page => "--report",
             Self::Junit => "--junit",
+            Self::Lcov => "--coverage",
         }
     }
 
-    fn write(self, path: &Path, summary: &Summary) -> Result<(), Diagnostic> {
+    fn write(self, path: &Path, summary: &Summary, coverage: Option<&Coverage>) -> Result<(), Diagnostic> {
+        let here = resolve(Path::new("."));
         let text = match self {
-            Self::Page => page::write(summary),
+            Self::Page => page::write(summary, coverage, &here),
+            Self::Lcov => coverage.map(|coverage| coverage.lcov(&here)).unwrap_or_default(),
             Self::Junit => junit::report(&summary.verdicts().collect::<Vec<_>>())?,
         };
         // A watch may have run for hours since this was first checked.
@@ -98,6 +120,7 @@ impl Kind {
         let is_own = match self {
             Self::Page => text.contains(page::MARK),
             Self::Junit => text.starts_with("<?xml") || text.starts_with("<testsuite"),
+            Self::Lcov => text.starts_with("TN:") || text.starts_with("SF:"),
         };
         if is_own || text.is_empty() {
             return Ok(());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::terminal;
 use crate::cli::watch::Results;
 use crate::cli::{Outcome, print, search};
-use crate::corpus::{CaseResult, Runner, Shard, Status, Verdict, is_named_after, unused_goldens};
+use crate::corpus::{CaseResult, Coverage, Runner, Shard, Status, Verdict, is_named_after, unused_goldens};
 use crate::source::{Diagnostic, Diagnostics, ReadScope};
 
 const GOLDEN_EXTENSIONS: [&str; 4] = ["png", "exr", "wgsl", "graph"];
@@ -111,6 +111,20 @@ impl<'a> Summary<'a> {
         let skipped = if skipped > 0 { format!(", {skipped} skipped") } else { String::new() };
         format!("{passed} passed, {failed} failed{skipped}")
     }
+
+    /// What all the cases cover together. `builtins` is the folder that stands for `@jess`, if that counts.
+    pub fn coverage(&self, builtins: Option<&Path>) -> Coverage {
+        let mut coverage = Coverage::default();
+        self.cases.iter().for_each(|(_, result)| coverage.merge(result.coverage.clone()));
+        coverage.place_builtins(builtins);
+        coverage
+    }
+}
+
+/// `2 of 3 lines (66.6%)`. It rounds down, so that 100% means every line.
+pub(super) fn share_of_lines((covered, all): (usize, usize)) -> String {
+    let tenths = (covered * 1000).checked_div(all).unwrap_or(1000);
+    format!("{covered} of {} ({}.{}%)", print::count(all, "line"), tenths / 10, tenths % 10)
 }
 
 fn without_dot(path: &Path) -> PathBuf {

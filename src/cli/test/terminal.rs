@@ -1,8 +1,8 @@
 //! Results as lines on stdout.
 
-use super::suite::Summary;
+use super::suite::{Summary, share_of_lines};
 use crate::cli::{Outcome, print};
-use crate::corpus::{Event, Status, Verdict};
+use crate::corpus::{Coverage, Event, Status, Verdict};
 
 pub(super) fn show(progress: &str, verdict: &Verdict) -> Outcome {
     let line = |verb: &str, text: &str| print::line(format_args!("{progress} {verb:<7} {}", one_line(text)));
@@ -26,7 +26,11 @@ pub(super) fn show(progress: &str, verdict: &Verdict) -> Outcome {
     Ok(())
 }
 
-pub(super) fn summarize(summary: &Summary) -> Outcome {
+pub(super) fn summarize(summary: &Summary, coverage: Option<&Coverage>) -> Outcome {
+    if let Some(coverage) = coverage {
+        print::diagnostics(&coverage.gaps);
+        print::line(format_args!("\ncovered {}", share_of_lines(coverage.totals())))?;
+    }
     let unused = summary.unused_goldens.iter().map(|path| path.to_string_lossy().into_owned());
     list("goldens that no test uses", unused.collect())?;
     list("failures", summary.with(Status::Failed).map(Verdict::name).collect())?;

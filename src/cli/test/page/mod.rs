@@ -4,13 +4,16 @@
 //! report. Names and messages come from scripts: they go into the page only through [`Html::text`], and never into its
 //! script, its style or an attribute.
 
+mod coverage;
 mod difference;
 mod html;
+
+use std::path::Path;
 
 use self::difference::Room;
 use self::html::Html;
 use super::suite::Summary;
-use crate::corpus::{Status, Verdict};
+use crate::corpus::{Coverage, Status, Verdict};
 use crate::source::Report;
 
 /// Shows that a page is a report, and may be replaced. Every later release must recognise it.
@@ -22,7 +25,8 @@ const HEAD: &str = r#"
   content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 "#;
 
-pub(super) fn write(summary: &Summary) -> String {
+/// Covered files within `base` are named from there.
+pub(super) fn write(summary: &Summary, coverage: Option<&Coverage>, base: &Path) -> String {
     let mut html = Html::default();
     html.markup("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n").markup(MARK).markup(HEAD);
     html.element("title", "", format_args!("jess test: {}", summary.totals()));
@@ -36,6 +40,9 @@ pub(super) fn write(summary: &Summary) -> String {
         failure(&mut html, index, verdict, &mut room);
     }
     unused_goldens(&mut html, summary);
+    if let Some(coverage) = coverage {
+        coverage::write(&mut html, coverage, base);
+    }
     folded_list(&mut html, "Skipped", summary.with(Status::Skipped));
     folded_list(&mut html, "Passed", summary.with(Status::Passed));
     html.markup("<script type=\"module\">\n").markup(include_str!("page.js")).markup("</script>\n");
