@@ -48,3 +48,5 @@ pub mod viewer;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod corpus;
+#[cfg(feature = "cli")]
+mod lsp;

@@ -19,12 +19,17 @@ const LAYERS: &[(&str, &str, &str)] = &[
     ("preset", "source render shader plan technique lua scene gpu load host inspect", "toml_edit"),
     ("record", "source render shader plan technique lua scene gpu load host inspect", "gif image"),
     ("corpus", "source render shader plan technique lua scene gpu load host inspect", "mlua naga image exr"),
+    ("lsp", "source render shader plan technique lua corpus", "mlua lsp_server lsp_types"),
     (
         "viewer",
         "source render shader plan technique lua scene gpu load host inspect preset record",
         "wgpu winit egui image",
     ),
-    ("cli", "source render shader plan technique lua scene gpu load host inspect preset record corpus viewer", "clap"),
+    (
+        "cli",
+        "source render shader plan technique lua scene gpu load host inspect preset record corpus lsp viewer",
+        "clap",
+    ),
 ];
 
 /// The files and sub-folders of the larger layers, from the bottom. Each may import only those before it.
@@ -35,6 +40,7 @@ const PARTS: &[(&str, &str)] = &[
     ),
     ("lua", "limits request question observer syntax runtime binding shader require render watch vm run"),
     ("gpu", "device memory pipeline scene handle run"),
+    ("lsp", "settings uri text documents job places check ask transport server"),
     ("host", "scene_view reload running"),
 ];
 

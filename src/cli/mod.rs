@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod frames;
 mod graph;
+mod lsp;
 mod new;
 mod outputs;
 mod print;
@@ -53,6 +54,8 @@ enum Command {
     Build(build::Arguments),
     /// Start a project: a technique, a test, and types for the editor
     New(new::Arguments),
+    /// Serve errors, shader types and completion to an editor, on stdin and stdout
+    Lsp(lsp::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
 }
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Profile(arguments) => profile::run(arguments),
         Command::Build(arguments) => build::run(arguments),
         Command::New(arguments) => new::run(arguments),
+        Command::Lsp(arguments) => lsp::run(arguments),
         Command::Completions(arguments) => completions::run(arguments),
     };
     if let Err(Failure::Unreported(diagnostics)) = &outcome {

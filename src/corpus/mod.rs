@@ -8,6 +8,7 @@ mod case;
 mod compare;
 mod coverage;
 mod draw;
+mod dry;
 mod golden;
 mod input;
 mod module;
@@ -18,6 +19,7 @@ mod verdict;
 mod wgsl;
 
 pub(crate) use coverage::{Coverage, FileCoverage, LineCoverage};
+pub(crate) use dry::check_without_gpu;
 pub(crate) use golden::{
     Difference, Event, Format, Pictures, Png, Sides, is_failure_picture, is_named_after, unused_goldens,
 };

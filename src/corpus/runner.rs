@@ -48,6 +48,12 @@ impl Shared {
     pub fn new(scripts: Scripts) -> Self {
         Self { scripts, gpu: Mutex::default() }
     }
+
+    /// No device is ever opened, and tests that need one are skipped.
+    pub(super) fn without_gpu(scripts: Scripts) -> Self {
+        let refusal = Diagnostic::error(Code::NoAdapter, "an editor checks tests without a GPU");
+        Self { gpu: Mutex::new(Some(Err(refusal))), ..Self::new(scripts) }
+    }
 }
 
 impl Runner {

@@ -74,7 +74,6 @@ impl Vm {
 
     /// The file that `require(request)` would run in the file `from`, if there is one.
     #[cfg(feature = "cli")]
-    #[expect(dead_code, reason = "the language server is its only caller")]
     pub fn locate(&self, from: &Path, request: &str) -> Option<PathBuf> {
         state::<Modules>(self.lua()).locate(self.lua(), from, request)
     }
