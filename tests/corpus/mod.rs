@@ -2,6 +2,7 @@
 
 mod annotations;
 mod confinement;
+mod coverage;
 mod escapes;
 mod examples;
 mod failing;

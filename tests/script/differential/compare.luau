@@ -1,7 +1,7 @@
 --!strict
 -- Runs a batch of random functions in jess, and prints a line for each: `verdict SEED agrees`, `refused` or `differs`.
 
-local shader = require("@jess/shader")
+local technique = require("./technique")
 local test = require("@jess/test")
 local tools = require("./tools")
 
@@ -10,39 +10,8 @@ export type Subject = { seed: number, make: any, expected: { number } }
 local ROWS = #tools.INPUTS
 local RESULTS = 4
 
--- One program holds the whole batch, and runs a thread for each row of inputs.
 local function onGpu(batch: { Subject }): { number }
-	return test.read(function(graph)
-		local inputs = graph:buffer("inputs", { element = shader.vec3, data = tools.INPUTS })
-		local results = graph:buffer("results", { element = shader.float, count = #batch * ROWS * RESULTS })
-		local first: shader.Value
-		local function emit(value: shader.Operand): shader.Operand
-			results:store(first + 3, tools.mix(results:load(first + 3), value))
-			return value
-		end
-		local functions = {}
-		for index, subject in batch do
-			functions[index] = subject.make(shader, tools, emit)
-		end
-		graph:compute("run", {
-			over = inputs,
-			run = function(id)
-				local row = inputs:load(id.x)
-				for index, run in functions do
-					first = ((index - 1) * ROWS + id.x) * RESULTS
-					for offset, result in { run(row.x, row.y, row.z) } do
-						results:store(first + (offset - 1), result)
-					end
-				end
-			end,
-		})
-		graph:fullscreen("last", {
-			color = graph.output,
-			fragment = function()
-				return shader.vec4(1)
-			end,
-		})
-	end, "results", { size = { 1, 1 }, plain = batch[1].seed % 3 == 0 })
+	return test.read(technique(batch :: any), "results", { size = { 1, 1 }, plain = batch[1].seed % 3 == 0 })
 end
 
 local function difference(subject: Subject, actual: { number }, start: number, where: string): string?

@@ -3,6 +3,7 @@
 //! Each random function runs three ways: on numbers in stock Luau, on numbers after jess has rewritten it, and on the
 //! GPU. `JESS_RANDOM_SCALE=200` tries 20,000 functions.
 
+mod checks;
 mod control;
 mod expressions;
 mod statements;
@@ -46,10 +47,15 @@ fn random_functions_give_on_the_gpu_what_they_give_on_numbers() {
     assert!(refusals.values().sum::<u64>() * 20 < count, "5% or more were refused: {refusals:#?}");
 }
 
+fn write_tools(project: &Project) {
+    project.write("tools.luau", TOOLS);
+    project.write("technique.luau", include_str!("technique.luau"));
+}
+
 /// What `compare.luau` says of each function.
 fn verdicts(seeds: Range<u64>) -> BTreeMap<u64, String> {
     let project = Project::new();
-    project.write("tools.luau", TOOLS);
+    write_tools(&project);
     project.write("compare.luau", include_str!("compare.luau"));
     let subjects: Vec<_> = (seeds.clone())
         .map(|seed| {

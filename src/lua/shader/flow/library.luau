@@ -169,6 +169,10 @@ end
 function globals.assert(...: any): ...any
 	local value, message = ...
 	local truth = type(value) ~= "userdata" or native.truth(value)
+	-- A constant Bool that is false is no failure yet, if the GPU may never come this way.
+	if truth == false and flow.condition(-math.huge) then
+		truth = value
+	end
 	if type(truth) ~= "boolean" then
 		native.assert(truth, if message == nil then nil else tostring(message))
 		return ...
