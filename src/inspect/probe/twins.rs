@@ -152,3 +152,29 @@ impl Host {
         Ok(twinned.warnings)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::{Loader, Source};
+    use crate::shader::instrument::AssertionWatch;
+
+    /// No device that runs the tests lacks the feature, so this one only compiles.
+    #[test]
+    fn a_plain_webgpu_device_checks_the_fragment_stage_and_warns_of_the_vertex_stage() {
+        let script = "local shader = jess.shader
+            local check = shader.func('check', function(x) assert(x < 1) end)
+            return shader.program({
+                vertex = function(vertex) check(vertex.position.x) return shader.vec4(vertex.position, 1) end,
+                fragment = function() check(shader.fragCoord.x) return shader.vec4(1) end,
+            })";
+        let device = Capabilities::default();
+        let loaded = Loader::new(device.clone()).load(&Source::script("main.jsl", script).into()).unwrap();
+        let twinned = Twinned::<AssertionWatch>::new(&loaded, &device).unwrap().unwrap();
+        assert_eq!(twinned.warnings[0].message, "in the vertex stage of pass \"main\", assertions are not checked");
+
+        let module = twinned.technique.compile(&device, &Default::default()).unwrap().module("main").unwrap();
+        let report = module.bindings.iter().find(|binding| binding.kind.is_stored_to()).unwrap();
+        assert!(report.stages.fragment && !report.stages.vertex);
+    }
+}
