@@ -17,7 +17,7 @@ use crate::plan::{Capabilities, ImageSource, Plan};
 use crate::render::TargetFormat;
 use crate::scene::Image;
 use crate::source::{Code, Diagnostic, Diagnostics};
-use crate::technique::{Compiled, Technique};
+use crate::technique::{Compiled, Earlier, Technique};
 
 /// How many script runs are kept, and how many plans.
 const CACHED: usize = 16;
@@ -46,6 +46,8 @@ pub struct Loader {
     subject: Option<Subject>,
     runs: Recent<Arc<Declared>, CACHED>,
     plans: Recent<Arc<Planned>, CACHED>,
+    /// This outlives any change of files, since a pass is taken from it only if its program is the same.
+    earlier: Earlier,
     images: Images,
     trace: Trace,
     /// The image files of the latest plan. The cache does not list those that failed, and they have to be watched
@@ -73,6 +75,7 @@ impl Loader {
             subject: None,
             runs: Recent::default(),
             plans: Recent::default(),
+            earlier: Earlier::default(),
             images: Images::default(),
             trace: Trace::default(),
             wanted_images: Vec::new(),
@@ -203,7 +206,7 @@ impl Loader {
     }
 
     fn compile(
-        &self,
+        &mut self,
         technique: &Arc<Technique>,
         textures: &Textures,
         recipe: &Recipe,
@@ -215,7 +218,7 @@ impl Loader {
         for (name, &is_srgb) in &textures.is_srgb {
             Arc::make_mut(&mut technique).set_color_space(name, is_srgb);
         }
-        let compiled = technique.compile(&self.capabilities, &recipe.compile_options())?;
+        let compiled = technique.compile_after(&mut self.earlier, &self.capabilities, &recipe.compile_options())?;
         Ok((technique, compiled))
     }
 

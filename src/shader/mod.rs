@@ -44,6 +44,7 @@ mod import;
 mod input;
 #[cfg(feature = "viewer")]
 pub(crate) mod instrument;
+mod likeness;
 mod operation;
 mod program;
 mod sampler;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::declare::Technique;
+use super::programs::Earlier;
 use super::resolved::ResolvedTechnique;
 use super::schedule::Schedule;
 use super::{CompileOptions, check_device, lower, optimize, parameters, programs, resolve, schedule};
@@ -64,22 +65,33 @@ impl Technique {
     /// Every fault that was found, each at its place.
     #[doc(hidden)]
     pub fn compile(&self, capabilities: &Capabilities, options: &CompileOptions) -> Result<Compiled, Diagnostics> {
+        self.compile_after(&mut Earlier::default(), capabilities, options)
+    }
+
+    /// Like [`Self::compile`], but it takes the unchanged passes from `earlier`, and leaves its own there.
+    pub(crate) fn compile_after(
+        &self,
+        earlier: &mut Earlier,
+        capabilities: &Capabilities,
+        options: &CompileOptions,
+    ) -> Result<Compiled, Diagnostics> {
         let mut errors = Diagnostics::default();
         let (mut resolved, replaced) = resolve::resolve(self, capabilities, &mut errors);
         if errors.is_empty() {
             errors.extend(resolve::lone_extension(&resolved, &replaced));
         }
-        let declared = match self.check(&mut resolved, errors.clone(), capabilities, options) {
+        let declared = match self.check(&mut resolved, errors.clone(), earlier, capabilities, options) {
             Ok(declared) => declared,
             Err(mut found) => {
                 // The author knows the output's stand-in as `output`, so the faults are found again under that name.
                 if resolve::swap_output_names(&mut resolved) {
-                    found = self.check(&mut resolved, errors, capabilities, options).err().unwrap_or(found);
+                    found = self.check(&mut resolved, errors, earlier, capabilities, options).err().unwrap_or(found);
                 }
                 return Err(found.into_iter().map(|fault| fault.at(self.origin.clone())).collect());
             }
         };
 
+        *earlier = Earlier::of(&resolved.passes, self.jitter.is_some());
         let (passes, warnings) =
             (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
         let optimized = optimize::optimize(self, resolved, &declared, capabilities, options)?;
@@ -98,12 +110,13 @@ impl Technique {
         &self,
         resolved: &mut ResolvedTechnique,
         mut errors: Diagnostics,
+        earlier: &Earlier,
         capabilities: &Capabilities,
         options: &CompileOptions,
     ) -> Result<Schedule, Diagnostics> {
         let has_every_pass = errors.is_empty();
         check_device::check(resolved, capabilities, &mut errors);
-        programs::finish_all(resolved, self.jitter.is_some(), capabilities, &mut errors);
+        programs::finish_all(resolved, self.jitter.is_some(), capabilities, earlier, &mut errors);
         parameters::check(resolved, self.jitter.as_ref(), &mut errors);
         // With a pass missing, the graph would blame its readers too.
         if has_every_pass {

@@ -43,6 +43,8 @@ pub use declare::{
 pub use options::Capture;
 #[doc(hidden)]
 pub use options::CompileOptions;
+#[cfg(feature = "gpu")]
+pub(crate) use programs::Earlier;
 
 pub use crate::plan::{
     Blend, Capabilities, Cull, DrawSet, InputUse, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,

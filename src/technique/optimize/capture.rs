@@ -35,7 +35,7 @@ pub(super) fn add(
     resolved.passes.splice(..0, passes.into_iter().flatten());
     resolve::resolve_samples(resolved, capabilities);
     resolve::persist(resolved, &mut errors);
-    programs::finish_all(resolved, false, capabilities, &mut errors);
+    programs::finish_all(resolved, false, capabilities, &programs::Earlier::default(), &mut errors);
     if errors.is_empty() { Ok(places) } else { Err(errors) }
 }
 

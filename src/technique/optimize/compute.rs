@@ -82,5 +82,5 @@ fn converted(
         lowered: None,
         ..pass.clone()
     };
-    programs::finish(&mut converted, &resolved.resources, false, capabilities).is_ok().then_some(converted)
+    programs::finish(&mut converted, &resolved.resources, capabilities).is_ok().then_some(converted)
 }

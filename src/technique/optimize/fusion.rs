@@ -73,7 +73,7 @@ pub(super) fn fuse(resolved: &mut ResolvedTechnique, capabilities: &Capabilities
             continue;
         }
         let mut pass = merge(resolved, &members);
-        if programs::finish(&mut pass, &resolved.resources, false, capabilities).is_ok() {
+        if programs::finish(&mut pass, &resolved.resources, capabilities).is_ok() {
             producers.iter().for_each(|&producer| merged_away[producer] = true);
             resolved.passes[last] = pass;
         }

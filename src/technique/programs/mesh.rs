@@ -7,12 +7,12 @@ use crate::shader::{
     Semantic, Stage, Tag, Type, wgsl,
 };
 use crate::source::Diagnostic;
-use crate::technique::resolved::{Lowered, ResolvedPass};
+use crate::technique::resolved::Lowered;
 
-pub(super) fn lower(pass: &ResolvedPass, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
-    let mut program = (*pass.program).clone();
+pub(super) fn lower(program: &Program, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
+    let mut program = program.clone();
     let frustum_cull = is_seen_through_camera(&program);
-    if jitter && pass.camera.is_none() {
+    if jitter {
         add_jitter(&mut program);
     }
     let (mut masked, options) = (program.clone(), wgsl::Options { objects: true, ..Default::default() });

@@ -1,5 +1,6 @@
 //! Finishes each pass's program for the memory that it ended up with, and lowers it.
 
+mod earlier;
 mod interface;
 mod limits;
 mod measure;
@@ -10,8 +11,10 @@ pub(super) mod trace;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+pub(crate) use self::earlier::Earlier;
+use self::earlier::Variant;
 use super::resolved::{Lowered, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotSource};
-use crate::plan::{Capabilities, Work};
+use crate::plan::Capabilities;
 use crate::shader::wgsl::WgslModule;
 use crate::shader::{DeclarationKind, Program, Stage, ValidationError, wgsl};
 use crate::source::{Diagnostic, Diagnostics};
@@ -25,6 +28,7 @@ pub(super) fn finish_all(
     resolved: &mut ResolvedTechnique,
     jitter: bool,
     capabilities: &Capabilities,
+    earlier: &Earlier,
     errors: &mut Diagnostics,
 ) {
     let passes = resolved.passes.iter_mut().filter(|pass| pass.lowered.is_none() && !pass.is_copy());
@@ -36,7 +40,7 @@ pub(super) fn finish_all(
     let next = || queue.lock().ok()?.next();
     let work = || {
         while let Some((pass, faults)) = next() {
-            *faults = finish(pass, &resolved.resources, jitter, capabilities).err().unwrap_or_default();
+            *faults = finish_with(pass, &resolved.resources, jitter, capabilities, earlier).err().unwrap_or_default();
         }
     };
     thread::scope(|scope| {
@@ -49,27 +53,35 @@ pub(super) fn finish_all(
     }
 }
 
-/// Sets `pass.lowered`, unless its program is wrong, or does not suit the pass or the device.
+/// Finishes a pass that the optimiser has made.
 pub(super) fn finish(
+    pass: &mut ResolvedPass,
+    resources: &[ResolvedResource],
+    capabilities: &Capabilities,
+) -> Result<(), Vec<Diagnostic>> {
+    finish_with(pass, resources, false, capabilities, &Earlier::default())
+}
+
+/// Sets `pass.lowered`, unless its program is wrong, or does not suit the pass or the device.
+fn finish_with(
     pass: &mut ResolvedPass,
     resources: &[ResolvedResource],
     jitter: bool,
     capabilities: &Capabilities,
+    earlier: &Earlier,
 ) -> Result<(), Vec<Diagnostic>> {
     describe_textures(Arc::make_mut(&mut pass.program), &pass.slots, resources);
     if let Some(measured) = measure::inline_sizes(&pass.program, &pass.slots, resources).map_err(diagnostics)? {
         pass.program = Arc::new(measured);
     }
-    let lowered = match pass.work {
-        Some(Work::Mesh(_)) => mesh::lower(pass, jitter)?,
-        _ => Lowered {
-            module: lower(
-                (*pass.program).clone(),
-                wgsl::Options { fold_workgroups: limits::may_overflow_x(pass), ..Default::default() },
-            )?,
-            masked: None,
-            frustum_cull: false,
-        },
+    let variant = Variant::of(pass, jitter);
+    let lowered = match (earlier.find(pass, variant), variant) {
+        (Some(lowered), _) => lowered,
+        (None, Variant::Mesh { jitter }) => mesh::lower(&pass.program, jitter)?,
+        (None, Variant::Other { fold_workgroups }) => {
+            let module = lower((*pass.program).clone(), wgsl::Options { fold_workgroups, ..Default::default() })?;
+            Lowered { module, masked: None, frustum_cull: false }
+        }
     };
     let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
     faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
