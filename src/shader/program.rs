@@ -59,7 +59,8 @@ impl Program {
     /// An empty program whose ids are known by their index alone, for a script that has only one.
     #[cfg(feature = "lua")]
     pub(crate) fn arena() -> Self {
-        Self::with_identity(0)
+        // Nodes are large, so growing from nothing would copy megabytes. Pages that stay unused cost nothing.
+        Self { nodes: Arc::new(Vec::with_capacity(1 << 14)), ..Self::with_identity(0) }
     }
 
     fn with_identity(identity: u32) -> Self {

@@ -5,17 +5,8 @@
 --
 -- `quality` chooses the sample counts, and the default of every other option.
 
-local autoExposure = require("@jess/effects/autoExposure")
-local bloom = require("@jess/effects/bloom")
-local dof = require("@jess/effects/dof")
 local drawScene = require("@self/scene")
-local fxaa = require("@jess/effects/fxaa")
-local grain = require("@jess/effects/grain")
-local outline = require("@jess/effects/outline")
 local render = require("@jess/render")
-local taa = require("@jess/effects/taa")
-local tonemap = require("@jess/effects/tonemap")
-local vignette = require("@jess/effects/vignette")
 
 type Effect = (render.Graph, render.Target, any) -> render.Target
 
@@ -36,21 +27,22 @@ return render.technique("pbr", function(graph)
 		ssr = graph:option("ssr", quality == "high"),
 	})
 
+	-- An effect is loaded only if it is wanted.
 	local effects: { Effect } = {}
-	local function add(effect: Effect, wanted: boolean)
+	local function add(name: string, wanted: boolean)
 		if wanted then
-			table.insert(effects, effect)
+			table.insert(effects, (require :: any)(`@jess/effects/{name}`))
 		end
 	end
-	add(taa, antialiasing == "taa")
-	add(dof, graph:option("dof", false))
-	add(autoExposure, graph:option("autoExposure", false))
-	add(bloom, graph:option("bloom", quality ~= "low"))
-	add(tonemap, true)
-	add(fxaa, antialiasing == "fxaa")
-	add(outline, graph:option("outline", true))
-	add(vignette, graph:option("vignette", false))
-	add(grain, graph:option("grain", false))
+	add("taa", antialiasing == "taa")
+	add("dof", graph:option("dof", false))
+	add("autoExposure", graph:option("autoExposure", false))
+	add("bloom", graph:option("bloom", quality ~= "low"))
+	add("tonemap", true)
+	add("fxaa", antialiasing == "fxaa")
+	add("outline", graph:option("outline", true))
+	add("vignette", graph:option("vignette", false))
+	add("grain", graph:option("grain", false))
 
 	for index, effect in effects do
 		picture = effect(graph, picture, { into = if index == #effects then graph.output else nil })

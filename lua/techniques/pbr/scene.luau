@@ -15,7 +15,6 @@ local render = require("@jess/render")
 local shader = require("@jess/shader")
 local space = require("@jess/space")
 local ssao = require("@jess/effects/ssao")
-local ssr = require("@jess/effects/ssr")
 
 type Value = shader.Value
 
@@ -106,5 +105,6 @@ return function(graph: render.Graph, options: Options): render.Target
 	if not reflectance then
 		return sceneColor
 	end
+	local ssr = require("@jess/effects/ssr")
 	return ssr(graph, sceneColor, { normals = normals, reflectance = reflectance, environment = environment.radiance })
 end

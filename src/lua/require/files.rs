@@ -42,7 +42,8 @@ impl Files {
 
     /// Whether a path names a built-in or a script held in memory, so that the disk is not asked about it.
     pub fn is_virtual(&self, path: &Path) -> bool {
-        builtin_name(path).is_some() || self.scripts.memory.contains_key(&absolute(path))
+        let memory = &self.scripts.memory;
+        path.starts_with(BUILTIN) || !memory.is_empty() && memory.contains_key(&absolute(path))
     }
 
     pub fn is_in_scope(&self, path: &Path) -> bool {

@@ -31,7 +31,8 @@ pub(crate) struct Budget {
     started: Cell<Instant>,
     /// The CPU time of this thread that is not the script's: all from before it began, and all spent off the clock.
     excused: Cell<Duration>,
-    /// The tick in which the clock was last read. Reading it at every interrupt would slow scripts by a tenth.
+    /// The tick in which the script was last found within its limits, if it still is.
+    /// Reading the clock at every interrupt would slow scripts by a tenth.
     checked_at: Cell<Option<u32>>,
     /// The memory that Rust holds for the script.
     held_bytes: Cell<usize>,
@@ -77,6 +78,15 @@ impl Budget {
 
     fn interrupt(&self, lua: &Lua) -> Result<()> {
         let count = self.plain_interrupts.get();
+        if count < STRETCH && self.is_checked() {
+            self.plain_interrupts.set(count + 1);
+            return Ok(());
+        }
+        self.watch_and_check(lua, count)
+    }
+
+    #[cold]
+    fn watch_and_check(&self, lua: &Lua, count: u32) -> Result<()> {
         self.plain_interrupts.set((count + 1) % (STRETCH + WINDOW));
         if count >= STRETCH {
             state::<Quick>(lua).watch(lua, count - STRETCH)?;
@@ -84,10 +94,12 @@ impl Budget {
         self.check(lua)
     }
 
+    fn is_checked(&self) -> bool {
+        self.checked_at.get() == Some(tick())
+    }
+
     fn check(&self, lua: &Lua) -> Result<()> {
-        let tick = Some(tick());
-        let is_fine = self.checked_at.replace(tick) == tick && self.refusal.borrow().is_none();
-        if is_fine { Ok(()) } else { self.check_clock(lua) }
+        if self.is_checked() { Ok(()) } else { self.check_clock(lua) }
     }
 
     #[cold]
@@ -95,6 +107,7 @@ impl Budget {
         if let Some(refusal) = self.refusal() {
             return Err(raise(refusal));
         }
+        self.checked_at.set(Some(tick()));
         let is_outdated = self.started.get().elapsed() > GRACE && self.waiting_saves.load(Ordering::SeqCst) > 0;
         if is_outdated || self.observer.as_ref().is_some_and(|observer| observer.is_cancelled()) {
             return Err(refuse(
@@ -156,7 +169,9 @@ fn thread_time() -> Duration {
 /// Ends the run at the current site, whatever tries to catch the error.
 pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
     let diagnostic = diagnostic.at(state::<Sites>(lua).current());
-    raise(state::<Budget>(lua).refusal.borrow_mut().get_or_insert(diagnostic).clone())
+    let budget = state::<Budget>(lua);
+    budget.checked_at.set(None);
+    raise(budget.refusal.borrow_mut().get_or_insert(diagnostic).clone())
 }
 
 pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {

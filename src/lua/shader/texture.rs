@@ -37,7 +37,7 @@ pub(super) fn texture(
     };
     at_most(lua, name, count, arguments)?;
     let mut options = count.checked_sub(1).map_or(Value::Nil, |last| nth(arguments, last).clone());
-    if operation == TextureOperation::Size && !options.is_table() {
+    if operation == TextureOperation::Size && !options.is_table() && !options.is_nil() {
         options = lua.pack(lua.create_table_from([("level", options)])?)?;
     }
     let options = Spec::new(lua, name, &options, &keys)?;

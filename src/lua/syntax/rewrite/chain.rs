@@ -6,7 +6,7 @@ use super::operand::{Form, Operand};
 use super::rewriter::{Marker, Rewriter};
 use super::tokens::{Kind, Result, Token};
 use crate::lua::observer::SpotKind;
-use crate::shader::Swizzle;
+use crate::shader::{Operation, Swizzle};
 
 /// A chain whose last step is not marked yet, since only what follows tells whether it is read or assigned to.
 pub(super) struct Chain<'a> {
@@ -134,6 +134,9 @@ impl<'a> Rewriter<'a> {
             Step::Index(Index { base, .. })
                 if matches!(self.tokens.text(base.clone()), "math" | "bit32")
                     && self.scopes.is_global(self.tokens.text(base.clone())) => {}
+            // This read cannot fail and makes no value, so nothing would ask for its site.
+            Step::Index(Index { base, key: Key::Name(key), .. })
+                if self.scopes.is_shader_module(self.tokens.text(base.clone())) && is_shader_function(key.text) => {}
             Step::Index(Index { at, base, .. }) => self.mark(Marker::One, *at, whole, base.clone()),
             Step::Call | Step::Other => {}
         }
@@ -192,4 +195,11 @@ impl<'a> Rewriter<'a> {
         self.edits.close(end, ")");
         Ok(())
     }
+}
+
+/// Whether `@jess/shader` is sure to have a function of this name. The operations with shorter names are operators,
+/// and methods such as `lt`.
+fn is_shader_function(name: &str) -> bool {
+    matches!(name, "float" | "int" | "vec2" | "vec3" | "vec4" | "ivec2")
+        || name.len() > 2 && Operation::ALL.iter().any(|operation| operation.name() == name)
 }

@@ -26,6 +26,8 @@ struct Local {
     is_assigned: bool,
     /// Whether its first value is a table. It can then hold a vector only if it is assigned to.
     is_table: bool,
+    /// Whether it was declared as `require("@jess/shader")`.
+    is_shader_module: bool,
     /// The edits that end the marker of each `name.x = ` and `name[i] = `. They get its place, if they could need it.
     parts: Vec<usize>,
     /// Whether another function uses it.
@@ -150,6 +152,7 @@ impl Scopes {
             depth,
             is_assigned: false,
             is_table: false,
+            is_shader_module: false,
             parts: Vec::new(),
             is_captured: false,
         });
@@ -179,6 +182,16 @@ impl Scopes {
     /// Notes that a local which has just been declared starts as a table.
     pub fn note_table(&mut self, name: &str) {
         self.resolve(name).into_iter().for_each(|local| local.is_table = true);
+    }
+
+    /// Notes that a local which has just been declared is `@jess/shader`.
+    pub fn note_shader_module(&mut self, name: &str) {
+        self.resolve(name).into_iter().for_each(|local| local.is_shader_module = true);
+    }
+
+    pub fn is_shader_module(&self, name: &str) -> bool {
+        let local = self.locals.iter().rfind(|local| local.name == name);
+        local.is_some_and(|local| local.is_shader_module && !local.is_assigned)
     }
 
     /// Notes an assignment to a variable, and gives the arguments that stand for it.

@@ -204,8 +204,12 @@ impl<'a> Rewriter<'a> {
         self.watch_names(SpotKind::Declaration(self.tokens.end), &names);
         for (position, name) in names.into_iter().enumerate() {
             self.scopes.declare(name, home);
-            if values.get(position).is_some_and(|value| value.form == Form::Table) {
-                self.scopes.note_table(name.text);
+            match values.get(position) {
+                Some(value) if value.form == Form::Table => self.scopes.note_table(name.text),
+                Some(value) if self.tokens.text(value.range()) == r#"require("@jess/shader")"# => {
+                    self.scopes.note_shader_module(name.text);
+                }
+                _ => {}
             }
         }
         Ok(())
