@@ -48,7 +48,13 @@ local SHRINK_SMOOTHLY: Kernel = {
 }
 local ENLARGE: Kernel = { { offset = -0.5, weight = 1 / 2 }, { offset = 0.5, weight = 1 / 2 } }
 
-local function filter(kernel: Kernel, source: render.Target, uv: Value, size: Value, adjust: ((Value) -> Value)?): Value
+local function filter(
+	kernel: Kernel,
+	source: shader.Texture,
+	uv: Value,
+	size: Value,
+	adjust: ((Value) -> Value)?
+): Value
 	local sum = shader.vec3(0)
 	for _, row in kernel do
 		for _, column in kernel do
@@ -68,27 +74,32 @@ return effect.define("bloom", SETTINGS, function(graph, input, settings)
 
 	local levels = {}
 	for level = 1, settings.levels do
-		levels[level] = graph:fullscreen(`down{level}`, {
-			color = effect.scaled(graph, `level{level}`, input, 0.5 ^ level),
+		levels[level] = effect.scaled(graph, `level{level}`, input, 0.5 ^ level)
+	end
+	graph:fullscreen("down1", {
+		color = levels[1],
+		fragment = function(pixel)
+			return shader.vec4(filter(SHRINK, input, pixel.uv, shader.targetSize * 2, glowing), 1)
+		end,
+	})
+
+	-- The other passes share two programs, and each binds the level that it reads.
+	local source = shader.texture("source")
+	local function resample(kernel: Kernel, alpha: Value | number): shader.Program
+		return shader.program({
 			fragment = function(pixel)
-				if level == 1 then
-					return shader.vec4(filter(SHRINK, input, pixel.uv, shader.targetSize * 2, glowing), 1)
-				end
-				local above = levels[level - 1]:after(`down{level - 1}`)
-				return shader.vec4(filter(SHRINK_SMOOTHLY, above, pixel.uv, above:size()), 1)
+				return shader.vec4(filter(kernel, source, pixel.uv, source:size()), alpha)
 			end,
 		})
 	end
-
+	local shrink, enlarge = resample(SHRINK_SMOOTHLY, 1), resample(ENLARGE, shader.saturate(settings.spread))
+	for level = 2, settings.levels do
+		local above = levels[level - 1]:after(`down{level - 1}`)
+		graph:fullscreen(`down{level}`, { program = shrink, bind = { source = above }, color = levels[level] })
+	end
 	for level = settings.levels - 1, 1, -1 do
-		local below = levels[level + 1]
-		graph:fullscreen(`up{level}`, {
-			color = levels[level],
-			blend = "alpha",
-			fragment = function(pixel)
-				return shader.vec4(filter(ENLARGE, below, pixel.uv, below:size()), shader.saturate(settings.spread))
-			end,
-		})
+		local bind = { source = levels[level + 1] }
+		graph:fullscreen(`up{level}`, { program = enlarge, bind = bind, color = levels[level], blend = "alpha" })
 	end
 
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
