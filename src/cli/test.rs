@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Rewrite the goldens that differ, and create those that test.golden names
     #[arg(long, env = "JESS_BLESS", value_parser = FalseyValueParser::new())]
     bless: bool,
+    /// Bless, but keep a picture from another family of adapters, and write this family's beside it
+    #[arg(long)]
+    bless_family: bool,
     /// Mark the goldens that jess 0.1 wrote, so that --bless may replace them
     #[arg(long)]
     adopt: bool,
@@ -75,13 +78,27 @@ impl ValueEnum for Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { paths, watch, bless, adopt, add, size, filters, shard, reports, jobs, keep_wgsl, reads } =
-        arguments;
+    let Arguments {
+        paths,
+        watch,
+        bless,
+        bless_family,
+        adopt,
+        add,
+        size,
+        filters,
+        shard,
+        reports,
+        jobs,
+        keep_wgsl,
+        reads,
+    } = arguments;
     let mut outputs = OutputGuard::default();
     reports.claim(&mut outputs)?;
     let scripts = if reports.shows_coverage() { reads.scripts().counting_lines() } else { reads.scripts() };
     let runner = Runner {
-        bless,
+        bless: bless || bless_family,
+        blesses_family: bless_family,
         adopt,
         add,
         new_picture_size: size,

@@ -2,8 +2,9 @@
 
 use mlua::{Lua, Value};
 
+use super::compare::ROUNDING;
 use super::draw::Shot;
-use super::golden::{DEFAULT_SIZE, Event, Format, Standing, Stored};
+use super::golden::{Adapter, DEFAULT_SIZE, Drawn, Event, Format, Standing, Stored};
 use super::session::Session;
 use crate::gpu::Gpu;
 use crate::inspect::{Contents, all_modules, wgsl_text};
@@ -107,7 +108,10 @@ impl Subject<'_> {
         self.note(reseed(self.lua).map_err(|error| diagnose(self.lua, &error)))?;
         let drawn = self.declare(size, gpu.capabilities())?.draw(self.session, gpu);
         match self.note(drawn)?.contents {
-            Contents::Picture(pixels) => self.note(self.session.goldens.check_output(golden, &pixels)),
+            Contents::Picture(pixels) => {
+                let drawn = Drawn { pixels: &pixels, adapter: &Adapter::of(gpu), tolerance: ROUNDING };
+                self.note(self.session.goldens.check_output(golden, &drawn, &read_scope(self.lua)))
+            }
             Contents::Buffer(..) => self.note(Err(Diagnostic::bug("a technique's output was read as a buffer"))),
         }
     }

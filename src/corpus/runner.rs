@@ -19,6 +19,8 @@ use crate::source::{Code, Diagnostic};
 pub(crate) struct Runner {
     /// Whether a golden that differs is rewritten.
     pub bless: bool,
+    /// Whether blessing keeps a picture from another family of adapters, and writes this family's beside it.
+    pub blesses_family: bool,
     /// Whether goldens from before there were marks get one.
     pub adopt: bool,
     /// The goldens to make where a case lacks them.

@@ -56,7 +56,7 @@ impl Session {
         Self {
             runner: runner.clone(),
             path: path.to_owned(),
-            goldens: Goldens::new(runner.bless, runner.adopt, runner.keeps_differences),
+            goldens: Goldens::new(runner),
             files: RefCell::default(),
             reached: RefCell::default(),
             warnings: RefCell::default(),

@@ -6,6 +6,7 @@ mod coverage;
 mod escapes;
 mod examples;
 mod failing;
+mod families;
 mod goldens;
 mod manual;
 mod own;

@@ -80,7 +80,7 @@ fn a_picture_that_differs_from_the_plain_one_fails_and_leaves_both() {
     let case = folder.path().join("glow.jsl");
     let format = crate::render::TargetFormat::Rgba8UnormSrgb;
     let [optimized, plain] = [9, 0].map(|red| Pixels { size: [4, 4], format, bytes: [red, 0, 0, 255].repeat(16) });
-    let goldens = Goldens::new(false, false, true);
+    let goldens = Goldens::new(&crate::corpus::Runner { keeps_differences: true, ..Default::default() });
     assert!(goldens.check_against_plain(&case, &plain, &plain).is_ok());
 
     let error = goldens.check_against_plain(&case, &optimized, &plain).unwrap_err();

@@ -5,8 +5,10 @@
 use std::io::Cursor;
 
 use exr::meta::MetaData;
+use exr::meta::attribute::AttributeValue;
 use exr::prelude::{Image, SpecificChannels, Text, Vec2, WritableImage};
 
+use super::adapter::printable;
 use crate::gpu::Pixels;
 use crate::render::TargetFormat;
 
@@ -14,6 +16,9 @@ use crate::render::TargetFormat;
 const MARK: &str = "jess golden";
 /// What the mark means, for whoever opens the file.
 const MEANING: &str = "`jess test --bless` may replace this file";
+
+/// The keyword of a PNG's text chunk, or the name of an EXR's attribute, that says what drew the picture.
+const STAMP: &str = "jess adapter";
 
 /// A kind of file that `jess test` writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,11 +88,27 @@ impl Format {
 
     /// A marked PNG or EXR. Both keep alpha.
     pub(super) fn encode_picture(self, pixels: &Pixels) -> Vec<u8> {
+        self.encode_stamped(pixels, None)
+    }
+
+    /// The same, with the stamp of the adapter that drew it.
+    pub(super) fn encode_stamped(self, pixels: &Pixels, stamp: Option<&str>) -> Vec<u8> {
         if self == Self::Exr {
-            encode_exr(pixels).expect("any picture fits an EXR in memory")
+            encode_exr(pixels, stamp).expect("any picture fits an EXR in memory")
         } else {
-            encode_png(pixels).expect("any picture fits a PNG in memory")
+            encode_png(pixels, stamp).expect("any picture fits a PNG in memory")
         }
+    }
+
+    pub(super) fn decode_stamp(self, bytes: &[u8]) -> Option<String> {
+        if self == Self::Exr {
+            let exr = MetaData::read_from_buffered(bytes, false).ok()?;
+            let stamp = exr.headers.first()?.own_attributes.other.get(&Text::from(STAMP))?.to_text().ok()?;
+            return Some(printable(&stamp.to_string()));
+        }
+        let png = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+        let chunk = png.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == STAMP)?;
+        Some(printable(&chunk.text))
     }
 
     pub(super) fn decode_picture(self, bytes: &[u8]) -> image::ImageResult<Pixels> {
@@ -119,23 +140,27 @@ fn has_unmarked_png_header(bytes: &[u8]) -> bool {
     is_rgba8 && bytes.get(37..43) == Some(b"IDAT\x78\x01")
 }
 
-fn encode_png(pixels: &Pixels) -> Result<Vec<u8>, png::EncodingError> {
+fn encode_png(pixels: &Pixels, stamp: Option<&str>) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixels.size[0], pixels.size[1]);
     encoder.set_color(png::ColorType::Rgba);
     encoder.add_text_chunk(MARK.into(), MEANING.into())?;
+    if let Some(stamp) = stamp {
+        encoder.add_text_chunk(STAMP.into(), stamp.into())?;
+    }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&pixels.to_rgba8())?;
     writer.finish()?;
     Ok(bytes)
 }
 
-fn encode_exr(pixels: &Pixels) -> exr::error::Result<Vec<u8>> {
+fn encode_exr(pixels: &Pixels, stamp: Option<&str>) -> exr::error::Result<Vec<u8>> {
     let [width, height] = pixels.size.map(|side| side as usize);
     let values: Vec<_> = pixels.values().map(|pixel| pixel.map(|channel| channel as f32)).collect();
     let channels = SpecificChannels::rgba(|Vec2(x, y)| <(f32, f32, f32, f32)>::from(values[y * width + x]));
     let mut image = Image::from_channels((width, height), channels);
     image.layer_data.attributes.comments = Some(Text::from(MARK));
+    image.layer_data.attributes.other.extend(stamp.map(|stamp| (STAMP.into(), AttributeValue::Text(stamp.into()))));
     let mut bytes = Cursor::new(Vec::new());
     image.write().to_buffered(&mut bytes)?;
     Ok(bytes.into_inner())

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::difference::Differences;
 use super::format::Format;
 use super::stored::{Standing, Stored};
+use crate::corpus::runner::Runner;
 use crate::source::{Diagnostic, Diagnostics, ReadScope};
 
 /// What happened to a file beside a case.
@@ -23,6 +24,7 @@ pub(crate) enum Event {
 #[derive(Default)]
 pub(crate) struct Goldens {
     pub(super) bless: bool,
+    pub(super) blesses_family: bool,
     adopt: bool,
     /// What has happened since this was last taken.
     pub events: RefCell<Vec<(Event, PathBuf)>>,
@@ -37,8 +39,8 @@ pub(crate) struct Goldens {
 }
 
 impl Goldens {
-    pub fn new(bless: bool, adopt: bool, keeps_differences: bool) -> Self {
-        Self { bless, adopt, differences: Differences::new(keeps_differences), ..Self::default() }
+    pub fn new(&Runner { bless, blesses_family, adopt, keeps_differences, .. }: &Runner) -> Self {
+        Self { bless, blesses_family, adopt, differences: Differences::new(keeps_differences), ..Self::default() }
     }
 
     /// [`Stored::read`] for a golden. The file then counts as used, and saving it runs a watched case again.

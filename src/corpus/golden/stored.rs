@@ -60,6 +60,11 @@ impl Stored {
         self.format.decode_picture(&self.bytes).map_err(|error| unreadable(&self.path, error))
     }
 
+    /// What drew the picture, if it says.
+    pub(super) fn stamp(&self) -> Option<String> {
+        self.format.decode_stamp(&self.bytes)
+    }
+
     pub(super) fn text(&self) -> String {
         self.format.decode_text(&self.bytes)
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{Lua, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
 
 use crate::corpus::compare::{Comparison, ROUNDING, first_non_finite};
-use crate::corpus::golden::Format;
+use crate::corpus::golden::{Adapter, Drawn, Format};
 use crate::corpus::session::Session;
 use crate::gpu::Pixels;
 use crate::lua::binding::{Read, Spec, argument, fail, origin, raise, unknown_name};
@@ -137,5 +137,6 @@ fn check_golden(
     }
     let [png, exr] = [Format::Png, Format::Exr]
         .map(|format| session.goldens.read(&session.path, &format!("{name}."), format, scope));
-    session.goldens.check_image(png?, exr?, pixels, tolerance)
+    let drawn = Drawn { pixels, adapter: &Adapter::of(&session.runner.gpu()?), tolerance };
+    session.goldens.check_image(png?, exr?, &drawn, scope)
 }

@@ -1,11 +1,15 @@
-//! Tells a changed picture from one that another driver rounded differently.
+//! Tells a changed picture from one that was only rounded or filtered differently.
 //!
-//! Drivers disagree in two ways: by a step or two in any channel, and on which side of an edge a
-//! pixel's centre falls. The first is allowed everywhere. The second is allowed for a few pixels,
-//! and only where each picture has the other's colour beside that pixel. A lost line fails that test.
+//! Even one driver may draw two forms of a shader differently: by a step or two in any channel, and in which side of
+//! an edge a pixel's centre falls on. The first is allowed everywhere. The second is allowed for a few pixels, and only
+//! where each picture has the other's colour beside that pixel. `drivers` has what more two drivers may disagree on.
 //!
 //! Channels are measured in steps. From 0 to 1, those are the 255 steps of a PNG. The scale carries on
 //! past both ends, so that a change which a PNG would clamp away still counts.
+
+mod drivers;
+#[cfg(test)]
+mod tests;
 
 use image::{Rgba, Rgba32FImage, RgbaImage};
 
@@ -55,13 +59,26 @@ impl<'a> Comparison<'a> {
         self.different.len() as f64 / self.expected.steps.pixels().len() as f64
     }
 
-    /// How the pictures differ, unless two drivers could account for it.
+    /// Whether the differences are of the kinds that two drivers make. Integers are never filtered, and a tolerance
+    /// below the default asks for more than two drivers can give.
+    pub fn is_explained_by_drivers(&self) -> bool {
+        let (expected, actual) = (&self.expected.steps, &self.actual.steps);
+        !self.actual.pixels.format.is_uint()
+            && self.tolerance >= f32::from(ROUNDING)
+            && drivers::could_differ_so(expected, actual, self.tolerance, self.allowed_crossings())
+    }
+
+    /// The second bound keeps a long edge that has moved from passing in a large picture.
+    fn allowed_crossings(&self) -> usize {
+        let [width, height] = self.expected.pixels.size.map(|side| side as usize);
+        (width * height / PIXELS_FOR_EACH_CROSSING).min(width.min(height) / 8)
+    }
+
+    /// How the pictures differ, unless rounding could account for it.
     pub fn mismatch(&self) -> Option<String> {
         let [width, height] = self.expected.pixels.size;
         let (count, total) = (self.different.len(), width as usize * height as usize);
-        // The second bound keeps a long edge that has moved from passing in a large picture.
-        let allowed_crossings = (total / PIXELS_FOR_EACH_CROSSING).min(width.min(height) as usize / 8);
-        if count <= allowed_crossings && self.different.iter().all(|&at| self.crosses_edge(at)) {
+        if count <= self.allowed_crossings() && self.different.iter().all(|&at| self.crosses_edge(at)) {
             return None;
         }
         // `max_by` keeps the last of equals, and the message should name the first.
