@@ -19,6 +19,8 @@ mod layers;
 #[cfg(feature = "cli")]
 mod load;
 #[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
 #[path = "script/mod.rs"]
 mod lua;
 #[cfg(feature = "cli")]

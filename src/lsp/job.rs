@@ -161,3 +161,26 @@ fn find_image(path: &Path, observer: &Observer) -> Result<(), Diagnostic> {
     };
     Err(Diagnostic::error(Code::CannotRead, format!("cannot read {}: {cause}", path.display())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The corpus of the language has every construct that the rewrite knows, with the errors that each can give.
+    #[test]
+    fn noting_a_modules_values_changes_none_of_its_faults() {
+        let (scripts, allow_read, bases, is_beside_luau_lsp, has_builtin_uris) = Default::default();
+        let settings = Arc::new(Settings { scripts, allow_read, bases, is_beside_luau_lsp, has_builtin_uris });
+        let job = Job::new(&settings, &Documents::default());
+        let folder = crate::source::scope::resolve(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua/language"));
+        let mut values = 0;
+        for path in walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path()) {
+            if extension(&path) == "jsl" {
+                let (plain, watched) = (job.run(&path, None), job.run(&path, Some(&path)));
+                assert_eq!(plain.faults.to_string(), watched.faults.to_string(), "{}", path.display());
+                values += watched.notes.values.iter().flatten().count();
+            }
+        }
+        assert!(values > 1000, "{values}");
+    }
+}

@@ -138,7 +138,7 @@ impl Completion<'_> {
         let kind = kind_named(&tokens, index).filter(|_| key_of(&tokens, table) != Some("bind"));
         let words = self.inquire(&inquiry, &text, word.start + new.len(), kind);
 
-        let is_key = |&at: &usize| tokens.word(at + 1) == "=" && table_of_key(&tokens, at) == Some(table);
+        let is_key = |&at: &usize| tokens.word(at + 1) == "=" && tokens.parent(at) == Some(table);
         let fields = table..tokens.partner(table).unwrap_or(index);
         let given: Vec<_> = fields.filter(is_key).map(|at| tokens.word(at)).collect();
         let offer = |(label, detail): (String, Option<String>)| {
