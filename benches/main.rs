@@ -21,6 +21,10 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 fn main() -> ExitCode {
     // Cargo adds flags of its own, such as `--bench`.
     let names: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    // The row `typing` starts this binary as its language server.
+    if names == ["lsp"] {
+        return jess::cli::main();
+    }
     match run(&names) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -10,11 +10,12 @@ mod objects;
 mod reload;
 mod shading;
 mod startup;
+mod typing;
 
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 10] = [
+pub const ALL: [(&str, Row); 11] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
@@ -24,6 +25,7 @@ pub const ALL: [(&str, Row); 10] = [
     ("luau", luau::run),
     ("graph", graph::run),
     ("reload", reload::run),
+    ("typing", typing::run),
     ("memory", memory::run),
 ];
 

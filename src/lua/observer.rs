@@ -43,8 +43,9 @@ pub struct Notes {
     pub spots: Vec<Spot>,
     /// The distinct values at each spot.
     pub values: Vec<Vec<Seen>>,
-    /// The spot of each of those values, oldest first, so that they can be forgotten when code is rolled back.
-    order: Vec<usize>,
+    /// Those values with their spots, oldest first, so that they can be forgotten when code is rolled back. One that
+    /// is to stay whatever happens has become `None`.
+    order: Vec<Option<(usize, Seen)>>,
     /// While a module is watched, each technique as far as it was declared, with its options.
     pub techniques: Vec<(Technique, Vec<ScriptOption>)>,
 }
@@ -128,8 +129,8 @@ impl Notes {
             _ => false,
         };
         if known.len() < MOST_VALUES && !known.contains(&value) && known.iter().filter(is_alike).count() < MOST_ALIKE {
-            known.push(value);
-            self.order.push(spot);
+            known.push(value.clone());
+            self.order.push(Some((spot, value)));
         }
     }
 
@@ -139,9 +140,14 @@ impl Notes {
 
     /// Forgets all values but the first `count`.
     pub(super) fn truncate_values(&mut self, count: usize) {
-        for spot in self.order.drain(count.min(self.order.len())..) {
-            self.values[spot].pop();
+        for (spot, value) in self.order.drain(count.min(self.order.len())..).flatten() {
+            self.values[spot].retain(|known| *known != value);
         }
+    }
+
+    /// Makes sure that the values after the first `count` are never forgotten.
+    pub(super) fn keep_values(&mut self, count: usize) {
+        self.order.iter_mut().skip(count).for_each(|entry| *entry = None);
     }
 
     pub(super) fn add_technique(&mut self, technique: &Technique, options: Vec<ScriptOption>) {

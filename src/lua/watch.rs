@@ -8,7 +8,7 @@ use super::binding::Read;
 use super::observer::{Observer, Seen};
 use super::render::resource_name;
 use super::runtime::Internal;
-use super::shader::look;
+use super::shader::{look, vertex_inputs};
 
 static MARKERS: Internal = Internal::new(include_str!("watch.luau"));
 
@@ -51,6 +51,7 @@ fn fields(lua: &Lua, table: &Table) -> Option<Seen> {
     let entries = table.pairs::<Value, Value>().take(MOST_FIELDS).flatten();
     let mut fields: Vec<_> =
         entries.filter_map(|(key, value)| Some((short_text(&key)?, look(lua, &value)?.0))).collect();
+    fields.extend(vertex_inputs(table).iter().map(|&(name, ty)| (name.to_owned(), ty)));
     fields.sort_by(|first, second| first.0.cmp(&second.0));
     (!fields.is_empty()).then_some(Seen::Fields(fields))
 }

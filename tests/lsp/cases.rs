@@ -37,7 +37,7 @@ fn an_expected_error_is_no_error_and_a_missing_one_is() {
     editor.edit("case.jsl", &tests(&[fails, "error(\"meant\") --~ error: meant"]));
     editor.expect("case.jsl", &[]);
     editor.edit("case.jsl", &tests(&["test.equal(1, 2)", "--~ error: gone"]));
-    editor.expect("case.jsl", &[("equal", "expected 2"), ("-", "expected an error on this line")]);
+    editor.expect("case.jsl", &[("equal", "expected 2"), ("--~ error: gone", "expected an error on this line")]);
     // What the annotation expects may come after the drawing.
     editor.edit("case.jsl", &tests(&["test.evaluate(function() return 1 end)\nerror(\"late\") --~ error: late"]));
     editor.expect("case.jsl", &[]);

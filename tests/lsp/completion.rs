@@ -57,6 +57,8 @@ fn swizzles_follow_the_type_wherever_the_dot_is_typed() {
     assert_offers(&mut editor, &fragment("return pixel.uv.‸").replace('\n', "\r\n"), &["xy", "g"], &["z"]);
     assert_offers(&mut editor, &fragment("return pixel.uv.yx‸"), &["yx", "yxx", "yxy"], &["yxz"]);
     assert_offers(&mut editor, &fragment("return pixel.‸"), &["uv"], &["x"]);
+    let vertex = fragment("").replace("fragment =", "vertex = function(vertex) return vertex.‸ end, fragment =");
+    assert_offers(&mut editor, &vertex, &["position", "normal"], &[]);
     for line in ["return pixel.uv.x.‸", "return shader.‸", "return 1.‸", "-- pixel.uv.‸", "return \"a\" ..‸"]
     {
         assert_offers(&mut editor, &fragment(line), &[], &[]);
@@ -73,7 +75,8 @@ fn a_helper_is_completed_through_a_technique() {
         .project
         .write("main.jsl", fragment("local scale = require(\"./scale\")\nreturn scale(scale(pixel.uv.xyxy).xy).xyxy"));
     let items = complete(&mut editor, "scale.luau", &HELPER.replace("value * squared", "value.‸"));
-    assert_eq!(items.iter().map(|item| &item["label"]).collect::<Vec<_>>(), ["x", "y", "xy", "r", "g", "rg"]);
+    let detail = |label: &str| &items.iter().find(|item| item["label"] == label).unwrap()["detail"];
+    assert_eq!([detail("xy"), detail("xyz")], ["Vec2f", "Vec3f, but not of a Vec2f"]);
 }
 
 #[test]

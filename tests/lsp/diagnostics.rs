@@ -121,6 +121,15 @@ fn a_fault_in_a_helper_is_shown_once_there_and_at_each_open_call() {
 }
 
 #[test]
+fn a_fault_in_an_open_technique_is_not_repeated_in_its_tests() {
+    let mut editor = Editor::new();
+    editor.edit("main.jsl", &technique("graph:target(1)"));
+    editor.edit("test.jsl", "require(\"@jess/test\").build(require(\"./main\"))");
+    editor.expect("main.jsl", &[("target", "must be a string")]);
+    editor.expect("test.jsl", &[]);
+}
+
+#[test]
 fn luau_for_other_programs_is_left_alone() {
     let mut editor = Editor::new();
     editor.edit("tool.luau", "local fs = require(\"@lune/fs\")");

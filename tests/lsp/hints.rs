@@ -47,6 +47,15 @@ fn branches_and_loops_show_where_they_run() {
     editor.expect("main.jsl", &[]);
 }
 
+/// The loop's first turn is rolled back, but the func that it has traced is not traced again.
+#[test]
+fn a_func_keeps_its_hints_when_its_caller_runs_again() {
+    let body = "local twice = shader.func(\"twice\", function(value‹: Float›) return value * 2 end)
+        for _ = 1, 10 do‹GPU› if twice(pixel.uv.x) > 1 then‹GPU› break end end
+        return shader.vec4(1)";
+    assert_hints(&mut Editor::new(), body);
+}
+
 #[test]
 fn a_target_shows_its_format() {
     let mut editor = Editor::new();

@@ -35,7 +35,7 @@ pub(super) fn hints(insight: &Insight, text: &Text, bytes: Range<usize>) -> Vec<
     for fact in &insight.facts {
         let index = tokens.first_from(fact.bytes.start);
         match fact.kind {
-            SpotKind::Declaration(end) if tokens.bytes(index) == fact.bytes => {
+            SpotKind::Declaration(end) if tokens.bytes(index) == fact.bytes && tokens.word(index) != "_" => {
                 hints.extend(type_hint(insight, &tokens, index, fact));
                 hints.extend(value_hint(&tokens, index, end, fact));
             }

@@ -97,7 +97,7 @@ fn resource(declared: &DeclaredResource, compiled: Option<&Compiled>) -> Name {
         Declared::Target(spec) => {
             let [format, size] = Storage::Target(spec.description).columns();
             let persistent = if spec.persistent { ", persistent" } else { "" };
-            ("target", format.clone(), format!("{format}, {size}{persistent}"))
+            ("target", format.clone(), format!("{format}, size: {size}{persistent}"))
         }
         Declared::Image { path, srgb } => {
             let color_space = if *srgb { "sRGB" } else { "linear" };
@@ -106,7 +106,7 @@ fn resource(declared: &DeclaredResource, compiled: Option<&Compiled>) -> Name {
         Declared::Buffer(spec) => {
             let description = crate::render::BufferDescription::new(spec.element.stride(), spec.count);
             let [format, count] = Storage::Buffer(description).columns();
-            ("buffer", format.clone(), format!("{format}, {count}"))
+            ("buffer", format.clone(), format!("{format}, elements: {count}"))
         }
     };
     let mut lines = vec![first_line];

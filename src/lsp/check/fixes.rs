@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, did_you_mean};
 
 #[derive(Default)]
 pub(super) struct Advice {
-    /// The bytes of the misspelt word, which say more than those of the call that holds it.
+    /// The bytes of a misspelt word or a whole annotation, which say more than the token that the fault points at.
     pub culprit: Option<Range<usize>>,
     pub fix: Option<Fix>,
 }
@@ -24,6 +24,9 @@ pub(super) struct Fix {
 /// `place` is where the fault is shown.
 pub(super) fn advise(fault: &Diagnostic, tokens: &Tokens, place: &Range<usize>) -> Advice {
     let site = Site { tokens, at: tokens.first_from(place.start), message: &fault.message };
+    if let Some(annotation) = tokens.text[place.start..].lines().next().filter(|rest| rest.starts_with("--~")) {
+        return Advice { culprit: Some(place.start..place.start + annotation.len()), fix: None };
+    }
     if let Some(fix) = site.spelling() {
         let is_in_call = site.near().any(|index| tokens.bytes(index).contains(&fix.bytes.start));
         return Advice { culprit: is_in_call.then(|| fix.bytes.clone()), fix: Some(fix) };

@@ -60,7 +60,7 @@ impl Report {
         let is_wanted = |fault: &&Diagnostic| fault.code != Code::Syntax || !job.settings.is_beside_luau_lsp;
         let placed: Vec<_> = faults.iter().filter(is_wanted).flat_map(|it| place(job, &mut places, &top, it)).collect();
         let mut tokens = HashMap::new();
-        for (fault, place, related) in &placed {
+        for (fault, place, related) in placed.iter().take_while(|_| !job.is_cancelled()) {
             let tokens = tokens.entry(&place.file.uri).or_insert_with(|| Tokens::new(&place.file.text.content));
             report.findings.push(finding(fault, place, related.clone(), fixes::advise(fault, tokens, &place.bytes)));
         }
@@ -76,7 +76,8 @@ impl Report {
 type Related = Vec<DiagnosticRelatedInformation>;
 
 /// The places at which a fault is shown: the innermost that is in a file of the user's, and then the innermost call
-/// in each other open document. A fault with no such place is shown at `top`, which is the start of the entry file.
+/// in each other open document, up to an open technique. A fault with no such place is shown at `top`, which is the
+/// start of the file that was run.
 fn place<'a>(
     job: &Job,
     places: &mut Places,
@@ -87,8 +88,14 @@ fn place<'a>(
     for place in fault.origin.iter().flat_map(chain).filter_map(|origin| places.of(origin)) {
         let Some(key) = &place.file.key else { continue };
         let is_new = shown.iter().all(|other| other.file.key != place.file.key);
-        if shown.is_empty() || is_new && job.documents.with_key(key).is_some() {
+        let is_open = job.documents.with_key(key).is_some();
+        // A technique's mistakes would otherwise be repeated in every test of it.
+        let is_last = is_open && place.file.text.content.contains(".technique(");
+        if shown.is_empty() || is_new && is_open {
             shown.push(place);
+        }
+        if is_last {
+            break;
         }
     }
     if shown.is_empty() {

@@ -65,6 +65,13 @@ impl Progress {
             observer.notes().truncate_values(self.2);
         }
     }
+
+    /// Keeps the values since then, even if the code round them is rolled back. This is for code that runs only once.
+    pub fn keep_values(self, lua: &Lua) {
+        if let Some(observer) = &state::<Faults>(lua).observer {
+            observer.notes().keep_values(self.2);
+        }
+    }
 }
 
 /// Records a fault and lets the script go on.

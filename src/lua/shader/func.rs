@@ -142,6 +142,7 @@ impl FuncDefinition {
                 progress.go_back(lua);
                 return Ok(None);
             }
+            progress.keep_values(lua);
             Ok(Some(Instance { function, results, trace, _arguments: arguments }))
         })
     }

@@ -34,7 +34,7 @@ pub(crate) use flow::{apart, happens_once, note_module};
 pub(crate) use input::input_module;
 #[cfg(feature = "cli")]
 pub(crate) use lines::counted_modules;
-pub(crate) use look::look;
+pub(crate) use look::{look, vertex_inputs};
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};

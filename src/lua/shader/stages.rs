@@ -16,7 +16,7 @@ use crate::shader::{
 use crate::source::{Code, Diagnostic, SourceOrigin, did_you_mean};
 
 /// What a vertex function can read from its argument.
-const INPUTS: [(&str, Type); 7] = [
+pub(super) const INPUTS: [(&str, Type); 7] = [
     ("position", Type::VEC3F),
     ("normal", Type::VEC3F),
     ("tangent", Type::VEC4F),

@@ -10,7 +10,7 @@ use crate::lsp::ask::insight::Insight;
 use crate::lsp::ask::values::shader_types;
 use crate::lsp::text::Tokens;
 use crate::lua::observer::Seen;
-use crate::shader::Type;
+use crate::shader::{Swizzle, Type};
 
 const LETTERS: [&str; 2] = ["xyzw", "rgba"];
 
@@ -26,7 +26,7 @@ impl Completion<'_> {
             let Seen::Fields(fields) = value else { continue };
             for (name, ty) in fields {
                 if offers.iter().all(|offer| offer.label != *name) {
-                    offers.push(field(name.clone(), *ty));
+                    offers.push(field(name.clone(), ty.to_string()));
                 }
             }
         }
@@ -66,16 +66,20 @@ impl Completion<'_> {
     }
 }
 
-fn field(label: String, ty: Type) -> Offer {
-    Offer { text: label.clone(), label, detail: Some(ty.to_string()), kind: CompletionItemKind::Field }
+fn field(label: String, detail: String) -> Offer {
+    Offer { text: label.clone(), label, detail: Some(detail), kind: CompletionItemKind::Field }
 }
 
 /// A Vec4f has 680 swizzles. So those offered are the runs of letters in order, and `typed` with one more letter.
-/// Where the value has several types, they are those that suit the narrowest.
+/// Where the value has several types, they are those of the widest, and say if they do not suit all.
 fn swizzles(values: &[Seen], typed: &str) -> Vec<Offer> {
     let vectors = shader_types(values)
         .filter_map(|ty| if let Type::Vector(scalar, width) = ty { Some((scalar, width)) } else { None });
-    let Some((scalar, width)) = vectors.min_by_key(|&(_, width)| width) else { return Vec::new() };
+    let mut vectors: Vec<_> = vectors.collect();
+    vectors.sort_by_key(|&(_, width)| width);
+    let (Some(&(narrow_scalar, narrowest)), Some(&(scalar, width))) = (vectors.first(), vectors.last()) else {
+        return Vec::new();
+    };
     let mut words: Vec<String> = Vec::new();
     for letters in LETTERS.map(|letters| &letters[..usize::from(width)]) {
         for length in 1..=letters.len() {
@@ -89,5 +93,11 @@ fn swizzles(values: &[Seen], typed: &str) -> Vec<Offer> {
         }
     }
     words.retain(|word| word.len() <= 4);
-    words.into_iter().map(|word| field(word.clone(), Type::of(scalar, word.len() as u8))).collect()
+    let offer = |word: String| {
+        let ty = Type::of(scalar, word.len() as u8);
+        let suits_all = Swizzle::parse(&word).is_some_and(|swizzle| swizzle.lanes().all(|lane| lane < narrowest));
+        let caveat = format!("{ty}, but not of a {}", Type::of(narrow_scalar, narrowest));
+        field(word, if suits_all { ty.to_string() } else { caveat })
+    };
+    words.into_iter().map(offer).collect()
 }
