@@ -10,7 +10,7 @@ use crate::lua::binding::{Read, argument, charge, fail, origin, raise, report};
 use crate::lua::question::{OptionValue, Question, ScriptOption};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
-/// WebGPU's optional features, and the one that wireframes need.
+/// WebGPU's optional features, and the two that wireframes and checks in a vertex stage need.
 const FEATURES: &[&str] = &[
     "bgra8unorm-storage",
     "clip-distances",
@@ -35,6 +35,7 @@ const FEATURES: &[&str] = &[
     "texture-formats-tier1",
     "texture-formats-tier2",
     "timestamp-query",
+    "vertex-writable-storage",
 ];
 
 pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Value; 3]) -> Result<Value> {
