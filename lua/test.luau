@@ -95,6 +95,34 @@ export type Fault = {
 	related: { { message: string, line: number, column: number } },
 }
 
+--- What one argument of a property may be. `test.float` and its kin make these.
+export type Generator = { opaqueGenerator: never }
+--- An end of a vector's range: a number for every component, a list with one for each, or a constant.
+export type End = number | { number } | shader.OnlyValue
+
+type Scalars = (least: number?, greatest: number?) -> Generator
+type Vectors = (least: End?, greatest: End?) -> Generator
+
+export type PropertyOptions = {
+	--- How many inputs to try; 4,096 by default.
+	count: number?,
+	--- Each whole number gives other inputs; 0 by default.
+	seed: number?,
+	--- Compares the GPU's results with those of the same function on Luau's numbers, or with those of this one.
+	compare: (boolean | (...any) -> ...any)?,
+	--- How far apart `compare` lets two Floats be; 1e-4 by default. Above 1, it is a share of the expected value.
+	tolerance: number?,
+	--- Lets the property work on NaNs.
+	allowNaN: boolean?,
+	--- Parameters and texture slots, by any unambiguous tail of their names.
+	set: { [string]: any }?,
+	size: { number }?,
+	time: number?,
+	eye: { number }?,
+	lookAt: { number }?,
+	fov: number?,
+}
+
 export type Module = {
 	--- Declares a unit test. It runs once the file's top level has ended.
 	case: (name: string, body: () -> ()) -> (),
@@ -118,6 +146,46 @@ export type Module = {
 	--- Fails unless the image matches `NAME.LABEL.png`, or `NAME.LABEL.exr` if it has values outside 0 to 1.
 	--- `tolerance` is in steps of 1/255, and 2 by default.
 	golden: (image: Image, label: string, options: { tolerance: number? }?) -> (),
+	--- Runs `property` on the GPU for thousands of inputs, and fails with a small one for which it returns false,
+	--- fails an `assert` or uses a NaN. Named generators reach it as one table.
+	forAll: (inputs: Generator | { [any]: Generator }, property: (...any) -> ...any, options: PropertyOptions?) -> (),
+
+	-- Generators
+
+	--- Floats in a range that includes its ends; -1000 to 1000 by default.
+	float: Scalars,
+	--- Ints in a range that includes its ends; any Int by default.
+	int: Scalars,
+	--- UInts in a range that includes its ends; any UInt by default.
+	uint: Scalars,
+	--- True and false.
+	bool: () -> Generator,
+	--- Two of what `test.float` gives.
+	vec2: Vectors,
+	--- Three of what `test.float` gives.
+	vec3: Vectors,
+	--- Four of what `test.float` gives.
+	vec4: Vectors,
+	--- Two of what `test.int` gives.
+	ivec2: Vectors,
+	--- Three of what `test.int` gives.
+	ivec3: Vectors,
+	--- Four of what `test.int` gives.
+	ivec4: Vectors,
+	--- Two of what `test.uint` gives.
+	uvec2: Vectors,
+	--- Three of what `test.uint` gives.
+	uvec3: Vectors,
+	--- Four of what `test.uint` gives.
+	uvec4: Vectors,
+	--- Two of what `test.bool` gives.
+	bvec2: () -> Generator,
+	--- Three of what `test.bool` gives.
+	bvec3: () -> Generator,
+	--- Four of what `test.bool` gives.
+	bvec4: () -> Generator,
+	--- Float vectors of length 1, with 2, 3 (the default) or 4 components.
+	unitVector: (components: number?) -> Generator,
 }
 
 -- Any other command gets this stand-in, so that `jess check` can run the top level of a file of tests.
@@ -125,4 +193,14 @@ local function refuse(_: any, name: string)
 	error(`test.{name} runs only under jess test`, 2)
 end
 
-return (setmetatable({ case = function() end }, { __index = refuse }) :: any) :: Module
+-- Generators are often shared between tests, so a top level may make them.
+local function ignore() end
+local standIn: { [string]: any } = { case = ignore, unitVector = ignore }
+for prefix, scalar in { [""] = "float", i = "int", u = "uint", b = "bool" } :: { [string]: string } do
+	standIn[scalar] = ignore
+	for width = 2, 4 do
+		standIn[`{prefix}vec{width}`] = ignore
+	end
+end
+
+return (setmetatable(standIn, { __index = refuse }) :: any) :: Module

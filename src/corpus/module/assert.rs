@@ -13,6 +13,8 @@ const DEFAULT_TOLERANCE: f64 = 1e-5;
 const DEEPEST: usize = 64;
 const ITEMS_SHOWN: usize = 16;
 
+const SHADER_VALUE_HELP: &str = "test.evaluate gives the numbers of a shader value. In shader code, use assert";
+
 pub(super) fn equal(lua: &Lua, _: &Session, [actual, expected, what]: [Value; 3]) -> Result<Value> {
     Comparer { lua, tolerance: None }.check(&actual, &expected, &what)
 }
@@ -52,6 +54,8 @@ impl Comparer<'_> {
         );
         if actual.is_table() && !difference.path.is_empty() {
             error = error.with_help(format!("  actual: {}\nexpected: {}", text(actual, 2), text(expected, 2)));
+        } else if actual.is_light_userdata() {
+            error = error.with_help(SHADER_VALUE_HELP);
         }
         Err(raise(error.at(origin(self.lua))))
     }
@@ -90,11 +94,7 @@ impl Comparer<'_> {
             Code::Argument,
             format!("test.near compares numbers, lists and images, not {}", describe(value)),
         );
-        Err(raise(if value.is_light_userdata() {
-            error.with_help("test.evaluate gives the numbers of a shader value")
-        } else {
-            error
-        }))
+        Err(raise(if value.is_light_userdata() { error.with_help(SHADER_VALUE_HELP) } else { error }))
     }
 
     /// A NaN matches only a NaN, and an infinity only itself.
@@ -184,7 +184,7 @@ fn text(value: &Value, depth: usize) -> String {
 }
 
 /// A number as text. One that fits 32 bits has likely come from the GPU, and gets only the digits that those bits hold.
-fn number_text(number: f64) -> String {
+pub(super) fn number_text(number: f64) -> String {
     let is_single = number.fract() != 0.0 && f64::from(number as f32) == number;
     let text = if is_single { format!("{:?}", number as f32) } else { format!("{number:?}") };
     text.strip_suffix(".0").unwrap_or(&text).to_owned()

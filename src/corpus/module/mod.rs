@@ -1,10 +1,12 @@
 //! The `@jess/test` module.
 
 mod assert;
+mod call;
 mod fails;
 mod image;
 mod input;
 mod options;
+mod property;
 mod subject;
 
 use std::rc::Rc;
@@ -27,6 +29,12 @@ pub(super) fn exports(lua: &Lua, session: &Rc<Session>) -> Result<Table> {
     exports.add("render", with_session(session, subject::render))?;
     exports.add("read", with_session(session, subject::read))?;
     exports.add("golden", with_session(session, image::golden))?;
+    let session = session.clone();
+    exports.add_unchecked("forAll", move |lua, given| {
+        session.uses_test_module.set(true);
+        property::for_all(lua, &session, given)
+    })?;
+    property::export_generators(&exports)?;
     seal(lua, "@jess/test", exports.table)
 }
 

@@ -1,33 +1,20 @@
 //! The exports that take a technique: `test.build`, `test.render`, `test.read` and `test.evaluate`.
 
-use std::path::Path;
 use std::rc::Rc;
 
-use mlua::{Function, Lua, ObjectLike, Result, Table, Value};
+use mlua::{Function, Lua, Result, Table, Value};
 
+use super::call::Call;
 use super::image::Image;
-use super::options::{BUILD_KEYS, DRAW_KEYS, beside_caller, capture, read_shot};
-use super::stop;
-use crate::corpus::draw::Shot;
-use crate::corpus::session::{Session, Stop};
-use crate::gpu::Gpu;
+use super::options::{BUILD_KEYS, DRAW_KEYS, capture};
+use crate::corpus::session::Session;
 use crate::inspect::{Contents, all_modules, wgsl_text};
-use crate::lua::binding::{Spec, argument, charge, describe, origin, raise, report};
-use crate::lua::{self, Question, Returned, off_the_clock, read_scope};
+use crate::lua::binding::{argument, charge, describe, raise};
+use crate::lua::off_the_clock;
 use crate::plan::Capabilities;
 use crate::shader::{Constant, Element, Scalar};
-use crate::source::{Code, Diagnostic, Diagnostics, SourceOrigin, has_tail};
+use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
-
-/// One call of an export.
-struct Call<'a> {
-    lua: &'a Lua,
-    session: &'a Session,
-    name: &'a str,
-    /// Where the script made the call. It is noted at once, because declaring a technique moves the current site.
-    site: SourceOrigin,
-    shot: Shot,
-}
 
 pub(super) fn build(lua: &Lua, session: &Session, [subject, options]: [Value; 2]) -> Result<Value> {
     let mut call = Call::new(lua, session, "test.build", &options, BUILD_KEYS)?;
@@ -109,99 +96,4 @@ fn numbers<'a>(element: &'a Element, bytes: &'a [u8]) -> impl Iterator<Item = f6
             element.fields().iter().map(|field| Constant::read_from(field.ty, &bytes[field.offset as usize..]));
         values.flat_map(|value| value.numbers().collect::<Vec<_>>())
     })
-}
-
-impl<'a> Call<'a> {
-    fn new(lua: &'a Lua, session: &'a Session, name: &'a str, options: &Value, keys: &[&str]) -> Result<Self> {
-        session.within_time().map_err(raise)?;
-        let spec = Spec::new(lua, name, options, keys)?;
-        Ok(Self { lua, session, name, site: origin(lua), shot: read_shot(lua, session, &spec)? })
-    }
-
-    /// Declares and draws a subject. With no adapter it is still compiled, so that its faults are found before the
-    /// test is skipped.
-    fn draw(&mut self, subject: &Value) -> Result<Contents> {
-        let (lua, session) = (self.lua, self.session);
-        let gpu = off_the_clock(lua, || session.runner.gpu());
-        self.declare(subject, gpu.as_ref().map_or(&Capabilities::default(), Gpu::capabilities))?;
-        let gpu = gpu.or_else(|error| {
-            self.settle(self.shot.compile(session))?;
-            Err(stop(session, Stop { is_skip: session.runner.may_skip(&error), cause: error }))
-        })?;
-        let drawn = self.settle(off_the_clock(lua, || self.shot.draw(session, &gpu)))?;
-        // A pass that only the capture needs would be reported as culled, so a test that captures gets no warnings.
-        if self.shot.recipe.captures.is_empty() {
-            self.report(drawn.warnings);
-        }
-        Ok(drawn.contents)
-    }
-
-    /// Gives the shot's recipe its technique, and the settings that no option took.
-    fn declare(&mut self, subject: &Value, device: &Capabilities) -> Result<()> {
-        // Which settings are files is known only after the declaration, but the calling file is known only before it.
-        let as_paths: Vec<_> = self.shot.settings.iter().map(|(_, text)| beside_caller(self.lua, text)).collect();
-        let (technique, request) = (self.as_technique(subject)?, self.shot.request(self.session, device));
-        // The time limit still stops a declaration that never ends. The test then gets that time back, so that it
-        // can declare any number of techniques.
-        let run = off_the_clock(self.lua, || lua::evaluate(self.lua, &technique, &request));
-        if run.returned == Returned::Other {
-            self.report(run.diagnostics);
-            let message =
-                format!("{} takes a technique, a program or a function, not {}", self.name, describe(subject));
-            return Err(raise(Diagnostic::error(Code::Argument, message).at(self.site.clone())));
-        }
-        let technique = self.settle(run.technique.ok_or_else(|| run.diagnostics.clone()))?;
-        self.report(run.diagnostics);
-
-        let textures = technique.texture_names();
-        let is_option = |tail: &str| {
-            run.questions
-                .iter()
-                .any(|question| matches!(question, Question::Option(option) if has_tail(&option.name, tail)))
-        };
-        for ((name, text), path) in self.shot.settings.iter().zip(as_paths).filter(|((name, _), _)| !is_option(name)) {
-            let mut text = text.clone();
-            if textures.iter().any(|texture| has_tail(texture, name)) {
-                read_scope(self.lua).check(&path).map_err(|error| raise(error.at(self.site.clone())))?;
-                text = path.to_string_lossy().into_owned();
-            }
-            self.shot.recipe.settings.push((name.clone(), text));
-        }
-        self.shot.recipe.source = technique.into();
-        Ok(())
-    }
-
-    /// Wraps a bare function as the body of a technique, and leaves anything else as it is.
-    fn as_technique(&self, subject: &Value) -> Result<Value> {
-        if !subject.is_function() {
-            return Ok(subject.clone());
-        }
-        let render: Table = self.lua.globals().get_path("jess.render")?;
-        render.call_function("technique", ("test", subject))
-    }
-
-    /// Passes a success on. For a failure, it reports every fault and ends the test with the first error.
-    fn settle<T>(&self, result: std::result::Result<T, Diagnostics>) -> Result<T> {
-        result.map_err(|faults| {
-            let first = faults.iter().find(|fault| fault.is_error()).map(|fault| self.traced(fault.clone()));
-            self.report(faults);
-            raise(first.unwrap_or_else(|| Diagnostic::bug(format_args!("{} failed with no error", self.name))))
-        })
-    }
-
-    fn report(&self, faults: Diagnostics) {
-        faults.into_iter().for_each(|fault| report(self.lua, self.traced(fault)));
-    }
-
-    /// A fault outside the case's file gets this call as its last caller, so that the test that met it is shown.
-    fn traced(&self, mut fault: Diagnostic) -> Diagnostic {
-        let chain = fault.origin.iter().flat_map(|origin| std::iter::once(origin).chain(origin.callers()));
-        // What `test.evaluate` declares for itself is in no file that could be shown.
-        let chain: Vec<_> = chain.filter(|origin| origin.file.text.is_some()).collect();
-        if chain.iter().all(|origin| Path::new(&origin.file.name) != self.session.path) {
-            fault.origin =
-                Some(chain.into_iter().rfold(self.site.clone(), |caller, origin| origin.clone().called_from(caller)));
-        }
-        fault
-    }
 }

@@ -7,12 +7,16 @@
 mod assertions;
 mod finite;
 mod reached;
+#[cfg(feature = "cli")]
+mod referee;
 mod replay;
 mod values;
 
 pub(crate) use assertions::{AssertionWatch, LINE, line_value};
 pub(crate) use finite::{Cause, FiniteWatch};
 pub(crate) use reached::ReachWatch;
+#[cfg(feature = "cli")]
+pub(crate) use referee::{Referee, comparison_symbol};
 pub(crate) use values::{Record, Recorded, ValueWatch, picture, pixel_parameter};
 
 use super::{Element, Type};

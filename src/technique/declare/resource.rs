@@ -168,6 +168,15 @@ impl Technique {
         self.register(DeclaredResource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
     }
 
+    /// Replaces what a buffer starts with. The data must fit in it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn set_buffer_data(&mut self, buffer: Handle, data: Arc<[u8]>) {
+        let resource = self.views[buffer.0 as usize].resource;
+        if let Declared::Buffer(spec) = &mut self.resources[resource].kind {
+            spec.data = data;
+        }
+    }
+
     /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
     pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
         let (resource, part) = (self.resource(target), self.part(target));
