@@ -19,11 +19,15 @@ const SCRIPTS: [(&str, &str); 3] = [
 const DECLARATIONS: &str = ".jess";
 
 /// Each of these is written unless the project has one already.
-const SETTINGS: [(&str, &str); 3] = [
+const SETTINGS: [(&str, &str); 4] = [
     (".luaurc", include_str!("template/luaurc.json")),
     (".vscode/settings.json", include_str!("template/vscode.json")),
+    (".vscode/tasks.json", include_str!("template/tasks.json")),
     (".gitignore", "*.actual.png\n*.actual.exr\n*.diff.png\n"),
 ];
+
+/// A push would start this, so it is written only for a new project or when asked for.
+const WORKFLOW: (&str, &str) = (".github/workflows/test.yml", include_str!("template/workflow.yml"));
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,11 +37,14 @@ pub struct Arguments {
     /// Write only the editor's settings and types, for a project that exists
     #[arg(long)]
     editor_only: bool,
+    /// Write only the CI workflow, for a project that exists
+    #[arg(long, conflicts_with = "editor_only")]
+    ci_only: bool,
 }
 
-pub fn run(Arguments { folder, editor_only }: Arguments) -> Outcome {
+pub fn run(arguments: Arguments) -> Outcome {
     let mut made = Made::default();
-    let outcome = write_project(&folder, editor_only, &mut made).map_err(Into::into).and_then(print::line);
+    let outcome = write_project(&arguments, &mut made).map_err(Into::into).and_then(print::line);
     if outcome.is_err() {
         made.undo();
     }
@@ -45,30 +52,54 @@ pub fn run(Arguments { folder, editor_only }: Arguments) -> Outcome {
 }
 
 /// Writes the files, and gives the text that tells the user of them.
-fn write_project(folder: &Path, editor_only: bool, made: &mut Made) -> Result<String, Diagnostic> {
-    let scripts = if editor_only { &[][..] } else { &SCRIPTS };
-    if let Some(path) = scripts.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
-        let message = format!("{} already exists, and jess new never overwrites", path.display());
-        return Err(Diagnostic::error(Code::WouldOverwrite, message)
-            .with_help("choose another folder, or add only the editor's set-up with --editor-only"));
-    }
+fn write_project(arguments: &Arguments, made: &mut Made) -> Result<String, Diagnostic> {
+    let &Arguments { ref folder, editor_only, ci_only } = arguments;
+    let is_whole = !editor_only && !ci_only;
     let mut lines = Vec::new();
-    for (name, text) in scripts.iter().chain(&SETTINGS) {
-        let path = folder.join(name);
-        let verb = if made.create(&path, text)? { "wrote" } else { "kept" };
-        lines.push(format!("{verb} {}", path.display()));
+    if is_whole {
+        refuse_to_replace_scripts(folder)?;
+        for script in SCRIPTS {
+            lines.push(write_file(folder, script, "", made)?);
+        }
     }
+    if !ci_only {
+        for settings in SETTINGS {
+            lines.push(write_file(folder, settings, "", made)?);
+        }
+        lines.push(write_declarations(folder, made)?);
+    }
+    if !editor_only {
+        lines.push(write_file(folder, WORKFLOW, " (set JESS_SOURCE in it before you push)", made)?);
+    }
+    if is_whole {
+        lines.push("\nIn that folder, open it with `jess view main.jsl` and test it with `jess test`.".into());
+    }
+    Ok(lines.join("\n"))
+}
+
+fn refuse_to_replace_scripts(folder: &Path) -> Result<(), Diagnostic> {
+    let mut paths = SCRIPTS.iter().map(|(name, _)| folder.join(name));
+    let Some(path) = paths.find(|path| path.symlink_metadata().is_ok()) else { return Ok(()) };
+    let message = format!("{} already exists, and jess new never overwrites", path.display());
+    Err(Diagnostic::error(Code::WouldOverwrite, message)
+        .with_help("choose another folder, or add only a part with --editor-only or --ci-only"))
+}
+
+/// Gives the line that says what was done. `advice` ends it if the file is new.
+fn write_file(folder: &Path, (name, text): (&str, &str), advice: &str, made: &mut Made) -> Result<String, Diagnostic> {
+    let path = folder.join(name);
+    let (verb, advice) = if made.create(&path, text)? { ("wrote", advice) } else { ("kept", "") };
+    Ok(format!("{verb} {}{advice}", path.display()))
+}
+
+fn write_declarations(folder: &Path, made: &mut Made) -> Result<String, Diagnostic> {
     let declarations = folder.join(DECLARATIONS);
     let mut all_are_new = true;
     for (name, text) in builtin_modules() {
         all_are_new &= made.create(&declarations.join(name), &text)?;
     }
     let (verb, advice) = if all_are_new { ("wrote", "") } else { ("kept", " (delete it first to renew it)") };
-    lines.push(format!("{verb} {}{advice}", declarations.display()));
-    if !editor_only {
-        lines.push("\nIn that folder, open it with `jess view main.jsl` and test it with `jess test`.".into());
-    }
-    Ok(lines.join("\n"))
+    Ok(format!("{verb} {}{advice}", declarations.display()))
 }
 
 /// The files and folders that did not exist before this run, in the order that it made them.
