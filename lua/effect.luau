@@ -187,14 +187,19 @@ function effect.scaled(graph: Graph, name: string, like: Target, factor: number,
 	if width and height then
 		return graph:target(name, { size = { math.ceil(width * factor), math.ceil(height * factor) }, format = format })
 	end
-	return graph:target(name, { scale = (like.scale or 1) * factor, format = format })
+	return graph:target(name, { scale = (like.scale or 1) * factor, tile = like.tile, format = format })
+end
+
+--- Whether two targets are as wide and high as each other in every viewport.
+function effect.isSameSize(a: Target, b: Target): boolean
+	return a.scale == b.scale and a.tile == b.tile and a.width == b.width and a.height == b.height
 end
 
 --- Declares the pass `apply`, which draws what `shade` makes of each pixel's colour to `into`, or else to a target as
 --- large as the input. The colour is finite on the way in and capped on the way out, and its alpha is kept.
 function effect.apply(graph: Graph, input: Target, into: Target?, shade: (rgb: Value, uv: Value) -> Value): Target
 	local result = into or effect.scaled(graph, "apply", input, 1)
-	local isSameSize = input.scale == result.scale and input.width == result.width and input.height == result.height
+	local isSameSize = effect.isSameSize(input, result)
 	return graph:fullscreen("apply", {
 		color = result,
 		fragment = function(pixel)

@@ -10,7 +10,28 @@ type Program = shader.Program
 export type Format = string
 --- A number for every channel, a list of channels, or a constant vector.
 export type Clear = number | { number } | shader.OnlyValue
-export type Blend = "alpha" | "premultiplied" | "add" | "multiply"
+export type BlendFactor =
+	"zero"
+	| "one"
+	| "source"
+	| "oneMinusSource"
+	| "sourceAlpha"
+	| "oneMinusSourceAlpha"
+	| "destination"
+	| "oneMinusDestination"
+	| "destinationAlpha"
+	| "oneMinusDestinationAlpha"
+	| "sourceAlphaSaturated"
+export type BlendOperation = "add" | "subtract" | "reverseSubtract" | "min" | "max"
+--- Joins the fragment times `source` with what the target holds times `destination`. The factors are `"one"` by default.
+export type BlendEquation = {
+	source: BlendFactor?,
+	destination: BlendFactor?,
+	operation: BlendOperation?,
+	--- Another equation for the alpha channel.
+	alpha: { source: BlendFactor?, destination: BlendFactor?, operation: BlendOperation? }?,
+}
+export type Blend = "alpha" | "premultiplied" | "add" | "multiply" | "min" | "max" | BlendEquation
 export type Cull = "material" | "back" | "front" | "none"
 export type DepthMode = "testWrite" | "test"
 export type DrawSet = "opaque" | "blend" | "selected" | "all"
@@ -33,6 +54,8 @@ export type Target = {
 	format: Format,
 	--- Its share of the viewport; nil if its size is fixed.
 	scale: number?,
+	--- The side of the square of pixels that each texel stands for; nil if that is 1, or if its size is fixed.
+	tile: number?,
 	--- Its width in pixels; nil if it follows the viewport.
 	width: number?,
 	--- Its height in pixels; nil if it follows the viewport.
@@ -114,9 +137,12 @@ export type TargetSpec = {
 	scale: number?,
 	--- `{ width, height }` in pixels, or `{ width, height, depth }` for a 3D target.
 	size: { number }?,
+	--- Divides the width and height, rounding up, so that it has a texel for each square of this many pixels.
+	tile: number?,
 	--- A target whose description the other keys start from.
 	like: Target?,
-	mips: number?,
+	--- A number, or `"full"` for mips down to one texel. `@jess/mips` fills them.
+	mips: (number | "full")?,
 	layers: number?,
 	cube: boolean?,
 	samples: number?,
@@ -132,8 +158,9 @@ export type ImportSpec = {
 	format: Format?,
 	scale: number?,
 	size: { number }?,
+	tile: number?,
 	like: Target?,
-	mips: number?,
+	mips: (number | "full")?,
 	layers: number?,
 	cube: boolean?,
 	samples: number?,
@@ -190,6 +217,11 @@ export type MeshSpec = {
 	draw: DrawSet?,
 	--- Replaces the `view` and `projection` semantics.
 	camera: Camera?,
+	--- With no attachment, these give the size that it is rasterised at.
+	scale: number?,
+	size: { number }?,
+	tile: number?,
+	like: Target?,
 	program: Program?,
 	vertex: shader.VertexStage?,
 	fragment: shader.FragmentStage?,
@@ -214,6 +246,7 @@ export type FullscreenSpec = {
 	format: Format?,
 	scale: number?,
 	size: { number }?,
+	tile: number?,
 	like: Target?,
 	program: Program?,
 	fragment: shader.FragmentStage?,
@@ -240,6 +273,11 @@ export type DrawSpec = {
 	indirect: Buffer?,
 	topology: Topology?,
 	camera: Camera?,
+	--- With no attachment, these give the size that it is rasterised at.
+	scale: number?,
+	size: { number }?,
+	tile: number?,
+	like: Target?,
 	program: Program?,
 	vertex: shader.VertexStage?,
 	fragment: shader.FragmentStage?,
@@ -337,7 +375,7 @@ export type Graph = {
 
 	--- A boolean, number or string that `--set` and the viewer change. The technique is built for each value.
 	option: <Option>(self: any, name: string, default: Option, choices: { Option }?) -> Option,
-	--- Whether the device has a WebGPU feature. With no GPU, it has none.
+	--- Whether the device has an optional feature. With no GPU, it has none.
 	supports: (self: any, feature: string) -> boolean,
 	--- Whether the viewport is at least this many pixels tall.
 	viewportAtLeast: (self: any, height: number) -> boolean,

@@ -515,6 +515,8 @@ export type Module = {
 	fragCoord: Value,
 	--- Bool. Whether the triangle faces the camera, in the fragment stage.
 	frontFacing: Value,
+	--- UInt. The triangle, line or point being drawn, in the fragment stage. It needs the feature `primitive-index`.
+	primitiveIndex: Value,
 	--- uvec3. The thread within the whole pass, in the compute stage.
 	globalId: Value,
 	--- uvec3. The thread within its workgroup, in the compute stage.

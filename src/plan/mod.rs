@@ -27,7 +27,10 @@ pub use capabilities::{Capabilities, FormatSupport};
 pub use input_use::InputUse;
 pub use material::{MaterialMap, MaterialSlot};
 pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};
-pub use state::{Blend, Cull, DrawSet, PassCamera, RasterState, Stencil, StencilOp, Topology};
+pub use state::{
+    Blend, BlendEquation, BlendFactor, BlendOperation, Cull, DrawSet, PassCamera, RasterState, Stencil, StencilOp,
+    Topology,
+};
 
 use crate::render::{BufferDescription, ClearValue, Part, Residency, Storage, TargetDescription, Usages};
 use crate::shader::{Constant, Element, Formula};

@@ -16,6 +16,86 @@ pub enum Blend {
     Add,
     /// The product, in all four channels.
     Multiply,
+    /// The lesser, in each of the four channels.
+    Min,
+    /// The greater, in each of the four channels.
+    Max,
+    /// Any other.
+    Equations {
+        /// For red, green and blue.
+        color: BlendEquation,
+        /// For alpha.
+        alpha: BlendEquation,
+    },
+}
+
+impl Blend {
+    /// Whether a fragment's colour depends on its alpha, which it then needs even for a target that has none.
+    pub(crate) fn reads_alpha(self) -> bool {
+        use BlendFactor::{OneMinusSourceAlpha, SourceAlpha, SourceAlphaSaturated};
+        match self {
+            Self::Alpha | Self::Premultiplied => true,
+            Self::Add | Self::Multiply | Self::Min | Self::Max => false,
+            Self::Equations { color, .. } => [color.source, color.destination]
+                .iter()
+                .any(|factor| matches!(factor, SourceAlpha | OneMinusSourceAlpha | SourceAlphaSaturated)),
+        }
+    }
+}
+
+/// Joins the fragment, times one factor, with what the target holds, times another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BlendEquation {
+    /// What the fragment is multiplied by.
+    pub source: BlendFactor,
+    /// What the target's value is multiplied by.
+    pub destination: BlendFactor,
+    /// How the two products join.
+    pub operation: BlendOperation,
+}
+
+/// A factor of a [`BlendEquation`]. The source is the fragment, and the destination is what the target holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum BlendFactor {
+    Zero,
+    #[default]
+    One,
+    Source,
+    OneMinusSource,
+    SourceAlpha,
+    OneMinusSourceAlpha,
+    Destination,
+    OneMinusDestination,
+    DestinationAlpha,
+    OneMinusDestinationAlpha,
+    SourceAlphaSaturated,
+}
+
+/// How the two sides of a [`BlendEquation`] join.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendOperation {
+    /// Their sum.
+    #[default]
+    Add,
+    /// The source minus the destination.
+    Subtract,
+    /// The destination minus the source.
+    ReverseSubtract,
+    /// The lesser. The factors do not apply.
+    Min,
+    /// The greater. The factors do not apply.
+    Max,
+}
+
+impl BlendOperation {
+    /// Whether an equation's factors apply.
+    #[cfg(any(feature = "lua", feature = "gpu"))]
+    pub(crate) fn has_factors(self) -> bool {
+        !matches!(self, Self::Min | Self::Max)
+    }
 }
 
 /// Which faces are dropped.

@@ -46,10 +46,10 @@ impl Resource {
 
 fn target_fault(target: String, description: &TargetDescription) -> Option<Kind> {
     match description.size {
-        TargetSize::Viewport(scale) if !(scale.is_finite() && scale > 0.0) => {
+        TargetSize::Viewport(scale) | TargetSize::Tiles(scale, _) if !(scale.is_finite() && scale > 0.0) => {
             Some(Kind::InvalidScale { target, scale })
         }
-        TargetSize::Absolute(0, _) | TargetSize::Absolute(_, 0) => {
+        TargetSize::Absolute(0, _) | TargetSize::Absolute(_, 0) | TargetSize::Tiles(_, 0) => {
             Some(Kind::ZeroSize { resource: target, is: "target" })
         }
         _ if description.shape.depth() == 0 => Some(Kind::ZeroSize { resource: target, is: "target" }),
@@ -61,7 +61,7 @@ fn shape_fault(&TargetDescription { format, size, shape, mips, samples, .. }: &T
     let most_mips = match (size, shape) {
         (TargetSize::Absolute(width, height), TargetShape::Volume(depth)) => width.max(height).max(depth).ilog2() + 1,
         (TargetSize::Absolute(width, height), _) => width.max(height).ilog2() + 1,
-        (TargetSize::Viewport(_), _) => MOST_MIPS,
+        (TargetSize::Viewport(_) | TargetSize::Tiles(..), _) => MOST_MIPS,
     };
     let square = matches!(size, TargetSize::Absolute(width, height) if width == height);
     Some(match shape {

@@ -5,6 +5,9 @@ use std::hash::{Hash, Hasher};
 
 use super::TargetFormat;
 
+/// The mips of a full chain that follows the viewport. They reach one texel from any side under 32,768.
+const VIEWPORT_MIPS: u32 = 15;
+
 /// The width and height of a target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13,6 +16,8 @@ pub enum TargetSize {
     Viewport(f32),
     /// A width and a height in pixels.
     Absolute(u32, u32),
+    /// One texel for each square of this many pixels, whole or not, in the viewport times a scale.
+    Tiles(f32, u32),
 }
 
 impl TargetSize {
@@ -22,7 +27,24 @@ impl TargetSize {
             // One f32 product, so that a shader can work out the same size from the viewport's.
             Self::Viewport(scale) => viewport.map(|side| ((side as f32 * scale).round() as u32).max(1)),
             Self::Absolute(width, height) => [width, height],
+            Self::Tiles(scale, tile) => Self::Viewport(scale).resolve(viewport).map(|side| side.div_ceil(tile.max(1))),
         }
+    }
+
+    /// The size that has one texel for each square of `tile` texels of this one, rounded up.
+    #[must_use]
+    pub fn in_tiles(self, tile: u32) -> Self {
+        match self {
+            _ if tile <= 1 => self,
+            Self::Viewport(scale) => Self::Tiles(scale, tile),
+            Self::Absolute(width, height) => Self::Absolute(width.div_ceil(tile), height.div_ceil(tile)),
+            Self::Tiles(scale, inner) => Self::Tiles(scale, inner.saturating_mul(tile)),
+        }
+    }
+
+    /// Whether it changes with the viewport.
+    pub fn follows_viewport(self) -> bool {
+        !matches!(self, Self::Absolute(..))
     }
 }
 
@@ -32,6 +54,7 @@ impl Hash for TargetSize {
         match self {
             Self::Viewport(scale) => scale.to_bits().hash(state),
             Self::Absolute(width, height) => (width, height).hash(state),
+            Self::Tiles(scale, tile) => (scale.to_bits(), tile).hash(state),
         }
     }
 }
@@ -42,6 +65,7 @@ impl fmt::Display for TargetSize {
             Self::Viewport(1.0) => f.pad("viewport"),
             Self::Viewport(scale) => f.pad(&format!("viewport*{scale}")),
             Self::Absolute(width, height) => f.pad(&format!("{width}x{height}")),
+            Self::Tiles(scale, tile) => f.pad(&format!("{}/{tile}", Self::Viewport(scale))),
         }
     }
 }
@@ -88,12 +112,42 @@ pub struct TargetDescription {
     pub samples: u32,
     /// The most mips of any target that is attached beside it, whose least size it has to share.
     pub(crate) neighbor_mips: u32,
+    /// Whether its mips go down to one texel. If it follows the viewport, `mips` is then enough for any viewport. Those
+    /// that a viewport has no room for are single texels, which only a part that names them reaches.
+    pub(crate) full_mips: bool,
 }
 
 impl TargetDescription {
     /// A flat target with one mip and one sample.
     pub fn new(format: TargetFormat, size: TargetSize) -> Self {
-        Self { format, size, shape: TargetShape::Flat, mips: 1, samples: 1, neighbor_mips: 1 }
+        Self { format, size, shape: TargetShape::Flat, mips: 1, samples: 1, neighbor_mips: 1, full_mips: false }
+    }
+
+    /// The same, with mips down to one texel at whatever size it has.
+    #[must_use]
+    pub fn with_full_mips(self) -> Self {
+        let depth = if let TargetShape::Volume(depth) = self.shape { depth } else { 1 };
+        let mips = match self.size {
+            TargetSize::Absolute(width, height) => width.max(height).max(depth).max(1).ilog2() + 1,
+            _ => VIEWPORT_MIPS,
+        };
+        Self { mips, full_mips: true, ..self }
+    }
+
+    /// The same, with this many mips.
+    #[must_use]
+    pub fn with_mips(self, mips: u32) -> Self {
+        Self { mips, full_mips: false, ..self }
+    }
+
+    /// Whether the viewport decides how many mips a shader sees of it.
+    pub(crate) fn has_varying_mips(&self) -> bool {
+        self.full_mips && self.size.follows_viewport()
+    }
+
+    /// The mips that it grows to make room for, if it follows the viewport.
+    pub(crate) fn least_mips(&self) -> u32 {
+        if self.full_mips { 1 } else { self.mips }
     }
 
     /// Width, height and layers (or depth) of a mip. A target that follows the viewport never
@@ -101,7 +155,7 @@ impl TargetDescription {
     pub fn extent(&self, viewport: [u32; 2], mip: u32) -> [u32; 3] {
         let [mut width, height] = self.size.resolve(viewport);
         let needed = self.least_side();
-        if matches!(self.size, TargetSize::Viewport(_)) && width.max(height) < needed {
+        if self.size.follows_viewport() && width.max(height) < needed {
             width = needed;
         }
         let halve = |side: u32| side.checked_shr(mip).unwrap_or(0).max(1);
@@ -124,7 +178,7 @@ impl TargetDescription {
 
     /// The least that the longer side shrinks to, if it follows the viewport.
     pub(crate) fn least_side(&self) -> u32 {
-        1u32.checked_shl(self.mips.max(self.neighbor_mips).saturating_sub(1)).unwrap_or(u32::MAX)
+        1u32.checked_shl(self.least_mips().max(self.neighbor_mips).saturating_sub(1)).unwrap_or(u32::MAX)
     }
 
     /// The number of layers, or of a volume's slices, in a mip.

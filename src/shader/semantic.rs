@@ -106,6 +106,8 @@ semantics! {
     FragCoord = "fragCoord", Type::VEC4F, Builtin;
     /// Whether the triangle faces the camera, in the fragment stage.
     FrontFacing = "frontFacing", Type::BOOL, Builtin;
+    /// The triangle, line or point being drawn, in the fragment stage. It needs the feature `primitive-index`.
+    PrimitiveIndex = "primitiveIndex", Type::UINT, Builtin;
     /// The thread within the whole pass, in the compute stage.
     GlobalId = "globalId", Type::VEC3U, Builtin;
     /// The thread within its workgroup, in the compute stage.

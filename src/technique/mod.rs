@@ -47,5 +47,6 @@ pub use options::CompileOptions;
 pub(crate) use programs::Earlier;
 
 pub use crate::plan::{
-    Blend, Capabilities, Cull, DrawSet, InputUse, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,
+    Blend, BlendEquation, BlendFactor, BlendOperation, Capabilities, Cull, DrawSet, InputUse, PassCamera, Plan,
+    PlanPass, RasterState, Stencil, StencilOp, Topology,
 };

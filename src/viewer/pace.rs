@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
-use crate::render::{BufferCount, LoadOp, Residency, TargetSize};
+use crate::render::{BufferCount, LoadOp, Residency};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
 
@@ -123,7 +123,7 @@ fn follows_viewport(resource: &PlanResource) -> bool {
             BufferCount::Fixed(_) => return false,
         },
     };
-    matches!(size, TargetSize::Viewport(_))
+    size.follows_viewport()
 }
 
 fn semantics(pass: &PlanPass) -> BTreeSet<Semantic> {

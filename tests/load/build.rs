@@ -84,7 +84,8 @@ fn too_many_answers_are_refused_and_a_failure_names_its_answers() {
         project.jess(&["build", "t.jsl", "-o", "t.jess"])
     };
     build("for height = 2, 65 do graph:viewportAtLeast(height) end").fails(1, "needs more than 64 plans");
-    build("assert(not graph:supports('subgroups'))").fails(1, "where graph:supports(\"subgroups\") is true");
+    build("assert(not graph:supports('primitive-index'))")
+        .fails(1, "where graph:supports(\"primitive-index\") is true");
     assert!(!project.path("t.jess").exists());
     build("for height = 2, 64 do graph:viewportAtLeast(height) end").succeeds();
 }
@@ -93,7 +94,7 @@ fn too_many_answers_are_refused_and_a_failure_names_its_answers() {
 fn what_is_embedded_is_listed_and_stored_once() {
     let project = Project::new();
     image::RgbaImage::new(64, 64).save(project.path("bricks.png")).unwrap();
-    let body = r#"graph:supports("subgroups")
+    let body = r#"graph:supports("primitive-index")
         local bricks, table = graph:image("bricks", "./bricks.png"), graph:buffer("table", { element = shader.float, data = { 1, 2 } })"#;
     project.write("t.jsl", technique(body, "bricks:sample(pixel.uv) * table:load(0)"));
     let said = project.jess(&["build", "t.jsl", "-o", "t.jess"]).stderr;
@@ -115,4 +116,16 @@ fn a_section_warns_on_a_device_that_answers_otherwise() {
     assert_eq!(warnings(&plain), "");
     let differs = best.capabilities().features.contains("timestamp-query");
     assert_eq!(warnings(&best).contains("was made where graph:supports(\"timestamp-query\") is false"), differs);
+}
+
+#[test]
+fn it_keeps_full_mips_tiles_blend_equations_and_passes_with_no_attachment() {
+    let body = r#"local count = graph:buffer("count", { element = shader.uint, count = 1 })
+        graph:mesh("count", { size = { 9, 9 }, vertex = require("@jess/gltf").vertex, fragment = function() count:atomicAdd(0, 1) end })
+        local chain = graph:target("chain", { tile = 3, mips = "full", clear = 1 })
+        local blend = { source = "sourceAlpha", operation = "reverseSubtract", alpha = { operation = "min" } }
+        graph:fullscreen("ramp", { color = chain, blend = blend, fragment = function(pixel) return shader.vec4(pixel.uv, 1, 0.5) end })
+        require("@jess/mips").fill(graph, chain, { reduce = "min" })"#;
+    let color = "chain:sample(pixel.uv, { level = 1 }) * shader.vec4(1, 1, shader.float(count:load(0)) / 81, 1)";
+    assert_built_equals_scripted(&technique(body, color), &[1, 20]);
 }

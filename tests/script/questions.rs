@@ -56,14 +56,14 @@ fn a_whole_name_wins_over_a_tail_and_two_tails_are_ambiguous() {
 
 #[test]
 fn questions_hold_until_their_answers_would_change() {
-    let body = "print(graph:option('bloom', true), graph:supports('shader-f16'), graph:viewportAtLeast(720), graph:viewportAtLeast(720))";
+    let body = "print(graph:option('bloom', true), graph:supports('primitive-index'), graph:viewportAtLeast(720), graph:viewportAtLeast(720))";
     let run = ask(body, &request(&[]));
     let holds = |request: &Request| run.questions.iter().map(|question| question.holds(request)).collect::<Vec<_>>();
     let mut other = request(&[("bloom", "on"), ("exposure", "2")]);
     other.viewport_height = 2160;
     assert_eq!(holds(&other), [true; 3]);
     other.settings.push(("bloom".into(), "0".into()));
-    other.capabilities.features.insert("shader-f16".into());
+    other.capabilities.features.insert("primitive-index".into());
     other.viewport_height = 719;
     assert_eq!(holds(&other), [false; 3]);
     assert_eq!(printed(run), ["true\tfalse\ttrue\ttrue"]);
@@ -78,9 +78,22 @@ fn a_wrong_question_is_a_located_error() {
         ("graph:‸option('a', 'x', { 'y' })", "has the default x, which is not among its choices"),
         ("graph:‸option('a', 'x', { 'x', 1 })", "has the choice 1, which is not of its default's type"),
         ("graph:option('a', 1) graph:‸option('a', 2)", "declared again with another default"),
-        ("graph:‸supports('shader-f61')", "did you mean \"shader-f16\"?"),
+        ("graph:‸supports('primitive-indx')", "did you mean \"primitive-index\"?"),
         ("graph:‸viewportAtLeast('tall')", "must be a whole number"),
     ] {
         fails(&technique_text(body), message);
     }
+}
+
+#[test]
+fn a_feature_that_no_script_can_use_is_false_everywhere_and_never_offered() {
+    let mut request = request(&[]);
+    request.capabilities.features.extend(["subgroups", "timestamp-query", "clear-texture"].map(String::from));
+    let run = ask("print(graph:supports('subgroups'), graph:supports('timestamp-query'))", &request);
+    assert_eq!(run.questions.len(), 1);
+    let warning = run.diagnostics.to_string();
+    assert!(warning.contains("so this is false on every device"), "{warning}");
+    assert!(warning.contains("primitive-index") && !warning.contains("shader-f16"), "{warning}");
+    assert_eq!(run.printed, ["false\ttrue"]);
+    assert!(ask("graph:supports('clear-texture')", &request).diagnostics.has_errors());
 }

@@ -317,7 +317,7 @@ fn a_wrong_pass_or_seam_is_a_located_error() {
         ),
         (
             "graph:‸fullscreen('a', { fragment = white, blend = 'additive' })",
-            "must be \"alpha\", \"premultiplied\", \"add\" or",
+            "must be \"alpha\", \"premultiplied\", \"add\", \"multiply\", \"min\" or",
         ),
         ("graph:‸fullscreen('a', { fragment = white, bind = { graph.output } })", "must be a string, not the number 1"),
         ("graph:‸mesh('a', { vertex = white, depthMode = 'test' })", "does nothing without a \"depth\" target"),

@@ -1,6 +1,6 @@
 //! The plan's plain enums, in wgpu's spelling.
 
-use crate::plan::{Blend, Stencil, StencilOp, Topology};
+use crate::plan::{Blend, BlendEquation, BlendFactor, BlendOperation, Stencil, StencilOp, Topology};
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::shader::wgsl::Stages;
 use crate::shader::{Compare, Dimension, Filter, Sampler, Wrap};
@@ -61,15 +61,47 @@ pub(crate) fn topology(topology: Topology) -> wgpu::PrimitiveTopology {
 }
 
 pub(crate) fn blend(blend: Blend) -> wgpu::BlendState {
-    let every_channel = |src_factor, dst_factor| {
-        let component = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
-        wgpu::BlendState { color: component, alpha: component }
+    let (color, alpha) = match blend {
+        Blend::Alpha => return wgpu::BlendState::ALPHA_BLENDING,
+        Blend::Premultiplied => return wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
+        Blend::Add => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Add),
+        Blend::Multiply => every_channel(BlendFactor::Destination, BlendFactor::Zero, BlendOperation::Add),
+        Blend::Min => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Min),
+        Blend::Max => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Max),
+        Blend::Equations { color, alpha } => (color, alpha),
     };
-    match blend {
-        Blend::Alpha => wgpu::BlendState::ALPHA_BLENDING,
-        Blend::Premultiplied => wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
-        Blend::Add => every_channel(wgpu::BlendFactor::One, wgpu::BlendFactor::One),
-        Blend::Multiply => every_channel(wgpu::BlendFactor::Dst, wgpu::BlendFactor::Zero),
+    wgpu::BlendState { color: blend_component(color), alpha: blend_component(alpha) }
+}
+
+fn every_channel(
+    source: BlendFactor,
+    destination: BlendFactor,
+    operation: BlendOperation,
+) -> (BlendEquation, BlendEquation) {
+    let equation = BlendEquation { source, destination, operation };
+    (equation, equation)
+}
+
+fn blend_component(BlendEquation { source, destination, operation }: BlendEquation) -> wgpu::BlendComponent {
+    let factor = |factor| match factor {
+        // WebGPU refuses any other factor where it would be ignored.
+        _ if !operation.has_factors() => wgpu::BlendFactor::One,
+        BlendFactor::Zero => wgpu::BlendFactor::Zero,
+        BlendFactor::One => wgpu::BlendFactor::One,
+        BlendFactor::Source => wgpu::BlendFactor::Src,
+        BlendFactor::OneMinusSource => wgpu::BlendFactor::OneMinusSrc,
+        BlendFactor::SourceAlpha => wgpu::BlendFactor::SrcAlpha,
+        BlendFactor::OneMinusSourceAlpha => wgpu::BlendFactor::OneMinusSrcAlpha,
+        BlendFactor::Destination => wgpu::BlendFactor::Dst,
+        BlendFactor::OneMinusDestination => wgpu::BlendFactor::OneMinusDst,
+        BlendFactor::DestinationAlpha => wgpu::BlendFactor::DstAlpha,
+        BlendFactor::OneMinusDestinationAlpha => wgpu::BlendFactor::OneMinusDstAlpha,
+        BlendFactor::SourceAlphaSaturated => wgpu::BlendFactor::SrcAlphaSaturated,
+    };
+    wgpu::BlendComponent {
+        src_factor: factor(source),
+        dst_factor: factor(destination),
+        operation: same_names!(operation, BlendOperation => wgpu::BlendOperation: Add Subtract ReverseSubtract Min Max),
     }
 }
 

@@ -96,15 +96,23 @@ pub(crate) struct Target {
     pub format: wgpu::TextureFormat,
     /// By mip and then layer.
     attachments: Vec<OnceLock<wgpu::TextureView>>,
+    /// The mips that `texture` is too small to have, each as a texture of one texel. A full chain that follows the
+    /// viewport has them, so that its passes are the same at every size.
+    pub tail: Vec<Target>,
 }
 
 impl Memory {
     pub fn new(device: &Device, label: &str, request: &MemoryRequest) -> Self {
         match request {
             MemoryRequest::Texture(descriptor) => {
-                let texture =
-                    device.create_texture(&wgpu::TextureDescriptor { label: Some(label), ..descriptor.clone() });
-                Self::of_texture(texture, descriptor.format)
+                let &wgpu::TextureDescriptor { size, dimension, format, mip_level_count: mips, .. } = descriptor;
+                let create = |size, mip_level_count| {
+                    let whole = wgpu::TextureDescriptor { label: Some(label), size, mip_level_count, ..*descriptor };
+                    Target::new(device.create_texture(&whole), format)
+                };
+                let fitting = mips.min(size.max_mips(dimension));
+                let tail = (fitting..mips).map(|mip| create(size.mip_level_size(mip, dimension), 1)).collect();
+                Self { id: unique(), object: Object::Texture(Target { tail, ..create(size, fitting) }) }
             }
             MemoryRequest::Buffer { size, usage } => {
                 Self { id: unique(), object: Object::Buffer(device.create_buffer(label, *size, *usage)) }
@@ -134,7 +142,22 @@ impl Memory {
 impl Target {
     pub fn new(texture: wgpu::Texture, format: wgpu::TextureFormat) -> Self {
         let attachments = vec![OnceLock::new(); (texture.mip_level_count() * texture.depth_or_array_layers()) as usize];
-        Self { texture, format, attachments }
+        Self { texture, format, attachments, tail: Vec::new() }
+    }
+
+    /// The target that holds a part, which is this one unless the part is in the tail, and the part within that.
+    pub fn holder(&self, part: Part) -> (&Self, Part) {
+        let position = part.mip.and_then(|mip| mip.checked_sub(self.texture.mip_level_count()));
+        match position.and_then(|position| self.tail.get(position as usize)) {
+            Some(holder) => (holder, Part { mip: Some(0), ..part }),
+            None => (self, part),
+        }
+    }
+
+    /// The holders of all of a part: one if it names a mip, and otherwise this one and its tail.
+    pub fn holders(&self, part: Part) -> impl Iterator<Item = (&Self, Part)> {
+        let tail = self.tail.iter().filter(move |_| part.mip.is_none());
+        std::iter::once(self.holder(part)).chain(tail.map(move |holder| (holder, part)))
     }
 
     pub fn is_volume(&self) -> bool {
@@ -156,6 +179,11 @@ impl Target {
 
     /// The view that draws to one mip of one layer, and for a volume the slice of it.
     pub fn attachment(&self, part: Part) -> (&wgpu::TextureView, Option<u32>) {
+        let (holder, part) = self.holder(part);
+        holder.own_attachment(part)
+    }
+
+    fn own_attachment(&self, part: Part) -> (&wgpu::TextureView, Option<u32>) {
         let (mip, layer) = (part.mip.unwrap_or(0), part.layer.unwrap_or(0));
         let (layer, slice) = if self.is_volume() { (0, Some(layer)) } else { (layer, None) };
         let view = self.attachments[(mip * self.texture.depth_or_array_layers() + layer) as usize].get_or_init(|| {
@@ -181,8 +209,9 @@ impl Target {
         usage: TextureUsages,
     ) -> wgpu::TextureView {
         let is_depth = self.format.has_depth_aspect();
+        let (holder, part) = self.holder(part);
         let layer = part.layer.filter(|_| !self.is_volume());
-        self.texture.create_view(&wgpu::TextureViewDescriptor {
+        holder.texture.create_view(&wgpu::TextureViewDescriptor {
             label: None,
             format: (!is_depth).then_some(self.format),
             dimension: Some(dimension),

@@ -7,8 +7,9 @@ mod planes;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Memory, Object};
+use super::{Memory, Object, Target};
 use crate::gpu::device::{Device, convert};
+use crate::render::Part;
 use crate::source::{Code, Diagnostic};
 use planes::Plane;
 
@@ -23,7 +24,12 @@ pub(crate) struct Route<'a> {
 
 pub(crate) enum Saved {
     Buffer(Download),
-    Texture(Vec<Band>),
+    /// A target's texture, and then those of its tail.
+    Target(Vec<SavedTexture>),
+}
+
+pub(crate) enum SavedTexture {
+    Bands(Vec<Band>),
     /// Depth and multisampled textures cannot be copied from a buffer, so they are drawn.
     Planes(Vec<Plane>),
 }
@@ -47,10 +53,10 @@ impl Saved {
     pub fn new(device: &Device, memory: &Memory) -> Result<Self, Diagnostic> {
         device.run(SUBJECT, |encoder| match &memory.object {
             Object::Buffer(buffer) => Self::Buffer(Download::of_buffer(device, encoder, buffer, buffer.size())),
-            Object::Texture(target) if target.format.has_depth_aspect() || target.texture.sample_count() > 1 => {
-                Self::Planes(planes::save(device, encoder, target))
+            Object::Texture(target) => {
+                let holders = target.holders(Part::default());
+                Self::Target(holders.map(|(holder, _)| SavedTexture::new(device, encoder, holder)).collect())
             }
-            Object::Texture(target) => Self::Texture(save_bands(device, encoder, &target.texture)),
         })
     }
 
@@ -58,10 +64,29 @@ impl Saved {
     pub fn restore(&self, route: Route<'_>, memory: &Memory) -> Result<(), Diagnostic> {
         route.to.guard(SUBJECT, || match (self, &memory.object) {
             (Self::Buffer(download), Object::Buffer(buffer)) => download.restore(route, buffer),
-            (Self::Texture(bands), Object::Texture(target)) => restore_bands(route, bands, &target.texture),
-            (Self::Planes(planes), Object::Texture(target)) => planes::restore(route, planes, target),
+            (Self::Target(saved), Object::Texture(target)) => {
+                let mut pairs = saved.iter().zip(target.holders(Part::default()));
+                pairs.try_for_each(|(saved, (holder, _))| saved.restore(route, holder))
+            }
             _ => Err(Diagnostic::bug("saved contents do not fit their memory")),
         })?
+    }
+}
+
+impl SavedTexture {
+    fn new(device: &Device, encoder: &mut wgpu::CommandEncoder, target: &Target) -> Self {
+        if target.format.has_depth_aspect() || target.texture.sample_count() > 1 {
+            Self::Planes(planes::save(device, encoder, target))
+        } else {
+            Self::Bands(save_bands(device, encoder, &target.texture))
+        }
+    }
+
+    fn restore(&self, route: Route<'_>, target: &Target) -> Result<(), Diagnostic> {
+        match self {
+            Self::Bands(bands) => restore_bands(route, bands, &target.texture),
+            Self::Planes(planes) => planes::restore(route, planes, target),
+        }
     }
 }
 

@@ -24,6 +24,10 @@ pub(crate) fn is_zero(value: ClearValue) -> bool {
 }
 
 pub(crate) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
+    target.holders(part).for_each(|(holder, part)| clear_texture(encoder, holder, part, value));
+}
+
+fn clear_texture(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
     if !target.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
         let layer = part.layer.filter(|_| !target.is_volume());
         let range = wgpu::ImageSubresourceRange {
@@ -55,20 +59,25 @@ pub(crate) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memor
     match (&from.object, &to.object) {
         (Object::Buffer(from), Object::Buffer(to)) => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
         (Object::Texture(from), Object::Texture(to)) => {
-            for mip_level in from.mips(part) {
-                let layers = from.layers(part, mip_level);
-                // wgpu panics on one copy of layers that were last used in different ways. A volume's slices are used together.
-                let at_a_time = if from.is_volume() { layers.len() } else { 1 };
-                for z in layers.step_by(at_a_time.max(1)) {
-                    let origin = wgpu::Origin3d { x: 0, y: 0, z };
-                    let place =
-                        |texture| wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: Default::default() };
-                    let size = wgpu::Extent3d { depth_or_array_layers: at_a_time as u32, ..from.extent(mip_level) };
-                    encoder.copy_texture_to_texture(place(&from.texture), place(&to.texture), size);
-                }
+            for ((from, part), (to, _)) in from.holders(part).zip(to.holders(part)) {
+                copy_texture(encoder, from, to, part);
             }
         }
         _ => {}
+    }
+}
+
+fn copy_texture(encoder: &mut wgpu::CommandEncoder, from: &Target, to: &Target, part: Part) {
+    for mip_level in from.mips(part) {
+        let layers = from.layers(part, mip_level);
+        // wgpu panics on one copy of layers that were last used in different ways. A volume's slices are used together.
+        let at_a_time = if from.is_volume() { layers.len() } else { 1 };
+        for z in layers.step_by(at_a_time.max(1)) {
+            let origin = wgpu::Origin3d { x: 0, y: 0, z };
+            let place = |texture| wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: Default::default() };
+            let size = wgpu::Extent3d { depth_or_array_layers: at_a_time as u32, ..from.extent(mip_level) };
+            encoder.copy_texture_to_texture(place(&from.texture), place(&to.texture), size);
+        }
     }
 }
 

@@ -285,7 +285,14 @@ impl Renderer {
     pub fn read(&self, target: ResourcePart) -> Result<Pixels, Diagnostic> {
         let missing =
             || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
-        self.gpu.read_texture(self.texture(target.resource).ok_or_else(missing)?, target.part)
+        let (texture, part) = self.holder(target).ok_or_else(missing)?;
+        self.gpu.read_texture(texture, part)
+    }
+
+    /// The texture that holds a part of a target, and the part within it.
+    pub(crate) fn holder(&self, target: ResourcePart) -> Option<(&wgpu::Texture, Part)> {
+        let (holder, part) = self.running.as_ref()?.target(target.resource)?.holder(target.part);
+        Some((&holder.texture, part))
     }
 
     /// Reads back `output`.

@@ -206,9 +206,10 @@ fn spec<'a>(technique: &'a mut Technique, pass: &str) -> &'a mut PassSpec {
     technique.pass_mut(pass).expect("the name came from this technique")
 }
 
-/// The description of a pass's first attachment.
+/// The description of a pass's first attachment, or of the area that a pass with none draws over.
 fn drawn_to(technique: &Technique, spec: &PassSpec) -> Option<TargetDescription> {
-    technique.description(spec.colors.first().or(spec.depth.as_ref())?.target)
+    let first = spec.colors.first().or(spec.depth.as_ref());
+    first.map_or(Some(spec.area), |attached| technique.description(attached.target))
 }
 
 /// Adds a buffer for an instrumented program to write its findings to.

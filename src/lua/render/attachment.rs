@@ -2,19 +2,12 @@
 
 use mlua::{Lua, Result, Value};
 
+use super::blend::read_blend;
 use super::build::Build;
 use crate::lua::binding::{Read, Spec, argument, charge, describe_for_list, fail};
 use crate::lua::shader;
-use crate::plan::Blend;
 use crate::render::{ClearValue, LoadOp, StoreOp, TargetFormat};
 use crate::technique::Attachment;
-
-pub(super) const BLENDS: &[(&str, Blend)] = &[
-    ("alpha", Blend::Alpha),
-    ("premultiplied", Blend::Premultiplied),
-    ("add", Blend::Add),
-    ("multiply", Blend::Multiply),
-];
 
 /// Reads `color`, which is one attachment or a list of them.
 pub(super) fn read_colors(lua: &Lua, build: &Build, pass: &Spec) -> Result<Vec<Attachment>> {
@@ -51,7 +44,7 @@ fn read_attachment(lua: &Lua, build: &Build, what: &str, value: &Value, keys: &[
     }
     attachment.store =
         spec.choice("store", &[("store", StoreOp::Store), ("discard", StoreOp::Discard)])?.unwrap_or_default();
-    attachment.blend = spec.choice("blend", BLENDS)?;
+    attachment.blend = read_blend(lua, &spec)?;
     if let Some(channels) = spec.get::<String>("writeMask")? {
         if channels.contains(|letter| !"rgba".contains(letter)) {
             let what = spec.label("writeMask");

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
 
-use super::attachment::BLENDS;
+use super::blend::blend_value;
 use super::build::{Build, DECLARATION_BYTES};
 use super::pass::{DRAW_SETS, program_argument};
 use super::raster::DEPTH_MODES;
@@ -72,7 +72,8 @@ fn pass_table(lua: &Lua, build: &Rc<Build>, Pass { name, spec, .. }: &Pass) -> R
     table.raw_set("colors", colors)?;
     table.raw_set("depth", spec.depth.map(|depth| build.wrap(lua, depth.target)).transpose()?)?;
     table.raw_set("depthMode", name_of(DEPTH_MODES, spec.depth.map(|_| spec.state.depth_write)))?;
-    table.raw_set("blend", name_of(BLENDS, spec.colors.first().and_then(|color| color.blend)))?;
+    let blend = spec.colors.first().and_then(|color| color.blend);
+    table.raw_set("blend", blend.map(|blend| blend_value(lua, blend)).transpose()?)?;
     table.raw_set("draw", name_of(DRAW_SETS, drawn))?;
     table.raw_set("hasCamera", spec.camera.is_some())?;
     table.set_readonly(true);

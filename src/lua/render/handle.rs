@@ -17,7 +17,7 @@ use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, Handle, TargetSpec, Technique};
 
 const TARGET_FIELDS: &[&str] =
-    &["format", "scale", "size", "width", "height", "mips", "layers", "cube", "samples", "clear", "persistent"];
+    &["format", "scale", "tile", "size", "width", "height", "mips", "layers", "cube", "samples", "clear", "persistent"];
 const BUFFER_FIELDS: &[&str] = &["count", "persistent"];
 
 pub(super) struct ResourceHandle {
@@ -183,7 +183,8 @@ fn noun(kind: &Declared) -> &'static str {
 fn target_field(lua: &Lua, spec: &TargetSpec, view: TargetDescription, name: &str) -> Result<Value> {
     match (name, view.size, view.shape) {
         ("format", ..) => view.format.to_string().into_lua(lua),
-        ("scale", TargetSize::Viewport(scale), _) => widen(scale).into_lua(lua),
+        ("scale", TargetSize::Viewport(scale) | TargetSize::Tiles(scale, _), _) => widen(scale).into_lua(lua),
+        ("tile", TargetSize::Tiles(_, tile), _) => tile.into_lua(lua),
         ("size", TargetSize::Absolute(width, height), TargetShape::Volume(depth)) => {
             [width, height, depth].into_lua(lua)
         }

@@ -1,6 +1,7 @@
 //! The `@jess/render` module.
 
 mod attachment;
+mod blend;
 mod buffer;
 mod build;
 mod compose;

@@ -21,7 +21,10 @@ use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
 const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
 
 /// A fullscreen pass with no `color` gets a new target, which these keys describe.
-const OWN_TARGET_KEYS: &[&str] = &["format", "scale", "size", "like"];
+const OWN_TARGET_KEYS: &[&str] = &["format", "scale", "size", "tile", "like"];
+
+/// A mesh or draw pass with no attachment is as large as these keys say.
+const AREA_KEYS: &[&str] = &["scale", "size", "tile", "like"];
 
 pub(super) const DRAW_SETS: &[(&str, DrawSet)] =
     &[("opaque", DrawSet::Opaque), ("blend", DrawSet::Blend), ("selected", DrawSet::Selected), ("all", DrawSet::All)];
@@ -35,7 +38,7 @@ const TOPOLOGIES: &[(&str, Topology)] = &[
 ];
 
 pub(super) fn mesh(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
-    declare(lua, build, arguments, &[raster::KEYS, &["vertex", "draw", "camera"]], |spec| {
+    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &["vertex", "draw", "camera"]], |spec| {
         Ok(PassWork::Mesh(spec.choice("draw", DRAW_SETS)?.unwrap_or_default()))
     })
 }
@@ -49,7 +52,7 @@ pub(super) fn fullscreen(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) ->
 
 pub(super) fn draw(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
     let keys = ["vertex", "vertices", "instances", "topology", "indirect", "camera"];
-    declare(lua, build, arguments, &[raster::KEYS, &keys], |spec| {
+    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &keys], |spec| {
         spec.at_most_one_of(&["indirect", "vertices"])?;
         spec.at_most_one_of(&["indirect", "instances"])?;
         let topology = spec.choice("topology", TOPOLOGIES)?.unwrap_or_default();
@@ -113,6 +116,9 @@ fn declare(
         pass.colors.push(own_target(lua, build, &name, &spec)?);
     }
     read_raster(lua, build, &spec, &mut pass)?;
+    if work != PassWork::Fullscreen {
+        read_area(lua, build, &spec, &mut pass)?;
+    }
 
     let first = pass.colors.first().map(|color| color.target);
     build.technique.borrow_mut().add_pass(&name, pass).map_err(raise)?;
@@ -129,6 +135,16 @@ fn count_pass(lua: &Lua, build: &Build) -> Result<()> {
         lua,
         Diagnostic::error(Code::SizeLimit, format!("the technique ran past its limit of {} passes", count_text(limit))),
     ))
+}
+
+fn read_area(lua: &Lua, build: &Build, spec: &Spec, pass: &mut PassSpec) -> Result<()> {
+    let Some(key) = AREA_KEYS.iter().find(|key| spec.given(key).is_some()) else { return Ok(()) };
+    if !pass.colors.is_empty() || pass.depth.is_some() {
+        let message = format!("{} is for a pass with no attachment: this one has its target's size", spec.label(key));
+        return Err(fail_as(lua, Code::Pass, message));
+    }
+    pass.area = read_target(lua, build, spec, pass.area.format)?.description;
+    Ok(())
 }
 
 fn own_target(lua: &Lua, build: &Build, name: &str, spec: &Spec) -> Result<Attachment> {

@@ -10,20 +10,28 @@ use crate::lua::binding::{Read, argument, charge, fail, origin, raise, report};
 use crate::lua::question::{OptionValue, Question, ScriptOption};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
-/// WebGPU's optional features, and the two that wireframes and checks in a vertex stage need.
+/// The optional features that let a script do something more.
 const FEATURES: &[&str] = &[
     "bgra8unorm-storage",
-    "clip-distances",
-    "core-features-and-limits",
-    "depth-clip-control",
-    "depth32float-stencil8",
-    "dual-source-blending",
     "float32-blendable",
     "float32-filterable",
     "indirect-first-instance",
     "polygon-mode-line",
     "primitive-index",
     "rg11b10ufloat-renderable",
+    "vertex-writable-storage",
+];
+
+/// jess times passes with it. It changes nothing for a script, but the manual of 0.1 lets one ask.
+const TIMING_FEATURE: &str = "timestamp-query";
+
+/// The rest of WebGPU's optional features. No script can use them, so the answer is no on every device.
+const UNUSABLE_FEATURES: &[&str] = &[
+    "clip-distances",
+    "core-features-and-limits",
+    "depth-clip-control",
+    "depth32float-stencil8",
+    "dual-source-blending",
     "shader-f16",
     "subgroups",
     "texture-component-swizzle",
@@ -34,8 +42,6 @@ const FEATURES: &[&str] = &[
     "texture-compression-etc2",
     "texture-formats-tier1",
     "texture-formats-tier2",
-    "timestamp-query",
-    "vertex-writable-storage",
 ];
 
 pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Value; 3]) -> Result<Value> {
@@ -100,14 +106,17 @@ fn earlier_answer(build: &Build, option: &ScriptOption) -> Result<Option<OptionV
 
 pub(super) fn supports(lua: &Lua, build: &Rc<Build>, [feature, ..]: [Value; 3]) -> Result<Value> {
     let feature: String = argument(lua, "a feature", &feature)?;
-    let answer = build.request.capabilities.features.contains(&feature);
-    if !answer && !FEATURES.contains(&feature.as_str()) {
-        let error = Diagnostic::error(
-            Code::UnknownName,
-            format!("no feature is named \"{feature}\"{}", did_you_mean(&feature, FEATURES)),
-        );
-        return Err(raise(error.with_help(format!("the features are {}", FEATURES.join(", ")))));
+    let help = || format!("the features are {}", FEATURES.join(", "));
+    if UNUSABLE_FEATURES.contains(&feature.as_str()) {
+        let message = format!("a script cannot use the feature \"{feature}\", so this is false on every device");
+        report(lua, Diagnostic::warning(Code::UnknownName, message).with_help(help()));
+        return Ok(Value::Boolean(false));
     }
+    if !FEATURES.contains(&feature.as_str()) && feature != TIMING_FEATURE {
+        let message = format!("no feature is named \"{feature}\"{}", did_you_mean(&feature, FEATURES));
+        return Err(raise(Diagnostic::error(Code::UnknownName, message).with_help(help())));
+    }
+    let answer = build.request.capabilities.features.contains(&feature);
     record(lua, build, Question::Supports { feature, answer }).map(|()| Value::Boolean(answer))
 }
 

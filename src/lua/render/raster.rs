@@ -2,7 +2,8 @@
 
 use mlua::{Lua, Result};
 
-use super::attachment::{BLENDS, read_colors, read_depth};
+use super::attachment::{read_colors, read_depth};
+use super::blend::read_blend;
 use super::build::Build;
 use crate::lua::binding::{Spec, fail_as};
 use crate::lua::shader;
@@ -44,7 +45,7 @@ const STENCIL_OPS: &[(&str, StencilOp)] = &[
 /// Reads a pass's attachments, state and camera into `pass`, after any colour attachment that it has already.
 pub(super) fn read_raster(lua: &Lua, build: &Build, spec: &Spec, pass: &mut PassSpec) -> Result<()> {
     pass.colors.extend(read_colors(lua, build, spec)?);
-    let blend = spec.choice("blend", BLENDS)?;
+    let blend = read_blend(lua, spec)?;
     pass.colors.iter_mut().for_each(|color| color.blend = color.blend.or(blend));
     pass.depth = read_depth(lua, build, spec)?;
     let needs_depth =

@@ -14,7 +14,8 @@ use crate::render::{TargetDescription, TargetFormat, TargetShape, TargetSize, Us
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, TargetSpec};
 
-const DESCRIPTION_KEYS: &[&str] = &["format", "scale", "size", "like", "mips", "layers", "cube", "samples", "clear"];
+const DESCRIPTION_KEYS: &[&str] =
+    &["format", "scale", "size", "tile", "like", "mips", "layers", "cube", "samples", "clear"];
 
 pub(super) fn color(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
     let (name, spec) = owned(lua, build, &name, &spec, TargetFormat::Rgba16Float)?;
@@ -62,7 +63,7 @@ pub(super) fn read_target(lua: &Lua, build: &Build, spec: &Spec, format: TargetF
         description.format = read_format(&name)?;
     }
     read_extent(lua, spec, &mut description)?;
-    description.mips = spec.get("mips")?.unwrap_or(description.mips);
+    description = read_mips(spec, description)?;
     description.samples = spec.get("samples")?.unwrap_or(description.samples);
 
     let mut target = TargetSpec::new(description);
@@ -89,6 +90,16 @@ fn read_like(lua: &Lua, build: &Build, spec: &Spec, format: TargetFormat) -> Res
     Ok(description)
 }
 
+/// A full chain that comes from `like` stays full, whatever the new size.
+fn read_mips(spec: &Spec, description: TargetDescription) -> Result<TargetDescription> {
+    match spec.given("mips") {
+        Some(Value::String(_)) => spec.choice("mips", &[("full", ())]).map(|_| description.with_full_mips()),
+        Some(_) => spec.require("mips").map(|mips| description.with_mips(mips)),
+        None if description.full_mips => Ok(description.with_full_mips()),
+        None => Ok(description),
+    }
+}
+
 fn read_format(name: &str) -> Result<TargetFormat> {
     TargetFormat::from_name(name).ok_or_else(|| {
         let names: Vec<_> = TargetFormat::ALL.iter().map(TargetFormat::to_string).collect();
@@ -113,6 +124,10 @@ fn read_extent(lua: &Lua, spec: &Spec, description: &mut TargetDescription) -> R
             shapes.extend(depth.iter().copied().map(TargetShape::Volume));
         }
         Some(_) => return Err(fail(lua, format!("{} must be {{ width, height, depth? }}", spec.label("size")))),
+    }
+    match spec.get("tile")? {
+        Some(0) => return Err(fail(lua, format!("{} must be at least 1 pixel", spec.label("tile")))),
+        tile => description.size = description.size.in_tiles(tile.unwrap_or(1)),
     }
     match spec.get("cube")? {
         Some(true) => shapes.push(TargetShape::Cube),

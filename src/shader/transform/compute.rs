@@ -36,7 +36,12 @@ impl Program {
     {
         use ExpressionKind::{Discard, Semantic as Builtin, WriteDepth};
         let is_raster = |id: ExpressionId| {
-            matches!(self[id].kind, Discard | WriteDepth | Builtin(Semantic::FrontFacing | Semantic::ThreadCount))
+            matches!(
+                self[id].kind,
+                Discard
+                    | WriteDepth
+                    | Builtin(Semantic::FrontFacing | Semantic::PrimitiveIndex | Semantic::ThreadCount)
+            )
         };
         if self.live().into_iter().any(|id| is_raster(id) || self.needs_neighbors(id)) {
             return None;

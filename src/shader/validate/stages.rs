@@ -45,7 +45,7 @@ fn misplaced(program: &Program, usage: &Usage, id: ExpressionId, stage: Stage) -
             _ => return None,
         },
         ExpressionKind::Semantic(Semantic::VertexIndex | Semantic::InstanceIndex) => (Stage::Vertex, ONLY_VERTEX),
-        ExpressionKind::Semantic(Semantic::FragCoord | Semantic::FrontFacing)
+        ExpressionKind::Semantic(Semantic::FragCoord | Semantic::FrontFacing | Semantic::PrimitiveIndex)
         | ExpressionKind::Discard
         | ExpressionKind::WriteDepth => (Stage::Fragment, ONLY_FRAGMENT),
         ExpressionKind::Semantic(

@@ -8,10 +8,11 @@ use crate::shader::usage::Unit;
 use crate::shader::{DeclarationKind, Leaf, Scalar, Semantic, Stage, Type, ValidProgram};
 
 /// The builtins that an entry point takes beside its `input`, each named as its semantic is.
-const BUILTINS: [(Stage, Semantic, &str); 6] = [
+const BUILTINS: [(Stage, Semantic, &str); 7] = [
     (Stage::Vertex, Semantic::VertexIndex, "vertex_index"),
     (Stage::Vertex, Semantic::InstanceIndex, "instance_index"),
     (Stage::Fragment, Semantic::FrontFacing, "front_facing"),
+    (Stage::Fragment, Semantic::PrimitiveIndex, "primitive_index"),
     (Stage::Compute, Semantic::GlobalId, "global_invocation_id"),
     (Stage::Compute, Semantic::LocalId, "local_invocation_id"),
     (Stage::Compute, Semantic::WorkgroupId, "workgroup_id"),
@@ -101,6 +102,12 @@ impl<'a> Interface<'a> {
         let mut lines: Vec<_> = self.outputs.iter().enumerate().map(color).collect();
         lines.extend(self.valid.usage.writes_depth.then(|| "@builtin(frag_depth) depth: f32".into()));
         self.text.extend((!lines.is_empty()).then(|| structure("FragmentOutput", lines)));
+    }
+
+    /// The extensions that the module starts by enabling.
+    pub fn directives(&self) -> Vec<String> {
+        let reads_primitive = self.bindings.access.contains_key(&Leaf::Semantic(Semantic::PrimitiveIndex));
+        Vec::from_iter(reads_primitive.then(|| "enable primitive_index;".into()))
     }
 
     /// The text of a stage or function.

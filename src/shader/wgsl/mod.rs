@@ -65,6 +65,7 @@ fn write(valid: &ValidProgram, options: &Options, marks_lines: bool) -> WgslModu
     let interface = entry::Interface::assign(valid, options, &bindings);
     let mut writer = body::Writer::new(valid, &bindings, marks_lines);
     let functions: Vec<_> = valid.usage.units.iter().map(|unit| interface.write(&mut writer, unit)).collect();
-    let sections = [bindings.text.clone(), interface.text.clone(), writer.globals(), functions].concat();
+    let sections =
+        [interface.directives(), bindings.text.clone(), interface.text.clone(), writer.globals(), functions].concat();
     interface.report(sections.join("\n\n") + "\n")
 }

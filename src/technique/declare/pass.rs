@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Handle, Reference};
 use crate::plan::{DrawSet, PassCamera, RasterState, Topology};
-use crate::render::PassKind;
+use crate::render::{PassKind, TargetDescription, TargetFormat, TargetSize};
 use crate::shader::{Formula, Program};
 use crate::source::SourceOrigin;
 
@@ -40,6 +40,8 @@ pub struct PassSpec {
     pub colors: Vec<Attachment>,
     /// Its depth attachment, which is read-only if `state` writes neither depth nor stencil.
     pub depth: Option<Attachment>,
+    /// If it draws with no attachment, and only stores, the target whose size and samples it is rasterised at.
+    pub area: TargetDescription,
     /// Its fixed-function state.
     pub state: RasterState,
     /// A camera that replaces the main one in its semantics.
@@ -59,6 +61,7 @@ impl PassSpec {
             once: false,
             colors: Vec::new(),
             depth: None,
+            area: TargetDescription::new(TargetFormat::Depth32Float, TargetSize::Viewport(1.0)),
             state: RasterState::default(),
             camera: None,
         }

@@ -197,6 +197,9 @@ impl Technique {
         let fault = match spec.clear {
             Some(clear) if !clear.fits(format) => format!("clears to {clear}, which does not fit {format}"),
             _ if imported && spec.persistent => "is imported, so its host decides whether it persists".to_owned(),
+            _ if imported && spec.description.has_varying_mips() => {
+                "is imported and follows the viewport, so its mips need a number".to_owned()
+            }
             _ if !imported && spec.initial_usage.or(spec.final_usage).is_some() => {
                 "is not imported, so it has no initial or final usage".to_owned()
             }

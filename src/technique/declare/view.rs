@@ -71,9 +71,10 @@ impl Technique {
         let (mut description, part) = (*self.resource(handle).target()?, self.part(handle));
         if let Some(mip) = part.mip {
             let [width, height, depth] = description.extent([1, 1], mip);
-            description.mips = 1;
+            description = description.with_mips(1);
             description.size = match description.size {
                 TargetSize::Viewport(scale) => TargetSize::Viewport(scale * 0.5f32.powi(mip as i32)),
+                TargetSize::Tiles(..) => description.size.in_tiles(1 << mip),
                 TargetSize::Absolute(..) => TargetSize::Absolute(width, height),
             };
             if let TargetShape::Volume(_) = description.shape {

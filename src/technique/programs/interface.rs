@@ -2,7 +2,7 @@
 
 use crate::plan::{Blend, Capabilities, MaterialSlot, Work};
 use crate::shader::wgsl::{BindingKind, WgslModule};
-use crate::shader::{DeclarationKind, ExpressionKind, Leaf, Scalar, Stage, Type};
+use crate::shader::{DeclarationKind, ExpressionId, ExpressionKind, Leaf, Scalar, Semantic, Stage, Type};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::resolved::{ResolvedPass, ResolvedResource};
 
@@ -14,6 +14,7 @@ pub(super) fn check(
 ) -> Vec<Diagnostic> {
     let mut faults = outputs(pass, module, resources);
     faults.extend(depth_output(pass));
+    faults.extend(primitive_index(pass, capabilities));
     faults.extend(storage(pass, module, resources, capabilities));
     faults.extend(scene_inputs(pass));
     faults
@@ -36,7 +37,7 @@ fn outputs(pass: &ResolvedPass, module: &WgslModule, resources: &[ResolvedResour
         let resource = &resources[color.target.resource];
         let format = resource.target()?.format;
         let scalar = if format.is_uint() { Scalar::UInt } else { Scalar::Float };
-        let blends_by_alpha = matches!(color.blend, Some(Blend::Alpha | Blend::Premultiplied));
+        let blends_by_alpha = color.blend.is_some_and(Blend::reads_alpha);
         let width = if blends_by_alpha { 4 } else { format.channels().next_power_of_two() as u8 };
         found.lanes().filter(|lanes| lanes.0 != scalar || lanes.1 < width)?;
         let error = Diagnostic::error(
@@ -56,6 +57,14 @@ fn depth_output(pass: &ResolvedPass) -> Option<Diagnostic> {
     let program = Some(&pass.program).filter(|_| pass.depth.is_none() && pass.program.usage().writes_depth)?;
     let write = program.live().into_iter().find(|&id| program[id].kind == ExpressionKind::WriteDepth)?;
     Some(pass.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
+}
+
+fn primitive_index(pass: &ResolvedPass, capabilities: &Capabilities) -> Option<Diagnostic> {
+    let program = Some(&pass.program).filter(|_| !capabilities.features.contains("primitive-index"))?;
+    let is_read = |id: ExpressionId| program[id].kind == ExpressionKind::Semantic(Semantic::PrimitiveIndex);
+    program.live().into_iter().any(is_read).then(|| {
+        pass.error("reads primitiveIndex, which this device cannot: ask graph:supports(\"primitive-index\") first")
+    })
 }
 
 fn storage(

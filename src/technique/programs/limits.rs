@@ -38,11 +38,13 @@ pub(super) fn may_overflow_x(pass: &ResolvedPass) -> bool {
     through <= depth && (follows_viewport || across.div_ceil(width.max(1)) > WORKGROUPS_AN_AXIS)
 }
 
-/// A device counts `frontFacing` among the varyings, and the size of a point too.
+/// A device counts `frontFacing` and `primitiveIndex` among the varyings, and the size of a point too.
 fn hidden_varyings(pass: &ResolvedPass) -> u32 {
     let draws_points =
         matches!(pass.work, Some(Work::Draw { topology: Topology::Points, .. } | Work::DrawIndirect(Topology::Points)));
-    (draws_points || pass.program.usage().sources.contains_key(&Leaf::Semantic(Semantic::FrontFacing))).into()
+    let usage = pass.program.usage();
+    let reads = |semantic| u32::from(usage.sources.contains_key(&Leaf::Semantic(semantic)));
+    (reads(Semantic::FrontFacing) + reads(Semantic::PrimitiveIndex)).max(draws_points.into())
 }
 
 fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> {

@@ -2,8 +2,10 @@
 //! attachment, share memory with that attachment, or never be allocated.
 
 use crate::plan::ResourceKind;
-use crate::render::{BufferCount, Part, TargetDescription, TargetSize};
-use crate::shader::Operation::{Add, Floor, Less, Max, Min, Multiply, Select, ShiftRight};
+use crate::render::{BufferCount, Part, TargetDescription, TargetShape, TargetSize};
+use crate::shader::Operation::{
+    Add, Divide, FirstLeadingBit, Floor, Less, Max, Min, Multiply, Select, ShiftRight, Subtract,
+};
 use crate::shader::{
     Emitter, ExpressionId, ExpressionKind, Importer, Program, Scalar, Semantic, Tag, TextureOperation, Type,
     ValidationError,
@@ -33,7 +35,7 @@ pub(super) fn inline_sizes(
                 code.literal(description.shape.depth())
             }
             (ResourceKind::Target { description, .. }, ExpressionKind::Texture(TextureOperation::Levels, _)) => {
-                code.literal(at.part.mip.map_or(description.mips, |_| 1))
+                levels(code, description, at.part)
             }
             (ResourceKind::Target { description, .. }, _) => {
                 let level = operands.get(1).map(|&level| copies.copied(level));
@@ -55,6 +57,23 @@ fn count(code: &mut Emitter, count: BufferCount) -> ExpressionId {
     code.with(Multiply, texels, times.saturating_mul(target.layers(mip)))
 }
 
+/// How many mips a shader sees of a part.
+fn levels(code: &mut Emitter, target: &TargetDescription, part: Part) -> ExpressionId {
+    if part.mip.is_some() || !target.has_varying_mips() {
+        return code.literal(part.mip.map_or(target.mips, |_| 1));
+    }
+    let size = size(code, target, part, None, Type::VEC2F);
+    let (width, height) = (code.swizzle(size, "x"), code.swizzle(size, "y"));
+    let longest = code.apply(Max, [width, height]);
+    let mut longest = code.construct(Type::UINT, [longest]);
+    if let TargetShape::Volume(depth) = target.shape {
+        longest = code.with(Max, longest, depth);
+    }
+    let halvings = code.apply(FirstLeadingBit, [longest]);
+    let levels = code.with(Add, halvings, 1u32);
+    code.with(Min, levels, target.mips)
+}
+
 /// [`TargetDescription::extent`] as a Vec2f, or a Vec3f for a volume.
 fn size(
     code: &mut Emitter,
@@ -65,7 +84,8 @@ fn size(
 ) -> ExpressionId {
     let mut size = match target.size {
         TargetSize::Absolute(width, height) => code.literal([width as f32, height as f32]),
-        TargetSize::Viewport(scale) => viewport_share(code, scale, target.least_side()),
+        TargetSize::Viewport(scale) => viewport_share(code, scale, 1, target.least_side()),
+        TargetSize::Tiles(scale, tile) => viewport_share(code, scale, tile, target.least_side()),
     };
     if ty == Type::VEC3F {
         let depth = code.literal(target.shape.depth() as f32);
@@ -82,7 +102,7 @@ fn size(
     })
 }
 
-fn viewport_share(code: &mut Emitter, scale: f32, least_side: u32) -> ExpressionId {
+fn viewport_share(code: &mut Emitter, scale: f32, tile: u32, least_side: u32) -> ExpressionId {
     let mut size = code.value(Semantic::ViewportSize);
     if scale != 1.0 {
         // Rounds half up with one inexact step, the product, so that it matches the CPU's.
@@ -92,6 +112,14 @@ fn viewport_share(code: &mut Emitter, scale: f32, least_side: u32) -> Expression
         let nearest = code.with(Multiply, halves, 0.5);
         let nearest = code.apply(Floor, [nearest]);
         size = code.with(Max, nearest, 1.0);
+    }
+    if tile > 1 {
+        // In integers, since a GPU may divide floats inexactly.
+        let pixels = code.construct(Type::of(Scalar::UInt, 2), [size]);
+        let last = code.with(Subtract, pixels, 1u32);
+        let last = code.with(Divide, last, tile);
+        let tiles = code.with(Add, last, 1u32);
+        size = code.construct(Type::VEC2F, [tiles]);
     }
     if least_side > 1 {
         let (width, height, least) =

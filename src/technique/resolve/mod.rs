@@ -12,6 +12,7 @@ mod passes;
 mod shape;
 mod slots;
 mod snapshots;
+mod unattached;
 mod warnings;
 
 pub(super) use contents::persist;
@@ -40,6 +41,7 @@ pub(super) fn resolve(
     let mut resolved = ResolvedTechnique { name: technique.name().to_owned(), resources, passes };
 
     let mut replaced = intercept::collect(&locations, errors);
+    unattached::attach_stand_ins(technique, &mut resolved);
     shape::share_least_sizes(&mut resolved, errors);
     shape::cover_least_sizes(&mut resolved);
     output::stand_in(&mut resolved, &mut replaced, capabilities);

@@ -77,6 +77,10 @@ impl Binder<'_> {
         let Filled { program, mut slots, discards } = slots::fill(self, previous_pass)?;
         let (work, extra) = work?;
         slots.extend(extra);
+        if !work.is_compute() && spec.colors.is_empty() && spec.depth.is_none() && !slots.iter().any(Slot::stores) {
+            let fault = "draws to nothing: give it a colour or depth target, or store from its fragment stage";
+            self.errors.push(self.error(fault));
+        }
         let cull = if work == Work::Fullscreen { Cull::None } else { spec.state.cull };
         Some(ResolvedPass {
             generated: false,
@@ -111,13 +115,8 @@ impl Binder<'_> {
     fn check_state(&self) -> Result<(), Diagnostic> {
         let PassSpec { work, colors, depth, camera, .. } = &self.pass.spec;
         let attaches = !colors.is_empty() || depth.is_some();
-        match work {
-            PassWork::Compute(_) if attaches || camera.is_some() => {
-                return Err(self.error("is a compute pass, so it has no attachments and no camera"));
-            }
-            PassWork::Compute(_) => {}
-            _ if !attaches => return Err(self.error("draws to nothing: give it a colour or depth target")),
-            _ => {}
+        if matches!(work, PassWork::Compute(_)) && (attaches || camera.is_some()) {
+            return Err(self.error("is a compute pass, so it has no attachments and no camera"));
         }
         for (name, matrix) in
             camera.iter().flat_map(|camera| [("view", &camera.view), ("projection", &camera.projection)])

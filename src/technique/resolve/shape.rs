@@ -1,7 +1,7 @@
 //! Keeps attachments the same size in a viewport too small for their mips.
 
 use crate::plan::{ResourceKind, Threads, Work};
-use crate::render::{BufferCount, Residency, TargetSize};
+use crate::render::{BufferCount, Residency};
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::declare::OUTPUT;
 use crate::technique::resolved::{ResolvedResource, ResolvedTechnique};
@@ -17,7 +17,7 @@ pub(super) fn share_least_sizes(resolved: &mut ResolvedTechnique, errors: &mut D
     }
     let targets =
         resolved.resources.iter().enumerate().filter_map(|(resource, known)| Some((known.target()?, resource)));
-    let mut pending: Vec<_> = targets.map(|(target, resource)| (target.mips, resource)).collect();
+    let mut pending: Vec<_> = targets.map(|(target, resource)| (target.least_mips(), resource)).collect();
     // The target with the most mips is taken first, so each neighbour gets its final least size at once.
     pending.sort_unstable();
     while let Some((mips, resource)) = pending.pop() {
@@ -25,11 +25,10 @@ pub(super) fn share_least_sizes(resolved: &mut ResolvedTechnique, errors: &mut D
             let known = &mut resolved.resources[neighbor];
             let (is_hosts, origin) =
                 (known.residency == Residency::Imported && neighbor != OUTPUT, known.origin.clone());
-            let Some(target) = known.target_mut().filter(|target| matches!(target.size, TargetSize::Viewport(_)))
-            else {
+            let Some(target) = known.target_mut().filter(|target| target.size.follows_viewport()) else {
                 continue;
             };
-            if target.mips.max(target.neighbor_mips) < mips {
+            if target.least_mips().max(target.neighbor_mips) < mips {
                 target.neighbor_mips = mips;
                 pending.push((mips, neighbor));
                 let message = || {

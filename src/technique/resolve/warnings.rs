@@ -16,7 +16,7 @@ pub(in crate::technique) fn culling_warnings(
     replaced: &[Replaced],
 ) -> Diagnostics {
     let mut culled = schedule.compiled.culled().to_vec();
-    culled.retain(|pass| !resolved.passes[pass.index()].generated);
+    culled.retain(|pass| !resolved.passes[pass.index()].generated && !only_ends_chain(resolved, pass.index()));
     if culled.is_empty() {
         return Diagnostics::default();
     }
@@ -35,6 +35,13 @@ pub(in crate::technique) fn culling_warnings(
     let replacers = replacers(graph);
     warnings.extend(culled.into_iter().map(|pass| warning(graph, &graph[pass], replacers[pass.index()])));
     warnings
+}
+
+/// Whether a pass writes only smaller mips of full chains. Its author did not choose how many of those there are.
+fn only_ends_chain(resolved: &ResolvedTechnique, pass: usize) -> bool {
+    resolved.passes[pass].writes().all(|(resource, part)| {
+        part.mip > Some(0) && resolved.resources[resource].target().is_some_and(|target| target.full_mips)
+    })
 }
 
 fn warning(graph: &RenderGraph, pass: &Pass, replacer: Option<(&Pass, &Write)>) -> Diagnostic {

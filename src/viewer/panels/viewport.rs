@@ -34,7 +34,7 @@ impl Subject {
             Self::Nothing => return None,
             // Resource 0 is the plan's output, which is drawn to the picture.
             Self::Picture | Self::Resource(ResourcePart { resource: 0, .. }) => (session.picture()?, Part::default()),
-            Self::Resource(ResourcePart { resource, part }) => (session.host.renderer().texture(*resource)?, *part),
+            Self::Resource(target) => session.host.renderer().holder(*target)?,
             Self::Texture(texture) => (texture, Part::default()),
         };
         Some(Slice { texture: texture.clone(), part })

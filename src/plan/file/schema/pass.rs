@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::plan::file::stored::{Opened, Stored, choice, field, items, named, record, unknown, variant};
 use crate::plan::{
-    Attachment, Blend, Cull, DrawSet, PlanPass, RasterState, ResourcePart, Stencil, StencilOp, Threads, Topology, Work,
+    Attachment, Blend, BlendEquation, BlendFactor, BlendOperation, Cull, DrawSet, PlanPass, RasterState, ResourcePart,
+    Stencil, StencilOp, Threads, Topology, Work,
 };
 use crate::render::{LoadOp, StoreOp};
 
@@ -21,7 +22,20 @@ record! { Attachment<ResourcePart> {
 } }
 choice! { LoadOp { "Clear" => Clear(value), "Load" => Load, "DontCare" => DontCare } }
 choice! { StoreOp { "Store" => Store, "Discard" => Discard } }
-choice! { Blend { "Alpha" => Alpha, "Premultiplied" => Premultiplied, "Add" => Add, "Multiply" => Multiply } }
+choice! { Blend {
+    "Alpha" => Alpha, "Premultiplied" => Premultiplied, "Add" => Add, "Multiply" => Multiply, "Min" => Min,
+    "Max" => Max, "Equations" => Equations { "color" => color, "alpha" => alpha }
+} }
+record! { BlendEquation { "source" => source, "destination" => destination, "operation" => operation } }
+choice! { BlendFactor {
+    "Zero" => Zero, "One" => One, "Source" => Source, "OneMinusSource" => OneMinusSource, "SourceAlpha" => SourceAlpha,
+    "OneMinusSourceAlpha" => OneMinusSourceAlpha, "Destination" => Destination,
+    "OneMinusDestination" => OneMinusDestination, "DestinationAlpha" => DestinationAlpha,
+    "OneMinusDestinationAlpha" => OneMinusDestinationAlpha, "SourceAlphaSaturated" => SourceAlphaSaturated
+} }
+choice! { BlendOperation {
+    "Add" => Add, "Subtract" => Subtract, "ReverseSubtract" => ReverseSubtract, "Min" => Min, "Max" => Max
+} }
 
 record! { RasterState {
     "cull" => cull, "depth_write" => depth_write, "depth_compare" => depth_compare, "depth_bias" => depth_bias,

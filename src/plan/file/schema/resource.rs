@@ -25,7 +25,7 @@ record! { Part { "mip" => mip, "layer" => layer } }
 
 record! { TargetDescription {
     "format" => format, "size" => size, "shape" => shape, "mips" => mips, "samples" => samples,
-    "neighbor_mips" => neighbor_mips
+    "neighbor_mips" => neighbor_mips, "full_mips" => full_mips = false
 } }
 choice! { TargetFormat {
     "Rgba8Unorm" => Rgba8Unorm, "Rgba8UnormSrgb" => Rgba8UnormSrgb, "Bgra8Unorm" => Bgra8Unorm,
@@ -35,7 +35,9 @@ choice! { TargetFormat {
     "Rg32Uint" => Rg32Uint, "Rgba32Uint" => Rgba32Uint, "Depth24Plus" => Depth24Plus,
     "Depth24PlusStencil8" => Depth24PlusStencil8, "Depth32Float" => Depth32Float
 } }
-choice! { TargetSize { "Viewport" => Viewport(scale), "Absolute" => Absolute(width, height) } }
+choice! { TargetSize {
+    "Viewport" => Viewport(scale), "Absolute" => Absolute(width, height), "Tiles" => Tiles(scale, tile)
+} }
 choice! { TargetShape { "Flat" => Flat, "Array" => Array(layers), "Cube" => Cube, "Volume" => Volume(depth) } }
 choice! { ClearValue { "Color" => Color(color), "Uint" => Uint(value), "Depth" => Depth(depth) } }
 

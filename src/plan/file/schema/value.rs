@@ -39,7 +39,8 @@ choice! { Semantic {
     "StillFrames" => StillFrames, "ObjectId" => ObjectId, "ThreadCount" => ThreadCount, "VertexIndex" => VertexIndex,
     "InstanceIndex" => InstanceIndex, "FragCoord" => FragCoord, "FrontFacing" => FrontFacing, "GlobalId" => GlobalId,
     "LocalId" => LocalId, "WorkgroupId" => WorkgroupId, "InBounds" => InBounds, "SceneColor" => SceneColor,
-    "SceneDepth" => SceneDepth, "PreviousPass" => PreviousPass, "@jess/input" => Input(input)
+    "SceneDepth" => SceneDepth, "PreviousPass" => PreviousPass, "PrimitiveIndex" => PrimitiveIndex,
+    "@jess/input" => Input(input)
 } }
 choice! { InputSemantic {
     "MouseDelta" => MouseDelta, "ClickPosition" => ClickPosition, "Wheel" => Wheel, "Down" => Down(button),
