@@ -215,6 +215,8 @@ export type Stencil = {
 export type MeshSpec = {
 	--- Which of the scene's objects to draw; `"opaque"` by default.
 	draw: DrawSet?,
+	--- A UInt for each object, at `objectId - 1`. The pass leaves out those that have 0.
+	visible: Buffer?,
 	--- Replaces the `view` and `projection` semantics.
 	camera: Camera?,
 	--- With no attachment, these give the size that it is rasterised at.

@@ -74,6 +74,10 @@ fn binding(binding: &Binding) -> Value {
             let members: Value = element.fields().iter().map(|each| member(&each.name, each.ty, each.offset)).collect();
             json!({ "kind": "buffer", "writes": writes, "stride": element.stride(), "members": members })
         }
+        BindingKind::MaterialTable(row) => {
+            let members: Value = row.members.iter().map(|each| member(&each.name, each.ty, each.offset)).collect();
+            json!({ "kind": "materials", "stride": row.size, "members": members })
+        }
         BindingKind::Objects => json!({ "kind": "objects", "stride": crate::shader::wgsl::OBJECT_STRIDE }),
     };
     let Binding { group, binding: number, name, stages, .. } = binding;

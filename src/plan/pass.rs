@@ -34,7 +34,8 @@ pub struct PlanPass {
     /// What it does with the program.
     #[doc(hidden)]
     pub work: Work,
-    /// For indirect work, the position in the plan of the buffer that holds the counts.
+    /// The position in the plan of the buffer that decides its work. For indirect work it holds the counts, and for a
+    /// mesh pass a UInt for each object, which is 0 if the object is left out.
     #[doc(hidden)]
     pub counts: Option<usize>,
     /// For a mesh pass, the program for masked materials, which also discards by their alpha.
@@ -88,8 +89,8 @@ pub enum Input {
     Sampler(Sampler),
     /// The scene's objects.
     Objects,
-    /// The block, texture or sampler of the material being drawn. Members and textures are named
-    /// as [`MaterialSlot`](super::MaterialSlot) names them.
+    /// The table of materials, or the block, a texture or a sampler of the one being drawn. Members and textures are
+    /// named as [`MaterialSlot`](super::MaterialSlot) names them.
     Material,
 }
 

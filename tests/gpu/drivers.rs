@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
-use jess::gpu::{Gpu, wgpu};
+use jess::gpu::wgpu;
 use jess::render::TargetFormat;
 use jess::scene::{AlphaMode, Image, Material, Mesh, Texture};
 use jess::source::Code;
@@ -16,9 +16,7 @@ const SHOW: &str =
 
 /// A rig on a device with no optional feature.
 fn plain_rig() -> Option<Rig> {
-    let adapter = super::device::gpu()?.adapter().clone();
-    let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor::default())).unwrap();
-    Some(Rig::on(Gpu::wrap(adapter, device, queue)))
+    Rig::limited(wgpu::Features::empty(), wgpu::Limits::default())
 }
 
 fn image(size: [u32; 2], format: TargetFormat, bytes: Vec<u8>) -> Arc<Image> {

@@ -2,6 +2,7 @@
 
 pub mod device;
 
+mod batching;
 mod caching;
 mod drivers;
 mod failures;

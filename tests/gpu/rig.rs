@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
-use jess::gpu::{Frame, Gpu, Pixels, Prepared, Renderer};
+use jess::gpu::{Frame, Gpu, Pixels, Prepared, Renderer, wgpu};
 use jess::lua::{Request, Scripts};
 use jess::plan::Plan;
 use jess::scene::{Image, Scene, View};
@@ -31,6 +31,15 @@ pub struct Rig {
 impl Rig {
     pub fn new() -> Option<Self> {
         super::device::gpu().map(Self::on)
+    }
+
+    /// A rig on a device of its own, which has these limits and as many of these features as the adapter has.
+    pub fn limited(features: wgpu::Features, required_limits: wgpu::Limits) -> Option<Self> {
+        let adapter = super::device::gpu()?.adapter().clone();
+        let required_features = features & adapter.features();
+        let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Some(Self::on(Gpu::wrap(adapter, device, queue)))
     }
 
     pub fn on(gpu: Gpu) -> Self {

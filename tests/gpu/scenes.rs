@@ -10,34 +10,35 @@ use jess::scene::{AlphaMode, ColorSpace, Image, Material, Mesh, Primitive, Scene
 use super::passes::SHOW;
 use super::rig::{Rig, assert_near, ok, view_from};
 
-const BASE_COLOR: &str = "vertex = gltf.vertex, fragment = function(pixel) return gltf.surface(pixel).baseColor end";
-const DEPTH: &str = r#"depth = graph:depthTarget("depth")"#;
+pub const BASE_COLOR: &str =
+    "vertex = gltf.vertex, fragment = function(pixel) return gltf.surface(pixel).baseColor end";
+pub const DEPTH: &str = r#"depth = graph:depthTarget("depth")"#;
 
 /// The square from -1 to 1, facing +Z.
-fn square() -> Mesh {
+pub fn square() -> Mesh {
     Mesh::new([[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]], [0, 1, 2, 0, 2, 3]).unwrap()
 }
 
-fn painted(color: [f32; 4], alpha: AlphaMode) -> Material {
+pub fn painted(color: [f32; 4], alpha: AlphaMode) -> Material {
     let mut material = Material::new(color, 0.0, 1.0);
     material.alpha = alpha;
     material
 }
 
-fn add(scene: &mut Scene, mesh: Mesh, material: Material, transform: Mat4) {
+pub fn add(scene: &mut Scene, mesh: Mesh, material: Material, transform: Mat4) {
     let (mesh, material) = (scene.add_mesh(mesh), scene.add_material(material));
     scene.add_object(mesh, material, transform);
 }
 
-fn at(x: f32, y: f32, z: f32) -> Mat4 {
+pub fn at(x: f32, y: f32, z: f32) -> Mat4 {
     Mat4::from_translation(vec3(x, y, z))
 }
 
-fn mesh_pass(spec: &str) -> String {
+pub fn mesh_pass(spec: &str) -> String {
     format!(r#"graph:mesh("scene", {{ color = graph:target("scene"), {spec} }}){SHOW}"#)
 }
 
-fn load(rig: &mut Rig, spec: &str) {
+pub fn load(rig: &mut Rig, spec: &str) {
     rig.capture(&["scene"]).load(&mesh_pass(spec));
 }
 
@@ -50,13 +51,13 @@ fn load_vertex_value(rig: &mut Rig, value: &str) {
 }
 
 /// Draws, and gives the pixels at these places on the X axis.
-fn along_x<const N: usize>(rig: &mut Rig, places: [f32; N]) -> [[f64; 4]; N] {
+pub fn along_x<const N: usize>(rig: &mut Rig, places: [f32; N]) -> [[f64; 4]; N] {
     let picture = rig.draw().captured(0);
     places.map(|x| picture.get((16.0 + 4.0 * x) as u32, 16).unwrap())
 }
 
 /// A crowd of three meshes and three materials, stretched, sheared and mirrored, mostly out of view.
-fn crowd() -> Scene {
+pub fn crowd() -> Scene {
     let (mut scene, mut random) = (Scene::default(), fastrand::Rng::with_seed(8));
     [Mesh::cube(), Mesh::sphere(6), square()].into_iter().for_each(|mesh| _ = scene.add_mesh(mesh));
     (0..3).for_each(|index| _ = scene.add_material(painted([index as f32 / 2.0, 1.0, 0.5, 1.0], AlphaMode::Opaque)));
@@ -69,7 +70,7 @@ fn crowd() -> Scene {
     scene
 }
 
-fn ids(rig: &mut Rig, culls: bool) -> Pixels {
+pub fn ids(rig: &mut Rig, culls: bool) -> Pixels {
     let fragment = "function(pixel) return shader.vec4(shader.float(shader.objectId), gltf.surface(pixel).baseColor.r, pixel.normal.xy) end";
     let mut plan = Plan::clone(
         &rig.capture(&["scene"]).compile(&mesh_pass(&format!("{DEPTH}, vertex = gltf.vertex, fragment = {fragment}"))),
@@ -106,12 +107,12 @@ fn instancing_does_not_change_the_picture() {
     let Some(mut rig) = Rig::new() else { return };
     rig.scene = crowd();
     let instanced = ids(&mut rig, false);
-    assert_eq!(rig.renderer.drawn().draws, 18, "one for each mesh, material and handedness");
+    assert_eq!(rig.renderer.drawn().draws, 2, "one for each handedness");
     for object in &mut rig.scene.objects {
         rig.scene.meshes.push(Arc::clone(&rig.scene.meshes[object.mesh]));
         object.mesh = rig.scene.meshes.len() - 1;
     }
-    assert_eq!((ids(&mut rig, false), rig.renderer.drawn().draws), (instanced, 600));
+    assert_eq!((ids(&mut rig, false), rig.renderer.drawn().draws), (instanced, 2));
 }
 
 #[test]

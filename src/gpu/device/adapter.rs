@@ -12,6 +12,7 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::RG11B10UFLOAT_RENDERABLE)
     .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::INDIRECT_FIRST_INSTANCE)
+    .union(Features::MULTI_DRAW_INDIRECT_COUNT)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::PRIMITIVE_INDEX)
     .union(Features::CLEAR_TEXTURE)

@@ -23,6 +23,7 @@ pub(crate) enum Filler {
 pub(crate) struct Utilities {
     fillers: Mutex<HashMap<(Filler, wgpu::TextureFormat), wgpu::RenderPipeline>>,
     pub place_objects: OnceLock<wgpu::ComputePipeline>,
+    pub keep_visible: OnceLock<wgpu::ComputePipeline>,
 }
 
 /// A [`Filler`] with its source bound.

@@ -6,7 +6,8 @@ use naga::{Block, Expression, Handle, Span, Statement};
 
 use crate::gpu::device::Device;
 use crate::plan::{PlanPass, Shader};
-use crate::shader::wgsl::{BindGroup, BindingKind, Stages, WgslModule};
+use crate::shader::Type;
+use crate::shader::wgsl::{BindGroup, BindingKind, FRAGMENT_MATERIAL, Stages, WgslModule};
 use crate::source::Diagnostic;
 
 /// lavapipe ends every loop early once one thread's loops have taken this many turns together.
@@ -29,12 +30,23 @@ fn jess_loops_turn() -> bool {
 }
 ";
 
+/// Where a pixel has 0, it gives what another pixel of its 2 x 2 block has. `toward` is the way to those, on each axis.
+const FROM_NEIGHBORS: &str = "
+fn jess_from_neighbors(own: TYPE, toward: vec2f) -> TYPE {
+    let across = select(own, dpdxFine(own) * toward.x, own == TYPE());
+    return select(across, dpdyFine(across) * toward.y, across == TYPE());
+}
+";
+
 /// What a device needs changed in one module.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Amendments {
     /// lavapipe compiles a shader again at every draw, and never frees it, if it sees a uniform decide a branch or a
     /// loop. So the uniforms are read through a copy that it cannot trace.
     hides_uniforms: bool,
+    /// Older lavapipes read a storage buffer as 0 in the pixels that run only to give their neighbours derivatives. Such
+    /// a pixel would then place its textures wrongly, and spoil the choice of mips. So it takes a neighbour's material.
+    shares_material: bool,
     /// The stages that report loops which lavapipe has cut short.
     pub watched: Stages,
     /// A fragment stage that stores runs even for hidden fragments, unless it asks to be tested first.
@@ -44,10 +56,7 @@ pub(crate) struct Amendments {
 impl Amendments {
     pub fn new(device: &Device, pass: &PlanPass, shader: &Shader) -> Self {
         let (module, features) = (&shader.module, device.raw.features());
-        let buffers = module
-            .bindings
-            .iter()
-            .filter(|binding| matches!(binding.kind, BindingKind::Buffer { .. } | BindingKind::Objects));
+        let buffers = module.bindings.iter().filter(|binding| binding.kind.is_storage_buffer());
         let has_room = buffers.count() < device.capabilities.storage_buffers as usize;
         let watches = device.is_lavapipe && has_room && module.most_turns > LAVAPIPE_TURNS - SPARE_TURNS;
         let watched = Stages {
@@ -58,6 +67,7 @@ impl Amendments {
         Self {
             hides_uniforms: device.is_lavapipe
                 && module.bindings.iter().any(|binding| matches!(binding.kind, BindingKind::Uniforms(_))),
+            shares_material: device.is_lavapipe && module.source.contains(FRAGMENT_MATERIAL),
             watched: if watches { watched } else { Stages::default() },
             tests_first: stores
                 && can_test_first(pass, module)
@@ -81,6 +91,9 @@ impl Amendments {
             return Ok(wgpu::ShaderSource::Wgsl(Cow::Borrowed(&module.source)));
         }
         let mut text = module.source.clone() + LOOPS_TURN;
+        if self.shares_material {
+            text = share_material(&text, module);
+        }
         if self.is_watched() {
             let (group, binding) = (WATCH_BINDING.0.number(), WATCH_BINDING.1);
             text += &format!("@group({group}) @binding({binding}) var<storage, read_write> jess_cut_short: u32;\n");
@@ -105,6 +118,27 @@ impl Amendments {
         }
         Ok(wgpu::ShaderSource::Naga(Cow::Owned(parsed)))
     }
+}
+
+/// Has the fragment stage fill in each member of its material from the neighbouring pixels.
+fn share_material(text: &str, module: &WgslModule) -> String {
+    let members = module.bindings.iter().flat_map(|binding| match &binding.kind {
+        BindingKind::MaterialTable(row) => &row.members[..],
+        _ => &[],
+    });
+    let mut lines = [FRAGMENT_MATERIAL, "let jess_toward = 1.0 - 2.0 * (floor(input.position.xy) % 2.0);"].concat();
+    for member in members {
+        let (width, columns) = match member.ty {
+            Type::Matrix(size) => (size, Vec::from_iter((0..size).map(|column| format!("[{column}]")))),
+            other => (other.components() as u8, vec![String::new()]),
+        };
+        for place in columns.iter().map(|column| format!("draw.p_{}{column}", member.name)) {
+            lines += &format!("{place} = jess_from_neighbors{width}({place}, jess_toward);");
+        }
+    }
+    let function = |(width, ty)| FROM_NEIGHBORS.replace("TYPE", ty).replace("neighbors", &format!("neighbors{width}"));
+    text.replace(FRAGMENT_MATERIAL, &lines)
+        + &String::from_iter((1..).zip(["f32", "vec2f", "vec3f", "vec4f"]).map(function))
 }
 
 fn stores_from_fragments(module: &WgslModule) -> bool {

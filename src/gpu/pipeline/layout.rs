@@ -52,6 +52,7 @@ fn binding_type(
         BindingKind::Uniforms(block) => buffer(wgpu::BufferBindingType::Uniform, block.size.next_multiple_of(16)),
         BindingKind::Buffer { element, writes } => buffer(storage(*writes), element.stride()),
         BindingKind::Objects => buffer(storage(false), crate::shader::wgsl::OBJECT_STRIDE),
+        BindingKind::MaterialTable(row) => buffer(storage(false), row.size),
         BindingKind::Texture(ty) => wgpu::BindingType::Texture {
             sample_type: match ty.kind {
                 SampleKind::Float => wgpu::TextureSampleType::Float { filterable: is_filtered(shader, binding) },

@@ -70,6 +70,7 @@ impl Running {
             dispatch(&mut encoder.begin_compute_pass(&descriptor), command);
             Drawn::default()
         } else {
+            self.lists.encode_visibility(encoder, numbered.0);
             self.draw(&mut begin(encoder, command, queries), numbered, scene)
         };
         self.transfer_after(encoder, numbered);

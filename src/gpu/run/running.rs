@@ -230,6 +230,9 @@ impl Running {
             let main = (semantics.camera, margin);
             let (camera, margin) = uniforms.camera(pass).map_or(main, |camera| (camera, 0.0));
             self.lists.update(device, pass, camera, margin, scene);
+            if let Some(visible) = plan.passes[pass].counts.and_then(|it| allocation.memory(it)?.buffer()) {
+                self.lists.bind_visibility(device, pass, visible);
+            }
         }
     }
 }

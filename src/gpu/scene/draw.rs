@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::lists::{Draw, DrawList};
+use super::commands::Span;
+use super::lists::DrawList;
 use super::{DrawLists, GpuScene, ShaderNeeds};
 use crate::gpu::pipeline::{Groups, Pipeline, numbered};
 use crate::shader::wgsl::BindGroup;
@@ -11,9 +12,9 @@ use crate::shader::wgsl::BindGroup;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Drawn {
-    /// Draw calls.
+    /// Draw calls. One may cover many meshes.
     pub draws: u64,
-    /// Objects that were not culled.
+    /// Objects that were not culled, counting those that a buffer of visibility then hid.
     pub objects: u64,
 }
 
@@ -40,9 +41,8 @@ pub(in crate::gpu) struct MeshPass<'a> {
 struct State {
     shader: usize,
     pipeline: usize,
-    /// Positions of the layout and the material, if the shader reads one.
+    /// Positions of the layout and the group, if the shader reads a material.
     material: Option<(usize, usize)>,
-    mesh: usize,
 }
 
 impl DrawLists {
@@ -53,28 +53,29 @@ impl DrawLists {
         };
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         let mut last = None;
-        // Where the shader reads no material, even batches that differ in theirs draw as one.
-        for run in list.draws.chunk_by(|a, b| a.instances.end == b.instances.start && with.state(a) == with.state(b)) {
-            let (state, instances) = (with.state(&run[0]), run[0].instances.start..run[run.len() - 1].instances.end);
+        // Where the shader reads no texture, even spans that differ in theirs draw as one.
+        for run in list.commands.spans.chunk_by(|a, b| with.state(a) == with.state(b)) {
+            let (state, commands) = (with.state(&run[0]), run[0].commands.start..run[run.len() - 1].commands.end);
             with.change(pass, list, last.replace(state), state);
-            let place = &with.scene.streams.places[state.mesh];
-            drawn += Drawn { draws: 1, objects: instances.len() as u64 };
-            pass.draw_indexed(
-                place.indices.start as u32..place.indices.end as u32,
-                place.vertices.start as i32,
-                instances,
-            );
+            let draws = match list.visibility.as_ref().and_then(|visibility| visibility.kept()) {
+                Some((kept, instances)) => {
+                    let slot = with.needs[state.shader].instance_slot();
+                    list.commands.draw_kept(pass, commands, kept, slot.map(|slot| (slot, instances)))
+                }
+                None => list.commands.draw(pass, commands),
+            };
+            drawn += Drawn { draws: draws as u64, objects: run.iter().map(|span| span.objects).sum() };
         }
         drawn
     }
 }
 
 impl MeshPass<'_> {
-    fn state(&self, draw: &Draw) -> State {
-        let batch = &self.scene.order.batches[draw.batch];
+    fn state(&self, span: &Span) -> State {
+        let batch = &self.scene.order.batches[span.batch];
         let shader = batch.variant.shader();
-        let material = self.needs[shader].material.map(|layout| (layout, batch.material));
-        State { shader, pipeline: batch.variant.seen_through(self.mirrored_camera).index(), material, mesh: batch.mesh }
+        let material = self.needs[shader].material.map(|layout| (layout, self.scene.groups[layout].position(batch)));
+        State { shader, pipeline: batch.variant.seen_through(self.mirrored_camera).index(), material }
     }
 
     fn change(&self, pass: &mut wgpu::RenderPass<'_>, list: &DrawList, from: Option<State>, to: State) {
@@ -87,13 +88,14 @@ impl MeshPass<'_> {
             numbered(self.groups.get(to.shader)).for_each(|(number, group)| pass.set_bind_group(number, group, &[]));
             let needs = &self.needs[to.shader];
             let streams = needs.streams.iter().filter_map(|&stream| self.scene.streams.vertex_buffer(stream));
-            let instances = list.instances.as_ref().filter(|_| needs.reads_objects);
+            let instances = needs.instance_slot().zip(list.instances.as_ref());
             (0..)
-                .zip(streams.chain(instances))
+                .zip(streams)
+                .chain(instances)
                 .for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
         }
-        if let Some((layout, material)) = to.material.filter(|_| from.and_then(|from| from.material) != to.material) {
-            pass.set_bind_group(BindGroup::Material.number(), self.scene.groups[layout].get(material), &[]);
+        if let Some((layout, group)) = to.material.filter(|_| from.and_then(|from| from.material) != to.material) {
+            pass.set_bind_group(BindGroup::Material.number(), self.scene.groups[layout].get(group), &[]);
         }
     }
 }

@@ -46,3 +46,18 @@ impl GrowingBuffer {
         self.0.iter().for_each(|buffer| device.write_buffer(buffer, offset, bytes));
     }
 }
+
+/// Puts a buffer of just this size in a slot, unless it has one, and says whether the buffer is new.
+pub(super) fn fit(
+    slot: &mut Option<wgpu::Buffer>,
+    device: &Device,
+    label: &str,
+    size: u64,
+    usage: wgpu::BufferUsages,
+) -> bool {
+    let is_new = slot.as_ref().is_none_or(|buffer| buffer.size() != size);
+    if is_new {
+        *slot = Some(device.create_buffer(label, size, usage));
+    }
+    is_new
+}

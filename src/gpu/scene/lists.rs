@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use glam::Mat4;
 
+use super::commands::{Commands, Draw};
 use super::frustum::Frustum;
+use super::growing::fit;
 use super::order::Order;
-use super::{Camera, GpuScene, runs};
+use super::visibility::Visibility;
+use super::{Camera, GpuScene, materials, runs};
 use crate::gpu::device::Device;
-use crate::plan::{DrawSet, Plan};
+use crate::plan::{DrawSet, Plan, PlanPass};
 
 /// Uploading a list costs about as much as this many draws, plus one draw for each [`OBJECTS_TO_A_DRAW`].
 const DRAWS_TO_AN_UPLOAD: usize = 8;
@@ -21,13 +24,36 @@ pub(in crate::gpu) struct DrawLists {
     of_pass: Vec<Option<usize>>,
 }
 
-#[derive(Default)]
-pub(super) struct DrawList {
+/// All that a list depends on, besides the scene and the camera.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct ListKey {
     set: DrawSet,
     culls: bool,
-    pub draws: Vec<Draw>,
-    /// The objects that `draws` count into.
+    /// Whether a shader has no material table, so that each material takes a draw.
+    binds_each_material: bool,
+    /// The pass, if it has a camera or a buffer of visibility of its own.
+    owner: Option<usize>,
+}
+
+impl ListKey {
+    fn of(index: usize, pass: &PlanPass) -> Option<Self> {
+        Some(Self {
+            set: pass.work.draw_set()?,
+            culls: pass.frustum_cull,
+            binds_each_material: pass.shaders().any(|shader| materials::binds_each(&shader.module)),
+            owner: (pass.camera.is_some() || pass.counts.is_some()).then_some(index),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct DrawList {
+    key: ListKey,
+    pub commands: Commands,
+    /// The objects that `commands` count into.
     pub instances: Option<wgpu::Buffer>,
+    /// What the GPU leaves of those two, if the pass has a buffer of visibility.
+    pub visibility: Option<Visibility>,
     /// Whether `instances` holds every object by rank, and not just those of `runs`.
     holds_ranks: bool,
     /// The camera, margin and scene revision that it was made for.
@@ -37,19 +63,13 @@ pub(super) struct DrawList {
     structure: u64,
 }
 
-/// Some objects of one batch.
-pub(super) struct Draw {
-    pub batch: usize,
-    pub instances: Range<u32>,
-}
-
 impl DrawLists {
     pub fn new(plan: &Plan) -> Self {
         let (mut lists, mut shared) = (Vec::new(), std::collections::HashMap::new());
         let of_pass = plan.passes.iter().enumerate().map(|(index, pass)| {
-            let (set, culls) = (pass.work.draw_set()?, pass.frustum_cull);
-            Some(*shared.entry((set, culls, pass.camera.as_ref().map(|_| index))).or_insert_with(|| {
-                lists.push(DrawList { set, culls, ..DrawList::default() });
+            Some(*shared.entry(ListKey::of(index, pass)?).or_insert_with_key(|key| {
+                let visibility = pass.counts.map(|_| Visibility::default());
+                lists.push(DrawList { key: key.clone(), visibility, ..DrawList::default() });
                 lists.len() - 1
             }))
         });
@@ -71,14 +91,32 @@ impl DrawLists {
         if std::mem::replace(&mut list.made_for, key) == key {
             return;
         }
-        if list.culls || !scene.order.blended().is_empty() {
+        if list.key.culls || !scene.order.blended().is_empty() {
             scene.refresh_bounds();
         }
         let runs = list.visible(&scene.order, camera, margin);
         if runs != list.runs || list.structure != scene.structure {
             list.holds_ranks &= list.structure == scene.structure;
             (list.runs, list.structure) = (runs, scene.structure);
-            list.plan_draws(device, &scene.order);
+            let draws = list.plan_draws(device, &scene.order);
+            list.commands.make(device, scene, &draws, list.key.binds_each_material, list.visibility.is_some());
+        }
+    }
+
+    /// Gives a pass its buffer of visibility, after [`DrawLists::update`].
+    pub fn bind_visibility(&mut self, device: &Device, pass: usize, visible: &wgpu::Buffer) {
+        if let Some(DrawList { commands, instances: Some(instances), visibility: Some(visibility), .. }) =
+            self.of_pass[pass].map(|list| &mut self.lists[list])
+            && let Some(commands) = commands.buffer()
+        {
+            visibility.bind(device, commands, instances, visible);
+        }
+    }
+
+    /// Records what has to come just before a pass: the choice of its objects by its buffer of visibility.
+    pub fn encode_visibility(&self, encoder: &mut wgpu::CommandEncoder, pass: usize) {
+        if let Some(DrawList { commands, visibility: Some(visibility), .. }) = self.of_pass(pass) {
+            visibility.encode(encoder, commands.list.len());
         }
     }
 }
@@ -96,14 +134,14 @@ impl GpuScene {
 impl DrawList {
     /// The opaque ranks in order, and then the blended ones from back to front.
     fn visible(&self, order: &Order, camera: &Camera, margin: f32) -> Vec<Range<u32>> {
-        let frustum = self.culls.then(|| Frustum::new(camera.view_projection, margin));
+        let frustum = self.key.culls.then(|| Frustum::new(camera.view_projection, margin));
         let among = |ranks: Range<u32>| {
             let mut runs = Vec::new();
             let mut add = |ranks| match &frustum {
                 Some(frustum) => order.bounds.cull(frustum, ranks, &mut runs),
                 None => runs::extend(&mut runs, ranks),
             };
-            match self.set {
+            match self.key.set {
                 DrawSet::Selected => {
                     order.selected.iter().filter(|it| ranks.contains(it)).for_each(|&it| add(it..it + 1))
                 }
@@ -111,8 +149,8 @@ impl DrawList {
             }
             runs
         };
-        let mut runs = if self.set == DrawSet::Blend { Vec::new() } else { among(order.opaque()) };
-        if self.set != DrawSet::Opaque {
+        let mut runs = if self.key.set == DrawSet::Blend { Vec::new() } else { among(order.opaque()) };
+        if self.key.set != DrawSet::Opaque {
             let depth = |rank| {
                 (camera.view.view.transform_point3a(order.bounds.center(rank)).z, order.objects[rank as usize], rank)
             };
@@ -126,22 +164,22 @@ impl DrawList {
 
     /// Draws each run where it lies if there are few. Otherwise it uploads them end to end, so that
     /// the runs of one batch join.
-    fn plan_draws(&mut self, device: &Device, order: &Order) {
-        self.draws.clear();
+    fn plan_draws(&mut self, device: &Device, order: &Order) -> Vec<Draw> {
+        let mut draws = Vec::new();
         for run in &self.runs {
             let (mut rank, mut batch) = (run.start, order.batches.partition_point(|batch| batch.end <= run.start));
             while rank < run.end {
                 let end = order.batches[batch].end.min(run.end);
-                self.draws.push(Draw { batch, instances: rank..end });
+                draws.push(Draw { batch, instances: rank..end });
                 (rank, batch) = (end, batch + 1);
             }
         }
-        let joinable = self.draws.windows(2).filter(|pair| pair[0].batch == pair[1].batch).count();
+        let joinable = draws.windows(2).filter(|pair| pair[0].batch == pair[1].batch).count();
         let objects: usize = self.runs.iter().map(ExactSizeIterator::len).sum();
         let is_scattered = joinable > DRAWS_TO_AN_UPLOAD + objects / OBJECTS_TO_A_DRAW;
         if is_scattered {
             let mut objects = Vec::with_capacity(objects);
-            for Draw { instances, .. } in &mut self.draws {
+            for Draw { instances, .. } in &mut draws {
                 let first = objects.len() as u32;
                 objects.extend_from_slice(&order.objects[instances.start as usize..instances.end as usize]);
                 *instances = first..objects.len() as u32;
@@ -151,14 +189,14 @@ impl DrawList {
             self.upload(device, order, &order.objects);
         }
         self.holds_ranks = !is_scattered;
+        draws
     }
 
     fn upload(&mut self, device: &Device, order: &Order, objects: &[u32]) {
         // With room for every object, no move of the camera makes a new buffer.
         let size = 4 * order.objects.len().next_power_of_two() as u64;
-        let buffer = self.instances.take().filter(|buffer| buffer.size() == size).unwrap_or_else(|| {
-            device.create_buffer("instances", size, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
-        });
-        device.write_buffer(self.instances.insert(buffer), 0, bytemuck::cast_slice(objects));
+        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+        fit(&mut self.instances, device, "instances", size, usage);
+        self.instances.iter().for_each(|buffer| device.write_buffer(buffer, 0, bytemuck::cast_slice(objects)));
     }
 }

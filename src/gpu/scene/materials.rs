@@ -1,17 +1,22 @@
-//! A bind group for each material, in each layout that a plan's passes ask for.
+//! The materials' bind groups, in each layout that a plan's passes ask for.
+//!
+//! Factors are rows of a table, so materials that have the same textures share a group. A shader with a uniform
+//! block instead, as in older built files, needs a group for each material.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Mat3;
 
 use super::growing::GrowingBuffer;
+use super::order::Batch;
 use crate::gpu::device::Device;
 use crate::gpu::device::convert::SamplerState;
 use crate::gpu::memory::images::{Alpha, FLAT_NORMAL, GpuImage, ImageCache, WHITE};
 use crate::gpu::pipeline::{BoundResource, Coverage};
 use crate::plan::{MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Image, Material, Texture};
-use crate::shader::wgsl::{BindGroup, Binding, BindingKind, Stages, WgslModule};
+use crate::shader::wgsl::{BindGroup, Binding, BindingKind, Stages, UniformBlock, WgslModule};
 use crate::shader::{Constant, Sampler};
 use crate::source::Diagnostic;
 
@@ -37,6 +42,8 @@ pub(super) struct MaterialInput {
 enum InputKind {
     /// Its size, and the slot at each offset.
     Block(usize, Vec<(usize, MaterialSlot)>),
+    /// The same of each row.
+    Table(usize, Vec<(usize, MaterialSlot)>),
     Texture(MaterialMap),
     /// The program's own state, or else that of the map's texture.
     Sampler(Option<Sampler>, MaterialMap),
@@ -49,11 +56,14 @@ pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
         MaterialSlot::Texture(map) => Some(map),
         _ => None,
     };
+    let members = |block: &UniformBlock| {
+        block.members.iter().filter_map(|member| Some((member.offset as usize, slot(&member.name)?))).collect()
+    };
     let kind = |binding: &Binding| match &binding.kind {
         BindingKind::Uniforms(block) => {
-            let members = block.members.iter().filter_map(|member| Some((member.offset as usize, slot(&member.name)?)));
-            Some(InputKind::Block(block.size.next_multiple_of(16) as usize, members.collect()))
+            Some(InputKind::Block(block.size.next_multiple_of(16) as usize, members(block)))
         }
+        BindingKind::MaterialTable(row) => Some(InputKind::Table(row.size as usize, members(row))),
         BindingKind::Sampler { state, textures } => {
             let sampled = module.bindings.iter().filter(|it| textures.contains(&(it.group, it.binding))).find_map(map);
             Some(InputKind::Sampler(*state, sampled.unwrap_or(MaterialMap::BaseColor)))
@@ -62,6 +72,31 @@ pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
     };
     let group = module.bindings.iter().filter(|binding| binding.group == BindGroup::Material);
     group.filter_map(|it| Some((it.binding, MaterialInput { stages: it.stages, kind: kind(it)? }))).collect()
+}
+
+/// Whether a module has to have each material bound in turn.
+pub(super) fn binds_each(module: &WgslModule) -> bool {
+    module.bindings.iter().any(|it| it.group == BindGroup::Material && matches!(it.kind, BindingKind::Uniforms(_)))
+}
+
+/// For each material, the first that binds the same textures in the same way.
+pub(super) fn leaders(materials: &[Material]) -> Vec<u32> {
+    let state = |it: &Texture| (Arc::as_ptr(&it.image), it.magnify, it.minify, it.mip, it.wrap);
+    let mut first = HashMap::new();
+    let leader = |(position, material): (u32, &Material)| {
+        let textures = MAPS.map(|map| texture(material, map).map(state));
+        *first.entry((Coverage::of(material) as u8, textures)).or_insert(position)
+    };
+    (0..).zip(materials).map(leader).collect()
+}
+
+/// A row of `stride` bytes for each material, with each slot's value at its offset.
+pub(super) fn table(materials: &[Material], members: &[(usize, MaterialSlot)], stride: usize) -> Vec<u8> {
+    let mut bytes = vec![0; stride * materials.len()];
+    for (material, row) in materials.iter().zip(bytes.chunks_mut(stride)) {
+        members.iter().for_each(|&(offset, slot)| value(material, slot).write_to(&mut row[offset..]));
+    }
+    bytes
 }
 
 impl MaterialInput {
@@ -94,8 +129,38 @@ pub(super) struct MaterialGroups {
     blocks: GrowingBuffer,
     /// What `blocks` holds.
     bytes: Vec<u8>,
-    /// `None` for a material that is not drawn in this layout.
+    sharing: Sharing,
+    /// By [`Sharing::position`]. `None` where no material that is drawn in this layout has that position.
     groups: Vec<Option<Group>>,
+}
+
+/// Which materials have one group.
+#[derive(Clone, Copy)]
+enum Sharing {
+    None,
+    SameTextures,
+    All,
+}
+
+impl Sharing {
+    fn of(inputs: &[(u32, MaterialInput)]) -> Self {
+        let mut kinds = inputs.iter().map(|(_, input)| &input.kind);
+        if kinds.clone().any(|kind| matches!(kind, InputKind::Block(..))) {
+            Self::None
+        } else if kinds.all(|kind| matches!(kind, InputKind::Table(..))) {
+            Self::All
+        } else {
+            Self::SameTextures
+        }
+    }
+
+    fn position(self, material: usize, leader: usize) -> usize {
+        match self {
+            Self::None => material,
+            Self::SameTextures => leader,
+            Self::All => 0,
+        }
+    }
 }
 
 struct Group {
@@ -107,15 +172,21 @@ struct Group {
 
 impl MaterialGroups {
     pub fn new(need: &MaterialNeed) -> Self {
-        Self { inputs: need.inputs.clone(), blocks: GrowingBuffer::default(), bytes: Vec::new(), groups: Vec::new() }
+        let (inputs, sharing) = (need.inputs.clone(), Sharing::of(&need.inputs));
+        Self { inputs, blocks: GrowingBuffer::default(), bytes: Vec::new(), sharing, groups: Vec::new() }
     }
 
     pub fn serves(&self, need: &MaterialNeed) -> bool {
         self.inputs == need.inputs
     }
 
-    pub fn get(&self, material: usize) -> Option<&wgpu::BindGroup> {
-        Some(&self.groups.get(material)?.as_ref()?.group)
+    /// The position of a batch's group.
+    pub fn position(&self, batch: &Batch) -> usize {
+        self.sharing.position(batch.material, batch.leader)
+    }
+
+    pub fn get(&self, position: usize) -> Option<&wgpu::BindGroup> {
+        Some(&self.groups.get(position)?.as_ref()?.group)
     }
 
     pub fn update(
@@ -124,14 +195,17 @@ impl MaterialGroups {
         cache: &ImageCache,
         need: &MaterialNeed,
         materials: &[Material],
+        leaders: &[u32],
     ) -> Result<(), Diagnostic> {
         let stride = self.write_blocks(device, materials)?;
+        let mut earlier = std::mem::take(&mut self.groups);
         self.groups.resize_with(materials.len(), || None);
-        for (index, material) in materials.iter().enumerate() {
-            self.groups[index] = match self.groups[index].take() {
-                _ if !need.draws(material) => None,
-                known => Some(self.group(device, cache, need, material, index * stride, known)?),
-            };
+        for (index, material) in materials.iter().enumerate().filter(|(_, material)| need.draws(material)) {
+            let position = self.sharing.position(index, leaders[index] as usize);
+            if self.groups[position].is_none() {
+                let known = earlier.get_mut(position).and_then(Option::take);
+                self.groups[position] = Some(self.group(device, cache, need, material, index * stride, known)?);
+            }
         }
         Ok(())
     }
@@ -139,15 +213,15 @@ impl MaterialGroups {
     /// Uploads the span of the blocks that changed, and gives the bytes from one to the next.
     fn write_blocks(&mut self, device: &Device, materials: &[Material]) -> Result<usize, Diagnostic> {
         let block = self.inputs.iter().find_map(|(_, input)| match &input.kind {
-            InputKind::Block(size, members) => Some((size.next_multiple_of(device.uniform_alignment), members)),
+            InputKind::Block(size, members) => {
+                Some((size.next_multiple_of(device.uniform_alignment), members, wgpu::BufferUsages::UNIFORM))
+            }
+            InputKind::Table(size, members) => Some((*size, members, wgpu::BufferUsages::STORAGE)),
             _ => None,
         });
-        let Some((stride, members)) = block else { return Ok(0) };
-        let mut bytes = vec![0; stride * materials.len()];
-        for (material, block) in materials.iter().zip(bytes.chunks_mut(stride)) {
-            members.iter().for_each(|&(offset, slot)| value(material, slot).write_to(&mut block[offset..]));
-        }
-        if self.blocks.reserve(device, "the scene's materials", bytes.len() as u64, wgpu::BufferUsages::UNIFORM)? {
+        let Some((stride, members, usage)) = block else { return Ok(0) };
+        let bytes = table(materials, members, stride);
+        if self.blocks.reserve(device, "the scene's materials", bytes.len() as u64, usage)? {
             self.bytes.clear();
             self.groups.clear();
         }
@@ -190,6 +264,7 @@ impl MaterialGroups {
                 InputKind::Block(size, _) => {
                     self.blocks.get().map(|it| BoundResource::Buffer(it.clone(), Some(offset..offset + size)))
                 }
+                InputKind::Table(..) => self.blocks.get().map(|it| BoundResource::Buffer(it.clone(), None)),
                 InputKind::Sampler(..) => {
                     next_sampler.next().map(|&state| BoundResource::Sampler(device.sampler(state)))
                 }

@@ -1,11 +1,13 @@
 //! A scene on the GPU.
 //!
 //! Meshes share one buffer for each attribute, and objects one array. Objects are sorted by state,
-//! material and mesh, so that each run of equal ones is a single instanced draw; a per-instance
-//! vertex input, which lists the objects that survive culling, indexes the array.
+//! material and mesh, so that each run of equal ones is a single instanced command, and all the commands
+//! with one pipeline and one set of textures are a single draw. A per-instance vertex input, which lists
+//! the objects that survive culling, indexes the array.
 
 mod bounds;
 mod camera;
+mod commands;
 mod draw;
 mod frustum;
 mod growing;
@@ -18,6 +20,7 @@ mod runs;
 #[cfg(feature = "viewer")]
 pub(super) mod snapshot;
 mod streams;
+mod visibility;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -45,6 +48,8 @@ use crate::source::Diagnostic;
 pub(super) struct GpuScene {
     meshes: Vec<Arc<Mesh>>,
     materials: Vec<Material>,
+    /// For each material, the first that has the same textures.
+    leaders: Vec<u32>,
     bounds: Sphere,
     objects: Objects,
     order: Order,
@@ -103,6 +108,7 @@ impl GpuScene {
             let state = |material: &Material| (Coverage::of(material), material.double_sided);
             keeps_order &= self.materials.iter().map(state).eq(scene.materials.iter().map(state));
             self.materials.clone_from(&scene.materials);
+            keeps_order &= std::mem::replace(&mut self.leaders, materials::leaders(&self.materials)) == self.leaders;
             self.materials_are_current = false;
         }
         self.is_sorted &= keeps_order;
@@ -129,6 +135,7 @@ impl GpuScene {
         Self {
             meshes: self.meshes.clone(),
             materials: self.materials.clone(),
+            leaders: self.leaders.clone(),
             objects,
             order: self.order.clone(),
             streams: self.streams.fork(),
@@ -179,11 +186,12 @@ impl GpuScene {
         if std::mem::replace(&mut self.is_sorted, true) {
             self.order.note_moves(&self.objects.moved);
         } else {
-            self.order = Order::new(&self.objects, &self.meshes, &self.materials);
+            self.order = Order::new(&self.objects, &self.meshes, &self.materials, &self.leaders);
         }
         if !self.materials_are_current {
             for (groups, need) in self.groups.iter_mut().zip(&needs.materials) {
-                device.guard("the scene's materials", || groups.update(device, images, need, &self.materials))??;
+                let update = || groups.update(device, images, need, &self.materials, &self.leaders);
+                device.guard("the scene's materials", update)??;
             }
             self.materials_are_current = true;
             needs.release_preloaded();

@@ -27,7 +27,14 @@ pub(crate) struct ShaderNeeds {
     /// One for each vertex input, in order.
     pub(super) streams: Vec<usize>,
     pub(super) material: Option<usize>,
-    pub(super) reads_objects: bool,
+    reads_objects: bool,
+}
+
+impl ShaderNeeds {
+    /// The vertex buffer that lists the objects, if it reads them.
+    pub(super) fn instance_slot(&self) -> Option<u32> {
+        self.reads_objects.then_some(self.streams.len() as u32)
+    }
 }
 
 impl SceneNeeds {

@@ -64,12 +64,15 @@ pub(super) struct Objects {
     staged: u32,
     array: GrowingBuffer,
     moves: GrowingBuffer,
+    /// Each object's material, which the array takes along with its transform.
+    materials: GrowingBuffer,
+    has_materials: bool,
     group: Option<wgpu::BindGroup>,
 }
 
 /// The GPU memory of this many objects.
 pub(super) fn bytes(count: usize) -> u64 {
-    count as u64 * (u64::from(OBJECT_STRIDE) + MOVE_BYTES as u64)
+    count as u64 * (u64::from(OBJECT_STRIDE) + MOVE_BYTES as u64 + 4)
 }
 
 impl Objects {
@@ -124,6 +127,7 @@ impl Objects {
                 if !std::mem::replace(&mut change.restructured, true) {
                     check(scene)?;
                 }
+                self.has_materials &= placed.material as usize == object.material;
                 (placed.mesh, placed.material, placed.selected, placed.hidden) =
                     (object.mesh as u32, object.material as u32, object.selected, object.hidden);
             }
@@ -148,6 +152,7 @@ impl Objects {
     }
 
     fn resize(&mut self, counts @ [count, ..]: [usize; 3]) {
+        self.has_materials &= count <= self.placed.len();
         self.counts = counts;
         self.placed.resize(count, Placed::default());
         self.transforms.resize(count, Mat4::ZERO);
@@ -163,6 +168,9 @@ impl Objects {
         if self.moves.reserve(device, LABEL, (WORD + count * MOVE_BYTES) as u64, usage)? {
             self.group = None;
         }
+        if self.materials.reserve(device, LABEL, 4 * count as u64, usage)? {
+            (self.has_materials, self.group) = (false, None);
+        }
         Ok(())
     }
 
@@ -170,6 +178,11 @@ impl Objects {
     /// It may be done again, if that frame is never recorded.
     pub fn stage(&mut self, device: &Device) -> bool {
         let mut list = [&self.moved[..], &self.settling].concat();
+        if !self.has_materials {
+            let materials: Vec<_> = self.placed.iter().map(|placed| placed.material).collect();
+            self.materials.write(device, 0, bytemuck::cast_slice(&materials));
+            list.push(0..self.count());
+        }
         runs::tidy(&mut list, self.uploaded);
         list.extend(Some(self.uploaded..self.count()).filter(|new| !new.is_empty()));
         self.staged = list.iter().map(|run| run.end - run.start).sum();
@@ -206,13 +219,14 @@ impl Objects {
         runs::tidy(&mut self.moved, self.uploaded);
         std::mem::swap(&mut self.moved, &mut self.settling);
         self.moved.clear();
-        self.uploaded = self.count();
-        let (Some(array), Some(moves), 1..) = (self.array.get(), self.moves.get(), count) else { return };
+        (self.uploaded, self.has_materials) = (self.count(), true);
+        let buffers = [&self.moves, &self.array, &self.materials].map(GrowingBuffer::get);
+        let ([Some(moves), Some(array), Some(materials)], 1..) = (buffers, count) else { return };
         let build =
             || utility::compute_pipeline(device, &utility::module(device, include_str!("objects.wgsl")), "place");
         let pipeline = device.utilities.place_objects.get_or_init(build);
         let group = self.group.get_or_insert_with(|| {
-            let resources = [(0, moves.as_entire_binding()), (1, array.as_entire_binding())];
+            let resources = (0..).zip([moves, array, materials].map(wgpu::Buffer::as_entire_binding));
             device.create_bind_group("objects", &pipeline.get_bind_group_layout(0), resources)
         });
         let mut pass =

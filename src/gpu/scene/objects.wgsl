@@ -5,6 +5,7 @@ struct Object {
     previous_model: mat4x4f,
     normal_matrix: mat3x3f,
     id: u32,
+    material: u32,
 }
 
 struct Moves {
@@ -17,6 +18,7 @@ struct Moves {
 
 @group(0) @binding(0) var<storage> moves: Moves;
 @group(0) @binding(1) var<storage, read_write> objects: array<Object>;
+@group(0) @binding(2) var<storage> materials: array<u32>;
 
 fn run_at(position: u32) -> vec2u {
     var low = 0u;
@@ -57,5 +59,6 @@ fn place(@builtin(global_invocation_id) id: vec3u) {
     let z = model[2].xyz;
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let volume = dot(x, cofactors[0]);
-    objects[index] = Object(model, previous, cofactors * (1.0 / select(volume, 1.0, abs(volume) < 1e-30)), index + 1u);
+    let normal_matrix = cofactors * (1.0 / select(volume, 1.0, abs(volume) < 1e-30));
+    objects[index] = Object(model, previous, normal_matrix, index + 1u, materials[index]);
 }

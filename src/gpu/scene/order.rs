@@ -1,4 +1,4 @@
-//! The order that objects are drawn in: by pipeline, material, mesh, and then place, so that the
+//! The order that objects are drawn in: by pipeline, textures, material, mesh, and then place, so that the
 //! objects of a cluster are near each other. Hidden objects come last.
 
 use std::ops::Range;
@@ -14,10 +14,12 @@ use crate::scene::{Material, Mesh};
 /// The most indices of a mesh that makes a crowd.
 const LIGHT_MESH: usize = 256;
 
-/// Objects that one instanced draw can cover.
+/// The objects that have one mesh and one material.
 #[derive(Clone)]
 pub(super) struct Batch {
     pub variant: Variant,
+    /// The first material that has the same textures.
+    pub leader: usize,
     pub material: usize,
     pub mesh: usize,
     /// The rank after its last.
@@ -39,7 +41,9 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub fn new(Objects { placed, transforms, .. }: &Objects, meshes: &[Arc<Mesh>], materials: &[Material]) -> Self {
+    /// `leaders` is as [`super::materials::leaders`] gives it.
+    pub fn new(objects: &Objects, meshes: &[Arc<Mesh>], materials: &[Material], leaders: &[u32]) -> Self {
+        let Objects { placed, transforms, .. } = objects;
         let curve = Curve::through(transforms);
         let key = |(index, object): (u32, &Placed)| {
             let (material, mesh) = (object.material as usize, object.mesh as usize);
@@ -47,6 +51,7 @@ impl Order {
                 (
                     object.hidden,
                     Variant::new(&meshes[mesh], &materials[material], object.mirrored),
+                    leaders[material],
                     object.material,
                     object.mesh,
                 ),
@@ -60,8 +65,9 @@ impl Order {
         let mut order = Self { ranks: vec![0; placed.len()], ..Self::default() };
         for run in keys.chunk_by(|a, b| a.0 == b.0) {
             order.objects.extend(run.iter().map(|(.., index)| index));
-            let ((_, variant, material, mesh), end) = (run[0].0, order.objects.len() as u32);
-            order.batches.push(Batch { variant, material: material as usize, mesh: mesh as usize, end });
+            let (_, variant, leader, material, mesh) = run[0].0;
+            let [leader, material, mesh] = [leader, material, mesh].map(|position| position as usize);
+            order.batches.push(Batch { variant, leader, material, mesh, end: order.objects.len() as u32 });
         }
         for (rank, &object) in (0..).zip(&order.objects) {
             order.ranks[object as usize] = rank;

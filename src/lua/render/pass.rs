@@ -38,7 +38,7 @@ const TOPOLOGIES: &[(&str, Topology)] = &[
 ];
 
 pub(super) fn mesh(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
-    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &["vertex", "draw", "camera"]], |spec| {
+    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &["vertex", "draw", "visible", "camera"]], |spec| {
         Ok(PassWork::Mesh(spec.choice("draw", DRAW_SETS)?.unwrap_or_default()))
     })
 }
@@ -110,6 +110,8 @@ fn declare(
     let mut pass = PassSpec::new(work, read_program(lua, build, &subject, &spec, work)?, Some(origin(lua)));
     pass.bind = read_binds(lua, build, &spec)?;
     pass.before = spec.given("before").map(|other| build.reference(lua, &spec.label("before"), &other)).transpose()?;
+    let visible = spec.given("visible").map(|buffer| build.handle(lua, &spec.label("visible"), "a buffer", &buffer));
+    pass.visible = visible.transpose()?;
     pass.keep = spec.get("keep")?.unwrap_or(false);
     pass.once = spec.get("once")?.unwrap_or(false);
     if work == PassWork::Fullscreen && spec.given("color").is_none() {

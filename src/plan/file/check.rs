@@ -169,6 +169,7 @@ fn input(plan: &Plan, binding: &Binding, input: &Input) -> Checked {
     require((binding.group == BindGroup::Material) == (*input == Input::Material), "a material is in the wrong group")?;
     match (&binding.kind, input) {
         (Uniforms(block), Input::Uniforms | Input::Material) => uniform_block(block),
+        (MaterialTable(row), Input::Material) => uniform_block(row),
         (Texture(_) | StorageTexture { .. }, Input::Resource(resource)) => target_part(plan, *resource),
         (Texture(_), Input::Image(index)) => require(*index < plan.images.len(), "an image does not exist"),
         (Buffer { .. }, Input::Resource(resource)) => buffer(plan, resource.resource),

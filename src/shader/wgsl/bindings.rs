@@ -10,12 +10,8 @@ use crate::shader::{
     Use, ValidProgram,
 };
 
-const OBJECT: &str = "struct Object {
-    model: mat4x4<f32>,
-    previous_model: mat4x4<f32>,
-    normal_matrix: mat3x3<f32>,
-    object_id: u32,
-}";
+const OBJECT: [&str; 4] =
+    ["model: mat4x4<f32>", "previous_model: mat4x4<f32>", "normal_matrix: mat3x3<f32>", "object_id: u32"];
 
 /// How code reads a source.
 pub enum Reading {
@@ -37,9 +33,12 @@ pub struct Bindings {
     pub fields: BTreeMap<Leaf, Vec<String>>,
     /// The stages that read the object array.
     pub object_stages: Stages,
+    /// The stages that read the material table.
+    pub material_stages: Stages,
     pub workgroup_bytes: u32,
     variables: Vec<((u32, u32), String)>,
     names: Identifiers,
+    has_material_table: bool,
 }
 
 /// Where each uniform block binds: its group, variable and type.
@@ -59,7 +58,7 @@ impl Bindings {
         for (varying, _) in program.varyings() {
             sources.entry(Leaf::Declared(varying)).or_default();
         }
-        let mut this = Self::default();
+        let mut this = Self { has_material_table: options.objects && options.material_table, ..Self::default() };
         let mut blocks: [(Vec<(String, UniformMember)>, Stages); 3] = Default::default();
         let mut places = BTreeMap::new();
         // Binding 0 of each group is its uniform block.
@@ -159,9 +158,21 @@ impl Bindings {
             (block.size, widest) = (offset + size, widest.max(align));
         }
         block.size = block.size.next_multiple_of(widest);
-        let binding =
-            Binding { group, binding: 0, name: variable.into(), tag: None, stages, kind: BindingKind::Uniforms(block) };
-        self.bind(binding, format!("var<uniform> {variable}: {ty}"));
+        let (name, kind, text) = if group == BindGroup::Material && self.has_material_table {
+            // The vertex stage finds the row for both stages.
+            (self.material_stages, self.object_stages.vertex) = (stages, true);
+            self.variables.push(((u32::MAX, 0), format!("var<private> {variable}: {ty};")));
+            ("materials", BindingKind::MaterialTable(block), format!("var<storage, read> materials: array<{ty}>"))
+        } else {
+            (variable, BindingKind::Uniforms(block), format!("var<uniform> {variable}: {ty}"))
+        };
+        self.bind(Binding { group, binding: 0, name: name.into(), tag: None, stages, kind }, text);
+    }
+
+    /// What has to come before every declaration. A material is the same over a whole triangle, so a branch on it
+    /// leaves derivatives sound, but WGSL cannot tell that once the material comes from a table.
+    pub fn directives(&self) -> Vec<String> {
+        Vec::from_iter(self.material_stages.fragment.then(|| "diagnostic(off, derivative_uniformity);".into()))
     }
 
     fn resource(&mut self, source: Leaf, declaration: &Declaration, used: &Use, (group, binding): (BindGroup, u32)) {
@@ -236,7 +247,8 @@ impl Bindings {
 
     fn finish(&mut self) {
         if self.object_stages != Stages::default() {
-            self.text.push(OBJECT.into());
+            let row = (self.material_stages != Stages::default()).then_some("material: u32");
+            self.text.push(text::structure("Object", OBJECT.into_iter().chain(row).map(str::to_owned)));
             let binding = Binding {
                 group: BindGroup::Objects,
                 binding: 0,

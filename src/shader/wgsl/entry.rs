@@ -3,7 +3,7 @@
 use super::bindings::{Bindings, Reading};
 use super::body::Writer;
 use super::text::{self, structure};
-use super::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, Options, Stages, VERTEX_ENTRY, WgslModule};
+use super::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, FRAGMENT_MATERIAL, Options, Stages, VERTEX_ENTRY, WgslModule};
 use crate::shader::usage::Unit;
 use crate::shader::{DeclarationKind, Leaf, Scalar, Semantic, Stage, Type, ValidProgram};
 
@@ -20,6 +20,9 @@ const BUILTINS: [(Stage, Semantic, &str); 7] = [
 
 const FOLDED_PARAMETERS: &str = "@builtin(workgroup_id) folded_id: vec3<u32>, \
     @builtin(num_workgroups) folded_count: vec3<u32>, @builtin(local_invocation_id) local_id: vec3<u32>";
+
+/// The object's row in the material table, in the vertex stage.
+const MATERIAL_ROW: &str = "objects[input.object].material";
 
 pub struct Interface<'a> {
     valid: &'a ValidProgram<'a>,
@@ -85,6 +88,7 @@ impl<'a> Interface<'a> {
     fn vertex_output(&mut self, options: &Options) {
         let mut members: Vec<_> = self.members(true).into_iter().map(|(_, member, ty)| (member, ty)).collect();
         members.extend(self.bindings.object_stages.fragment.then_some(("object", Type::UINT)));
+        members.extend(self.bindings.material_stages.fragment.then_some(("material", Type::UINT)));
         self.varyings = members.len() as u32;
         let position =
             format!("@builtin(position) {}position: vec4<f32>", if options.objects { "@invariant " } else { "" });
@@ -136,6 +140,13 @@ impl<'a> Interface<'a> {
         self.parameters(Stage::Vertex, has_input.then_some("VertexInput"))
     }
 
+    /// Hands the fragment stage its object and its material, if it reads them.
+    fn passed_on(&self) -> impl Iterator<Item = String> {
+        let object = self.bindings.object_stages.fragment.then(|| "output.object = input.object;".into());
+        let material = self.bindings.material_stages.fragment.then(|| format!("output.material = {MATERIAL_ROW};"));
+        object.into_iter().chain(material)
+    }
+
     fn vertex(&self, writer: &mut Writer, unit: &Unit) -> String {
         let program = self.valid.program;
         let mut members = vec!["position"];
@@ -144,10 +155,11 @@ impl<'a> Interface<'a> {
                 members.extend(text.strip_prefix("input."));
             }
         }
-        let body = writer.body(unit, Vec::new(), |results| {
+        let first = self.bindings.material_stages.vertex.then(|| format!("draw = materials[{MATERIAL_ROW}];"));
+        let body = writer.body(unit, Vec::from_iter(first), |results| {
             let mut lines: Vec<_> =
                 members.iter().zip(results).map(|(member, value)| format!("output.{member} = {value};")).collect();
-            lines.extend(self.bindings.object_stages.fragment.then(|| "output.object = input.object;".into()));
+            lines.extend(self.passed_on());
             returning("VertexOutput", lines)
         });
         format!("@vertex\nfn {VERTEX_ENTRY}({}) -> VertexOutput {body}", self.vertex_header())
@@ -157,7 +169,7 @@ impl<'a> Interface<'a> {
     fn fullscreen_vertex(&self) -> String {
         let mut lines = vec!["output.position = vec4<f32>(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 1.0, 1.0);".to_owned()];
         lines.extend(self.members(true).into_iter().map(|(_, member, _)| format!("output.{member} = uv;")));
-        lines.extend(self.bindings.object_stages.fragment.then(|| "output.object = input.object;".into()));
+        lines.extend(self.passed_on());
         let parameters = [self.vertex_header(), "@builtin(vertex_index) corner: u32".into()].join(", ");
         let uv = "let uv = vec2<f32>(f32(corner & 2u), f32((corner & 1u) << 1u));";
         let lines = returning("VertexOutput", lines).join("\n    ");
@@ -170,7 +182,8 @@ impl<'a> Interface<'a> {
     fn fragment(&self, writer: &mut Writer, unit: &Unit) -> String {
         let writes_depth = self.valid.usage.writes_depth;
         let has_output = writes_depth || !self.outputs.is_empty();
-        let first = Vec::from_iter(writes_depth.then(|| "frag_depth = input.position.z;".into()));
+        let mut first = Vec::from_iter(writes_depth.then(|| "frag_depth = input.position.z;".into()));
+        first.extend(self.bindings.material_stages.fragment.then(|| FRAGMENT_MATERIAL.into()));
         let defers_discard = writer.defers_discard;
         let body = writer.body(unit, first, |results| {
             let color = |(index, (value, ty)): (usize, (&String, &Type))| {

@@ -3,6 +3,7 @@
 //! | What | Its name |
 //! | --- | --- |
 //! | A parameter | `parameters.p_NAME`, or `draw.p_NAME` if it changes for each draw |
+//! | The material table, from which each stage first fills `draw` | `materials` |
 //! | A texture, sampler, buffer, workgroup memory | `t_NAME`, `s_NAME`, `b_NAME`, `w_NAME` |
 //! | A vertex input, a varying | `input.a_NAME`, `input.v_NAME` |
 //! | A semantic | `semantics.snake_case` |
@@ -31,6 +32,9 @@ pub struct Options {
     /// Reads `model`, `previousModel`, `normalMatrix` and `objectId` from an array in group 2, which
     /// a per-instance vertex input indexes, and makes the clip position invariant.
     pub objects: bool,
+    /// With `objects`, reads the parameters that change for each draw from an array in group 3, which each object
+    /// indexes. One draw can then cover many materials.
+    pub material_table: bool,
     /// Lets a compute program have more than [`WORKGROUPS_AN_AXIS`] workgroups along x, if it has only one along z.
     /// They are dispatched as slices along z, which the program lays end to end again.
     pub fold_workgroups: bool,
@@ -65,7 +69,14 @@ fn write(valid: &ValidProgram, options: &Options, marks_lines: bool) -> WgslModu
     let interface = entry::Interface::assign(valid, options, &bindings);
     let mut writer = body::Writer::new(valid, &bindings, marks_lines);
     let functions: Vec<_> = valid.usage.units.iter().map(|unit| interface.write(&mut writer, unit)).collect();
-    let sections =
-        [interface.directives(), bindings.text.clone(), interface.text.clone(), writer.globals(), functions].concat();
+    let sections = [
+        interface.directives(),
+        bindings.directives(),
+        bindings.text.clone(),
+        interface.text.clone(),
+        writer.globals(),
+        functions,
+    ]
+    .concat();
     interface.report(sections.join("\n\n") + "\n")
 }

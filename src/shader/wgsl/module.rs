@@ -9,8 +9,12 @@ pub const FRAGMENT_ENTRY: &str = "fragment_main";
 /// The name of the compute entry point.
 pub const COMPUTE_ENTRY: &str = "compute_main";
 
+/// How the fragment stage takes its row of the material table. A backend looks for this text, in built files too.
+pub(crate) const FRAGMENT_MATERIAL: &str = "draw = materials[input.material];";
+
 /// The bytes of one element of the object array. It holds `model` (Mat4f) at 0, `previousModel`
-/// (Mat4f) at 64, `normalMatrix` (Mat3f, columns padded) at 128 and `objectId` (UInt) at 176.
+/// (Mat4f) at 64, `normalMatrix` (Mat3f, columns padded) at 128 and `objectId` (UInt) at 176. With a material table, it
+/// also holds the object's row in that table (UInt) at 180.
 pub const OBJECT_STRIDE: u32 = 192;
 
 /// The most workgroups that every device can dispatch along one axis.
@@ -154,9 +158,16 @@ pub enum BindingKind {
     },
     /// The read-only object array. See [`OBJECT_STRIDE`].
     Objects,
+    /// A read-only storage buffer with one block for each material, end to end.
+    MaterialTable(UniformBlock),
 }
 
 impl BindingKind {
+    /// Whether a device counts it among its storage buffers.
+    pub(crate) fn is_storage_buffer(&self) -> bool {
+        matches!(self, Self::Buffer { .. } | Self::Objects | Self::MaterialTable(_))
+    }
+
     /// Whether the program stores to it.
     pub fn is_stored_to(&self) -> bool {
         matches!(self, Self::StorageTexture { .. } | Self::Buffer { writes: true, .. })

@@ -46,6 +46,8 @@ pub struct PassSpec {
     pub state: RasterState,
     /// A camera that replaces the main one in its semantics.
     pub camera: Option<PassCamera>,
+    /// For a mesh pass, a buffer with a UInt for each object. The pass leaves out those that have 0.
+    pub visible: Option<Handle>,
 }
 
 impl PassSpec {
@@ -64,6 +66,7 @@ impl PassSpec {
             area: TargetDescription::new(TargetFormat::Depth32Float, TargetSize::Viewport(1.0)),
             state: RasterState::default(),
             camera: None,
+            visible: None,
         }
     }
 }

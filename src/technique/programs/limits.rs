@@ -59,11 +59,7 @@ fn binding_needs(module: &WgslModule, capabilities: &Capabilities) -> Vec<Need> 
         (|kind| matches!(kind, BindingKind::Texture(_)), "textures in one stage", capabilities.sampled_textures),
         (|kind| matches!(kind, BindingKind::Sampler { .. }), "samplers in one stage", capabilities.samplers),
         (|kind| matches!(kind, BindingKind::StorageTexture { .. }), "storage textures", capabilities.storage_textures),
-        (
-            |kind| matches!(kind, BindingKind::Buffer { .. } | BindingKind::Objects),
-            "buffers in one stage",
-            capabilities.storage_buffers,
-        ),
+        (BindingKind::is_storage_buffer, "buffers in one stage", capabilities.storage_buffers),
     ];
     let uniforms = module.bindings.iter().map(block_bytes).max().unwrap_or(0);
     let needs = stage_limits.into_iter().map(|(counts, what, most)| (in_a_stage(counts), what, most.into()));

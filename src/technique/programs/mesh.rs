@@ -9,13 +9,14 @@ use crate::shader::{
 use crate::source::Diagnostic;
 use crate::technique::resolved::Lowered;
 
-pub(super) fn lower(program: &Program, jitter: bool) -> Result<Lowered, Vec<Diagnostic>> {
+pub(super) fn lower(program: &Program, jitter: bool, material_table: bool) -> Result<Lowered, Vec<Diagnostic>> {
     let mut program = program.clone();
     let frustum_cull = is_seen_through_camera(&program);
     if jitter {
         add_jitter(&mut program);
     }
-    let (mut masked, options) = (program.clone(), wgsl::Options { objects: true, ..Default::default() });
+    let (mut masked, options) =
+        (program.clone(), wgsl::Options { objects: true, material_table, ..Default::default() });
     let module = super::lower(program, options)?;
     add_alpha_mask(&mut masked);
     Ok(Lowered { module, masked: Some(super::lower(masked, options)?), frustum_cull })

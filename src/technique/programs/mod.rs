@@ -77,7 +77,7 @@ fn finish_with(
     let variant = Variant::of(pass, jitter);
     let lowered = match (earlier.find(pass, variant), variant) {
         (Some(lowered), _) => lowered,
-        (None, Variant::Mesh { jitter }) => mesh::lower(&pass.program, jitter)?,
+        (None, Variant::Mesh { jitter }) => lower_mesh(pass, jitter, capabilities)?,
         (None, Variant::Other { fold_workgroups }) => {
             let module = lower((*pass.program).clone(), wgsl::Options { fold_workgroups, ..Default::default() })?;
             Lowered { module, masked: None, frustum_cull: false }
@@ -87,6 +87,14 @@ fn finish_with(
     faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
     pass.lowered = faults.is_empty().then_some(lowered);
     if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
+
+/// A material table takes a buffer and a varying. A program that leaves no room for them has its material bound for
+/// each draw instead.
+fn lower_mesh(pass: &ResolvedPass, jitter: bool, capabilities: &Capabilities) -> Result<Lowered, Vec<Diagnostic>> {
+    let lowered = mesh::lower(&pass.program, jitter, true)?;
+    let fits = lowered.masked.iter().all(|masked| limits::check(pass, masked, capabilities).is_empty());
+    if fits { Ok(lowered) } else { mesh::lower(&pass.program, jitter, false) }
 }
 
 /// Tells the program what it could not know of its textures when it was written.

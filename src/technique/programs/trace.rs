@@ -10,7 +10,8 @@ pub(in crate::technique) fn line_origins(
     module: &wgsl::WgslModule,
     is_mesh: bool,
 ) -> Option<Vec<Option<SourceOrigin>>> {
-    let options = wgsl::Options { objects: is_mesh, fold_workgroups: module.folds_workgroups };
+    let material_table = module.bindings.iter().any(|it| matches!(it.kind, wgsl::BindingKind::MaterialTable(_)));
+    let options = wgsl::Options { objects: is_mesh, material_table, fold_workgroups: module.folds_workgroups };
     let traced = |is_jittered: bool| {
         let mut program = program.clone();
         if is_jittered {

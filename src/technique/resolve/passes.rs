@@ -77,6 +77,7 @@ impl Binder<'_> {
         let Filled { program, mut slots, discards } = slots::fill(self, previous_pass)?;
         let (work, extra) = work?;
         slots.extend(extra);
+        slots.extend(spec.visible.and_then(|buffer| self.keep(self.visibility(buffer))));
         if !work.is_compute() && spec.colors.is_empty() && spec.depth.is_none() && !slots.iter().any(Slot::stores) {
             let fault = "draws to nothing: give it a colour or depth target, or store from its fragment stage";
             self.errors.push(self.error(fault));
@@ -189,6 +190,23 @@ impl Binder<'_> {
                 Err(self.error(format!("runs over {}: expected a target or buffer", resource.label())))
             }
         }
+    }
+
+    /// The slot of the buffer that says which objects a mesh pass draws.
+    fn visibility(&self, buffer: Handle) -> Result<Slot, Diagnostic> {
+        if !matches!(self.pass.spec.work, PassWork::Mesh(_)) {
+            return Err(self.error("has a buffer of visibility, but only a mesh pass draws objects"));
+        }
+        let resource = self.locations.technique.resource(buffer);
+        let fault = match &resource.kind {
+            Declared::Buffer(spec) if matches!(spec.element.fields(), [only] if only.ty == Type::UINT) => {
+                return Ok(Slot { source: self.locations.source(buffer)?, access: SlotAccess::Indirect, origin: None });
+            }
+            Declared::Buffer(_) => "does not hold one UInt for each object",
+            _ => "is not a buffer",
+        };
+        let error = self.error(format!("takes its visibility from {}, which {fault}", resource.label()));
+        Err(error.with_related(resource.origin.clone(), "declared here"))
     }
 
     /// The slot of a buffer that starts with `needed` uints.

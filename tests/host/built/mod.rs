@@ -216,3 +216,23 @@ fn no_edit_of_a_plan_causes_a_panic() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(drawn > cases / 10 && drawn < cases * 9 / 10, "{drawn} of {cases} drew, so the edits test little");
 }
+
+#[test]
+fn a_built_mesh_pass_keeps_its_buffer_of_visibility() {
+    let Some(gpu) = gpu() else { return };
+    let picture = |shown: u32| {
+        let script = format!(
+            r#"local shader, gltf = require("@jess/shader"), require("@jess/gltf")
+            return require("@jess/render").technique("test", function(graph)
+                local visible = graph:buffer("visible", {{ element = shader.uint, data = {{ {shown} }} }})
+                local function fragment(pixel) return gltf.surface(pixel).baseColor end
+                graph:mesh("scene", {{ color = graph.output, visible = visible, vertex = gltf.vertex, fragment = fragment }})
+            end)"#
+        );
+        let section = Host::load(&gpu, in_memory(script)).unwrap().section().unwrap();
+        let mut shipped = Host::load(&gpu, recipe(Source::built(&*section))).unwrap();
+        shipped.render(&Frame::new([32, 32])).unwrap();
+        shipped.read_output().unwrap()
+    };
+    assert_ne!(picture(0), picture(1));
+}

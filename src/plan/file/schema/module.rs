@@ -31,7 +31,8 @@ choice! { BindingKind {
     "Uniforms" => Uniforms(block), "Texture" => Texture(ty),
     "StorageTexture" => StorageTexture { "ty" => ty, "format" => format, "reads" => reads },
     "Sampler" => Sampler { "state" => state, "textures" => textures },
-    "Buffer" => Buffer { "element" => element, "writes" => writes }, "Objects" => Objects
+    "Buffer" => Buffer { "element" => element, "writes" => writes }, "Objects" => Objects,
+    "MaterialTable" => MaterialTable(row)
 } }
 record! { UniformBlock { "size" => size, "members" => members } }
 record! { UniformMember { "name" => name, "semantic" => semantic, "ty" => ty, "offset" => offset, "size" => size } }

@@ -102,7 +102,7 @@ fn store_work(pass: &PlanPass) -> Value {
         Work::ComputeIndirect => return json!({ "Compute": { "Indirect": pass.counts } }),
         Work::Fullscreen => json!("Fullscreen"),
         Work::Mesh(set) => {
-            json!({ "Mesh": { "draw": set.store(), "masked": pass.masked.store(), "frustum_cull": pass.frustum_cull } })
+            json!({ "Mesh": { "draw": set.store(), "masked": pass.masked.store(), "frustum_cull": pass.frustum_cull, "visible": pass.counts } })
         }
         Work::Draw { topology, vertices, instances } => {
             json!({ "Procedural": { "topology": topology.store(), "vertices": vertices, "instances": instances } })
@@ -127,6 +127,7 @@ fn open_raster(pass: &mut PlanPass, raster: &Value) -> Opened<()> {
         ("Fullscreen", _) => Work::Fullscreen,
         ("Mesh", mesh) => {
             (pass.masked, pass.frustum_cull) = (Some(field(mesh, "masked")?), field(mesh, "frustum_cull")?);
+            pass.counts = Stored::open(&mesh["visible"])?;
             Work::Mesh(field(mesh, "draw")?)
         }
         ("Procedural", draw) => Work::Draw {
