@@ -96,7 +96,7 @@ export type Fault = {
 }
 
 --- What one argument of a property may be. `test.float` and its kin make these.
-export type Generator = { opaqueGenerator: never }
+export type Generator = { opaqueGenerator: unknown }
 --- An end of a vector's range: a number for every component, a list with one for each, or a constant.
 export type End = number | { number } | shader.OnlyValue
 
@@ -148,7 +148,11 @@ export type Module = {
 	golden: (image: Image, label: string, options: { tolerance: number? }?) -> (),
 	--- Runs `property` on the GPU for thousands of inputs, and fails with a small one for which it returns false,
 	--- fails an `assert` or uses a NaN. Named generators reach it as one table.
-	forAll: (inputs: Generator | { [any]: Generator }, property: (...any) -> ...any, options: PropertyOptions?) -> (),
+	forAll: (
+		inputs: Generator | { Generator } | { [string]: Generator },
+		property: (...any) -> ...any,
+		options: PropertyOptions?
+	) -> (),
 
 	-- Generators
 
