@@ -20,8 +20,10 @@ const LONGEST_TEXT: usize = 80;
 /// Defines the markers as globals.
 pub(super) fn install(lua: &Lua, observer: Arc<Observer>) -> Result<()> {
     let note = lua.create_function(move |lua, (spot, value): (usize, Value)| {
-        let seen = describe(lua, &value).unwrap_or(Seen::Other);
-        observer.notes().see(spot, seen);
+        // A shader value that is wrong says nothing of its spot. As `Other`, it would pass for a plain condition.
+        if let Some(seen) = describe(lua, &value).or((!value.is_light_userdata()).then_some(Seen::Other)) {
+            observer.notes().see(spot, seen);
+        }
         Ok(())
     })?;
     MARKERS.load(lua)?.call((note, lua.globals()))

@@ -57,6 +57,11 @@ fn a_func_keeps_its_hints_when_its_caller_runs_again() {
 }
 
 #[test]
+fn a_condition_that_is_wrong_has_no_hint() {
+    assert_hints(&mut Editor::new(), "if shader.dot(pixel.uv, shader.vec3(1)) > 0 then return shader.vec4(1) end");
+}
+
+#[test]
 fn a_target_shows_its_format() {
     let mut editor = Editor::new();
     editor.edit("main.jsl", &technique(PASSES));
