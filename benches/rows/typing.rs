@@ -74,7 +74,7 @@ impl Editor {
         Ok(message.into().write(&mut self.input)?)
     }
 
-    /// It asks for inlay hints too, as an editor does, so that their run competes with the one that is timed.
+    /// It asks for inlay hints too, as an editor does, so that any time which they take from diagnostics counts.
     fn edit(&mut self, version: i32, text: &str) -> Outcome {
         let document = json!({ "uri": self.uri, "version": version });
         let change = json!({ "textDocument": document, "contentChanges": [{ "text": text }] });

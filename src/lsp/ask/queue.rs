@@ -128,11 +128,14 @@ impl Queue {
         if self.current.is_some() || self.running >= MOST_RUNNING {
             return;
         }
-        // A document's first question waits until it is known which files require it.
-        let Some(asked) = self.waiting.pop_front_if(|asked| schedule.dependents.contains_key(&asked.document.key))
-        else {
-            return;
+        // A document's first question waits until it is known which files require it. Editors ask for hints after
+        // every edit, and those wait for its diagnostics.
+        let is_due = |asked: &Asked| {
+            let gives_way = matches!(asked.question, Question::Hints(_)) && schedule.has_head_start();
+            schedule.dependents.contains_key(&asked.document.key) && !gives_way
         };
+        let position = self.waiting.iter().position(is_due);
+        let Some(asked) = position.and_then(|position| self.waiting.remove(position)) else { return };
         let (document, question) = (asked.document.clone(), asked.question);
         let (entries, known) = (schedule.entries_for(&document.key), self.known.get(&document.uri).cloned());
         self.started += 1;

@@ -23,6 +23,7 @@ pub(in crate::lsp) struct Schedule {
     /// What the last search found.
     pub dependents: BTreeMap<PathBuf, Vec<PathBuf>>,
     last_changed: PathBuf,
+    changed_at: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -52,6 +53,7 @@ impl Schedule {
         // What a run reads is known only once it has ended.
         self.cancel_all();
         key.clone_into(&mut self.last_changed);
+        self.changed_at = Some(Instant::now());
     }
 
     pub fn cancel_all(&self) {
@@ -133,6 +135,11 @@ impl Schedule {
     pub fn has_checked(&self, key: &Path) -> bool {
         self.dependents.contains_key(key)
             && self.entries.iter().all(|(path, entry)| entry.is_fresh || !self.bears_on(path, key))
+    }
+
+    /// Whether the diagnostics for the last edit are being made, and should still have the machine to themselves.
+    pub fn has_head_start(&self) -> bool {
+        self.changed_at.is_some_and(|at| at.elapsed() < HEAD_START) && !self.is_idle()
     }
 
     pub fn is_idle(&self) -> bool {
