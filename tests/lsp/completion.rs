@@ -100,7 +100,7 @@ fn option_keys_and_their_choices_are_offered() {
         ("graph:target(\"a\", { format = 'Rg‸", &["Rg16Float"], &[]),
         ("graph:target(\"a\", { format = \"Rg‸ })", &["Rg16Float"], &[]),
         ("shader.sampler({ filter = \"‸\" })", &["linear", "nearest"], &["repeat"]),
-        ("graph:supports(\"‸\")", &["shader-f16"], &[]),
+        ("graph:supports(\"‸\")", &["float32-filterable"], &[]),
         ("require(\"@jess/effects/‸\")", &["@jess/effects/bloom"], &[]),
         ("local plain = { ‸ }", &[], &[]),
         ("print(\"‸\", 1)", &[], &[]),
