@@ -91,7 +91,7 @@ pub(super) struct SceneView {
 
 impl SceneView {
     pub fn new(model: Model) -> Self {
-        let orbit = OrbitCamera::framing(model.scene().bounds);
+        let orbit = OrbitCamera::framing(model.scene_to_draw().bounds);
         Self { orbit, model, file_camera: None, path: None, allow_read: Vec::new() }
     }
 
@@ -137,7 +137,7 @@ impl SceneView {
     /// What would show the same in a viewport of this size.
     pub fn staging(&self, [width, height]: [u32; 2]) -> Staging {
         let camera = self.file_camera.clone().filter(|name| self.model.camera(name).is_ok());
-        let has_moved = camera.is_none() && self.orbit != OrbitCamera::framing(self.model.scene().bounds);
+        let has_moved = camera.is_none() && self.orbit != OrbitCamera::framing(self.model.scene_to_draw().bounds);
         Staging {
             path: self.path.clone(),
             animation: self.model.playing().map(str::to_owned),
@@ -174,12 +174,12 @@ impl SceneView {
     /// The orbit camera, or the one that would take over from the model's camera that is in use.
     pub fn standing_camera(&self) -> OrbitCamera {
         let camera = self.file_camera.as_ref().and_then(|name| self.model.camera(name).ok());
-        camera.map_or(self.orbit, |camera| camera.orbit(self.model.scene().bounds))
+        camera.map_or(self.orbit, |camera| camera.orbit(self.model.scene_to_draw().bounds))
     }
 
     pub fn view(&self, [width, height]: [u32; 2]) -> View {
         let aspect = width.max(1) as f32 / height.max(1) as f32;
-        let bounds = self.model.scene().bounds;
+        let bounds = self.model.scene_to_draw().bounds;
         match self.file_camera.as_ref().and_then(|name| self.model.camera(name).ok()) {
             Some(camera) => camera.view(aspect, bounds),
             None => self.orbit.view(aspect, bounds),

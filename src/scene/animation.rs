@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec4};
+use rayon::prelude::*;
 
 use super::rig::{Transform, unit_quaternion};
+
+/// The fewest channels that are worth another thread.
+const THREAD_SHARE: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Animation {
@@ -18,6 +22,21 @@ impl Animation {
     pub fn new(name: String, channels: Vec<Channel>) -> Self {
         let seconds = channels.iter().flat_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
         Self { name, seconds, channels }
+    }
+
+    /// Sets what it animates of each node's transform and morph weights.
+    pub fn apply(&self, seconds: f32, transforms: &mut [Transform], weights: &mut [Vec<f32>]) {
+        let channels = self.channels.par_iter().with_min_len(THREAD_SHARE);
+        let values: Vec<_> = channels.map(|channel| channel.vector(seconds)).collect();
+        for (channel, value) in self.channels.iter().zip(values) {
+            let transform = &mut transforms[channel.node];
+            match channel.property {
+                Property::Translation => transform.translation = value.truncate(),
+                Property::Scale => transform.scale = value.truncate(),
+                Property::Rotation => transform.rotation = Quat::from_vec4(value),
+                Property::Weights => channel.set_weights(seconds, &mut weights[channel.node]),
+            }
+        }
     }
 
     /// The moment of the looping animation that a clock shows. A clock at exactly its length shows the last key.
@@ -56,23 +75,24 @@ pub(super) struct Channel {
 }
 
 impl Channel {
-    pub fn apply(&self, seconds: f32, transform: &mut Transform, weights: &mut [f32]) {
+    /// The translation, rotation or scale at a moment.
+    fn vector(&self, seconds: f32) -> Vec4 {
         let span = self.span(seconds);
-        let vector = || Vec3::from(std::array::from_fn(|component| self.blend(span, component)));
+        let blend = |component| self.blend(span, component);
         match self.property {
-            Property::Translation => transform.translation = vector(),
-            Property::Scale => transform.scale = vector(),
+            Property::Translation | Property::Scale => Vec4::new(blend(0), blend(1), blend(2), 0.0),
             Property::Rotation if self.interpolation == Interpolation::Linear => {
-                let rotation = |key| unit_quaternion(std::array::from_fn(|component| self.key(key)[component]));
-                transform.rotation = rotation(span.from).slerp(rotation(span.to), span.along);
+                let rotation = |key: &[f32]| unit_quaternion(std::array::from_fn(|component| key[component]));
+                rotation(self.key(span.from)).slerp(rotation(self.key(span.to)), span.along).into()
             }
-            Property::Rotation => {
-                transform.rotation = unit_quaternion(std::array::from_fn(|component| self.blend(span, component)));
-            }
-            Property::Weights => {
-                weights.iter_mut().enumerate().for_each(|(target, weight)| *weight = self.blend(span, target));
-            }
+            Property::Rotation => unit_quaternion(std::array::from_fn(blend)).into(),
+            Property::Weights => Vec4::ZERO,
         }
+    }
+
+    fn set_weights(&self, seconds: f32, weights: &mut [f32]) {
+        let span = self.span(seconds);
+        weights.iter_mut().enumerate().for_each(|(target, weight)| *weight = self.blend(span, target));
     }
 
     /// Finds the keys around a moment.

@@ -53,7 +53,7 @@ impl Sphere {
     }
 
     /// A sphere that holds all of these, centred on their box.
-    fn enclosing(spheres: impl Iterator<Item = Self> + Clone) -> Self {
+    pub(super) fn enclosing(spheres: impl Iterator<Item = Self> + Clone) -> Self {
         let (low, high) = spheres.clone().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), sphere| {
             (low.min(sphere.center - sphere.radius), high.max(sphere.center + sphere.radius))
         });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Mat4, Vec3};
 
+use super::posed::Posing;
 use crate::shader::{Filter, Wrap};
 
 /// Meshes, materials and the objects that place them.
@@ -22,6 +23,8 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// What cameras frame and shadows cover.
     pub bounds: Sphere,
+    /// By mesh: the joints and weights from which a renderer makes each skinned or morphed one.
+    pub(super) posings: Vec<Option<Posing>>,
 }
 
 /// A bounding sphere.

@@ -1,4 +1,4 @@
-//! Gives a skinned or morphed mesh its shape in a pose.
+//! Gives a skinned or morphed mesh its shape in a pose. `gpu/scene/poses.wgsl` has to agree with it.
 
 use std::sync::Arc;
 
@@ -7,22 +7,24 @@ use rayon::prelude::*;
 
 use super::build::vertex_normals;
 use super::morph::{MorphTarget, morph};
+use super::reach::Reach;
 use super::rig::Pose;
-use super::{Mesh, Sphere};
+use super::{Mesh, PosedMesh, Sphere};
 
 /// A mesh at rest, with what can move its vertices.
 #[derive(Debug)]
-pub(super) struct Deformable {
+pub(crate) struct Deformable {
     pub mesh: Arc<Mesh>,
     pub targets: Vec<MorphTarget>,
     pub influences: Vec<Influences>,
-    /// Whether the normals are those of the faces, and so follow the positions.
+    /// Whether the normals are those of the faces, and so follow the positions. The indices then count up from 0.
     pub is_flat: bool,
+    pub(super) reach: Reach,
 }
 
 /// Four joints for each vertex, as positions in a skin, and their weights. A joint that the skin lacks moves nothing.
 #[derive(Debug)]
-pub(super) struct Influences {
+pub(crate) struct Influences {
     pub joints: Vec<[u32; 4]>,
     pub weights: Vec<[f32; 4]>,
 }
@@ -53,39 +55,44 @@ impl Joint {
 
 impl Deformer {
     /// Whether the mesh has another shape in one pose than in the other.
-    pub fn differs(&self, a: &Pose, b: &Pose) -> bool {
+    fn differs(&self, a: &Pose, b: &Pose) -> bool {
         let moved = |node: usize| a.world.get(node) != b.world.get(node);
         let skin_moved = |joints: &[Joint]| moved(self.node) || joints.iter().any(|joint| moved(joint.node));
         a.weights.get(self.node) != b.weights.get(self.node) || self.skin.as_deref().is_some_and(skin_moved)
     }
 
-    /// The transform to draw a skinned mesh with.
+    /// The transform to draw the mesh with, if it is skinned, and its new pose, if that differs from the one `before`.
+    pub fn follow(&self, before: &Pose, pose: &Pose) -> (Option<Mat4>, Option<Arc<PosedMesh>>) {
+        let joints = self.skin.as_deref().unwrap_or_default();
+        let mut palette: Vec<_> = joints.iter().map(|joint| joint.to_world(pose)).collect();
+        let transform = self.skin.is_some().then(|| self.skin_transform(pose, &palette));
+        let posed = self.differs(before, pose).then(|| {
+            let to_model = transform.unwrap_or(Mat4::IDENTITY).inverse_or_zero();
+            palette.iter_mut().for_each(|to_world| *to_world = to_model * *to_world);
+            Arc::new(PosedMesh::new(Arc::clone(&self.rest), pose.weights[self.node].clone(), palette))
+        });
+        (transform, posed)
+    }
+
+    /// The transform to draw a skinned mesh with. `joints` take its vertices to world space.
     ///
     /// The joints alone place a skin, so its vertices are stored with this transform undone. The node's own transform
     /// keeps model space meaningful to a shader, and is used if it can be undone. But a renderer takes a mirroring
     /// transform to mean that front faces wind the other way, so this one must mirror exactly when the joints do.
-    pub fn skin_transform(&self, pose: &Pose) -> Option<Mat4> {
-        let volumes = self.skin.as_ref()?.iter().map(|joint| joint.to_world(pose).determinant());
+    fn skin_transform(&self, pose: &Pose, joints: &[Mat4]) -> Mat4 {
+        let volumes = joints.iter().map(Mat4::determinant);
         let votes: f32 = volumes.filter(|volume| volume.is_normal()).map(f32::signum).sum();
         let joints_mirror = votes < 0.0;
 
         let of_node = pose.world[self.node];
         let can_be_undone = of_node.try_inverse().is_some_and(|inverse| inverse.is_finite());
-        Some(if can_be_undone && (of_node.determinant() < 0.0) == joints_mirror {
+        if can_be_undone && (of_node.determinant() < 0.0) == joints_mirror {
             of_node
         } else if joints_mirror {
             Mat4::from_scale(Vec3::NEG_ONE)
         } else {
             Mat4::IDENTITY
-        })
-    }
-
-    /// The mesh in a pose. A skinned one is in the space of [`Deformer::skin_transform`].
-    pub fn deform(&self, pose: &Pose) -> Mesh {
-        let to_model = self.skin_transform(pose).unwrap_or(Mat4::IDENTITY).inverse_or_zero();
-        let joints = self.skin.as_deref().unwrap_or_default();
-        let palette: Vec<_> = joints.iter().map(|joint| to_model * joint.to_world(pose)).collect();
-        self.rest.deform(&pose.weights[self.node], &palette)
+        }
     }
 }
 
@@ -96,6 +103,10 @@ struct Vertex {
 }
 
 impl Deformable {
+    pub(super) fn new(mesh: Mesh, targets: Vec<MorphTarget>, influences: Vec<Influences>, is_flat: bool) -> Self {
+        Self { reach: Reach::new(&mesh, &targets, &influences), mesh: Arc::new(mesh), targets, influences, is_flat }
+    }
+
     /// Each joint that has weight on a vertex, once for every such vertex.
     pub fn joints_in_use(&self) -> impl Iterator<Item = u32> {
         let sets = self.influences.iter();
@@ -104,7 +115,7 @@ impl Deformable {
     }
 
     /// Morphs the mesh, and then skins it. `palette` has a matrix for each joint.
-    fn deform(&self, weights: &[f32], palette: &[Mat4]) -> Mesh {
+    pub(super) fn deform(&self, weights: &[f32], palette: &[Mat4]) -> Mesh {
         let mesh = morph(&self.mesh, &self.targets, weights);
         let vertex = |index: usize| Vertex {
             position: mesh.positions[index].into(),

@@ -30,6 +30,8 @@ mod model;
 mod morph;
 mod orbit;
 mod pick;
+mod posed;
+mod reach;
 mod rig;
 mod shapes;
 
@@ -39,6 +41,9 @@ pub use self::gltf::{ModelLoader, Progress};
 pub use camera::{Camera, View};
 pub use data::*;
 pub use decode::ColorSpace;
+pub(crate) use deform::Deformable;
 pub use model::{Model, OutlineNode};
+pub(crate) use morph::Attribute;
 pub use orbit::OrbitCamera;
 pub use pick::{Hit, Ray};
+pub(crate) use posed::PosedMesh;

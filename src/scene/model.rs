@@ -1,5 +1,6 @@
 //! A scene together with what moves it.
 
+mod lazy;
 mod nodes;
 
 use std::collections::BTreeSet;
@@ -7,21 +8,25 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use nodes::OutlineNode;
+use rayon::prelude::*;
 
+use self::lazy::LazyScene;
 use super::animation::Animation;
 use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
-use super::{Camera, ModelLoader, Scene, Sphere};
+use super::{Camera, ModelLoader, Object, Scene, Sphere};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// An animation's bounds are measured at its start, and after each of this many even steps.
 const BOUNDS_STEPS: u16 = 16;
+/// The fewest skinned or morphed meshes that are worth another thread.
+const THREAD_SHARE: usize = 64;
 
 /// A [`Scene`], and the nodes, skins, animations and cameras of the file it came from.
 ///
 /// Clones share their meshes and images, and are posed and selected on their own.
 #[derive(Clone, Debug)]
 pub struct Model {
-    scene: Scene,
+    scene: LazyScene,
     rig: Arc<Rig>,
     warnings: Vec<Diagnostic>,
     pose: Pose,
@@ -35,7 +40,7 @@ impl From<Scene> for Model {
     /// A model with no nodes, which never moves.
     fn from(scene: Scene) -> Self {
         Self {
-            scene,
+            scene: LazyScene::new(scene),
             rig: Arc::default(),
             warnings: Vec::new(),
             pose: Pose::default(),
@@ -54,19 +59,29 @@ impl Model {
     pub(super) fn assemble(scene: Scene, rig: Rig, warnings: Vec<Diagnostic>) -> Self {
         let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
         model.show(0.0);
-        model.scene.fit_bounds();
+        model.scene_mut().fit_bounds();
         model
     }
 
-    /// What to draw.
+    /// What to draw. The first call in each pose deforms the skinned and morphed meshes on the CPU.
     pub fn scene(&self) -> &Scene {
+        self.scene.deformed()
+    }
+
+    /// The same for a renderer, which deforms meshes itself. So those may be listed at rest, and this costs nothing.
+    pub(crate) fn scene_to_draw(&self) -> &Scene {
         &self.scene
+    }
+
+    /// The scene's objects, to move, select or hide. Unlike [`Model::scene_mut`], it deforms no mesh.
+    pub fn objects_mut(&mut self) -> &mut [Object] {
+        &mut self.scene.objects
     }
 
     /// What to draw, for editing. Posing finds the file's own objects by their positions, and sets their
     /// transforms again. So add new objects at the end of the list.
     pub fn scene_mut(&mut self) -> &mut Scene {
-        &mut self.scene
+        self.scene.deformed_mut()
     }
 
     /// The parts of the file that are left out, because they are damaged or unsupported.
@@ -180,21 +195,21 @@ impl Model {
     /// Moves to a moment, and gives the bounds of what shows then, if anything does.
     fn measure(&mut self, moment: f32) -> Option<Sphere> {
         self.show(moment);
-        self.scene.visible_bounds()
+        self.scene().visible_bounds()
     }
 
     /// Moves to a moment of the animation, and says whether the scene changed.
     fn show(&mut self, moment: f32) -> bool {
         let pose = self.rig.pose(self.animation(), moment);
         let mut changed = false;
-        for deformer in self.rig.deformers.iter().filter(|deformer| deformer.differs(&self.pose, &pose)) {
-            if let Some(mesh) = self.scene.meshes.get_mut(deformer.mesh) {
-                *mesh = Arc::new(deformer.deform(&pose));
+        let deformers = self.rig.deformers.par_iter().with_min_len(THREAD_SHARE);
+        let (skin_transforms, posed): (Vec<_>, Vec<_>) = deformers.map(|it| it.follow(&self.pose, &pose)).unzip();
+        for (deformer, posed) in self.rig.deformers.iter().zip(posed) {
+            if let Some(posed) = posed.filter(|_| deformer.mesh < self.scene.meshes.len()) {
+                self.scene.set_pose(deformer.mesh, posed);
                 changed = true;
             }
         }
-        let skin_transforms: Vec<_> =
-            self.rig.deformers.iter().map(|deformer| deformer.skin_transform(&pose)).collect();
         for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
             let of_skin = placement.deformer.and_then(|deformer| skin_transforms[deformer]);
             let space = of_skin.unwrap_or(pose.world[placement.node]);

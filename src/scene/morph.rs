@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Mesh;
 
 /// One of the attributes of a [`Mesh`].
-#[derive(Debug)]
-pub(super) enum Attribute {
+#[derive(Debug, PartialEq)]
+pub(crate) enum Attribute {
     Position,
     Normal,
     Tangent,
@@ -18,15 +18,22 @@ pub(super) enum Attribute {
 
 /// What a target adds to one attribute of one vertex, at a weight of 1.
 #[derive(Debug)]
-pub(super) struct Offset {
+pub(crate) struct Offset {
     pub vertex: u32,
     pub by: [f32; 4],
 }
 
 #[derive(Debug, Default)]
-pub(super) struct MorphTarget {
+pub(crate) struct MorphTarget {
     /// The attributes that it moves. Vertices that stay put are not listed.
     pub moves: Vec<(Attribute, Vec<Offset>)>,
+}
+
+impl MorphTarget {
+    /// What it adds to one attribute.
+    pub fn offsets(&self, attribute: &Attribute) -> &[Offset] {
+        self.moves.iter().find(|(moved, _)| moved == attribute).map_or(&[], |(_, offsets)| offsets)
+    }
 }
 
 /// The mesh with every target added at its weight. Attributes that do not move are shared with `rest`.

@@ -90,8 +90,8 @@ impl Rig {
     pub fn pose(&self, animation: Option<&Animation>, seconds: f32) -> Pose {
         let mut transforms: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
         let mut weights: Vec<_> = self.nodes.iter().map(|node| node.weights.clone()).collect();
-        for channel in animation.iter().flat_map(|animation| &animation.channels) {
-            channel.apply(seconds, &mut transforms[channel.node], &mut weights[channel.node]);
+        if let Some(animation) = animation {
+            animation.apply(seconds, &mut transforms, &mut weights);
         }
         let mut world = vec![Mat4::IDENTITY; self.nodes.len()];
         for &index in &self.order {

@@ -11,6 +11,7 @@ mod lasting;
 mod once;
 mod passes;
 mod pixels;
+mod poses;
 mod rig;
 mod scenes;
 mod semantics;

@@ -1,9 +1,9 @@
 //! Tests of `jess::scene`.
 
 mod animation;
-mod builder;
+pub mod builder;
 mod camera;
-mod conformance;
+pub mod conformance;
 mod damage;
 mod float_images;
 mod fuzz;

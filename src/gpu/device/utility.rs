@@ -23,6 +23,7 @@ pub(crate) enum Filler {
 pub(crate) struct Utilities {
     fillers: Mutex<HashMap<(Filler, wgpu::TextureFormat), wgpu::RenderPipeline>>,
     pub place_objects: OnceLock<wgpu::ComputePipeline>,
+    pub deform_meshes: OnceLock<wgpu::ComputePipeline>,
     pub keep_visible: OnceLock<wgpu::ComputePipeline>,
 }
 

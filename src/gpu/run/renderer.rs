@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::Mat4;
 
@@ -23,7 +23,7 @@ use super::prepare::Prepared;
 use super::running;
 use super::running::Running;
 use super::semantics::Semantics;
-use super::timing::{Timer, Timings};
+use super::timing::{Queries, Timer, Timings};
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::Pixels;
 use crate::gpu::memory::allocation::{Inherit, MemoryUse, Spare};
@@ -214,6 +214,8 @@ impl Renderer {
     fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
         let mut timed = self.timer.begin(&self.gpu.0.device, running.prepared.plan());
         self.scene.encode_motion(&self.gpu.0.device, encoder);
+        let queries = timed.as_mut().filter(|_| self.scene.deforms()).and_then(|timed| timed.queries(None));
+        self.scene.encode_poses(&self.gpu.0.device, encoder, queries.map(Queries::for_compute));
         running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(encoder, &running.runs));
         self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
         running.imports.present(&self.gpu.0.device, encoder, &running.allocation);
@@ -316,6 +318,11 @@ impl Renderer {
     #[doc(hidden)]
     pub fn set_timing(&mut self, enabled: bool) {
         self.timer.enabled = enabled;
+    }
+
+    /// Counts the time that posing the scene took towards the next frame's.
+    pub(crate) fn note_posing(&mut self, time: Duration) {
+        self.timer.posing = time;
     }
 
     /// The times of the latest frame whose queries have come back. It never blocks.

@@ -18,10 +18,10 @@ const IN_FLIGHT: usize = 4;
 pub struct Timings {
     /// One for each pass of the plan, in order.
     pub passes: Vec<PassTiming>,
-    /// Milliseconds to record the frame and, where the renderer did so, to submit it.
+    /// Milliseconds to pose the scene, to record the frame and, where the renderer did so, to submit it.
     pub cpu_ms: f64,
-    /// Milliseconds from the start of the first pass to the end of the last, on a device that has
-    /// timestamp queries.
+    /// Milliseconds from the start of skinning, or else of the first pass, to the end of the last, on a device that
+    /// has timestamp queries.
     pub gpu_ms: Option<f64>,
 }
 
@@ -44,6 +44,8 @@ pub struct PassTiming {
 #[derive(Default)]
 pub(crate) struct Timer {
     pub enabled: bool,
+    /// What posing the scene for the next frame took.
+    pub posing: Duration,
     pending: VecDeque<TimedFrame>,
     idle: Vec<QueryBuffers>,
     latest: Option<Timings>,
@@ -52,8 +54,8 @@ pub(crate) struct Timer {
 pub(crate) struct TimedFrame {
     timings: Timings,
     buffers: Option<QueryBuffers>,
-    /// The passes that were given queries, in the order of the queries.
-    queried: Vec<usize>,
+    /// The passes that were given queries, in the order of the queries. `None` is the backend's own work.
+    queried: Vec<Option<usize>>,
     /// Whether the results could be mapped, once that is known.
     mapped: Arc<OnceLock<bool>>,
 }
@@ -89,7 +91,7 @@ impl Timer {
         }
         self.collect(device);
         let has_queries = device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let passes = plan.passes.len().clamp(1, wgpu::QUERY_SET_MAX_QUERIES as usize / 2);
+        let passes = (plan.passes.len() + 1).min(wgpu::QUERY_SET_MAX_QUERIES as usize / 2);
         self.idle.retain(|buffers| buffers.passes >= passes);
         let buffers = has_queries.then(|| self.idle.pop().unwrap_or_else(|| QueryBuffers::new(device, passes)));
         let at_rest = |pass: &crate::plan::PlanPass| PassTiming {
@@ -113,7 +115,7 @@ impl Timer {
             }
             None => _ = mapped.set(false),
         }
-        frame.timings.cpu_ms = milliseconds(started.elapsed());
+        frame.timings.cpu_ms = milliseconds(std::mem::take(&mut self.posing) + started.elapsed());
         if self.pending.len() == IN_FLIGHT {
             self.pending.pop_front();
         }
@@ -145,10 +147,16 @@ impl Timer {
 }
 
 impl TimedFrame {
+    /// The next queries, for a pass or for work that counts only towards the whole frame.
+    pub fn queries(&mut self, pass: Option<usize>) -> Option<Queries<'_>> {
+        let buffers = self.buffers.as_ref().filter(|buffers| self.queried.len() < buffers.passes)?;
+        let queries = Queries(&buffers.set, 2 * self.queried.len() as u32);
+        self.queried.push(pass);
+        Some(queries)
+    }
+
     pub fn pass<T>(&mut self, pass: usize, encode: impl FnOnce(Option<Queries<'_>>) -> T) -> T {
-        let buffers = self.buffers.as_ref().filter(|buffers| self.queried.len() < buffers.passes);
-        let queries = buffers.map(|buffers| Queries(&buffers.set, 2 * self.queried.len() as u32));
-        self.queried.extend(queries.map(|_| pass));
+        let queries = self.queries(Some(pass));
         let started = Instant::now();
         let value = encode(queries);
         let timing = &mut self.timings.passes[pass];
@@ -170,7 +178,7 @@ impl TimedFrame {
         spans.truncate(self.queried.len());
         let period = f64::from(device.queue.get_timestamp_period());
         let between = |start: u64, end: u64| end.saturating_sub(start) as f64 * period / 1e6;
-        for (&pass, &[start, end]) in self.queried.iter().zip(&spans) {
+        for (pass, [start, end]) in self.queried.iter().zip(&spans).filter_map(|(pass, span)| pass.zip(Some(*span))) {
             self.timings.passes[pass].gpu_ms = Some(between(start, end));
         }
         self.timings.gpu_ms = spans.first().zip(spans.last()).map(|(first, last)| between(first[0], last[1]));

@@ -28,7 +28,8 @@ impl GrowingBuffer {
         if self.get().is_some_and(|buffer| (needed..=needed * 8).contains(&buffer.size())) {
             return Ok(false);
         }
-        let is_storage = usage.contains(wgpu::BufferUsages::STORAGE);
+        // Only a part of a vertex buffer is ever bound as storage.
+        let is_storage = usage.contains(wgpu::BufferUsages::STORAGE) && !usage.contains(wgpu::BufferUsages::VERTEX);
         let limit = if is_storage { device.capabilities.buffer_bytes } else { device.raw.limits().max_buffer_size };
         if needed > limit {
             let (needed, limit) = (Bytes(needed), Bytes(limit));

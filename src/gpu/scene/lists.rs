@@ -126,7 +126,8 @@ impl GpuScene {
         let Order { objects, bounds, .. } = &mut self.order;
         bounds.refresh(|rank| {
             let object = objects[rank] as usize;
-            (&self.objects.transforms[object], self.meshes[self.objects.placed[object].mesh as usize].bounds)
+            let mesh = self.objects.placed[object].mesh as usize;
+            (&self.objects.transforms[object], self.poses.of(mesh).map_or(self.meshes[mesh].bounds, |pose| pose.bounds))
         });
     }
 }

@@ -16,6 +16,7 @@ mod materials;
 mod needs;
 mod objects;
 mod order;
+mod poses;
 mod runs;
 #[cfg(feature = "viewer")]
 pub(super) mod snapshot;
@@ -36,6 +37,7 @@ pub(super) use needs::{SceneNeeds, ShaderNeeds};
 use self::materials::MaterialGroups;
 use self::objects::Objects;
 use self::order::Order;
+use self::poses::Poses;
 use self::streams::Streams;
 use super::device::{Device, unique};
 use super::memory::images::{ImageCache, image_bytes};
@@ -46,7 +48,9 @@ use crate::source::Diagnostic;
 /// The renderer's copy of a scene, and the buffers made from it.
 #[derive(Default)]
 pub(super) struct GpuScene {
+    /// Those that have a pose are at rest.
     meshes: Vec<Arc<Mesh>>,
+    poses: Poses,
     materials: Vec<Material>,
     /// For each material, the first that has the same textures.
     leaders: Vec<u32>,
@@ -92,16 +96,20 @@ impl GpuScene {
     /// Takes on a scene, noting what differs. On an error, at most some transforms are taken.
     pub fn set(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
         let objects = self.objects.set(scene).inspect_err(|_| self.revision = unique())?;
-        let same_meshes = self.meshes.len() == scene.meshes.len()
-            && self.meshes.iter().zip(&scene.meshes).all(|(old, new)| Arc::ptr_eq(old, new));
+        let at_rest = |(index, listed)| scene.pose_of(index).map_or(listed, |pose| &pose.rest.mesh);
+        let meshes = scene.meshes.iter().enumerate().map(at_rest);
+        let same_meshes = self.meshes.iter().map(Arc::as_ptr).eq(meshes.clone().map(Arc::as_ptr));
+        let same_shapes = !self.poses.set(scene, &mut self.streams) && same_meshes;
         let same_materials = self.materials.len() == scene.materials.len()
             && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
         let mut keeps_order = !objects.restructured;
         if !same_meshes {
             let shape = |mesh: &Arc<Mesh>| (mesh.primitive, mesh.positions.len(), mesh.indices.len());
-            keeps_order &= self.meshes.iter().map(shape).eq(scene.meshes.iter().map(shape));
-            self.meshes.clone_from(&scene.meshes);
+            keeps_order &= self.meshes.iter().map(shape).eq(meshes.clone().map(shape));
+            self.meshes = meshes.cloned().collect();
             self.streams.invalidate();
+        }
+        if !same_shapes {
             self.order.bounds.note_all_moved();
         }
         if !same_materials {
@@ -115,7 +123,7 @@ impl GpuScene {
         if !keeps_order || !same_materials {
             self.structure = unique();
         }
-        if !keeps_order || !same_materials || !same_meshes || objects.moved || self.bounds != scene.bounds {
+        if !keeps_order || !same_materials || !same_shapes || objects.moved || self.bounds != scene.bounds {
             (self.revision, self.bounds) = (unique(), scene.bounds);
         }
         Ok(())
@@ -134,6 +142,7 @@ impl GpuScene {
     fn with_objects(&self, objects: Objects) -> Self {
         Self {
             meshes: self.meshes.clone(),
+            poses: self.poses.fork(),
             materials: self.materials.clone(),
             leaders: self.leaders.clone(),
             objects,
@@ -149,6 +158,7 @@ impl GpuScene {
     pub fn forget_motion(&mut self) {
         self.objects.forget_motion();
         self.streams.forget_motion();
+        self.poses.forget_motion();
     }
 
     /// Keeps the buffers that a plan needs, and frees the rest.
@@ -170,7 +180,8 @@ impl GpuScene {
             return 0;
         }
         let images = image_bytes(needs.images(&self.materials));
-        images + streams::bytes(&self.meshes, &needs.streams) + objects::bytes(self.objects.placed.len())
+        let meshes = streams::bytes(&self.meshes, &needs.streams) + self.poses.bytes(&needs.streams);
+        images + meshes + objects::bytes(self.objects.placed.len())
     }
 
     /// Uploads the meshes, objects and materials that have changed, and brings the order up to date.
@@ -178,7 +189,7 @@ impl GpuScene {
         if !self.is_drawn {
             return Ok(());
         }
-        self.streams.upload(device, &self.meshes)?;
+        self.poses.upload(device, &self.meshes, &mut self.streams)?;
         self.objects.reserve(device)?;
         if self.objects.stage(device) {
             (self.is_sorted, self.structure) = (false, unique());
@@ -197,6 +208,23 @@ impl GpuScene {
             needs.release_preloaded();
         }
         Ok(())
+    }
+
+    /// Whether the next frame skins or morphs anything.
+    pub fn deforms(&self) -> bool {
+        self.is_drawn && self.poses.has_work()
+    }
+
+    /// Records that work. It goes ahead of every pass of a frame.
+    pub fn encode_poses(
+        &mut self,
+        device: &Device,
+        encoder: &mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+    ) {
+        if self.is_drawn {
+            self.poses.encode(device, encoder, timestamp_writes);
+        }
     }
 
     /// Records the update of the objects that have moved. It goes ahead of every pass of a frame.

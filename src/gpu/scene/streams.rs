@@ -14,7 +14,7 @@ use crate::shader::Scalar;
 use crate::source::Diagnostic;
 
 impl StreamKey {
-    fn numbers<'a>(&self, mesh: &'a Mesh) -> &'a [f32] {
+    pub(super) fn numbers<'a>(&self, mesh: &'a Mesh) -> &'a [f32] {
         match &self.source {
             AttributeSource::Position | AttributeSource::PreviousPosition => mesh.positions.as_flattened(),
             AttributeSource::Normal => mesh.normals.as_flattened(),
@@ -80,6 +80,21 @@ impl Streams {
         self.vertices.get(stream)?.1.buffer.get()
     }
 
+    pub fn keys(&self) -> Vec<StreamKey> {
+        self.vertices.iter().map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Whether [`Streams::upload`] has nothing to do.
+    pub fn is_current(&self) -> bool {
+        self.is_current
+    }
+
+    /// Has the next upload fill every stretch of vertices, since something else may have written to them.
+    pub fn forget_contents(&mut self) {
+        self.vertices.iter_mut().for_each(|(_, shared)| shared.held.clear());
+        self.invalidate();
+    }
+
     pub fn invalidate(&mut self) {
         self.is_current = false;
     }
@@ -129,7 +144,9 @@ impl Streams {
             let same = |old: &Mesh, new: &Mesh| {
                 old.positions.len() == new.positions.len() && std::ptr::eq(key.numbers(old), key.numbers(new))
             };
-            shared.fill(device, BufferUsages::VERTEX, stretches.collect(), same, |mesh| key.words(mesh))?;
+            shared.fill(device, BufferUsages::VERTEX | BufferUsages::STORAGE, stretches.collect(), same, |mesh| {
+                key.words(mesh)
+            })?;
         }
         // A mesh that deformed needs one more upload, to come to rest.
         self.is_current = previous.iter().zip(meshes).all(|(previous, mesh)| Arc::ptr_eq(previous, mesh));

@@ -249,7 +249,7 @@ impl Builder {
     ) {
         let mut pipelines_built = 0;
         if let Ok(scene) = &scene {
-            self.scene = scene.model().scene().clone();
+            self.scene = scene.model().scene_to_draw().clone();
             // New materials may need new pipelines, which the first frame would otherwise wait for.
             // If building them fails, that frame tries again and reports the error.
             if let Some(loaded) = self.loaded.as_ref().filter(|_| !has_new_technique) {

@@ -1,5 +1,7 @@
 //! Frames, and reading them back.
 
+use std::time::Instant;
+
 use super::Host;
 use super::state::{LastBuild, SceneUpload};
 use crate::gpu::{self, Frame, Pixels};
@@ -63,10 +65,12 @@ impl Host {
             self.steady_frames += 1;
         }
         current.is_drawn = true;
+        let started = Instant::now();
         if self.scene.model.pose(frame.time) {
             self.state.scene_upload = SceneUpload::Needed;
         }
         self.upload_scene()?;
+        self.renderer.note_posing(started.elapsed());
         self.renderer.set_parameters(&self.parameters);
         Ok(true)
     }
@@ -117,7 +121,7 @@ impl Host {
 
     pub(super) fn upload_scene(&mut self) -> Result<(), Diagnostic> {
         if self.state.scene_upload == SceneUpload::Needed {
-            self.renderer.set_scene(self.scene.model.scene())?;
+            self.renderer.set_scene(self.scene.model.scene_to_draw())?;
             self.state.scene_upload = SceneUpload::Done;
         }
         Ok(())

@@ -99,7 +99,7 @@ impl Host {
         let recipe = recipe.into();
         let scene = SceneView::new(Model::builtin());
         Self {
-            worker: Worker::spawn(gpu, recipe.clone(), scene.model.scene().clone()),
+            worker: Worker::spawn(gpu, recipe.clone(), scene.model.scene_to_draw().clone()),
             renderer: Renderer::new(gpu),
             recipe,
             state: HostState::default(),
@@ -164,7 +164,7 @@ impl Host {
         self.scene = SceneView::new(scene.into());
         self.state.scene_source = SceneSource::Given;
         self.state.scene_upload = SceneUpload::Needed;
-        self.worker.send(BuildRequest::UseScene(self.scene.model.scene().clone()));
+        self.worker.send(BuildRequest::UseScene(self.scene.model.scene_to_draw().clone()));
     }
 
     /// Calls `report`, from other threads, as a scene's images and meshes are decoded.

@@ -56,7 +56,7 @@ impl Moment {
         forced: Option<&str>,
         draw: impl FnOnce(&mut Renderer) -> Result<T, Diagnostics>,
     ) -> Result<T, Diagnostics> {
-        let scene = self.scene.model.scene();
+        let scene = self.scene.model.scene_to_draw();
         let prepared = self.gpu.prepare(plan, loaded.images(), scene)?;
         let mut renderer = self.snapshot.resume(&self.gpu, &prepared, self.frame.size, forced)?;
         if self.has_new_scene {

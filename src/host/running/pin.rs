@@ -25,9 +25,9 @@ impl Host {
     /// Moves a pinned version to the host's device, after that has been replaced. Its history starts again.
     pub(crate) fn move_pinned(&self, pinned: &mut Pinned) -> Result<(), Diagnostics> {
         let prepared =
-            self.gpu().prepare(pinned.loaded.plan().clone(), pinned.loaded.images(), self.model().scene())?;
+            self.gpu().prepare(pinned.loaded.plan().clone(), pinned.loaded.images(), self.model().scene_to_draw())?;
         pinned.renderer = Renderer::new(self.gpu());
-        pinned.renderer.set_scene(self.model().scene())?;
+        pinned.renderer.set_scene(self.model().scene_to_draw())?;
         pinned.renderer.install(&prepared, self.recipe.size)
     }
 
@@ -38,7 +38,7 @@ impl Host {
         frame: &Frame,
         viewport: [u32; 2],
     ) -> Result<(), Diagnostics> {
-        pinned.renderer.set_scene(self.model().scene())?;
+        pinned.renderer.set_scene(self.model().scene_to_draw())?;
         pinned.renderer.set_parameters(&pinned.parameters);
         pinned.renderer.render(&frame.through(self.scene.view(viewport)))
     }

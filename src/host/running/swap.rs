@@ -85,7 +85,7 @@ impl Host {
         // The files may be broken just now, so the last good technique moves over before they are built again.
         // If the new device cannot run it, the build below reports why.
         if let Some(Current { loaded, .. }) = self.current.take()
-            && let Ok(prepared) = gpu.prepare(loaded.plan().clone(), loaded.images(), self.model().scene())
+            && let Ok(prepared) = gpu.prepare(loaded.plan().clone(), loaded.images(), self.model().scene_to_draw())
         {
             self.install(ReadyTechnique { loaded, prepared, accepted_settings: None }).ok();
         }

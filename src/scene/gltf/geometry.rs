@@ -65,7 +65,7 @@ impl Shape<'_> {
         mesh.extra = vertices.extra()?;
         mesh.bounds = Sphere::around(&mesh.positions);
         let (targets, influences) = (vertices.targets(is_flat)?, vertices.influences()?);
-        Ok(Arc::new(Deformable { mesh: Arc::new(mesh), targets, influences, is_flat }))
+        Ok(Arc::new(Deformable::new(mesh, targets, influences, is_flat)))
     }
 
     /// The indices and the positions, which are all that a mesh cannot do without.

@@ -71,7 +71,7 @@ impl Stages {
     pub fn forget_restored(&mut self, session: &mut Session) {
         let restored = std::mem::take(&mut self.restored);
         if restored.camera.is_some() {
-            *session.host.camera_mut() = OrbitCamera::framing(session.host.model().scene().bounds);
+            *session.host.camera_mut() = OrbitCamera::framing(session.host.model().scene_to_draw().bounds);
         }
         if !restored.hidden.is_empty() {
             session.host.model_mut().set_hidden_nodes(Default::default());

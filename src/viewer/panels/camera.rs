@@ -87,7 +87,7 @@ impl Camera {
     }
 
     fn distance_per_second(&self, session: &Session) -> f32 {
-        session.host.model().scene().bounds.usable().radius * RADII_PER_SECOND * self.speed
+        session.host.model().scene_to_draw().bounds.usable().radius * RADII_PER_SECOND * self.speed
     }
 }
 

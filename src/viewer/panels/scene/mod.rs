@@ -50,7 +50,7 @@ fn show_camera(ui: &mut Ui, session: &mut Session, camera: &mut Camera) {
 }
 
 fn show_file_cameras(ui: &mut Ui, session: &mut Session) {
-    let (cameras, bounds) = (session.host.model().cameras(), session.host.model().scene().bounds);
+    let (cameras, bounds) = (session.host.model().cameras(), session.host.model().scene_to_draw().bounds);
     if cameras.is_empty() {
         return;
     }
