@@ -29,20 +29,20 @@ return render.technique("pbr", function(graph)
 
 	-- An effect is loaded only if it is wanted.
 	local effects: { Effect } = {}
-	local function add(name: string, wanted: boolean)
-		if wanted then
-			table.insert(effects, (require :: any)(`@jess/effects/{name}`))
+	local function add(effect: Effect | false)
+		if effect then
+			table.insert(effects, effect)
 		end
 	end
-	add("taa", antialiasing == "taa")
-	add("dof", graph:option("dof", false))
-	add("autoExposure", graph:option("autoExposure", false))
-	add("bloom", graph:option("bloom", quality ~= "low"))
-	add("tonemap", true)
-	add("fxaa", antialiasing == "fxaa")
-	add("outline", graph:option("outline", true))
-	add("vignette", graph:option("vignette", false))
-	add("grain", graph:option("grain", false))
+	add(antialiasing == "taa" and require("@jess/effects/taa"))
+	add(graph:option("dof", false) and require("@jess/effects/dof"))
+	add(graph:option("autoExposure", false) and require("@jess/effects/autoExposure"))
+	add(graph:option("bloom", quality ~= "low") and require("@jess/effects/bloom"))
+	table.insert(effects, require("@jess/effects/tonemap"))
+	add(antialiasing == "fxaa" and require("@jess/effects/fxaa"))
+	add(graph:option("outline", true) and require("@jess/effects/outline"))
+	add(graph:option("vignette", false) and require("@jess/effects/vignette"))
+	add(graph:option("grain", false) and require("@jess/effects/grain"))
 
 	for index, effect in effects do
 		picture = effect(graph, picture, { into = if index == #effects then graph.output else nil })
