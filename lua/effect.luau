@@ -22,8 +22,8 @@ export type Effect<Options> = (graph: Graph, input: Target, options: Options?) -
 export type Tunable = shader.OnlyValue | number
 
 --- Turns what the caller gave for an option, or nil, into what the effect uses. If it cannot, its second result says
---- what it expected.
-export type Setting = (given: any, name: string, graph: Graph) -> (any, string?)
+--- what it expected, or else its third is a whole message.
+export type Setting = (given: any, name: string, graph: Graph) -> (any, ...string?)
 
 --- What each setting gave, by name.
 export type Settings = { [string]: any }
@@ -168,8 +168,10 @@ function effect.define(
 		local result, fault = graph:scope(name, function(): (Target?, string?)
 			local values = {}
 			for _, key in keys do
-				local value, expected = readers[key](given[key], key, graph)
-				if expected then
+				local value, expected, message = readers[key](given[key], key, graph)
+				if message then
+					return nil, message
+				elseif expected then
 					local instead = if given[key] == nil then "" else `, not {describe(given[key])}`
 					return nil, `"{key}" of {name} must be {expected}{instead}`
 				end

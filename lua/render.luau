@@ -107,9 +107,10 @@ export type Buffer = {
 	previous: (self: any) -> Buffer,
 
 	--- An element: a value, or a table of its fields. Out of range, it is zero.
-	load: (self: any, index: shader.Operand) -> any,
+	--- With a field's name and an index after `index`, it gives one item of an array field.
+	load: (self: any, index: shader.Operand, ...any) -> any,
 	--- Writes an element, or some of its fields. Out of range, it does nothing.
-	store: (self: any, index: shader.Operand, value: any) -> (),
+	store: (self: any, index: shader.Operand, value: any, ...any) -> (),
 	--- Its number of elements, as a UInt.
 	size: (self: any) -> Value,
 	atomicAdd: shader.Atomic,
@@ -126,7 +127,7 @@ export type Buffer = {
 		index: shader.Operand,
 		expected: shader.Operand,
 		value: shader.Operand,
-		field: string?
+		...any
 	) -> Value,
 }
 
@@ -148,6 +149,8 @@ export type TargetSpec = {
 	samples: number?,
 	--- What its first writer clears it to: zero by default, or 1 for depth.
 	clear: Clear?,
+	--- What it starts with: a list of texels, a flat list of their channels, or bytes in its format. It needs a `size`.
+	data: any?,
 	--- Whether it is cleared only once, and keeps its contents from frame to frame.
 	persistent: boolean?,
 	--- It shares memory only with resources of the same class.
@@ -182,6 +185,23 @@ export type BufferSpec = {
 	persistent: boolean?,
 	--- It shares memory only with resources of the same class.
 	aliasClass: string?,
+}
+
+export type BufferImportSpec = {
+	element: shader.Element,
+	count: number | { per: Target, times: number? },
+}
+
+--- `State` is a target, a buffer, or a table of them.
+export type IterateSpec<State> = {
+	--- How many steps to declare.
+	count: number,
+	--- What the first step reads.
+	from: State,
+	--- What the last step writes, in place of some or all of its own resources.
+	into: any?,
+	--- Declares the passes that read `from` and write `to`. `number` counts from 1. It may return a result of its own.
+	step: (from: State, to: State, number: number) -> ...any,
 }
 
 --- A target, with what a pass does to it besides drawing.
@@ -346,6 +366,8 @@ export type Graph = {
 	image: (self: any, name: string, path: string, spec: { colorSpace: ("srgb" | "linear")? }?) -> Target,
 	--- Declares a storage buffer.
 	buffer: (self: any, name: string, spec: BufferSpec) -> Buffer,
+	--- Declares a buffer that the embedding program supplies.
+	importBuffer: (self: any, name: string, spec: BufferImportSpec) -> Buffer,
 
 	--- Draws the scene, and returns the first colour target.
 	mesh: (self: any, name: string, spec: MeshSpec) -> Target,
@@ -356,6 +378,8 @@ export type Graph = {
 	--- Runs a compute program.
 	compute: (self: any, name: string, spec: ComputeSpec) -> (),
 
+	--- Declares a step `count` times, each on what the one before it wrote, and returns what the last one wrote.
+	iterate: <State>(self: any, name: string, spec: IterateSpec<State>) -> State,
 	--- Declares another technique here.
 	include: (self: any, technique: Technique) -> (),
 	--- Puts `name/` before all that `body` declares, and returns what it returns.
@@ -390,6 +414,8 @@ export type Technique = {
 export type Module = {
 	--- Makes a technique. `declare` runs once for each distinct set of answers to what it asks.
 	technique: (name: string, declare: (graph: Graph) -> ()) -> Technique,
+	--- The bytes of a file of the project. The path starts from the folder of the file that calls this.
+	read: (path: string) -> buffer,
 	--- For an effect's own options: refuses a key that is not in `keys`, and gives the table, or an empty one for nil.
 	checkOptions: (subject: string, options: any, keys: { string }) -> any,
 }

@@ -45,8 +45,8 @@ type Binary = (a: Operand, b: Operand) -> Value
 export type Constructor = (...Operand) -> Value
 --- A constructor such as `shader.vec3`, or a name such as `"Vec3f"`.
 export type Type = Constructor | string
---- What a buffer holds at each index: a type, or a table of named types.
-export type Element = Type | {}
+--- What a buffer holds at each index: a type, or a table of named types. `shader.array(type, count)` is one too.
+export type Element = Type | {} | OnlyValue
 export type Compare = "never" | "less" | "equal" | "lessEqual" | "greater" | "notEqual" | "greaterEqual" | "always"
 export type Wrap = "clamp" | "repeat" | "mirror"
 
@@ -102,15 +102,17 @@ export type Texture = {
 	store: (self: any, xy: OnlyValue, value: Operand, options: StoreOptions?) -> (),
 }
 
---- Updates an Int or UInt as one step, and returns the old value. `field` names the field of a struct element.
-export type Atomic = (self: any, index: Operand, value: Operand, field: string?) -> Value
+--- Updates an Int or UInt as one step, and returns the old value. After `value` come the name of the field, in a struct
+--- element, and then the index of the item, in an array.
+export type Atomic = (self: any, index: Operand, value: Operand, ...any) -> Value
 
 --- A buffer or workgroup memory, as a shader uses it.
 export type Storage = {
 	--- An element: a value, or a table of its fields. Out of range, it is zero.
-	load: (self: any, index: Operand) -> any,
+	--- With a field's name and an index after `index`, it gives one item of an array field.
+	load: (self: any, index: Operand, ...any) -> any,
 	--- Writes an element, or some of its fields. Out of range, it does nothing.
-	store: (self: any, index: Operand, value: any) -> (),
+	store: (self: any, index: Operand, value: any, ...any) -> (),
 	--- Its number of elements, as a UInt.
 	size: (self: any) -> Value,
 	atomicAdd: Atomic,
@@ -122,7 +124,7 @@ export type Storage = {
 	atomicXor: Atomic,
 	atomicExchange: Atomic,
 	--- Stores `value` if the element is `expected`, and returns the old value.
-	atomicCompareExchange: (self: any, index: Operand, expected: Operand, value: Operand, field: string?) -> Value,
+	atomicCompareExchange: (self: any, index: Operand, expected: Operand, value: Operand, ...any) -> Value,
 }
 
 --- Returns the clip position and a table of varyings.

@@ -10,7 +10,7 @@ use super::{Outcome, print};
 use crate::inspect::write_atomically;
 use crate::load::Loader;
 use crate::load::build::Build;
-use crate::plan::{Capabilities, ResourceKind};
+use crate::plan::Capabilities;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,7 +42,7 @@ pub fn run(Arguments { file, output, technique }: Arguments) -> Outcome {
     Ok(())
 }
 
-/// A line for each image and each buffer's data that the file holds, so that its author sees what they ship.
+/// A line for each image and each resource's data that the file holds, so that its author sees what they ship.
 fn contents(build: &Build) -> Vec<String> {
     let mut lines = Vec::new();
     for loaded in &build.plans {
@@ -57,10 +57,9 @@ fn contents(build: &Build) -> Vec<String> {
             lines.push(format!("embeds image \"{}\"{from}: {width}x{height} {}", source.name, image.format));
         }
         for resource in &loaded.plan().resources {
-            if let ResourceKind::Buffer { data, .. } = &resource.kind
-                && !data.is_empty()
-            {
-                lines.push(format!("embeds the data of buffer \"{}\": {} bytes", resource.name, data.len()));
+            let noun = if resource.kind.target().is_some() { "target" } else { "buffer" };
+            if let length @ 1.. = resource.kind.data().len() {
+                lines.push(format!("embeds the data of {noun} \"{}\": {length} bytes", resource.name));
             }
         }
     }

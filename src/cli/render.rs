@@ -14,7 +14,6 @@ use crate::gpu::Pixels;
 use crate::inspect::{Contents, PngAlpha, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
 use crate::record::{Format, Recorder};
-use crate::shader::Constant;
 use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
 
@@ -176,8 +175,7 @@ impl Contents {
                 let mut elements = bytes.chunks_exact(element.stride() as usize);
                 let count = elements.len();
                 let bytes = elements.nth(x as usize).filter(|_| y == 0).ok_or_else(|| outside(count, 1))?;
-                let values =
-                    element.fields().iter().map(|field| Constant::read_from(field.ty, &bytes[field.offset as usize..]));
+                let values = element.fields().iter().flat_map(|field| field.read(bytes));
                 values.map(|value| value.to_string().replace(',', " ")).collect()
             }
         };

@@ -8,9 +8,11 @@ use std::time::Duration;
 pub struct Limits {
     /// The bytes of one source file.
     pub source_bytes: usize,
+    /// The bytes of all the files that a run reads with `render.read`. More than 1 GiB counts as 1 GiB.
+    pub data_bytes: usize,
     /// The CPU time that a run takes. Time spent waiting for a busy machine does not count.
     pub time: Duration,
-    /// The bytes that a run holds, in Luau and in what it builds.
+    /// The bytes that a run holds, in Luau and in what it builds. Each byte of its data files allows four more.
     pub memory_bytes: usize,
     /// The shader expressions that a run makes.
     pub expressions: usize,
@@ -22,6 +24,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             source_bytes: 1 << 20,
+            data_bytes: 1 << 30,
             time: Duration::from_secs(10),
             memory_bytes: 512 << 20,
             expressions: 1_000_000,

@@ -17,6 +17,7 @@ mod plan_id;
 #[cfg(feature = "gpu")]
 pub(crate) mod retarget;
 mod state;
+pub(crate) mod target_data;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -127,16 +128,10 @@ pub struct PlanResource {
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum ResourceKind {
-    Target {
-        description: TargetDescription,
-        clear: ClearValue,
-    },
+    /// `data` fills whole mips from the first, and the rest are `clear`.
+    Target { description: TargetDescription, clear: ClearValue, data: Arc<[u8]> },
     /// `data` fills the start of the buffer, and the rest is zero.
-    Buffer {
-        description: BufferDescription,
-        element: Element,
-        data: Arc<[u8]>,
-    },
+    Buffer { description: BufferDescription, element: Element, data: Arc<[u8]> },
 }
 
 impl ResourceKind {
@@ -145,6 +140,18 @@ impl ResourceKind {
         match self {
             Self::Target { description, .. } => Some(description),
             Self::Buffer { .. } => None,
+        }
+    }
+
+    /// A target that starts as its format's default clear value.
+    pub(crate) fn blank_target(description: TargetDescription) -> Self {
+        Self::Target { description, clear: ClearValue::default_for(description.format), data: Arc::default() }
+    }
+
+    /// The bytes that it starts with, if it has any.
+    pub fn data(&self) -> &Arc<[u8]> {
+        match self {
+            Self::Target { data, .. } | Self::Buffer { data, .. } => data,
         }
     }
 
@@ -173,7 +180,7 @@ pub struct ResourcePart {
 pub enum Transfer {
     /// Sets a target's part to a value. The target has the attachment usage, unless the value is zero.
     Clear { target: ResourcePart, value: ClearValue },
-    /// Sets a buffer to its `data`, and the rest of it to zero.
+    /// Sets a buffer to its `data`, and the rest of it to zero. It also gives a persistent target its first contents again.
     Fill { buffer: usize },
     /// Copies a buffer, or a part of a target, to the same part of a resource described alike.
     /// One format may be the sRGB twin of the other, and then the bytes are kept.

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Plan, PlanPass, ResourceKind};
+use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Program};
 
 /// A hasher that gives the same on every machine: it has no random key, and widens every integer to 64 bits.
@@ -55,6 +56,12 @@ impl Fingerprint {
     fn add_pass(&mut self, pass: &PlanPass) {
         self.add((&pass.name, &pass.fused, pass.once, &pass.before, &pass.after));
         self.add((&pass.shader.module.source, &pass.shader.inputs));
+        for binding in &pass.shader.module.bindings {
+            // Passes that share their WGSL differ in the parameters and constants that fill it.
+            if let BindingKind::Uniforms(block) = &binding.kind {
+                block.members.iter().for_each(|member| self.add((&member.name, member.constant)));
+            }
+        }
         self.add((pass.work, pass.counts, pass.frustum_cull, &pass.colors, pass.depth, pass.state));
         if let Some(camera) = &pass.camera {
             self.add_formula(&camera.view);
@@ -72,7 +79,7 @@ impl Plan {
             id.add((&resource.name, resource.residency, resource.allocation, resource.usages));
             match &resource.kind {
                 ResourceKind::Buffer { description, element, data } => id.add((description, element, data)),
-                ResourceKind::Target { description, clear } => id.add((description, clear)),
+                ResourceKind::Target { description, clear, data } => id.add((description, clear, data)),
             }
         }
         for image in &self.images {

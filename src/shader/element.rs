@@ -1,4 +1,4 @@
-use super::Type;
+use super::{Constant, Type};
 
 /// One field of a buffer's element.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -6,10 +6,29 @@ use super::Type;
 pub struct Field {
     /// Empty when the element is one plain value.
     pub name: String,
-    /// A numeric scalar, vector or matrix.
+    /// A numeric scalar, vector or matrix, or an array of them.
     pub ty: Type,
     /// Bytes from the start of the element.
     pub offset: u32,
+}
+
+impl Field {
+    /// The type of its value or, for an array, of each item.
+    pub fn item_type(&self) -> Type {
+        self.ty.items().map_or(self.ty, |(item, _)| item)
+    }
+
+    /// Where its value or, for an array, each item lies, in bytes from the start of the element.
+    pub fn offsets(&self) -> impl ExactSizeIterator<Item = usize> + use<> {
+        let (align, size) = self.item_type().layout().unwrap_or((4, 4));
+        let (start, stride) = (self.offset as usize, size.next_multiple_of(align) as usize);
+        (0..self.ty.items().map_or(1, |(_, length)| length as usize)).map(move |item| start + item * stride)
+    }
+
+    /// Reads its value or, for an array, each item from the bytes of one element.
+    pub fn read(&self, element: &[u8]) -> impl Iterator<Item = Constant> {
+        self.offsets().map(move |offset| Constant::read_from(self.item_type(), element.get(offset..).unwrap_or(&[])))
+    }
 }
 
 /// What a buffer holds at each index, laid out by WGSL's rules.
@@ -20,13 +39,16 @@ pub struct Element {
 }
 
 impl Element {
+    /// The most bytes that one element can take.
+    pub const MOST_BYTES: u32 = 1 << 20;
+
     /// One plain value. It is `None` for a type that no buffer can hold.
     pub fn plain(ty: Type) -> Option<Self> {
         Self::structure([(String::new(), ty)])
     }
 
-    /// Named fields, which sort by name. It is `None` with no field, a repeated name, or a type
-    /// that no buffer can hold.
+    /// Named fields, which sort by name. It is `None` with no field, a repeated name, a type
+    /// that no buffer can hold, or more than [`Self::MOST_BYTES`] in all.
     pub fn structure(fields: impl IntoIterator<Item = (String, Type)>) -> Option<Self> {
         let mut named: Vec<_> = fields.into_iter().collect();
         named.sort_by(|a, b| a.0.cmp(&b.0));
@@ -38,7 +60,7 @@ impl Element {
             let (align, size) = ty.layout()?;
             let offset = end.next_multiple_of(align);
             fields.push(Field { name, ty, offset });
-            (end, widest) = (offset + size, widest.max(align));
+            (end, widest) = (offset.checked_add(size).filter(|&end| end <= Self::MOST_BYTES)?, widest.max(align));
         }
         Some(Self { fields, stride: end.next_multiple_of(widest) })
     }

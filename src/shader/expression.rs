@@ -60,7 +60,8 @@ pub enum ExpressionKind {
     Index,
     /// An access to a texture (the texture; what the operation lists; one for each argument).
     Texture(TextureOperation, Vec<TextureArgument>),
-    /// One field of an element, or zero out of range (a buffer; an index).
+    /// One field of an element, or zero out of range (a buffer; an index). Where the field is an array, this
+    /// and the next two kinds take one more operand to mean one item of it, and an atomic must.
     Load(usize),
     /// Sets one field of an element, unless it is out of range (a buffer; an index; a value).
     Store(usize),

@@ -24,10 +24,25 @@ impl Program {
             for operand in node.expression.operands.iter_mut() {
                 *operand = replacements[operand.index()].unwrap_or(*operand);
             }
+            self.load_only_item(id, &usage);
             replacements[id.index()] = self.identity_of(id).or_else(|| self.earlier_twin(id, &usage, &mut known));
         }
         self.stages.usage.take();
         Ok(())
+    }
+
+    /// Where a program indexes an array that it has loaded from a buffer, loads only that item. This is done only if
+    /// the program does not store to the buffer, since the item is then the same at any time.
+    fn load_only_item(&mut self, id: ExpressionId, usage: &Usage) {
+        let (ExpressionKind::Index, &[array, item]) = (&self[id].kind, &self[id].operands[..]) else { return };
+        let (&ExpressionKind::Load(field), &[buffer, index]) = (&self[array].kind, &self[array].operands[..]) else {
+            return;
+        };
+        let is_array = self.ty(array).is_some_and(|ty| ty.items().is_some());
+        if is_array && self.scope(array).is_some() && usage.store_to(self, array).is_none() {
+            Arc::make_mut(&mut self.nodes)[id.index()].expression =
+                Expression::new(ExpressionKind::Load(field), [buffer, index, item]);
+        }
     }
 
     /// The operand that an operation gives back unchanged.

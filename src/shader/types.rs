@@ -154,6 +154,11 @@ impl Type {
         }
     }
 
+    /// The type and number of an array's items.
+    pub(crate) fn items(self) -> Option<(Self, u32)> {
+        self.indexed().filter(|_| matches!(self, Self::Array { .. }))
+    }
+
     /// Whether a variable can hold it.
     pub fn is_value(self) -> bool {
         self.shape().is_some() || matches!(self, Self::Array { .. })
@@ -170,6 +175,10 @@ impl Type {
 
     /// Its alignment and size in a buffer, by WGSL's rules. Bools have none.
     pub fn layout(self) -> Option<(u32, u32)> {
+        if let Some((item, length)) = self.items() {
+            let (align, size) = item.layout()?;
+            return Some((align, size.next_multiple_of(align).checked_mul(length).filter(|&size| size > 0)?));
+        }
         let (_, rows, columns) = self.shape().filter(|shape| shape.0 != Scalar::Bool)?;
         let column = 4 * u32::from(rows);
         let align = column.next_power_of_two();

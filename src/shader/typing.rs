@@ -155,7 +155,17 @@ fn memory(
         ExpressionKind::Store(field) | ExpressionKind::Atomic(_, field) => (field, 1),
         _ => return if types.len() == 1 { Ok(Type::UINT) } else { Err("a buffer alone".into()) },
     };
-    let ty = element.fields().get(field).ok_or("a field that the element has")?.ty;
+    let whole = element.fields().get(field).ok_or("a field that the element has")?.ty;
+    let (ty, types) = match (whole.items(), types.split_last()) {
+        (Some((item, length)), Some((&index, rest))) if rest.len() == 2 + values => {
+            let constant = program.known(operands[rest.len()]).map(|index| index.bits()[0]);
+            if !is_index(index) || constant.is_some_and(|index| index >= length) {
+                return Err(format!("an Int or UInt from 0 to {} for the item of a {whole}", length - 1));
+            }
+            (item, rest)
+        }
+        _ => (whole, types),
+    };
     if matches!(kind, ExpressionKind::Atomic(..)) && !is_index(ty) {
         return Err(format!("a buffer of Int or UInt, but this holds {ty}"));
     }

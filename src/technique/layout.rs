@@ -71,11 +71,9 @@ impl Layout {
 fn zeroed(kind: &ResourceKind) -> ResourceKind {
     match kind.clone() {
         ResourceKind::Target { description, .. } if description.format.is_depth() => {
-            ResourceKind::Target { description, clear: ClearValue::Depth(0.0) }
+            ResourceKind::Target { description, clear: ClearValue::Depth(0.0), data: Arc::default() }
         }
-        ResourceKind::Target { description, .. } => {
-            ResourceKind::Target { description, clear: ClearValue::default_for(description.format) }
-        }
+        ResourceKind::Target { description, .. } => ResourceKind::blank_target(description),
         ResourceKind::Buffer { description, element, .. } => {
             ResourceKind::Buffer { description, element, data: Arc::default() }
         }

@@ -40,6 +40,7 @@ pub(super) fn plan(
         }
     }
     finish.extend(layout.history_copies());
+    restart_targets(resolved, &layout, &mut passes);
 
     let mut images: Vec<_> = writer.images.into_values().collect();
     images.sort_by_key(|(position, _)| *position);
@@ -57,6 +58,22 @@ pub(super) fn plan(
     };
     plan.id = plan.compute_id();
     Ok(plan)
+}
+
+/// Gives each target that starts again from its data a fill, just before its first writer.
+fn restart_targets(resolved: &ResolvedTechnique, layout: &Layout, passes: &mut [PlanPass]) {
+    let restarting = (0..resolved.resources.len()).filter(|&resource| resolved.resources[resource].restarts);
+    // One that no surviving pass uses has no place.
+    for ResourcePart { resource, .. } in restarting.filter_map(|resource| layout.place(&Location::whole(resource)).ok())
+    {
+        let mut writers = passes.iter_mut().filter(|pass| pass.writes().any(|written| written == resource));
+        // A fill in every frame would undo the work of a later pass that runs once.
+        if let Some(first) = writers.next()
+            && (first.once || writers.all(|writer| !writer.once))
+        {
+            first.before.insert(0, Transfer::Fill { buffer: resource });
+        }
+    }
 }
 
 struct Writer<'a> {

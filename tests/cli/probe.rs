@@ -241,3 +241,15 @@ fn an_assertion_is_no_part_of_a_built_file() {
     };
     assert!(build("assert(pixel.uv.x < shader.parameter('limit', 0.5), 'too far')") == build(""));
 }
+
+#[test]
+fn one_step_of_an_iteration_shows_its_own_values() {
+    let body = r#"local start = graph:target("start", { size = { 8, 8 }, data = table.create(256, 1) })
+graph:iterate("grow", { count = 4, from = start, into = graph.output, step = function(from, to, number)
+    graph:fullscreen("scale", { color = to, fragment = function(pixel)
+        return from:sample(1 - pixel.uv) * number
+    end })
+end })"#;
+    let expected = ["pass \"grow/3/scale\"", "sample = Vec4f(2, 2, 2, 2)", "* = Vec4f(6, 6, 6, 6)"];
+    shows(body, &["--pass", "3/scale", "--pixel", "1,2"], &expected);
+}

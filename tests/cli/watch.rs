@@ -130,3 +130,14 @@ pub fn png(color: [u8; 3]) -> Vec<u8> {
     image::RgbImage::from_pixel(1, 1, image::Rgb(color)).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
+
+#[test]
+fn a_saved_data_file_checks_the_scripts_that_read_it() {
+    let project = Project::new();
+    project.write("a.jsl", "print(buffer.tostring(require('@jess/render').read('./notes.txt'))) return {}");
+    project.write("b.jsl", "print('b ran') return {}");
+    let watching = check(&project, &[]);
+    assert!(ends_with(&watching, "2 files: 1 error, 0 warnings").contains("no such file"));
+    save(&project, "notes.txt", "first");
+    assert_eq!(ends_with(&watching, "2 files: 0 errors, 0 warnings"), "first");
+}

@@ -128,3 +128,67 @@ fn an_output_with_no_srgb_view_is_refused_in_the_authors_terms() {
     );
     rig.draw();
 }
+
+fn buffer(gpu: &Gpu, numbers: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let usage = usage | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
+    let size = 4 * numbers.len() as u64;
+    let buffer =
+        gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+    gpu.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
+    buffer
+}
+
+fn draw_with_buffers(rig: &mut Rig, buffers: &[(&str, &wgpu::Buffer)]) -> Result<(), Diagnostics> {
+    rig.with_frame(|renderer, frame| {
+        let mut frame = frame;
+        frame.buffers = buffers;
+        renderer.render(&frame)
+    })
+}
+
+/// Adds last frame's `given` and its size to `sums`, in as many workgroups as `groups` says.
+const ADD_BUFFERS: &str = r#"
+    local given = graph:importBuffer("given", { element = shader.uint, count = 2 })
+    local sums = graph:importBuffer("sums", { element = shader.uint, count = 2 })
+    local groups = graph:importBuffer("groups", { element = shader.uint, count = 3 })
+    graph:compute("add", { indirect = groups, workgroup = 1, run = function(id)
+        sums:store(id.x, given:load(id.x) + given:load(2) + 10 * given:previous():load(id.x) + 100 * given:size())
+    end })
+    graph:fullscreen("show", { color = graph.output, fragment = function() return shader.vec4(1) end })"#;
+
+#[test]
+fn imported_buffers_are_read_written_and_replaced() {
+    use wgpu::BufferUsages as Usages;
+    let Some(mut rig) = Rig::new() else { return };
+    let gpu = rig.load(ADD_BUFFERS).gpu.clone();
+    let (long, short) = (buffer(&gpu, &[1, 2, 7], Usages::STORAGE), buffer(&gpu, &[3, 4], Usages::STORAGE));
+    let (one, all) = (buffer(&gpu, &[1, 1, 1], Usages::INDIRECT), buffer(&gpu, &[3, 1, 1], Usages::INDIRECT));
+    let sums = buffer(&gpu, &[9, 9, 9], Usages::STORAGE);
+    let mut sums_after = |buffers: &[(&str, &wgpu::Buffer)]| {
+        ok(draw_with_buffers(&mut rig, &[buffers, &[("sums", &sums)]].concat()));
+        bytemuck::pod_collect_to_vec::<u8, u32>(&gpu.read_buffer(&sums, ..).unwrap())
+    };
+    assert_eq!(sums_after(&[("given", &long), ("groups", &one)]), [201, 9, 9]);
+    assert_eq!(sums_after(&[("given", &short), ("groups", &all)]), [213, 224, 9]);
+    assert_eq!(sums_after(&[("groups", &all)]), [230, 240, 9], "one that is left out reads as zero");
+    let made = gpu.counters().bind_groups_created;
+    assert_eq!((sums_after(&[("groups", &all)]), gpu.counters().bind_groups_created), (vec![200, 200, 9], made));
+}
+
+#[test]
+fn a_buffer_that_does_not_fit_its_import_is_refused() {
+    let Some(mut rig) = Rig::new() else { return };
+    let gpu = rig.load(ADD_BUFFERS).gpu.clone();
+    let small = buffer(&gpu, &[1], wgpu::BufferUsages::STORAGE);
+    for (name, expected) in [
+        ("given", "the buffer given for \"given\" has 4 bytes, and the technique needs 8"),
+        ("groups", "the buffer given for \"groups\" lacks a usage, and the technique needs INDIRECT"),
+        ("gievn", "the technique has no import \"gievn\": did you mean \"given\"?"),
+    ] {
+        let refusal = draw_with_buffers(&mut rig, &[(name, &small)]).unwrap_err().to_string();
+        assert!(refusal.contains(expected), "{refusal}");
+    }
+    let refusal = draw(&mut rig, None, &[("given", &one_texel(&gpu, [0; 4]))]).unwrap_err().to_string();
+    assert!(refusal.contains("is a buffer, but the frame gives it a texture"), "{refusal}");
+    rig.draw();
+}

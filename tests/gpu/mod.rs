@@ -15,5 +15,6 @@ mod poses;
 mod rig;
 mod scenes;
 mod semantics;
+mod sharing;
 mod textures;
 mod triangle;

@@ -2,6 +2,7 @@
 
 mod built;
 mod caching;
+mod data;
 pub mod embedding;
 mod fixtures;
 mod reload;

@@ -12,7 +12,7 @@ use crate::inspect::{Contents, all_modules, wgsl_text};
 use crate::lua::binding::{argument, charge, describe, raise};
 use crate::lua::off_the_clock;
 use crate::plan::Capabilities;
-use crate::shader::{Constant, Element, Scalar};
+use crate::shader::{Element, Scalar};
 use crate::source::{Code, Diagnostic};
 use crate::technique::Capture;
 
@@ -92,8 +92,7 @@ pub(super) fn evaluate(lua: &Lua, session: &Session, [body, options]: [Value; 2]
 /// Every component of every element of a buffer.
 fn numbers<'a>(element: &'a Element, bytes: &'a [u8]) -> impl Iterator<Item = f64> + 'a {
     bytes.chunks_exact(element.stride() as usize).flat_map(move |bytes| {
-        let values =
-            element.fields().iter().map(|field| Constant::read_from(field.ty, &bytes[field.offset as usize..]));
+        let values = element.fields().iter().flat_map(|field| field.read(bytes));
         values.flat_map(|value| value.numbers().collect::<Vec<_>>())
     })
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{Memory, MemoryRequest, transfer};
 use crate::gpu::device::Device;
-use crate::plan::{Plan, PlanResource, ResourceKind};
+use crate::plan::{Plan, PlanResource, ResourceKind, Transfer};
 use crate::render::{Part, Residency, Usages};
 use crate::source::Diagnostic;
 
@@ -61,8 +61,10 @@ struct Piece {
     request: MemoryRequest,
     /// An import has none until a frame goes without the caller's texture.
     own: Option<Memory>,
-    /// The caller's texture, which hides `own`.
+    /// The caller's texture or buffer, which hides `own`.
     supplied: Option<Memory>,
+    /// For a target that the plan fills, what it is filled with.
+    first_contents: Option<Memory>,
 }
 
 /// What an allocation takes over from the one before it.
@@ -108,6 +110,14 @@ impl Allocation {
                 (Residency::Imported, None) => None,
                 (_, None) => Some(piece.initialised(device, resource)?),
             };
+        }
+        for transfer in plan.transfers() {
+            if let &Transfer::Fill { buffer: filled } = transfer
+                && let resource @ PlanResource { kind: ResourceKind::Target { .. }, .. } = &plan.resources[filled]
+            {
+                let piece = &mut allocation.pieces[resource.allocation];
+                piece.first_contents = Some(piece.initialised(device, resource)?);
+            }
         }
         Ok(allocation)
     }
@@ -160,11 +170,22 @@ impl Allocation {
         self.piece(resource).and_then(|piece| piece.supplied.as_ref().or(piece.own.as_ref()))
     }
 
+    /// What a fill copies to a target.
+    pub fn first_contents(&self, resource: usize) -> Option<&Memory> {
+        self.piece(resource)?.first_contents.as_ref()
+    }
+
+    /// How many bytes an imported buffer is declared with. The caller's buffer may have more.
+    pub fn imported_bytes(&self, resource: usize) -> Option<usize> {
+        let resource = self.plan.resources.get(resource).filter(|it| it.residency == Residency::Imported)?;
+        resource.kind.target().is_none().then(|| resource.kind.storage().bytes(self.viewport) as usize)
+    }
+
     pub fn is_supplied(&self, resource: usize) -> bool {
         self.piece(resource).is_some_and(|piece| piece.supplied.is_some())
     }
 
-    /// Puts an import in the caller's texture or, with `None`, in one of ours.
+    /// Puts an import in the caller's texture or buffer or, with `None`, in one of ours.
     pub fn supply(&mut self, device: &Device, resource: usize, memory: Option<Memory>) -> Result<(), Diagnostic> {
         let resource = &self.plan.resources[resource];
         let piece = &mut self.pieces[resource.allocation];
@@ -196,7 +217,7 @@ fn pieces(device: &Device, plan: &Plan, viewport: [u32; 2]) -> Vec<Piece> {
         };
         let label = resources().map(|resource| resource.name.as_str()).collect::<Vec<_>>().join(" | ");
         let request = MemoryRequest::new(device, &first.kind, usages, viewport);
-        Some(Piece { resource: tenants[0], label, request, own: None, supplied: None })
+        Some(Piece { resource: tenants[0], label, request, own: None, supplied: None, first_contents: None })
     };
     tenants.iter().filter_map(|tenants| piece(tenants)).collect()
 }
@@ -222,8 +243,13 @@ impl Piece {
     fn initialised(&self, device: &Device, resource: &PlanResource) -> Result<Memory, Diagnostic> {
         let memory = self.create(device, resource)?;
         match (&resource.kind, memory.target(), memory.buffer()) {
-            (ResourceKind::Target { clear, .. }, Some(target), _) if starts_cleared(resource) => {
-                device.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
+            (ResourceKind::Target { description, clear, data }, Some(target), _) => {
+                if starts_cleared(resource) {
+                    device.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
+                }
+                if !data.is_empty() {
+                    device.guard(&self.label, || transfer::write_texels(device, target, description, data))?;
+                }
             }
             (ResourceKind::Buffer { data, .. }, _, Some(buffer)) if resource.residency == Residency::Persistent => {
                 device.guard(&self.label, || device.write_buffer(buffer, 0, transfer::fitted(data, buffer)))?;

@@ -114,14 +114,16 @@ impl Memory {
                 let tail = (fitting..mips).map(|mip| create(size.mip_level_size(mip, dimension), 1)).collect();
                 Self { id: unique(), object: Object::Texture(Target { tail, ..create(size, fitting) }) }
             }
-            MemoryRequest::Buffer { size, usage } => {
-                Self { id: unique(), object: Object::Buffer(device.create_buffer(label, *size, *usage)) }
-            }
+            MemoryRequest::Buffer { size, usage } => Self::of_buffer(device.create_buffer(label, *size, *usage)),
         }
     }
 
     pub fn of_texture(texture: wgpu::Texture, format: wgpu::TextureFormat) -> Self {
         Self { id: unique(), object: Object::Texture(Target::new(texture, format)) }
+    }
+
+    pub fn of_buffer(buffer: wgpu::Buffer) -> Self {
+        Self { id: unique(), object: Object::Buffer(buffer) }
     }
 
     pub fn target(&self) -> Option<&Target> {

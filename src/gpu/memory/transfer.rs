@@ -1,8 +1,9 @@
 //! Clears, fills and copies.
 
 use super::{Memory, Object, Target};
-use crate::gpu::device::convert;
-use crate::render::{ClearValue, LoadOp, Part, StoreOp};
+use crate::gpu::device::{Device, convert};
+use crate::plan::target_data;
+use crate::render::{ClearValue, LoadOp, Part, StoreOp, TargetDescription};
 
 /// As much of `data` as a buffer holds. One that is sized by the viewport may be too short for all.
 pub(crate) fn fitted<'a>(data: &'a [u8], buffer: &wgpu::Buffer) -> &'a [u8] {
@@ -16,6 +17,22 @@ pub(crate) fn fill(encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, da
     }
     if filled < buffer.size() {
         encoder.clear_buffer(buffer, filled, None);
+    }
+}
+
+/// Uploads a target's data, which fills whole mips from the first.
+pub(crate) fn write_texels(device: &Device, target: &Target, description: &TargetDescription, mut data: &[u8]) {
+    device.count().bytes_uploaded += data.len() as u64;
+    for mip_level in 0..description.mips {
+        let Some(bytes) = data.split_off(..target_data::mip_bytes(description, mip_level) as usize) else { break };
+        let size = target.extent(mip_level);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(size.width * description.format.bytes()),
+            rows_per_image: Some(size.height),
+        };
+        let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.texture.as_image_copy() };
+        device.queue.write_texture(place, bytes, layout, size);
     }
 }
 
@@ -57,7 +74,9 @@ fn clear_texture(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part
 
 pub(crate) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memory, part: Part) {
     match (&from.object, &to.object) {
-        (Object::Buffer(from), Object::Buffer(to)) => encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()),
+        (Object::Buffer(from), Object::Buffer(to)) => {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size().min(to.size()))
+        }
         (Object::Texture(from), Object::Texture(to)) => {
             for ((from, part), (to, _)) in from.holders(part).zip(to.holders(part)) {
                 copy_texture(encoder, from, to, part);

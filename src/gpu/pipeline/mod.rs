@@ -3,6 +3,7 @@
 mod amend;
 mod groups;
 mod layout;
+mod nameless;
 mod program;
 mod state;
 mod variant;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::amend::Amendments;
+use super::nameless::nameless;
 use super::{RasterKey, StreamKey, layout};
 use crate::gpu::device::{Device, lock, unique};
 use crate::plan::{Plan, PlanPass, Shader};
-use crate::shader::wgsl::{COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
+use crate::shader::wgsl::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
 use crate::source::Diagnostic;
 
 /// How many programs stay cached after the last plan that used them is dropped.
@@ -38,9 +39,11 @@ pub(crate) struct Program {
 #[derive(Default)]
 pub(crate) struct ProgramCache(Mutex<HashMap<ProgramKey, CachedProgram>>);
 
+/// All that a pipeline depends on. The names, slots and constants of a module's bindings are no part of it.
 #[derive(PartialEq, Eq, Hash)]
 struct ProgramKey {
-    module: Arc<WgslModule>,
+    nameless_source: String,
+    attributes: Vec<Attribute>,
     amendments: Amendments,
     entries: layout::Entries,
 }
@@ -60,13 +63,19 @@ impl ProgramCache {
     ) -> Result<Arc<Program>, Diagnostic> {
         let amendments = Amendments::new(device, pass, shader);
         let entries = layout::entries(plan, shader, amendments)?;
-        let key = ProgramKey { module: Arc::clone(&shader.module), amendments, entries };
+        let module = &shader.module;
+        let key = ProgramKey {
+            nameless_source: nameless(&module.source),
+            attributes: module.attributes.clone(),
+            amendments,
+            entries,
+        };
         let mut cache = lock(&self.0);
         if let Some(cached) = cache.get_mut(&key) {
             cached.last_use = unique();
             return Ok(Arc::clone(&cached.program));
         }
-        let program = Arc::new(device.guard_pass(pass, || Program::new(&device.raw, &pass.name, &key))?);
+        let program = Arc::new(device.guard_pass(pass, || Program::new(&device.raw, &pass.name, module, &key))?);
         cache.insert(key, CachedProgram { program: Arc::clone(&program), last_use: unique() });
         Ok(program)
     }
@@ -84,8 +93,8 @@ impl ProgramCache {
 }
 
 impl Program {
-    fn new(device: &wgpu::Device, label: &str, ProgramKey { module, amendments, entries }: &ProgramKey) -> Self {
-        let label = Some(label);
+    fn new(device: &wgpu::Device, label: &str, module: &Arc<WgslModule>, key: &ProgramKey) -> Self {
+        let (label, ProgramKey { amendments, entries, .. }) = (Some(label), key);
         let groups = entries.each_ref().map(|entries| {
             (!entries.is_empty())
                 .then(|| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries }))

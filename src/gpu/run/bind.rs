@@ -80,6 +80,10 @@ impl Binder<'_> {
             (Input::Uniforms, _) => Some(BoundResource::Buffer(self.uniforms.buffer.clone(), block)),
             (Input::Objects, _) => self.objects.map(|objects| BoundResource::Buffer(objects.clone(), None)),
             (Input::Sampler(sampler), _) => Some(BoundResource::Sampler(device.sampler((*sampler).into()))),
+            (Input::Resource(it), _) if let Some(bytes) = self.allocation.imported_bytes(it.resource) => {
+                let buffer = self.allocation.memory(it.resource).and_then(Memory::buffer);
+                buffer.map(|buffer| BoundResource::Buffer(buffer.clone(), Some(0..bytes)))
+            }
             (Input::Resource(it), kind) => {
                 self.allocation.memory(it.resource).and_then(|memory| of_memory(memory, it.part, kind))
             }

@@ -24,6 +24,8 @@ pub struct Frame<'a> {
     pub input: Input,
     /// The textures for `graph:import`, by name. One that is not given reads as zero.
     pub imports: &'a [(&'a str, &'a wgpu::Texture)],
+    /// The buffers for `graph:importBuffer`, by name. One that is not given reads as zero.
+    pub buffers: &'a [(&'a str, &'a wgpu::Buffer)],
 }
 
 impl<'a> Frame<'a> {
@@ -38,6 +40,7 @@ impl<'a> Frame<'a> {
             mouse: [0.0; 2],
             input: Input::default(),
             imports: &[],
+            buffers: &[],
         }
     }
 

@@ -1,6 +1,6 @@
-//! Puts a caller's textures behind `output` and the other imported targets.
+//! Puts a caller's textures and buffers behind `output` and the other imports.
 
-use wgpu::TextureUsages;
+use wgpu::{BufferUsages, TextureUsages};
 
 use super::frame::Frame;
 use crate::gpu::device::Device;
@@ -22,7 +22,7 @@ pub(crate) struct Imports {
     present: Option<Fill>,
 }
 
-/// An imported resource, with the passes that bind it and those that attach it.
+/// An imported resource, with the passes that bind it and those that attach it or take their counts from it.
 pub(crate) struct Import {
     resource: usize,
     pub readers: Vec<usize>,
@@ -38,14 +38,14 @@ impl Imports {
             readers: passes(&|pass| {
                 pass.binds(|input| matches!(input, Input::Resource(it) if it.resource == resource))
             }),
-            drawers: passes(&|pass| pass.attaches(resource)),
+            drawers: passes(&|pass| pass.attaches(resource) || pass.counts == Some(resource)),
         };
         let imported =
             (0..plan.resources.len()).filter(|&index| plan.resources[index].residency == Residency::Imported);
         Self { imports: imported.map(import).collect(), indirect_output: None, present: None }
     }
 
-    /// Takes a frame's textures, and calls `moved` with each import that now lives elsewhere.
+    /// Takes a frame's textures and buffers, and calls `moved` with each import that now lives elsewhere.
     pub fn supply(
         &mut self,
         device: &Device,
@@ -58,7 +58,12 @@ impl Imports {
         let last_output = self.indirect_output.take();
         for import @ &Import { resource: index, .. } in &self.imports {
             let resource = &plan.resources[index];
-            let ResourceKind::Target { description, .. } = &resource.kind else { continue };
+            let ResourceKind::Target { description, .. } = &resource.kind else {
+                if supply_buffer(device, resource, index, frame, allocation)? {
+                    moved(import);
+                }
+                continue;
+            };
             let format = texture_format(description.format);
             let named = || frame.imports.iter().find(|(name, _)| *name == resource.name).map(|(_, texture)| *texture);
             let mut texture = if index == OUTPUT { frame.output } else { named() };
@@ -88,15 +93,25 @@ impl Imports {
     }
 
     /// A save may drop an import that the program goes on giving, so a name that matches none is
-    /// refused only if it looks meant for one that is left without a texture.
+    /// refused only if it looks meant for one that the frame leaves out.
     fn check_names(&self, plan: &Plan, frame: &Frame<'_>) -> Result<(), Diagnostic> {
-        let names =
-            || self.imports.iter().filter(|it| it.resource != OUTPUT).map(|it| &plan.resources[it.resource].name);
-        for (given, _) in frame.imports.iter().filter(|(given, _)| names().all(|name| name != given)) {
-            let hint = did_you_mean(given, names().filter(|name| frame.imports.iter().all(|(given, _)| given != name)));
-            if !hint.is_empty() {
-                return Err(Diagnostic::error(Code::Import, format!("the technique has no import \"{given}\"{hint}")));
-            }
+        let imports = || self.imports.iter().filter(|it| it.resource != OUTPUT).map(|it| &plan.resources[it.resource]);
+        let textures = || frame.imports.iter().map(|(name, _)| (*name, true));
+        let given = || textures().chain(frame.buffers.iter().map(|(name, _)| (*name, false)));
+        for (name, is_texture) in given() {
+            let message = match imports().find(|import| import.name == name) {
+                Some(import) if import.kind.target().is_some() == is_texture => continue,
+                Some(_) if is_texture => format!("the import \"{name}\" is a buffer, but the frame gives it a texture"),
+                Some(_) => format!("the import \"{name}\" is a target, but the frame gives it a buffer"),
+                None => {
+                    let left_out = imports().map(|it| &it.name).filter(|it| given().all(|(name, _)| name != *it));
+                    match did_you_mean(name, left_out) {
+                        hint if hint.is_empty() => continue,
+                        hint => format!("the technique has no import \"{name}\"{hint}"),
+                    }
+                }
+            };
+            return Err(Diagnostic::error(Code::Import, message));
         }
         Ok(())
     }
@@ -113,6 +128,41 @@ impl Imports {
         });
         present.draw(encoder, "present", output.attachment(Part::default()).0);
     }
+}
+
+/// Puts an imported buffer where a frame wants it, and says whether that moved it.
+fn supply_buffer(
+    device: &Device,
+    resource: &PlanResource,
+    index: usize,
+    frame: &Frame<'_>,
+    allocation: &mut Allocation,
+) -> Result<bool, Diagnostic> {
+    let given = frame.buffers.iter().find(|(name, _)| *name == resource.name).map(|(_, buffer)| *buffer);
+    let current = allocation.memory(index).and_then(Memory::buffer);
+    if current.is_some() && current.filter(|_| allocation.is_supplied(index)) == given {
+        return Ok(false);
+    }
+    given.map_or(Ok(()), |given| check_buffer(resource, frame.size, given))?;
+    allocation.supply(device, index, given.cloned().map(Memory::of_buffer))?;
+    Ok(true)
+}
+
+fn check_buffer(resource: &PlanResource, viewport: [u32; 2], buffer: &wgpu::Buffer) -> Result<(), Diagnostic> {
+    let (bytes, mut needed) = (resource.kind.storage().bytes(viewport), BufferUsages::empty());
+    needed.set(BufferUsages::STORAGE, resource.usages.storage);
+    needed.set(BufferUsages::INDIRECT, resource.usages.indirect);
+    needed.set(BufferUsages::COPY_SRC, resource.usages.copy_source);
+    let (found, wanted) = if !buffer.usage().contains(needed) {
+        let names = (needed - buffer.usage()).iter_names().map(|(name, _)| name).collect::<Vec<_>>();
+        ("lacks a usage".to_owned(), names.join(" and "))
+    } else if buffer.size() < bytes {
+        (format!("has {} bytes", buffer.size()), bytes.to_string())
+    } else {
+        return Ok(());
+    };
+    let message = format!("the buffer given for \"{}\" {found}, and the technique needs {wanted}", resource.name);
+    Err(Diagnostic::error(Code::Import, message).at(resource.origin.clone()))
 }
 
 fn check(

@@ -6,6 +6,7 @@ use crate::gpu::device::Device;
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::{Memory, transfer};
 use crate::plan::{Plan, ResourceKind, Transfer};
+use crate::render::Part;
 
 /// The `data` of each fill, by the resource that it writes, so that a frame uploads none.
 pub(crate) struct TransferBuffers(HashMap<usize, wgpu::Buffer>);
@@ -45,6 +46,9 @@ impl TransferBuffers {
                 transfer::clear(encoder, all.memory(target.resource)?.target()?, target.part, value)
             }
             Transfer::Copy { from, to, part } => transfer::copy(encoder, all.memory(from)?, all.memory(to)?, part),
+            Transfer::Fill { buffer: target } if let Some(first) = all.first_contents(target) => {
+                transfer::copy(encoder, first, all.memory(target)?, Part::default())
+            }
             Transfer::Fill { buffer } => transfer::fill(encoder, all.memory(buffer)?.buffer()?, self.0.get(&buffer)),
         }
         Some(())

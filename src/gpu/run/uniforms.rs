@@ -30,6 +30,7 @@ struct Block {
     semantics: Vec<(usize, Semantic)>,
     /// Offsets, with positions in [`Plan::parameters`].
     parameters: Vec<(usize, usize)>,
+    constants: Vec<(usize, Constant)>,
 }
 
 struct PassUniforms {
@@ -126,11 +127,12 @@ impl UniformBuffer {
 
 impl Block {
     fn new(layout: &UniformBlock, range: Range<usize>, pass: usize, known: &HashMap<&str, usize>) -> Self {
-        let mut block = Self { range, pass, semantics: Vec::new(), parameters: Vec::new() };
+        let mut block = Self { range, pass, semantics: Vec::new(), parameters: Vec::new(), constants: Vec::new() };
         for member in &layout.members {
             let offset = member.offset as usize;
             match member.semantic {
                 Some(semantic) => block.semantics.push((offset, semantic)),
+                None if let Some(constant) = member.constant => block.constants.push((offset, constant)),
                 None => block.parameters.extend(known.get(member.name.as_str()).map(|&parameter| (offset, parameter))),
             }
         }
@@ -144,6 +146,9 @@ impl Block {
     }
 
     fn write_parameters(&self, bytes: &mut [u8], plan: &Plan, given: &Semantics<'_>) {
+        for (offset, constant) in &self.constants {
+            constant.write_to(&mut bytes[*offset..]);
+        }
         for &(offset, parameter) in &self.parameters {
             let parameter = &plan.parameters[parameter];
             let fits = |value: &Constant| value.ty() == parameter.default.ty();

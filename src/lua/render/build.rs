@@ -25,6 +25,8 @@ pub(crate) struct Build {
     pub(super) passes: Cell<usize>,
     /// What `graph:scope` puts before new names. It is empty, or ends in `/`.
     pub(super) scope: RefCell<String>,
+    /// The same for parameters and options. It lacks the numbers of the steps of `graph:iterate`.
+    pub(super) settings_scope: RefCell<String>,
     /// How often each scope's name has been used.
     pub(super) scopes: RefCell<HashMap<String, u32>>,
     /// The techniques whose functions are running, outermost first.
@@ -42,6 +44,7 @@ impl Build {
             questions: RefCell::default(),
             option_names,
             scope: RefCell::default(),
+            settings_scope: RefCell::default(),
             scopes: RefCell::default(),
             including: RefCell::default(),
             userdata: RefCell::default(),
@@ -57,6 +60,11 @@ impl Build {
         let name = format!("{}{name}", self.scope.borrow());
         charge(lua, DECLARATION_BYTES + 2 * name.len())?;
         Ok(name)
+    }
+
+    /// What a full name in the current scope is for a parameter or an option.
+    pub(super) fn setting_name(&self, full_name: &str) -> String {
+        format!("{}{}", self.settings_scope.borrow(), &full_name[self.scope.borrow().len()..])
     }
 
     /// A name to look up from the current scope. A table from `graph:findPass` stands for its name.

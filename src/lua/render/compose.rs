@@ -17,11 +17,26 @@ use crate::technique::{Handle, Pass, PassWork};
 pub(super) fn scope(lua: &Lua, build: &Build, name: &Value, body: &Value) -> Result<MultiValue> {
     let name = build.full_name(lua, "a scope", name)?;
     let body: Function = argument(lua, "the body of a scope", body)?;
-    let prefix = format!("{}/", unused_scope(build, &name));
-    let outer = build.scope.replace(prefix.clone());
-    let results = with_prefix(lua, prefix, || call(lua, &body, ()));
+    within_scope(lua, build, &name, || call(lua, &body, ()))
+}
+
+/// Does `work` in a new scope, given by its full name.
+pub(super) fn within_scope<T>(lua: &Lua, build: &Build, name: &str, work: impl FnOnce() -> T) -> T {
+    let scope = format!("{}/", unused_scope(build, name));
+    let settings = build.setting_name(&scope);
+    let outer = (build.scope.replace(scope), build.settings_scope.replace(settings.clone()));
+    let result = with_prefix(lua, settings, work);
+    build.scope.replace(outer.0);
+    build.settings_scope.replace(outer.1);
+    result
+}
+
+/// Does `work` in the scope of one step of an iteration. All the steps share their parameters and options.
+pub(super) fn within_step<T>(build: &Build, number: u32, work: impl FnOnce() -> T) -> T {
+    let outer = build.scope.replace_with(|outer| format!("{outer}{number}/"));
+    let result = work();
     build.scope.replace(outer);
-    results
+    result
 }
 
 /// A scope's name, made unique: `name` the first time, and then `name2`, `name3` and so on.

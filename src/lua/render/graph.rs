@@ -6,7 +6,7 @@ use mlua::{IntoLua, Lua, MetaMethod, MultiValue, Result, UserData, UserDataField
 
 use super::build::Build;
 use super::definition::TechniqueDefinition;
-use super::{buffer, compose, pass, questions, target};
+use super::{buffer, compose, iterate, pass, questions, target};
 use crate::lua::binding::{argument, arguments, at_most, call, fail, raise, unknown_name, with_prefix};
 use crate::lua::require::Modules;
 use crate::lua::runtime::state;
@@ -25,10 +25,12 @@ const METHODS: &[(&str, usize, Method)] = &[
     ("import", 2, target::import),
     ("image", 3, target::image),
     ("buffer", 2, buffer::declare),
+    ("importBuffer", 2, buffer::import),
     ("mesh", 2, pass::mesh),
     ("fullscreen", 2, pass::fullscreen),
     ("draw", 2, pass::draw),
     ("compute", 2, pass::compute),
+    ("iterate", 2, iterate::iterate),
     ("include", 1, include_method),
     ("find", 1, compose::find),
     ("findPass", 1, compose::find_pass),
@@ -99,7 +101,7 @@ pub(crate) fn include(lua: &Lua, build: &Rc<Build>, definition: &TechniqueDefini
         return Err(raise(error.with_related(definition.origin.clone(), "it is declared here")));
     }
     build.including.borrow_mut().push(definition.clone());
-    let scope = build.scope.borrow().clone();
+    let scope = build.settings_scope.borrow().clone();
     let result = with_prefix(lua, scope, || call(lua, &definition.declare, Graph(build.clone())));
     build.including.borrow_mut().pop();
     result

@@ -8,10 +8,12 @@ mod compose;
 mod definition;
 mod graph;
 mod handle;
+mod iterate;
 mod pass;
 mod questions;
 mod raster;
 mod target;
+mod texels;
 
 use mlua::{Lua, Result, Table, Value};
 
@@ -20,6 +22,8 @@ pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
 pub(super) use self::handle::{resource_name, reword_unknown_method};
 use super::binding::{Exports, Spec, argument, origin, seal};
+use super::require::Modules;
+use super::runtime::state;
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {
     let exports = Exports::new(lua)?;
@@ -28,6 +32,9 @@ pub(super) fn module(lua: &Lua) -> Result<Table> {
         Ok(TechniqueDefinition { name, declare: argument(lua, "a technique's body", &declare)?, origin: origin(lua) })
     })?;
     exports.add("checkOptions", check_options)?;
+    exports.add("read", |lua, [path]| {
+        state::<Modules>(lua).read_data(lua, &argument::<String>(lua, "the path to read", &path)?)
+    })?;
     seal(lua, "@jess/render", exports.table)
 }
 

@@ -45,7 +45,7 @@ const UNUSABLE_FEATURES: &[&str] = &[
 ];
 
 pub(super) fn option(lua: &Lua, build: &Rc<Build>, [name, default, choices]: [Value; 3]) -> Result<Value> {
-    let name = build.full_name(lua, "an option", &name)?;
+    let name = build.setting_name(&build.full_name(lua, "an option", &name)?);
     let default: OptionValue = argument(lua, &format!("the default of option \"{name}\""), &default)?;
     let choices: Option<Vec<_>> = argument(lua, &format!("the choices of option \"{name}\""), &choices)?;
     if let Some(choices) = &choices {

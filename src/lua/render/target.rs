@@ -6,6 +6,7 @@ use mlua::{Lua, Result, Value};
 
 use super::attachment::clear_value;
 use super::build::Build;
+use super::texels;
 use crate::lua::binding::{Spec, argument, fail, fail_as, origin, raise};
 use crate::lua::require::Modules;
 use crate::lua::runtime::state;
@@ -31,13 +32,20 @@ pub(super) fn depth(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -
 fn owned(lua: &Lua, build: &Build, name: &Value, spec: &Value, format: TargetFormat) -> Result<(String, TargetSpec)> {
     let name = build.full_name(lua, "a target", name)?;
     let subject = format!("target \"{name}\"");
-    let spec = Spec::new(lua, &subject, spec, &[DESCRIPTION_KEYS, &["persistent", "aliasClass"]].concat())?;
-    Ok((name, read_target(lua, build, &spec, format)?))
+    let spec = Spec::new(lua, &subject, spec, &[DESCRIPTION_KEYS, &["data", "persistent", "aliasClass"]].concat())?;
+    let mut target = read_target(lua, build, &spec, format)?;
+    if let Some(data) = spec.given("data") {
+        target.data = texels::read(lua, &spec.label("data"), &data, target.description.format)?.into();
+    }
+    Ok((name, target))
 }
 
 pub(super) fn import(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
     let name = build.full_name(lua, "an import", &name)?;
     let subject = format!("import \"{name}\"");
+    if spec.as_table().is_some_and(|spec| spec.contains_key("element").unwrap_or(false)) {
+        return Err(fail(lua, format!("{subject} has an \"element\", but is a target: use graph:importBuffer")));
+    }
     let spec = Spec::new(lua, &subject, &spec, &[DESCRIPTION_KEYS, &["initialUsage", "finalUsage"]].concat())?;
     let usages: Vec<_> = Usage::ALL.iter().map(|&usage| (usage.name(), usage)).collect();
     let mut target = read_target(lua, build, &spec, TargetFormat::Rgba16Float)?;

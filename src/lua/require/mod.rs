@@ -6,6 +6,7 @@
 
 mod aliases;
 mod configuration;
+mod data;
 mod files;
 mod modules;
 mod paths;

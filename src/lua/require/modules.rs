@@ -7,9 +7,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Function, Lua, MultiValue, Result, Table, Value};
+use mlua::{Buffer, Function, Lua, MultiValue, Result, Table, Value};
 
 use super::aliases::Aliases;
+use super::data::DataFiles;
 use super::files::{Files, is_embedded};
 use super::paths::{BUILTIN, absolute, builtin_name, stem};
 use super::resolve::Resolver;
@@ -32,6 +33,7 @@ struct Running {
 pub(crate) struct Modules {
     pub files: Files,
     aliases: Aliases,
+    data: DataFiles,
     /// What each module returned, by its absolute path.
     results: RefCell<HashMap<PathBuf, Value>>,
     running: RefCell<Vec<Running>>,
@@ -39,8 +41,8 @@ pub(crate) struct Modules {
 
 impl Modules {
     pub fn new(scripts: &Scripts, allow_read: &[PathBuf]) -> Self {
-        let (aliases, results, running) = Default::default();
-        Self { files: Files::new(scripts, allow_read), aliases, results, running }
+        let (aliases, data, results, running) = Default::default();
+        Self { files: Files::new(scripts, allow_read), aliases, data, results, running }
     }
 
     /// Makes `require(name)` give `exports`, for a name such as `@jess/shader`.
@@ -67,6 +69,11 @@ impl Modules {
             return Err(fail_as(lua, Code::Argument, format!("no script file names the path \"{written}\"")));
         };
         self.resolver(lua, &from.path).data_file(written).map_err(raise)
+    }
+
+    /// The bytes of a data file that the running operation names.
+    pub fn read_data(&self, lua: &Lua, written: &str) -> Result<Buffer> {
+        self.data.read(lua, &self.files, &self.data_file(lua, written)?)
     }
 
     /// The file that `require(request)` would run in the file `from`, if there is one.

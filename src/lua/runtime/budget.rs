@@ -36,6 +36,8 @@ pub(crate) struct Budget {
     checked_at: Cell<Option<u32>>,
     /// The memory that Rust holds for the script.
     held_bytes: Cell<usize>,
+    /// The limit on memory, which grows with the data files that the script reads.
+    memory_bytes: Cell<usize>,
     expressions: Cell<usize>,
     /// How many interrupts there have been since the last expression was made, or since the last window.
     plain_interrupts: Cell<u32>,
@@ -60,6 +62,7 @@ impl Budget {
             excused,
             checked_at,
             held_bytes,
+            memory_bytes: limits.memory_bytes.into(),
             expressions,
             plain_interrupts,
             refusal,
@@ -130,11 +133,17 @@ impl Budget {
     pub fn charge(&self, lua: &Lua, bytes: usize) -> Result<()> {
         let held = self.held_bytes.get().saturating_add(bytes);
         let is_new_step = held / MEMORY_STEP != self.held_bytes.get() / MEMORY_STEP;
-        if is_new_step && held.saturating_add(lua.used_memory()) > self.limits.memory_bytes {
+        if is_new_step && held.saturating_add(lua.used_memory()) > self.memory_bytes.get() {
             return Err(refuse_memory(lua));
         }
         self.held_bytes.set(held);
         if is_new_step { self.limit_luau(lua) } else { Ok(()) }
+    }
+
+    /// Raises the limit on memory.
+    pub fn allow_memory(&self, lua: &Lua, bytes: usize) -> Result<()> {
+        self.memory_bytes.update(|limit| limit.saturating_add(bytes));
+        self.limit_luau(lua)
     }
 
     pub fn charge_expressions(&self, lua: &Lua, count: usize) -> Result<()> {
@@ -153,7 +162,7 @@ impl Budget {
 
     /// Lets Luau have the memory that Rust does not hold. That is at least 1 byte, since mlua takes 0 for no limit.
     fn limit_luau(&self, lua: &Lua) -> Result<()> {
-        lua.set_memory_limit(self.limits.memory_bytes.saturating_sub(self.held_bytes.get()).max(1)).map(drop)
+        lua.set_memory_limit(self.memory_bytes.get().saturating_sub(self.held_bytes.get()).max(1)).map(drop)
     }
 
     pub fn refusal(&self) -> Option<Diagnostic> {
@@ -175,7 +184,7 @@ pub(crate) fn refuse(lua: &Lua, diagnostic: Diagnostic) -> mlua::Error {
 }
 
 pub(super) fn refuse_memory(lua: &Lua) -> mlua::Error {
-    let limit = size_text(state::<Budget>(lua).limits.memory_bytes);
+    let limit = size_text(state::<Budget>(lua).memory_bytes.get());
     refuse(lua, Diagnostic::error(Code::MemoryLimit, format!("the script ran past its memory limit of {limit}")))
 }
 

@@ -227,19 +227,37 @@ pub(super) fn ty(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
 
 /// A type, or a table of named types.
 pub(crate) fn element(lua: &Lua, value: &Value) -> Result<Element> {
-    let element = match value {
+    let fields = match value {
         Value::Table(fields) => {
             let field =
-                |(name, ty): (String, Value)| Ok((name.clone(), self::ty(lua, &ty, &format!("field \"{name}\""))?));
-            Element::structure(
-                named_entries(lua, fields, "an element")?.into_iter().map(field).collect::<Result<Vec<_>>>()?,
-            )
+                |(name, ty): (String, Value)| Ok((name.clone(), field_type(lua, &ty, &format!("field \"{name}\""))?));
+            named_entries(lua, fields, "an element")?.into_iter().map(field).collect::<Result<Vec<_>>>()?
         }
-        _ => Element::plain(ty(lua, value, "an element")?),
+        _ => vec![(String::new(), field_type(lua, value, "an element")?)],
     };
-    element.ok_or_else(|| {
-        fail_as(lua, Code::ShaderType, "an element needs at least one field, and cannot hold a Bool: use shader.uint")
+    if fields.is_empty() || fields.iter().any(|(_, ty)| ty.layout().is_none()) {
+        let message = "an element needs at least one field, and cannot hold a Bool: use shader.uint";
+        return Err(fail_as(lua, Code::ShaderType, message));
+    }
+    Element::structure(fields).ok_or_else(|| {
+        fail_as(
+            lua,
+            Code::SizeLimit,
+            format!("an element is larger than the limit of {} MiB", Element::MOST_BYTES >> 20),
+        )
     })
+}
+
+/// An array has no constructor of its own to name it by, so `shader.array(type, count)` stands for its type.
+fn field_type(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
+    match Node::of(value).map(|node| node.ty(lua)).transpose()? {
+        Some(array @ Type::Array { .. }) => Ok(array),
+        _ if value.is_table() => {
+            let message = format!("{what} must be a type, not a table: for an array, write shader.array(type, count)");
+            Err(fail(lua, message))
+        }
+        _ => ty(lua, value, what),
+    }
 }
 
 /// A table's entries, sorted by name.

@@ -3,7 +3,9 @@
 //! A checksum catches accidents. These catch a plan that is wrong in itself: every position must
 //! lead somewhere, and every size must be one that could exist. wgpu checks the WGSL.
 
-use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work};
+use crate::plan::{
+    Input, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work, target_data,
+};
 use crate::render::{BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, UniformBlock};
 
@@ -40,7 +42,10 @@ fn resource(plan: &Plan, resource: &PlanResource) -> Checked {
     let may_share = [first, resource].iter().all(|each| each.residency == Residency::Transient);
     require(std::ptr::eq(first, resource) || may_share && alike(first, resource), "the memory cannot be shared")?;
     match &resource.kind {
-        ResourceKind::Target { description, .. } => target_description(description),
+        ResourceKind::Target { description, data, .. } => {
+            target_description(description)?;
+            require(target_data::fault(description, data.len()).is_none(), "the data does not fit the target")
+        }
         ResourceKind::Buffer { description, element, data } => {
             require(element.stride() == description.stride, "the element is impossible")?;
             require(data.len().is_multiple_of(4), "the data is cut short")?;
@@ -111,6 +116,9 @@ fn target_part(plan: &Plan, ResourcePart { resource, part }: ResourcePart) -> Ch
 fn transfer(plan: &Plan, transfer: &Transfer) -> Checked {
     match *transfer {
         Transfer::Clear { target, .. } => target_part(plan, target),
+        Transfer::Fill { buffer: index } if target(plan, index).is_ok() => {
+            require(plan.resources[index].residency == Residency::Persistent, "a target that does not last is filled")
+        }
         Transfer::Fill { buffer: index } => buffer(plan, index),
         Transfer::Copy { from, to, part: some } => {
             [from, to].into_iter().try_for_each(|resource| part(plan, ResourcePart { resource, part: some }))?;
@@ -183,7 +191,8 @@ fn input(plan: &Plan, binding: &Binding, input: &Input) -> Checked {
 fn uniform_block(block: &UniformBlock) -> Checked {
     let fits = |member: &crate::shader::wgsl::UniformMember| {
         let size = member.ty.layout().map_or(4 * member.ty.components() as u32, |(_, size)| size);
-        let is_typed = member.semantic.is_none_or(|semantic| semantic.member_type() == member.ty);
+        let is_typed = member.semantic.is_none_or(|semantic| semantic.member_type() == member.ty)
+            && member.constant.is_none_or(|constant| constant.ty() == member.ty && member.ty.shape().is_some());
         is_typed && size > 0 && member.offset.saturating_add(size.max(member.size)) <= block.size
     };
     let has_size = (4..=LARGEST_BLOCK).contains(&block.size) && block.size.is_multiple_of(4);

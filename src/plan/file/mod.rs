@@ -1,6 +1,6 @@
 //! The built file: a compiled technique that runs with no Luau. `docs/embedding.md` gives its layout.
 //!
-//! A version 2 manifest lists plans, each with the answers that it was made for, and the blobs that they share.
+//! From version 2, a manifest lists plans, each with the answers that it was made for, and the blobs that they share.
 //! A version 1 manifest has one plan, which uses every blob in order. The version rises when an older release
 //! would misread a file.
 
@@ -20,7 +20,7 @@ use crate::source::{Code, Diagnostic};
 
 /// Like PNG's, it is no text, and shows when line endings have been converted.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89JESS\r\n\x1a";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// The checksum lies here, and covers all that follows it.
 const CHECKSUM: std::ops::Range<usize> = 12..16;
 
@@ -44,7 +44,7 @@ pub(crate) struct Texels<'a> {
 struct Manifest {
     plans: Vec<Entry>,
     images: Vec<ImageHeader>,
-    /// The length of each buffer's data.
+    /// The length of the data of each buffer or target.
     buffers: Vec<u64>,
 }
 
@@ -54,6 +54,8 @@ struct Entry {
     plan: Plan,
     images: Vec<usize>,
     buffers: Vec<usize>,
+    /// For each target that has data, its position in the plan and that of its data among the buffers'.
+    targets: Vec<(usize, usize)>,
 }
 
 struct ImageHeader {
@@ -62,16 +64,19 @@ struct ImageHeader {
 }
 
 record! { Manifest { "plans" => plans, "images" => images, "buffers" => buffers } }
-record! { Entry { "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers } }
+record! { Entry {
+    "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers, "targets" => targets = Vec::new()
+} }
 record! { ImageHeader { "size" => size, "format" => format } }
 
-/// The bytes of a file. An image or a buffer's data that several plans use is stored once.
+/// The bytes of a file. An image or a resource's data that several plans use is stored once.
 pub(crate) fn encode(plans: Vec<BuiltPlan<'_>>) -> Vec<u8> {
     let (mut images, mut buffers) = (Distinct::default(), Distinct::default());
     let entries = plans.into_iter().map(|BuiltPlan { answers, mut plan, images: texels }| Entry {
         answers,
         images: texels.into_iter().map(|image| images.position(image)).collect(),
         buffers: buffer_data(&mut plan).map(|data| buffers.position(data.clone())).collect(),
+        targets: target_data(&plan).map(|(target, data)| (target, buffers.position(data.clone()))).collect(),
         plan,
     });
     let manifest = Manifest {
@@ -136,6 +141,7 @@ fn open_version_1(manifest: &Value) -> Opened<Manifest> {
         plan: field(manifest, "plan")?,
         images: (0..images.len()).collect(),
         buffers: (0..buffers.len()).collect(),
+        targets: Vec::new(),
     };
     Ok(Manifest { plans: vec![only], images, buffers })
 }
@@ -144,6 +150,12 @@ impl Entry {
     fn with_blobs<'a>(self, images: &[Texels<'a>], buffers: &[Arc<[u8]>]) -> Opened<BuiltPlan<'a>> {
         let mut plan = self.plan;
         let images = pick(images, &self.images, plan.images.len())?;
+        for (target, blob) in self.targets {
+            match (plan.resources.get_mut(target).map(|resource| &mut resource.kind), buffers.get(blob)) {
+                (Some(ResourceKind::Target { data, .. }), Some(blob)) => data.clone_from(blob),
+                _ => return Err("its targets' data is not that of its plan".into()),
+            }
+        }
         let buffers = pick(buffers, &self.buffers, buffer_data(&mut plan).count())?;
         buffer_data(&mut plan).zip(buffers).for_each(|(data, blob)| *data = blob);
         check::plan(&plan)?;
@@ -182,6 +194,12 @@ fn buffer_data(plan: &mut Plan) -> impl Iterator<Item = &mut Arc<[u8]>> {
         ResourceKind::Buffer { data, .. } => Some(data),
         ResourceKind::Target { .. } => None,
     })
+}
+
+/// The targets that have data, by their positions.
+fn target_data(plan: &Plan) -> impl Iterator<Item = (usize, &Arc<[u8]>)> {
+    let kinds = plan.resources.iter().map(|resource| &resource.kind).enumerate();
+    kinds.filter(|(_, kind)| kind.target().is_some() && !kind.data().is_empty()).map(|(at, kind)| (at, kind.data()))
 }
 
 /// Items in the order that they were first seen, each once.

@@ -5,8 +5,10 @@ mod compute;
 mod discard;
 mod fuse;
 mod locality;
+mod outline;
 mod splice;
 
 pub(crate) use code::Emitter;
 pub(crate) use compute::Texel;
 pub(crate) use fuse::{Fuser, Joined};
+pub(crate) use outline::{Fixed, Particulars, as_uniform};

@@ -93,14 +93,27 @@ impl Writer<'_> {
             return self.define("let", &count);
         };
         let index = self.index_below(operands[1], limit);
-        let in_range = format!(
+        let mut in_range = format!(
             "{} < {count}",
             if self.ty(operands[1]) == Type::UINT { index.clone() } else { format!("u32({index})") }
         );
-        let place = format!("{buffer}[{index}]{}", self.bindings.fields[&source][field]);
+        let mut place = format!("{buffer}[{index}]{}", self.bindings.fields[&source][field]);
         let is_atomic = self.valid.usage.sources[&source].atomic_fields.contains(&field);
-        let values: Vec<_> = operands[2..].iter().map(|&operand| self.value(operand).to_owned()).collect();
+        let mut values: Vec<_> = operands[2..].iter().map(|&operand| self.value(operand).to_owned()).collect();
         let is_store = matches!(program[id].kind, ExpressionKind::Store(_));
+        let moved = if is_store { self.ty(operands[2]) } else { self.ty(id) };
+        let held = program.declared(operands[0]).and_then(|declared| declared.element()?.fields()[field].ty.items());
+        if let Some((_, length)) = held.filter(|_| moved.items().is_none())
+            && let Some(item) = values.pop()
+        {
+            // A load past the end gives the last item, so that it agrees with indexing the loaded array.
+            if program[id].kind.is_effect() {
+                in_range += &format!(" && u32({item}) < {length}u");
+                place += &format!("[{item}]");
+            } else {
+                place += &format!("[min(u32({item}), {}u)]", length - 1);
+            }
+        }
         let name = if is_store { String::new() } else { self.define("var", &format!("{}()", self.ty(id).wgsl())) };
         let statement = match program[id].kind {
             // The weak exchange may fail for no reason, which the old value alone would not show.
@@ -110,6 +123,14 @@ impl Writer<'_> {
                 values[0]
             ),
             ExpressionKind::Atomic(atomic, _) => format!("{name} = {atomic}(&{place}, {});", values[0]),
+            _ if is_atomic && let Some((_, length)) = moved.items() => {
+                let each = if is_store {
+                    format!("atomicStore(&{place}[item], {}[item]);", values[0])
+                } else {
+                    format!("{name}[item] = atomicLoad(&{place}[item]);")
+                };
+                format!("for (var item = 0u; item < {length}u; item++) {{ {each} }}")
+            }
             _ if is_store && is_atomic => format!("atomicStore(&{place}, {});", values[0]),
             _ if is_store => format!("{place} = {};", values[0]),
             _ if is_atomic => format!("{name} = atomicLoad(&{place});"),

@@ -127,7 +127,14 @@ impl Bindings {
         self.access.insert(source, Reading::Global(if is_bool { format!("({member} != 0u)") } else { member }));
         (
             identifier,
-            UniformMember { name: declaration.name.clone(), semantic, ty: declaration.ty(), offset: 0, size: 0 },
+            UniformMember {
+                name: declaration.name.clone(),
+                semantic,
+                ty: declaration.ty(),
+                offset: 0,
+                size: 0,
+                constant: None,
+            },
         )
     }
 
@@ -221,8 +228,12 @@ impl Bindings {
     /// changes nothing in its layout.
     fn element(&mut self, source: Leaf, buffer: &str, element: &Element, used: &Use) -> String {
         let ty = |field: usize| {
-            let plain = element.fields()[field].ty.wgsl();
-            if used.atomic_fields.contains(&field) { format!("atomic<{plain}>") } else { plain }
+            let ty = element.fields()[field].ty;
+            match ty.items() {
+                _ if !used.atomic_fields.contains(&field) => ty.wgsl(),
+                Some((item, length)) => format!("array<atomic<{}>, {length}>", item.wgsl()),
+                None => format!("atomic<{}>", ty.wgsl()),
+            }
         };
         if element.is_plain() {
             self.fields.insert(source, vec![String::new()]);

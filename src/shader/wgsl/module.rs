@@ -1,6 +1,6 @@
 //! What a lowering reports: all that a renderer has to match.
 
-use crate::shader::{Element, Sampler, Semantic, Tag, TextureType, Type};
+use crate::shader::{Constant, Element, Sampler, Semantic, Tag, TextureType, Type};
 
 /// The name of the vertex entry point.
 pub const VERTEX_ENTRY: &str = "vertex_main";
@@ -198,6 +198,9 @@ pub struct UniformMember {
     pub offset: u32,
     /// Its size in bytes.
     pub size: u32,
+    /// Its value, where passes share their WGSL and this is a constant in which they differ.
+    #[doc(hidden)]
+    pub constant: Option<Constant>,
 }
 
 /// One vertex input.

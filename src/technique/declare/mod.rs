@@ -37,6 +37,8 @@ pub struct Technique {
     pub(in crate::technique) origin: Option<SourceOrigin>,
     pub(in crate::technique) resources: Vec<DeclaredResource>,
     resource_names: HashMap<String, Handle>,
+    /// The positions of the resources that no pass has to use.
+    pub(in crate::technique) optional: BTreeSet<usize>,
     pub(in crate::technique) views: Vec<View>,
     pub(in crate::technique) handles: HashMap<View, Handle>,
     /// In the order of their declarations, whatever their `before`.
@@ -81,6 +83,7 @@ impl Technique {
                 imported: true,
             }],
             resource_names: [("output".into(), Handle(0))].into(),
+            optional: BTreeSet::new(),
             views: vec![View::whole(OUTPUT)],
             handles: [(View::whole(OUTPUT), Handle(0))].into(),
             passes: Vec::new(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Handle, Technique};
-use crate::plan::ResourceKind;
+use crate::plan::{ResourceKind, target_data};
 use crate::render;
 use crate::render::{BufferCount, BufferDescription, ClearValue, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
@@ -18,6 +18,9 @@ pub struct TargetSpec {
     pub description: TargetDescription,
     /// What its first writer clears it to. Without one, that is zero, or 1 for depth.
     pub clear: Option<ClearValue>,
+    /// The texels that it starts with, in its format: whole mips from the first, each with its layers in order, and
+    /// with no padding. A target that has any needs a fixed size.
+    pub data: Arc<[u8]>,
     /// Whether it is cleared only once, and keeps its contents from frame to frame.
     pub persistent: bool,
     /// It shares memory only with resources of the same class.
@@ -31,12 +34,20 @@ pub struct TargetSpec {
 impl TargetSpec {
     /// A transient target with the default clear value.
     pub fn new(description: TargetDescription) -> Self {
-        Self { description, clear: None, persistent: false, alias_class: None, initial_usage: None, final_usage: None }
+        Self {
+            description,
+            clear: None,
+            data: Arc::default(),
+            persistent: false,
+            alias_class: None,
+            initial_usage: None,
+            final_usage: None,
+        }
     }
 
     pub(in crate::technique) fn kind(&self) -> ResourceKind {
         let clear = self.clear.unwrap_or(ClearValue::default_for(self.description.format));
-        ResourceKind::Target { description: self.description, clear }
+        ResourceKind::Target { description: self.description, clear, data: self.data.clone() }
     }
 }
 
@@ -177,6 +188,22 @@ impl Technique {
         }
     }
 
+    /// Declares a buffer that the host supplies.
+    pub fn add_buffer_import(&mut self, name: &str, spec: BufferSpec, origin: Option<SourceOrigin>) -> Declaring {
+        if spec.persistent || !spec.data.is_empty() {
+            let message = format!("buffer \"{name}\" is imported, so its host gives it its contents");
+            return Err(Diagnostic::error(Code::Resource, message).at(origin));
+        }
+        render::Resource::buffer(name, spec.description()).at(origin.clone()).check()?;
+        self.register(DeclaredResource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: true })
+    }
+
+    /// Makes it no fault if no pass uses a resource.
+    #[cfg(feature = "lua")]
+    pub(crate) fn allow_unused(&mut self, handle: Handle) {
+        self.optional.insert(self.view(handle).resource);
+    }
+
     /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
     pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
         let (resource, part) = (self.resource(target), self.part(target));
@@ -200,6 +227,8 @@ impl Technique {
             _ if imported && spec.description.has_varying_mips() => {
                 "is imported and follows the viewport, so its mips need a number".to_owned()
             }
+            _ if imported && !spec.data.is_empty() => "is imported, so its host gives it its contents".to_owned(),
+            _ if let Some(fault) = target_data::fault(&spec.description, spec.data.len()) => fault,
             _ if !imported && spec.initial_usage.or(spec.final_usage).is_some() => {
                 "is not imported, so it has no initial or final usage".to_owned()
             }

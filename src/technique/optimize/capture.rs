@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::plan::{Capabilities, ImageSource, ResourceKind};
-use crate::render::{ClearValue, Residency, StoreOp, TargetDescription, TargetFormat, TargetSize};
+use crate::render::{Residency, StoreOp, TargetDescription, TargetFormat, TargetSize};
 use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail};
 use crate::technique::declare::view::check_part;
 use crate::technique::declare::{Declared, OUTPUT, Technique};
@@ -131,5 +131,5 @@ fn keep(resolved: &mut ResolvedTechnique, number: usize, source: SlotSource) -> 
 /// An image's size is not known here, so it is captured at the viewport's.
 fn stretched_image() -> ResourceKind {
     let description = TargetDescription::new(TargetFormat::Rgba16Float, TargetSize::Viewport(1.0));
-    ResourceKind::Target { description, clear: ClearValue::default_for(description.format) }
+    ResourceKind::blank_target(description)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::texel;
 use crate::plan::{Attachment, Capabilities, ResourceKind, Threads, Work};
-use crate::render::{ClearValue, LoadOp, Residency, StoreOp, TargetDescription, TargetFormat, TargetShape};
+use crate::render::{LoadOp, Residency, StoreOp, TargetDescription, TargetFormat, TargetShape};
 use crate::shader::{Declaration, Emitter, ExpressionId, Tag, Texel};
 use crate::technique::declare::OUTPUT;
 use crate::technique::declare::view::texture_type;
@@ -44,7 +44,7 @@ fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) 
     let mut pass = Some(&resolved.passes[position]).filter(|pass| pass.colors.len() == 1)?.clone();
 
     let description = Some(output.without_srgb()).filter(|twin| can_store(twin, capabilities))?;
-    let kind = ResourceKind::Target { description, clear: ClearValue::default_for(description.format) };
+    let kind = ResourceKind::blank_target(description);
     let twin = resolved.add_resource(ResolvedResource::generated("output:encoded".into(), kind, None));
     (pass.colors[0].target, pass.colors[0].load) = (Location::whole(twin), Some(LoadOp::DontCare));
     resolved.passes[position] = converted(resolved, &pass, texel::srgb_encoded, capabilities)?;

@@ -7,12 +7,13 @@ mod texel;
 
 use std::collections::HashSet;
 
-use super::declare::{OUTPUT, Technique};
+use super::declare::{Bound, OUTPUT, Reference, Technique};
 use super::resolved::{Location, ResolvedPass, ResolvedTechnique};
 use super::schedule::Schedule;
-use super::{CompileOptions, schedule};
+use super::{CompileOptions, programs, schedule};
 use crate::plan::Capabilities;
 use crate::render::Residency;
+use crate::shader::Fixed;
 use crate::source::Diagnostics;
 
 pub(super) struct Optimized {
@@ -39,7 +40,23 @@ pub(super) fn optimize(
     if options.compute && !options.plain {
         compute::convert(&mut resolved, capabilities, options.storage_output);
     }
+    let fixed = |pass: &ResolvedPass| fixed_constants(technique, pass, options.plain);
+    programs::share(&mut resolved, technique.jitter.is_some(), capabilities, fixed);
     Ok(Optimized { schedule: schedule::schedule(&resolved, !options.plain)?, resolved, captures })
+}
+
+/// The constants that stay in a pass's WGSL, even where that costs a pipeline. A pass that binds values is meant to
+/// be one of several with its program, so it keeps none.
+fn fixed_constants(technique: &Technique, pass: &ResolvedPass, plain: bool) -> Fixed {
+    let declared = technique.find_pass(&Reference::new(&pass.name, "", None));
+    let mut binds = declared.into_iter().flat_map(|declared| &declared.spec.bind);
+    if plain {
+        Fixed::All
+    } else if binds.any(|bind| matches!(bind.value, Bound::Value(_))) {
+        Fixed::None
+    } else {
+        Fixed::LoopCounts
+    }
 }
 
 /// Removes the passes and resolves that nothing needs. `live` says which survive, if that is known.

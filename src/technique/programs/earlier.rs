@@ -9,7 +9,7 @@ use crate::shader::Program;
 use crate::technique::resolved::{Lowered, ResolvedPass};
 
 /// All that a lowering depends on, besides the program.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Variant {
     Mesh { jitter: bool },
     Other { fold_workgroups: bool },

@@ -5,6 +5,7 @@ mod interface;
 mod limits;
 mod measure;
 mod mesh;
+mod share;
 #[cfg(feature = "viewer")]
 pub(super) mod trace;
 
@@ -13,6 +14,7 @@ use std::thread;
 
 pub(crate) use self::earlier::Earlier;
 use self::earlier::Variant;
+pub(super) use self::share::share;
 use super::resolved::{Lowered, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotSource};
 use crate::plan::Capabilities;
 use crate::shader::wgsl::WgslModule;

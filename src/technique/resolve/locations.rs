@@ -19,7 +19,7 @@ impl<'a> Locations<'a> {
     /// Also gives the memory of the technique's targets and buffers.
     pub fn new(technique: &'a Technique) -> (Self, Vec<ResolvedResource>) {
         let (mut sources, mut resources) = (Vec::new(), Vec::new());
-        for declared in &technique.resources {
+        for (position, declared) in technique.resources.iter().enumerate() {
             let (name, origin) = (declared.name.clone(), declared.origin.clone());
             let (kind, persistent, alias_class, usages) = match &declared.kind {
                 Declared::Target(spec) => {
@@ -36,7 +36,8 @@ impl<'a> Locations<'a> {
                     continue;
                 }
             };
-            let residency = match (declared.imported, persistent) {
+            let has_texels = kind.target().is_some() && !kind.data().is_empty();
+            let residency = match (declared.imported, persistent || has_texels) {
                 (true, _) => Residency::Imported,
                 (_, true) => Residency::Persistent,
                 _ => Residency::Transient,
@@ -51,7 +52,8 @@ impl<'a> Locations<'a> {
                 initial_usage,
                 final_usage,
                 origin,
-                optional: false,
+                optional: technique.optional.contains(&position),
+                restarts: has_texels && !persistent,
             });
         }
         (Self { technique, sources }, resources)

@@ -214,7 +214,7 @@ impl Binder<'_> {
         let resource = self.locations.technique.resource(buffer);
         let fault = match &resource.kind {
             Declared::Buffer(spec)
-                if spec.element.fields().iter().any(|field| field.ty.scalar() != Some(Scalar::UInt)) =>
+                if spec.element.fields().iter().any(|field| field.item_type().scalar() != Some(Scalar::UInt)) =>
             {
                 "does not hold uints".to_owned()
             }

@@ -17,7 +17,7 @@ pub(super) fn attach_stand_ins(technique: &Technique, resolved: &mut ResolvedTec
         let TargetDescription { size, samples, .. } = declared.spec.area;
         let description = TargetDescription { samples, ..TargetDescription::new(TargetFormat::Depth32Float, size) };
         let clear = ClearValue::default_for(description.format);
-        let kind = ResourceKind::Target { description, clear };
+        let kind = ResourceKind::blank_target(description);
         let stand_in = ResolvedResource::generated(format!("{}:area", pass.name), kind, pass.origin.clone());
         let stand_in = Location::whole(resolved.add_resource(stand_in));
 

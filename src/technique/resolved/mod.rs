@@ -30,6 +30,9 @@ pub(crate) struct ResolvedResource {
     pub origin: Option<SourceOrigin>,
     /// Whether it is fine for no pass to use it.
     pub optional: bool,
+    /// Whether it is a target that goes back to its data in each frame. It is persistent all the same, since it has
+    /// contents before any pass writes it.
+    pub restarts: bool,
 }
 
 impl ResolvedResource {
@@ -45,6 +48,7 @@ impl ResolvedResource {
             final_usage: None,
             origin,
             optional: true,
+            restarts: false,
         }
     }
 

@@ -13,6 +13,8 @@ const INDEX_WIDTH: f32 = 84.0;
 const NUMBER_WIDTH: f32 = 80.0;
 /// The most rows that can be scrolled through at once. egui scrolls in `f32` points, which cannot tell many more apart.
 const PAGE: u64 = 100_000;
+/// The most items of one array that get a column. Every column is laid out in every frame.
+const SHOWN_ITEMS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -44,7 +46,8 @@ impl Table {
                 }
             });
             ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
-                show_header(ui, element);
+                let columns = columns(element);
+                show_header(ui, &columns);
                 ui.spacing_mut().item_spacing.y = 0.0;
                 let page = count.saturating_sub(self.first).min(PAGE) as usize;
                 rows.show_rows(ui, ROW_HEIGHT, page, |ui, visible| {
@@ -53,7 +56,7 @@ impl Table {
                         self.read(session, buffer, element, visible);
                     }
                     for (index, values) in self.indices.clone().zip(&self.rows) {
-                        show_row(ui, element, index, values);
+                        show_row(ui, &columns, index, values);
                     }
                 });
             });
@@ -67,8 +70,9 @@ impl Table {
         let stride = u64::from(element.stride());
         // Reading fails when the device is lost, which the window reports by itself.
         let bytes = session.host.gpu().read_buffer(buffer, rows.start * stride..rows.end * stride).unwrap_or_default();
-        let value = |row: &[u8], field: &Field| Constant::read_from(field.ty, &row[field.offset as usize..]);
-        let row = |row: &[u8]| element.fields().iter().map(|field| value(row, field)).collect();
+        let columns = columns(element);
+        let row =
+            |row: &[u8]| columns.iter().map(|it| Constant::read_from(it.ty, &row[it.offset as usize..])).collect();
         self.rows = bytes.chunks_exact(stride as usize).map(row).collect();
         self.indices = rows;
         self.frames = session.frames();
@@ -83,6 +87,18 @@ impl Table {
     }
 }
 
+/// The fields, with each of an array's first items as a field of its own.
+fn columns(element: &Element) -> Vec<Field> {
+    let mut columns = Vec::new();
+    for field in element.fields() {
+        for (item, offset) in field.offsets().enumerate().take(SHOWN_ITEMS) {
+            let name = field.ty.items().map_or(field.name.clone(), |_| format!("{}[{item}]", field.name));
+            columns.push(Field { name, ty: field.item_type(), offset: offset as u32 });
+        }
+    }
+    columns
+}
+
 fn title(field: &Field) -> String {
     format!("{} {}", field.name, field.ty).trim_start().to_owned()
 }
@@ -92,31 +108,31 @@ fn width(field: &Field) -> f32 {
 }
 
 /// Takes the room for one row, and returns it with the right edge of each field.
-fn allocate(ui: &mut Ui, element: &Element) -> (Rect, Vec<f32>) {
-    let total = INDEX_WIDTH + element.fields().iter().map(width).sum::<f32>() + 12.0;
+fn allocate(ui: &mut Ui, columns: &[Field]) -> (Rect, Vec<f32>) {
+    let total = INDEX_WIDTH + columns.iter().map(width).sum::<f32>() + 12.0;
     let (rect, _) = ui.allocate_exact_size(vec2(total, ROW_HEIGHT), Sense::hover());
     let advance = |edge: &mut f32, field| {
         *edge += width(field);
         Some(*edge)
     };
-    (rect, element.fields().iter().scan(rect.left() + INDEX_WIDTH, advance).collect())
+    (rect, columns.iter().scan(rect.left() + INDEX_WIDTH, advance).collect())
 }
 
 fn write(ui: &Ui, row: Rect, right: f32, text: impl ToString, color: egui::Color32) {
     ui.painter().text(pos2(right, row.center().y), Align2::RIGHT_CENTER, text, theme::code_font(), color);
 }
 
-fn show_header(ui: &mut Ui, element: &Element) {
-    let (rect, edges) = allocate(ui, element);
+fn show_header(ui: &mut Ui, columns: &[Field]) {
+    let (rect, edges) = allocate(ui, columns);
     write(ui, rect, rect.left() + INDEX_WIDTH, "index", theme::FAINT);
-    for (field, edge) in element.fields().iter().zip(edges) {
+    for (field, edge) in columns.iter().zip(edges) {
         write(ui, rect, edge, title(field), theme::VALUE);
         ui.painter().hline(edge - width(field) + 20.0..=edge, rect.bottom(), (1.0, theme::LINE));
     }
 }
 
-fn show_row(ui: &mut Ui, element: &Element, index: u64, values: &[Constant]) {
-    let (rect, edges) = allocate(ui, element);
+fn show_row(ui: &mut Ui, columns: &[Field], index: u64, values: &[Constant]) {
+    let (rect, edges) = allocate(ui, columns);
     if index % 2 == 1 {
         ui.painter().rect_filled(rect, 0, theme::PANEL);
     }

@@ -35,7 +35,10 @@ choice! { BindingKind {
     "MaterialTable" => MaterialTable(row)
 } }
 record! { UniformBlock { "size" => size, "members" => members } }
-record! { UniformMember { "name" => name, "semantic" => semantic, "ty" => ty, "offset" => offset, "size" => size } }
+record! { UniformMember {
+    "name" => name, "semantic" => semantic, "ty" => ty, "offset" => offset, "size" => size,
+    "constant" => constant = None
+} }
 
 impl Stored for BindGroup {
     fn store(&self) -> Value {

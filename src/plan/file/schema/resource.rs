@@ -46,11 +46,11 @@ choice! { BufferCount {
     "Fixed" => Fixed(count), "PerTexel" => PerTexel { "target" => target, "mip" => mip, "times" => times }
 } }
 
-/// A buffer's data is a blob, and no part of the JSON.
+/// The data of a buffer or a target is a blob, and no part of the JSON.
 impl Stored for ResourceKind {
     fn store(&self) -> Value {
         match self {
-            Self::Target { description, clear } => {
+            Self::Target { description, clear, .. } => {
                 json!({ "Target": { "description": description.store(), "clear": clear.store() } })
             }
             Self::Buffer { description, element, .. } => {
@@ -61,9 +61,11 @@ impl Stored for ResourceKind {
 
     fn open(value: &Value) -> Opened<Self> {
         Ok(match variant(value)? {
-            ("Target", target) => {
-                Self::Target { description: field(target, "description")?, clear: field(target, "clear")? }
-            }
+            ("Target", target) => Self::Target {
+                description: field(target, "description")?,
+                clear: field(target, "clear")?,
+                data: Default::default(),
+            },
             ("Buffer", buffer) => Self::Buffer {
                 description: field(buffer, "description")?,
                 element: field(buffer, "element")?,
