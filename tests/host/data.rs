@@ -45,6 +45,7 @@ fn a_path_starts_from_the_file_that_names_it_and_stays_in_the_project() {
     assert_eq!(faults(reading("é.bin")), "");
     assert_eq!(faults(reading(r"..\\données\\é.bin")), "");
     assert!(faults(reading("e.bin")).contains("no such file: did you mean \"é.bin\"?"));
+    assert!(faults(reading("")).contains("must not be empty"));
     assert!(faults(reading(".")).contains("it is a folder"));
     assert!(faults(reading("../../secret.bin")).contains("it is outside the project"));
     #[cfg(unix)]
@@ -117,4 +118,14 @@ fn a_built_file_whose_data_does_not_fit_is_refused() {
     };
     assert!(refusal(r#""Absolute":[1,1]"#, r#""Absolute":[2,1]"#).contains("the data does not fit the target"));
     assert!(refusal(r#""targets":[[1,0]]"#, r#""targets":[[1,7]]"#).contains("data is not that of its plan"));
+}
+
+#[test]
+fn more_steps_of_the_fluid_solver_build_no_more_pipelines() {
+    let Some(gpu) = gpu() else { return };
+    let mut host = Host::load(&gpu, recipe(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/fluid.jsl"))).unwrap();
+    let (passes, built) = (host.loaded().unwrap().plan().passes.len(), gpu.counters().pipelines_built);
+    host.set("iterations", 48).unwrap();
+    red(&mut host);
+    assert_eq!((host.loaded().unwrap().plan().passes.len(), gpu.counters().pipelines_built), (passes + 36, built));
 }

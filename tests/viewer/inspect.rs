@@ -145,3 +145,17 @@ fn a_buffer_is_a_table() {
     viewer.copies("99\t16777315\t49.5,1,2\n");
     viewer.rests();
 }
+
+#[test]
+fn each_item_of_an_array_has_a_column() {
+    let script = technique(
+        "local items = graph:buffer('items', { element = { ends = shader.array(shader.vec3, 2) }, count = 2 })
+        graph:compute('place', { over = items, run = function(id)
+            items:store(id.x, shader.vec3(1, 2, 3), 'ends', id.x)
+        end })
+        fill('show', { color = graph.output }, function() return shader.vec4(items:load(0).ends[0], 1) end)",
+    );
+    let Some(viewer) = Viewer::open(&script, WITH_PANELS) else { return };
+    viewer.press("3 Next");
+    viewer.copies("0\t1,2,3\t0,0,0\n1\t0,0,0\t1,2,3\n");
+}

@@ -21,7 +21,7 @@ pub(super) use self::build::Build;
 pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
 pub(super) use self::handle::{resource_name, reword_unknown_method};
-use super::binding::{Exports, Spec, argument, origin, seal};
+use super::binding::{Exports, Spec, argument, fail, origin, seal};
 use super::require::Modules;
 use super::runtime::state;
 
@@ -33,7 +33,11 @@ pub(super) fn module(lua: &Lua) -> Result<Table> {
     })?;
     exports.add("checkOptions", check_options)?;
     exports.add("read", |lua, [path]| {
-        state::<Modules>(lua).read_data(lua, &argument::<String>(lua, "the path to read", &path)?)
+        let path: String = argument(lua, "the path to read", &path)?;
+        if path.is_empty() {
+            return Err(fail(lua, "the path to read must not be empty"));
+        }
+        state::<Modules>(lua).read_data(lua, &path)
     })?;
     seal(lua, "@jess/render", exports.table)
 }

@@ -2,6 +2,7 @@
 //! takes the constants that differ between them from uniforms.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
 use super::Emitter;
 use crate::shader::{
@@ -20,14 +21,24 @@ pub(crate) enum Fixed {
 
 /// A program's live code, numbered in the order that a walk back from its results meets it. The arena's own order
 /// would not do: a value that an earlier pass has read already comes first there.
-#[derive(Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq)]
 pub(crate) struct Outline {
     kinds: Vec<ExpressionKind>,
     /// The numbers of what the stages, and then each node, refer to.
-    links: Vec<Option<u32>>,
+    links: Vec<u32>,
     declarations: Vec<Interface>,
     fixed: Vec<Constant>,
     workgroup: [u32; 3],
+}
+
+/// Among the links, stands for a scope or a predecessor that a node lacks.
+const NO_LINK: u32 = u32::MAX;
+
+/// Outlines that differ seldom have the same links, and a list of numbers is far quicker to hash than the kinds are.
+impl Hash for Outline {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.links, &self.fixed).hash(state);
+    }
 }
 
 /// What one program has in the gaps of its outline, in the outline's order.
@@ -38,7 +49,7 @@ pub(crate) struct Particulars {
 }
 
 /// All of a declaration that shows in WGSL.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 struct Interface {
     /// Only where the renderer finds it by its name.
     name: Option<String>,
@@ -46,7 +57,7 @@ struct Interface {
     kind: InterfaceKind,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 enum InterfaceKind {
     Parameter(Type),
     Texture { ty: TextureType, storage_format: Option<String>, mipmapped: bool },
@@ -106,7 +117,7 @@ impl Program {
         let (mut outline, mut particulars) = (Outline::default(), Particulars::default());
         outline.workgroup = self.stages.workgroup;
         for (stage, finish) in self.stages.finishes() {
-            outline.links.extend([Some(stage as u32), Some(walk.number(finish))]);
+            outline.links.extend([stage as u32, walk.number(finish)]);
         }
         let predecessors = self.predecessors();
         while let Some(&id) = walk.met.get(outline.kinds.len()) {
@@ -122,9 +133,9 @@ impl Program {
                 particulars.declarations.push(declaration);
             } else {
                 outline.kinds.push(kind.clone());
-                outline.links.push(Some(operands.len() as u32));
+                outline.links.push(operands.len() as u32);
                 let linked = operands.iter().copied().map(Some).chain([self.scope(id), predecessors[id.index()]]);
-                outline.links.extend(linked.map(|linked| linked.map(|linked| walk.number(linked))));
+                outline.links.extend(linked.map(|linked| linked.map_or(NO_LINK, |linked| walk.number(linked))));
                 if *kind == ExpressionKind::Loop && fixed == Fixed::LoopCounts {
                     outline.fixed.extend(self.constant(operands[0]));
                 }
@@ -132,17 +143,21 @@ impl Program {
         }
         // The vertex stage's results are the varyings' values, in this order.
         let position = |varying| particulars.declarations.iter().position(|read| read == varying);
-        outline.links.extend(self.stages.varyings.iter().map(|varying| Some(position(varying)? as u32)));
+        outline
+            .links
+            .extend(self.stages.varyings.iter().map(|varying| position(varying).map_or(NO_LINK, |at| at as u32)));
         (outline, particulars)
     }
 
     /// For each node of a stage or function, the one that runs just before it there. Its operands alone do not say
     /// whether a load comes before a store or after it.
     fn predecessors(&self) -> Vec<Option<ExpressionId>> {
-        let (mut predecessors, mut latest) = (vec![None; self.len()], BTreeMap::new());
-        for id in self.live().into_iter().filter(|&id| self.source(id).is_none()) {
-            if let Some(unit) = self.scopes(id).last() {
-                predecessors[id.index()] = latest.insert(unit, id);
+        let mut predecessors = vec![None; self.len()];
+        for unit in &self.usage().units {
+            let in_order = unit.nodes.iter().filter(|&&id| self.scope(id).is_some() && self.source(id).is_none());
+            let mut latest = None;
+            for &id in in_order {
+                predecessors[id.index()] = latest.replace(id);
             }
         }
         predecessors

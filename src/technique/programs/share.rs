@@ -102,7 +102,10 @@ fn common_pass(passes: &[ResolvedPass], members: &[Member]) -> Option<(ResolvedP
 
     // Constants that agree in every pass are one uniform, or none at all if the passes agree too.
     let (mut columns, mut names) = (HashMap::new(), BTreeMap::new());
-    for (position, &(id, constant)) in first.particulars.constants.iter().enumerate() {
+    let mut constants: Vec<_> = first.particulars.constants.iter().enumerate().collect();
+    // This numbers the uniforms in the order that the code reads them.
+    constants.sort_unstable_by_key(|(_, (id, _))| *id);
+    for (position, &(id, constant)) in constants {
         let column = || members.iter().map(|member| member.particulars.constants[position].1);
         if column().any(|other| other != constant) {
             let name = format!("constants/constant{}", columns.len());
