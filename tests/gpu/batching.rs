@@ -2,10 +2,11 @@
 
 use glam::{Mat4, Vec3};
 use jess::gpu::wgpu::{Features, Limits};
-use jess::scene::{AlphaMode, ColorSpace, Image, Scene, Texture};
+use jess::host::{Frame, Host};
+use jess::scene::{AlphaMode, ColorSpace, Image, Material, Model, Scene, Texture};
 use jess::shader::wgsl::BindingKind;
 
-use super::rig::{Rig, view_from};
+use super::rig::{Rig, ok, view_from};
 use super::scenes::{BASE_COLOR, DEPTH, add, along_x, at, crowd, ids, load, mesh_pass, painted, square};
 
 /// A rig for each way of drawing from a buffer of commands. The first can draw only one in a call.
@@ -186,4 +187,21 @@ fn derivatives_of_what_a_material_scales_are_right_at_the_edges_of_triangles() {
     end"#;
     load(&mut rig, &format!("vertex = gltf.vertex, fragment = {fragment}"));
     assert_eq!((channel(&mut rig, 0), channel(&mut rig, 1)), (counting(), counting()));
+}
+
+#[test]
+fn a_scene_that_gains_materials_keeps_its_picture_and_takes_no_more_draws() {
+    let (Some(gpu), mut scene) = (super::device::gpu(), Model::builtin().scene().clone()) else { return };
+    scene.materials[0].alpha = AlphaMode::Mask(0.5);
+    let mut host = Host::load(&gpu, "@jess/techniques/standard").unwrap();
+    let mut draw = |scene: &Scene| {
+        host.set_scene(scene.clone());
+        ok(host.render(&Frame::new([128, 96])));
+        (host.read_output().unwrap().to_rgba8(), host.renderer().drawn().draws)
+    };
+    let (few, _) = draw(&scene);
+    scene.materials.resize(300, Material::default());
+    let (many, _) = draw(&scene);
+    assert!(few.iter().zip(&many).all(|(few, many)| few.abs_diff(*many) <= 1));
+    assert_eq!(draw(&tiles()).1, 2, "one for the depth, and one for the colour");
 }

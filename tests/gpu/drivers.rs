@@ -255,3 +255,18 @@ fn memory_is_level_when_uniforms_decide_branches_and_loops() {
     let (few, many) = (peak_kib("20"), peak_kib("400"));
     assert!(few > 0 && many < few + 20 * 1024, "{few} KiB after 20 frames, and {many} KiB after 400");
 }
+
+#[test]
+fn each_pixel_gets_the_size_of_the_mip_that_it_asks_for() {
+    let Some(mut rig) = Rig::new() else { return };
+    let body = r#"local t = graph:target("t", { size = { 21, 5 }, mips = 4 })
+        graph:fullscreen("fill", { color = t:mip(0), fragment = function() return shader.vec4(1) end })
+        graph:fullscreen("sizes", { size = { 4, 1 }, fragment = function()
+            return shader.vec4(t:size(shader.int(shader.fragCoord.x)), 0, 1)
+        end })"#;
+    let sizes = rig.capture(&["sizes"]).load(&format!("{body} {SHOW}")).draw().captured(0);
+    assert_eq!(
+        Vec::from_iter(sizes.values().map(|[x, y, ..]| [x, y])),
+        [[21.0, 5.0], [10.0, 2.0], [5.0, 1.0], [2.0, 1.0]]
+    );
+}

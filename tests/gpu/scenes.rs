@@ -61,6 +61,8 @@ pub fn crowd() -> Scene {
     let (mut scene, mut random) = (Scene::default(), fastrand::Rng::with_seed(8));
     [Mesh::cube(), Mesh::sphere(6), square()].into_iter().for_each(|mesh| _ = scene.add_mesh(mesh));
     (0..3).for_each(|index| _ = scene.add_material(painted([index as f32 / 2.0, 1.0, 0.5, 1.0], AlphaMode::Opaque)));
+    // With so many, every device reads the materials from a table.
+    scene.materials.resize(300, Material::default());
     for index in 0..600 {
         let mut vector = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
         let place = Mat4::from_translation(vector() * vec3(2.0, 9.0, 14.0) + Vec3::X * (index as f32 / 10.0 - 30.0));

@@ -1,6 +1,7 @@
 //! Pipelines and their layouts, cached by what they contain so that a reload builds only those that changed.
 
 mod amend;
+pub(super) mod few_materials;
 mod groups;
 mod layout;
 mod nameless;

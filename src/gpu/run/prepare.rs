@@ -9,7 +9,7 @@ use super::once::OncePasses;
 use crate::gpu::device::Device;
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::images::{Alpha, GpuImage, check_image_memory, needs_halving};
-use crate::gpu::pipeline::{Pipeline, Program, RasterKey, Variant};
+use crate::gpu::pipeline::{Pipeline, Program, RasterKey, Variant, few_materials};
 use crate::gpu::scene::{SceneNeeds, ShaderNeeds};
 use crate::plan::{Plan, PlanPass, filtering};
 use crate::render::TargetFormat;
@@ -29,6 +29,8 @@ pub(crate) struct PreparedPlan {
     pub images: Vec<Arc<GpuImage>>,
     pub needs: SceneNeeds,
     pub once: OncePasses,
+    /// Whether it has been changed to suit a scene with few materials.
+    pub is_for_few_materials: bool,
     pipelines_built: u64,
     warnings: Diagnostics,
 }
@@ -53,6 +55,8 @@ impl Gpu {
     pub fn prepare(&self, mut plan: Arc<Plan>, images: &[Arc<Image>], scene: &Scene) -> Result<Prepared, Diagnostics> {
         let (device, mut needs) = (&self.0.device, SceneNeeds::default());
         let mut warnings = filtering::fit(&mut plan, &device.capabilities);
+        let is_for_few_materials =
+            few_materials::are_few(device, scene.materials.len()) && few_materials::drop_tables(&mut plan);
         let passes = plan.passes.iter().map(|pass| PreparedPass::new(self, &plan, pass, &mut needs));
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         warnings.extend(self.warning());
@@ -64,7 +68,8 @@ impl Gpu {
         let images = self.upload_plan_images(&plan, images)?;
         needs.preload(device, &self.0.images, scene)?;
         let once = OncePasses::new(&plan, &images);
-        let mut prepared = PreparedPlan { plan, passes, images, needs, once, pipelines_built: 0, warnings };
+        let mut prepared =
+            PreparedPlan { plan, passes, images, needs, once, is_for_few_materials, pipelines_built: 0, warnings };
         prepared.pipelines_built = prepared.build_pipelines(device, &Variant::all_in(scene), &[])?;
         self.0.programs.trim();
         device.check_answers()?;

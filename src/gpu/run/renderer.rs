@@ -27,6 +27,7 @@ use super::timing::{Queries, Timer, Timings};
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::Pixels;
 use crate::gpu::memory::allocation::{Inherit, MemoryUse, Spare};
+use crate::gpu::pipeline::few_materials;
 use crate::gpu::scene::{Camera, Drawn, GpuScene};
 use crate::plan::{InputUse, Plan, ResourcePart};
 use crate::render::Part;
@@ -147,6 +148,12 @@ impl Renderer {
     /// but finding that out reads every object: a still scene is best set once.
     pub fn set_scene(&mut self, scene: &Scene) -> Result<(), Diagnostic> {
         self.scene.set(scene)
+    }
+
+    /// Whether the installed plan was prepared for a smaller scene, and would draw this one faster if prepared again.
+    pub(crate) fn is_outgrown_by(&self, scene: &Scene) -> bool {
+        self.running.as_ref().is_some_and(|running| running.prepared.0.is_for_few_materials)
+            && !few_materials::are_few(&self.gpu.0.device, scene.materials.len())
     }
 
     /// The transforms of some of the scene's objects, to change in place, or `None` if it has fewer.

@@ -71,6 +71,7 @@ impl Host {
         }
         self.upload_scene()?;
         self.renderer.note_posing(started.elapsed());
+        self.suit_plan_to_scene();
         self.renderer.set_parameters(&self.parameters);
         Ok(true)
     }
@@ -125,6 +126,16 @@ impl Host {
             self.state.scene_upload = SceneUpload::Done;
         }
         Ok(())
+    }
+
+    /// Prepares the plan again if the scene has outgrown it. If that fails, the old one still draws the right picture.
+    fn suit_plan_to_scene(&mut self) {
+        let scene = self.scene.model.scene_to_draw();
+        if let Some(loaded) = self.loaded().filter(|_| self.renderer.is_outgrown_by(scene))
+            && let Ok(prepared) = self.gpu().prepare(loaded.plan().clone(), loaded.images(), scene)
+        {
+            self.renderer.install(&prepared, self.recipe.size).ok();
+        }
     }
 }
 

@@ -69,8 +69,19 @@ impl Writer<'_> {
                 return String::new();
             }
             TextureOperation::Size => {
-                list.extend(text(TextureArgument::Level));
-                return self.define("let", &format!("{}(textureDimensions({}))", self.ty(id).wgsl(), list.join(", ")));
+                let size = match argument(TextureArgument::Level) {
+                    // lavapipe takes one thread's level for all the threads beside it, so the size is worked out.
+                    Some(level) if self.program.constant(level).is_none() => {
+                        let whole = Type::of(Scalar::UInt, self.ty(id).components() as u8).wgsl();
+                        let level = self.converted(level, Scalar::UInt);
+                        format!("max(textureDimensions({texture}) >> {whole}({level}), {whole}(1u))")
+                    }
+                    _ => {
+                        list.extend(text(TextureArgument::Level));
+                        format!("textureDimensions({})", list.join(", "))
+                    }
+                };
+                return self.define("let", &format!("{}({size})", self.ty(id).wgsl()));
             }
             TextureOperation::Layers => "textureNumLayers",
             TextureOperation::Levels => "textureNumLevels",
