@@ -1,5 +1,6 @@
 //! One file for each row of the table in `docs/performance.md`.
 
+mod crowd;
 mod frame;
 mod fusion;
 mod graph;
@@ -15,10 +16,11 @@ mod typing;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 11] = [
+pub const ALL: [(&str, Row); 12] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
+    ("crowd", crowd::run),
     ("shading", shading::run),
     ("fusion", fusion::run),
     ("lowering", lowering::run),
