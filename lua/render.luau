@@ -177,8 +177,8 @@ export type ImportSpec = {
 export type BufferSpec = {
 	--- A type such as `shader.vec4`, or a table of named types.
 	element: shader.Element,
-	--- A number, or so many elements for each texel of a target. It defaults to the length of `data`.
-	count: (number | { per: Target, times: number? })?,
+	--- A number, or so many for each texel of a target or each of `scene.objects`. It defaults to the length of `data`.
+	count: (number | { read per: Target | shader.Storage, read times: number? })?,
 	--- What it starts with: a list of elements, a flat list of their numbers, or laid-out bytes.
 	data: any?,
 	--- Whether it starts so only once, and keeps its contents from frame to frame.
@@ -321,7 +321,7 @@ export type DrawSpec = {
 
 export type ComputeSpec = {
 	--- One thread for each texel or element, or `{ x, y, z }` threads.
-	over: (Target | Buffer | { number })?,
+	over: (Target | Buffer | shader.Storage | { number })?,
 	--- Three uints that count workgroups, in place of `over`.
 	indirect: Buffer?,
 	program: Program?,

@@ -212,6 +212,8 @@ export type Module = {
 	input: (name: string, type: Type) -> Value,
 	--- A factor or map of the material being drawn. `@jess/gltf` puts them together.
 	material: (name: string) -> any,
+	--- One of the scene's tables, or with a name, the rows that have it. `@jess/scene` puts them together.
+	scene: (table: string, name: string?) -> any,
 	--- Zeroed memory that the threads of a workgroup share.
 	shared: (element: Element, count: number) -> Storage,
 

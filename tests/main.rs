@@ -26,6 +26,8 @@ mod lua;
 #[cfg(feature = "cli")]
 mod manual;
 #[cfg(feature = "cli")]
+mod rays;
+#[cfg(feature = "cli")]
 mod scene;
 #[cfg(feature = "cli")]
 mod stored;

@@ -12,6 +12,8 @@ pub enum Input<'a> {
     Second(&'a wgpu::TextureView),
     Sampler,
     Time,
+    /// At binding 4, which the fragments declare.
+    Storage(&'a wgpu::Buffer),
 }
 
 pub struct Passes {
@@ -49,6 +51,7 @@ impl Passes {
             Input::Source(view) => (0, wgpu::BindingResource::TextureView(view)),
             Input::Second(view) => (1, wgpu::BindingResource::TextureView(view)),
             Input::Sampler => (2, wgpu::BindingResource::Sampler(&self.sampler)),
+            Input::Storage(buffer) => (4, buffer.as_entire_binding()),
             Input::Time => (3, self.time.as_entire_binding()),
         });
         let group = (!inputs.is_empty()).then(|| super::group(&self.gpu, &pipeline, 0, resources.collect()));

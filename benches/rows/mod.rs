@@ -8,6 +8,7 @@ mod lowering;
 mod luau;
 mod memory;
 mod objects;
+mod rays;
 mod reload;
 mod shading;
 mod startup;
@@ -22,6 +23,7 @@ pub const ALL: [(&str, Row); 12] = [
     ("objects", objects::run),
     ("crowd", crowd::run),
     ("shading", shading::run),
+    ("rays", rays::run),
     ("fusion", fusion::run),
     ("lowering", lowering::run),
     ("luau", luau::run),

@@ -16,6 +16,7 @@ mod pass;
 mod plan_id;
 #[cfg(feature = "gpu")]
 pub(crate) mod retarget;
+pub(crate) mod scene;
 mod state;
 pub(crate) mod target_data;
 

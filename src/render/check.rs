@@ -37,7 +37,9 @@ impl Resource {
             }
             Storage::Target(description) => target_fault(name, &description),
             Storage::Buffer(buffer) => {
-                let (BufferCount::Fixed(count) | BufferCount::PerTexel { times: count, .. }) = buffer.count;
+                let (BufferCount::Fixed(count)
+                | BufferCount::PerTexel { times: count, .. }
+                | BufferCount::PerRow { times: count, .. }) = buffer.count;
                 (count == 0 || buffer.stride == 0).then_some(Kind::ZeroSize { resource: name, is: "buffer" })
             }
         }

@@ -226,6 +226,44 @@ pub enum BufferCount {
         /// Elements for each texel.
         times: u32,
     },
+    /// A number of elements for each of the scene's objects, materials or lights.
+    #[non_exhaustive]
+    PerRow {
+        /// What is counted.
+        rows: SceneRows,
+        /// Elements for each.
+        times: u32,
+        /// How many rows there are. It is 1 until a renderer sets it for its scene, and never 0.
+        found: u32,
+    },
+}
+
+impl BufferCount {
+    /// `times` elements for each row of any scene.
+    pub fn per_row(rows: SceneRows, times: u32) -> Self {
+        Self::PerRow { rows, times, found: 1 }
+    }
+}
+
+/// One of the scene's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum SceneRows {
+    Objects,
+    Materials,
+    Lights,
+}
+
+impl SceneRows {
+    /// What one of them is called.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Objects => "object",
+            Self::Materials => "material",
+            Self::Lights => "light",
+        }
+    }
 }
 
 /// All that decides a buffer's memory.
@@ -248,6 +286,7 @@ impl BufferDescription {
     pub fn elements(&self, viewport: [u32; 2]) -> u64 {
         match self.count {
             BufferCount::Fixed(count) => count.into(),
+            BufferCount::PerRow { times, found, .. } => u64::from(times) * u64::from(found),
             BufferCount::PerTexel { target, mip, times } => {
                 target.extent(viewport, mip).into_iter().map(u64::from).fold(times.into(), u64::saturating_mul)
             }
@@ -272,6 +311,8 @@ pub enum Residency {
     History,
     /// The host's, like the window's backbuffer.
     Imported,
+    /// The renderer's, which fills it from the scene. Passes only read it.
+    Scene,
 }
 
 impl fmt::Display for Residency {
@@ -281,6 +322,7 @@ impl fmt::Display for Residency {
             Self::Persistent => "persistent",
             Self::History => "history",
             Self::Imported => "imported",
+            Self::Scene => "scene",
         })
     }
 }

@@ -65,7 +65,7 @@ impl CompiledGraph {
                 Some(lifetime) => format!("{} .. {}", pass(lifetime.first), pass(lifetime.last)),
                 None => "unused".to_owned(),
             };
-            let [format, size] = resource.storage.columns();
+            let [format, size] = resource.columns();
             ([printable(&resource.name), format, size, resource.residency.to_string()], lifetime)
         };
         let rows: Vec<_> = graph.resources().map(row).collect();
@@ -73,6 +73,19 @@ impl CompiledGraph {
         let widths = [0, 1, 2, 3].map(widest);
         let pad = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
         rows.iter().map(|(cells, lifetime)| cells.iter().zip(widths).map(pad).collect::<String>() + lifetime).collect()
+    }
+}
+
+impl super::Resource {
+    /// Whether it is one of the scene's tables whose size no graph can know.
+    pub(crate) fn is_sized_by_scene(&self) -> bool {
+        let has_rows = matches!(self.storage, Storage::Buffer(it) if matches!(it.count, BufferCount::PerRow { .. }));
+        self.residency == super::Residency::Scene && !has_rows
+    }
+
+    fn columns(&self) -> [String; 2] {
+        let [format, size] = self.storage.columns();
+        [format, if self.is_sized_by_scene() { "as needed".to_owned() } else { size }]
     }
 }
 
@@ -84,6 +97,7 @@ impl Storage {
             Self::Buffer(buffer) => {
                 let count = match buffer.count {
                     BufferCount::Fixed(count) => count.to_string(),
+                    BufferCount::PerRow { rows, times, .. } => format!("{times} per {}", rows.noun()),
                     BufferCount::PerTexel { target, mip, times } => {
                         let mip = Part { mip: Some(mip).filter(|&mip| mip > 0), layer: None };
                         format!(

@@ -53,7 +53,7 @@ pub use alias::{AliasGroup, Lifetime};
 pub use attachment::{ClearValue, LoadOp, StoreOp};
 pub use compiled::CompiledGraph;
 pub use description::{
-    BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize, Usages,
+    BufferCount, BufferDescription, Part, Residency, SceneRows, TargetDescription, TargetShape, TargetSize, Usages,
 };
 pub use error::{GraphError, GraphErrorKind};
 pub use format::TargetFormat;

@@ -53,6 +53,7 @@ impl StillLife {
         let (mesh, material) = (self.scene.add_mesh(mesh), self.scene.add_material(material));
         let node = self.scene.add_object(mesh, material, Mat4::IDENTITY);
         self.rig.nodes.push(Node { name: name.to_owned(), transform, ..Node::default() });
+        self.rig.material_names.push(name.to_owned());
         self.rig.order.push(node);
         self.rig.placements.push(Placement { node, instance: Mat4::IDENTITY, deformer: None });
         node

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Mat3, Mat4, Vec3};
 
 use super::posed::Posing;
+use super::{Light, Names};
 use crate::shader::{Filter, Wrap};
 
 /// Meshes, materials and the objects that place them.
@@ -21,6 +22,9 @@ pub struct Scene {
     pub materials: Vec<Material>,
     /// What is drawn. An object's `objectId` is its position here plus one.
     pub objects: Vec<Object>,
+    /// What `@jess/scene` lists as lights.
+    pub lights: Vec<Light>,
+    pub(crate) names: Names,
     /// What cameras frame and shadows cover.
     pub bounds: Sphere,
     /// By mesh: the joints and weights from which a renderer makes each skinned or morphed one.

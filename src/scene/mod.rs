@@ -26,14 +26,17 @@ mod decode;
 mod deform;
 mod files;
 mod gltf;
+mod light;
 mod model;
 mod morph;
+mod names;
 mod orbit;
 mod pick;
 mod posed;
 mod reach;
 mod rig;
 mod shapes;
+pub(crate) mod tree;
 
 pub use glam;
 
@@ -42,8 +45,10 @@ pub use camera::{Camera, View};
 pub use data::*;
 pub use decode::ColorSpace;
 pub(crate) use deform::Deformable;
+pub use light::{Light, LightKind};
 pub use model::{Model, OutlineNode};
 pub(crate) use morph::Attribute;
+pub(crate) use names::Names;
 pub use orbit::OrbitCamera;
 pub use pick::{Hit, Ray};
 pub(crate) use posed::PosedMesh;

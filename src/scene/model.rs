@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use self::lazy::LazyScene;
 use super::animation::Animation;
 use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
-use super::{Camera, ModelLoader, Object, Scene, Sphere};
+use super::{Camera, ModelLoader, Names, Object, Scene, Sphere};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
 /// An animation's bounds are measured at its start, and after each of this many even steps.
@@ -58,6 +58,7 @@ impl Model {
 
     pub(super) fn assemble(scene: Scene, rig: Rig, warnings: Vec<Diagnostic>) -> Self {
         let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
+        model.scene.names = Names(Some(model.rig.clone()));
         model.show(0.0);
         model.scene_mut().fit_bounds();
         model
@@ -215,6 +216,9 @@ impl Model {
             let space = of_skin.unwrap_or(pose.world[placement.node]);
             let transform = finite_or_collapsed(space * placement.instance);
             changed |= std::mem::replace(&mut object.transform, transform) != transform;
+        }
+        for (light, mount) in self.scene.lights.iter_mut().zip(&self.rig.lights) {
+            changed |= std::mem::replace(&mut light.transform, pose.world[mount.node]) != light.transform;
         }
         self.pose = pose;
         changed

@@ -5,6 +5,7 @@ use glam::{Mat4, Quat, Vec3};
 use super::animation::Animation;
 use super::camera::Lens;
 use super::deform::Deformer;
+use super::light::LightMount;
 use crate::source::Diagnostic;
 
 /// What a file says about how its scene moves. Every position in one of these lists is in range.
@@ -19,6 +20,10 @@ pub(super) struct Rig {
     pub deformers: Vec<Deformer>,
     pub animations: Vec<Animation>,
     pub cameras: Vec<Mount>,
+    /// One for each of the scene's lights.
+    pub lights: Vec<LightMount>,
+    /// One for each of the scene's materials. Where the file gives no name, it is the index there.
+    pub material_names: Vec<String>,
 }
 
 #[derive(Debug, Default)]

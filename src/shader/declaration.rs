@@ -32,6 +32,8 @@ pub enum Tag {
     Resource(u32),
     /// The semantic of the same name, such as `sceneColor`.
     PassInput,
+    /// The scene's table of the same name, such as `scene.objects`.
+    Scene,
     /// What a pass binds, by its position among the pass's slots.
     Slot(usize),
     /// Something that the compiler added. The number tells apart those of one name.

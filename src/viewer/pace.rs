@@ -7,8 +7,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::plan::scene::SceneTable;
 use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
-use crate::render::{BufferCount, LoadOp, Residency};
+use crate::render::{BufferCount, LoadOp, Residency, SceneRows};
 use crate::shader::wgsl::BindingKind;
 use crate::shader::{Formula, Semantic};
 
@@ -56,6 +57,10 @@ impl Pace {
         }
         // History that is only captured still needs a frame to fill it.
         if plan.resources.iter().any(|resource| resource.residency == Residency::History) {
+            self.settle(1);
+        }
+        // The objects' previous matrices catch up in the frame after a move.
+        if plan.resources.iter().any(|it| SceneTable::of(it) == Some(SceneTable::Rows(SceneRows::Objects))) {
             self.settle(1);
         }
     }
@@ -120,7 +125,7 @@ fn follows_viewport(resource: &PlanResource) -> bool {
         ResourceKind::Target { description, .. } => description.size,
         ResourceKind::Buffer { description, .. } => match description.count {
             BufferCount::PerTexel { target, .. } => target.size,
-            BufferCount::Fixed(_) => return false,
+            BufferCount::Fixed(_) | BufferCount::PerRow { .. } => return false,
         },
     };
     size.follows_viewport()

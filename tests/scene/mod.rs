@@ -9,6 +9,7 @@ mod float_images;
 mod fuzz;
 mod geometry;
 mod images;
+mod lights;
 mod loading;
 mod materials;
 mod model;

@@ -48,7 +48,8 @@ impl MemoryUse {
 
 /// One piece of memory for each allocation of a plan.
 pub(crate) struct Allocation {
-    plan: Arc<Plan>,
+    /// With the sizes that follow the scene set.
+    pub plan: Arc<Plan>,
     pub viewport: [u32; 2],
     pieces: Vec<Piece>,
 }
@@ -107,7 +108,7 @@ impl Allocation {
                     Some((*memory).clone())
                 }
                 (_, Some((_, _, memory))) => Some(piece.copy_of(device, resource, memory)?),
-                (Residency::Imported, None) => None,
+                (Residency::Imported | Residency::Scene, None) => None,
                 (_, None) => Some(piece.initialised(device, resource)?),
             };
         }

@@ -15,6 +15,7 @@ pub(super) mod prepare;
 pub(super) mod renderer;
 mod running;
 mod semantics;
+mod tables;
 pub(super) mod timing;
 mod transfers;
 mod uniforms;

@@ -151,6 +151,8 @@ impl Inputs<'_> {
     /// What a resource holds before the frame's first pass.
     fn first_stamp(&self, resource: usize) -> u64 {
         match self.plan.resources[resource].residency {
+            // The objects' table also has the matrices of the frame before.
+            Residency::Scene => self.scene_revision ^ self.previous_scene_revision.rotate_left(32),
             // Nothing says whether a caller's texture has changed, so it counts as changed.
             _ if self.allocation.is_supplied(resource) => unique(),
             Residency::Transient => 0,

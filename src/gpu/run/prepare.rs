@@ -10,7 +10,7 @@ use crate::gpu::device::Device;
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::images::{Alpha, GpuImage, check_image_memory, needs_halving};
 use crate::gpu::pipeline::{Pipeline, Program, RasterKey, Variant, few_materials};
-use crate::gpu::scene::{SceneNeeds, ShaderNeeds};
+use crate::gpu::scene::{SceneNeeds, ShaderNeeds, tables};
 use crate::plan::{Plan, PlanPass, filtering};
 use crate::render::TargetFormat;
 use crate::scene::{Image, Scene};
@@ -67,6 +67,7 @@ impl Gpu {
         warnings.extend(halved.map(|image| halving_warning(image)));
         let images = self.upload_plan_images(&plan, images)?;
         needs.preload(device, &self.0.images, scene)?;
+        warnings.extend(tables::prepare(&plan, scene));
         let once = OncePasses::new(&plan, &images);
         let mut prepared =
             PreparedPlan { plan, passes, images, needs, once, is_for_few_materials, pipelines_built: 0, warnings };

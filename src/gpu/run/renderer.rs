@@ -95,7 +95,8 @@ impl Renderer {
     #[doc(hidden)]
     pub fn install(&mut self, prepared: &Prepared, size: [u32; 2]) -> Result<(), Diagnostics> {
         let current = self.running.as_ref().filter(|_| !self.forgets_history);
-        if current.is_some_and(|current| Arc::ptr_eq(&current.prepared.0, &prepared.0) && current.size == size) {
+        let fits = |current: &Running| current.size == size && current.tables.fit(&self.scene);
+        if current.is_some_and(|current| Arc::ptr_eq(&current.prepared.0, &prepared.0) && fits(current)) {
             return Ok(());
         }
         let inherit = current.map_or(Inherit::Nothing, |current| Inherit::Memory(&current.allocation));

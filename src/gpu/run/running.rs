@@ -10,6 +10,7 @@ use super::loop_watch::LoopWatch;
 use super::once;
 use super::prepare::Prepared;
 use super::semantics::Semantics;
+use super::tables::Tables;
 use super::transfers::TransferBuffers;
 use super::uniforms::UniformBuffer;
 use crate::gpu::device::Device;
@@ -26,6 +27,7 @@ pub(crate) struct Running {
     pub size: [u32; 2],
     pub allocation: Allocation,
     pub imports: Imports,
+    pub tables: Tables,
     pub transfers: TransferBuffers,
     pub lists: DrawLists,
     /// For each pass, the groups of each shader. It is empty while the pass needs binding.
@@ -56,7 +58,8 @@ impl Running {
         inherit: Inherit<'_>,
         spare: &Spare,
     ) -> Result<Self, Diagnostics> {
-        let plan = prepared.plan();
+        let tables = Tables::new(prepared.plan(), scene);
+        let plan = &tables.sized(prepared.plan());
         limits::check_sizes(&device.capabilities, plan, size)?;
         limits::check_memory(device, plan, size, memory_use(prepared, size, scene).total_bytes)?;
         let allocation = Allocation::new(device, plan, size, inherit, spare)?;
@@ -72,6 +75,7 @@ impl Running {
             size,
             allocation,
             imports: Imports::new(plan),
+            tables,
             transfers,
             lists: DrawLists::new(plan),
             groups: vec![Vec::new(); plan.passes.len()],
@@ -104,7 +108,7 @@ impl Running {
     ) -> Result<(), Diagnostics> {
         let prepared = &*self.prepared.0;
         let plan = &*prepared.plan;
-        self.imports.supply(device, plan, frame, &mut self.allocation, |moved| {
+        self.imports.supply(device, &self.allocation.plan.clone(), frame, &mut self.allocation, |moved| {
             moved.readers.iter().for_each(|&pass| self.groups[pass].clear());
             moved.readers.iter().chain(&moved.drawers).for_each(|&pass| self.commands[pass] = None);
         })?;
@@ -122,6 +126,9 @@ impl Running {
             for pass in (0..plan.passes.len()).filter(|&pass| plan.passes[pass].binds(|it| *it == Input::Objects)) {
                 (self.groups[pass], self.commands[pass]) = (Vec::new(), None);
             }
+        }
+        for pass in self.tables.supply(device, images, scene, &mut self.allocation)? {
+            (self.groups[pass], self.commands[pass]) = (Vec::new(), None);
         }
         Ok(self.bind(device, images, placeholders)?)
     }
@@ -157,7 +164,7 @@ impl Running {
     fn command(&self, pass: usize) -> Result<Command, Diagnostic> {
         let variant = Variant::PLAIN.seen_through(self.mirrored[pass]);
         let pipeline = self.prepared.0.passes[pass].pipelines[variant.index()].get();
-        Command::new(&self.prepared.plan().passes[pass], &self.allocation, pipeline, &self.groups[pass])
+        Command::new(&self.allocation.plan.passes[pass], &self.allocation, pipeline, &self.groups[pass])
     }
 
     /// The commands of the passes that are ready. After [`Running::get_ready`], every pass is.
@@ -238,8 +245,8 @@ impl Running {
 }
 
 pub(crate) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) -> MemoryUse {
-    let mut memory = MemoryUse::of_plan(prepared.plan(), size);
+    let mut memory = MemoryUse::of_plan(&Tables::new(prepared.plan(), scene).sized(prepared.plan()), size);
     memory.total_bytes += image_bytes(prepared.0.images.iter().map(|image| &image.source));
-    memory.total_bytes += scene.bytes(&prepared.0.needs);
+    memory.total_bytes += scene.bytes(&prepared.0.needs) + scene.table_bytes(prepared.plan());
     memory
 }

@@ -289,7 +289,7 @@ fn sampler(device: &Device, state: Option<Sampler>, texture: Option<&Texture>) -
     SamplerState { base, minify: texture.minify, mip: texture.mip }
 }
 
-fn texture(material: &Material, map: MaterialMap) -> Option<&Texture> {
+pub(super) fn texture(material: &Material, map: MaterialMap) -> Option<&Texture> {
     match map {
         MaterialMap::BaseColor => material.base_color_texture.as_ref(),
         MaterialMap::MetallicRoughness => material.metallic_roughness_texture.as_ref(),
@@ -299,7 +299,7 @@ fn texture(material: &Material, map: MaterialMap) -> Option<&Texture> {
     }
 }
 
-fn value(material: &Material, slot: MaterialSlot) -> Constant {
+pub(super) fn value(material: &Material, slot: MaterialSlot) -> Constant {
     match slot {
         MaterialSlot::BaseColorFactor => material.base_color.into(),
         MaterialSlot::MetallicFactor => material.metallic.into(),

@@ -21,6 +21,7 @@ mod runs;
 #[cfg(feature = "viewer")]
 pub(super) mod snapshot;
 mod streams;
+pub(super) mod tables;
 mod visibility;
 
 use std::ops::Range;
@@ -39,6 +40,7 @@ use self::objects::Objects;
 use self::order::Order;
 use self::poses::Poses;
 use self::streams::Streams;
+use self::tables::SceneTables;
 use super::device::{Device, unique};
 use super::memory::images::{ImageCache, image_bytes};
 use super::pipeline::{Coverage, Variant};
@@ -58,6 +60,7 @@ pub(super) struct GpuScene {
     objects: Objects,
     order: Order,
     streams: Streams,
+    tables: SceneTables,
     /// One for each of [`SceneNeeds::materials`].
     groups: Vec<MaterialGroups>,
     /// Changes with anything that could change a picture.
@@ -84,6 +87,16 @@ impl GpuScene {
         self.bounds
     }
 
+    /// A mesh in its present shape. The `Arc` changes exactly when the shape does.
+    fn posed_mesh(&self, mesh: usize) -> &Arc<Mesh> {
+        self.poses.of(mesh).map_or(&self.meshes[mesh], |pose| pose.mesh())
+    }
+
+    /// A sphere around a mesh in its present shape, in model space.
+    fn mesh_bounds(&self, mesh: usize) -> Sphere {
+        self.poses.of(mesh).map_or(self.meshes[mesh].bounds, |pose| pose.bounds)
+    }
+
     pub fn object_array(&self) -> Option<&wgpu::Buffer> {
         self.objects.array()
     }
@@ -102,6 +115,7 @@ impl GpuScene {
         let same_shapes = !self.poses.set(scene, &mut self.streams) && same_meshes;
         let same_materials = self.materials.len() == scene.materials.len()
             && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
+        self.set_lights_and_names(scene);
         let mut keeps_order = !objects.restructured;
         if !same_meshes {
             let shape = |mesh: &Arc<Mesh>| (mesh.primitive, mesh.positions.len(), mesh.indices.len());
@@ -148,6 +162,7 @@ impl GpuScene {
             objects,
             order: self.order.clone(),
             streams: self.streams.fork(),
+            tables: self.tables.fork(),
             groups: Vec::new(),
             materials_are_current: false,
             ..*self
@@ -159,6 +174,7 @@ impl GpuScene {
         self.objects.forget_motion();
         self.streams.forget_motion();
         self.poses.forget_motion();
+        self.tables.forget_motion();
     }
 
     /// Keeps the buffers that a plan needs, and frees the rest.

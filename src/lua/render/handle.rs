@@ -62,6 +62,9 @@ impl Build {
 
     /// The handle of a resource that must be `expected`, as in "a target". The technique checks its kind.
     pub(super) fn handle(&self, lua: &Lua, what: &str, expected: &str, value: &Value) -> Result<Handle> {
+        if let Some(rows) = shader::scene_rows(lua, value) {
+            return self.technique.borrow_mut().scene_rows(rows).map_err(raise);
+        }
         self.try_handle(lua, value)?.ok_or_else(|| {
             let error = wrong_value(lua, what, expected, value);
             raise(if value.is_string() { error.with_help("graph:find looks a resource up by its name") } else { error })

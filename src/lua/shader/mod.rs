@@ -19,6 +19,7 @@ mod lines;
 mod look;
 mod node;
 mod operators;
+mod scene;
 mod stages;
 mod texture;
 mod value;
@@ -35,6 +36,7 @@ pub(crate) use input::input_module;
 #[cfg(feature = "cli")]
 pub(crate) use lines::counted_modules;
 pub(crate) use look::{look, vertex_inputs};
+pub(crate) use scene::scene_rows;
 pub(crate) use stages::{program, program_from_stages, program_origin, program_value};
 
 use super::binding::{Exports, seal_with};
@@ -50,6 +52,7 @@ pub(crate) fn module(lua: &Lua, raw_pcall: Function) -> Result<Table> {
     declare::export(&exports)?;
     access::export(&exports)?;
     control::export(&exports)?;
+    exports.add("scene", scene::table)?;
     exports.add("func", func::func)?;
     exports.add("program", stages::raster)?;
     exports.add("compute", stages::compute)?;

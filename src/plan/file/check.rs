@@ -3,6 +3,7 @@
 //! A checksum catches accidents. These catch a plan that is wrong in itself: every position must
 //! lead somewhere, and every size must be one that could exist. wgpu checks the WGSL.
 
+use crate::plan::scene::SceneTable;
 use crate::plan::{
     Input, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work, target_data,
 };
@@ -25,9 +26,25 @@ pub(super) fn plan(plan: &Plan) -> Checked {
         self::pass(plan, pass).map_err(|cause| format!("in pass \"{}\", {cause}", pass.name))?;
     }
     plan.start.iter().chain(&plan.finish).try_for_each(|each| transfer(plan, each))?;
+    scene_tables(plan)?;
     plan.captures.iter().try_for_each(|&capture| part(plan, capture))?;
     let has_values = plan.parameters.iter().all(|parameter| parameter.default.ty().shape().is_some());
     require(has_values, "a parameter has an impossible type")
+}
+
+/// The renderer has to know each table. It alone writes them, and only it knows the size of most.
+fn scene_tables(plan: &Plan) -> Checked {
+    let tables = plan.resources.iter().enumerate().filter(|(_, resource)| resource.residency == Residency::Scene);
+    let written = plan.written();
+    for (index, resource) in tables {
+        let name = &resource.name;
+        let table = SceneTable::of(resource).filter(|table| table.can_fill(&resource.kind));
+        require(table.is_some(), &format!("this jess cannot fill \"{name}\""))?;
+        let is_copied = plan.transfers().any(|each| matches!(each, Transfer::Copy { from, .. } if *from == index));
+        let is_whole = matches!(table, Some(SceneTable::Rows(_))) || !is_copied;
+        require(!written[index] && is_whole, &format!("\"{name}\" can only be read"))?;
+    }
+    Ok(())
 }
 
 fn require(holds: bool, cause: &str) -> Checked {
@@ -80,6 +97,7 @@ fn buffer_description(description: &BufferDescription) -> Checked {
     let has_stride = (4..=LARGEST_BLOCK).contains(&description.stride) && description.stride.is_multiple_of(4);
     let count = match description.count {
         BufferCount::Fixed(count) => count,
+        BufferCount::PerRow { times, found, .. } => require(found == 1, "a scene is assumed").map(|()| times)?,
         BufferCount::PerTexel { target, times, .. } => target_description(&target).map(|()| times)?,
     };
     require(has_stride && count > 0, "a buffer's size is impossible")

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
 
 use super::faults::{Result, Warnings, invalid};
+use super::lights;
 
 /// A part is parsed again each time that a field is dropped, so it is given up after this many.
 const MAX_DROPPED_FIELDS: usize = 16;
@@ -24,6 +25,7 @@ pub(super) struct Document {
     pub views: List<json::buffer::View>,
     pub cameras: List<json::Camera>,
     pub images: List<json::Image>,
+    pub lights: List<lights::Source>,
     pub materials: List<json::Material>,
     pub meshes: List<Mesh>,
     pub nodes: Vec<json::Node>,
@@ -70,6 +72,9 @@ impl Document {
         let scene = json
             .get("scene")
             .map(|scene| Index::deserialize(scene).map_err(|error| invalid(format!("scene: {error}"))));
+        let lights = json.pointer_mut(&format!("/extensions/{}", lights::EXTENSION)).map(Value::take);
+        let lights = Reader { json: lights.unwrap_or_default(), warnings }.list("lights", "light", |key| key != "type");
+        let lights = warnings.tolerate(lights, "the lights are left out")?;
         let mut reader = Reader { json, warnings };
         let in_a_mesh = |field: &str| !["primitives", "attributes", "POSITION", "indices", "mode"].contains(&field);
         Ok(Self {
@@ -79,6 +84,7 @@ impl Document {
             views: reader.list("bufferViews", "buffer view", |field| field == "target")?,
             cameras: reader.list("cameras", "camera", |field| field == "aspectRatio")?,
             images: reader.list("images", "image", |field| field == "mimeType")?,
+            lights: lights.unwrap_or(List { kind: "light", parts: Vec::new() }),
             materials: reader.list("materials", "material", |_| true)?,
             meshes: reader.list("meshes", "mesh", in_a_mesh)?,
             nodes: reader.list("nodes", "node", |_| true)?.parts.into_iter().collect::<Result<_>>()?,

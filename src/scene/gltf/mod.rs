@@ -15,6 +15,7 @@ mod faults;
 mod file;
 mod geometry;
 mod instances;
+mod lights;
 mod materials;
 mod meshopt;
 mod nodes;
@@ -129,7 +130,8 @@ impl<'a> ModelLoader<'a> {
 
         let (animations, cameras) = (animations::read(file, &nodes)?, cameras::read(file, &shown));
         let mut rig = Rig { nodes, order, animations, cameras, ..Rig::default() };
-        let scene = objects::build(file, &drawing, &shapes, &images, &mut rig)?;
+        let mut scene = objects::build(file, &drawing, &shapes, &images, &mut rig)?;
+        (scene.lights, rig.lights) = lights::read(file, &shown);
         Ok((scene, rig))
     }
 

@@ -10,7 +10,7 @@ use super::accessor::Elements;
 use super::faults::{Result, Within, invalid};
 use super::file::File;
 use super::instances;
-use super::nodes::affine;
+use super::nodes::{affine, name_or_index};
 use super::shapes::{Drawing, Part};
 use super::textures::Images;
 use crate::scene::animation::Property;
@@ -100,6 +100,13 @@ impl Builder<'_> {
     fn material(&mut self, index: Option<Index<json::Material>>, unlit: bool) -> usize {
         *self.materials.entry((index, unlit)).or_insert_with(|| {
             let material = index.map(|index| self.drawing.materials.finish(index, self.images)).unwrap_or_default();
+            let name = |index: Index<_>| {
+                name_or_index(
+                    self.file.document.materials.get(index).ok().and_then(|it| it.name.as_ref()),
+                    index.value(),
+                )
+            };
+            self.rig.material_names.push(index.map(name).unwrap_or_default());
             self.scene.add_material(Material { unlit: unlit || material.unlit, ..material })
         })
     }

@@ -49,6 +49,9 @@ impl Model {
         for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
             object.hidden = within[placement.node];
         }
+        for (light, mount) in self.scene.lights.iter_mut().zip(&self.rig.lights) {
+            light.hidden = within[mount.node];
+        }
         self.hidden = nodes;
     }
 

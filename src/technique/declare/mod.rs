@@ -263,7 +263,7 @@ impl Technique {
         pending.map_or(&pass.spec.program, |(_, program)| program)
     }
 
-    fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
+    pub(in crate::technique) fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
         let pending = self.pending_programs.iter().map(|(_, program)| program);
         self.passes.iter().map(|pass| &pass.spec.program).chain(pending)
     }

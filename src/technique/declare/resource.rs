@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Handle, Technique};
+use crate::plan::scene::SceneTable;
 use crate::plan::{ResourceKind, target_data};
 use crate::render;
-use crate::render::{BufferCount, BufferDescription, ClearValue, TargetDescription, TargetShape, Usage};
+use crate::render::{BufferCount, BufferDescription, ClearValue, SceneRows, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
@@ -122,6 +123,15 @@ impl DeclaredResource {
         }
     }
 
+    /// Which of the scene's lists it is, if it is one.
+    pub(in crate::technique) fn scene_rows(&self) -> Option<SceneRows> {
+        let (Declared::Buffer(spec), true) = (&self.kind, self.imported) else { return None };
+        match SceneTable::from_name(&self.name)? {
+            table @ SceneTable::Rows(rows) if table.kind() == spec.kind() => Some(rows),
+            _ => None,
+        }
+    }
+
     /// Its kind and name, as messages give them.
     pub(in crate::technique) fn label(&self) -> String {
         let noun = match self.kind {
@@ -172,7 +182,11 @@ impl Technique {
         let (given, room) =
             ((spec.data.len() as u64).div_ceil(description.stride.into()), description.elements([1, 1]));
         if given > room {
-            let when = if matches!(spec.count, BufferCount::Fixed(_)) { "" } else { " in the smallest viewport" };
+            let when = match spec.count {
+                BufferCount::Fixed(_) => "",
+                BufferCount::PerTexel { .. } => " in the smallest viewport",
+                BufferCount::PerRow { .. } => " in the smallest scene",
+            };
             let message = format!("buffer \"{name}\" has data for {given} elements, but room for only {room}{when}");
             return Err(Diagnostic::error(Code::Resource, message).at(origin));
         }
@@ -204,9 +218,26 @@ impl Technique {
         self.optional.insert(self.view(handle).resource);
     }
 
-    /// The count of a buffer that has `times` elements for each texel of a target, or of a view of one.
+    /// One of the scene's lists, to run a compute pass over or to size a buffer by.
+    #[doc(hidden)]
+    pub fn scene_rows(&mut self, rows: SceneRows) -> Declaring {
+        let table = SceneTable::Rows(rows);
+        let known = self.resource_names.get(&table.name()).copied();
+        if let Some(known) = known.filter(|&known| self.resource(known).scene_rows().is_some()) {
+            return Ok(known);
+        }
+        let element = table.element().ok_or_else(|| Diagnostic::bug("the scene's rows have no element"))?;
+        let kind = Declared::Buffer(BufferSpec::new(element, BufferCount::per_row(rows, 1)));
+        self.register(DeclaredResource { name: table.name(), origin: None, kind, imported: true })
+    }
+
+    /// The count of a buffer that has `times` elements for each texel of a target or of a view of one, or for each of
+    /// the scene's rows.
     pub fn texel_count(&self, target: Handle, times: u32) -> Result<BufferCount, Diagnostic> {
         let (resource, part) = (self.resource(target), self.part(target));
+        if let Some(rows) = resource.scene_rows() {
+            return Ok(BufferCount::per_row(rows, times));
+        }
         let not_a_target = || {
             Diagnostic::error(Code::Resource, format!("{} has no texels to count: expected a target", resource.label()))
         };

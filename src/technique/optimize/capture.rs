@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::plan::scene::SceneTable;
 use crate::plan::{Capabilities, ImageSource, ResourceKind};
 use crate::render::{Residency, StoreOp, TargetDescription, TargetFormat, TargetSize};
 use crate::source::{Code, Diagnostic, Diagnostics, find_by_tail};
@@ -68,6 +69,10 @@ fn find(technique: &Technique, resolved: &ResolvedTechnique, capture: &Capture) 
         resource = resolved.resources.iter().position(|resource| resource.name == STAND_IN).unwrap_or(OUTPUT);
     }
     let (known, writers) = (&resolved.resources[resource], resolved.writers().swap_remove(resource));
+    if known.residency == Residency::Scene && !matches!(SceneTable::from_name(&known.name), Some(SceneTable::Rows(_))) {
+        let message = format!("\"{}\" has a size that only the renderer knows, so it cannot be captured", known.name);
+        return Err(Diagnostic::error(Code::Capture, message).with_help("copy what you want of it in a pass"));
+    }
     let part = match known.target() {
         Some(target) => check_part(&known.name, target, capture.part).map(|()| capture.part.one_image())?,
         None => Default::default(),

@@ -48,6 +48,8 @@ pub(super) fn inline_sizes(
 fn count(code: &mut Emitter, count: BufferCount) -> ExpressionId {
     let (target, mip, times) = match count {
         BufferCount::Fixed(count) => return code.literal(count),
+        // Such a buffer is bound to be measured, so this is never reached.
+        BufferCount::PerRow { times, .. } => return code.literal(times),
         BufferCount::PerTexel { target, mip, times } => (target, mip, times),
     };
     let size = size(code, &target, Part { mip: Some(mip), layer: None }, None, Type::VEC2F);

@@ -1,10 +1,13 @@
 //! From handles to places in a resolved technique.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::plan::ImageSource;
+use crate::plan::scene::SceneTable;
 use crate::render::Residency;
-use crate::source::Diagnostic;
+use crate::shader::{Declaration, Tag};
+use crate::source::{Code, Diagnostic, SourceOrigin};
 use crate::technique::declare::view::Version;
 use crate::technique::declare::{Declared, Handle, Technique};
 use crate::technique::resolved::{Location, ResolvedResource, SlotSource};
@@ -13,6 +16,8 @@ use crate::technique::resolved::{Location, ResolvedResource, SlotSource};
 pub(super) struct Locations<'a> {
     pub technique: &'a Technique,
     sources: Vec<SlotSource>,
+    /// The positions of the scene's tables among the resources, by name.
+    tables: HashMap<String, usize>,
 }
 
 impl<'a> Locations<'a> {
@@ -38,6 +43,7 @@ impl<'a> Locations<'a> {
             };
             let has_texels = kind.target().is_some() && !kind.data().is_empty();
             let residency = match (declared.imported, persistent || has_texels) {
+                _ if declared.scene_rows().is_some() => Residency::Scene,
                 (true, _) => Residency::Imported,
                 (_, true) => Residency::Persistent,
                 _ => Residency::Transient,
@@ -52,11 +58,18 @@ impl<'a> Locations<'a> {
                 initial_usage,
                 final_usage,
                 origin,
-                optional: technique.optional.contains(&position),
+                optional: residency == Residency::Scene || technique.optional.contains(&position),
                 restarts: has_texels && !persistent,
             });
         }
-        (Self { technique, sources }, resources)
+        let tables = scene_tables(technique, &mut resources);
+        (Self { technique, sources, tables }, resources)
+    }
+
+    /// The scene's table of this name.
+    pub fn scene_table(&self, name: &str) -> Result<SlotSource, Diagnostic> {
+        let missing = || Diagnostic::error(Code::UnknownName, format!("the scene has no table \"{name}\""));
+        Ok(SlotSource::Resource(Location::whole(*self.tables.get(name).ok_or_else(missing)?)))
     }
 
     /// What a handle names. It fails for a version of a pass that does not exist.
@@ -74,4 +87,30 @@ impl<'a> Locations<'a> {
         let (after, previous) = (after.map(|pass| pass.name.clone()), view.version == Version::Previous);
         Ok(SlotSource::Resource(Location { resource, part: view.part, after, previous }))
     }
+}
+
+/// Adds a resource for each of the scene's tables that a program declares, and gives the positions of all tables.
+fn scene_tables(technique: &Technique, resources: &mut Vec<ResolvedResource>) -> HashMap<String, usize> {
+    let known = resources.iter().enumerate().filter(|(_, resource)| resource.residency == Residency::Scene);
+    let mut tables: HashMap<_, _> = known.map(|(position, resource)| (resource.name.clone(), position)).collect();
+    let declarations = technique.programs().flat_map(|program| program.declarations());
+    for (_, declaration) in declarations.filter(|(_, declaration)| declaration.tag == Some(Tag::Scene)) {
+        // The sampler of a table has its tag too, but is no table.
+        let table =
+            SceneTable::from_name(&declaration.name).filter(|table| table.declaration().kind == declaration.kind);
+        let Some(table) = table else { continue };
+        tables.entry(table.name()).or_insert_with(|| {
+            let resource = ResolvedResource::generated(table.name(), table.kind(), in_script(declaration));
+            resources.push(ResolvedResource { residency: Residency::Scene, ..resource });
+            resources.len() - 1
+        });
+    }
+    tables
+}
+
+/// `@jess/scene` declares every table, so the useful place is that of the script which called it.
+fn in_script(declaration: &Declaration) -> Option<SourceOrigin> {
+    let origin = declaration.origin.as_ref()?;
+    let mut chain = std::iter::once(origin).chain(origin.callers());
+    Some(chain.find(|origin| !origin.file.name.starts_with("@jess/")).unwrap_or(origin).clone())
 }

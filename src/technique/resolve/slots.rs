@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::binds::{Values, is_slot, last_word, match_binds};
 use super::passes::Binder;
 use crate::plan::ImageSource;
-use crate::render::LoadOp;
+use crate::render::{BufferCount, LoadOp};
 use crate::shader;
 use crate::shader::{
     Declaration, DeclarationId, DeclarationKind, ExpressionKind, Program, Semantic, Tag, Type, Use, ValidationError,
 };
 use crate::source::{Code, Diagnostic};
-use crate::technique::declare::{Bind, Bound, Handle, Reference};
+use crate::technique::declare::{Bind, Bound, Declared, Handle, Reference};
 use crate::technique::parameters;
 use crate::technique::resolved::{Slot, SlotAccess, SlotSource};
 
@@ -98,6 +98,11 @@ impl Filler<'_> {
         let origin = first.and_then(|first| program.origin(first)).cloned();
         let source = match declaration.tag {
             Some(Tag::PassInput) => self.pass_input(declaration).map_err(|error| error.at(origin.clone()))?,
+            Some(Tag::Scene) if used.stored.is_some() => {
+                let fault = format!("stores to \"{}\", but the scene can only be read", declaration.name);
+                return Err(self.binder.error(fault).at(origin));
+            }
+            Some(Tag::Scene) => self.binder.locations.scene_table(&declaration.name)?,
             Some(Tag::Resource(handle)) => {
                 self.tagged(declaration, Handle(handle)).map_err(|error| error.at(origin.clone()))?
             }
@@ -105,7 +110,7 @@ impl Filler<'_> {
         };
         let access = match declaration.ty() {
             _ if used.stored.is_some() => SlotAccess::Store(LoadOp::Load),
-            _ if used.sampled.or(used.loaded).is_none() => SlotAccess::Measure,
+            _ if used.sampled.or(used.loaded).is_none() && !self.follows_scene(declaration) => SlotAccess::Measure,
             Type::Texture(ty) if ty.multisampled => SlotAccess::ReadSamples,
             _ => SlotAccess::Read,
         };
@@ -122,6 +127,13 @@ impl Filler<'_> {
             _ => "only a target or buffer can be stored to",
         };
         Err(self.binder.error(format!("stores to \"{}\", but {fault}", declaration.name)).at(origin))
+    }
+
+    /// Whether a size depends on the scene, so that a program can learn it only from the binding.
+    fn follows_scene(&self, declaration: &Declaration) -> bool {
+        let Some(Tag::Resource(handle)) = declaration.tag else { return declaration.tag == Some(Tag::Scene) };
+        let kind = &self.binder.locations.technique.resource(Handle(handle)).kind;
+        matches!(kind, Declared::Buffer(spec) if matches!(spec.count, BufferCount::PerRow { .. }))
     }
 
     fn tagged(&self, declaration: &Declaration, handle: Handle) -> Result<SlotSource, Diagnostic> {

@@ -246,7 +246,8 @@ impl Inspector {
 /// The name and a summary of each thing that can be inspected.
 fn entries(loaded: &Loaded, session: &Session) -> Vec<(String, String)> {
     let resources = loaded.compiled().into_iter().flat_map(|compiled| compiled.graph.graph().resources());
-    let mut declared: Vec<_> = resources.filter(|(_, resource)| resource.history_of().is_none()).collect();
+    let mut declared: Vec<_> =
+        resources.filter(|(_, resource)| resource.history_of().is_none() && !resource.is_sized_by_scene()).collect();
     declared.sort_by_key(|(_, resource)| resource.name != "output");
     let summary = |storage: &Storage| graph::summary(storage, session.last_frame().size);
     let images = loaded.plan().images.iter().zip(loaded.images());

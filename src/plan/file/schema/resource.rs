@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::plan::file::stored::{Opened, Stored, choice, field, items, named, record, unknown, variant};
 use crate::plan::{PlanResource, ResourceKind, ResourcePart};
 use crate::render::{
-    BufferCount, BufferDescription, ClearValue, Part, Residency, TargetDescription, TargetFormat, TargetShape,
-    TargetSize, Usages,
+    BufferCount, BufferDescription, ClearValue, Part, Residency, SceneRows, TargetDescription, TargetFormat,
+    TargetShape, TargetSize, Usages,
 };
 
 record! { PlanResource {
@@ -14,7 +14,8 @@ record! { PlanResource {
     "origin" => origin
 } }
 choice! { Residency {
-    "Transient" => Transient, "Persistent" => Persistent, "History" => History, "Imported" => Imported
+    "Transient" => Transient, "Persistent" => Persistent, "History" => History, "Imported" => Imported,
+    "Scene" => Scene
 } }
 record! { Usages {
     "sampled" => sampled, "attachment" => attachment, "storage" => storage, "indirect" => indirect,
@@ -43,8 +44,10 @@ choice! { ClearValue { "Color" => Color(color), "Uint" => Uint(value), "Depth" =
 
 record! { BufferDescription { "stride" => stride, "count" => count } }
 choice! { BufferCount {
-    "Fixed" => Fixed(count), "PerTexel" => PerTexel { "target" => target, "mip" => mip, "times" => times }
+    "Fixed" => Fixed(count), "PerTexel" => PerTexel { "target" => target, "mip" => mip, "times" => times },
+    "PerRow" => PerRow { "rows" => rows, "times" => times, "found" => found }
 } }
+choice! { SceneRows { "Objects" => Objects, "Materials" => Materials, "Lights" => Lights } }
 
 /// The data of a buffer or a target is a blob, and no part of the JSON.
 impl Stored for ResourceKind {

@@ -1,0 +1,4 @@
+//! Tests of `@jess/scene` that need a scene which changes, or a second device. `tests/lua/scene/` has the others.
+
+mod agreement;
+mod changes;
