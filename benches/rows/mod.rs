@@ -17,7 +17,7 @@ mod typing;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 12] = [
+pub const ALL: [(&str, Row); 13] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
