@@ -135,12 +135,16 @@ local function fillVolume(graph: render.Graph, target: Target, from: Target?, re
 	end
 end
 
+local function is(value: any, kind: string): boolean
+	return typeof(value) == kind
+end
+
 local function isTexture(value: any): boolean
-	return typeof(value) == "resource" and value.kind ~= "buffer"
+	return is(value, "resource") and value.kind ~= "buffer"
 end
 
 local function fault(graph: any, target: any, from: any, reduce: any): string?
-	if typeof(graph) ~= "graph" then
+	if not is(graph, "graph") then
 		return "argument 1 of mips.fill must be the graph"
 	elseif not isTexture(target) or target.kind ~= "target" then
 		return `argument 2 of mips.fill must be a target, not {target}`
@@ -167,9 +171,12 @@ function mips.fill(graph: render.Graph, target: Target, options: Options?): Targ
 		error(message, 2)
 	end
 	local reducer = if type(reduce) == "function" then reduce else REDUCERS[reduce]
-	local fill = if isVolume(target) then fillVolume else fillLayers
 	graph:scope("mips", function()
-		fill(graph, target, given.from, reducer)
+		if isVolume(target) then
+			fillVolume(graph, target, given.from, reducer)
+		else
+			fillLayers(graph, target, given.from, reducer)
+		end
 	end)
 	return target
 end

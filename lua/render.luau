@@ -35,6 +35,19 @@ export type Blend = "alpha" | "premultiplied" | "add" | "multiply" | "min" | "ma
 export type Cull = "material" | "back" | "front" | "none"
 export type DepthMode = "testWrite" | "test"
 export type DrawSet = "opaque" | "blend" | "selected" | "all"
+--- The objects under some nodes, with those that have some materials.
+export type ObjectNames = { nodes: (string | { string })?, materials: (string | { string })? }
+export type ObjectFilter = {
+	--- With either of these, only the objects that they name are drawn.
+	nodes: (string | { string })?,
+	materials: (string | { string })?,
+	--- The objects to leave out.
+	except: ObjectNames?,
+	--- What to choose among: `"all"` if there are `nodes` or `materials`, and otherwise `"opaque"`.
+	kind: DrawSet?,
+}
+--- A glTF file that a mesh pass can draw in place of the scene.
+export type Model = { name: string }
 export type Topology = "triangles" | "triangleStrip" | "lines" | "lineStrip" | "points"
 export type StencilOperation =
 	"keep"
@@ -234,7 +247,11 @@ export type Stencil = {
 
 export type MeshSpec = {
 	--- Which of the scene's objects to draw; `"opaque"` by default.
-	draw: DrawSet?,
+	draw: (DrawSet | ObjectFilter)?,
+	--- What to draw in place of the scene.
+	model: Model?,
+	--- How many times to draw each object. `shader.instanceIndex` counts them from 0.
+	instances: number?,
 	--- A UInt for each object, at `objectId - 1`. The pass leaves out those that have 0.
 	visible: Buffer?,
 	--- Replaces the `view` and `projection` semantics.
@@ -291,7 +308,10 @@ export type FullscreenSpec = {
 export type DrawSpec = {
 	vertices: number?,
 	instances: number?,
-	--- Four uints that replace those two: vertices, instances, first vertex and first instance.
+	--- UInts that `shader.vertexIndex` takes in turn. `vertices` is then all of them by default.
+	indices: (Buffer | { number })?,
+	--- Four uints that replace `vertices` and `instances`: those two, the first vertex and the first instance. With
+	--- `indices` there are five: indices, instances, first index, a number to add to each index, and first instance.
 	indirect: Buffer?,
 	topology: Topology?,
 	camera: Camera?,
@@ -347,7 +367,7 @@ export type Pass = {
 	--- How it blends into `color`.
 	blend: Blend?,
 	--- Which objects a mesh pass draws.
-	draw: DrawSet?,
+	draw: (DrawSet | ObjectFilter)?,
 	--- Whether it has a camera of its own.
 	hasCamera: boolean,
 }
@@ -364,6 +384,8 @@ export type Graph = {
 	import: (self: any, name: string, spec: ImportSpec?) -> Target,
 	--- Declares a PNG, JPEG, WebP, TGA, HDR or EXR image. The path starts from the folder of the file that calls this.
 	image: (self: any, name: string, path: string, spec: { colorSpace: ("srgb" | "linear")? }?) -> Target,
+	--- Declares a glTF or GLB file for mesh passes to draw. The path starts as an image's does.
+	model: (self: any, name: string, path: string) -> Model,
 	--- Declares a storage buffer.
 	buffer: (self: any, name: string, spec: BufferSpec) -> Buffer,
 	--- Declares a buffer that the embedding program supplies.

@@ -35,6 +35,8 @@ pub fn run(Arguments { file, output, technique }: Arguments) -> Outcome {
     print::diagnostics(&build.warnings());
     outputs.protect(loader.paths().into_iter().chain(recipe.preset.as_deref()))?;
     outputs.protect(build.plans.iter().flat_map(|loaded| &loaded.plan().images).map(|image| image.path.as_path()))?;
+    let models = build.plans.iter().flat_map(|loaded| &*loaded.models);
+    outputs.protect(models.flat_map(|model| &model.paths).map(PathBuf::as_path))?;
     let (bytes, skipped) = build.encode(&recipe)?;
     print::diagnostics(&skipped);
     write_atomically(&output, &bytes)?;
@@ -55,6 +57,13 @@ fn contents(build: &Build) -> Vec<String> {
                 format!(" from {}", source.path.display())
             };
             lines.push(format!("embeds image \"{}\"{from}: {width}x{height} {}", source.name, image.format));
+        }
+        for (source, model) in loaded.plan().models.iter().zip(&*loaded.models) {
+            let files: Vec<_> =
+                model.paths.iter().filter(|path| path.is_file()).map(|path| path.to_string_lossy()).collect();
+            let from = if files.is_empty() { String::new() } else { format!(" from {}", files.join(", ")) };
+            let bytes: usize = model.pack.values().map(|file| file.len()).sum();
+            lines.push(format!("embeds model \"{}\"{from}: {bytes} bytes", source.name));
         }
         for resource in &loaded.plan().resources {
             let noun = if resource.kind.target().is_some() { "target" } else { "buffer" };

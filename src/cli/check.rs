@@ -13,6 +13,7 @@ use crate::host::Staging;
 use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
 use crate::plan::Capabilities;
+use crate::scene::Model;
 use crate::source::{Diagnostics, Report};
 
 #[derive(Args)]
@@ -62,6 +63,8 @@ struct Checker<'a> {
     scripts: Scripts,
     search: Option<Search>,
     scene: Results<Diagnostics>,
+    /// The scene, if one was named and it opens.
+    model: Option<Model>,
     checked: Results<Diagnostics>,
 }
 
@@ -86,8 +89,10 @@ impl Job for Checker<'_> {
 
     fn update(&mut self, saved: &BTreeSet<PathBuf>) -> Result<bool, Failure> {
         let search = Search::new(&self.arguments.paths);
-        let stale: Vec<_> = search.files.iter().filter(|file| self.checked.is_stale(file, saved)).collect();
         let is_scene_stale = self.scene.is_stale(&search.first, saved);
+        // A pass may name the scene's nodes, so a new version of a scene that was named concerns every file.
+        let is_stale = |file: &&PathBuf| self.checked.is_stale(file, saved) || (is_scene_stale && self.has_scene());
+        let stale: Vec<_> = search.files.iter().filter(is_stale).collect();
         if stale.is_empty() && !is_scene_stale && self.search.as_ref() == Some(&search) {
             return Ok(false);
         }
@@ -116,15 +121,23 @@ impl Job for Checker<'_> {
 impl<'a> Checker<'a> {
     fn new(arguments: &'a Arguments) -> Self {
         let scripts = arguments.technique.reads.scripts();
-        Self { arguments, scripts, search: None, scene: Results::default(), checked: Results::default() }
+        Self { arguments, scripts, search: None, scene: Results::default(), model: None, checked: Results::default() }
+    }
+
+    fn has_scene(&self) -> bool {
+        !self.scene.files().is_empty()
     }
 
     fn check_scene(&mut self, first: &Path) {
         let Arguments { technique, scene, .. } = self.arguments;
         let mut files = Vec::from_iter(technique.preset.clone());
+        self.model = None;
         let found = match technique.recipe(first).and_then(|recipe| scene.staging(&recipe)) {
             Ok(staging) if staging == Staging::default() => Diagnostics::default(),
-            Ok(staging) => staging.check_noting(&mut files),
+            Ok(staging) => match staging.open(&mut files) {
+                Ok(model) => self.model.insert(model).warnings().iter().cloned().collect(),
+                Err(error) => error.into(),
+            },
             Err(errors) => errors,
         };
         self.scene.insert(first, files.into_iter().collect(), found);
@@ -134,7 +147,7 @@ impl<'a> Checker<'a> {
         let technique = &self.arguments.technique;
         let source = Source::file(file).with_scripts(self.scripts.clone());
         let found = match technique.recipe(file) {
-            Ok(recipe) => loader.check(&Recipe { source, ..recipe }),
+            Ok(recipe) => loader.check_for(&Recipe { source, ..recipe }, self.model.as_ref().map(Model::scene_to_draw)),
             Err(errors) => errors,
         };
         loader.take_printed().iter().for_each(print::note);

@@ -53,15 +53,12 @@ impl Staging {
 
     /// The error or the warnings that opening it would give.
     pub(crate) fn check(&self) -> Diagnostics {
-        self.check_noting(&mut Vec::new())
+        self.open(&mut Vec::new()).map_or_else(Diagnostics::from, |model| model.warnings().iter().cloned().collect())
     }
 
-    /// [`Self::check`], where `paths` gains each file that is read or missed.
-    pub(crate) fn check_noting(&self, paths: &mut Vec<PathBuf>) -> Diagnostics {
-        match SceneView::load(self, ModelLoader::new(), paths) {
-            Ok(view) => view.model.warnings().iter().cloned().collect(),
-            Err(error) => error.into(),
-        }
+    /// The model as it would be shown. `paths` gains each file that is read or missed.
+    pub(crate) fn open(&self, paths: &mut Vec<PathBuf>) -> Result<Model, Diagnostic> {
+        SceneView::load(self, ModelLoader::new(), paths).map(|view| view.model)
     }
 
     /// Reads the model alone, at rest and with nothing selected. `paths` gains each file that is read or missed.

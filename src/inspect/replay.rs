@@ -14,7 +14,7 @@ use crate::technique::{Capture, Technique};
 impl Moment {
     pub(super) fn load_plain(&self, technique: &Technique, captures: Vec<Capture>) -> Result<Loaded, Diagnostics> {
         let mut loader = Loader::new(self.gpu.capabilities().clone());
-        loader.borrow_images(&self.loaded);
+        loader.borrow_files(&self.loaded);
         let output = output_format(self.loaded.plan());
         loader.load(&Recipe { plain: true, captures, output, ..Recipe::new(technique.clone()) })
     }

@@ -53,8 +53,7 @@ impl Build {
     /// in at least one plan. A warning for each setting that was skipped comes with it.
     pub fn encode(&self, recipe: &Recipe) -> Result<(Vec<u8>, Diagnostics), Diagnostics> {
         let Settings { parameters, warnings, .. } = SettingNames::of_all(&self.plans).resolve(recipe)?;
-        let plans =
-            self.plans.iter().map(|loaded| stored_plan(loaded.plan(), loaded.images(), loaded.answers(), &parameters));
+        let plans = self.plans.iter().map(|loaded| stored_plan(loaded, &parameters));
         Ok((file::encode(plans.collect()), warnings))
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Loaded;
+use super::models::OwnModel;
 use crate::plan::file::{self, BuiltPlan, Texels};
 use crate::plan::{Answer, Capabilities, Plan};
 use crate::scene::Image;
@@ -14,6 +16,7 @@ use crate::source::{Code, Diagnostic};
 pub(crate) struct Built {
     pub plan: Plan,
     pub images: Vec<Arc<Image>>,
+    pub models: Arc<[Arc<OwnModel>]>,
     /// The questions that chose the plan, as this device and viewport answer them.
     pub answers: Vec<Answer>,
     /// Set if the file has no plan for those answers, so that this is its first.
@@ -50,7 +53,7 @@ impl Built {
         let mut plans = file::decode(name, bytes)?;
         let holds = |answer: &Answer| answer.holds(capabilities, viewport_height);
         let position = plans.iter().position(|built| built.answers.iter().all(holds)).unwrap_or(0);
-        let BuiltPlan { answers, plan, images } = plans.swap_remove(position);
+        let BuiltPlan { answers, plan, images, models } = plans.swap_remove(position);
         let mismatch = answers.iter().find(|answer| !holds(answer)).map(|answer| {
             let message = format!("{name} was made where {answer}, so it may not draw what its script would draw here");
             Diagnostic::warning(Code::NeedsScript, message)
@@ -60,27 +63,26 @@ impl Built {
             Arc::new(Image { name: source.name.clone(), size, format, bytes: bytes.to_vec() })
         });
         let answers = answers.iter().map(|answer| answer.asked_of(capabilities, viewport_height)).collect();
-        Ok(Self { images: images.collect(), plan, answers, mismatch })
+        let unpack = |(source, pack)| OwnModel::unpack(source, pack, capabilities.texture_size);
+        let models = plan.models.iter().zip(models).map(unpack).collect::<Result<_, _>>()?;
+        Ok(Self { images: images.collect(), models, plan, answers, mismatch })
     }
 }
 
 /// A plan as a file holds it. `parameters` replace the defaults.
-pub(super) fn stored_plan<'a>(
-    plan: &Plan,
-    images: &'a [Arc<Image>],
-    answers: &[Answer],
-    parameters: &BTreeMap<String, Constant>,
-) -> BuiltPlan<'a> {
-    let mut plan = plan.clone();
+pub(super) fn stored_plan<'a>(loaded: &'a Loaded, parameters: &BTreeMap<String, Constant>) -> BuiltPlan<'a> {
+    let mut plan = Plan::clone(loaded.plan());
     for parameter in &mut plan.parameters {
         let value = parameters.get(&parameter.name).filter(|value| value.ty() == parameter.default.ty());
         parameter.default = value.copied().unwrap_or(parameter.default);
     }
-    let images = images.iter().map(|image| Texels { size: image.size, format: image.format, bytes: &image.bytes });
-    BuiltPlan { answers: answers.to_vec(), plan, images: images.collect() }
+    let images =
+        loaded.images().iter().map(|image| Texels { size: image.size, format: image.format, bytes: &image.bytes });
+    let models = loaded.models.iter().map(|model| model.pack.clone()).collect();
+    BuiltPlan { answers: loaded.answers().to_vec(), plan, images: images.collect(), models }
 }
 
 /// A file with one plan. `parameters` replace the defaults.
-pub(crate) fn encode(loaded: &super::Loaded, parameters: &BTreeMap<String, Constant>) -> Vec<u8> {
-    file::encode(vec![stored_plan(loaded.plan(), loaded.images(), loaded.answers(), parameters)])
+pub(crate) fn encode(loaded: &Loaded, parameters: &BTreeMap<String, Constant>) -> Vec<u8> {
+    file::encode(vec![stored_plan(loaded, parameters)])
 }

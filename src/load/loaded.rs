@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
+use super::models::OwnModel;
+use super::names::unmatched;
 use super::settings::Textures;
 use super::source::Declared;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, ScriptOption};
 use crate::plan::{Answer, Plan};
-use crate::scene::Image;
-use crate::source::Diagnostics;
+use crate::scene::{Image, Scene};
+use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::{Capture, CompileOptions, Compiled, Technique};
 
 /// A plan with its images, and the stages that led to it. Clones are cheap.
@@ -14,6 +16,7 @@ use crate::technique::{Capture, CompileOptions, Compiled, Technique};
 pub struct Loaded {
     pub(crate) planned: Arc<Planned>,
     pub(crate) images: Arc<[Arc<Image>]>,
+    pub(crate) models: Arc<[Arc<OwnModel>]>,
     /// The plan's warnings, and one for each setting that was skipped.
     pub(crate) warnings: Arc<Diagnostics>,
 }
@@ -39,6 +42,16 @@ impl Loaded {
     #[doc(hidden)]
     pub fn images(&self) -> &[Arc<Image>] {
         &self.images
+    }
+
+    /// The plan's models, decoded, in its order.
+    pub(crate) fn model_scenes(&self) -> Vec<Arc<Scene>> {
+        self.models.iter().map(|model| model.scene.clone()).collect()
+    }
+
+    /// A warning for each name that its mesh passes choose objects by, and that matches none in `scene`.
+    pub(crate) fn unmatched_names(&self, scene: &Scene) -> Vec<Diagnostic> {
+        unmatched(self.plan(), None, scene)
     }
 
     /// The technique as it was declared. A built file has none.

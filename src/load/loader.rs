@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicUsize;
 use super::cache::Recent;
 use super::images::Images;
 use super::loaded::Planned;
+use super::models::{Models, OwnModel};
+use super::names::unmatched;
 use super::note::Note;
 use super::settings::{SettingNames, Textures};
 use super::source::{Content, Declared, Trace};
@@ -15,7 +17,7 @@ use super::{Loaded, Recipe, Source};
 use crate::plan::retarget::retarget;
 use crate::plan::{Capabilities, ImageSource, Plan};
 use crate::render::TargetFormat;
-use crate::scene::Image;
+use crate::scene::{Image, Scene};
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::{Compiled, Earlier, Technique};
 
@@ -49,6 +51,7 @@ pub struct Loader {
     /// This outlives any change of files, since a pass is taken from it only if its program is the same.
     earlier: Earlier,
     images: Images,
+    models: Models,
     trace: Trace,
     /// The image files of the latest plan. The cache does not list those that failed, and they have to be watched
     /// too.
@@ -77,6 +80,7 @@ impl Loader {
             plans: Recent::default(),
             earlier: Earlier::default(),
             images: Images::default(),
+            models: Models::default(),
             trace: Trace::default(),
             wanted_images: Vec::new(),
             counters: Counters::default(),
@@ -94,10 +98,19 @@ impl Loader {
 
     /// Every error and warning. Unlike [`Loader::load`], it accepts a module that returns no technique.
     pub fn check(&mut self, recipe: &Recipe) -> Diagnostics {
+        self.check_for(recipe, None)
+    }
+
+    /// [`Loader::check`], with the warnings that come of drawing `scene`, if there is one.
+    pub(crate) fn check_for(&mut self, recipe: &Recipe, scene: Option<&Scene>) -> Diagnostics {
         let warnings = self.declare(recipe).and_then(|declared| match declared.content {
             #[cfg(feature = "lua")]
             Content::Library(_) => Ok(declared.warnings.clone()),
-            _ => Ok(self.load(recipe)?.warnings().clone()),
+            _ => {
+                let loaded = self.load(recipe)?;
+                let unmatched = scene.into_iter().flat_map(|scene| loaded.unmatched_names(scene));
+                Ok(loaded.warnings().iter().cloned().chain(unmatched).collect())
+            }
         });
         warnings.unwrap_or_else(|errors| errors)
     }
@@ -124,7 +137,13 @@ impl Loader {
         let declared = self.declare(recipe)?;
         let planned = self.plan(declared, recipe)?;
         let images = self.images(&planned, recipe)?;
-        Ok(Loaded { warnings: Arc::new(planned.warnings.clone()), planned, images })
+        let models = self.models(&planned)?;
+        let mut warnings = planned.warnings.clone();
+        for (position, (source, model)) in planned.plan.models.iter().zip(&*models).enumerate() {
+            warnings.extend(model.warnings.iter().map(|warning| warning.clone().at(source.origin.clone())));
+            warnings.extend(unmatched(&planned.plan, Some(position), &model.scene));
+        }
+        Ok(Loaded { warnings: Arc::new(warnings), planned, images, models })
     }
 
     /// Forgets only what came from the changed files. Saving an image runs no script, and saving a script decodes no
@@ -133,18 +152,20 @@ impl Loader {
         if self.trace.paths.iter().any(|path| changed(path)) {
             self.forget_runs();
         }
+        self.models.forget(&changed);
         self.images.forget(changed);
     }
 
     /// Every file that the caches or the latest failure depend on.
     pub(crate) fn paths(&self) -> BTreeSet<&Path> {
         let wanted = self.trace.paths.iter().chain(&self.wanted_images);
-        wanted.map(PathBuf::as_path).chain(self.images.paths()).collect()
+        wanted.map(PathBuf::as_path).chain(self.images.paths()).chain(self.models.paths()).collect()
     }
 
-    /// Takes the images that another loader has decoded.
+    /// Takes the images and models that another loader has decoded.
     #[cfg(feature = "viewer")]
-    pub(crate) fn borrow_images(&mut self, loaded: &Loaded) {
+    pub(crate) fn borrow_files(&mut self, loaded: &Loaded) {
+        self.models.borrow(&loaded.models);
         for (source, image) in loaded.plan().images.iter().zip(loaded.images()) {
             self.images.insert(source, image.clone());
         }
@@ -220,6 +241,13 @@ impl Loader {
         }
         let compiled = technique.compile_after(&mut self.earlier, &self.capabilities, &recipe.compile_options())?;
         Ok((technique, compiled))
+    }
+
+    fn models(&mut self, Planned { declared, plan, .. }: &Planned) -> Result<Arc<[Arc<OwnModel>]>, Diagnostics> {
+        match &declared.content {
+            Content::Built(built) => Ok(built.models.clone()),
+            _ => self.models.load(&plan.models, declared.scope.as_ref(), self.capabilities.texture_size),
+        }
     }
 
     fn images(&mut self, planned: &Planned, recipe: &Recipe) -> Result<Arc<[Arc<Image>]>, Diagnostics> {

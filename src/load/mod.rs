@@ -9,6 +9,8 @@ mod cache;
 mod images;
 mod loaded;
 mod loader;
+mod models;
+mod names;
 pub(crate) mod note;
 mod recipe;
 pub(crate) mod settings;

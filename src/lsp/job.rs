@@ -141,10 +141,11 @@ fn compile(run: Run, observer: &Observer) -> Diagnostics {
     match technique.compile(&Capabilities::default(), &CompileOptions::default()) {
         Ok(compiled) => {
             faults.extend(compiled.warnings);
-            // Decoding an image at each key would be too slow, so it is only looked for.
-            for image in &compiled.plan.images {
-                let found = run.scope.check(&image.path).and_then(|()| find_image(&image.path, observer));
-                faults.extend(found.err().map(|error| error.at(image.origin.clone())));
+            // Decoding an image or a model at each key would be too slow, so it is only looked for.
+            let images = compiled.plan.images.iter().map(|image| (&image.path, &image.origin));
+            for (path, origin) in images.chain(compiled.plan.models.iter().map(|model| (&model.path, &model.origin))) {
+                let found = run.scope.check(path).and_then(|()| find_file(path, observer));
+                faults.extend(found.err().map(|error| error.at(origin.clone())));
             }
         }
         Err(errors) => faults.extend(errors),
@@ -152,7 +153,7 @@ fn compile(run: Run, observer: &Observer) -> Diagnostics {
     faults
 }
 
-fn find_image(path: &Path, observer: &Observer) -> Result<(), Diagnostic> {
+fn find_file(path: &Path, observer: &Observer) -> Result<(), Diagnostic> {
     observer.notes().depend_on(path);
     let cause = match path.metadata() {
         Ok(found) if found.is_file() => return Ok(()),

@@ -12,6 +12,7 @@ pub(crate) mod file;
 pub(crate) mod filtering;
 mod input_use;
 mod material;
+mod objects;
 mod pass;
 mod plan_id;
 #[cfg(feature = "gpu")]
@@ -28,6 +29,8 @@ pub(crate) use answer::Answer;
 pub use capabilities::{Capabilities, FormatSupport};
 pub use input_use::InputUse;
 pub use material::{MaterialMap, MaterialSlot};
+pub(crate) use objects::MOST_INSTANCES;
+pub use objects::{ModelSource, ObjectFilter, ObjectNames};
 pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};
 pub use state::{
     Blend, BlendEquation, BlendFactor, BlendOperation, Cull, DrawSet, PassCamera, RasterState, Stencil, StencilOp,
@@ -53,6 +56,9 @@ pub struct Plan {
     /// The images that its passes sample.
     #[doc(hidden)]
     pub images: Vec<ImageSource>,
+    /// The models of its own that its mesh passes draw.
+    #[doc(hidden)]
+    pub models: Vec<ModelSource>,
     /// The parameters that its passes and formulas read.
     #[doc(hidden)]
     pub parameters: Vec<Parameter>,

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Blend, DrawSet, PassCamera, RasterState, ResourcePart, Topology, Transfer};
+use super::{Blend, DrawSet, ObjectFilter, PassCamera, RasterState, ResourcePart, Topology, Transfer};
 use crate::render::{BufferDescription, LoadOp, StoreOp, TargetDescription};
 use crate::shader::Sampler;
 use crate::shader::wgsl::{Binding, WgslModule};
@@ -38,6 +38,18 @@ pub struct PlanPass {
     /// mesh pass a UInt for each object, which is 0 if the object is left out.
     #[doc(hidden)]
     pub counts: Option<usize>,
+    /// For a draw pass, the position in the plan of a buffer of UInts that number its vertices.
+    #[doc(hidden)]
+    pub indices: Option<usize>,
+    /// For a mesh pass that does not draw the scene, a position in [`Plan::models`](super::Plan::models).
+    #[doc(hidden)]
+    pub model: Option<usize>,
+    /// Narrows what a mesh pass draws.
+    #[doc(hidden)]
+    pub filter: ObjectFilter,
+    /// How many times a mesh pass draws each object. An object's first instance is a multiple of this.
+    #[doc(hidden)]
+    pub instances: u32,
     /// For a mesh pass, the program for masked materials, which also discards by their alpha.
     #[doc(hidden)]
     pub masked: Option<Shader>,
@@ -103,9 +115,9 @@ pub enum Work {
     Mesh(DrawSet),
     /// Draws three vertices that cover the target.
     Fullscreen,
-    /// Draws vertices that the program makes up.
+    /// Draws vertices that the program makes up. With indices, it draws no more than there are.
     Draw { topology: Topology, vertices: u32, instances: u32 },
-    /// The same, counted by a buffer's first four uints.
+    /// The same, counted by a buffer's first four uints, or five with indices.
     DrawIndirect(Topology),
     /// Dispatches threads.
     Compute(Threads),

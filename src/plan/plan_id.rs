@@ -63,6 +63,7 @@ impl Fingerprint {
             }
         }
         self.add((pass.work, pass.counts, pass.frustum_cull, &pass.colors, pass.depth, pass.state));
+        self.add((pass.indices, pass.model, &pass.filter, pass.instances));
         if let Some(camera) = &pass.camera {
             self.add_formula(&camera.view);
             self.add_formula(&camera.projection);
@@ -84,6 +85,9 @@ impl Plan {
         }
         for image in &self.images {
             id.add((&image.name, image.path.file_name().map(|name| name.to_string_lossy()), image.srgb));
+        }
+        for model in &self.models {
+            id.add((&model.name, model.path.file_name().map(|name| name.to_string_lossy())));
         }
         self.parameters.iter().for_each(|parameter| id.add((&parameter.name, parameter.default)));
         self.jitter.iter().for_each(|jitter| id.add_formula(jitter));

@@ -92,6 +92,7 @@ impl Role {
             Self::Read(ReadKind::DepthTest) | Self::Write(WriteKind::Depth) => "a depth attachment",
             Self::Read(ReadKind::Buffer) => "a buffer",
             Self::Read(ReadKind::Indirect) => "indirect arguments",
+            Self::Read(ReadKind::Indices) => "indices",
             Self::Read(ReadKind::Copy) | Self::Write(WriteKind::Copy) => "one side of a copy",
             Self::Write(WriteKind::Color) => "a colour attachment",
             Self::Write(WriteKind::Resolve) => "a resolve attachment",
@@ -115,7 +116,9 @@ impl Role {
             Self::Read(ReadKind::DepthTexture | ReadKind::DepthTest) | Self::Write(WriteKind::Depth) => {
                 storage.is_depth()
             }
-            Self::Read(ReadKind::Buffer | ReadKind::Indirect) => matches!(storage, Storage::Buffer(_)),
+            Self::Read(ReadKind::Buffer | ReadKind::Indirect | ReadKind::Indices) => {
+                matches!(storage, Storage::Buffer(_))
+            }
             Self::Write(WriteKind::Storage) => !storage.is_depth(),
             Self::Read(ReadKind::Copy) | Self::Write(WriteKind::Copy) => true,
         }

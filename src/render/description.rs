@@ -364,6 +364,8 @@ pub struct Usages {
     pub storage: bool,
     /// The arguments of an indirect pass.
     pub indirect: bool,
+    /// The indices of a draw pass.
+    pub indices: bool,
     /// Copied from.
     pub copy_source: bool,
     /// Copied to.

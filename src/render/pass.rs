@@ -65,6 +65,8 @@ pub enum ReadKind {
     Buffer,
     /// A buffer, as the pass's counts.
     Indirect,
+    /// A buffer, as the numbers of the pass's vertices.
+    Indices,
     /// Any resource, as the source of a copy.
     Copy,
 }

@@ -38,6 +38,8 @@ usages! {
     Storage = "storage",
     /// The counts of an indirect pass. The pass may load them too.
     Indirect = "indirect",
+    /// The indices of a draw pass. The pass may load them too.
+    Indices = "indices",
     /// Copied from.
     CopySource = "copySource",
     /// Copied to.
@@ -121,10 +123,12 @@ fn uses(pass: &Pass) -> Vec<Use> {
         let usage = match read.kind {
             ReadKind::DepthTexture if also(read, ReadKind::DepthTest) => Usage::DepthRead,
             ReadKind::Buffer if also(read, ReadKind::Indirect) => Usage::Indirect,
+            ReadKind::Buffer if also(read, ReadKind::Indices) => Usage::Indices,
             ReadKind::Texture | ReadKind::DepthTexture => Usage::Sampled,
             ReadKind::DepthTest => Usage::DepthRead,
             ReadKind::Buffer => Usage::StorageRead,
             ReadKind::Indirect => Usage::Indirect,
+            ReadKind::Indices => Usage::Indices,
             ReadKind::Copy => Usage::CopySource,
         };
         (read.resource, read.part, read.footprint(), usage)

@@ -40,6 +40,7 @@ pub(crate) mod tree;
 
 pub use glam;
 
+pub(crate) use self::gltf::Pack;
 pub use self::gltf::{ModelLoader, Progress};
 pub use camera::{Camera, View};
 pub use data::*;

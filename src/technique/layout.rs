@@ -92,6 +92,7 @@ fn usages(compiled: &CompiledGraph) -> Vec<Usages> {
                 ReadKind::DepthTest => &mut usages.attachment,
                 ReadKind::Buffer => &mut usages.storage,
                 ReadKind::Indirect => &mut usages.indirect,
+                ReadKind::Indices => &mut usages.indices,
                 ReadKind::Copy => &mut usages.copy_source,
             } = true;
         }

@@ -8,7 +8,7 @@ use super::optimize::Optimized;
 use super::resolved::{Location, ResolvedPass, ResolvedTechnique, SlotAccess, SlotSource};
 use super::schedule::Schedule;
 use super::{CompileOptions, parameters};
-use crate::plan::{Attachment, ImageSource, Input, Plan, PlanPass, ResourcePart, Shader, Transfer, Work};
+use crate::plan::{Attachment, ImageSource, Input, ModelSource, Plan, PlanPass, ResourcePart, Shader, Transfer, Work};
 use crate::render::{LoadOp, Residency, StoreOp};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, WgslModule};
 use crate::shader::{Filter, Formula, SampleKind, Sampler};
@@ -22,7 +22,14 @@ pub(super) fn plan(
     let Optimized { resolved, schedule, captures } = optimized;
     let layout = Layout::new(resolved, schedule);
     let in_order = || schedule.compiled.order().iter().map(|pass| &resolved.passes[pass.index()]);
-    let mut writer = Writer { resolved, schedule, layout: &layout, plain: options.plain, images: HashMap::new() };
+    let mut writer = Writer {
+        resolved,
+        schedule,
+        layout: &layout,
+        plain: options.plain,
+        images: HashMap::new(),
+        models: Vec::new(),
+    };
 
     let (mut start, mut passes, mut finish) = (Vec::new(), Vec::<PlanPass>::new(), Vec::new());
     for (position, pass) in in_order().enumerate() {
@@ -48,6 +55,7 @@ pub(super) fn plan(
         name: resolved.name.clone(),
         id: 0,
         images: images.into_iter().map(|(_, image)| ImageSource::clone(&image)).collect(),
+        models: writer.models,
         parameters: parameters::collect(in_order(), jitter.as_ref()),
         jitter,
         start,
@@ -83,6 +91,7 @@ struct Writer<'a> {
     plain: bool,
     /// By name, with their positions in the plan.
     images: HashMap<String, (usize, Arc<ImageSource>)>,
+    models: Vec<ModelSource>,
 }
 
 impl Writer<'_> {
@@ -101,8 +110,6 @@ impl Writer<'_> {
 
     fn pass(&mut self, pass: &ResolvedPass, work: Work, position: usize) -> Result<PlanPass, Diagnostic> {
         let lowered = pass.lowered.as_ref().ok_or_else(|| lacks(pass, "its WGSL"))?;
-        let counts =
-            pass.slots.iter().find(|slot| slot.access == SlotAccess::Indirect).and_then(|slot| slot.location());
         Ok(PlanPass {
             name: pass.name.clone(),
             fused: pass.fused.clone(),
@@ -111,7 +118,11 @@ impl Writer<'_> {
             before: self.fresh_starts(pass)?,
             shader: self.shader(pass, &lowered.module)?,
             work,
-            counts: counts.map(|at| self.layout.place(at)).transpose()?.map(|counts| counts.resource),
+            counts: self.buffer_for(pass, SlotAccess::Indirect)?,
+            indices: self.buffer_for(pass, SlotAccess::Indices)?,
+            model: pass.model.as_deref().map(|model| self.model(model)),
+            filter: pass.filter.clone(),
+            instances: pass.instances,
             masked: lowered.masked.as_ref().map(|masked| self.shader(pass, masked)).transpose()?,
             frustum_cull: lowered.frustum_cull,
             camera: pass.camera.clone(),
@@ -119,6 +130,19 @@ impl Writer<'_> {
             depth: pass.depth.as_ref().map(|depth| self.attachment(depth, position)).transpose()?,
             state: pass.state,
             after: Vec::new(),
+        })
+    }
+
+    /// The position in the plan of the buffer that a pass uses in this way, if it has one.
+    fn buffer_for(&self, pass: &ResolvedPass, access: SlotAccess) -> Result<Option<usize>, Diagnostic> {
+        let at = pass.slots.iter().find(|slot| slot.access == access).and_then(|slot| slot.location());
+        at.map(|at| self.layout.place(at).map(|placed| placed.resource)).transpose()
+    }
+
+    fn model(&mut self, model: &ModelSource) -> usize {
+        self.models.iter().position(|known| known == model).unwrap_or_else(|| {
+            self.models.push(model.clone());
+            self.models.len() - 1
         })
     }
 

@@ -47,6 +47,6 @@ pub use options::CompileOptions;
 pub(crate) use programs::Earlier;
 
 pub use crate::plan::{
-    Blend, BlendEquation, BlendFactor, BlendOperation, Capabilities, Cull, DrawSet, InputUse, PassCamera, Plan,
-    PlanPass, RasterState, Stencil, StencilOp, Topology,
+    Blend, BlendEquation, BlendFactor, BlendOperation, Capabilities, Cull, DrawSet, InputUse, ModelSource,
+    ObjectFilter, ObjectNames, PassCamera, Plan, PlanPass, RasterState, Stencil, StencilOp, Topology,
 };

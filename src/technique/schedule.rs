@@ -90,6 +90,7 @@ impl Builder<'_> {
         match slot.location().map(|at| self.resolved.resources[at.resource].kind.storage()) {
             _ if pass.is_copy() => ReadKind::Copy,
             _ if slot.access == SlotAccess::Indirect => ReadKind::Indirect,
+            _ if slot.access == SlotAccess::Indices => ReadKind::Indices,
             Some(Storage::Buffer(_)) => ReadKind::Buffer,
             Some(storage) if storage.is_depth() => ReadKind::DepthTexture,
             _ => ReadKind::Texture,

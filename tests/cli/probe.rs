@@ -253,3 +253,13 @@ end })"#;
     let expected = ["pass \"grow/3/scale\"", "sample = Vec4f(2, 2, 2, 2)", "* = Vec4f(6, 6, 6, 6)"];
     shows(body, &["--pass", "3/scale", "--pixel", "1,2"], &expected);
 }
+
+#[test]
+fn a_pass_with_no_attachment_is_probed_at_its_own_size() {
+    let body = r#"local count = graph:buffer("count", { element = shader.uint, count = 1 })
+graph:draw("voxels", { keep = true, size = { 20, 2 }, indices = { 0, 1, 2 },
+    vertex = function() return shader.vec4(shader.vec2(shader.uvec2(1, 2):eq(shader.vertexIndex)) * 4 - 1, 0, 1) end,
+    fragment = function() count:atomicMax(0, shader.uint(shader.fragCoord.x)) end })
+graph:fullscreen("show", { color = graph.output, fragment = function() return shader.vec4(1) end })"#;
+    shows(body, &["--pass", "voxels", "--pixel", "17,1"], &["the pass draws this pixel", "UInt(17)"]);
+}

@@ -152,6 +152,31 @@ fn a_missing_image_is_located_and_then_takes_effect() {
 }
 
 #[test]
+fn a_model_is_watched_from_before_it_exists_and_its_save_runs_no_script() {
+    let declarations = r#"local painted = graph:mesh("paint", {
+    model = graph:model("triangle", "./triangle.gltf"), color = graph:target("painted"), cull = "none",
+    vertex = function() return shader.vec4(shader.vec2(shader.uvec2(1, 2):eq(shader.vertexIndex)) * 4 - 1, 0, 1) end,
+    fragment = function() return shader.material("baseColorFactor") end,
+})"#;
+    let script = technique(declarations, "painted:sample(pixel.uv).r * 4");
+    let model = |red: f32| {
+        format!(
+            r#"{{ "asset": {{ "version": "2.0" }}, "nodes": [{{ "mesh": 0 }}],
+            "meshes": [{{ "primitives": [{{ "attributes": {{ "POSITION": 0 }}, "material": 0 }}] }}],
+            "materials": [{{ "pbrMetallicRoughness": {{ "baseColorFactor": [{red}, 0, 0, 1] }} }}],
+            "accessors": [{{ "componentType": 5126, "count": 3, "type": "VEC3" }}] }}"#
+        )
+    };
+    let Some((project, mut watching, first)) = open(&[("main.jsl", script.as_bytes())]) else { return };
+    assert!(matches!(first, Reload::Failed(_)), "{first:?}");
+    for red in [1, 2] {
+        project.write("triangle.gltf", model(red as f32 / 4.0));
+        watching.shows(red);
+    }
+    assert_eq!(watching.host.counters().script_runs, 1);
+}
+
+#[test]
 fn restoring_the_same_bytes_clears_the_error() {
     let Some((project, mut watching)) = open_solid() else { return };
     project.write("main.jsl", solid("error('broken')"));

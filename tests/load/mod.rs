@@ -1,3 +1,4 @@
 mod build;
 mod images;
+mod models;
 mod reuse;

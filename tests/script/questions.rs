@@ -93,7 +93,8 @@ fn a_feature_that_no_script_can_use_is_false_everywhere_and_never_offered() {
     assert_eq!(run.questions.len(), 1);
     let warning = run.diagnostics.to_string();
     assert!(warning.contains("so this is false on every device"), "{warning}");
-    assert!(warning.contains("primitive-index") && !warning.contains("shader-f16"), "{warning}");
+    let offered = run.diagnostics[0].help.as_deref().unwrap();
+    assert!(offered.contains("primitive-index") && !offered.contains("shader-f16"), "{offered}");
     assert_eq!(run.printed, ["false\ttrue"]);
     assert!(ask("graph:supports('clear-texture')", &request).diagnostics.has_errors());
 }

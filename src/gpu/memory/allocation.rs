@@ -213,6 +213,7 @@ fn pieces(device: &Device, plan: &Plan, viewport: [u32; 2]) -> Vec<Piece> {
             attachment: any(|usages| usages.attachment) || starts_cleared(first),
             storage: any(|usages| usages.storage),
             indirect: any(|usages| usages.indirect),
+            indices: any(|usages| usages.indices),
             copy_source: lasts || any(|usages| usages.copy_source),
             copy_destination: lasts || any(|usages| usages.copy_destination),
         };

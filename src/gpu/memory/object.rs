@@ -25,6 +25,7 @@ impl MemoryRequest {
             ResourceKind::Buffer { description, .. } => {
                 let mut usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
                 usage.set(BufferUsages::INDIRECT, usages.indirect);
+                usage.set(BufferUsages::INDEX, usages.indices);
                 Self::Buffer { size: description.bytes(viewport), usage }
             }
         }

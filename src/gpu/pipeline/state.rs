@@ -47,7 +47,12 @@ fn primitive(pass: &PlanPass, variant: Variant) -> wgpu::PrimitiveState {
         Work::Draw { topology, .. } | Work::DrawIndirect(topology) => (topology, false),
         _ => return wgpu::PrimitiveState::default(),
     };
-    let state = wgpu::PrimitiveState { topology: convert::topology(topology), ..Default::default() };
+    let is_indexed_strip = pass.indices.is_some() && convert::topology(topology).is_strip();
+    let state = wgpu::PrimitiveState {
+        topology: convert::topology(topology),
+        strip_index_format: is_indexed_strip.then_some(wgpu::IndexFormat::Uint32),
+        ..Default::default()
+    };
     if !matches!(topology, Topology::Triangles | Topology::TriangleStrip) {
         return state;
     }

@@ -18,6 +18,7 @@ pub(crate) struct Command {
     /// A mesh pass has none here, and no groups: they change from draw to draw.
     pub pipeline: Option<Pipeline>,
     pub groups: Groups,
+    pub indices: Option<wgpu::Buffer>,
     pub action: Action,
 }
 
@@ -55,14 +56,20 @@ impl Command {
     ) -> Result<Self, Diagnostic> {
         let missing =
             |what| Diagnostic::bug(format_args!("pass \"{}\" has no {what}", pass.name)).at(pass.origin.clone());
-        let counts = || {
-            let buffer = pass.counts.and_then(|counts| allocation.memory(counts)?.buffer());
-            buffer.cloned().ok_or_else(|| missing("buffer of counts"))
+        let buffer = |resource: Option<usize>, what| {
+            resource.and_then(|resource| allocation.memory(resource)?.buffer()).cloned().ok_or_else(|| missing(what))
         };
+        let counts = || buffer(pass.counts, "buffer of counts");
+        let indices = pass.indices.map(|_| buffer(pass.indices, "buffer of indices")).transpose()?;
+        // An imported buffer may be longer than it was declared.
+        let bytes = |resource: usize| allocation.plan.resources[resource].kind.storage().bytes(allocation.viewport);
+        let most_vertices = pass.indices.and_then(|indices| u32::try_from(bytes(indices) / 4).ok());
         let action = match pass.work {
             Work::Mesh(_) => Action::DrawMeshes,
             Work::Fullscreen => Action::Draw { vertices: 3, instances: 1 },
-            Work::Draw { vertices, instances, .. } => Action::Draw { vertices, instances },
+            Work::Draw { vertices, instances, .. } => {
+                Action::Draw { vertices: vertices.min(most_vertices.unwrap_or(vertices)), instances }
+            }
             Work::DrawIndirect(_) => Action::DrawIndirect(counts()?),
             Work::Compute(_) => {
                 Action::Dispatch(pass.workgroups(allocation.viewport).ok_or_else(|| missing("workgroup"))?)
@@ -92,6 +99,7 @@ impl Command {
             stencil_reference: pass.state.stencil.map(|stencil| stencil.reference.into()),
             pipeline,
             groups,
+            indices,
             action,
         })
     }

@@ -102,11 +102,19 @@ impl Running {
             pass.set_pipeline(pipeline);
         }
         numbered(Some(&command.groups)).for_each(|(number, group)| pass.set_bind_group(number, group, &[]));
+        if let Some(indices) = &command.indices {
+            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        }
+        let is_indexed = command.indices.is_some();
         match &command.action {
+            &Action::Draw { vertices, instances } if is_indexed => pass.draw_indexed(0..vertices, 0, 0..instances),
+            Action::DrawIndirect(counts) if is_indexed => pass.draw_indexed_indirect(counts, 0),
             &Action::Draw { vertices, instances } => pass.draw(0..vertices, 0..instances),
             Action::DrawIndirect(counts) => pass.draw_indirect(counts, 0),
             _ => {
                 let (prepared, groups) = (&self.prepared.0.passes[index], &self.groups[index]);
+                let model = self.prepared.plan().passes[index].model;
+                let scene = model.map_or(scene, |model| &self.models[model].scene);
                 return self.lists.draw(
                     pass,
                     index,

@@ -22,7 +22,7 @@ pub(crate) struct Imports {
     present: Option<Fill>,
 }
 
-/// An imported resource, with the passes that bind it and those that attach it or take their counts from it.
+/// An imported resource, with the passes that bind it and those that attach it or take their counts or indices from it.
 pub(crate) struct Import {
     resource: usize,
     pub readers: Vec<usize>,
@@ -38,7 +38,7 @@ impl Imports {
             readers: passes(&|pass| {
                 pass.binds(|input| matches!(input, Input::Resource(it) if it.resource == resource))
             }),
-            drawers: passes(&|pass| pass.attaches(resource) || pass.counts == Some(resource)),
+            drawers: passes(&|pass| pass.attaches(resource) || [pass.counts, pass.indices].contains(&Some(resource))),
         };
         let imported =
             (0..plan.resources.len()).filter(|&index| plan.resources[index].residency == Residency::Imported);
@@ -152,6 +152,7 @@ fn check_buffer(resource: &PlanResource, viewport: [u32; 2], buffer: &wgpu::Buff
     let (bytes, mut needed) = (resource.kind.storage().bytes(viewport), BufferUsages::empty());
     needed.set(BufferUsages::STORAGE, resource.usages.storage);
     needed.set(BufferUsages::INDIRECT, resource.usages.indirect);
+    needed.set(BufferUsages::INDEX, resource.usages.indices);
     needed.set(BufferUsages::COPY_SRC, resource.usages.copy_source);
     let (found, wanted) = if !buffer.usage().contains(needed) {
         let names = (needed - buffer.usage()).iter_names().map(|(name, _)| name).collect::<Vec<_>>();

@@ -8,6 +8,7 @@ pub(super) mod frame;
 mod imports;
 pub(super) mod input;
 mod loop_watch;
+mod models;
 mod once;
 #[cfg(feature = "viewer")]
 mod original;

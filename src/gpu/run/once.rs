@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::models::PreparedModel;
 use super::uniforms::UniformBuffer;
 use crate::gpu::device::unique;
 use crate::gpu::memory::allocation::Allocation;
@@ -54,11 +55,12 @@ pub(crate) struct Inputs<'a> {
 }
 
 impl OncePasses {
-    pub fn new(plan: &Plan, images: &[Arc<GpuImage>]) -> Self {
+    pub fn new(plan: &Plan, images: &[Arc<GpuImage>], models: &[PreparedModel]) -> Self {
         if !plan.passes.iter().any(|pass| pass.once) {
             return Self::default();
         }
-        let passes = plan.passes.iter().enumerate().map(|(index, pass)| Step::of_pass(plan, index, pass, images));
+        let passes =
+            plan.passes.iter().enumerate().map(|(index, pass)| Step::of_pass(plan, index, pass, images, models));
         let mut steps: Vec<_> = std::iter::once(Step::of_transfers(plan, &plan.start)).chain(passes).collect();
         let finish = Step::of_transfers(plan, &plan.finish);
         let (mut once_writers, mut is_rewritten) = (vec![0; plan.resources.len()], vec![false; plan.resources.len()]);
@@ -203,7 +205,7 @@ impl Step {
         step
     }
 
-    fn of_pass(plan: &Plan, index: usize, pass: &PlanPass, images: &[Arc<GpuImage>]) -> Self {
+    fn of_pass(plan: &Plan, index: usize, pass: &PlanPass, images: &[Arc<GpuImage>], models: &[PreparedModel]) -> Self {
         let mut step = Self { pass: Some(index), once: pass.once, ..Self::of_transfers(plan, &pass.before) };
         for shader in pass.shaders() {
             step.mix(&shader.module.source);
@@ -212,6 +214,8 @@ impl Step {
             }
         }
         step.add_work(pass);
+        // The plan that ran last is alive while this one is made, so a new model never has the address of its model.
+        step.mix(pass.model.map(|model| Arc::as_ptr(&models[model].source)));
         step.add_transfers(plan, &pass.after);
         step
     }
@@ -234,12 +238,12 @@ impl Step {
 
     fn add_work(&mut self, pass: &PlanPass) {
         let module = &pass.shader.module;
-        self.draws_scene = pass.work.draw_set().is_some();
+        self.draws_scene = pass.work.draw_set().is_some() && pass.model.is_none();
         let reads_previous_position =
             module.attributes.iter().any(|input| StreamKey::of(input).source == AttributeSource::PreviousPosition);
         self.reads_motion = self.draws_scene && (module.reads_previous_model || reads_previous_position);
-        self.reads.extend(pass.counts);
-        self.mix((pass.work, pass.state));
+        self.reads.extend(pass.counts.into_iter().chain(pass.indices));
+        self.mix((pass.work, pass.state, &pass.filter, pass.instances));
         for attached in pass.attachments() {
             if attached.load.is_some() { &mut self.writes } else { &mut self.reads }.push(attached.target.resource);
             self.continues.extend((attached.load == Some(LoadOp::Load)).then_some(attached.target.resource));

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::models::PreparedModel;
 use super::once::OncePasses;
 use crate::gpu::device::Device;
 use crate::gpu::handle::Gpu;
@@ -27,6 +28,7 @@ pub(crate) struct PreparedPlan {
     pub plan: Arc<Plan>,
     pub passes: Vec<PreparedPass>,
     pub images: Vec<Arc<GpuImage>>,
+    pub models: Vec<PreparedModel>,
     pub needs: SceneNeeds,
     pub once: OncePasses,
     /// Whether it has been changed to suit a scene with few materials.
@@ -52,12 +54,29 @@ impl Gpu {
     ///
     /// Pipelines are shared by content, and images by `Arc`, with the other plans that are alive.
     #[doc(hidden)]
-    pub fn prepare(&self, mut plan: Arc<Plan>, images: &[Arc<Image>], scene: &Scene) -> Result<Prepared, Diagnostics> {
+    pub fn prepare(&self, plan: Arc<Plan>, images: &[Arc<Image>], scene: &Scene) -> Result<Prepared, Diagnostics> {
+        self.prepare_with_models(plan, images, &[], scene)
+    }
+
+    /// The same for a plan that may have [`Plan::models`], which `models` are the scenes of.
+    pub(crate) fn prepare_with_models(
+        &self,
+        mut plan: Arc<Plan>,
+        images: &[Arc<Image>],
+        models: &[Arc<Scene>],
+        scene: &Scene,
+    ) -> Result<Prepared, Diagnostics> {
+        check_given(&plan, "images", plan.images.len(), images.len())?;
+        check_given(&plan, "models", plan.models.len(), models.len())?;
         let (device, mut needs) = (&self.0.device, SceneNeeds::default());
         let mut warnings = filtering::fit(&mut plan, &device.capabilities);
+        let most_materials = models.iter().map(|model| model.materials.len()).fold(scene.materials.len(), usize::max);
         let is_for_few_materials =
-            few_materials::are_few(device, scene.materials.len()) && few_materials::drop_tables(&mut plan);
-        let passes = plan.passes.iter().map(|pass| PreparedPass::new(self, &plan, pass, &mut needs));
+            few_materials::are_few(device, most_materials) && few_materials::drop_tables(&mut plan);
+        let mut model_needs: Vec<_> = models.iter().map(|_| SceneNeeds::default()).collect();
+        let passes = plan.passes.iter().map(|pass| {
+            PreparedPass::new(self, &plan, pass, pass.model.map_or(&mut needs, |model| &mut model_needs[model]))
+        });
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         warnings.extend(self.warning());
         warnings.extend(
@@ -68,9 +87,22 @@ impl Gpu {
         let images = self.upload_plan_images(&plan, images)?;
         needs.preload(device, &self.0.images, scene)?;
         warnings.extend(tables::prepare(&plan, scene));
-        let once = OncePasses::new(&plan, &images);
-        let mut prepared =
-            PreparedPlan { plan, passes, images, needs, once, is_for_few_materials, pipelines_built: 0, warnings };
+        let models = models.iter().zip(model_needs).zip(&plan.models).map(|((model, needs), source)| {
+            PreparedModel::new(device, &self.0.images, model, needs).map_err(|error| error.at(source.origin.clone()))
+        });
+        let models = models.collect::<Result<Vec<_>, _>>()?;
+        let once = OncePasses::new(&plan, &images, &models);
+        let mut prepared = PreparedPlan {
+            plan,
+            passes,
+            images,
+            models,
+            needs,
+            once,
+            is_for_few_materials,
+            pipelines_built: 0,
+            warnings,
+        };
         prepared.pipelines_built = prepared.build_pipelines(device, &Variant::all_in(scene), &[])?;
         self.0.programs.trim();
         device.check_answers()?;
@@ -78,13 +110,6 @@ impl Gpu {
     }
 
     fn upload_plan_images(&self, plan: &Plan, images: &[Arc<Image>]) -> Result<Vec<Arc<GpuImage>>, Diagnostic> {
-        if images.len() != plan.images.len() {
-            let (name, wanted, given) = (&plan.name, plan.images.len(), images.len());
-            return Err(Diagnostic::error(
-                Code::Usage,
-                format!("technique \"{name}\" has {wanted} images, but was given {given}"),
-            ));
-        }
         check_image_memory(&self.0.device, images)?;
         let sources = images.iter().zip(&plan.images);
         sources
@@ -96,6 +121,16 @@ impl Gpu {
             })
             .collect()
     }
+}
+
+fn check_given(plan: &Plan, noun: &str, wanted: usize, given: usize) -> Result<(), Diagnostic> {
+    if wanted == given {
+        return Ok(());
+    }
+    Err(Diagnostic::error(
+        Code::Usage,
+        format!("technique \"{}\" has {wanted} {noun}, but was given {given}", plan.name),
+    ))
 }
 
 /// An sRGB picture's alpha says how much of it shows. Any other image holds data, or is already multiplied by its alpha.
@@ -156,6 +191,7 @@ impl PreparedPlan {
     ) -> Result<u64, Diagnostics> {
         let mut missing = Vec::new();
         for (position, (pass, prepared)) in self.plan.passes.iter().zip(&self.passes).enumerate() {
+            let variants = pass.model.map_or(variants, |model| &self.models[model].variants);
             let variants = if pass.work.draw_set().is_some() { variants } else { &[Variant::PLAIN] };
             let drawn = variants.iter().filter(|variant| pass.work.draw_set().is_none_or(|set| variant.is_in(set)));
             let seen = drawn.map(|variant| variant.seen_through(mirrored.get(position) == Some(&true)));

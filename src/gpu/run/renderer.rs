@@ -102,6 +102,9 @@ impl Renderer {
         let inherit = current.map_or(Inherit::Nothing, |current| Inherit::Memory(&current.allocation));
         let mut running = Running::new(&self.gpu.0.device, prepared, size, &self.scene, inherit, &self.spare)?;
         current.inspect(|current| running.follow(current));
+        if let Some(earlier) = self.running.take() {
+            running.inherit_models(earlier);
+        }
         self.spare.adopt(&running.allocation);
         self.scene.serve(&prepared.0.needs);
         self.clock.disturb();
@@ -224,6 +227,10 @@ impl Renderer {
         self.scene.encode_motion(&self.gpu.0.device, encoder);
         let queries = timed.as_mut().filter(|_| self.scene.deforms()).and_then(|timed| timed.queries(None));
         self.scene.encode_poses(&self.gpu.0.device, encoder, queries.map(Queries::for_compute));
+        for model in &mut running.models {
+            model.scene.encode_motion(&self.gpu.0.device, encoder);
+            model.scene.encode_poses(&self.gpu.0.device, encoder, None);
+        }
         running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(encoder, &running.runs));
         self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
         running.imports.present(&self.gpu.0.device, encoder, &running.allocation);

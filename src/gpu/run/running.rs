@@ -7,6 +7,7 @@ use super::command::{Command, Numbered};
 use super::frame::Frame;
 use super::imports::Imports;
 use super::loop_watch::LoopWatch;
+use super::models::RunningModel;
 use super::once;
 use super::prepare::Prepared;
 use super::semantics::Semantics;
@@ -30,6 +31,7 @@ pub(crate) struct Running {
     pub tables: Tables,
     pub transfers: TransferBuffers,
     pub lists: DrawLists,
+    pub models: Vec<RunningModel>,
     /// For each pass, the groups of each shader. It is empty while the pass needs binding.
     pub groups: Vec<Vec<Groups>>,
     /// For each pass. It is `None` while anything that it holds needs looking up again.
@@ -78,6 +80,7 @@ impl Running {
             tables,
             transfers,
             lists: DrawLists::new(plan),
+            models: prepared.0.models.iter().map(RunningModel::new).collect::<Result<_, _>>()?,
             groups: vec![Vec::new(); plan.passes.len()],
             commands: plan.passes.iter().map(|_| None).collect(),
             runs: vec![true; plan.passes.len()],
@@ -94,6 +97,13 @@ impl Running {
     /// Takes the passes' own cameras from the plan that ran before, so that their motion goes on.
     pub fn follow(&mut self, earlier: &Self) {
         self.uniforms.inherit_cameras(self.prepared.plan(), &earlier.uniforms, earlier.prepared.plan());
+    }
+
+    /// Takes the buffers of the models that it shares with the plan that it replaces.
+    pub fn inherit_models(&mut self, mut earlier: Self) {
+        for (model, prepared) in self.models.iter_mut().zip(&self.prepared.0.models) {
+            model.inherit(prepared, &mut earlier.models);
+        }
     }
 
     /// Does all that a frame needs before its commands and that can fail. In a steady frame that
@@ -117,7 +127,13 @@ impl Running {
         }
         // Uploading changes the structure if an object has become mirrored, so it is compared again afterwards.
         scene.upload(device, images, &prepared.needs)?;
+        for (model, prepared) in self.models.iter_mut().zip(&prepared.models) {
+            model.scene.upload(device, images, &prepared.needs)?;
+        }
         if self.structure != Some(scene.structure()) {
+            for (index, pass) in plan.passes.iter().enumerate() {
+                self.lists.choose(index, pass, pass.model.map_or(&*scene, |model| &self.models[model].scene))?;
+            }
             prepared.build_pipelines(device, &scene.variants(), &self.mirrored)?;
             self.structure = Some(scene.structure());
         }
@@ -151,6 +167,8 @@ impl Running {
             placeholders,
         };
         for (pass, groups) in self.groups.iter_mut().enumerate().filter(|(_, groups)| groups.is_empty()) {
+            let model = prepared.0.plan.passes[pass].model;
+            binder.objects = model.map_or(objects.as_ref(), |model| self.models[model].scene.object_array());
             *groups = binder.bind(pass)?;
         }
         for pass in 0..self.commands.len() {
@@ -236,6 +254,7 @@ impl Running {
             }
             let main = (semantics.camera, margin);
             let (camera, margin) = uniforms.camera(pass).map_or(main, |camera| (camera, 0.0));
+            let scene = plan.passes[pass].model.map_or(&mut *scene, |model| &mut self.models[model].scene);
             self.lists.update(device, pass, camera, margin, scene);
             if let Some(visible) = plan.passes[pass].counts.and_then(|it| allocation.memory(it)?.buffer()) {
                 self.lists.bind_visibility(device, pass, visible);
@@ -248,5 +267,6 @@ pub(crate) fn memory_use(prepared: &Prepared, size: [u32; 2], scene: &GpuScene) 
     let mut memory = MemoryUse::of_plan(&Tables::new(prepared.plan(), scene).sized(prepared.plan()), size);
     memory.total_bytes += image_bytes(prepared.0.images.iter().map(|image| &image.source));
     memory.total_bytes += scene.bytes(&prepared.0.needs) + scene.table_bytes(prepared.plan());
+    memory.total_bytes += prepared.0.models.iter().map(|model| model.bytes).sum::<u64>();
     memory
 }

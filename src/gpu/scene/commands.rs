@@ -73,8 +73,8 @@ impl Commands {
         self.buffer.as_ref().filter(|_| self.is_uploaded)
     }
 
-    /// `is_sifted` says whether a buffer of visibility will thin them out.
-    pub fn make(&mut self, device: &Device, scene: &GpuScene, draws: &[Draw], binds_each: bool, is_sifted: bool) {
+    /// If a buffer of visibility will thin them out, `sifted` is how many instances each object has.
+    pub fn make(&mut self, device: &Device, scene: &GpuScene, draws: &[Draw], binds_each: bool, sifted: Option<usize>) {
         self.list.clear();
         self.spans.clear();
         let state = |draw: &Draw| {
@@ -82,7 +82,8 @@ impl Commands {
             (batch.variant, if binds_each { batch.material } else { batch.leader })
         };
         let mesh = |draw: &Draw| scene.order.batches[draw.batch].mesh;
-        let most = if is_sifted { MOST_TO_SIFT } else { u32::MAX as usize };
+        // A command holds whole objects, so that those which are kept still start at a multiple of their instances.
+        let most = sifted.map_or(u32::MAX as usize, |copies| MOST_TO_SIFT.next_multiple_of(copies));
         for span in draws.chunk_by(|a, b| state(a) == state(b)) {
             let start = self.list.len();
             for run in span.chunk_by(|a, b| a.instances.end == b.instances.start && mesh(a) == mesh(b)) {
@@ -99,7 +100,7 @@ impl Commands {
             self.spans.push(Span { batch: span[0].batch, commands: start..self.list.len(), objects });
         }
         self.method = Method::of(device.raw.features());
-        self.is_uploaded = is_sifted || (self.method != Method::Single && self.list.len() > FEW);
+        self.is_uploaded = sifted.is_some() || (self.method != Method::Single && self.list.len() > FEW);
         if self.is_uploaded {
             // With room for any view of the scene, no move of the camera makes a new buffer.
             let order = &scene.order;

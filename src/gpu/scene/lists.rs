@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::Mat4;
 
+use super::choice::Choice;
 use super::commands::{Commands, Draw};
 use super::frustum::Frustum;
 use super::growing::fit;
@@ -13,6 +14,7 @@ use super::visibility::Visibility;
 use super::{Camera, GpuScene, materials, runs};
 use crate::gpu::device::Device;
 use crate::plan::{DrawSet, Plan, PlanPass};
+use crate::source::Diagnostic;
 
 /// Uploading a list costs about as much as this many draws, plus one draw for each [`OBJECTS_TO_A_DRAW`].
 const DRAWS_TO_AN_UPLOAD: usize = 8;
@@ -31,17 +33,18 @@ struct ListKey {
     culls: bool,
     /// Whether a shader has no material table, so that each material takes a draw.
     binds_each_material: bool,
-    /// The pass, if it has a camera or a buffer of visibility of its own.
+    /// The pass, if it has a camera, a buffer of visibility, a model or a choice of its own.
     owner: Option<usize>,
 }
 
 impl ListKey {
     fn of(index: usize, pass: &PlanPass) -> Option<Self> {
+        let is_own = pass.camera.is_some() || pass.counts.is_some() || pass.model.is_some() || Choice::is_needed(pass);
         Some(Self {
             set: pass.work.draw_set()?,
             culls: pass.frustum_cull,
             binds_each_material: pass.shaders().any(|shader| materials::binds_each(&shader.module)),
-            owner: (pass.camera.is_some() || pass.counts.is_some()).then_some(index),
+            owner: is_own.then_some(index),
         })
     }
 }
@@ -49,6 +52,7 @@ impl ListKey {
 #[derive(Default)]
 pub(super) struct DrawList {
     key: ListKey,
+    choice: Option<Choice>,
     pub commands: Commands,
     /// The objects that `commands` count into.
     pub instances: Option<wgpu::Buffer>,
@@ -85,6 +89,14 @@ impl DrawLists {
         self.of_pass[pass].is_none()
     }
 
+    /// Finds the objects that a pass names. It must be called whenever the scene has a new structure.
+    pub fn choose(&mut self, index: usize, pass: &PlanPass, scene: &GpuScene) -> Result<(), Diagnostic> {
+        if let Some(list) = self.of_pass[index].map(|list| &mut self.lists[list]).filter(|_| Choice::is_needed(pass)) {
+            (list.choice, list.made_for) = (Some(Choice::new(pass, list.key.set, scene)?), None);
+        }
+        Ok(())
+    }
+
     pub fn update(&mut self, device: &Device, pass: usize, camera: &Camera, margin: f32, scene: &mut GpuScene) {
         let Some(list) = self.of_pass[pass].map(|list| &mut self.lists[list]) else { return };
         let key = Some((camera.view.view, camera.view.projection, margin, scene.revision));
@@ -95,11 +107,13 @@ impl DrawLists {
             scene.refresh_bounds();
         }
         let runs = list.visible(&scene.order, camera, margin);
+        let runs = list.choice.as_ref().map(|choice| choice.narrow(&runs)).unwrap_or(runs);
         if runs != list.runs || list.structure != scene.structure {
             list.holds_ranks &= list.structure == scene.structure;
             (list.runs, list.structure) = (runs, scene.structure);
             let draws = list.plan_draws(device, &scene.order);
-            list.commands.make(device, scene, &draws, list.key.binds_each_material, list.visibility.is_some());
+            let sifted = list.visibility.is_some().then_some(list.copies());
+            list.commands.make(device, scene, &draws, list.key.binds_each_material, sifted);
         }
     }
 
@@ -133,6 +147,11 @@ impl GpuScene {
 }
 
 impl DrawList {
+    /// How many times it draws each object.
+    fn copies(&self) -> usize {
+        self.choice.as_ref().map_or(1, |choice| choice.copies.max(1) as usize)
+    }
+
     /// The opaque ranks in order, and then the blended ones from back to front.
     fn visible(&self, order: &Order, camera: &Camera, margin: f32) -> Vec<Range<u32>> {
         let frustum = self.key.culls.then(|| Frustum::new(camera.view_projection, margin));
@@ -164,7 +183,7 @@ impl DrawList {
     }
 
     /// Draws each run where it lies if there are few. Otherwise it uploads them end to end, so that
-    /// the runs of one batch join.
+    /// the runs of one batch join. So it does with instances, where each object is there once for each.
     fn plan_draws(&mut self, device: &Device, order: &Order) -> Vec<Draw> {
         let mut draws = Vec::new();
         for run in &self.runs {
@@ -177,12 +196,16 @@ impl DrawList {
         }
         let joinable = draws.windows(2).filter(|pair| pair[0].batch == pair[1].batch).count();
         let objects: usize = self.runs.iter().map(ExactSizeIterator::len).sum();
-        let is_scattered = joinable > DRAWS_TO_AN_UPLOAD + objects / OBJECTS_TO_A_DRAW;
+        let copies = self.copies();
+        let is_scattered = copies > 1 || joinable > DRAWS_TO_AN_UPLOAD + objects / OBJECTS_TO_A_DRAW;
         if is_scattered {
-            let mut objects = Vec::with_capacity(objects);
+            let mut objects = Vec::with_capacity(objects * copies);
             for Draw { instances, .. } in &mut draws {
                 let first = objects.len() as u32;
-                objects.extend_from_slice(&order.objects[instances.start as usize..instances.end as usize]);
+                match &order.objects[instances.start as usize..instances.end as usize] {
+                    run if copies == 1 => objects.extend_from_slice(run),
+                    run => objects.extend(run.iter().flat_map(|&object| std::iter::repeat_n(object, copies))),
+                }
                 *instances = first..objects.len() as u32;
             }
             self.upload(device, order, &objects);
@@ -195,7 +218,8 @@ impl DrawList {
 
     fn upload(&mut self, device: &Device, order: &Order, objects: &[u32]) {
         // With room for every object, no move of the camera makes a new buffer.
-        let size = 4 * order.objects.len().next_power_of_two() as u64;
+        let room = order.objects.len().max(self.choice.as_ref().map_or(0, |choice| choice.most_instances));
+        let size = 4 * room.next_power_of_two() as u64;
         let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
         fit(&mut self.instances, device, "instances", size, usage);
         self.instances.iter().for_each(|buffer| device.write_buffer(buffer, 0, bytemuck::cast_slice(objects)));

@@ -7,6 +7,7 @@
 
 mod bounds;
 mod camera;
+mod choice;
 mod commands;
 mod draw;
 mod frustum;

@@ -8,6 +8,7 @@ use std::time::{Instant, SystemTime};
 
 use super::inbox::Inbox;
 use super::messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+use super::prepare::prepare;
 use super::shared_device::SharedDevice;
 use super::watch::{Save, Watcher};
 use crate::gpu::Gpu;
@@ -253,7 +254,7 @@ impl Builder {
             // New materials may need new pipelines, which the first frame would otherwise wait for.
             // If building them fails, that frame tries again and reports the error.
             if let Some(loaded) = self.loaded.as_ref().filter(|_| !has_new_technique) {
-                let prepared = catch_panic(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene));
+                let prepared = catch_panic(|| prepare(gpu, loaded, &self.scene));
                 pipelines_built = prepared.map_or(0, |prepared| prepared.pipelines_built());
             }
         }
@@ -262,7 +263,7 @@ impl Builder {
 
     fn deliver_technique(&mut self, gpu: &Gpu, started: Instant, loaded: Result<Loaded, Diagnostics>) {
         let ready = loaded.and_then(|loaded| {
-            let prepared = catch_panic(|| gpu.prepare(loaded.plan().clone(), loaded.images(), &self.scene))?;
+            let prepared = catch_panic(|| prepare(gpu, &loaded, &self.scene))?;
             let accepted_settings = self.checks_settings.then(|| self.recipe.settings.clone());
             self.checks_settings = false;
             self.loaded = Some(loaded.clone());

@@ -6,12 +6,14 @@
 mod builder;
 mod inbox;
 mod messages;
+mod prepare;
 mod route;
 mod shared_device;
 mod watch;
 mod worker;
 
 pub(super) use messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+pub(super) use prepare::prepare;
 #[cfg(feature = "cli")]
 pub(crate) use watch::Watcher;
 pub(super) use worker::Worker;

@@ -6,6 +6,7 @@ use super::Host;
 use super::state::{LastBuild, SceneUpload};
 use crate::gpu::{self, Frame, Pixels};
 use crate::host::reload::BuildRequest;
+use crate::host::reload::prepare;
 use crate::host::scene_view::SceneView;
 use crate::plan::retarget::output_format;
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -132,7 +133,7 @@ impl Host {
     fn suit_plan_to_scene(&mut self) {
         let scene = self.scene.model.scene_to_draw();
         if let Some(loaded) = self.loaded().filter(|_| self.renderer.is_outgrown_by(scene))
-            && let Ok(prepared) = self.gpu().prepare(loaded.plan().clone(), loaded.images(), scene)
+            && let Ok(prepared) = prepare(self.gpu(), loaded, scene)
         {
             self.renderer.install(&prepared, self.recipe.size).ok();
         }

@@ -57,7 +57,7 @@ impl Moment {
         draw: impl FnOnce(&mut Renderer) -> Result<T, Diagnostics>,
     ) -> Result<T, Diagnostics> {
         let scene = self.scene.model.scene_to_draw();
-        let prepared = self.gpu.prepare(plan, loaded.images(), scene)?;
+        let prepared = self.gpu.prepare_with_models(plan, loaded.images(), &loaded.model_scenes(), scene)?;
         let mut renderer = self.snapshot.resume(&self.gpu, &prepared, self.frame.size, forced)?;
         if self.has_new_scene {
             renderer.set_scene(scene)?;

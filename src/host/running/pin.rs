@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Host;
 use crate::gpu::{Frame, Renderer};
+use crate::host::reload::prepare;
 use crate::load::Loaded;
 use crate::shader::Constant;
 use crate::source::Diagnostics;
@@ -24,8 +25,7 @@ impl Host {
 
     /// Moves a pinned version to the host's device, after that has been replaced. Its history starts again.
     pub(crate) fn move_pinned(&self, pinned: &mut Pinned) -> Result<(), Diagnostics> {
-        let prepared =
-            self.gpu().prepare(pinned.loaded.plan().clone(), pinned.loaded.images(), self.model().scene_to_draw())?;
+        let prepared = prepare(self.gpu(), &pinned.loaded, self.model().scene_to_draw())?;
         pinned.renderer = Renderer::new(self.gpu());
         pinned.renderer.set_scene(self.model().scene_to_draw())?;
         pinned.renderer.install(&prepared, self.recipe.size)

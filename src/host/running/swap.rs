@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::state::{LastBuild, Mode, SceneSource, SceneUpload, SettingsCheck};
 use super::{Current, Host};
 use crate::gpu::{Gpu, Renderer};
-use crate::host::reload::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
+use crate::host::reload::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique, prepare};
 use crate::load::settings::SettingNames;
 use crate::source::Diagnostics;
 
@@ -85,7 +85,7 @@ impl Host {
         // The files may be broken just now, so the last good technique moves over before they are built again.
         // If the new device cannot run it, the build below reports why.
         if let Some(Current { loaded, .. }) = self.current.take()
-            && let Ok(prepared) = gpu.prepare(loaded.plan().clone(), loaded.images(), self.model().scene_to_draw())
+            && let Ok(prepared) = prepare(gpu, &loaded, self.model().scene_to_draw())
         {
             self.install(ReadyTechnique { loaded, prepared, accepted_settings: None }).ok();
         }
@@ -192,6 +192,7 @@ impl Host {
         if !fits_viewport {
             self.request_build();
         }
+        warnings.extend(self.unmatched_names());
         Ok(warnings)
     }
 
@@ -203,6 +204,6 @@ impl Host {
         }
         self.state.scene_upload = SceneUpload::Needed;
         self.upload_scene().inspect_err(|_| self.scene = before)?;
-        Ok(self.model().warnings().iter().cloned().collect())
+        Ok(self.model().warnings().iter().cloned().chain(self.unmatched_names()).collect())
     }
 }

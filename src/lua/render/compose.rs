@@ -6,7 +6,8 @@ use mlua::{Function, IntoLua, Lua, MultiValue, Result, Table, Value};
 
 use super::blend::blend_value;
 use super::build::{Build, DECLARATION_BYTES};
-use super::pass::{DRAW_SETS, program_argument};
+use super::objects::draw_value;
+use super::pass::program_argument;
 use super::raster::DEPTH_MODES;
 use crate::lua::binding::{argument, call, charge, origin, raise, with_prefix};
 use crate::lua::shader;
@@ -89,7 +90,7 @@ fn pass_table(lua: &Lua, build: &Rc<Build>, Pass { name, spec, .. }: &Pass) -> R
     table.raw_set("depthMode", name_of(DEPTH_MODES, spec.depth.map(|_| spec.state.depth_write)))?;
     let blend = spec.colors.first().and_then(|color| color.blend);
     table.raw_set("blend", blend.map(|blend| blend_value(lua, blend)).transpose()?)?;
-    table.raw_set("draw", name_of(DRAW_SETS, drawn))?;
+    table.raw_set("draw", drawn.map(|set| draw_value(lua, set, &spec.filter)).transpose()?)?;
     table.raw_set("hasCamera", spec.camera.is_some())?;
     table.set_readonly(true);
     Ok(table)

@@ -6,7 +6,7 @@ use mlua::{IntoLua, Lua, MetaMethod, MultiValue, Result, UserData, UserDataField
 
 use super::build::Build;
 use super::definition::TechniqueDefinition;
-use super::{buffer, compose, iterate, pass, questions, target};
+use super::{buffer, compose, iterate, objects, pass, questions, target};
 use crate::lua::binding::{argument, arguments, at_most, call, fail, raise, unknown_name, with_prefix};
 use crate::lua::require::Modules;
 use crate::lua::runtime::state;
@@ -24,6 +24,7 @@ const METHODS: &[(&str, usize, Method)] = &[
     ("depthTarget", 2, target::depth),
     ("import", 2, target::import),
     ("image", 3, target::image),
+    ("model", 2, objects::model),
     ("buffer", 2, buffer::declare),
     ("importBuffer", 2, buffer::import),
     ("mesh", 2, pass::mesh),

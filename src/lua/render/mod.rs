@@ -9,6 +9,7 @@ mod definition;
 mod graph;
 mod handle;
 mod iterate;
+mod objects;
 mod pass;
 mod questions;
 mod raster;

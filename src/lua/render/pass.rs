@@ -6,17 +6,18 @@ use std::sync::Arc;
 use mlua::{Lua, Result, Table, Value};
 
 use super::build::{Build, DECLARATION_BYTES};
+use super::objects::{read_kind, read_objects};
 use super::raster::{self, read_raster};
 use super::target::read_target;
 use crate::lua::binding::{Spec, argument, charge, describe, fail, fail_as, origin, raise, wrong_value};
 use crate::lua::limits::count_text;
 use crate::lua::runtime::{Budget, refuse, state};
 use crate::lua::shader;
-use crate::plan::{DrawSet, Topology};
-use crate::render::TargetFormat;
-use crate::shader::Program;
+use crate::plan::Topology;
+use crate::render::{BufferCount, TargetFormat};
+use crate::shader::{Element, Program, Type};
 use crate::source::{Code, Diagnostic};
-use crate::technique::{Attachment, Bind, Bound, Over, PassSpec, PassWork};
+use crate::technique::{Attachment, Bind, Bound, BufferSpec, Handle, Over, PassSpec, PassWork};
 
 const COMMON_KEYS: &[&str] = &["program", "bind", "before", "keep", "once"];
 
@@ -25,9 +26,6 @@ const OWN_TARGET_KEYS: &[&str] = &["format", "scale", "size", "tile", "like"];
 
 /// A mesh or draw pass with no attachment is as large as these keys say.
 const AREA_KEYS: &[&str] = &["scale", "size", "tile", "like"];
-
-pub(super) const DRAW_SETS: &[(&str, DrawSet)] =
-    &[("opaque", DrawSet::Opaque), ("blend", DrawSet::Blend), ("selected", DrawSet::Selected), ("all", DrawSet::All)];
 
 const TOPOLOGIES: &[(&str, Topology)] = &[
     ("triangles", Topology::Triangles),
@@ -38,9 +36,8 @@ const TOPOLOGIES: &[(&str, Topology)] = &[
 ];
 
 pub(super) fn mesh(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
-    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &["vertex", "draw", "visible", "camera"]], |spec| {
-        Ok(PassWork::Mesh(spec.choice("draw", DRAW_SETS)?.unwrap_or_default()))
-    })
+    let keys = ["vertex", "draw", "model", "instances", "visible", "camera"];
+    declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &keys], |spec| read_kind(lua, spec).map(PassWork::Mesh))
 }
 
 pub(super) fn fullscreen(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
@@ -51,7 +48,7 @@ pub(super) fn fullscreen(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) ->
 }
 
 pub(super) fn draw(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Result<Value> {
-    let keys = ["vertex", "vertices", "instances", "topology", "indirect", "camera"];
+    let keys = ["vertex", "vertices", "indices", "instances", "topology", "indirect", "camera"];
     declare(lua, build, arguments, &[raster::KEYS, AREA_KEYS, &keys], |spec| {
         spec.at_most_one_of(&["indirect", "vertices"])?;
         spec.at_most_one_of(&["indirect", "instances"])?;
@@ -63,7 +60,10 @@ pub(super) fn draw(lua: &Lua, build: &Rc<Build>, arguments: [Value; 3]) -> Resul
             },
             None => PassWork::Draw {
                 topology,
-                vertices: spec.require("vertices")?,
+                vertices: match spec.given("indices") {
+                    Some(_) => spec.get("vertices")?.unwrap_or(PassWork::EVERY_INDEX),
+                    None => spec.require("vertices")?,
+                },
                 instances: spec.get("instances")?.unwrap_or(1),
             },
         })
@@ -112,6 +112,10 @@ fn declare(
     pass.before = spec.given("before").map(|other| build.reference(lua, &spec.label("before"), &other)).transpose()?;
     let visible = spec.given("visible").map(|buffer| build.handle(lua, &spec.label("visible"), "a buffer", &buffer));
     pass.visible = visible.transpose()?;
+    pass.indices = spec.given("indices").map(|given| read_indices(lua, build, &name, &spec, &given)).transpose()?;
+    if let PassWork::Mesh(_) = work {
+        read_objects(lua, &spec, &mut pass)?;
+    }
     pass.keep = spec.get("keep")?.unwrap_or(false);
     pass.once = spec.get("once")?.unwrap_or(false);
     if work == PassWork::Fullscreen && spec.given("color").is_none() {
@@ -137,6 +141,19 @@ fn count_pass(lua: &Lua, build: &Build) -> Result<()> {
         lua,
         Diagnostic::error(Code::SizeLimit, format!("the technique ran past its limit of {} passes", count_text(limit))),
     ))
+}
+
+/// A list of numbers becomes a buffer that is named after its pass.
+fn read_indices(lua: &Lua, build: &Build, pass: &str, spec: &Spec, given: &Value) -> Result<Handle> {
+    if !given.is_table() {
+        return build.handle(lua, &spec.label("indices"), "a buffer or a list of numbers", given);
+    }
+    let indices: Vec<u32> = spec.require("indices")?;
+    charge(lua, DECLARATION_BYTES + size_of_val(&indices[..]))?;
+    let element = Element::plain(Type::UINT).ok_or_else(|| raise(Diagnostic::bug("a buffer cannot hold UInts")))?;
+    let mut buffer = BufferSpec::new(element, BufferCount::Fixed(indices.len() as u32));
+    buffer.data = indices.into_iter().flat_map(u32::to_le_bytes).collect();
+    build.technique.borrow_mut().add_buffer(&format!("{pass}/indices"), buffer, Some(origin(lua))).map_err(raise)
 }
 
 fn read_area(lua: &Lua, build: &Build, spec: &Spec, pass: &mut PassSpec) -> Result<()> {

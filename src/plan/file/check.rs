@@ -5,7 +5,8 @@
 
 use crate::plan::scene::SceneTable;
 use crate::plan::{
-    Input, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work, target_data,
+    Input, MOST_INSTANCES, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work,
+    target_data,
 };
 use crate::render::{BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, UniformBlock};
@@ -170,6 +171,11 @@ fn pass(plan: &Plan, pass: &PlanPass) -> Checked {
 
 fn raster(plan: &Plan, pass: &PlanPass) -> Checked {
     require(pass.attachments().next().is_some(), "nothing is attached")?;
+    pass.indices.into_iter().try_for_each(|indices| buffer(plan, indices))?;
+    let is_draw = matches!(pass.work, Work::Draw { .. } | Work::DrawIndirect(_));
+    require(pass.indices.is_none() || is_draw, "only a draw pass has indices")?;
+    require(pass.model.is_none_or(|model| model < plan.models.len()), "a model does not exist")?;
+    require(pass.instances <= MOST_INSTANCES, "it has too many instances")?;
     let colors = pass.colors.iter().flat_map(|color| color.resolve.into_iter().chain([color.target]));
     let depth = pass.depth.map(|depth| (depth.target, true));
     for (attachment, is_depth) in colors.map(|color| (color, false)).chain(depth) {

@@ -8,7 +8,7 @@ mod check;
 mod schema;
 mod stored;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -31,6 +31,8 @@ pub(crate) struct BuiltPlan<'a> {
     pub plan: Plan,
     /// One for each of [`Plan::images`].
     pub images: Vec<Texels<'a>>,
+    /// For each of [`Plan::models`], its files by the URIs that name them. The glTF or GLB itself has the empty one.
+    pub models: Vec<BTreeMap<String, Arc<[u8]>>>,
 }
 
 /// A decoded image.
@@ -53,6 +55,8 @@ struct Entry {
     answers: Vec<Answer>,
     plan: Plan,
     images: Vec<usize>,
+    /// For each model, the URIs of its files, with their positions among the buffers' data.
+    models: Vec<Vec<(String, usize)>>,
     buffers: Vec<usize>,
     /// For each target that has data, its position in the plan and that of its data among the buffers'.
     targets: Vec<(usize, usize)>,
@@ -65,16 +69,18 @@ struct ImageHeader {
 
 record! { Manifest { "plans" => plans, "images" => images, "buffers" => buffers } }
 record! { Entry {
-    "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers, "targets" => targets = Vec::new()
+    "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers, "targets" => targets = Vec::new(),
+    "models" => models = Vec::new()
 } }
 record! { ImageHeader { "size" => size, "format" => format } }
 
 /// The bytes of a file. An image or a resource's data that several plans use is stored once.
 pub(crate) fn encode(plans: Vec<BuiltPlan<'_>>) -> Vec<u8> {
     let (mut images, mut buffers) = (Distinct::default(), Distinct::default());
-    let entries = plans.into_iter().map(|BuiltPlan { answers, mut plan, images: texels }| Entry {
+    let entries = plans.into_iter().map(|BuiltPlan { answers, mut plan, images: texels, models }| Entry {
         answers,
         images: texels.into_iter().map(|image| images.position(image)).collect(),
+        models: models.into_iter().map(|files| buffers.positions(files)).collect(),
         buffers: buffer_data(&mut plan).map(|data| buffers.position(data.clone())).collect(),
         targets: target_data(&plan).map(|(target, data)| (target, buffers.position(data.clone()))).collect(),
         plan,
@@ -140,6 +146,7 @@ fn open_version_1(manifest: &Value) -> Opened<Manifest> {
         answers: Vec::new(),
         plan: field(manifest, "plan")?,
         images: (0..images.len()).collect(),
+        models: Vec::new(),
         buffers: (0..buffers.len()).collect(),
         targets: Vec::new(),
     };
@@ -156,10 +163,15 @@ impl Entry {
                 _ => return Err("its targets' data is not that of its plan".into()),
             }
         }
+        let file = |(uri, blob): (String, usize)| Some((uri, buffers.get(blob)?.clone()));
+        let models: Option<Vec<_>> =
+            self.models.into_iter().map(|files| files.into_iter().map(file).collect()).collect();
+        let models = models.filter(|models| models.len() == plan.models.len());
+        let models = models.ok_or("its models are not those of its plan")?;
         let buffers = pick(buffers, &self.buffers, buffer_data(&mut plan).count())?;
         buffer_data(&mut plan).zip(buffers).for_each(|(data, blob)| *data = blob);
         check::plan(&plan)?;
-        Ok(BuiltPlan { answers: self.answers, plan, images })
+        Ok(BuiltPlan { answers: self.answers, plan, images, models })
     }
 }
 
@@ -215,6 +227,10 @@ impl<T> Default for Distinct<T> {
 }
 
 impl<T: Clone + Eq + std::hash::Hash> Distinct<T> {
+    fn positions(&mut self, named: BTreeMap<String, T>) -> Vec<(String, usize)> {
+        named.into_iter().map(|(name, item)| (name, self.position(item))).collect()
+    }
+
     fn position(&mut self, item: T) -> usize {
         *self.positions.entry(item).or_insert_with_key(|item| {
             self.items.push(item.clone());

@@ -1,9 +1,7 @@
 //! The bytes behind a glTF: its buffers, their views, and the files that it names.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
 
 use gltf::json::buffer::View;
 use gltf::json::{Buffer, Index};
@@ -11,8 +9,8 @@ use gltf::json::{Buffer, Index};
 use super::document::Document;
 use super::faults::{Result, Warnings, Within, invalid};
 use super::meshopt::Compression;
-use super::uri::{self, Content, Neighborhood};
-use crate::scene::files::read_file;
+use super::store::Store;
+use super::uri::{self, Content};
 use crate::source::{Code, Diagnostic};
 
 /// Buffers and compressed views are read when first needed, so an unused or fallback buffer may be missing.
@@ -21,13 +19,12 @@ pub(super) struct File<'a> {
     pub warnings: &'a Warnings,
     /// The binary chunk of a GLB.
     binary: Option<&'a [u8]>,
-    neighborhood: Neighborhood<'a>,
+    store: &'a Store<'a>,
     /// For each buffer, the first one that has its URI. Only that one holds the bytes.
     first_buffers: Vec<usize>,
     buffers: Vec<OnceLock<Result<Vec<u8>>>>,
     /// For each view, its bytes if it is compressed.
     decompressed: Vec<OnceLock<Result<Option<Vec<u8>>>>>,
-    paths: Mutex<BTreeSet<PathBuf>>,
     max_bytes: u64,
     reserved: AtomicU64,
 }
@@ -36,7 +33,7 @@ impl<'a> File<'a> {
     pub fn new(
         document: &'a Document,
         binary: Option<&'a [u8]>,
-        neighborhood: Neighborhood<'a>,
+        store: &'a Store<'a>,
         warnings: &'a Warnings,
         max_bytes: u64,
     ) -> Self {
@@ -44,19 +41,13 @@ impl<'a> File<'a> {
             document,
             warnings,
             binary,
-            neighborhood,
+            store,
             first_buffers: document.buffers.first_alike(|buffer| buffer.uri.as_ref()),
             buffers: vec![OnceLock::new(); document.buffers.len()],
             decompressed: vec![OnceLock::new(); document.views.len()],
-            paths: Mutex::default(),
             max_bytes,
             reserved: AtomicU64::new(0),
         }
-    }
-
-    /// The other files that were read or missed.
-    pub fn into_paths(self) -> BTreeSet<PathBuf> {
-        self.paths.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Counts memory against the limit, before it is allocated.
@@ -75,10 +66,7 @@ impl<'a> File<'a> {
         if uri::is_data(uri) {
             return uri::decode_data(uri);
         }
-        let path = self.neighborhood.locate(uri, content)?;
-        self.paths.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
-        self.reserve(path.metadata().map_or(0, |file| file.len() as usize), 1)?;
-        read_file(&path)
+        self.store.read(uri, content, |length| self.reserve(length, 1))
     }
 
     /// A view's bytes, decompressed, and the distance between its elements if they are interleaved.

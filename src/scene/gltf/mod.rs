@@ -21,6 +21,7 @@ mod meshopt;
 mod nodes;
 mod objects;
 mod shapes;
+mod store;
 mod textures;
 mod uri;
 mod vertices;
@@ -35,11 +36,13 @@ use self::faults::{Result, Warnings, inside};
 use self::file::File;
 use self::nodes::Hierarchy;
 use self::shapes::Drawing;
+pub(crate) use self::store::Pack;
+use self::store::Store;
 use self::uri::Neighborhood;
 use super::files::read_file;
 use super::rig::Rig;
 use super::{Model, Scene};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, ReadScope};
 
 /// How far a load has come, in images and meshes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,18 +98,47 @@ impl<'a> ModelLoader<'a> {
 
     /// Reads a `.gltf` or `.glb` file. Whether or not that works, `paths` gains every file read or missed.
     pub fn load(&self, path: &Path, paths: &mut Vec<PathBuf>) -> Result<Model, Diagnostic> {
+        let store = Store::disk(Neighborhood::of(path, self.allow_read), false);
+        self.load_from_disk(path, store, paths).map(|(model, _)| model)
+    }
+
+    /// Like [`Self::load`], and it keeps the files, so that [`Self::unpack`] gives the same model with no disk. With
+    /// a `scope`, the model may read only within that.
+    pub(crate) fn pack(
+        &self,
+        path: &Path,
+        scope: Option<&ReadScope>,
+        paths: &mut Vec<PathBuf>,
+    ) -> Result<(Model, Pack), Diagnostic> {
+        let neighborhood = match scope {
+            Some(scope) => Neighborhood::within(path, scope),
+            None => Neighborhood::of(path, self.allow_read),
+        };
+        self.load_from_disk(path, Store::disk(neighborhood, true), paths)
+    }
+
+    /// Reads a model from its pack. Messages call it `name`.
+    pub(crate) fn unpack(&self, name: &str, pack: &Pack) -> Result<Model, Diagnostic> {
+        self.decode(name, store::packed(pack, "")?, &Store::Packed(pack))
+    }
+
+    fn load_from_disk(&self, path: &Path, store: Store, paths: &mut Vec<PathBuf>) -> Result<(Model, Pack), Diagnostic> {
         paths.push(path.to_owned());
         let bytes = read_file(path)?;
-        let named = |fault| inside(path.display(), fault);
+        let model = self.decode(&path.display().to_string(), &bytes, &store);
+        let (others, pack) = store.finish(bytes);
+        paths.extend(others);
+        Ok((model?, pack))
+    }
+
+    fn decode(&self, name: &str, bytes: &[u8], store: &Store) -> Result<Model, Diagnostic> {
+        let named = |fault| inside(name, fault);
         let warnings = Warnings::default();
-        let (json, binary) = container::parse(&bytes).map_err(named)?;
+        let (json, binary) = container::parse(bytes).map_err(named)?;
         let ignored_extensions = container::ignored_extensions(&json);
         let document = Document::read(json, &warnings).map_err(named)?;
-        let neighborhood = Neighborhood::of(path, self.allow_read);
-        let file = File::new(&document, binary, neighborhood, &warnings, self.max_bytes);
-        let contents = self.read(&file);
-        paths.extend(file.into_paths());
-        let (scene, rig) = contents.map_err(named)?;
+        let file = File::new(&document, binary, store, &warnings, self.max_bytes);
+        let (scene, rig) = self.read(&file).map_err(named)?;
 
         let is_empty = scene.objects.is_empty().then(|| "the scene has nothing to draw".to_owned());
         let overall = ignored_extensions.into_iter().chain(is_empty).map(faults::warning);

@@ -63,6 +63,12 @@ impl<'a> Neighborhood<'a> {
         Self { folder: model.parent().unwrap_or(Path::new("")), project, texture_folders: OnceLock::new() }
     }
 
+    /// The surroundings of a model that a script names. It reaches no further than the script does.
+    pub fn within(model: &'a Path, scope: &ReadScope) -> Self {
+        let folder = model.parent().unwrap_or(Path::new(""));
+        Self { folder, project: scope.clone(), texture_folders: ReadScope::default().into() }
+    }
+
     /// The path of the file that a URI names, if the model may read it. The file may be missing.
     pub fn locate(&self, uri: &str, content: Content) -> Result<PathBuf> {
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy();

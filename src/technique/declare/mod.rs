@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::view::{Version, View};
+use crate::plan::ModelSource;
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{Declaration, DeclarationKind, Formula, Program, Type};
 use crate::source::{Code, Diagnostic, SourceOrigin, find_by_tail, has_tail};
@@ -44,6 +45,7 @@ pub struct Technique {
     /// In the order of their declarations, whatever their `before`.
     pub(in crate::technique) passes: Vec<Pass>,
     pass_names: HashMap<String, usize>,
+    models: HashMap<String, Arc<ModelSource>>,
     pub(in crate::technique) intercepts: Vec<Intercept>,
     /// Programs for passes that had not been declared when they were set.
     pub(in crate::technique) pending_programs: Vec<(Reference, Arc<Program>)>,
@@ -88,6 +90,7 @@ impl Technique {
             handles: [(View::whole(OUTPUT), Handle(0))].into(),
             passes: Vec::new(),
             pass_names: HashMap::new(),
+            models: HashMap::new(),
             intercepts: Vec::new(),
             pending_programs: Vec::new(),
             jitter: None,

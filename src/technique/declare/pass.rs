@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Handle, Reference};
-use crate::plan::{DrawSet, PassCamera, RasterState, Topology};
+use crate::plan::{DrawSet, ModelSource, ObjectFilter, PassCamera, RasterState, Topology};
 use crate::render::{PassKind, TargetDescription, TargetFormat, TargetSize};
 use crate::shader::{Formula, Program};
 use crate::source::SourceOrigin;
@@ -36,6 +36,14 @@ pub struct PassSpec {
     pub keep: bool,
     /// Whether its outputs persist, and it runs again only when what it depends on changes.
     pub once: bool,
+    /// For a draw pass, a buffer of UInts that number its vertices.
+    pub indices: Option<Handle>,
+    /// What a mesh pass draws in place of the scene.
+    pub model: Option<Arc<ModelSource>>,
+    /// Narrows what a mesh pass draws.
+    pub filter: ObjectFilter,
+    /// How many times a mesh pass draws each object, with `instanceIndex` counting them from 0.
+    pub instances: Option<u32>,
     /// Its colour attachments.
     pub colors: Vec<Attachment>,
     /// Its depth attachment, which is read-only if `state` writes neither depth nor stencil.
@@ -61,6 +69,10 @@ impl PassSpec {
             before: None,
             keep: false,
             once: false,
+            indices: None,
+            model: None,
+            filter: ObjectFilter::default(),
+            instances: None,
             colors: Vec::new(),
             depth: None,
             area: TargetDescription::new(TargetFormat::Depth32Float, TargetSize::Viewport(1.0)),
@@ -82,13 +94,16 @@ pub enum PassWork {
     Fullscreen,
     /// Draws vertices that the program makes up.
     Draw { topology: Topology, vertices: u32, instances: u32 },
-    /// The same, counted by a buffer's first four uints.
+    /// The same, counted by a buffer's first four uints, or five with indices.
     DrawIndirect { topology: Topology, buffer: Handle },
     /// Dispatches threads.
     Compute(Over),
 }
 
 impl PassWork {
+    /// As the number of vertices of a pass with indices, one for each index.
+    pub const EVERY_INDEX: u32 = u32::MAX;
+
     /// `mesh`, `fullscreen`, `draw` or `compute`.
     pub fn name(self) -> &'static str {
         self.kind().name()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Handle, Technique};
 use crate::plan::scene::SceneTable;
-use crate::plan::{ResourceKind, target_data};
+use crate::plan::{ModelSource, ResourceKind, target_data};
 use crate::render;
 use crate::render::{BufferCount, BufferDescription, ClearValue, SceneRows, TargetDescription, TargetShape, Usage};
 use crate::shader::Element;
@@ -173,6 +173,25 @@ impl Technique {
             kind: Declared::Image { path, srgb },
             imported: false,
         })
+    }
+
+    /// Declares a glTF file for mesh passes to draw in place of the scene. It is read when the technique runs.
+    pub fn add_model(
+        &mut self,
+        name: &str,
+        path: PathBuf,
+        origin: Option<SourceOrigin>,
+    ) -> Result<Arc<ModelSource>, Diagnostic> {
+        if name.is_empty() {
+            return Err(Diagnostic::error(Code::Resource, "a model needs a name").at(origin));
+        }
+        if let Some(first) = self.models.get(name) {
+            let error = Diagnostic::error(Code::DuplicateName, format!("model \"{name}\" is declared twice"));
+            return Err(error.at(origin).with_related(first.origin.clone(), "first declared here"));
+        }
+        let model = Arc::new(ModelSource { name: name.into(), path, origin });
+        self.models.insert(name.into(), model.clone());
+        Ok(model)
     }
 
     /// Declares a buffer.

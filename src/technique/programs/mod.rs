@@ -1,6 +1,7 @@
 //! Finishes each pass's program for the memory that it ended up with, and lowers it.
 
 mod earlier;
+mod instances;
 mod interface;
 mod limits;
 mod measure;
@@ -75,6 +76,9 @@ fn finish_with(
     describe_textures(Arc::make_mut(&mut pass.program), &pass.slots, resources);
     if let Some(measured) = measure::inline_sizes(&pass.program, &pass.slots, resources).map_err(diagnostics)? {
         pass.program = Arc::new(measured);
+    }
+    if std::mem::take(&mut pass.must_number_copies) {
+        pass.program = Arc::new(instances::number_copies(&pass.program, pass.instances).map_err(diagnostics)?);
     }
     let variant = Variant::of(pass, jitter);
     let lowered = match (earlier.find(pass, variant), variant) {

@@ -4,6 +4,7 @@ mod ancestry;
 mod binds;
 mod contents;
 mod copies;
+mod geometry;
 mod intercept;
 mod locations;
 mod once;

@@ -71,6 +71,7 @@ impl Binder<'_> {
         let Pass { name, spec } = self.pass;
         self.errors.extend(self.check_stages().err());
         self.errors.extend(self.check_state().err());
+        self.errors.extend(self.check_objects().err());
         let colors: Vec<_> = spec.colors.iter().filter_map(|color| self.keep(self.attached(color, false))).collect();
         let depth = spec.depth.iter().find_map(|depth| self.keep(self.attached(depth, true)));
         let work = self.keep(self.work());
@@ -78,6 +79,7 @@ impl Binder<'_> {
         let (work, extra) = work?;
         slots.extend(extra);
         slots.extend(spec.visible.and_then(|buffer| self.keep(self.visibility(buffer))));
+        slots.extend(spec.indices.and_then(|buffer| self.keep(self.indices(buffer))));
         if !work.is_compute() && spec.colors.is_empty() && spec.depth.is_none() && !slots.iter().any(Slot::stores) {
             let fault = "draws to nothing: give it a colour or depth target, or store from its fragment stage";
             self.errors.push(self.error(fault));
@@ -92,6 +94,10 @@ impl Binder<'_> {
             depth,
             state: RasterState { cull, ..spec.state },
             camera: spec.camera.clone(),
+            model: spec.model.clone(),
+            filter: spec.filter.clone(),
+            instances: spec.instances.unwrap_or(1),
+            must_number_copies: spec.instances.is_some(),
             ..ResolvedPass::generated(name.clone(), Some(work), program, slots, spec.origin.clone())
         })
     }
@@ -164,7 +170,8 @@ impl Binder<'_> {
             PassWork::Fullscreen => (Work::Fullscreen, None),
             PassWork::Draw { topology, vertices, instances } => (Work::Draw { topology, vertices, instances }, None),
             PassWork::DrawIndirect { topology, buffer } => {
-                (Work::DrawIndirect(topology), Some(self.counts(buffer, 4)?))
+                let needed = if self.pass.spec.indices.is_some() { 5 } else { 4 };
+                (Work::DrawIndirect(topology), Some(self.counts(buffer, needed)?))
             }
             PassWork::Compute(Over::Indirect(buffer)) => (Work::ComputeIndirect, Some(self.counts(buffer, 3)?)),
             PassWork::Compute(Over::Threads(threads)) => (Work::Compute(Threads::Fixed(threads)), None),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Location;
-use crate::plan::{Attachment, ImageSource, PassCamera, RasterState, Work};
+use crate::plan::{Attachment, ImageSource, ModelSource, ObjectFilter, PassCamera, RasterState, Work};
 use crate::render::{LoadOp, Part};
 use crate::shader::wgsl::WgslModule;
 use crate::shader::{Compare, Program, Tag};
@@ -32,6 +32,11 @@ pub(crate) struct ResolvedPass {
     pub depth: Option<Attachment<Location>>,
     pub state: RasterState,
     pub camera: Option<PassCamera>,
+    pub model: Option<Arc<ModelSource>>,
+    pub filter: ObjectFilter,
+    pub instances: u32,
+    /// Whether its program has yet to be changed so that `instanceIndex` counts the copies of one object.
+    pub must_number_copies: bool,
     /// Set once the program is final and has passed its checks.
     pub lowered: Option<Lowered>,
 }
@@ -68,6 +73,7 @@ pub(crate) enum SlotAccess {
     /// The single samples of a multisampled target.
     ReadSamples,
     Indirect,
+    Indices,
     /// The load is [`LoadOp::Load`] until the defaults are applied.
     Store(LoadOp),
 }
@@ -96,7 +102,7 @@ impl Slot {
     }
 
     pub fn reads(&self) -> bool {
-        matches!(self.access, SlotAccess::Read | SlotAccess::ReadSamples | SlotAccess::Indirect)
+        matches!(self.access, SlotAccess::Read | SlotAccess::ReadSamples | SlotAccess::Indirect | SlotAccess::Indices)
     }
 
     pub fn stores(&self) -> bool {
@@ -128,6 +134,10 @@ impl ResolvedPass {
             depth: None,
             state: RasterState::default(),
             camera: None,
+            model: None,
+            filter: ObjectFilter::default(),
+            instances: 1,
+            must_number_copies: false,
             lowered: None,
         }
     }

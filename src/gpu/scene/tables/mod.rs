@@ -108,6 +108,10 @@ impl SceneTables {
 }
 
 impl GpuScene {
+    pub(super) fn names(&self) -> &Names {
+        &self.tables.names
+    }
+
     pub(super) fn set_lights_and_names(&mut self, scene: &Scene) {
         if self.tables.lights != scene.lights {
             self.tables.lights.clone_from(&scene.lights);

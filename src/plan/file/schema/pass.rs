@@ -4,12 +4,14 @@ use serde_json::{Value, json};
 
 use crate::plan::file::stored::{Opened, Stored, choice, field, items, named, record, unknown, variant};
 use crate::plan::{
-    Attachment, Blend, BlendEquation, BlendFactor, BlendOperation, Cull, DrawSet, PlanPass, RasterState, ResourcePart,
-    Stencil, StencilOp, Threads, Topology, Work,
+    Attachment, Blend, BlendEquation, BlendFactor, BlendOperation, Cull, DrawSet, ObjectFilter, ObjectNames, PlanPass,
+    RasterState, ResourcePart, Stencil, StencilOp, Threads, Topology, Work,
 };
 use crate::render::{LoadOp, StoreOp};
 
 choice! { DrawSet { "Opaque" => Opaque, "Blend" => Blend, "Selected" => Selected, "All" => All } }
+record! { ObjectFilter { "include" => include, "exclude" => exclude } }
+record! { ObjectNames { "nodes" => nodes, "materials" => materials } }
 choice! { Topology {
     "Triangles" => Triangles, "TriangleStrip" => TriangleStrip, "Lines" => Lines, "LineStrip" => LineStrip,
     "Points" => Points
@@ -77,6 +79,10 @@ impl Stored for PlanPass {
             after: field(value, "after")?,
             work: Work::Fullscreen,
             counts: None,
+            indices: None,
+            model: None,
+            filter: ObjectFilter::default(),
+            instances: 1,
             masked: None,
             frustum_cull: false,
             camera: None,
@@ -115,6 +121,10 @@ fn store_work(pass: &PlanPass) -> Value {
     });
     json!({ "Raster": {
         "geometry": geometry,
+        "indices": pass.indices,
+        "model": pass.model,
+        "filter": pass.filter.store(),
+        "instances": pass.instances,
         "camera": pass.camera.store(),
         "colors": pass.colors.store(),
         "depth": depth,
@@ -143,6 +153,9 @@ fn open_raster(pass: &mut PlanPass, raster: &Value) -> Opened<()> {
     };
     (pass.camera, pass.colors, pass.state) =
         (field(raster, "camera")?, field(raster, "colors")?, field(raster, "state")?);
+    (pass.indices, pass.model) = (field(raster, "indices")?, field(raster, "model")?);
+    pass.filter = field::<Option<_>>(raster, "filter")?.unwrap_or_default();
+    pass.instances = field::<Option<_>>(raster, "instances")?.unwrap_or(1);
     let depth = &raster["depth"];
     if !depth.is_null() {
         let (load, store) = field::<Option<(LoadOp, StoreOp)>>(depth, "ops")?.unzip();

@@ -3,13 +3,15 @@
 use serde_json::Value;
 
 use crate::plan::file::stored::{Opened, Stored, choice, field, items, named, record, unknown, variant};
-use crate::plan::{Answer, ImageSource, Parameter, Plan, Transfer};
+use crate::plan::{Answer, ImageSource, ModelSource, Parameter, Plan, Transfer};
 
 record! { Plan {
     "name" => name, "id" => id, "resources" => resources, "images" => images, "parameters" => parameters,
-    "jitter" => jitter, "start" => start, "passes" => passes, "finish" => finish, "captures" => captures
+    "jitter" => jitter, "start" => start, "passes" => passes, "finish" => finish, "captures" => captures,
+    "models" => models = Vec::new()
 } }
 record! { ImageSource { "name" => name, "srgb" => srgb, "origin" => origin; path: Default::default() } }
+record! { ModelSource { "name" => name, "origin" => origin; path: Default::default() } }
 record! { Parameter {
     "name" => name, "default" => default, "min" => min, "max" => max, "color" => color, "origin" => origin
 } }

@@ -19,7 +19,7 @@ choice! { Residency {
 } }
 record! { Usages {
     "sampled" => sampled, "attachment" => attachment, "storage" => storage, "indirect" => indirect,
-    "copy_source" => copy_source, "copy_destination" => copy_destination
+    "copy_source" => copy_source, "copy_destination" => copy_destination, "indices" => indices = false
 } }
 record! { ResourcePart { "resource" => resource, "part" => part } }
 record! { Part { "mip" => mip, "layer" => layer } }

@@ -1,0 +1,45 @@
+//! Warns of the names in a mesh pass's `draw` that match nothing. They are no error, since a technique is meant to
+//! be tried on any scene.
+
+use crate::plan::{Plan, PlanPass};
+use crate::scene::{Names, Scene};
+use crate::source::{Code, Diagnostic, did_you_mean};
+
+/// How many of the names that there are a warning lists.
+const LISTED: usize = 12;
+
+/// The warnings of the passes that draw one of the plan's models, or with `None` those that draw the scene.
+pub(super) fn unmatched(plan: &Plan, model: Option<usize>, scene: &Scene) -> Vec<Diagnostic> {
+    let owner = model.map_or("the scene".to_owned(), |model| format!("model \"{}\"", plan.models[model].name));
+    let passes = plan.passes.iter().filter(|pass| pass.model == model);
+    passes.flat_map(|pass| unmatched_in(pass, &owner, &scene.names)).collect()
+}
+
+fn unmatched_in(pass: &PlanPass, owner: &str, names: &Names) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for named in pass.filter.include.iter().chain([&pass.filter.exclude]) {
+        for node in named.nodes.iter().filter(|node| names.objects(node).is_empty()) {
+            warnings.push(warning(pass, owner, "node", node, names.node_names().collect()));
+        }
+        for material in named.materials.iter().filter(|material| names.materials(material).is_empty()) {
+            warnings.push(warning(pass, owner, "material", material, names.material_names().collect()));
+        }
+    }
+    warnings
+}
+
+fn warning(pass: &PlanPass, owner: &str, noun: &str, name: &str, known: Vec<&str>) -> Diagnostic {
+    let fault = match known.contains(&name) {
+        true => "which has nothing to draw".to_owned(),
+        false => format!("which {owner} does not have{}", did_you_mean(name, &known)),
+    };
+    let quoted: Vec<_> = known.iter().take(LISTED).map(|name| format!("\"{name}\"")).collect();
+    let help = match known.len() {
+        0 => format!("{owner} names no {noun}s"),
+        1..=LISTED => format!("{owner} has {}", quoted.join(", ")),
+        count => format!("{owner} has {} and {} more", quoted.join(", "), count - LISTED),
+    };
+    Diagnostic::warning(Code::UnknownName, format!("pass \"{}\" names the {noun} \"{name}\", {fault}", pass.name))
+        .at(pass.origin.clone())
+        .with_help(help)
+}
