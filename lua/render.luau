@@ -191,7 +191,7 @@ export type BufferSpec = {
 	--- A type such as `shader.vec4`, or a table of named types.
 	element: shader.Element,
 	--- A number, or so many for each texel of a target or each of `scene.objects`. It defaults to the length of `data`.
-	count: (number | { read per: Target | shader.Storage, read times: number? })?,
+	count: (number | { read per: Target | shader.Storage, read times: number? } | { per: shader.Storage })?,
 	--- What it starts with: a list of elements, a flat list of their numbers, or laid-out bytes.
 	data: any?,
 	--- Whether it starts so only once, and keeps its contents from frame to frame.
