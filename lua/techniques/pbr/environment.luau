@@ -32,22 +32,24 @@ local SUN_COLOR = shader.vec3(3.8, 3.5, 3.1)
 
 local wrapped = shader.sampler({ wrap = { "repeat", "clamp" } })
 
--- Fills one mip of a cube. The size is read at run time, so that the passes for all mips share a pipeline.
-local function fillCube(graph: render.Graph, name: string, cube: render.Target, mip: number, shade: Shade)
-	graph:compute(`{name}{mip}`, {
-		once = true,
-		over = { SIZE / 2 ^ mip, SIZE / 2 ^ mip, 6 },
+-- The cube that a program reads, and the mip that it fills.
+local source = shader.texture("source", { type = "cube" })
+local faces = shader.texture("faces", { type = "cube" })
+
+-- A program that fills one mip of a cube. The size is read at run time, so that it serves for any mip.
+local function filler(shade: Shade): shader.Program
+	return shader.compute({
 		run = function(id)
 			local size = shader.float(shader.threadCount.x)
 			local direction = space.cubeDirection(id.z, (shader.vec2(id.xy) + 0.5) / size)
-			cube:mip(mip):store(id.xy, shader.vec4(shade(direction, shader.log2(SIZE / size)), 1), { layer = id.z })
+			faces:store(id.xy, shader.vec4(shade(direction, shader.log2(SIZE / size)), 1), { layer = id.z })
 		end,
 	})
 end
 
 -- The mean over a GGX lobe, seen head on. Each sample reads the mip whose texels span its share of the lobe, so that
 -- few are enough (Křivánek and Colbert, 2008).
-local function convolve(sharp: render.Target, normal: Value, mip: Value): Value
+local function convolve(normal: Value, mip: Value): Value
 	local roughness = 1 - shader.sqrt(shader.saturate(1 - mip / ROUGHEST_MIP))
 	local count = shader.int(shader.round(12 * 2 ^ mip))
 	local basis = space.basis(normal)
@@ -57,7 +59,7 @@ local function convolve(sharp: render.Target, normal: Value, mip: Value): Value
 		local light = shader.reflect(shader.vec3(0, 0, -1), half)
 		local solidAngle = 4 / (shader.float(count) * brdf.distribution(half.z, roughness))
 		local level = 0.5 * shader.log2(solidAngle * 6 * SIZE ^ 2 / (4 * math.pi)) + 0.5
-		sum += sharp:sample(basis * light, { level = level }) * shader.saturate(light.z)
+		sum += source:sample(basis * light, { level = level }) * shader.saturate(light.z)
 	end)
 	return sum.rgb / sum.a
 end
@@ -65,19 +67,26 @@ end
 local function prefilter(graph: render.Graph, radiance: Shade): render.Target
 	local sharp = graph:target("sharp", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 2 })
 	local blurred = graph:target("blurred", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 1 })
-	fillCube(graph, "shrink", sharp, 0, radiance)
-	for mip = 1, ROUGHEST_MIP + 1 do
-		fillCube(graph, "shrink", sharp, mip, function(direction)
-			return sharp:mip(mip - 1):sample(direction, { level = 0 }).rgb
-		end)
+	local function fill(name: string, program: shader.Program, cube: render.Target, mip: number, from: render.Target?)
+		graph:compute(`{name}{mip}`, {
+			once = true,
+			over = { SIZE / 2 ^ mip, SIZE / 2 ^ mip, 6 },
+			program = program,
+			bind = { faces = cube:mip(mip), source = from },
+		})
 	end
-	fillCube(graph, "blur", blurred, 0, function(direction)
-		return sharp:sample(direction, { level = 0 }).rgb
+	local resample = filler(function(direction)
+		return source:sample(direction, { level = 0 }).rgb
 	end)
+	local blur = filler(convolve)
+
+	fill("shrink", filler(radiance), sharp, 0)
+	for mip = 1, ROUGHEST_MIP + 1 do
+		fill("shrink", resample, sharp, mip, sharp:mip(mip - 1))
+	end
+	fill("blur", resample, blurred, 0, sharp)
 	for mip = 1, ROUGHEST_MIP do
-		fillCube(graph, "blur", blurred, mip, function(direction, level)
-			return convolve(sharp, direction, level)
-		end)
+		fill("blur", blur, blurred, mip, sharp)
 	end
 	return blurred
 end
