@@ -75,6 +75,17 @@ impl Technique {
         capabilities: &Capabilities,
         options: &CompileOptions,
     ) -> Result<Compiled, Diagnostics> {
+        let compiled = self.compile_phases(earlier, capabilities, options);
+        earlier.end(compiled.is_ok());
+        compiled
+    }
+
+    fn compile_phases(
+        &self,
+        earlier: &Earlier,
+        capabilities: &Capabilities,
+        options: &CompileOptions,
+    ) -> Result<Compiled, Diagnostics> {
         let mut errors = Diagnostics::default();
         let (mut resolved, replaced) = resolve::resolve(self, capabilities, &mut errors);
         if errors.is_empty() {
@@ -91,10 +102,9 @@ impl Technique {
             }
         };
 
-        *earlier = Earlier::of(&resolved.passes, self.jitter.is_some());
         let (passes, warnings) =
             (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
-        let optimized = optimize::optimize(self, resolved, &declared, capabilities, options)?;
+        let optimized = optimize::optimize(self, resolved, &declared, earlier, capabilities, options)?;
         let plan = lower::plan(&optimized, self.jitter.clone(), options)?;
         Ok(Compiled {
             plan: Arc::new(plan),

@@ -8,11 +8,17 @@ use crate::render::{LoadOp, Residency, StoreOp, TargetDescription, TargetFormat,
 use crate::shader::{Declaration, Emitter, ExpressionId, Tag, Texel};
 use crate::technique::declare::OUTPUT;
 use crate::technique::declare::view::texture_type;
+use crate::technique::programs::{self, Earlier};
+use crate::technique::resolve;
 use crate::technique::resolved::{Location, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotAccess};
-use crate::technique::{programs, resolve};
 
 /// Converts each pass whose program, attachments and formats allow it.
-pub(super) fn convert(resolved: &mut ResolvedTechnique, capabilities: &Capabilities, storage_output: bool) {
+pub(super) fn convert(
+    resolved: &mut ResolvedTechnique,
+    capabilities: &Capabilities,
+    earlier: &Earlier,
+    storage_output: bool,
+) {
     for position in 0..resolved.passes.len() {
         let pass = &resolved.passes[position];
         let is_storable = |color: &Attachment<Location>| {
@@ -21,13 +27,13 @@ pub(super) fn convert(resolved: &mut ResolvedTechnique, capabilities: &Capabilit
                 && resolved.target(&color.target).is_some_and(|target| can_store(target, capabilities))
         };
         if pass.colors.iter().all(is_storable)
-            && let Some(converted) = converted(resolved, pass, texel::stored, capabilities)
+            && let Some(converted) = converted(resolved, pass, texel::stored, capabilities, earlier)
         {
             resolved.passes[position] = converted;
         }
     }
     if storage_output {
-        encode_output(resolved, capabilities);
+        encode_output(resolved, capabilities, earlier);
     }
 }
 
@@ -38,7 +44,7 @@ fn can_store(target: &TargetDescription, capabilities: &Capabilities) -> bool {
 
 /// No device stores to an sRGB texture, so the output's only writer applies the curve itself, and
 /// stores to a linear twin whose bytes are then copied.
-fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) -> Option<()> {
+fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities, earlier: &Earlier) -> Option<()> {
     let output = *resolved.resources[OUTPUT].target().filter(|output| output.format.is_srgb())?;
     let (&[position], []) = (&resolved.writers()[OUTPUT][..], &resolved.readers()[OUTPUT][..]) else { return None };
     let mut pass = Some(&resolved.passes[position]).filter(|pass| pass.colors.len() == 1)?.clone();
@@ -47,7 +53,7 @@ fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) 
     let kind = ResourceKind::blank_target(description);
     let twin = resolved.add_resource(ResolvedResource::generated("output:encoded".into(), kind, None));
     (pass.colors[0].target, pass.colors[0].load) = (Location::whole(twin), Some(LoadOp::DontCare));
-    resolved.passes[position] = converted(resolved, &pass, texel::srgb_encoded, capabilities)?;
+    resolved.passes[position] = converted(resolved, &pass, texel::srgb_encoded, capabilities, earlier)?;
     resolved.passes.insert(position + 1, resolve::copy_pass("output:copy".into(), Location::whole(twin), OUTPUT, None));
     Some(())
 }
@@ -59,6 +65,7 @@ fn converted(
     pass: &ResolvedPass,
     convert: impl Fn(&mut Emitter, ExpressionId, TargetFormat) -> ExpressionId,
     capabilities: &Capabilities,
+    earlier: &Earlier,
 ) -> Option<ResolvedPass> {
     let replaces = pass.covers_every_pixel()
         && pass.colors.iter().all(|color| color.overwrites() && color.store == StoreOp::Store);
@@ -82,5 +89,5 @@ fn converted(
         lowered: None,
         ..pass.clone()
     };
-    programs::finish(&mut converted, &resolved.resources, capabilities).is_ok().then_some(converted)
+    programs::finish(&mut converted, &resolved.resources, false, capabilities, earlier).is_ok().then_some(converted)
 }

@@ -9,7 +9,7 @@ use crate::plan::{Capabilities, Work};
 use crate::render::{Residency, StoreOp, TargetShape, TargetSize};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind};
 use crate::shader::{Fuser, Joined};
-use crate::technique::programs;
+use crate::technique::programs::{self, Earlier};
 use crate::technique::resolved::{ResolvedPass, ResolvedTechnique, Slot, SlotAccess, SlotSource};
 
 /// A driver takes more than linear time to compile a program, and an edit to any of its passes
@@ -65,7 +65,7 @@ struct Group {
 }
 
 /// Fuses a resolved technique in which every pass survives culling.
-pub(super) fn fuse(resolved: &mut ResolvedTechnique, capabilities: &Capabilities) {
+pub(super) fn fuse(resolved: &mut ResolvedTechnique, capabilities: &Capabilities, earlier: &Earlier) {
     let mut merged_away = vec![false; resolved.passes.len()];
     for Group { members, .. } in groups(resolved, capabilities) {
         let [ref producers @ .., last] = members[..] else { continue };
@@ -73,7 +73,7 @@ pub(super) fn fuse(resolved: &mut ResolvedTechnique, capabilities: &Capabilities
             continue;
         }
         let mut pass = merge(resolved, &members);
-        if programs::finish(&mut pass, &resolved.resources, capabilities).is_ok() {
+        if programs::finish(&mut pass, &resolved.resources, false, capabilities, earlier).is_ok() {
             producers.iter().for_each(|&producer| merged_away[producer] = true);
             resolved.passes[last] = pass;
         }

@@ -8,6 +8,7 @@ mod texel;
 use std::collections::HashSet;
 
 use super::declare::{Bound, OUTPUT, Reference, Technique};
+use super::programs::Earlier;
 use super::resolved::{Location, ResolvedPass, ResolvedTechnique};
 use super::schedule::Schedule;
 use super::{CompileOptions, programs, schedule};
@@ -27,6 +28,7 @@ pub(super) fn optimize(
     technique: &Technique,
     mut resolved: ResolvedTechnique,
     declared: &Schedule,
+    earlier: &Earlier,
     capabilities: &Capabilities,
     options: &CompileOptions,
 ) -> Result<Optimized, Diagnostics> {
@@ -35,13 +37,13 @@ pub(super) fn optimize(
     drop_culled(&mut resolved, captures.is_empty().then(|| declared.survivors()))?;
     if !options.plain {
         present_in_place(&mut resolved);
-        fusion::fuse(&mut resolved, capabilities);
+        fusion::fuse(&mut resolved, capabilities, earlier);
     }
     if options.compute && !options.plain {
-        compute::convert(&mut resolved, capabilities, options.storage_output);
+        compute::convert(&mut resolved, capabilities, earlier, options.storage_output);
     }
     let fixed = |pass: &ResolvedPass| fixed_constants(technique, pass, options.plain);
-    programs::share(&mut resolved, technique.jitter.is_some(), capabilities, fixed);
+    programs::share(&mut resolved, technique.jitter.is_some(), capabilities, earlier, fixed);
     Ok(Optimized { schedule: schedule::schedule(&resolved, !options.plain)?, resolved, captures })
 }
 

@@ -1,7 +1,7 @@
 //! What the last compilation lowered. An edit changes few passes, so a reload need not lower the others again.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::limits;
 use crate::plan::Work;
@@ -25,20 +25,34 @@ impl Variant {
     }
 }
 
-/// The passes of the last compilation that passed its checks, by name.
+/// Lowerings by the name of their pass. A name has several if the optimiser has changed the pass.
+type Lowerings = HashMap<String, Vec<(Variant, Arc<Program>, Lowered)>>;
+
 #[derive(Default)]
-pub(crate) struct Earlier(HashMap<String, (Variant, Arc<Program>, Lowered)>);
+pub(crate) struct Earlier {
+    /// Those of the last compilation that succeeded.
+    last: Lowerings,
+    /// Those of the one that is running.
+    next: Mutex<Lowerings>,
+}
 
 impl Earlier {
-    pub(in crate::technique) fn of(passes: &[ResolvedPass], jitter: bool) -> Self {
-        let entry = |pass: &ResolvedPass| {
-            Some((pass.name.clone(), (Variant::of(pass, jitter), pass.program.clone(), pass.lowered.clone()?)))
-        };
-        Self(passes.iter().filter_map(entry).collect())
+    pub(super) fn find(&self, pass: &ResolvedPass, variant: Variant) -> Option<Lowered> {
+        let mut namesakes = self.last.get(&pass.name)?.iter();
+        let found = namesakes.find(|(known, program, _)| *known == variant && program.has_code_of(&pass.program));
+        found.map(|(.., lowered)| lowered.clone())
     }
 
-    pub(super) fn find(&self, pass: &ResolvedPass, variant: Variant) -> Option<Lowered> {
-        let (known, program, lowered) = self.0.get(&pass.name)?;
-        (*known == variant && program.has_code_of(&pass.program)).then(|| lowered.clone())
+    pub(super) fn keep(&self, pass: &ResolvedPass, variant: Variant, lowered: &Lowered) {
+        let mut next = self.next.lock().unwrap_or_else(PoisonError::into_inner);
+        next.entry(pass.name.clone()).or_default().push((variant, pass.program.clone(), lowered.clone()));
+    }
+
+    /// Ends a compilation. One that has failed may have left passes out, so the one before it stays.
+    pub(in crate::technique) fn end(&mut self, has_succeeded: bool) {
+        let next = std::mem::take(&mut self.next).into_inner().unwrap_or_else(PoisonError::into_inner);
+        if has_succeeded {
+            self.last = next;
+        }
     }
 }

@@ -43,7 +43,7 @@ pub(super) fn finish_all(
     let next = || queue.lock().ok()?.next();
     let work = || {
         while let Some((pass, faults)) = next() {
-            *faults = finish_with(pass, &resolved.resources, jitter, capabilities, earlier).err().unwrap_or_default();
+            *faults = finish(pass, &resolved.resources, jitter, capabilities, earlier).err().unwrap_or_default();
         }
     };
     thread::scope(|scope| {
@@ -56,17 +56,8 @@ pub(super) fn finish_all(
     }
 }
 
-/// Finishes a pass that the optimiser has made.
-pub(super) fn finish(
-    pass: &mut ResolvedPass,
-    resources: &[ResolvedResource],
-    capabilities: &Capabilities,
-) -> Result<(), Vec<Diagnostic>> {
-    finish_with(pass, resources, false, capabilities, &Earlier::default())
-}
-
 /// Sets `pass.lowered`, unless its program is wrong, or does not suit the pass or the device.
-fn finish_with(
+pub(super) fn finish(
     pass: &mut ResolvedPass,
     resources: &[ResolvedResource],
     jitter: bool,
@@ -81,7 +72,15 @@ fn finish_with(
         pass.program = Arc::new(instances::number_copies(&pass.program, pass.instances).map_err(diagnostics)?);
     }
     let variant = Variant::of(pass, jitter);
-    let lowered = match (earlier.find(pass, variant), variant) {
+    let faults_of = |lowered: &Lowered| {
+        let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
+        faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
+        faults
+    };
+    // A mesh pass has a second form, which may fit where the earlier one no longer does.
+    let kept = earlier.find(pass, variant).filter(|lowered| faults_of(lowered).is_empty());
+    let is_kept = kept.is_some();
+    let lowered = match (kept, variant) {
         (Some(lowered), _) => lowered,
         (None, Variant::Mesh { jitter }) => lower_mesh(pass, jitter, capabilities)?,
         (None, Variant::Other { fold_workgroups }) => {
@@ -89,8 +88,8 @@ fn finish_with(
             Lowered { module, masked: None, frustum_cull: false }
         }
     };
-    let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
-    faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
+    let faults = if is_kept { Vec::new() } else { faults_of(&lowered) };
+    earlier.keep(pass, variant, &lowered);
     pass.lowered = faults.is_empty().then_some(lowered);
     if faults.is_empty() { Ok(()) } else { Err(faults) }
 }

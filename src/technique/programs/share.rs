@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::earlier::Variant;
-use super::{Earlier, finish_with};
+use super::{Earlier, finish};
 use crate::plan::Capabilities;
 use crate::shader::wgsl::{BindingKind, WgslModule};
 use crate::shader::{Constant, Declaration, Fixed, Particulars, as_uniform};
@@ -36,6 +36,7 @@ pub(in crate::technique) fn share(
     resolved: &mut ResolvedTechnique,
     jitter: bool,
     capabilities: &Capabilities,
+    earlier: &Earlier,
     fixed: impl Fn(&ResolvedPass) -> Fixed,
 ) {
     let mut groups = HashMap::<_, Vec<Member>>::new();
@@ -50,7 +51,7 @@ pub(in crate::technique) fn share(
         }
         let Some((mut common, legend)) = common_pass(&resolved.passes, members) else { continue };
         // More uniforms may be past the device's limits. The passes then keep the programs that they have.
-        _ = finish_with(&mut common, &resolved.resources, jitter, capabilities, &Earlier::default());
+        _ = finish(&mut common, &resolved.resources, jitter, capabilities, earlier);
         let Some(shared) = common.lowered else { continue };
         for Member { position, particulars } in members {
             let pass = &mut resolved.passes[*position];
@@ -68,7 +69,8 @@ fn candidates(passes: &[ResolvedPass]) -> Vec<usize> {
     let mut alike = HashMap::<_, Vec<usize>>::new();
     for (position, pass) in passes.iter().enumerate() {
         if let Some(WgslModule { stages, bindings, outputs, .. }) = module(pass) {
-            alike.entry((stages, bindings.len(), outputs)).or_default().push(position);
+            let sources = pass.program.usage().sources.len();
+            alike.entry((stages, bindings.len(), outputs, sources)).or_default().push(position);
         }
     }
     alike.into_values().filter(|positions| !have_one_text(passes, positions.iter().copied())).flatten().collect()
