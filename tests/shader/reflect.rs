@@ -11,10 +11,11 @@ pub fn check(module: &WgslModule) {
     keep_for_tint(source);
     let parsed = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
-    let info =
-        Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-            .validate(&parsed)
-            .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
+    let capabilities =
+        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | Capabilities::PRIMITIVE_INDEX;
+    let info = Validator::new(ValidationFlags::all(), capabilities)
+        .validate(&parsed)
+        .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
 
     let members = |ty: naga::Handle<naga::Type>| match &parsed.types[ty].inner {
         TypeInner::Struct { members, .. } => {

@@ -5,7 +5,7 @@ import { create } from "webgpu";
 
 const gpu = create(["backend=null"]);
 const adapter = await gpu.requestAdapter();
-const device = await adapter.requestDevice({ requiredFeatures: ["texture-formats-tier2"] });
+const device = await adapter.requestDevice({ requiredFeatures: ["texture-formats-tier2", "primitive-index"] });
 
 async function errorsIn(code) {
   device.pushErrorScope("validation");
