@@ -21,7 +21,7 @@ pub fn run(gpu: &Gpu) -> Outcome {
 }
 
 fn compare(gpu: &Gpu, name: &str, scene: &Scene) -> Outcome {
-    let size = if measure::is_software(gpu) { FULL_HD.map(|side| side / 4) } else { FULL_HD };
+    let size = if measure::is_software(gpu) { FULL_HD.map(|side| side / 8) } else { FULL_HD };
     for kind in ["camera", "scattered"] {
         let script = Script::new(gpu, include_str!("../scripts/rays.jsl")).plain().with("rays", kind);
         let mut ours = script.clone().load(gpu, size, scene)?;
@@ -41,7 +41,7 @@ fn compare(gpu: &Gpu, name: &str, scene: &Scene) -> Outcome {
         let times = measure::interleaved::<3>(|subject, _| measure::gpu_time(gpu, subjects[subject]))?;
         measure::report(&format!("{name}, {kind} rays"), times[0], ("hand-written", times[1]), Target::AtMost(1.2));
         let [ours, by_hand, with_masks] = times.map(|time| f64::from(size[0] * size[1]) / time / 1e3);
-        println!("    million rays a second: {ours:.1}, hand-written {by_hand:.1}, with alpha masks {with_masks:.1}");
+        println!("    million rays a second: {ours:.2}, hand-written {by_hand:.2}, with alpha masks {with_masks:.2}");
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! The tables follow the scene from frame to frame, and cost nothing while it is still.
 
 use jess::gpu::Gpu;
-use jess::host::{Frame, Host, Recipe, Source};
+use jess::host::{Frame, Host, Loader, Recipe, Source};
 use jess::scene::glam::{Mat4, Vec3};
 use jess::scene::{Light, LightKind, Material, Mesh, Model, Scene};
-use jess::technique::Capture;
+use jess::technique::{Capabilities, Capture};
 
 use crate::gpu::device::gpu;
 use crate::support::Project;
@@ -167,4 +167,31 @@ fn a_built_file_answers_for_the_scene_that_it_is_run_on() {
     let built = pictures(project.path("t.jess").into());
     assert_eq!(built, pictures(script.into()));
     assert!(built[0] != built[1] && built.iter().all(|bytes| bytes.iter().any(|&byte| byte > 0)));
+}
+
+#[test]
+fn a_built_file_that_misuses_a_table_is_refused() {
+    let project = Project::new();
+    project.write("t.jsl", script("", &TRACE.replace("1 end", "scene.lights:load(0).range end")));
+    project.jess(&["build", "t.jsl", "-o", "t.jess"]).succeeds();
+    let built = std::fs::read(project.path("t.jess")).unwrap();
+    // Each edit keeps the manifest's length, and gets a checksum that hides it.
+    let refusal = |old: &str, new: &str| {
+        let mut bytes = built.clone();
+        while let Some(at) = bytes.windows(old.len()).position(|window| window == old.as_bytes()) {
+            bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+        }
+        let checksum = crc32fast::hash(&bytes[16..]);
+        bytes[12..16].copy_from_slice(&checksum.to_le_bytes());
+        Loader::new(Capabilities::default()).load(&Recipe::new(Source::built(&bytes[..]))).err().unwrap().to_string()
+    };
+    for (old, new, cause) in [
+        ("scene.tree", "scene.wood", r#"cannot fill "scene.wood""#),
+        ("\"innerCos\"", "\"innerSin\"", r#"cannot fill "scene.lights""#),
+        ("\"Lights\",", "\"Lamps\" ,", "Lamps"),
+        ("\"found\":1", "\"found\":9", "a scene is assumed"),
+    ] {
+        let refusal = refusal(old, new);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
 }

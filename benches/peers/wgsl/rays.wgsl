@@ -122,7 +122,7 @@ fn trace(world_origin: vec3f, world_direction: vec3f) -> Hit {
 fn shown(start: vec3f, direction: vec3f) -> vec4f {
     let hit = trace(CENTER + start * RADIUS, direction);
     let id = f32((hit.object + hit.triangle) % 16u) / 16.0;
-    return vec4f(RADIUS / (hit.distance + RADIUS), id, hit.weights * 0.25 + 0.5);
+    return vec4f(RADIUS / (hit.distance + RADIUS), 0.5 + vec3f(id, hit.weights) / 256.0);
 }
 
 fn hash(seed: u32) -> u32 {
