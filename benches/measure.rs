@@ -59,7 +59,11 @@ pub fn cpu_time(gpu: &Gpu, subject: &mut dyn Subject, frame: usize) -> Outcome<f
 /// The time from submitting a recorded frame until the GPU has finished it. Real GPUs get many
 /// equal frames at once, so that the cost of waiting is lost among them.
 pub fn gpu_time(gpu: &Gpu, subject: &mut dyn Subject) -> Outcome<f64> {
-    let frames = if is_software(gpu) { 1 } else { 32 };
+    gpu_time_over(gpu, subject, if is_software(gpu) { 1 } else { 32 })
+}
+
+/// The same with this many frames at once. One is enough where a frame takes milliseconds.
+pub fn gpu_time_over(gpu: &Gpu, subject: &mut dyn Subject, frames: u32) -> Outcome<f64> {
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     (0..frames).try_for_each(|_| subject.record(&mut encoder, 0))?;
     let commands = encoder.finish();

@@ -23,9 +23,10 @@ pub fn run(gpu: &Gpu) -> Outcome {
 fn compare(gpu: &Gpu, name: &str, scene: &Scene) -> Outcome {
     let size = if measure::is_software(gpu) { FULL_HD.map(|side| side / 8) } else { FULL_HD };
     for kind in ["camera", "scattered"] {
-        let script = Script::new(gpu, include_str!("../scripts/rays.jsl")).plain().with("rays", kind);
-        let mut ours = script.clone().load(gpu, size, scene)?;
-        let mut with_masks = script.with("alphaMasks", true).load(gpu, size, scene)?;
+        let script = Script::new(gpu, include_str!("../scripts/rays.jsl")).with("rays", kind);
+        let mut ours = script.clone().plain().load(gpu, size, scene)?;
+        // With alpha masks, and as compute on a device where that is faster.
+        let mut by_default = script.with("alphaMasks", true).load(gpu, size, scene)?;
         measure::cpu_time(gpu, &mut ours, 0)?;
         let plan = ours.renderer.plan().ok_or("there is no plan")?;
         let tree = plan.resources.iter().position(|resource| resource.name == "scene.tree");
@@ -36,12 +37,12 @@ fn compare(gpu: &Gpu, name: &str, scene: &Scene) -> Outcome {
         let mut by_hand = Passes::new(gpu, &(constants + include_str!("../peers/wgsl/rays.wgsl")));
         by_hand.add(kind, &[Input::Storage(tree)], &by_hand.target(size, OUTPUT));
 
-        let mut subjects: [&mut dyn Subject; 3] = [&mut ours, &mut by_hand, &mut with_masks];
+        let mut subjects: [&mut dyn Subject; 3] = [&mut ours, &mut by_hand, &mut by_default];
         measure::check_pictures(gpu, &mut subjects[..2], 0)?;
-        let times = measure::interleaved::<3>(|subject, _| measure::gpu_time(gpu, subjects[subject]))?;
+        let times = measure::interleaved::<3>(|subject, _| measure::gpu_time_over(gpu, subjects[subject], 1))?;
         measure::report(&format!("{name}, {kind} rays"), times[0], ("hand-written", times[1]), Target::AtMost(1.2));
-        let [ours, by_hand, with_masks] = times.map(|time| f64::from(size[0] * size[1]) / time / 1e3);
-        println!("    million rays a second: {ours:.2}, hand-written {by_hand:.2}, with alpha masks {with_masks:.2}");
+        let [ours, by_hand, by_default] = times.map(|time| f64::from(size[0] * size[1]) / time / 1e3);
+        println!("    million rays a second: {ours:.2}, hand-written {by_hand:.2}, by default {by_default:.2}");
     }
     Ok(())
 }

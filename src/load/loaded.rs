@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::lights::unread_lights;
 use super::models::OwnModel;
 use super::names::unmatched;
 use super::settings::Textures;
@@ -49,9 +50,9 @@ impl Loaded {
         self.models.iter().map(|model| model.scene.clone()).collect()
     }
 
-    /// A warning for each name that its mesh passes choose objects by, and that matches none in `scene`.
-    pub(crate) fn unmatched_names(&self, scene: &Scene) -> Vec<Diagnostic> {
-        unmatched(self.plan(), None, scene)
+    /// The warnings for drawing `scene` with it: names that match no object, and lights that nothing reads.
+    pub(crate) fn scene_warnings(&self, scene: &Scene) -> Vec<Diagnostic> {
+        unmatched(self.plan(), None, scene).into_iter().chain(unread_lights(self.plan(), scene)).collect()
     }
 
     /// The technique as it was declared. A built file has none.

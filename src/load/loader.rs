@@ -108,8 +108,8 @@ impl Loader {
             Content::Library(_) => Ok(declared.warnings.clone()),
             _ => {
                 let loaded = self.load(recipe)?;
-                let unmatched = scene.into_iter().flat_map(|scene| loaded.unmatched_names(scene));
-                Ok(loaded.warnings().iter().cloned().chain(unmatched).collect())
+                let of_scene = scene.into_iter().flat_map(|scene| loaded.scene_warnings(scene));
+                Ok(loaded.warnings().iter().cloned().chain(of_scene).collect())
             }
         });
         warnings.unwrap_or_else(|errors| errors)

@@ -7,6 +7,7 @@ pub(crate) mod build;
 pub(crate) mod built;
 mod cache;
 mod images;
+mod lights;
 mod loaded;
 mod loader;
 mod models;

@@ -39,7 +39,9 @@ fn the_declarations_of_the_test_module_are_its_exports() {
     let text = fs::read_to_string(repository().join("lua/test.luau")).unwrap();
     let fields = |name: &str| -> BTreeSet<_> {
         let body = text.split_once(&format!("export type {name} = {{\n")).unwrap().1.split_once("\n}").unwrap().0;
-        body.lines().filter(|line| !line.contains("---")).map(|line| line.trim().split_once(':').unwrap().0).collect()
+        let starts_field = |line: &&str| line.starts_with(char::is_alphabetic);
+        let lines = body.lines().filter_map(|line| line.strip_prefix('\t')).filter(starts_field);
+        lines.map(|line| line.split_once(':').unwrap().0).collect()
     };
     let project = Project::new();
     let script = r#"

@@ -195,3 +195,19 @@ fn a_built_file_that_misuses_a_table_is_refused() {
         assert!(refusal.contains(cause), "{refusal}");
     }
 }
+
+#[test]
+fn lights_that_a_technique_leaves_out_of_the_scene_get_a_warning() {
+    let Some(gpu) = gpu() else { return };
+    let project = Project::new();
+    let is_warned = |value: &str, lights: usize| {
+        let (mut host, mut scene) = (load(&gpu, &project, &script("", value)), cubes(1));
+        scene.lights = vec![Light::new(LightKind::Point, Mat4::IDENTITY); lights];
+        host.set_scene(scene);
+        host.diagnostics().iter().any(|warning| warning.message.contains("without its own lights"))
+    };
+    assert!(is_warned(TRACE, 1));
+    assert!(!is_warned(TRACE, 0));
+    assert!(!is_warned("1", 1), "it does not show the scene");
+    assert!(!is_warned(&TRACE.replace("1 end", "scene.lights:load(0).range end"), 1));
+}

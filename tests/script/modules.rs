@@ -54,7 +54,7 @@ fn the_nearest_luaurc_defines_an_alias_and_its_owner() {
 fn built_ins_belong_to_jess() {
     let origin = only_error(&run("require('@jess/gltf').vertex()")).origin.unwrap();
     assert_eq!((origin.file.name.as_str(), origin.file.owner.as_str()), ("@jess/gltf.luau", "jess"));
-    assert_eq!(origin.caller.unwrap().to_string(), "main.jsl:1:23 (main)");
+    assert_eq!(origin.callers().last().unwrap().to_string(), "main.jsl:1:23 (main)");
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! lavapipe reads a material table once for each pixel, which doubles its time to shade one. So there, a scene with few
-//! materials has each bound as a uniform block, and pays with a few more draws instead.
+//! Reading a material table for each pixel adds a sixth to the time that an H100 takes to shade it, and doubles
+//! lavapipe's. So a scene with few materials has each bound as a uniform block, and pays with a few more draws instead.
 
 use std::sync::Arc;
 
@@ -7,12 +7,13 @@ use crate::gpu::device::Device;
 use crate::plan::{Plan, Shader};
 use crate::shader::wgsl::{BindingKind, WgslModule};
 
-/// Beyond this, the draws would be what takes the time.
-const FEW: usize = 256;
+/// Beyond these, the draws would be what takes the time.
+const FEW: usize = 64;
+const FEW_ON_LAVAPIPE: usize = 256;
 
 /// Whether a device draws this many materials faster without a table.
 pub(crate) fn are_few(device: &Device, materials: usize) -> bool {
-    device.is_lavapipe && materials <= FEW
+    materials <= if device.is_lavapipe { FEW_ON_LAVAPIPE } else { FEW }
 }
 
 /// Replaces every material table of a plan by a uniform block, and says whether it had any.

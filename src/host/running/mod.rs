@@ -233,12 +233,12 @@ impl Host {
             return faults;
         }
         let technique = self.current.as_ref().map_or(&[][..], |current| &current.warnings);
-        faults.iter().chain(technique).chain(self.model().warnings()).cloned().chain(self.unmatched_names()).collect()
+        faults.iter().chain(technique).chain(self.model().warnings()).cloned().chain(self.scene_warnings()).collect()
     }
 
     /// The warnings that come of this technique and this scene together.
-    fn unmatched_names(&self) -> Vec<Diagnostic> {
-        self.loaded().map(|loaded| loaded.unmatched_names(self.model().scene_to_draw())).unwrap_or_default()
+    fn scene_warnings(&self) -> Vec<Diagnostic> {
+        self.loaded().map(|loaded| loaded.scene_warnings(self.model().scene_to_draw())).unwrap_or_default()
     }
 
     /// The lines that scripts have printed since this was last called.

@@ -192,7 +192,7 @@ impl Host {
         if !fits_viewport {
             self.request_build();
         }
-        warnings.extend(self.unmatched_names());
+        warnings.extend(self.scene_warnings());
         Ok(warnings)
     }
 
@@ -204,6 +204,6 @@ impl Host {
         }
         self.state.scene_upload = SceneUpload::Needed;
         self.upload_scene().inspect_err(|_| self.scene = before)?;
-        Ok(self.model().warnings().iter().cloned().chain(self.unmatched_names()).collect())
+        Ok(self.model().warnings().iter().cloned().chain(self.scene_warnings()).collect())
     }
 }

@@ -13,6 +13,10 @@ pub(super) fn attach_stand_ins(technique: &Technique, resolved: &mut ResolvedTec
         if pass.work.is_none_or(|work| work.is_compute()) || pass.attachments().next().is_some() {
             continue;
         }
+        // Such a pass needs a real depth target, and a later check says so.
+        if pass.program.usage().writes_depth {
+            continue;
+        }
         let Some(declared) = technique.find_pass(&pass.name.as_str().into()) else { continue };
         let TargetDescription { size, samples, .. } = declared.spec.area;
         let description = TargetDescription { samples, ..TargetDescription::new(TargetFormat::Depth32Float, size) };
