@@ -319,10 +319,25 @@ local function edgeSides(ray: Ray, a: Value, b: Value, c: Value): Value
 	return vec3(side(b, c), side(c, a), side(a, b))
 end
 
+-- A triangle with next to no area, as at a sphere's pole, has a normal that is all rounding. Its plane could be anywhere.
+local function hasArea(first: Value, second: Value, normal: Value): Value
+	local size = 1e-6 * (dot(first, first) + dot(second, second))
+	return dot(normal, normal) > size * size
+end
+
+-- A compiler may assume that no float is NaN, so the test is on the bits.
+local function isFinite(vector: Value): Value
+	return shader.all(shader.bitAnd(shader.bitcast(shader.uvec3, vector), 0x7fffffff):lt(0x7f800000))
+end
+
 -- Each turn of the loop visits one record: a node of two boxes, a triangle, or an object.
 local function descend(origin: Value, direction: Value, options: RayOptions, stopsAtFirst: boolean): Hit
 	local wanted, shows = OBJECT_SETS[options.objects or "opaque"], CULLS[options.cull or "material"]
-	if not wanted then
+	if type(options.objects) == "table" then
+		error("objects takes a word: to choose by name, give a filter that uses scene.find", 3)
+	elseif type(options.maxDistance) == "table" then
+		error("a ray's distance is a number or a Float: the options of occluded come after it, or after nil", 3)
+	elseif not wanted then
 		error(`objects must be "opaque", "blend", "selected" or "all", not "{options.objects}"`, 3)
 	elseif not shows then
 		error(`cull must be "material", "back", "front" or "none", not "{options.cull}"`, 3)
@@ -330,13 +345,14 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 	local from = shader.max(shader.float(options.minDistance or 0), 0)
 	local worldRay = newRay(origin, direction)
 	local ray = worldRay
-	local distance = shader.float(options.maxDistance or FAR)
+	local distance = shader.min(options.maxDistance or FAR, shader.float(FAR))
 	local hitObject, hitTriangle, hitWeights, hitFront = uint(0), uint(0), vec3(0), shader.bool(false)
 	-- The object that the ray is in, and how many links were waiting when it entered.
 	local objectId, firstTriangle, flags, waitingOutside = uint(0), uint(0), uint(0), uint(0)
 	local stack, waiting = shader.var(shader.array(uint, DEPTH)), uint(0)
 
-	local link = recordAt(0).aWord
+	-- A NaN would pass the test of every box, and visit the whole tree.
+	local link = shader.select(shader.all(isFinite(origin), isFinite(direction)), recordAt(0).aWord, NOTHING)
 	while true do
 		local record, kind = recordAt(shader.shiftRight(link, 2)), shader.bitAnd(link, 3)
 		link = uint(NOTHING)
@@ -361,7 +377,8 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 			local lowest, highest = shader.min(sides.x, sides.y, sides.z), shader.max(sides.x, sides.y, sides.z)
 			local isInside = lowest >= -margin or highest <= margin
 			if isInside and sum ~= 0 and shows(isFront, flags) then
-				local normal = cross(record.b - record.a, record.c - record.a)
+				local first, second = record.b - record.a, record.c - record.a
+				local normal = cross(first, second)
 				local hit = {
 					found = shader.bool(true),
 					distance = dot(record.a - ray.origin, normal) / dot(ray.direction, normal),
@@ -370,12 +387,16 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 					barycentric = sides / sum,
 					frontFacing = isFront,
 				}
-				local counts = hit.distance >= from and hit.distance < distance
+				local counts = hit.distance >= from and hit.distance < distance and hasArea(first, second, normal)
 				if options.alphaMasks ~= false and counts and has(flags, MASKED) then
 					counts = not isCutOut(shader.shiftRight(flags, 8), firstTriangle + hit.triangle, hit.barycentric)
 				end
 				if options.filter and counts then
-					counts = options.filter(hit)
+					local accepts = options.filter(hit)
+					if type(accepts) == "nil" then
+						error("a ray's filter must return whether it accepts the hit", 3)
+					end
+					counts = accepts
 				end
 				if counts then
 					distance, hitObject, hitTriangle = hit.distance, objectId, hit.triangle
@@ -441,8 +462,9 @@ end
 --- A point just off a surface, on the side that a unit normal faces. A ray from there does not hit that surface by
 --- rounding.
 function scene.offset(position: Value, normal: Value): Value
+	-- A position is rounded in proportion to itself, and to its triangle, which may span the scene.
 	local size = shader.abs(position)
-	return position + normal * (1e-4 * shader.sceneRadius + 1e-6 * shader.max(size.x, size.y, size.z))
+	return position + normal * (2e-6 * shader.sceneRadius + 1e-6 * shader.max(size.x, size.y, size.z))
 end
 
 return table.freeze(scene)

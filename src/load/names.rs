@@ -1,7 +1,9 @@
-//! Warns of the names in a mesh pass's `draw` that match nothing. They are no error, since a technique is meant to
-//! be tried on any scene.
+//! Warns of the names that match nothing, in a mesh pass's `draw` or in `scene.find`. They are no error, since a
+//! technique is meant to be tried on any scene.
 
-use crate::plan::{Plan, PlanPass};
+use crate::plan::scene::SceneTable;
+use crate::plan::{Plan, PlanPass, PlanResource};
+use crate::render::SceneRows;
 use crate::scene::{Names, Scene};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
@@ -12,7 +14,24 @@ const LISTED: usize = 12;
 pub(super) fn unmatched(plan: &Plan, model: Option<usize>, scene: &Scene) -> Vec<Diagnostic> {
     let owner = model.map_or("the scene".to_owned(), |model| format!("model \"{}\"", plan.models[model].name));
     let passes = plan.passes.iter().filter(|pass| pass.model == model);
-    passes.flat_map(|pass| unmatched_in(pass, &owner, &scene.names)).collect()
+    let tables = plan.resources.iter().filter(|_| model.is_none());
+    let unfound = tables.filter_map(|table| unfound(table, &scene.names));
+    passes.flat_map(|pass| unmatched_in(pass, &owner, &scene.names)).chain(unfound).collect()
+}
+
+/// A warning, if a resource is the table for a name that nothing has.
+fn unfound(table: &PlanResource, names: &Names) -> Option<Diagnostic> {
+    let SceneTable::Named(rows, name) = SceneTable::of(table)? else { return None };
+    names.rows(rows, &name).is_empty().then(|| {
+        let known: Vec<_> = match rows {
+            SceneRows::Objects => names.node_names().collect(),
+            SceneRows::Materials => names.material_names().collect(),
+            SceneRows::Lights => names.light_names().collect(),
+        };
+        let hint = did_you_mean(&name, known.into_iter().filter(|known| *known != name));
+        Diagnostic::warning(Code::UnknownName, format!("the scene has no {} named \"{name}\"{hint}", rows.noun()))
+            .at(table.origin.clone())
+    })
 }
 
 fn unmatched_in(pass: &PlanPass, owner: &str, names: &Names) -> Vec<Diagnostic> {

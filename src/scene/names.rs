@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::rig::Rig;
+use crate::render::SceneRows;
 
 /// The names of a scene that came from a file. One that a program built has none.
 #[derive(Clone, Default)]
@@ -38,6 +39,15 @@ impl Names {
         let Some(rig) = &self.0 else { return Vec::new() };
         let within = within(rig, name);
         positions(&rig.lights, |light| light.name == name || within[light.node])
+    }
+
+    /// The positions of the objects, materials or lights that have a name.
+    pub fn rows(&self, rows: SceneRows, name: &str) -> Vec<usize> {
+        match rows {
+            SceneRows::Objects => self.objects(name),
+            SceneRows::Materials => self.materials(name),
+            SceneRows::Lights => self.lights(name),
+        }
     }
 
     pub fn node_names(&self) -> impl Iterator<Item = &str> {

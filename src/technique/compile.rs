@@ -25,7 +25,7 @@ pub struct Compiled {
     pub optimized: CompiledGraph,
     /// The author's passes: those that survive, in order, and then those that were culled.
     pub passes: Vec<CompiledPass>,
-    /// What was culled.
+    /// What was culled, and what looks like a mistake.
     pub warnings: Diagnostics,
 }
 
@@ -102,8 +102,9 @@ impl Technique {
             }
         };
 
-        let (passes, warnings) =
+        let (passes, mut warnings) =
             (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
+        warnings.extend(resolved.passes.iter().filter_map(resolve::model_id_warning));
         let optimized = optimize::optimize(self, resolved, &declared, earlier, capabilities, options)?;
         let plan = lower::plan(&optimized, self.jitter.clone(), options)?;
         Ok(Compiled {

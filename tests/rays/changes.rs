@@ -74,6 +74,8 @@ fn a_name_that_the_scene_lacks_is_a_warning() {
     assert_eq!(value(&mut host), [0.0; 4]);
     let warnings = host.diagnostics().to_string();
     assert!(warnings.contains(r#"the scene has no object named "kont""#) && warnings.contains("t.jsl:6"), "{warnings}");
+    let checked = project.jess(&["check", "t.jsl", "--hide", "lamp"]);
+    assert!(checked.stderr.contains(r#"the scene has no object named "kont""#), "{checked:?}");
 }
 
 #[test]

@@ -86,7 +86,7 @@ impl Gpu {
         warnings.extend(halved.map(|image| halving_warning(image)));
         let images = self.upload_plan_images(&plan, images)?;
         needs.preload(device, &self.0.images, scene)?;
-        warnings.extend(tables::prepare(&plan, scene));
+        tables::prepare(&plan, scene);
         let models = models.iter().zip(model_needs).zip(&plan.models).map(|((model, needs), source)| {
             PreparedModel::new(device, &self.0.images, model, needs).map_err(|error| error.at(source.origin.clone()))
         });

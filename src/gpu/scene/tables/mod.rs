@@ -68,20 +68,11 @@ impl RowCounts {
     }
 }
 
-/// Does the slow work for a plan's tables, so that the thread that draws does not have to. Returns a warning for each
-/// name that the plan looks up and the scene lacks.
-pub(in crate::gpu) fn prepare(plan: &Plan, scene: &Scene) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    for resource in &plan.resources {
-        match SceneTable::of(resource) {
-            Some(SceneTable::Tree) => build_trees(scene),
-            Some(SceneTable::Named(rows, name)) => {
-                warnings.extend(named::missing(&scene.names, rows, &name).map(|it| it.at(resource.origin.clone())));
-            }
-            _ => {}
-        }
+/// Does the slow work for a plan's tables, so that the thread that draws does not have to.
+pub(in crate::gpu) fn prepare(plan: &Plan, scene: &Scene) {
+    if plan.resources.iter().any(|resource| SceneTable::of(resource) == Some(SceneTable::Tree)) {
+        build_trees(scene);
     }
-    warnings
 }
 
 fn build_trees(scene: &Scene) {

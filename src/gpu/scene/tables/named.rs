@@ -9,32 +9,10 @@ use super::store::Store;
 use crate::gpu::device::{Device, utility};
 use crate::gpu::scene::GpuScene;
 use crate::render::SceneRows;
-use crate::scene::Names;
-use crate::source::{Code, Diagnostic, did_you_mean};
+use crate::source::Diagnostic;
 
 /// As `lua/scene.luau` and built files know it.
 const WIDTH: usize = 256;
-
-fn find(names: &Names, rows: SceneRows, name: &str) -> Vec<usize> {
-    match rows {
-        SceneRows::Objects => names.objects(name),
-        SceneRows::Materials => names.materials(name),
-        SceneRows::Lights => names.lights(name),
-    }
-}
-
-/// A warning, if nothing has the name.
-pub(super) fn missing(names: &Names, rows: SceneRows, name: &str) -> Option<Diagnostic> {
-    find(names, rows, name).is_empty().then(|| {
-        let known: Vec<_> = match rows {
-            SceneRows::Objects => names.node_names().collect(),
-            SceneRows::Materials => names.material_names().collect(),
-            SceneRows::Lights => names.light_names().collect(),
-        };
-        let hint = did_you_mean(name, known.into_iter().filter(|known| *known != name));
-        Diagnostic::warning(Code::UnknownName, format!("the scene has no {} named \"{name}\"{hint}", rows.noun()))
-    })
-}
 
 pub(super) fn fill(
     device: &Device,
@@ -44,7 +22,7 @@ pub(super) fn fill(
     store: &mut Store,
 ) -> Result<(), Diagnostic> {
     // A program may have taken rows out of the scene that it loaded.
-    let mut found = find(&scene.tables.names, rows, name);
+    let mut found = scene.tables.names.rows(rows, name);
     found.retain(|&row| row < scene.row_counts().of(rows) as usize);
     let mut words = vec![0u32; (3 + found.last().map_or(0, |last| last / 32)).next_multiple_of(WIDTH)];
     (words[0], words[1]) = (found.first().map_or(0, |&first| first as u32), found.len() as u32);
