@@ -74,7 +74,9 @@ local function reduced(source: shader.Texture, texel: Value, size: Value, span: 
 				local overlap = shader.min(high, (at + 1) * theirs) - shader.max(low, at * theirs)
 				if shader.min(overlap.x, overlap.y, overlap.z) > 0 then
 					if reducer and result then
-						result = reducer(result, load(at))
+						if x + y + z > 0 then
+							result = reducer(result, load(at))
+						end
 					else
 						local share = shader.vec3(overlap) / shader.vec3(ours)
 						sum += load(at) * (share.x * share.y * share.z)

@@ -130,7 +130,7 @@ pub struct PlanResource {
     pub origin: Option<SourceOrigin>,
 }
 
-/// A target or buffer, with what it holds at first if it is persistent. History starts as zero.
+/// A target or buffer, with what it holds at first if it is persistent or history.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs)]

@@ -48,7 +48,9 @@ impl Resource {
 
 fn target_fault(target: String, description: &TargetDescription) -> Option<Kind> {
     match description.size {
-        TargetSize::Viewport(scale) | TargetSize::Tiles(scale, _) if !(scale.is_finite() && scale > 0.0) => {
+        TargetSize::Viewport(scale) | TargetSize::Tiles(scale, _) | TargetSize::Mip(scale, ..)
+            if !(scale.is_finite() && scale > 0.0) =>
+        {
             Some(Kind::InvalidScale { target, scale })
         }
         TargetSize::Absolute(0, _) | TargetSize::Absolute(_, 0) | TargetSize::Tiles(_, 0) => {
@@ -63,7 +65,7 @@ fn shape_fault(&TargetDescription { format, size, shape, mips, samples, .. }: &T
     let most_mips = match (size, shape) {
         (TargetSize::Absolute(width, height), TargetShape::Volume(depth)) => width.max(height).max(depth).ilog2() + 1,
         (TargetSize::Absolute(width, height), _) => width.max(height).ilog2() + 1,
-        (TargetSize::Viewport(_) | TargetSize::Tiles(..), _) => MOST_MIPS,
+        (TargetSize::Viewport(_) | TargetSize::Tiles(..) | TargetSize::Mip(..), _) => MOST_MIPS,
     };
     let square = matches!(size, TargetSize::Absolute(width, height) if width == height);
     Some(match shape {

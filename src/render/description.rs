@@ -18,6 +18,8 @@ pub enum TargetSize {
     Absolute(u32, u32),
     /// One texel for each square of this many pixels, whole or not, in the viewport times a scale.
     Tiles(f32, u32),
+    /// The size of one mip of a target that follows the viewport: its scale, its tile and the mip. Halving rounds down.
+    Mip(f32, u32, u32),
 }
 
 impl TargetSize {
@@ -28,6 +30,9 @@ impl TargetSize {
             Self::Viewport(scale) => viewport.map(|side| ((side as f32 * scale).round() as u32).max(1)),
             Self::Absolute(width, height) => [width, height],
             Self::Tiles(scale, tile) => Self::Viewport(scale).resolve(viewport).map(|side| side.div_ceil(tile.max(1))),
+            Self::Mip(scale, tile, mip) => {
+                Self::Tiles(scale, tile).resolve(viewport).map(|side| side.checked_shr(mip).unwrap_or(0).max(1))
+            }
         }
     }
 
@@ -39,6 +44,8 @@ impl TargetSize {
             Self::Viewport(scale) => Self::Tiles(scale, tile),
             Self::Absolute(width, height) => Self::Absolute(width.div_ceil(tile), height.div_ceil(tile)),
             Self::Tiles(scale, inner) => Self::Tiles(scale, inner.saturating_mul(tile)),
+            // This may be a texel larger than it need be, but it covers the mip.
+            Self::Mip(scale, inner, mip) => Self::Tiles(scale, inner).in_tiles(1 << mip.min(31)).in_tiles(tile),
         }
     }
 
@@ -55,6 +62,7 @@ impl Hash for TargetSize {
             Self::Viewport(scale) => scale.to_bits().hash(state),
             Self::Absolute(width, height) => (width, height).hash(state),
             Self::Tiles(scale, tile) => (scale.to_bits(), tile).hash(state),
+            Self::Mip(scale, tile, mip) => (scale.to_bits(), tile, mip).hash(state),
         }
     }
 }
@@ -66,6 +74,7 @@ impl fmt::Display for TargetSize {
             Self::Viewport(scale) => f.pad(&format!("viewport*{scale}")),
             Self::Absolute(width, height) => f.pad(&format!("{width}x{height}")),
             Self::Tiles(scale, tile) => f.pad(&format!("{}/{tile}", Self::Viewport(scale))),
+            Self::Mip(scale, tile, mip) => f.pad(&format!("{}>>{mip}", Self::Viewport(scale).in_tiles(tile))),
         }
     }
 }

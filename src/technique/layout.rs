@@ -1,7 +1,5 @@
 //! A plan's resources: which are needed, where each lies, and how it is used.
 
-use std::sync::Arc;
-
 use super::declare::OUTPUT;
 use super::resolved::{Location, ResolvedTechnique};
 use super::schedule::Schedule;
@@ -38,7 +36,7 @@ impl Layout {
                 layout.positions[resource][age] = Some(layout.resources.len());
                 layout.resources.push(PlanResource {
                     name: graph[id].name.clone(),
-                    kind: if age == 0 { kind.clone() } else { zeroed(kind) },
+                    kind: if age == 0 { kind.clone() } else { history_of(kind) },
                     residency: graph[id].residency,
                     allocation: match groups[id.index()] {
                         Some(group) => *allocations[group].get_or_insert_with(&mut allocate),
@@ -67,16 +65,15 @@ impl Layout {
     }
 }
 
-/// The same description, starting as zero.
-fn zeroed(kind: &ResourceKind) -> ResourceKind {
+/// The same description, starting from the same data and otherwise as zero.
+fn history_of(kind: &ResourceKind) -> ResourceKind {
     match kind.clone() {
-        ResourceKind::Target { description, .. } if description.format.is_depth() => {
-            ResourceKind::Target { description, clear: ClearValue::Depth(0.0), data: Arc::default() }
+        ResourceKind::Target { description, data, .. } => {
+            let format = description.format;
+            let clear = if format.is_depth() { ClearValue::Depth(0.0) } else { ClearValue::default_for(format) };
+            ResourceKind::Target { description, clear, data }
         }
-        ResourceKind::Target { description, .. } => ResourceKind::blank_target(description),
-        ResourceKind::Buffer { description, element, .. } => {
-            ResourceKind::Buffer { description, element, data: Arc::default() }
-        }
+        buffer => buffer,
     }
 }
 

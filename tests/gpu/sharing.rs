@@ -84,8 +84,11 @@ fn passes_that_differ_in_more_than_values_stay_apart() {
         )
     };
     let outcome = |first, second| run(&pair(first, second), false).map(|(built, row)| (built, row[0]));
-    let Some(alike) = outcome("return value + 2", "return value + 3") else { return };
+    let shifted = |by| format!("return value + shader.float(shader.int(shader.fragCoord.y) + {by})");
+    let (by_two, by_three) = (shifted(2), shifted(3));
+    let Some(alike) = outcome(&by_two, &by_three) else { return };
     assert_eq!(alike, (1, 6.0));
+    assert_eq!(outcome("return value + 2", "return value + 3"), Some((2, 6.0)), "a Float stays a constant");
     assert_eq!(outcome("return value - 3", "return 3 - value"), Some((2, 5.0)));
     let (early, late) = ("local old = value:get() value:set(7) return old", "value:set(7) return value:get()");
     assert_eq!((outcome(late, early), outcome(early, late)), (Some((2, 7.0)), Some((2, 7.0))));
@@ -136,8 +139,9 @@ fn mesh_passes_share_too() {
     let layers = |levels: &str| {
         format!(
             r#"for index, level in {{ {levels} }} do
-                graph:mesh(`layer{{index}}`, {{ color = graph.output, blend = "add", vertex = gltf.vertex, fragment = function(pixel)
-                    return gltf.surface(pixel).baseColor * level
+                local bind = {{ level = level }}
+                graph:mesh(`layer{{index}}`, {{ color = graph.output, blend = "add", bind = bind, vertex = gltf.vertex, fragment = function(pixel)
+                    return gltf.surface(pixel).baseColor * shader.parameter("level", 1)
                 end }})
             end"#
         )
@@ -147,4 +151,16 @@ fn mesh_passes_share_too() {
     let alone = rig.load(&layers("0.125")).draw().output();
     assert!(alone.values().any(|pixel| pixel[0] > 0.0));
     assert_eq!(rig.load(&layers("0, 0.125, 0")).draw().output().bytes, alone.bytes);
+}
+
+#[test]
+fn a_hash_of_constant_floats_is_the_same_as_under_plain() {
+    let body = r#"
+        show(graph:iterate("hash", { count = 3, from = start, step = function(from, to, step)
+            graph:fullscreen("add", { color = to, fragment = function()
+                local x = shader.fragCoord.x
+                return from:load(shader.ivec2(shader.vec2(32 - x, 0))) + shader.fract(shader.sin(x * 12.9898 * step * 1.1) * 43758.5453)
+            end })
+        end }))"#;
+    assert_eq!(run(body, false), run(body, true));
 }

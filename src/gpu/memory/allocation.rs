@@ -253,7 +253,9 @@ impl Piece {
                     device.guard(&self.label, || transfer::write_texels(device, target, description, data))?;
                 }
             }
-            (ResourceKind::Buffer { data, .. }, _, Some(buffer)) if resource.residency == Residency::Persistent => {
+            (ResourceKind::Buffer { data, .. }, _, Some(buffer))
+                if matches!(resource.residency, Residency::Persistent | Residency::History) =>
+            {
                 device.guard(&self.label, || device.write_buffer(buffer, 0, transfer::fitted(data, buffer)))?;
             }
             _ => {}

@@ -187,7 +187,8 @@ fn target_field(lua: &Lua, spec: &TargetSpec, view: TargetDescription, name: &st
     match (name, view.size, view.shape) {
         ("format", ..) => view.format.to_string().into_lua(lua),
         ("scale", TargetSize::Viewport(scale) | TargetSize::Tiles(scale, _), _) => widen(scale).into_lua(lua),
-        ("tile", TargetSize::Tiles(_, tile), _) => tile.into_lua(lua),
+        ("scale", TargetSize::Mip(scale, _, mip), _) => widen(scale * 0.5f32.powi(mip as i32)).into_lua(lua),
+        ("tile", TargetSize::Tiles(_, tile) | TargetSize::Mip(_, tile @ 2.., _), _) => tile.into_lua(lua),
         ("size", TargetSize::Absolute(width, height), TargetShape::Volume(depth)) => {
             [width, height, depth].into_lua(lua)
         }

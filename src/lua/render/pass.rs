@@ -149,6 +149,9 @@ fn read_indices(lua: &Lua, build: &Build, pass: &str, spec: &Spec, given: &Value
         return build.handle(lua, &spec.label("indices"), "a buffer or a list of numbers", given);
     }
     let indices: Vec<u32> = spec.require("indices")?;
+    if indices.is_empty() {
+        return Err(fail(lua, format!("{} is an empty list", spec.label("indices"))));
+    }
     charge(lua, DECLARATION_BYTES + size_of_val(&indices[..]))?;
     let element = Element::plain(Type::UINT).ok_or_else(|| raise(Diagnostic::bug("a buffer cannot hold UInts")))?;
     let mut buffer = BufferSpec::new(element, BufferCount::Fixed(indices.len() as u32));

@@ -122,7 +122,11 @@ fn read_format(name: &str) -> Result<TargetFormat> {
 fn read_extent(lua: &Lua, spec: &Spec, description: &mut TargetDescription) -> Result<()> {
     spec.at_most_one_of(&["scale", "size"])?;
     if let Some(scale) = spec.get("scale")? {
-        description.size = TargetSize::Viewport(scale);
+        let inherited_tile = match description.size {
+            TargetSize::Tiles(_, tile) | TargetSize::Mip(_, tile, _) if spec.given("tile").is_none() => tile,
+            _ => 1,
+        };
+        description.size = TargetSize::Viewport(scale).in_tiles(inherited_tile);
     }
     let mut shapes = Vec::from_iter(spec.get("layers")?.map(TargetShape::Array));
     match spec.get::<Vec<u32>>("size")?.as_deref() {

@@ -84,7 +84,9 @@ fn target_description(description: &TargetDescription) -> Checked {
     let is_side = |side| (1..=LONGEST_SIDE).contains(&side);
     let has_size = match description.size {
         TargetSize::Viewport(scale) => scale.is_finite() && scale > 0.0,
-        TargetSize::Tiles(scale, tile) => scale.is_finite() && scale > 0.0 && tile > 0,
+        TargetSize::Tiles(scale, tile) | TargetSize::Mip(scale, tile, _) => {
+            scale.is_finite() && scale > 0.0 && tile > 0
+        }
         TargetSize::Absolute(width, height) => is_side(width) && is_side(height),
     };
     let has_samples = description.samples.is_power_of_two() && description.samples <= 64;

@@ -14,8 +14,9 @@ use crate::shader::{
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fixed {
     None,
-    /// A driver unrolls a loop only if its count is a constant.
-    LoopCounts,
+    /// A driver regroups arithmetic on constant Floats, which changes its rounding, and `fract(sin(x))` magnifies that
+    /// into another picture. It also unrolls a loop only if its count is a constant.
+    FloatsAndLoopCounts,
     All,
 }
 
@@ -124,7 +125,9 @@ impl Program {
             let (kind, operands) = (&self[id].kind, &self[id].operands);
             if let Some(constant) = self.constant(id) {
                 outline.kinds.push(ExpressionKind::Literal(Constant::zero(constant.ty())));
-                outline.fixed.extend((fixed == Fixed::All).then_some(constant));
+                let is_float = constant.ty().scalar() == Some(Scalar::Float);
+                let stays = fixed == Fixed::All || is_float && fixed == Fixed::FloatsAndLoopCounts;
+                outline.fixed.extend(stays.then_some(constant));
                 particulars.constants.push((id, constant));
             } else if let &ExpressionKind::Declared(declaration) = kind {
                 // No valid program has a node of this kind, so it can stand for the next of the declarations.
@@ -136,7 +139,7 @@ impl Program {
                 outline.links.push(operands.len() as u32);
                 let linked = operands.iter().copied().map(Some).chain([self.scope(id), predecessors[id.index()]]);
                 outline.links.extend(linked.map(|linked| linked.map_or(NO_LINK, |linked| walk.number(linked))));
-                if *kind == ExpressionKind::Loop && fixed == Fixed::LoopCounts {
+                if *kind == ExpressionKind::Loop && fixed == Fixed::FloatsAndLoopCounts {
                     outline.fixed.extend(self.constant(operands[0]));
                 }
             }

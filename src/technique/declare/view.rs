@@ -73,8 +73,10 @@ impl Technique {
             let [width, height, depth] = description.extent([1, 1], mip);
             description = description.with_mips(1);
             description.size = match description.size {
-                TargetSize::Viewport(scale) => TargetSize::Viewport(scale * 0.5f32.powi(mip as i32)),
-                TargetSize::Tiles(..) => description.size.in_tiles(1 << mip),
+                size if mip == 0 => size,
+                TargetSize::Viewport(scale) => TargetSize::Mip(scale, 1, mip),
+                TargetSize::Tiles(scale, tile) => TargetSize::Mip(scale, tile, mip),
+                TargetSize::Mip(scale, tile, above) => TargetSize::Mip(scale, tile, above + mip),
                 TargetSize::Absolute(..) => TargetSize::Absolute(width, height),
             };
             if let TargetShape::Volume(_) = description.shape {

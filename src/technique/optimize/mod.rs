@@ -57,7 +57,7 @@ fn fixed_constants(technique: &Technique, pass: &ResolvedPass, plain: bool) -> F
     } else if binds.any(|bind| matches!(bind.value, Bound::Value(_))) {
         Fixed::None
     } else {
-        Fixed::LoopCounts
+        Fixed::FloatsAndLoopCounts
     }
 }
 

@@ -88,6 +88,13 @@ fn size(
         TargetSize::Absolute(width, height) => code.literal([width as f32, height as f32]),
         TargetSize::Viewport(scale) => viewport_share(code, scale, 1, target.least_side()),
         TargetSize::Tiles(scale, tile) => viewport_share(code, scale, tile, target.least_side()),
+        TargetSize::Mip(scale, tile, mip) => {
+            let share = viewport_share(code, scale, tile, 1);
+            let halved = code.with(Multiply, share, 0.5f32.powi(mip as i32));
+            let halved = code.apply(Floor, [halved]);
+            let halved = code.with(Max, halved, 1.0);
+            widened(code, halved, target.least_side())
+        }
     };
     if ty == Type::VEC3F {
         let depth = code.literal(target.shape.depth() as f32);
@@ -123,6 +130,11 @@ fn viewport_share(code: &mut Emitter, scale: f32, tile: u32, least_side: u32) ->
         let tiles = code.with(Add, last, 1u32);
         size = code.construct(Type::VEC2F, [tiles]);
     }
+    widened(code, size, least_side)
+}
+
+/// A size whose longer side is at least `least_side`.
+fn widened(code: &mut Emitter, mut size: ExpressionId, least_side: u32) -> ExpressionId {
     if least_side > 1 {
         let (width, height, least) =
             (code.swizzle(size, "x"), code.swizzle(size, "y"), code.literal(least_side as f32));

@@ -37,7 +37,8 @@ choice! { TargetFormat {
     "Depth24PlusStencil8" => Depth24PlusStencil8, "Depth32Float" => Depth32Float
 } }
 choice! { TargetSize {
-    "Viewport" => Viewport(scale), "Absolute" => Absolute(width, height), "Tiles" => Tiles(scale, tile)
+    "Viewport" => Viewport(scale), "Absolute" => Absolute(width, height), "Tiles" => Tiles(scale, tile),
+    "Mip" => Mip(scale, tile, mip)
 } }
 choice! { TargetShape { "Flat" => Flat, "Array" => Array(layers), "Cube" => Cube, "Volume" => Volume(depth) } }
 choice! { ClearValue { "Color" => Color(color), "Uint" => Uint(value), "Depth" => Depth(depth) } }
