@@ -284,9 +284,13 @@ local CULLS: { [string]: (isFront: Value, flags: Value) -> Value } = {
 	end,
 }
 
+local function kindOf(link: Value): Value
+	return shader.bitAnd(link, 3)
+end
+
 -- Each of a record's four parts is a vector and a word.
-local function recordAt(position: Value): Values
-	local parts, record = tree:load(position), {}
+local function recordAt(link: Value): Values
+	local parts, record = tree:load(shader.shiftRight(link, 2)), {}
 	for _, name in { "a", "b", "c", "d" } do
 		record[name], record[`{name}Word`] = shader.bitcast(vec3, parts[name].xyz), parts[name].w
 	end
@@ -314,7 +318,7 @@ end
 -- numbers for the edge that they share, so no ray slips between them.
 local function edgeSides(ray: Ray, a: Value, b: Value, c: Value): Value
 	local function side(from: Value, to: Value): Value
-		return dot(cross(to - from, (from - ray.origin) + (to - ray.origin)), ray.direction)
+		return dot(to - from, cross(from - ray.origin, ray.direction) + cross(to - ray.origin, ray.direction))
 	end
 	return vec3(side(b, c), side(c, a), side(a, b))
 end
@@ -330,7 +334,8 @@ local function isFinite(vector: Value): Value
 	return shader.all(shader.bitAnd(shader.bitcast(shader.uvec3, vector), 0x7fffffff):lt(0x7f800000))
 end
 
--- Each turn of the loop visits one record: a node of two boxes, a triangle, or an object.
+-- Each turn of the loop visits up to one object, two nodes and one triangle. An inner loop for each kind is slower, since
+-- every thread then waits for the one with the longest run.
 local function descend(origin: Value, direction: Value, options: RayOptions, stopsAtFirst: boolean): Hit
 	local wanted, shows = OBJECT_SETS[options.objects or "opaque"], CULLS[options.cull or "material"]
 	if type(options.objects) == "table" then
@@ -352,22 +357,36 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 	local stack, waiting = shader.var(shader.array(uint, DEPTH)), uint(0)
 
 	-- A NaN would pass the test of every box, and visit the whole tree.
-	local link = shader.select(shader.all(isFinite(origin), isFinite(direction)), recordAt(0).aWord, NOTHING)
+	local link = shader.select(shader.all(isFinite(origin), isFinite(direction)), recordAt(uint(0)).aWord, NOTHING)
 	while true do
-		local record, kind = recordAt(shader.shiftRight(link, 2)), shader.bitAnd(link, 3)
-		link = uint(NOTHING)
-		if kind == NODE then
-			local meetsLeft, leftEntry = meetBox(ray, record.a, record.b, from, distance)
-			local meetsRight, rightEntry = meetBox(ray, record.c, record.d, from, distance)
-			local goesLeft = meetsLeft and (not meetsRight or leftEntry <= rightEntry)
-			if meetsLeft or meetsRight then
-				link = if goesLeft then record.aWord else record.bWord
+		if kindOf(link) == OBJECT then
+			local record = recordAt(link)
+			link = uint(NOTHING)
+			if shader.bitAnd(record.dWord, wanted[1]) == wanted[2] then
+				local toModel = shader.mat3(record.a, record.b, record.c)
+				ray = newRay(toModel * origin + record.d, toModel * direction)
+				link, objectId, firstTriangle, flags = record.aWord, record.bWord, record.cWord, record.dWord
+				waitingOutside = waiting
 			end
-			if meetsLeft and meetsRight then
-				stack[waiting] = if goesLeft then record.bWord else record.aWord
-				waiting += 1
+		end
+		for _ = 1, 2 do
+			if kindOf(link) == NODE then
+				local record = recordAt(link)
+				link = uint(NOTHING)
+				local meetsLeft, leftEntry = meetBox(ray, record.a, record.b, from, distance)
+				local meetsRight, rightEntry = meetBox(ray, record.c, record.d, from, distance)
+				local goesLeft = meetsLeft and (not meetsRight or leftEntry <= rightEntry)
+				if meetsLeft or meetsRight then
+					link = if goesLeft then record.aWord else record.bWord
+				end
+				if meetsLeft and meetsRight then
+					stack[waiting] = if goesLeft then record.bWord else record.aWord
+					waiting += 1
+				end
 			end
-		elseif kind == TRIANGLE then
+		end
+		if kindOf(link) == TRIANGLE then
+			local record = recordAt(link)
 			link = record.aWord
 			local sides = edgeSides(ray, record.a, record.b, record.c)
 			local sum = sides.x + sides.y + sides.z
@@ -375,7 +394,7 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 			-- The margin closes the corners, where rounding could put a ray outside every triangle.
 			local margin = 1e-5 * shader.abs(sum)
 			local lowest, highest = shader.min(sides.x, sides.y, sides.z), shader.max(sides.x, sides.y, sides.z)
-			local isInside = lowest >= -margin or highest <= margin
+			local isInside = shader.min(-lowest, highest) <= margin
 			if isInside and sum ~= 0 and shows(isFront, flags) then
 				local first, second = record.b - record.a, record.c - record.a
 				local normal = cross(first, second)
@@ -406,11 +425,6 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 					end
 				end
 			end
-		elseif kind == OBJECT and shader.bitAnd(record.dWord, wanted[1]) == wanted[2] then
-			local toModel = shader.mat3(record.a, record.b, record.c)
-			ray = newRay(toModel * origin + record.d, toModel * direction)
-			link, objectId, firstTriangle, flags = record.aWord, record.bWord, record.cWord, record.dWord
-			waitingOutside = waiting
 		end
 
 		if link == NOTHING then

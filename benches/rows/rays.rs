@@ -23,9 +23,10 @@ pub fn run(gpu: &Gpu) -> Outcome {
 fn compare(gpu: &Gpu, name: &str, scene: &Scene) -> Outcome {
     let size = if measure::is_software(gpu) { FULL_HD.map(|side| side / 8) } else { FULL_HD };
     for kind in ["camera", "scattered"] {
-        let script = Script::new(gpu, include_str!("../scripts/rays.jsl")).with("rays", kind);
+        let mut script = Script::new(gpu, include_str!("../scripts/rays.jsl")).with("rays", kind);
         let mut ours = script.clone().plain().load(gpu, size, scene)?;
         // With alpha masks, and as compute on a device where that is faster.
+        script.options.storage_output = true;
         let mut by_default = script.with("alphaMasks", true).load(gpu, size, scene)?;
         measure::cpu_time(gpu, &mut ours, 0)?;
         let plan = ours.renderer.plan().ok_or("there is no plan")?;

@@ -104,7 +104,7 @@ fn equal_views_are_equal_handles() {
     let view = technique.previous(mip).unwrap();
     assert_eq!(technique.mip(previous, 2), Ok(view));
     assert_eq!(technique.view_name(view), "chain:previous():mip(2)");
-    assert_eq!(technique.description(view).map(|like| (like.size, like.mips)), Some((TargetSize::Viewport(0.25), 1)));
+    assert_eq!(technique.description(view).map(|like| (like.size, like.mips)), Some((TargetSize::Mip(1.0, 1, 2), 1)));
     assert_eq!(technique.mip(target, 3).unwrap_err().message, r#"target "chain" has no mip 3: its last is 2"#);
     assert!(technique.mip(mip, 0).is_err() && technique.after(view, "x".into()).is_err());
 }
