@@ -7,11 +7,10 @@ use crate::scene::Scene;
 use crate::source::{Code, Diagnostic};
 
 pub(super) fn unread_lights(plan: &Plan, scene: &Scene) -> Option<Diagnostic> {
-    let reads =
-        |table: SceneTable| plan.resources.iter().any(|resource| SceneTable::of(resource).as_ref() == Some(&table));
     let draws = || plan.passes.iter().any(|pass| pass.model.is_none() && pass.work.draw_set().is_some());
-    let is_unlit =
-        !scene.lights.is_empty() && (draws() || reads(SceneTable::Tree)) && !reads(SceneTable::Rows(SceneRows::Lights));
+    let is_unlit = !scene.lights.is_empty()
+        && (draws() || plan.reads_table(&SceneTable::Tree))
+        && !plan.reads_table(&SceneTable::Rows(SceneRows::Lights));
     is_unlit.then(|| {
         Diagnostic::warning(Code::ModelPart, "the scene is drawn without its own lights (KHR_lights_punctual)")
             .with_help("no pass of this technique reads scene.lights from @jess/scene")

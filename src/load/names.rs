@@ -5,10 +5,7 @@ use crate::plan::scene::SceneTable;
 use crate::plan::{Plan, PlanPass, PlanResource};
 use crate::render::SceneRows;
 use crate::scene::{Names, Scene};
-use crate::source::{Code, Diagnostic, did_you_mean};
-
-/// How many of the names that there are a warning lists.
-const LISTED: usize = 12;
+use crate::source::{Code, Diagnostic, did_you_mean, list_names};
 
 /// The warnings of the passes that draw one of the plan's models, or with `None` those that draw the scene.
 pub(super) fn unmatched(plan: &Plan, model: Option<usize>, scene: &Scene) -> Vec<Diagnostic> {
@@ -52,11 +49,9 @@ fn warning(pass: &PlanPass, owner: &str, noun: &str, name: &str, known: Vec<&str
         true => "which has nothing to draw".to_owned(),
         false => format!("which {owner} does not have{}", did_you_mean(name, &known)),
     };
-    let quoted: Vec<_> = known.iter().take(LISTED).map(|name| format!("\"{name}\"")).collect();
-    let help = match known.len() {
-        0 => format!("{owner} names no {noun}s"),
-        1..=LISTED => format!("{owner} has {}", quoted.join(", ")),
-        count => format!("{owner} has {} and {} more", quoted.join(", "), count - LISTED),
+    let help = match list_names(&known) {
+        Some(list) => format!("{owner} has {list}"),
+        None => format!("{owner} names no {noun}s"),
     };
     Diagnostic::warning(Code::UnknownName, format!("pass \"{}\" names the {noun} \"{name}\", {fault}", pass.name))
         .at(pass.origin.clone())

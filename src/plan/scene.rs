@@ -208,6 +208,10 @@ impl SceneTable {
 }
 
 impl Plan {
+    pub(crate) fn reads_table(&self, table: &SceneTable) -> bool {
+        self.resources.iter().any(|resource| SceneTable::of(resource).as_ref() == Some(table))
+    }
+
     /// Whether the size of some buffer or compute pass depends on the scene.
     pub(crate) fn follows_scene(&self) -> bool {
         let buffers = self.resources.iter().filter_map(|resource| match resource.kind {

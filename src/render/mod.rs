@@ -46,6 +46,8 @@ mod graph;
 mod order;
 mod pass;
 mod resource;
+#[cfg(any(feature = "gpu", feature = "lua"))]
+pub(crate) mod srgb;
 mod transitions;
 mod versions;
 

@@ -14,7 +14,7 @@ use self::lazy::LazyScene;
 use super::animation::Animation;
 use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
 use super::{Camera, ModelLoader, Names, Object, Scene, Sphere};
-use crate::source::{Code, Diagnostic, did_you_mean};
+use crate::source::{Code, Diagnostic, did_you_mean, list_names};
 
 /// An animation's bounds are measured at its start, and after each of this many even steps.
 const BOUNDS_STEPS: u16 = 16;
@@ -227,14 +227,11 @@ impl Model {
 
 /// The position of a name in a list. A name that is not there may be a position itself, such as `2`.
 fn find(kind: &str, name: &str, names: &[&str]) -> Result<usize, Diagnostic> {
-    const LISTED: usize = 12;
     let by_index = || name.parse().ok().filter(|&index| index < names.len());
     names.iter().position(|known| *known == name).or_else(by_index).ok_or_else(|| {
-        let quoted: Vec<_> = names.iter().take(LISTED).map(|name| format!("\"{name}\"")).collect();
-        let help = match names.len() {
-            0 => format!("the scene has no {kind}s"),
-            1..=LISTED => format!("the scene has {}", quoted.join(", ")),
-            count => format!("the scene has {} and {} more", quoted.join(", "), count - LISTED),
+        let help = match list_names(names) {
+            Some(list) => format!("the scene has {list}"),
+            None => format!("the scene has no {kind}s"),
         };
         Diagnostic::error(Code::UnknownName, format!("no {kind} is named \"{name}\"{}", did_you_mean(name, names)))
             .with_help(help)

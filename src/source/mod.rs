@@ -24,5 +24,7 @@ pub(crate) use report::diagnostic_json;
 pub(crate) use report::other_places;
 #[cfg(any(feature = "gpu", feature = "lua"))]
 pub(crate) use scope::ReadScope;
+#[cfg(feature = "gpu")]
+pub(crate) use suggest::list_names;
 pub(crate) use suggest::{did_you_mean, find_by_tail, has_tail};
 pub(crate) use token::token;

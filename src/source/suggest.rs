@@ -23,6 +23,18 @@ pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoItera
         .map_or_else(String::new, |(_, nearest)| format!(": did you mean \"{nearest}\"?"))
 }
 
+/// The first few names in quotes and a count of the rest, or `None` if there are no names.
+#[cfg(feature = "gpu")]
+pub(crate) fn list_names(names: &[&str]) -> Option<String> {
+    const LISTED: usize = 12;
+    let quoted: Vec<_> = names.iter().take(LISTED).map(|name| format!("\"{name}\"")).collect();
+    match names.len() {
+        0 => None,
+        1..=LISTED => Some(quoted.join(", ")),
+        count => Some(format!("{} and {} more", quoted.join(", "), count - LISTED)),
+    }
+}
+
 /// Whether `tail` is `name`, or the part of it after some `/`.
 pub(crate) fn has_tail(name: &str, tail: &str) -> bool {
     name.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))

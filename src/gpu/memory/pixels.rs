@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::render::TargetFormat;
+use crate::render::srgb::{decode_srgb, encode_srgb};
 
 /// One mip of one layer of a texture, as the GPU stores it.
 #[derive(Clone, PartialEq, Eq)]
@@ -91,12 +92,4 @@ fn stored(format: TargetFormat, texel: &[u8]) -> [f64; 4] {
 
 fn quantize(value: f64) -> u8 {
     (value * 255.0).round() as u8
-}
-
-fn decode_srgb(value: f64) -> f64 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-fn encode_srgb(light: f64) -> f64 {
-    if light <= 0.0031308 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

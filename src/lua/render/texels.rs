@@ -6,6 +6,7 @@ use mlua::{Lua, Result, Table, Value};
 use crate::lua::binding::{Read, charge, describe_for_list, fail, not_a_list, raise, within_time, wrong_value};
 use crate::lua::shader;
 use crate::render::TargetFormat;
+use crate::render::srgb::encode_srgb;
 
 /// `data` is a Luau buffer of texels as the GPU stores them, a list of texels, or a flat list of their channels. The
 /// numbers in a list are what a shader would read.
@@ -100,8 +101,4 @@ fn encode(format: TargetFormat, [red, green, blue, alpha]: [f64; 4], bytes: &mut
             bytes.extend(channels.flat_map(|number| (number as f32).to_le_bytes()))
         }
     }
-}
-
-fn encode_srgb(light: f64) -> f64 {
-    if light <= 0.0031308 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

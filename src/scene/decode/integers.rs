@@ -9,14 +9,13 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use super::floats::Floats;
 use super::{ColorSpace, Decoding, explain};
 use crate::render::TargetFormat;
+use crate::render::srgb::decode_srgb;
 use crate::scene::Image;
 use crate::source::Diagnostic;
 
 /// The light that each 16-bit sRGB value stands for.
-static SRGB_TO_LINEAR: LazyLock<Vec<f32>> = LazyLock::new(|| {
-    let decode = |value: f64| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    (0..=u16::MAX).map(|value| decode(f64::from(value) / 65535.0) as f32).collect()
-});
+static SRGB_TO_LINEAR: LazyLock<Vec<f32>> =
+    LazyLock::new(|| (0..=u16::MAX).map(|value| decode_srgb(f64::from(value) / 65535.0) as f32).collect());
 
 pub(super) fn decode(decoding: &Decoding, format: ImageFormat, bytes: &[u8]) -> Result<Image, Diagnostic> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(explain)?;

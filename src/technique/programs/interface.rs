@@ -2,7 +2,7 @@
 
 use crate::plan::{Blend, Capabilities, MaterialSlot, Work};
 use crate::shader::wgsl::{BindingKind, WgslModule};
-use crate::shader::{DeclarationKind, ExpressionId, ExpressionKind, Leaf, Scalar, Semantic, Stage, Type};
+use crate::shader::{DeclarationKind, ExpressionKind, Leaf, Scalar, Semantic, Stage, Type};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::resolved::{ResolvedPass, ResolvedResource};
 
@@ -61,8 +61,7 @@ fn depth_output(pass: &ResolvedPass) -> Option<Diagnostic> {
 
 fn primitive_index(pass: &ResolvedPass, capabilities: &Capabilities) -> Option<Diagnostic> {
     let program = Some(&pass.program).filter(|_| !capabilities.features.contains("primitive-index"))?;
-    let is_read = |id: ExpressionId| program[id].kind == ExpressionKind::Semantic(Semantic::PrimitiveIndex);
-    program.live().into_iter().any(is_read).then(|| {
+    program.usage().sources.contains_key(&Leaf::Semantic(Semantic::PrimitiveIndex)).then(|| {
         pass.error("reads primitiveIndex, which this device cannot: ask graph:supports(\"primitive-index\") first")
     })
 }

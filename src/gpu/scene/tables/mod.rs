@@ -70,7 +70,7 @@ impl RowCounts {
 
 /// Does the slow work for a plan's tables, so that the thread that draws does not have to.
 pub(in crate::gpu) fn prepare(plan: &Plan, scene: &Scene) {
-    if plan.resources.iter().any(|resource| SceneTable::of(resource) == Some(SceneTable::Tree)) {
+    if plan.reads_table(&SceneTable::Tree) {
         build_trees(scene);
     }
 }
