@@ -1,0 +1,58 @@
+--!strict
+-- What the lights of a glTF file (KHR_lights_punctual) send to a point, for `pbr` and the path tracer alike.
+--
+--   local arrival = punctual.arrival(scene.lights:load(row), position)
+--   local color = brdf.direct(material, view, arrival.direction) * arrival.illuminance
+--
+-- A lux is one unit of the environment, as in Khronos's Sample Viewer: a white matte surface that faces a light of
+-- pi lux is as bright as a panorama whose texels are 1.
+
+local color = require("@jess/color")
+local scene = require("@jess/scene")
+local shader = require("@jess/shader")
+
+type Value = shader.Value
+
+export type Arrival = {
+	--- Vec3f: the unit direction to the light.
+	direction: Value,
+	--- How far away the light is. It is 1e30 for a directional one.
+	distance: Value,
+	--- Vec3f: the lux on a surface that faces the light, if nothing is in the way.
+	illuminance: Value,
+}
+
+local lightIntensity = shader.parameter("lightIntensity", 1, { min = 0, max = 4 })
+
+local punctual = {}
+
+--- The light of a row of `scene.lights` at a point. It fades with range and across a cone as the specification
+--- recommends.
+function punctual.arrival(light: shader.Values, position: Value): Arrival
+	local strength = light.color * light.intensity * lightIntensity
+	if light.kind == scene.DIRECTIONAL then
+		return { direction = -light.direction, distance = shader.float(1e30), illuminance = strength }
+	end
+	local distance = shader.max(shader.distance(light.position, position), 1e-6)
+	local direction = (light.position - position) / distance
+	local inRange = if light.range > 0 then 1 - shader.saturate(distance / light.range) ^ 4 else 1
+	local fade = shader.max(light.innerCos - light.outerCos, 1e-6)
+	local inCone = shader.saturate((shader.dot(light.direction, -direction) - light.outerCos) / fade) ^ 2
+	return { direction = direction, distance = distance, illuminance = strength * inRange * inCone / distance ^ 2 }
+end
+
+--- The file's sun, which is its brightest directional light: whether it has one that shines, and then its row.
+--- It loops over every light, so keep the answer in a buffer.
+function punctual.findSun(): (Value, Value)
+	local brightest, found = 0, shader.uint(0)
+	shader.loop(scene.lights:size(), function(row)
+		local light = scene.lights:load(row)
+		local brightness = color.luminance(light.color) * light.intensity * lightIntensity
+		if light.kind == scene.DIRECTIONAL and brightness > brightest then
+			brightest, found = brightness, shader.uint(row)
+		end
+	end)
+	return brightest > 0, found
+end
+
+return table.freeze(punctual)
