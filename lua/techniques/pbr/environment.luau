@@ -1,11 +1,12 @@
 --!strict
--- The light from the surroundings: a sun, and a cube map of the rest that is blurred for each roughness.
+-- The light from the surroundings: a sun, and cube maps of the rest, for matte light and for each roughness.
 --
 -- It comes from the built-in sky, or from the panorama that `--set environment=FILE.hdr` names. Every pass here runs
 -- once, and again only when that file or one of these parameters changes.
 
 local brdf = require("@jess/brdf")
 local color = require("@jess/color")
+local openPanorama = require("./panorama")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local sky = require("./sky")
@@ -17,32 +18,48 @@ type Value = shader.Value
 export type Environment = {
 	--- The direction to the sun, and its illuminance.
 	sun: () -> { direction: Value, color: Value },
-	--- What a surface of this roughness mirrors from a direction, without the sun. At roughness 1 it is also the
-	--- light that a matte surface facing that way receives.
+	--- What a surface of this roughness mirrors from a direction, without the sun.
 	radiance: (direction: Value, roughness: Value) -> Value,
+	--- What a white matte surface that faces this way gives back, without the sun: its illuminance over pi.
+	irradiance: (normal: Value) -> Value,
+	--- All the light from a direction, with no blur, and with the sun in it. It is what a ray finds.
+	incoming: (direction: Value) -> Value,
 	--- What the camera sees in a direction, given what `sun` returns.
 	background: (direction: Value, toSun: Value, sunColor: Value) -> Value,
 }
 
 type Shade = (direction: Value, mip: Value) -> Value
 
+export type Options = {
+	--- If false, `irradiance` may not be called, and its pass is left out.
+	matte: boolean?,
+}
+
 local SIZE = 256
 local ROUGHEST_MIP = 5
+-- No image is wider than this.
+local FULL_WIDTH = 2 ^ 16
 local SUN_COLOR = shader.vec3(3.8, 3.5, 3.1)
-
-local wrapped = shader.sampler({ wrap = { "repeat", "clamp" } })
+-- To a ray, the built-in sun is a disc of this radius.
+local SUN_RADIUS = math.rad(1.5)
+-- Matte light is summed over this many patches of the panorama, into a cube of this size.
+local COLUMNS, ROWS, MATTE_SIZE = 64, 32, 32
 
 -- The cube that a program reads, and the mip that it fills.
 local source = shader.texture("source", { type = "cube" })
 local faces = shader.texture("faces", { type = "cube" })
+
+local texelDirection = shader.func("texelDirection", function(id: Value, size: Value): Value
+	return space.cubeDirection(id.z, (shader.vec2(id.xy) + 0.5) / size)
+end)
 
 -- A program that fills one mip of a cube. The size is read at run time, so that it serves for any mip.
 local function filler(shade: Shade): shader.Program
 	return shader.compute({
 		run = function(id)
 			local size = shader.float(shader.threadCount.x)
-			local direction = space.cubeDirection(id.z, (shader.vec2(id.xy) + 0.5) / size)
-			faces:store(id.xy, shader.vec4(shade(direction, shader.log2(SIZE / size)), 1), { layer = id.z })
+			local light = shade(texelDirection(id, size), shader.log2(SIZE / size))
+			faces:store(id.xy, shader.vec4(light, 1), { layer = id.z })
 		end,
 	})
 end
@@ -64,7 +81,8 @@ local function convolve(normal: Value, mip: Value): Value
 	return sum.rgb / sum.a
 end
 
-local function prefilter(graph: render.Graph, radiance: Shade): render.Target
+-- Gives a cube with plain mips, and one whose mips are blurred for each roughness.
+local function prefilter(graph: render.Graph, radiance: Shade): (render.Target, render.Target)
 	local sharp = graph:target("sharp", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 2 })
 	local blurred = graph:target("blurred", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 1 })
 	local function fill(name: string, program: shader.Program, cube: render.Target, mip: number, from: render.Target?)
@@ -88,53 +106,106 @@ local function prefilter(graph: render.Graph, radiance: Shade): render.Target
 	for mip = 1, ROUGHEST_MIP do
 		fill("blur", blur, blurred, mip, sharp)
 	end
-	return blurred
+	return sharp, blurred
 end
 
-return function(graph: render.Graph): Environment
-	-- The empty slot is a single texel of zeros. Alpha alone does not tell, since an EXR may leave it at zero.
+-- Splits the light of each patch of the sphere into the sun's and the rest. The rest is summed as a vector for each
+-- channel. Its dot product with a normal is exactly the patch's illuminance, however small and bright a lamp in it is,
+-- unless the surface's horizon cuts the patch.
+local function gather(graph: render.Graph, panorama: openPanorama.Panorama, cone: render.Buffer, painted: render.Target)
+	local element = { rest = shader.mat3, sun = shader.vec3, toSun = shader.vec3 }
+	local patches = graph:buffer("patches", { element = element, count = COLUMNS * ROWS })
+	graph:compute("gather", {
+		once = true,
+		over = { COLUMNS, ROWS },
+		run = function(id)
+			local corner, grid = shader.vec2(id.xy), shader.vec2(COLUMNS, ROWS)
+			local found, hasImage = cone:load(0), panorama.exists()
+			local rest, sunlight, toSun = shader.mat3(), shader.vec3(0), shader.vec3(0)
+			panorama.each(2048, corner / grid, (corner + 1) / grid, function(direction, radiance, area)
+				local kept, flow = sun.remove(found, direction, radiance), direction * area
+				sunlight += (radiance - kept) * area
+				toSun += flow * color.luminance(radiance - kept)
+				kept = shader.select(hasImage, kept, painted:sample(direction, { level = 2 }).rgb)
+				rest += shader.mat3(flow * kept.r, flow * kept.g, flow * kept.b)
+			end)
+			patches:store(id.y * COLUMNS + id.x, { rest = rest, sun = sunlight, toSun = toSun })
+		end,
+	})
+	return patches
+end
+
+-- Reading the patches takes most of the time, so each thread fills a texel of all six faces.
+local function integrate(graph: render.Graph, patches: render.Buffer): render.Target
+	local matte = graph:target("matte", { size = { MATTE_SIZE, MATTE_SIZE }, cube = true })
+	graph:compute("integrate", {
+		once = true,
+		over = { MATTE_SIZE, MATTE_SIZE },
+		run = function(id)
+			local normals, sums = {}, table.create(6, shader.vec3(0))
+			for face = 1, 6 do
+				normals[face] = texelDirection(shader.uvec3(id.xy, face - 1), MATTE_SIZE)
+			end
+			shader.loop(COLUMNS * ROWS, function(index)
+				local rest = patches:load(index).rest
+				for face, normal in normals do
+					sums[face] += shader.max(normal * rest, 0)
+				end
+			end)
+			for face, sum in sums do
+				matte:store(id.xy, shader.vec4(shader.min(sum / math.pi, color.LARGEST), 1), { layer = face - 1 })
+			end
+		end,
+	})
+	return matte
+end
+
+return function(graph: render.Graph, options: Options?): Environment
 	local image = shader.texture("environment", { default = { 0, 0, 0, 0 } })
-	local function hasImage(): Value
-		local size, texel = image:size(), image:sample(shader.vec2(0.5), { level = 0 })
-		return size.x * size.y > 1 or texel ~= shader.vec4(0)
-	end
 
 	return graph:scope("sky", function()
 		local rotation = shader.parameter("rotation", 0, { min = -180, max = 180 })
 		local sunDirection = shader.parameter("sunDirection", shader.vec3(-0.66, 0.62, 0.42), { min = -1, max = 1 })
 		local sunIntensity = shader.parameter("sunIntensity", 1, { min = 0, max = 4 })
 		local skyIntensity = shader.parameter("skyIntensity", 1, { min = 0, max = 4 })
-		local sharp = graph:option("sharpBackground", false)
-		local blur = if sharp then shader.float(0) else shader.parameter("backgroundBlur", 0.15, { min = 0, max = 1 })
+		local isSharp = graph:option("sharpBackground", false)
+		local blur = if isSharp then shader.float(0) else shader.parameter("backgroundBlur", 0.15, { min = 0, max = 1 })
 
-		local function turn(direction: Value, degrees: Value): Value
-			local level = space.rotation(shader.radians(degrees)) * direction.xz
-			return shader.vec3(level.x, direction.y, level.y)
-		end
-		local function panorama(direction: Value, width: number): Value
-			local level = shader.max(shader.log2(image:size().x / width), 0)
-			local uv = space.toEquirectangular(turn(direction, rotation))
-			return shader.max(image:sample(uv, { sampler = wrapped, level = level }).rgb, 0)
-		end
+		local cos, sin = shader.cos(shader.radians(rotation)), shader.sin(shader.radians(rotation))
+		local turn = shader.mat3(shader.vec3(cos, 0, sin), shader.vec3(0, 1, 0), shader.vec3(-sin, 0, cos))
+		local panorama = openPanorama(image, turn)
 		local skySun = shader.normalize(sunDirection + shader.vec3(0, 1e-6, 0))
 
-		local found = graph:buffer("sun", { element = sun.element, count = 1 })
+		local cone = graph:buffer("sunCone", { element = sun.cone, count = 1 })
 		graph:compute("findSun", {
+			once = true,
+			over = cone,
+			run = function()
+				cone:store(0, sun.find(panorama))
+			end,
+		})
+		local sharp, blurred = prefilter(graph, function(direction)
+			local sunless = sun.remove(cone:load(0), direction, panorama.sample(direction, SIZE * 4))
+			-- A lamp other than the sun may be brighter than the cube's half floats can hold.
+			return if panorama.exists() then shader.min(sunless, color.LARGEST) else sky(turn * direction, skySun)
+		end)
+		local patches = gather(graph, panorama, cone, sharp)
+		local matte = if options and options.matte == false then nil else integrate(graph, patches)
+
+		local found = graph:buffer("sun", { element = { direction = shader.vec3, color = shader.vec3 }, count = 1 })
+		graph:compute("sumSun", {
 			once = true,
 			over = found,
 			run = function()
-				if hasImage() then
-					found:store(0, sun.find(panorama))
-				else
-					found:store(0, { direction = turn(skySun, -rotation), color = SUN_COLOR, ceiling = 0 })
-				end
+				local light, toSun = shader.vec3(0), cone:load(0).axis * 1e-12
+				shader.loop(COLUMNS * ROWS, function(index)
+					local patch = patches:load(index)
+					light, toSun = light + patch.sun, toSun + patch.toSun
+				end)
+				local own = { direction = shader.normalize(toSun), color = light }
+				found:store(0, shader.select(panorama.exists(), own, { direction = skySun * turn, color = SUN_COLOR }))
 			end,
 		})
-		local blurred = prefilter(graph, function(direction)
-			local sunless = sun.remove(found:load(0), direction, panorama(direction, SIZE * 4))
-			-- A lamp other than the sun may be brighter than the cube's half floats can hold.
-			return if hasImage() then shader.min(sunless, color.LARGEST) else sky(turn(direction, rotation), skySun)
-		end)
 
 		local environment = {}
 		function environment.sun()
@@ -144,11 +215,26 @@ return function(graph: render.Graph): Environment
 		function environment.radiance(direction: Value, roughness: Value): Value
 			return blurred:sample(direction, { level = ROUGHEST_MIP * roughness * (2 - roughness) }).rgb * skyIntensity
 		end
+		function environment.irradiance(normal: Value): Value
+			assert(matte, "an environment with matte = false has no irradiance")
+			return matte:sample(normal, { level = 0 }).rgb * skyIntensity
+		end
+		function environment.incoming(direction: Value): Value
+			if panorama.exists() then
+				local radiance = panorama.sample(direction, FULL_WIDTH)
+				local sunless = sun.remove(cone:load(0), direction, radiance)
+				return sunless * skyIntensity + (radiance - sunless) * sunIntensity
+			end
+			local light = environment.sun()
+			local isInDisc = shader.distance(direction, light.direction) < SUN_RADIUS
+			local disc = shader.select(isInDisc, light.color / (math.pi * SUN_RADIUS ^ 2), 0)
+			return environment.radiance(direction, shader.float(0)) + disc
+		end
 		function environment.background(direction: Value, toSun: Value, sunColor: Value): Value
 			local cosHalf = shader.sqrt(shader.saturate(0.5 + 0.5 * shader.dot(direction, toSun)))
 			local disc = sunColor * brdf.distribution(cosHalf, shader.max(blur, 0.05)) * cosHalf / 4
 			local seen = environment.radiance(direction, blur) + disc
-			return if sharp and hasImage() then panorama(direction, 2 ^ 16) * skyIntensity else seen
+			return if isSharp and panorama.exists() then panorama.sample(direction, FULL_WIDTH) * skyIntensity else seen
 		end
 		return environment
 	end)

@@ -57,7 +57,7 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 		local exponent = shader.exp2(-16 * alpha - 1)
 		local unhidden = shader.saturate(shader.pow(cosView + occlusion + 1e-4, exponent) - 1 + occlusion)
 		return brdf.direct(material, view, sun.direction) * sun.color * situation.sunlight
-			+ material.diffuse * environment.radiance(surface.normal, shader.float(1)) * occlusion
+			+ material.diffuse * environment.irradiance(surface.normal) * occlusion
 			+ material.specular * environment.radiance(mirrored, surface.roughness) * unhidden
 	end
 

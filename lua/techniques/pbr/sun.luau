@@ -1,64 +1,52 @@
 --!strict
 -- Finds the sun in a panorama, so that it can cast shadows and need not be blurred with the rest.
 --
--- The sun is whatever stands far above the panorama's mean, near its brightest point. Both functions agree on that,
--- so the light that one finds is the light that the other removes. An evenly lit panorama has no sun.
+-- A sun is small and bright. It is the light near the panorama's brightest point that stands far above both the
+-- panorama's mean and everything on a ring around that point. A softbox or a window reaches the ring, so it is no sun.
 
 local color = require("@jess/color")
+local panoramas = require("./panorama")
 local shader = require("@jess/shader")
-local space = require("@jess/space")
 
 type Value = shader.Value
 
---- Gives the radiance from a direction, averaged as if the panorama were `width` texels wide.
-export type Panorama = (direction: Value, width: number) -> Value
+--- Within the ring around `axis`, the radiance whose luminance passes `ceiling` belongs to the sun.
+export type Cone = { axis: Value, ceiling: Value }
 
---- `color` is an illuminance. Radiance whose luminance passes `ceiling` belongs to the sun.
-export type Sun = { direction: Value, color: Value, ceiling: Value }
-
-local COLUMNS, ROWS = 128, 64
-local TIMES_THE_MEAN = 12
-local CONE = math.cos(math.rad(12))
+local TIMES_THE_MEAN, TIMES_THE_RING = 12, 2
+local RING_RADIUS, RING_POINTS = math.rad(5), 96
 
 local sun = {}
 
-sun.element = { direction = shader.vec3, color = shader.vec3, ceiling = shader.float }
-
--- Visits the whole sphere, with each patch's direction, radiance and solid angle.
-local function survey(panorama: Panorama, visit: (Value, Value, Value) -> ())
-	shader.loop(COLUMNS * ROWS, function(index)
-		local cell = shader.ivec2(shader.rem(index, COLUMNS), index / COLUMNS)
-		local uv = (shader.vec2(cell) + 0.5) / shader.vec2(COLUMNS, ROWS)
-		local direction = space.fromEquirectangular(uv)
-		visit(direction, panorama(direction, COLUMNS), shader.sin(uv.y * math.pi) * 2 * math.pi ^ 2 / (COLUMNS * ROWS))
-	end)
-end
+sun.cone = { axis = shader.vec3, ceiling = shader.float }
 
 --- What is left of the radiance from `direction` without the sun.
-function sun.remove(found: Sun, direction: Value, radiance: Value): Value
-	local kept = shader.min(found.ceiling / shader.max(color.luminance(radiance), 1e-6), 1)
-	return if shader.dot(direction, found.direction) > CONE then radiance * kept else radiance
-end
+sun.remove = shader.func("withoutSun", function(cone: Cone, direction: Value, radiance: Value): Value
+	local kept = shader.min(cone.ceiling / shader.max(color.luminance(radiance), 1e-20), 1)
+	return radiance * shader.select(shader.dot(direction, cone.axis) > math.cos(RING_RADIUS), kept, 1)
+end)
 
 --- Searches the panorama, which is work for one thread, once.
-function sun.find(panorama: Panorama): Sun
-	local mean, peak, brightest = 0, 0, shader.vec3(0, 1, 0)
-	survey(panorama, function(direction, radiance, solidAngle)
+function sun.find(panorama: panoramas.Panorama): Cone
+	local total, peak, axis = 0, 0, shader.vec3(0, 1, 0)
+	panorama.each(192, shader.vec2(0), shader.vec2(1), function(direction, radiance, area)
 		local luminance = color.luminance(radiance)
-		mean += luminance * solidAngle / (4 * math.pi)
+		total += luminance * area
 		if luminance > peak then
-			peak, brightest = luminance, direction
+			peak, axis = luminance, direction
 		end
 	end)
 
-	local roughly: Sun = { direction = brightest, color = shader.vec3(0), ceiling = mean * TIMES_THE_MEAN }
-	local total, center = shader.vec3(0), brightest * 1e-6
-	survey(panorama, function(direction, radiance, solidAngle)
-		local excess = (radiance - sun.remove(roughly, direction, radiance)) * solidAngle
-		total += excess
-		center += direction * color.luminance(excess)
+	-- The small number keeps this from being zero in a black panorama, whose axis stays upright.
+	local across = shader.normalize(shader.vec3(axis.z, 0, 1e-6 - axis.x)) * math.sin(RING_RADIUS)
+	local ceiling = total * (TIMES_THE_MEAN / (4 * math.pi))
+	shader.loop(RING_POINTS, function(index)
+		local angle = shader.float(index) * (2 * math.pi / RING_POINTS)
+		local offset = across * shader.cos(angle) + shader.cross(axis, across) * shader.sin(angle)
+		local radiance = panorama.sample(axis * math.cos(RING_RADIUS) + offset, 1024)
+		ceiling = shader.max(ceiling, color.luminance(radiance) * TIMES_THE_RING)
 	end)
-	return { direction = shader.normalize(center), color = total, ceiling = roughly.ceiling }
+	return { axis = axis, ceiling = ceiling }
 end
 
 return table.freeze(sun)
