@@ -420,6 +420,8 @@ export type Graph = {
 	setProgram: (self: any, pass: string | Pass, program: Program) -> (),
 	--- Offsets the main camera's mesh passes by a Vec2f of pixels.
 	jitter: (self: any, pixels: shader.OnlyValue) -> (),
+	--- Says that the picture improves while nothing changes, for at most this many frames. `jess render` waits for that.
+	converges: (self: any, frames: number) -> (),
 
 	--- A boolean, number or string that `--set` and the viewer change. The technique is built for each value.
 	option: <Option>(self: any, name: string, default: Option, choices: { Option }?) -> Option,
@@ -438,6 +440,9 @@ export type Module = {
 	technique: (name: string, declare: (graph: Graph) -> ()) -> Technique,
 	--- The bytes of a file of the project. The path starts from the folder of the file that calls this.
 	read: (path: string) -> buffer,
+	--- Whether the scene has a material, or anything else, of some kind. The script runs again when that changes. What
+	--- it declares for true has to be right for every scene.
+	sceneUses: (feature: string) -> boolean,
 	--- For an effect's own options: refuses a key that is not in `keys`, and gives the table, or an empty one for nil.
 	checkOptions: (subject: string, options: any, keys: { string }) -> any,
 }

@@ -137,6 +137,7 @@ impl Unwatched {
     fn edit(&mut self, like: &Host) -> Outcome<Parts> {
         self.project.edit()?;
         self.loader.forget();
+        self.loader.set_scene(like.model().scene());
         let started = Instant::now();
         let loaded = self.loader.load(&self.recipe)?;
         let load = measure::elapsed(started);

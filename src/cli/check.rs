@@ -12,7 +12,7 @@ use super::{Failure, Outcome, print, search};
 use crate::host::Staging;
 use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
-use crate::plan::Capabilities;
+use crate::plan::{Capabilities, SceneFeatures};
 use crate::scene::Model;
 use crate::source::{Diagnostics, Report};
 
@@ -146,6 +146,7 @@ impl<'a> Checker<'a> {
     fn check_file(&mut self, file: &Path, loader: &mut Loader) {
         let technique = &self.arguments.technique;
         let source = Source::file(file).with_scripts(self.scripts.clone());
+        loader.scene = self.model.as_ref().map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features());
         let found = match technique.recipe(file) {
             Ok(recipe) => loader.check_for(&Recipe { source, ..recipe }, self.model.as_ref().map(Model::scene_to_draw)),
             Err(errors) => errors,

@@ -12,7 +12,7 @@ const DEFAULT_FPS: f64 = 60.0;
 #[derive(Args)]
 #[command(next_help_heading = "Frames")]
 pub struct FrameFlags {
-    /// How many frames to draw; frame k is at TIME + k/FPS
+    /// How many frames to draw; frame k is at TIME + k/FPS. Without it, render waits for a picture that converges
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
     /// The time of the first frame

@@ -21,9 +21,8 @@ pub struct Arguments {
     optimized: bool,
     #[command(flatten)]
     technique: TechniqueFlags,
-    /// Accepted so that one line of flags serves every command. No graph depends on the scene.
     #[command(flatten)]
-    _scene: SceneFlags,
+    scene: SceneFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -38,7 +37,7 @@ enum Format {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let recipe = arguments.technique.headless_recipe(&arguments.file)?;
-    let loaded = shared::load(&recipe)?;
+    let loaded = shared::load(&recipe, &arguments.scene)?;
     let compiled = loaded.compiled().ok_or_else(|| {
         let message = format!("{} is a built file, which keeps no graph", arguments.file.display());
         Diagnostic::error(Code::NeedsScript, message).with_help("name the script that it was built from")

@@ -14,6 +14,7 @@ mod profile;
 mod progress;
 mod render;
 mod search;
+mod settle;
 mod shared;
 mod stats;
 mod test;

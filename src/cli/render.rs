@@ -7,10 +7,12 @@ use clap::Args;
 use super::frames::FrameFlags;
 use super::outputs::OutputGuard;
 use super::progress::Activity;
+use super::settle::settle;
 use super::shared::{self, SceneFlags, TechniqueFlags};
 use super::stats::Stats;
 use super::{Outcome, print};
 use crate::gpu::Pixels;
+use crate::host::Host;
 use crate::inspect::{Contents, PngAlpha, parse_capture, picture_format, save_picture, write_atomically};
 use crate::load::Recipe;
 use crate::record::{Format, Recorder};
@@ -89,9 +91,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     let activity = Activity::start(if recording.is_some() { "recording" } else { "rendering" });
     for (index, frame) in frames.enumerate() {
         activity.advance(index, count);
+        let mut note_frame = |host: &mut Host| stats.iter_mut().for_each(|(_, stats)| stats.note_frame(host));
         shared::draw(&mut host, &frame)?;
-        if let Some((_, stats)) = &mut stats {
-            stats.note_frame(&mut host);
+        note_frame(&mut host);
+        if clock.frames.is_none() {
+            settle(&mut host, &frame, &activity, note_frame)?;
         }
         if let Some(path) = pattern.and_then(|pattern| numbered(pattern, index)) {
             outputs.check("--output", &path)?;

@@ -14,7 +14,7 @@ use crate::gpu::Gpu;
 use crate::host::{Frame, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe, Source};
 use crate::lua::{Limits, Scripts};
-use crate::plan::Capabilities;
+use crate::plan::{Answer, Capabilities, SceneFeatures};
 use crate::preset::Preset;
 use crate::source::Diagnostics;
 
@@ -153,10 +153,20 @@ impl SceneFlags {
     }
 }
 
-/// Loads a technique for any WebGPU device, and prints its warnings.
-pub fn load(recipe: &Recipe) -> Result<Loaded, Failure> {
+/// Loads a technique for any WebGPU device, and prints its warnings. The scene is read only for what it uses.
+pub fn load(recipe: &Recipe, scene: &SceneFlags) -> Result<Loaded, Failure> {
     let mut loader = Loader::new(Capabilities::default());
-    let loaded = loader.load(recipe);
+    loader.scene = SceneFeatures::NONE;
+    let mut loaded = loader.load(recipe);
+    if loaded.as_ref().is_ok_and(|loaded| loaded.answers().iter().any(Answer::is_of_scene)) {
+        let staging = scene.staging(recipe)?;
+        if staging != Staging::default() {
+            loader.set_scene(staging.open(&mut Vec::new())?.scene_to_draw());
+            loader.forget();
+            loader.take_printed();
+            loaded = loader.load(recipe);
+        }
+    }
     loader.take_printed().iter().for_each(print::note);
     Ok(loaded.inspect(|loaded| print::diagnostics(loaded.warnings()))?)
 }

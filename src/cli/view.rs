@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     // The window opens on a broken file, since a save may mend it. A name that matches no file is more likely a
     // slip on the command line, so it is loaded here, to end the command with the loader's message.
     if !recipe.extensions.iter().chain([&file]).all(|path| exists(path)) {
-        shared::load(&recipe)?;
+        shared::load(&recipe, &scene)?;
     }
     if staging.path.as_ref().is_some_and(|path| !path.exists()) {
         return Err(staging.check().into());

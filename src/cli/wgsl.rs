@@ -26,13 +26,12 @@ pub struct Arguments {
     optimized: bool,
     #[command(flatten)]
     technique: TechniqueFlags,
-    /// Accepted so that one line of flags serves every command. No program depends on the scene.
     #[command(flatten)]
-    _scene: SceneFlags,
+    scene: SceneFlags,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let loaded = shared::load(&arguments.technique.headless_recipe(&arguments.file)?)?;
+    let loaded = shared::load(&arguments.technique.headless_recipe(&arguments.file)?, &arguments.scene)?;
     let modules = match &arguments.pass {
         Some(tail) => vec![one_module(&loaded, tail, arguments.optimized)?],
         None => all_modules(&loaded, arguments.optimized),

@@ -11,7 +11,7 @@ use crate::host::{Frame, Host, Staging};
 use crate::inspect::Contents;
 use crate::load::{Loaded, Loader, Recipe};
 use crate::lua::Request;
-use crate::plan::Capabilities;
+use crate::plan::{Capabilities, SceneFeatures};
 use crate::render::TargetFormat;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -64,8 +64,19 @@ impl Shot {
             settings: self.settings.clone(),
             capabilities: device.clone(),
             viewport_height: self.recipe.size[1],
+            scene: self.file_features(session)
+                | self.staging.animation.iter().map(|_| SceneFeatures::named("motion")).collect(),
             ..Request::new(&session.path)
         }
+    }
+
+    /// What the scene's file uses. One that cannot be opened is reported when it is drawn.
+    fn file_features(&self, session: &Session) -> SceneFeatures {
+        let Some(path) = &self.staging.path else { return SceneFeatures::NONE };
+        *session.scene_features.borrow_mut().entry(path.clone()).or_insert_with(|| {
+            let staging = Staging { allow_read: self.recipe.allow_read.clone(), ..Staging::file(path) };
+            staging.open(&mut Vec::new()).map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features())
+        })
     }
 
     /// Compiles for any WebGPU device, so that the result is the same on every machine.

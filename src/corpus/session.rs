@@ -1,7 +1,7 @@
 //! The state that a case's script and its runner share while the case runs.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use mlua::Function;
 use super::coverage::Reached;
 use super::golden::Goldens;
 use super::runner::Runner;
+use crate::plan::SceneFeatures;
 use crate::source::{Code, Diagnostic, Diagnostics, SourceOrigin};
 
 /// A script's own time limit leaves out building and drawing, so a test that draws without end needs another.
@@ -22,6 +23,8 @@ pub(super) struct Session {
     pub goldens: Goldens,
     /// The images, models and buffers that its techniques have read, or looked for in vain.
     pub files: RefCell<BTreeSet<PathBuf>>,
+    /// What each scene file that it has drawn uses.
+    pub scene_features: RefCell<BTreeMap<PathBuf, SceneFeatures>>,
     pub reached: RefCell<Reached>,
     /// What this device could not check in the test now running. No annotation expects these.
     pub warnings: RefCell<Diagnostics>,
@@ -58,6 +61,7 @@ impl Session {
             path: path.to_owned(),
             goldens: Goldens::new(runner),
             files: RefCell::default(),
+            scene_features: RefCell::default(),
             reached: RefCell::default(),
             warnings: RefCell::default(),
             stop: RefCell::new(None),

@@ -1,17 +1,20 @@
-//! Makes a built file that draws what its script draws, on any device and at any size.
+//! Makes a built file that draws what its script draws, on any device, at any size and with any scene.
 //!
 //! A script's questions form a tree, since one answer can lead to further questions. Each run follows one path
 //! through it, and names the turns that it did not take. Later runs take those.
+//!
+//! The scene has too many features for that. A script that asks about it is built for a scene that has none of them,
+//! and for one that has all, whose plans are right for any scene.
 
 use std::collections::VecDeque;
 
 use super::built::stored_plan;
 use super::settings::{SettingNames, Settings};
 use super::{Loaded, Loader, Recipe};
-use crate::plan::{Answer, Capabilities, file};
+use crate::plan::{Answer, Capabilities, Circumstances, SceneFeatures, file};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
-/// The most plans in one file. Six questions that do not depend on each other reach it.
+/// The most plans for one kind of scene. Six questions that do not depend on each other reach it.
 const MOST_PLANS: usize = 64;
 
 /// A technique, compiled for every set of answers that its script reaches.
@@ -22,6 +25,18 @@ pub(crate) struct Build {
 impl Build {
     /// The loader is left with the lines that were printed, and the paths that were read.
     pub fn new(loader: &mut Loader, recipe: &Recipe) -> Result<Self, Diagnostics> {
+        loader.scene = SceneFeatures::NONE;
+        let mut plans = Self::explore(loader, recipe)?;
+        if plans.iter().flat_map(Loaded::answers).any(Answer::is_of_scene) {
+            loader.scene = SceneFeatures::ALL;
+            let note = "this happens where render.sceneUses is true of every feature";
+            plans.extend(Self::explore(loader, recipe).map_err(|errors| with_note(errors, note))?);
+        }
+        Ok(Self { plans })
+    }
+
+    /// The plans for the loader's scene.
+    fn explore(loader: &mut Loader, recipe: &Recipe) -> Result<Vec<Loaded>, Diagnostics> {
         let (mut plans, mut pending) = (Vec::<Loaded>::new(), VecDeque::from([Vec::new()]));
         while let Some(assumed) = pending.pop_front() {
             let Some((capabilities, height)) = least_setting(&assumed) else { continue };
@@ -33,7 +48,7 @@ impl Build {
                 .load_leniently(&Recipe { size: [recipe.size[0], height], ..recipe.clone() })
                 .map_err(|errors| explain(errors, &assumed))?;
             let mut taken = assumed;
-            for answer in loaded.answers() {
+            for answer in loaded.answers().iter().filter(|answer| !answer.is_of_scene()) {
                 if !taken.contains(answer) {
                     pending.push_back([&taken[..], &[opposite(answer)]].concat());
                     taken.push(answer.clone());
@@ -41,7 +56,7 @@ impl Build {
             }
             plans.push(loaded);
         }
-        Ok(Self { plans })
+        Ok(plans)
     }
 
     /// The warnings of all its plans.
@@ -68,13 +83,15 @@ fn least_setting(answers: &[Answer]) -> Option<(Capabilities, u32)> {
             _ => {}
         }
     }
-    answers.iter().all(|answer| answer.holds(&capabilities, height)).then_some((capabilities, height))
+    let least = Circumstances { capabilities: &capabilities, viewport_height: height, scene: SceneFeatures::NONE };
+    answers.iter().all(|answer| answer.holds(least)).then_some((capabilities, height))
 }
 
 fn opposite(answer: &Answer) -> Answer {
     match answer {
         Answer::Supports(feature, answer) => Answer::Supports(feature.clone(), !answer),
         Answer::ViewportAtLeast(height, answer) => Answer::ViewportAtLeast(*height, !answer),
+        Answer::SceneUses(feature, answer) => Answer::SceneUses(feature.clone(), !answer),
     }
 }
 
@@ -84,7 +101,10 @@ fn explain(errors: Diagnostics, answers: &[Answer]) -> Diagnostics {
         return errors;
     }
     let answers: Vec<_> = answers.iter().map(Answer::to_string).collect();
-    let note = format!("this happens where {}", answers.join(" and "));
+    with_note(errors, &format!("this happens where {}", answers.join(" and ")))
+}
+
+fn with_note(errors: Diagnostics, note: &str) -> Diagnostics {
     errors
         .into_iter()
         .map(|mut error| {

@@ -1,4 +1,4 @@
-//! Opens a built file for one device and viewport, and makes one from what has been loaded.
+//! Opens a built file for one device, viewport and scene, and makes one from what has been loaded.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,17 +7,17 @@ use std::sync::Arc;
 use super::Loaded;
 use super::models::OwnModel;
 use crate::plan::file::{self, BuiltPlan, Texels};
-use crate::plan::{Answer, Capabilities, Plan};
+use crate::plan::{Answer, Circumstances, Plan};
 use crate::scene::Image;
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic};
 
-/// The plan that a built file has for a device and a viewport, with its images in order.
+/// The plan that a built file has for a device, a viewport and a scene, with its images in order.
 pub(crate) struct Built {
     pub plan: Plan,
     pub images: Vec<Arc<Image>>,
     pub models: Arc<[Arc<OwnModel>]>,
-    /// The questions that chose the plan, as this device and viewport answer them.
+    /// The questions that chose the plan, as they are answered here.
     pub answers: Vec<Answer>,
     /// Set if the file has no plan for those answers, so that this is its first.
     pub mismatch: Option<Diagnostic>,
@@ -37,21 +37,19 @@ pub(crate) fn is_built_file(path: &Path) -> bool {
 }
 
 impl Built {
-    pub fn read(path: &Path, capabilities: &Capabilities, viewport_height: u32) -> Result<Self, Diagnostic> {
+    pub fn read(path: &Path, circumstances: Circumstances) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let bytes = std::fs::read(path)
             .map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {name}: {error}")))?;
-        Self::decode(&name, &bytes, capabilities, viewport_height)
+        Self::decode(&name, &bytes, circumstances)
     }
 
-    pub fn decode(
-        name: &str,
-        bytes: &[u8],
-        capabilities: &Capabilities,
-        viewport_height: u32,
-    ) -> Result<Self, Diagnostic> {
+    pub fn decode(name: &str, bytes: &[u8], circumstances: Circumstances) -> Result<Self, Diagnostic> {
         let mut plans = file::decode(name, bytes)?;
-        let holds = |answer: &Answer| answer.holds(capabilities, viewport_height);
+        let holds = |answer: &Answer| answer.allows(circumstances);
+        // Another scene may suit another plan, whose questions need not be those of this one.
+        let of_scene = plans.iter().flat_map(|built| &built.answers).filter(|answer| answer.is_of_scene());
+        let of_scene: Vec<_> = of_scene.cloned().collect();
         let position = plans.iter().position(|built| built.answers.iter().all(holds)).unwrap_or(0);
         let BuiltPlan { answers, plan, images, models } = plans.swap_remove(position);
         let mismatch = answers.iter().find(|answer| !holds(answer)).map(|answer| {
@@ -62,8 +60,9 @@ impl Built {
         let images = plan.images.iter().zip(images).map(|(source, Texels { size, format, bytes })| {
             Arc::new(Image { name: source.name.clone(), size, format, bytes: bytes.to_vec() })
         });
-        let answers = answers.iter().map(|answer| answer.asked_of(capabilities, viewport_height)).collect();
-        let unpack = |(source, pack)| OwnModel::unpack(source, pack, capabilities.texture_size);
+        let answers = answers.iter().filter(|answer| !answer.is_of_scene()).chain(&of_scene);
+        let answers = answers.map(|answer| answer.asked_in(circumstances)).collect();
+        let unpack = |(source, pack)| OwnModel::unpack(source, pack, circumstances.capabilities.texture_size);
         let models = plan.models.iter().zip(models).map(unpack).collect::<Result<_, _>>()?;
         Ok(Self { images: images.collect(), models, plan, answers, mismatch })
     }

@@ -7,7 +7,7 @@ use super::settings::Textures;
 use super::source::Declared;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, ScriptOption};
-use crate::plan::{Answer, Plan};
+use crate::plan::{Answer, Plan, SceneFeatures};
 use crate::scene::{Image, Scene};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::technique::{Capture, CompileOptions, Compiled, Technique};
@@ -18,6 +18,8 @@ pub struct Loaded {
     pub(crate) planned: Arc<Planned>,
     pub(crate) images: Arc<[Arc<Image>]>,
     pub(crate) models: Arc<[Arc<OwnModel>]>,
+    /// What the technique's own models use. The script is told of these as if the scene used them.
+    pub(crate) model_features: SceneFeatures,
     /// The plan's warnings, and one for each setting that was skipped.
     pub(crate) warnings: Arc<Diagnostics>,
 }
@@ -100,7 +102,7 @@ impl Loaded {
             && self.captures() != other.captures()
     }
 
-    /// What the script was told of the device and the viewport.
+    /// What the script was told of the device, the viewport and the scene.
     pub(crate) fn answers(&self) -> &[Answer] {
         &self.planned.declared.answers
     }
@@ -109,7 +111,15 @@ impl Loaded {
     pub(crate) fn fits(&self, viewport_height: u32) -> bool {
         self.answers().iter().all(|answer| match *answer {
             Answer::ViewportAtLeast(height, answer) => answer == (viewport_height >= height),
-            Answer::Supports(..) => true,
+            Answer::Supports(..) | Answer::SceneUses(..) => true,
+        })
+    }
+
+    /// Whether the script would be told the same of a scene with these features.
+    pub(crate) fn fits_scene(&self, features: SceneFeatures) -> bool {
+        self.answers().iter().all(|answer| match answer {
+            Answer::SceneUses(feature, answer) => (features | self.model_features).has(feature) == *answer,
+            Answer::Supports(..) | Answer::ViewportAtLeast(..) => true,
         })
     }
 }

@@ -15,7 +15,7 @@ use super::settings::{SettingNames, Textures};
 use super::source::{Content, Declared, Trace};
 use super::{Loaded, Recipe, Source};
 use crate::plan::retarget::retarget;
-use crate::plan::{Capabilities, ImageSource, Plan};
+use crate::plan::{Capabilities, Circumstances, ImageSource, Plan, SceneFeatures};
 use crate::render::TargetFormat;
 use crate::scene::{Image, Scene};
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -44,6 +44,8 @@ pub struct Counters {
 /// runs and plans are kept, until another source is loaded or [`Loader::forget`] is called.
 pub struct Loader {
     pub(super) capabilities: Capabilities,
+    /// What `render.sceneUses` answers from.
+    pub(crate) scene: SceneFeatures,
     /// What the caches of runs and plans were filled from.
     subject: Option<Subject>,
     runs: Recent<Arc<Declared>, CACHED>,
@@ -75,6 +77,7 @@ impl Loader {
     pub fn new(capabilities: Capabilities) -> Self {
         Self {
             capabilities,
+            scene: SceneFeatures::ALL,
             subject: None,
             runs: Recent::default(),
             plans: Recent::default(),
@@ -86,6 +89,11 @@ impl Loader {
             counters: Counters::default(),
             waiting_saves: Arc::default(),
         }
+    }
+
+    /// Makes later plans only for what this scene uses, which makes them quicker. Until then they suit any scene.
+    pub fn set_scene(&mut self, scene: &Scene) {
+        self.scene = scene.features();
     }
 
     /// Makes a recipe's plan, or finds it. A setting that names nothing in it is an error.
@@ -103,7 +111,7 @@ impl Loader {
 
     /// [`Loader::check`], with the warnings that come of drawing `scene`, if there is one.
     pub(crate) fn check_for(&mut self, recipe: &Recipe, scene: Option<&Scene>) -> Diagnostics {
-        let warnings = self.declare(recipe).and_then(|declared| match declared.content {
+        let warnings = self.declare(recipe, self.scene).and_then(|declared| match declared.content {
             #[cfg(feature = "lua")]
             Content::Library(_) => Ok(declared.warnings.clone()),
             _ => {
@@ -134,7 +142,19 @@ impl Loader {
 
     /// Ignores settings that name nothing, as an edit to the script may have left them.
     pub(crate) fn load_leniently(&mut self, recipe: &Recipe) -> Result<Loaded, Diagnostics> {
-        let declared = self.declare(recipe)?;
+        // Which models a technique has is known only once it has run. If they use more than the scene, it runs again.
+        let mut model_features = SceneFeatures::NONE;
+        loop {
+            let loaded = self.load_with(recipe, model_features)?;
+            if loaded.fits_scene(self.scene) || loaded.model_features == model_features {
+                return Ok(loaded);
+            }
+            model_features = loaded.model_features;
+        }
+    }
+
+    fn load_with(&mut self, recipe: &Recipe, model_features: SceneFeatures) -> Result<Loaded, Diagnostics> {
+        let declared = self.declare(recipe, self.scene | model_features)?;
         let planned = self.plan(declared, recipe)?;
         let images = self.images(&planned, recipe)?;
         let models = self.models(&planned)?;
@@ -143,7 +163,8 @@ impl Loader {
             warnings.extend(model.warnings.iter().map(|warning| warning.clone().at(source.origin.clone())));
             warnings.extend(unmatched(&planned.plan, Some(position), &model.scene));
         }
-        Ok(Loaded { warnings: Arc::new(warnings), planned, images, models })
+        let model_features = models.iter().map(|model| model.scene.features()).chain([model_features]).collect();
+        Ok(Loaded { warnings: Arc::new(warnings), planned, images, models, model_features })
     }
 
     /// Forgets only what came from the changed files. Saving an image runs no script, and saving a script decodes no
@@ -177,7 +198,7 @@ impl Loader {
         self.trace.paths.clear();
     }
 
-    fn declare(&mut self, recipe: &Recipe) -> Result<Arc<Declared>, Diagnostics> {
+    fn declare(&mut self, recipe: &Recipe, scene: SceneFeatures) -> Result<Arc<Declared>, Diagnostics> {
         let subject = Some(Subject {
             source: recipe.source.clone(),
             extensions: recipe.extensions.clone(),
@@ -188,11 +209,12 @@ impl Loader {
             self.subject = subject;
             self.forget_runs();
         }
-        if let Some(declared) = self.runs.find(|declared| declared.serves(recipe, &self.capabilities)) {
+        let circumstances = Circumstances { capabilities: &self.capabilities, viewport_height: recipe.size[1], scene };
+        if let Some(declared) = self.runs.find(|declared| declared.serves(recipe, circumstances)) {
             return Ok(declared.clone());
         }
         self.counters.script_runs += 1;
-        let declared = Arc::new(Declared::read(recipe, &self.capabilities, &self.waiting_saves, &mut self.trace)?);
+        let declared = Arc::new(Declared::read(recipe, circumstances, &self.waiting_saves, &mut self.trace)?);
         self.runs.insert(declared.clone());
         Ok(declared)
     }

@@ -9,7 +9,7 @@ use super::Recipe;
 use super::built::Built;
 #[cfg(feature = "lua")]
 use crate::lua::{Question, Request, Returned, Scripts};
-use crate::plan::{Answer, Capabilities};
+use crate::plan::{Answer, Circumstances};
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope};
 use crate::technique::Technique;
 
@@ -33,7 +33,7 @@ enum Entry {
 pub(crate) struct Declared {
     pub content: Content,
     pub warnings: Diagnostics,
-    /// What it was told of the device and the viewport, in the order that it asked.
+    /// What it was told of the device, the viewport and the scene, in the order that it asked.
     pub answers: Vec<Answer>,
     /// Where the images that a script names may lie. A technique declared in Rust is the user's own, and has none.
     pub scope: Option<ReadScope>,
@@ -145,7 +145,7 @@ impl Declared {
     #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
     pub fn read(
         recipe: &Recipe,
-        capabilities: &Capabilities,
+        circumstances: Circumstances,
         waiting_saves: &Arc<AtomicUsize>,
         trace: &mut Trace,
     ) -> Result<Self, Diagnostics> {
@@ -165,19 +165,17 @@ impl Declared {
             #[cfg(feature = "lua")]
             Entry::Script(path, text) => {
                 scripts.insert(path, text);
-                return Self::run(&scripts, recipe, capabilities, trace);
+                return Self::run(&scripts, recipe, circumstances, trace);
             }
             #[cfg(feature = "lua")]
             Entry::File(path) if !super::built::is_built_file(path) => {
-                return Self::run(&scripts, recipe, capabilities, trace);
+                return Self::run(&scripts, recipe, circumstances, trace);
             }
             Entry::File(path) => {
                 trace.paths.insert(path.clone());
-                Content::Built(Built::read(path, capabilities, recipe.size[1])?.into())
+                Content::Built(Built::read(path, circumstances)?.into())
             }
-            Entry::Built(bytes) => {
-                Content::Built(Built::decode("the data", bytes, capabilities, recipe.size[1])?.into())
-            }
+            Entry::Built(bytes) => Content::Built(Built::decode("the data", bytes, circumstances)?.into()),
             Entry::Technique(technique) => Content::Technique(technique.clone()),
         };
         if let Some(extension) = recipe.extensions.first() {
@@ -198,19 +196,25 @@ impl Declared {
         })
     }
 
-    /// Whether reading its source again, for this recipe and device, would declare the same thing.
-    pub fn serves(&self, recipe: &Recipe, capabilities: &Capabilities) -> bool {
+    /// Whether reading its source again, for this recipe and in these circumstances, would declare the same thing.
+    #[cfg_attr(not(feature = "lua"), expect(unused_variables))]
+    pub fn serves(&self, recipe: &Recipe, circumstances: Circumstances) -> bool {
         #[cfg(feature = "lua")]
         if !self.questions.is_empty() {
-            let request = request(recipe, capabilities);
+            let request = request(recipe, circumstances);
             return self.questions.iter().all(|question| question.holds(&request));
         }
-        self.answers.iter().all(|answer| answer.holds(capabilities, recipe.size[1]))
+        self.answers.iter().all(|answer| answer.holds(circumstances))
     }
 
     #[cfg(feature = "lua")]
-    fn run(scripts: &Scripts, recipe: &Recipe, device: &Capabilities, trace: &mut Trace) -> Result<Self, Diagnostics> {
-        let mut run = scripts.run(&request(recipe, device));
+    fn run(
+        scripts: &Scripts,
+        recipe: &Recipe,
+        circumstances: Circumstances,
+        trace: &mut Trace,
+    ) -> Result<Self, Diagnostics> {
+        let mut run = scripts.run(&request(recipe, circumstances));
         trace.paths.append(&mut run.paths);
         trace.printed.append(&mut run.printed);
         let content = match run.technique.take() {
@@ -223,6 +227,7 @@ impl Declared {
         let answers = run.questions.iter().filter_map(|question| match question {
             Question::Supports { feature, answer } => Some(Answer::Supports(feature.clone(), *answer)),
             &Question::ViewportAtLeast { height, answer } => Some(Answer::ViewportAtLeast(height, answer)),
+            Question::SceneUses { feature, answer } => Some(Answer::SceneUses(feature.clone(), *answer)),
             Question::Option(_) => None,
         });
         Ok(Self {
@@ -236,14 +241,15 @@ impl Declared {
 }
 
 #[cfg(feature = "lua")]
-fn request(recipe: &Recipe, capabilities: &Capabilities) -> Request {
+fn request(recipe: &Recipe, circumstances: Circumstances) -> Request {
     let mut request = Request::new(recipe.source.path().unwrap_or(Path::new("")));
     request.extensions.clone_from(&recipe.extensions);
     request.settings.clone_from(&recipe.settings);
     request.setting_origins = recipe.settings.iter().map(|setting| recipe.note(setting)?.origin.clone()).collect();
     request.allow_read.clone_from(&recipe.allow_read);
-    request.capabilities.clone_from(capabilities);
-    request.viewport_height = recipe.size[1];
+    request.capabilities.clone_from(circumstances.capabilities);
+    request.viewport_height = circumstances.viewport_height;
+    request.scene = circumstances.scene;
     request.output = recipe.output.unwrap_or(request.output);
     request
 }

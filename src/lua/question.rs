@@ -25,6 +25,13 @@ pub enum Question {
         /// Whether the viewport is that tall.
         answer: bool,
     },
+    /// `render.sceneUses`.
+    SceneUses {
+        /// The feature's name.
+        feature: String,
+        /// Whether the scene uses it.
+        answer: bool,
+    },
 }
 
 impl Question {
@@ -35,6 +42,7 @@ impl Question {
             Self::Option(option) => option.answer(request).is_ok_and(|value| value == option.value),
             Self::Supports { feature, answer } => request.capabilities.features.contains(feature) == *answer,
             Self::ViewportAtLeast { height, answer } => (request.viewport_height >= *height) == *answer,
+            Self::SceneUses { feature, answer } => request.scene.has(feature) == *answer,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::plan::Capabilities;
+use crate::plan::{Capabilities, SceneFeatures};
 use crate::render::TargetFormat;
 use crate::source::SourceOrigin;
 
@@ -22,6 +22,8 @@ pub struct Request {
     pub capabilities: Capabilities,
     /// What `graph:viewportAtLeast` answers from.
     pub viewport_height: u32,
+    /// What `render.sceneUses` answers from.
+    pub(crate) scene: SceneFeatures,
     /// The format of `graph.output`.
     pub output: TargetFormat,
     /// Folders outside its project that the script may read from.
@@ -29,7 +31,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// A request with no extensions or settings, for any device, 720 pixels tall, into `Bgra8UnormSrgb`.
+    /// A request with no extensions or settings, for any device and a plain scene, 720 pixels tall, into `Bgra8UnormSrgb`.
     pub fn new(entry: impl Into<PathBuf>) -> Self {
         Self {
             entry: entry.into(),
@@ -38,6 +40,7 @@ impl Request {
             setting_origins: Vec::new(),
             capabilities: Capabilities::default(),
             viewport_height: 720,
+            scene: SceneFeatures::NONE,
             output: TargetFormat::Bgra8UnormSrgb,
             allow_read: Vec::new(),
         }

@@ -8,7 +8,7 @@ use mlua::{Lua, Result, Value};
 
 use super::binding::{Read, describe};
 use super::question::Question;
-use super::render::{Build, TechniqueDefinition, include};
+use super::render::{Build, SceneQuestions, TechniqueDefinition, include};
 use super::request::Request;
 use super::require::{Modules, Scripts, stem};
 use super::runtime::{
@@ -42,7 +42,7 @@ pub struct Run {
     pub technique: Option<Technique>,
     /// What the entry file returned.
     pub returned: Returned,
-    /// What the technique asked, in order, each once.
+    /// What the technique asked, each once and in order, with what it asked of the scene last.
     pub questions: Vec<Question>,
     /// Its errors and warnings.
     pub diagnostics: Diagnostics,
@@ -97,6 +97,7 @@ impl Scripts {
 
 fn run_in(vm: &Vm, request: &Request) -> Run {
     let lua = vm.lua();
+    state::<SceneQuestions>(lua).fix(request.scene);
     let run = match vm.load(&request.entry) {
         Ok(value) => evaluate(lua, &value, request),
         Err(error) => Run { diagnostics: take_faults(lua, Some(error)), ..Run::default() },
@@ -107,7 +108,9 @@ fn run_in(vm: &Vm, request: &Request) -> Run {
 /// Builds a technique or a lone program that a VM holds. The result has the faults that the VM has recorded. The
 /// VM keeps the paths that it looked at and the lines that were printed.
 pub(crate) fn evaluate(lua: &Lua, value: &Value, request: &Request) -> Run {
-    let run = without_caller(lua, || build_value(lua, value, request));
+    let declare = || without_caller(lua, || build_value(lua, value, request));
+    let (mut run, of_scene) = state::<SceneQuestions>(lua).answering(request.scene, declare);
+    run.questions.extend(of_scene);
     Run { scope: state::<Modules>(lua).files.scope.borrow().clone(), ..run }
 }
 

@@ -6,6 +6,8 @@
 #[cfg(feature = "gpu")]
 mod answer;
 mod capabilities;
+#[cfg(any(feature = "lua", feature = "gpu"))]
+mod features;
 #[cfg(feature = "gpu")]
 pub(crate) mod file;
 #[cfg(feature = "gpu")]
@@ -25,8 +27,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 #[cfg(feature = "gpu")]
-pub(crate) use answer::Answer;
+pub(crate) use answer::{Answer, Circumstances};
 pub use capabilities::{Capabilities, FormatSupport};
+#[cfg(feature = "lua")]
+pub(crate) use features::SCENE_FEATURES;
+#[cfg(any(feature = "lua", feature = "gpu"))]
+pub(crate) use features::SceneFeatures;
 pub use input_use::InputUse;
 pub use material::{MaterialMap, MaterialSlot};
 pub(crate) use objects::MOST_INSTANCES;
@@ -40,6 +46,9 @@ pub use state::{
 use crate::render::{BufferDescription, ClearValue, Part, Residency, Storage, TargetDescription, Usages};
 use crate::shader::{Constant, Element, Formula};
 use crate::source::SourceOrigin;
+
+/// The limit of [`Plan::converges`].
+pub(crate) const MOST_CONVERGING_FRAMES: u32 = 1 << 20;
 
 /// A compiled technique.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +74,8 @@ pub struct Plan {
     /// A Vec2f: the value of the `jitter` semantic, which programs already apply where it belongs.
     #[doc(hidden)]
     pub jitter: Option<Formula>,
+    /// The most frames that a still picture takes to settle. It is 1 unless the technique says that it converges.
+    pub converges: u32,
     /// Transfers that run before the first pass of every frame.
     #[doc(hidden)]
     pub start: Vec<Transfer>,

@@ -29,6 +29,8 @@ pub struct Scene {
     pub bounds: Sphere,
     /// By mesh: the joints and weights from which a renderer makes each skinned or morphed one.
     pub(super) posings: Vec<Option<Posing>>,
+    /// Whether it comes from a file, no animation has played, and no program has had the chance to edit it.
+    pub(super) is_still: bool,
 }
 
 /// A bounding sphere.

@@ -24,6 +24,7 @@ mod camera;
 mod data;
 mod decode;
 mod deform;
+mod features;
 mod files;
 mod gltf;
 mod light;

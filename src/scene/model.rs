@@ -61,6 +61,7 @@ impl Model {
         model.scene.names = Names(Some(model.rig.clone()));
         model.show(0.0);
         model.scene_mut().fit_bounds();
+        model.scene.is_still = true;
         model
     }
 
@@ -76,12 +77,14 @@ impl Model {
 
     /// The scene's objects, to move, select or hide. Unlike [`Model::scene_mut`], it deforms no mesh.
     pub fn objects_mut(&mut self) -> &mut [Object] {
+        self.scene.is_still = false;
         &mut self.scene.objects
     }
 
     /// What to draw, for editing. Posing finds the file's own objects by their positions, and sets their
     /// transforms again. So add new objects at the end of the list.
     pub fn scene_mut(&mut self) -> &mut Scene {
+        self.scene.is_still = false;
         self.scene.deformed_mut()
     }
 
@@ -105,6 +108,7 @@ impl Model {
             return Ok(());
         }
         self.playing = index.map(|index| (index, 0.0));
+        self.scene.is_still = false;
         let seconds = self.animation().map_or(0.0, |animation| animation.seconds);
         let steps = if seconds > 0.0 { BOUNDS_STEPS } else { 0 };
         // The moments run backwards, which leaves the model at the start.

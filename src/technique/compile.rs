@@ -106,7 +106,7 @@ impl Technique {
             (authored(&resolved, &declared), resolve::culling_warnings(&resolved, &declared, &replaced));
         warnings.extend(resolved.passes.iter().filter_map(resolve::model_id_warning));
         let optimized = optimize::optimize(self, resolved, &declared, earlier, capabilities, options)?;
-        let plan = lower::plan(&optimized, self.jitter.clone(), options)?;
+        let plan = lower::plan(&optimized, self, options)?;
         Ok(Compiled {
             plan: Arc::new(plan),
             graph: declared.compiled,

@@ -7,19 +7,16 @@ use super::layout::Layout;
 use super::optimize::Optimized;
 use super::resolved::{Location, ResolvedPass, ResolvedTechnique, SlotAccess, SlotSource};
 use super::schedule::Schedule;
-use super::{CompileOptions, parameters};
+use super::{CompileOptions, Technique, parameters};
 use crate::plan::{Attachment, ImageSource, Input, ModelSource, Plan, PlanPass, ResourcePart, Shader, Transfer, Work};
 use crate::render::{LoadOp, Residency, StoreOp};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, WgslModule};
-use crate::shader::{Filter, Formula, SampleKind, Sampler};
+use crate::shader::{Filter, SampleKind, Sampler};
 use crate::source::Diagnostic;
 
-pub(super) fn plan(
-    optimized: &Optimized,
-    jitter: Option<Formula>,
-    options: &CompileOptions,
-) -> Result<Plan, Diagnostic> {
+pub(super) fn plan(optimized: &Optimized, technique: &Technique, options: &CompileOptions) -> Result<Plan, Diagnostic> {
     let Optimized { resolved, schedule, captures } = optimized;
+    let jitter = technique.jitter.clone();
     let layout = Layout::new(resolved, schedule);
     let in_order = || schedule.compiled.order().iter().map(|pass| &resolved.passes[pass.index()]);
     let mut writer = Writer {
@@ -58,6 +55,7 @@ pub(super) fn plan(
         models: writer.models,
         parameters: parameters::collect(in_order(), jitter.as_ref()),
         jitter,
+        converges: technique.converges,
         start,
         passes,
         finish,

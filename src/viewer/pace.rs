@@ -55,6 +55,7 @@ impl Pace {
         if let Some(jitter) = &plan.jitter {
             self.add(&jitter.semantics().collect(), true, true);
         }
+        self.settle(plan.converges - 1);
         // History that is only captured still needs a frame to fill it.
         if plan.resources.iter().any(|resource| resource.residency == Residency::History) {
             self.settle(1);
@@ -67,6 +68,8 @@ impl Pace {
 
     fn add_pass(&mut self, plan: &Plan, pass: &PlanPass) {
         let is_builtin = pass.origin.as_ref().is_some_and(|origin| origin.file.name.starts_with("@jess/"));
+        // The built-in path tracer is paced as an author's would be.
+        let is_builtin = is_builtin && (plan.jitter.is_some() || plan.converges <= CONVERGING_FRAMES);
         let accumulates = is_builtin || plan.jitter.is_some();
         self.add(&semantics(pass), is_builtin, accumulates);
         for resource in bound(pass).map(|(resource, _)| &plan.resources[resource]) {

@@ -9,6 +9,7 @@ mod presets;
 mod probe;
 mod record;
 mod render;
+mod settle;
 mod usage;
 pub mod watch;
 

@@ -8,4 +8,5 @@ mod fixtures;
 mod reload;
 mod report;
 mod scene_reload;
+mod scene_uses;
 mod settings;

@@ -49,6 +49,8 @@ pub struct Renderer {
     spare: Spare,
     placeholders: Placeholders,
     scene: GpuScene,
+    /// Whether a program has ever moved objects through [`Renderer::transforms_mut`].
+    pub(crate) has_moved_objects: bool,
     clock: Clock,
     once_done: HashSet<u64>,
     held: Option<Held>,
@@ -70,6 +72,7 @@ impl Renderer {
             spare: Spare::default(),
             placeholders: Placeholders::default(),
             scene: GpuScene::default(),
+            has_moved_objects: false,
             clock: Clock::default(),
             once_done: HashSet::new(),
             held: None,
@@ -164,6 +167,7 @@ impl Renderer {
     /// All that are asked for are uploaded and none is compared, so this is the quick way to move a
     /// crowd. The changes last until the next [`Renderer::set_scene`].
     pub fn transforms_mut(&mut self, objects: Range<usize>) -> Option<&mut [Mat4]> {
+        self.has_moved_objects = true;
         self.scene.transforms_mut(objects)
     }
 

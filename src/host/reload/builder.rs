@@ -14,7 +14,7 @@ use super::watch::{Save, Watcher};
 use crate::gpu::Gpu;
 use crate::host::scene_view::{SceneView, Staging};
 use crate::load::{Loaded, Loader, Recipe};
-use crate::plan::Capabilities;
+use crate::plan::{Capabilities, SceneFeatures};
 use crate::scene::{ModelLoader, Progress, Scene};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -30,6 +30,10 @@ pub(super) struct Builder {
     /// The last good technique and scene. Pipelines depend on both, so a change to one needs the other.
     loaded: Option<Loaded>,
     scene: Scene,
+    /// What the scene uses. The program's edits to the scene reach this, but not `scene`.
+    features: SceneFeatures,
+    /// Whether the latest build of the technique failed.
+    has_failed: bool,
     scene_file: SceneFile,
     /// The files of the latest scene, if it failed to open and `scene_file` has not taken them.
     failed_scene_paths: Vec<PathBuf>,
@@ -90,7 +94,9 @@ impl Builder {
             recipe,
             checks_settings: true,
             loaded: None,
+            features: scene.features(),
             scene,
+            has_failed: false,
             scene_file: SceneFile::default(),
             failed_scene_paths: Vec::new(),
             unwatched_since: None,
@@ -134,8 +140,9 @@ impl Builder {
                 batch.rewatches |= !self.scene_file.paths.is_empty();
                 (batch.scene, batch.new_scene) = (None, None);
                 self.scene_file = SceneFile::default();
-                self.scene = scene;
+                (self.features, self.scene) = (scene.features(), scene);
             }
+            BuildRequest::SceneFeatures(features) => self.features = features,
             BuildRequest::Watch(wake) => {
                 self.wake = Some(wake);
                 batch.rewatches = true;
@@ -166,7 +173,10 @@ impl Builder {
             self.start_reading();
         }
         let scene = batch.scene.map(|started| (started, catch_panic(|| self.load_scene(batch.new_scene))));
-        let mut technique = batch.technique.map(|started| (started, catch_panic(|| self.load_technique())));
+        let new_scene = scene.as_ref().and_then(|(started, scene)| Some((*started, scene.as_ref().ok()?)));
+        let outdated = new_scene.and_then(|(started, scene)| self.adopt(scene).then_some(started));
+        let mut technique =
+            batch.technique.or(outdated).map(|started| (started, catch_panic(|| self.load_technique())));
         // The errors of a script that has been saved again since are out of date.
         let superseded = technique.take_if(|(_, loaded)| loaded.is_err() && self.inbox.has_waiting_save());
         // The files are watched before any result is sent, so that whoever sees a result may save at once.
@@ -176,11 +186,14 @@ impl Builder {
         let device = self.device.clone();
         if builds && let Some(gpu) = &*device.lock() {
             let has_new_technique = matches!(technique, Some((_, Ok(_))));
+            // Both are ready before either is sent, since the old technique may draw the new scene wrongly.
+            let technique = technique.map(|(started, loaded)| (started, self.prepare_technique(gpu, loaded)));
             if let Some((started, scene)) = scene {
                 self.deliver_scene(gpu, started, scene, has_new_technique);
             }
-            if let Some((started, loaded)) = technique {
-                self.deliver_technique(gpu, started, loaded);
+            if let Some((started, ready)) = technique {
+                let pipelines_built = ready.as_ref().map_or(0, |ready| ready.prepared.pipelines_built());
+                self.send(started, pipelines_built, BuildOutput::Technique(ready));
             }
         }
         if superseded.is_some() {
@@ -192,6 +205,14 @@ impl Builder {
             self.wake_host();
         }
         Batch::default()
+    }
+
+    /// Takes a scene that has been read, and gives whether the technique has to be built again for it.
+    fn adopt(&mut self, scene: &NewScene) -> bool {
+        self.scene = scene.model().scene_to_draw().clone();
+        let before = std::mem::replace(&mut self.features, self.scene.features());
+        let is_unfit = self.loaded.as_ref().is_some_and(|loaded| !loaded.fits_scene(self.features));
+        before != self.features && (is_unfit || self.has_failed)
     }
 
     fn start_reading(&mut self) {
@@ -216,6 +237,7 @@ impl Builder {
             self.capabilities = gpu.capabilities().clone();
             self.loader = Loader::new(self.capabilities.clone());
         }
+        self.loader.scene = self.features;
         self.loader.waiting_saves.clone_from(&self.inbox.waiting_saves);
         if self.checks_settings { self.loader.load(&self.recipe) } else { self.loader.load_leniently(&self.recipe) }
     }
@@ -249,19 +271,20 @@ impl Builder {
         has_new_technique: bool,
     ) {
         let mut pipelines_built = 0;
-        if let Ok(scene) = &scene {
-            self.scene = scene.model().scene_to_draw().clone();
-            // New materials may need new pipelines, which the first frame would otherwise wait for.
-            // If building them fails, that frame tries again and reports the error.
-            if let Some(loaded) = self.loaded.as_ref().filter(|_| !has_new_technique) {
-                let prepared = catch_panic(|| prepare(gpu, loaded, &self.scene));
-                pipelines_built = prepared.map_or(0, |prepared| prepared.pipelines_built());
-            }
+        // New materials may need new pipelines, which the first frame would otherwise wait for.
+        // If building them fails, that frame tries again and reports the error.
+        if let Some(loaded) = self.loaded.as_ref().filter(|_| scene.is_ok() && !has_new_technique) {
+            let prepared = catch_panic(|| prepare(gpu, loaded, &self.scene));
+            pipelines_built = prepared.map_or(0, |prepared| prepared.pipelines_built());
         }
         self.send(started, pipelines_built, BuildOutput::Scene(scene.map(Box::new)));
     }
 
-    fn deliver_technique(&mut self, gpu: &Gpu, started: Instant, loaded: Result<Loaded, Diagnostics>) {
+    fn prepare_technique(
+        &mut self,
+        gpu: &Gpu,
+        loaded: Result<Loaded, Diagnostics>,
+    ) -> Result<Box<ReadyTechnique>, Diagnostics> {
         let ready = loaded.and_then(|loaded| {
             let prepared = catch_panic(|| prepare(gpu, &loaded, &self.scene))?;
             let accepted_settings = self.checks_settings.then(|| self.recipe.settings.clone());
@@ -269,8 +292,8 @@ impl Builder {
             self.loaded = Some(loaded.clone());
             Ok(Box::new(ReadyTechnique { loaded, prepared, accepted_settings }))
         });
-        let pipelines_built = ready.as_ref().map_or(0, |ready| ready.prepared.pipelines_built());
-        self.send(started, pipelines_built, BuildOutput::Technique(ready));
+        self.has_failed = ready.is_err();
+        ready
     }
 
     fn send(&mut self, started: Instant, pipelines_built: u64, output: BuildOutput) {

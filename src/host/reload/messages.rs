@@ -9,6 +9,7 @@ use super::watch::Save;
 use crate::gpu::Prepared;
 use crate::host::scene_view::{SceneView, Staging};
 use crate::load::{Counters, Loaded, Recipe};
+use crate::plan::SceneFeatures;
 use crate::scene::{Model, Progress, Scene};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -26,6 +27,8 @@ pub(in crate::host) enum BuildRequest {
     OpenScene(Staging),
     /// Gives a scene that comes from no file.
     UseScene(Scene),
+    /// Gives what the scene uses, after the program has edited it.
+    SceneFeatures(SceneFeatures),
     /// Starts watching files. The callback runs when a build starts and when it ends.
     Watch(Box<dyn Fn() + Send>),
     /// Keeps the process in the folder of this name, even when another folder takes its place.

@@ -8,6 +8,8 @@ use crate::gpu::{self, Frame, Pixels};
 use crate::host::reload::BuildRequest;
 use crate::host::reload::prepare;
 use crate::host::scene_view::SceneView;
+use crate::load::Loaded;
+use crate::plan::SceneFeatures;
 use crate::plan::retarget::output_format;
 use crate::source::{Code, Diagnostic, Diagnostics};
 
@@ -55,10 +57,11 @@ impl Host {
     fn begin(&mut self, frame: &Frame) -> Result<bool, Diagnostics> {
         let size_needs_build = self.resize(frame.size);
         let format_needs_build = self.adopt_format(frame)?;
-        let has_plan_for_size = self.loaded().is_some_and(|loaded| loaded.fits(frame.size[1]));
+        let scene_needs_build = self.note_features();
+        let has_plan = self.loaded().is_some_and(|loaded| self.suits(loaded));
         if format_needs_build {
             self.build_for_new_format()?;
-        } else if size_needs_build || (!self.state.is_watching() && !has_plan_for_size) {
+        } else if size_needs_build || scene_needs_build || (!self.state.is_watching() && !has_plan) {
             self.rebuild()?;
         }
         let Some(current) = &mut self.current else { return Ok(false) };
@@ -75,6 +78,27 @@ impl Host {
         self.suit_plan_to_scene();
         self.renderer.set_parameters(&self.parameters);
         Ok(true)
+    }
+
+    /// Whether a technique was built for this viewport and this scene.
+    pub(super) fn suits(&self, loaded: &Loaded) -> bool {
+        loaded.fits(self.recipe.size[1]) && loaded.fits_scene(self.features)
+    }
+
+    /// Takes what the scene uses, and returns whether the technique has to be built again for it.
+    pub(super) fn note_features(&mut self) -> bool {
+        let is_uploaded = self.state.scene_upload == SceneUpload::Done;
+        let mut features = if is_uploaded { self.features } else { self.model().scene_to_draw().features() };
+        if self.renderer.has_moved_objects {
+            features = features | SceneFeatures::named("motion");
+        }
+        let before = std::mem::replace(&mut self.features, features);
+        if before == features {
+            return false;
+        }
+        self.worker.send(BuildRequest::SceneFeatures(features));
+        // If the plan did not fit the old scene, a build for that scene is under way, and has to be replaced.
+        self.loaded().is_some_and(|loaded| !loaded.fits_scene(features) || !loaded.fits_scene(before))
     }
 
     /// No plan that the host has can draw to the new format, so this waits for the build even while watching.

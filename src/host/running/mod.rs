@@ -27,7 +27,7 @@ use super::scene_view::{SceneView, Staging};
 use crate::gpu::{Gpu, Renderer};
 use crate::load::settings::SettingNames;
 use crate::load::{Counters, Loaded, Recipe, built};
-use crate::plan::InputUse;
+use crate::plan::{InputUse, SceneFeatures};
 use crate::render::TargetFormat;
 use crate::scene::{Model, OrbitCamera, Progress, Scene, View};
 use crate::shader::Constant;
@@ -61,6 +61,8 @@ pub struct Host {
     /// The parameters that have been set, by their full names.
     parameters: BTreeMap<String, Constant>,
     scene: SceneView,
+    /// What the scene used when it was last looked at.
+    features: SceneFeatures,
     /// The file of the latest scene that was asked for. It may still be loading, or have failed to.
     wanted_scene: Option<PathBuf>,
     /// Every file that the latest build read, or looked for.
@@ -107,6 +109,7 @@ impl Host {
             current: None,
             revision: 0,
             parameters: BTreeMap::new(),
+            features: scene.model.scene_to_draw().features(),
             scene,
             wanted_scene: None,
             files: BTreeSet::new(),

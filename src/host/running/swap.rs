@@ -175,6 +175,7 @@ impl Host {
     /// Makes a technique the one that frames draw, and returns its warnings.
     fn install(&mut self, ready: ReadyTechnique) -> Result<Diagnostics, Diagnostics> {
         let ReadyTechnique { loaded, prepared, accepted_settings } = ready;
+        self.note_features();
         self.upload_scene()?;
         if self.loaded().is_some_and(|running| running.differs_only_in_captures(&loaded)) {
             self.renderer.install_equivalent(&prepared, self.recipe.size)?;
@@ -185,11 +186,12 @@ impl Host {
         self.accept_settings(&names, accepted_settings);
         let mut warnings = loaded.warnings().clone();
         warnings.extend(prepared.warnings().clone());
-        let fits_viewport = loaded.fits(self.recipe.size[1]);
+        let suits = self.suits(&loaded);
         self.current =
             Some(Current { loaded, names, warnings: warnings.clone(), is_drawn: false, section: OnceLock::new() });
-        // The viewport may have been resized during the build.
-        if !fits_viewport {
+        // The viewport may have been resized during the build, or the scene edited.
+        if !suits {
+            self.worker.send(BuildRequest::SceneFeatures(self.features));
             self.request_build();
         }
         warnings.extend(self.scene_warnings());
@@ -204,6 +206,10 @@ impl Host {
         }
         self.state.scene_upload = SceneUpload::Needed;
         self.upload_scene().inspect_err(|_| self.scene = before)?;
+        // If the technique does not suit the scene, the builder's next result is one that does. It is told the features
+        // again, since those of an edit to the old scene may have reached it after it read this one.
+        self.features = self.model().scene_to_draw().features();
+        self.worker.send(BuildRequest::SceneFeatures(self.features));
         Ok(self.model().warnings().iter().cloned().chain(self.scene_warnings()).collect())
     }
 }

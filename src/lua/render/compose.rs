@@ -132,6 +132,12 @@ pub(super) fn set_program(lua: &Lua, build: &Rc<Build>, [pass, program, _]: [Val
     Ok(Value::Nil)
 }
 
+pub(super) fn converges(lua: &Lua, build: &Rc<Build>, [frames, ..]: [Value; 3]) -> Result<Value> {
+    let frames = argument(lua, "the number of frames", &frames)?;
+    build.technique.borrow_mut().converges(frames).map_err(raise)?;
+    Ok(Value::Nil)
+}
+
 pub(super) fn jitter(lua: &Lua, build: &Rc<Build>, [pixels, ..]: [Value; 3]) -> Result<Value> {
     let pixels = shader::formula(lua, &pixels, Some(Type::VEC2F))?;
     build.technique.borrow_mut().set_jitter(pixels, Some(origin(lua))).map_err(raise)?;

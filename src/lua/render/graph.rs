@@ -40,6 +40,7 @@ const METHODS: &[(&str, usize, Method)] = &[
     ("intercept", 2, compose::intercept),
     ("setProgram", 2, compose::set_program),
     ("jitter", 1, compose::jitter),
+    ("converges", 1, compose::converges),
     ("option", 3, questions::option),
     ("supports", 1, questions::supports),
     ("viewportAtLeast", 1, questions::viewport_at_least),

@@ -13,6 +13,7 @@ mod objects;
 mod pass;
 mod questions;
 mod raster;
+mod scene_uses;
 mod target;
 mod texels;
 
@@ -22,6 +23,7 @@ pub(super) use self::build::Build;
 pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
 pub(super) use self::handle::{resource_name, reword_unknown_method};
+pub(super) use self::scene_uses::SceneQuestions;
 use super::binding::{Exports, Spec, argument, fail, origin, seal};
 use super::require::Modules;
 use super::runtime::state;
@@ -33,6 +35,8 @@ pub(super) fn module(lua: &Lua) -> Result<Table> {
         Ok(TechniqueDefinition { name, declare: argument(lua, "a technique's body", &declare)?, origin: origin(lua) })
     })?;
     exports.add("checkOptions", check_options)?;
+    SceneQuestions::install(lua);
+    exports.add("sceneUses", scene_uses::scene_uses)?;
     exports.add("read", |lua, [path]| {
         let path: String = argument(lua, "the path to read", &path)?;
         if path.is_empty() {

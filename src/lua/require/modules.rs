@@ -45,6 +45,11 @@ impl Modules {
         Self { files: Files::new(scripts, allow_read), aliases, data, results, running }
     }
 
+    /// Whether the top level of some module is running.
+    pub fn is_loading(&self) -> bool {
+        !self.running.borrow().is_empty()
+    }
+
     /// Makes `require(name)` give `exports`, for a name such as `@jess/shader`.
     pub fn register(&self, name: &str, exports: Table) {
         self.results.borrow_mut().insert(format!("{name}.luau").into(), Value::Table(exports));

@@ -5,8 +5,8 @@
 
 use crate::plan::scene::SceneTable;
 use crate::plan::{
-    Input, MOST_INSTANCES, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader, Threads, Transfer, Work,
-    target_data,
+    Input, MOST_CONVERGING_FRAMES, MOST_INSTANCES, Plan, PlanPass, PlanResource, ResourceKind, ResourcePart, Shader,
+    Threads, Transfer, Work, target_data,
 };
 use crate::render::{BufferCount, BufferDescription, Part, Residency, TargetDescription, TargetShape, TargetSize};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, UniformBlock};
@@ -28,6 +28,7 @@ pub(super) fn plan(plan: &Plan) -> Checked {
     }
     plan.start.iter().chain(&plan.finish).try_for_each(|each| transfer(plan, each))?;
     scene_tables(plan)?;
+    require((1..=MOST_CONVERGING_FRAMES).contains(&plan.converges), "it converges in an impossible number of frames")?;
     plan.captures.iter().try_for_each(|&capture| part(plan, capture))?;
     let has_values = plan.parameters.iter().all(|parameter| parameter.default.ty().shape().is_some());
     require(has_values, "a parameter has an impossible type")

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::view::{Version, View};
+use crate::plan::MOST_CONVERGING_FRAMES;
 use crate::plan::ModelSource;
 use crate::render::{GraphErrorKind, Part, TargetDescription, TargetFormat, TargetSize, Usage};
 use crate::shader::{Declaration, DeclarationKind, Formula, Program, Type};
@@ -50,6 +51,7 @@ pub struct Technique {
     /// Programs for passes that had not been declared when they were set.
     pub(in crate::technique) pending_programs: Vec<(Reference, Arc<Program>)>,
     pub(in crate::technique) jitter: Option<Formula>,
+    pub(in crate::technique) converges: u32,
     /// Files for texture slots, by the slots' full names.
     pub(in crate::technique) slot_files: BTreeMap<String, PathBuf>,
     /// Whether the image in a texture slot is sRGB, for the slots where the host has said so.
@@ -94,6 +96,7 @@ impl Technique {
             intercepts: Vec::new(),
             pending_programs: Vec::new(),
             jitter: None,
+            converges: 1,
             slot_files: BTreeMap::new(),
             slot_is_srgb: BTreeMap::new(),
             fills_with_checker: false,
@@ -234,6 +237,16 @@ impl Technique {
         self.pending_programs =
             pending.into_iter().filter(|(name, _)| self.pass_position(name) != Some(position)).collect();
         self.passes[position].spec.swap_program(program);
+    }
+
+    /// Says that the picture improves while nothing changes, for at most this many frames. The largest count wins.
+    pub fn converges(&mut self, frames: u32) -> Result<(), Diagnostic> {
+        if !(1..=MOST_CONVERGING_FRAMES).contains(&frames) {
+            let message = format!("a picture converges in from 1 to {MOST_CONVERGING_FRAMES} frames, not {frames}");
+            return Err(Diagnostic::error(Code::SizeLimit, message));
+        }
+        self.converges = self.converges.max(frames);
+        Ok(())
     }
 
     /// Offsets the mesh passes that draw through the main camera by a Vec2f of viewport pixels.

@@ -6,6 +6,7 @@ use super::file::{SeenDefault, Setting};
 use crate::host::{Host, Tuning};
 use crate::load::note::Note;
 use crate::load::settings::{self, Kind};
+use crate::plan::Answer;
 use crate::shader::{Scalar, Type};
 use crate::source::{Code, Diagnostic};
 use crate::viewer::session::Session;
@@ -209,9 +210,10 @@ fn default_of(name: &str, host: &Host, tuning: &Tuning) -> Option<SeenDefault> {
     let (_, value, origin) = loaded.defaults().find(|(known, ..)| *known == name)?;
     let options = loaded.options().filter(|option| tuning.others.contains_key(&option.name));
     let options = options.map(|option| format!("{}={}", option.name, option.value));
+    let answers = loaded.answers().iter().filter(|answer| !matches!(answer, Answer::SceneUses(_, false)));
     Some(SeenDefault {
         value,
-        circumstances: options.chain(loaded.answers().iter().map(ToString::to_string)).collect::<Vec<_>>().join(", "),
+        circumstances: options.chain(answers.map(ToString::to_string)).collect::<Vec<_>>().join(", "),
         source: origin.and_then(|origin| origin.file.text.as_ref()).map(|text| crc32fast::hash(text.as_bytes())),
     })
 }
