@@ -1,5 +1,5 @@
 --!strict
--- Shades a surface under an environment, for forward and deferred passes alike.
+-- Shades a surface under an environment and any other lights, for forward and deferred passes alike.
 --
 --   local lighting = prepareLighting(graph, environment)
 --   local color = lighting.shade(surface, { view = view, sunlight = shadow, occlusion = surface.occlusion })
@@ -17,48 +17,74 @@ export type Situation = {
 	--- How much of the sun, and of the rest of the environment, is in sight.
 	sunlight: Value,
 	occlusion: Value,
+	--- Calls `visit` for each other light that reaches the surface.
+	lights: ((visit: (toLight: Value, illuminance: Value) -> ()) -> ())?,
+	--- What `./transmission` gives. Without it, glass shows only the environment.
+	behind: ((surface: any, view: Value, roughness: Value) -> Value)?,
 }
 
 export type Lighting = {
 	material: (surface: brdf.Surface, view: Value) -> brdf.Material,
-	--- The light that the surface reflects to the eye.
+	--- All the light that leaves the surface for the eye: reflected, transmitted and emitted. It takes derivatives.
 	shade: (surface: brdf.Surface, situation: Situation) -> Value,
 }
 
-local TABLE_SIZE = 64
+-- What a surface gets from the environment, less what its occlusion hides.
+local function surroundings(environment: environments.Environment, situation: Situation)
+	local view, occlusion = situation.view, situation.occlusion
+	local around = { radiance = environment.radiance }
+
+	function around.matte(normal: Value): Value
+		return environment.irradiance(normal) * occlusion
+	end
+
+	-- A rough reflection leans towards the normal, and a smooth one is hidden less than matte light is
+	-- (Lagarde and de Rousiers, 2014).
+	function around.mirrored(normal: Value, roughness: Value): Value
+		local alpha = roughness ^ 2
+		local direction = shader.mix(shader.reflect(-view, normal), normal, alpha)
+		local cosView = shader.saturate(shader.dot(normal, view))
+		local exponent = shader.exp2(-16 * alpha - 1)
+		local unhidden = shader.saturate(shader.pow(cosView + occlusion + 1e-4, exponent) - 1 + occlusion)
+		return environment.radiance(direction, roughness) * unhidden
+	end
+
+	return around
+end
 
 return function(graph: render.Graph, environment: environments.Environment): Lighting
-	-- The first and last texels hold the ends of each range exactly.
-	local splitSum = graph:fullscreen("splitSum", {
-		once = true,
-		format = "Rg16Float",
-		size = { TABLE_SIZE, TABLE_SIZE },
-		fragment = function()
-			local at = shader.floor(shader.fragCoord.xy) / (TABLE_SIZE - 1)
-			return shader.vec4(brdf.splitSum(shader.max(at.x, 1e-3), at.y), 0, 1)
-		end,
-	})
-
+	local lookUp = brdf.tabulate(graph)
 	local lighting = {}
 
 	function lighting.material(surface: brdf.Surface, view: Value): brdf.Material
-		local at = shader.vec2(shader.dot(surface.normal, view), surface.roughness)
-		return brdf.material(surface, splitSum:sample((at * (TABLE_SIZE - 1) + 0.5) / TABLE_SIZE).xy)
+		return brdf.layered(surface, view, lookUp)
 	end
 
-	function lighting.shade(surface: brdf.Surface, situation: Situation): Value
-		local view, occlusion, sun = situation.view, situation.occlusion, environment.sun()
+	function lighting.shade(surface: any, situation: Situation): Value
+		if surface.clearcoat then
+			surface = require("./layers").antialiased(surface)
+		end
+		local view, sun, around = situation.view, environment.sun(), surroundings(environment, situation)
 		local material = lighting.material(surface, view)
-		-- A rough reflection leans towards the normal, and a smooth one is hidden less than matte light is
-		-- (Lagarde and de Rousiers, 2014).
-		local alpha = surface.roughness ^ 2
-		local mirrored = shader.mix(shader.reflect(-view, surface.normal), surface.normal, alpha)
-		local cosView = shader.saturate(shader.dot(surface.normal, view))
-		local exponent = shader.exp2(-16 * alpha - 1)
-		local unhidden = shader.saturate(shader.pow(cosView + occlusion + 1e-4, exponent) - 1 + occlusion)
-		return brdf.direct(material, view, sun.direction) * sun.color * situation.sunlight
-			+ material.diffuse * environment.irradiance(surface.normal) * occlusion
-			+ material.specular * environment.radiance(mirrored, surface.roughness) * unhidden
+
+		local sum, underSun = nil, material
+		if material.isLayered then
+			local layers = require("./layers")
+			material = layers.attenuated(material, surface)
+			underSun = if situation.behind then layers.withoutPictured(material, sun.direction) else material
+			sum = layers.ambient(material, surface, view, around, situation.behind)
+		else
+			sum = material.diffuse * around.matte(surface.normal)
+				+ material.specular * around.mirrored(surface.normal, surface.roughness)
+		end
+
+		sum += brdf.direct(underSun, view, sun.direction) * sun.color * situation.sunlight
+		if situation.lights then
+			situation.lights(function(toLight, illuminance)
+				sum += brdf.direct(material, view, toLight) * illuminance
+			end)
+		end
+		return sum + (if material.emission then surface.emissive * material.emission else surface.emissive)
 	end
 
 	return lighting

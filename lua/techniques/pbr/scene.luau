@@ -59,7 +59,7 @@ return function(graph: render.Graph, options: Options): render.Target
 	local function shade(surface: gltf.Surface, sunlight: Value, unoccluded: Value): Value
 		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
 		local situation = { view = toEye(), sunlight = sunlight, occlusion = shader.min(surface.occlusion, unoccluded) }
-		local lit = color.finite(lighting.shade(surface, situation) + surface.emissive)
+		local lit = color.finite(lighting.shade(surface, situation))
 		return if surface.unlit then surface.baseColor else shader.vec4(lit, surface.baseColor.a)
 	end
 	local function onScreen(mask: render.Target?): Value
