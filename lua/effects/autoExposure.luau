@@ -61,6 +61,8 @@ local function meter(histogram: render.Buffer, low: Value, high: Value): (Value,
 end
 
 return effect.define("autoExposure", SETTINGS, function(graph, input, settings)
+	graph:converges(2)
+
 	local histogram = graph:buffer("histogram", { element = shader.uint, count = BINS })
 	graph:compute("count", {
 		over = { GRID, GRID },
@@ -88,7 +90,9 @@ return effect.define("autoExposure", SETTINGS, function(graph, input, settings)
 		run = function()
 			local brightness, sawLight = meter(histogram, settings.low, settings.high)
 			local before = eye:load(0)
-			local change = if before.isAdapted > 0 then 1 - shader.exp(-settings.speed * shader.deltaTime) else 1
+			-- While time is held still for a picture to settle, an eye that adapts over time would never catch up.
+			local isGradual = before.isAdapted > 0 and shader.deltaTime > 0
+			local change = if isGradual then 1 - shader.exp(-settings.speed * shader.deltaTime) else 1
 			if sawLight then
 				local wanted = math.log(MIDDLE_GREY, 2) - brightness
 				eye:store(0, { stops = shader.mix(before.stops, wanted, shader.saturate(change)), isAdapted = 1 })

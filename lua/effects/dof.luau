@@ -17,9 +17,15 @@ local space = require("@jess/space")
 
 type Value = shader.Value
 
+--- Half-transparent surfaces that the input already shows: their premultiplied colour, the depth of the nearest, and the
+--- picture without them.
+export type Overlay = { color: render.Target, depth: render.Target, under: render.Target }
+
 export type Options = {
 	--- By default, the target named `depth`.
 	depth: render.Target?,
+	--- With this, those surfaces and what shows through them each blur by their own depth.
+	overlay: Overlay?,
 	samples: number?,
 	--- A uv, as a Vec2f, at whose surface to focus. Without it, or over the background, it is the scene's centre.
 	focusAt: shader.OnlyValue?,
@@ -34,6 +40,13 @@ export type Options = {
 
 local SETTINGS = {
 	depth = effect.depthTarget,
+	overlay = function(given: any, _: string, graph: render.Graph): (any, string?)
+		local isRight = type(given) == "table"
+			and effect.target(given.color or false, "color", graph)
+			and effect.target(given.under or false, "under", graph)
+			and effect.depthTarget(given.depth or false, "depth", graph)
+		return given, if given == nil or isRight then nil else "a table with the targets color, depth and under"
+	end,
 	samples = effect.count(32, 4, 256),
 	focusAt = effect.optionalValue("Vec2f"),
 	focus = effect.tunable(0, -1, 1),
@@ -83,7 +96,15 @@ local function gather(small: render.Target, settings: effect.Settings, uv: Value
 	return color.finite(shader.vec4(sum.rgb / sum.a, shader.saturate(cover * 6 / settings.samples)))
 end
 
-return effect.define("dof", SETTINGS, function(graph, input, settings)
+-- Declares the passes that blur one layer of the picture, whose colour at a uv is `colorAt(uv)`. It returns a function
+-- that gives the blurred colour from the sharp one.
+local function blurLayer(
+	graph: render.Graph,
+	settings: effect.Settings,
+	input: render.Target,
+	depth: render.Target,
+	colorAt: (uv: Value) -> Value
+): (sharp: Value, uv: Value) -> Value
 	local function pass(name: string, shade: (uv: Value) -> Value): render.Target
 		return graph:fullscreen(name, {
 			color = effect.scaled(graph, name, input, 0.5),
@@ -95,9 +116,9 @@ return effect.define("dof", SETTINGS, function(graph, input, settings)
 
 	-- Its alpha is the radius of blur, in its own pixels.
 	local small = pass("shrink", function(uv)
-		local depths = settings.depth:gather(uv)
+		local depths = depth:gather(uv)
 		local radius = confusion(settings, shader.min(depths.x, depths.y, depths.z, depths.w)) * shader.targetSize.y
-		return shader.vec4(color.finite(input:sample(uv).rgb), radius)
+		return shader.vec4(color.finite(colorAt(uv)), radius)
 	end)
 	local gathered = pass("gather", function(uv)
 		return gather(small, settings, uv)
@@ -115,9 +136,43 @@ return effect.define("dof", SETTINGS, function(graph, input, settings)
 		return color.finite(sum / total)
 	end)
 
-	return effect.apply(graph, input, settings.into, function(rgb, uv)
-		local radius = confusion(settings, settings.depth:load(space.texel(settings.depth, uv))) * shader.targetSize.y
+	return function(sharp, uv)
+		local radius = confusion(settings, depth:load(space.texel(depth, uv))) * shader.targetSize.y
 		local blurred = filled:sample(uv)
-		return shader.mix(rgb, blurred.rgb, shader.max(shader.smoothstep(0.5, 2, shader.abs(radius)), blurred.a))
+		return shader.mix(sharp, blurred.rgb, shader.max(shader.smoothstep(0.5, 2, shader.abs(radius)), blurred.a))
+	end
+end
+
+-- Takes a colour of the picture apart, into what is under the overlay, the overlay's own light, and its cover as a grey.
+local function separate(overlay: Overlay, rgb: Value, uv: Value): { [string]: Value }
+	local over, under = color.finite(overlay.color:sample(uv)), color.finite(overlay.under:sample(uv).rgb)
+	-- Whatever has been done to the picture since the overlay was laid on it is done to both.
+	local change = rgb - (over.rgb + under * (1 - over.a))
+	return { under = under + change, light = over.rgb + change * over.a, cover = shader.vec3(over.a) }
+end
+
+return effect.define("dof", SETTINGS, function(graph, input, settings)
+	local overlay: Overlay? = settings.overlay
+	if not overlay then
+		local blur = blurLayer(graph, settings, input, settings.depth, function(uv)
+			return input:sample(uv).rgb
+		end)
+		return effect.apply(graph, input, settings.into, blur)
+	end
+
+	local function blurPart(name: string, depth: render.Target): (Value, Value) -> Value
+		local blur = graph:scope(name, function()
+			return blurLayer(graph, settings, input, depth, function(uv)
+				return separate(overlay, color.finite(input:sample(uv).rgb), uv)[name]
+			end)
+		end)
+		return function(rgb, uv)
+			return blur(separate(overlay, rgb, uv)[name], uv)
+		end
+	end
+	local under = blurPart("under", settings.depth)
+	local light, cover = blurPart("light", overlay.depth), blurPart("cover", overlay.depth)
+	return effect.apply(graph, input, settings.into, function(rgb, uv)
+		return shader.max(light(rgb, uv) + under(rgb, uv) * (1 - cover(rgb, uv)), 0)
 	end)
 end) :: effect.Effect<Options>

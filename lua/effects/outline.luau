@@ -19,6 +19,8 @@ type Value = shader.Value
 export type Options = {
 	--- What to outline: wherever its red is above a half. By default, the selection.
 	mask: render.Target?,
+	--- Stands in for `gltf.surface` when the selection is drawn, for a technique that cuts or fades the surfaces.
+	surface: ((pixel: shader.Values) -> any)?,
 	--- In pixels, up to 32.
 	width: effect.Tunable?,
 	color: (shader.OnlyValue | { number })?,
@@ -29,6 +31,7 @@ local WIDEST = 32
 
 local SETTINGS = {
 	mask = effect.optionalTarget,
+	surface = effect.optionalFunction,
 	width = effect.tunable(2, 0, WIDEST),
 	color = effect.color(shader.vec3(1, 0.35, 0.02)),
 }
@@ -36,14 +39,21 @@ local SETTINGS = {
 -- The distance in pixels that is stored as 1. A step of an 8-bit target is then one pixel.
 local FAR = 255
 
-local function drawSelection(graph: render.Graph, like: render.Target): render.Target
+-- The alpha below which a blended surface is left out, as the clear margin around a leaf or a decal is.
+local FAINTEST = 0.02
+
+local function drawSelection(graph: render.Graph, like: render.Target, settings: effect.Settings): render.Target
+	local surfaceOf = settings.surface or render.sceneUses("blend") and gltf.surface
 	return graph:mesh("selection", {
 		draw = "selected",
 		color = effect.scaled(graph, "selection", like, 1, "R8Unorm"),
 		-- A camera of its own is never jittered, so the line keeps still under temporal antialiasing.
 		camera = { view = shader.view, projection = shader.projection },
 		vertex = gltf.vertex,
-		fragment = function()
+		fragment = function(pixel)
+			if surfaceOf and surfaceOf(pixel).baseColor.a < FAINTEST then
+				shader.discard()
+			end
 			return shader.vec4(1)
 		end,
 	})
@@ -60,7 +70,8 @@ local function nearest(source: render.Target, uv: Value, axis: Value, width: Val
 end
 
 return effect.define("outline", SETTINGS, function(graph, input, settings)
-	local mask, width = settings.mask or drawSelection(graph, input), shader.clamp(settings.width, 0, WIDEST)
+	local mask = settings.mask or drawSelection(graph, input, settings)
+	local width = shader.clamp(settings.width, 0, WIDEST)
 	local across = graph:fullscreen("across", {
 		color = effect.scaled(graph, "across", settings.into or input, 1, "R8Unorm"),
 		fragment = function(pixel)

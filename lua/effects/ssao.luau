@@ -7,11 +7,11 @@
 -- Its input is the scene's depth. Multiply only ambient light by it: over a finished picture it dims sunlight too.
 --
 -- It samples a spiral around each pixel and blurs the noise away, after McGuire, Mara and Luebke's scalable ambient
--- obscurance (2012). Only what is on screen occludes, so the shade thins near the picture's edges.
+-- obscurance (2012). Only what is on screen occludes, so the shade thins near the picture's edges. Nothing
+-- shows how thick a thing is, so each is taken to be thin, and a panel does not smudge the wall behind it.
 
 local denoise = require("@jess/denoise")
 local effect = require("@jess/effect")
-local noise = require("@jess/noise")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local space = require("@jess/space")
@@ -22,8 +22,10 @@ export type Options = {
 	samples: number?,
 	--- The size at which it samples: 0.5, 1 or 0.25.
 	scale: number?,
-	--- How far occlusion reaches, as a share of the scene's radius.
+	--- How far occlusion reaches, as a share of the scene's radius, or of the view's height there if that is less.
 	radius: effect.Tunable?,
+	--- How solid things are taken to be behind what shows of them, as a share of that reach.
+	thickness: effect.Tunable?,
 	--- The power to which the visibility is raised.
 	strength: effect.Tunable?,
 	into: render.Target?,
@@ -35,30 +37,46 @@ local SETTINGS = {
 	samples = effect.count(8, 1, 64),
 	scale = effect.choice({ 0.5, 1, 0.25 }),
 	radius = effect.tunable(0.25, 0.01, 1),
+	thickness = effect.tunable(0.4, 0.05, 2),
 	strength = effect.tunable(2, 0, 4),
 }
 
 -- The sine of the angle above a surface below which nothing occludes it, so that it never shades itself.
 local BIAS = 0.1
+local GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+local function normalAt(depth: render.Target, normals: render.Target?, uv: shader.Value): shader.Value
+	if normals then
+		return (shader.view * shader.vec4(normals:load(space.texel(normals, uv)).xyz, 0)).xyz
+	end
+	return space.viewNormal(depth, uv)
+end
 
 local function visibility(depth: render.Target, settings: effect.Settings, uv: shader.Value): shader.Value
-	local center, radius = space.viewSurface(depth, uv), shader.max(settings.radius, 1e-4) * shader.sceneRadius
-	local normals: render.Target? = settings.normals
-	local normal = if normals
-		then (shader.view * shader.vec4(normals:load(space.texel(normals, uv)).xyz, 0)).xyz
-		else space.viewNormal(depth, uv)
-	local w = (shader.projection * shader.vec4(center, 1)).w
-	local reach = shader.vec2(shader.projection[0].x, shader.projection[1].y) * radius / (2 * w)
-	local turn, hidden = space.rotation(denoise.dither() * 2 * math.pi), 0
-	for index = 0, settings.samples - 1 do
+	local center, normal = space.viewSurface(depth, uv), normalAt(depth, settings.normals, uv)
+	-- The share of the picture that a unit of length covers here.
+	local zoom = shader.vec2(shader.projection[0].x, shader.projection[1].y)
+		/ (2 * (shader.projection * shader.vec4(center, 1)).w)
+	-- Inside a large scene, the height of the view says more about the size of things than the scene's radius does.
+	local radius = shader.max(settings.radius, 1e-4) * shader.min(shader.sceneRadius, 1 / shader.abs(zoom.y))
+	local thickness = shader.max(settings.thickness, 1e-4) * radius
+	local dither, hidden = denoise.dither(), shader.float(0)
+	local turn = space.rotation(dither * 2 * math.pi)
+	local directions = {}
+	for index = 1, settings.samples do
+		directions[index] = shader.vec2(math.cos(index * GOLDEN_ANGLE), math.sin(index * GOLDEN_ANGLE))
+	end
+	shader.loop(settings.samples, function(index)
 		-- Near things matter most, so the samples crowd the middle.
-		local spot = shader.normalize(noise.spiral(index, settings.samples))
-			* (index + shader.fract(denoise.dither() * 4 + 0.05))
-		local toward = space.viewSurface(depth, uv + turn * spot / settings.samples * reach) - center
+		local along = (shader.float(index) + shader.fract(dither * 4 + 0.05)) / settings.samples
+		local place = uv + turn * shader.array(directions)[index] * along * radius * zoom
+		local toward = space.viewSurface(depth, place) - center
 		local distance = shader.max(shader.length(toward), radius * 1e-3)
 		local rise = shader.saturate((shader.dot(toward, normal) / distance - BIAS) / (1 - BIAS))
-		hidden += rise * shader.saturate(2 - 2 * (distance / radius) ^ 2)
-	end
+		-- A surface that faces away from this point occludes it only by what lies behind that surface, out of sight.
+		local behind = shader.dot(toward, normalAt(depth, settings.normals, place))
+		hidden += rise * shader.saturate(2 - 2 * (distance / radius) ^ 2) * shader.saturate(1 - behind / thickness)
+	end)
 	return shader.saturate(1 - 2 * hidden / settings.samples)
 end
 

@@ -1,8 +1,9 @@
 --!strict
 -- Draws the scene in linear light, into the targets `depth`, `normals` and `sceneColor`.
 --
--- Depth and normals come first. Shadows and ambient occlusion are found from them, so that the shading pass runs
--- once a pixel, and each dims only the light that it should.
+-- The depth and normals of opaque surfaces come first. Shadows and ambient occlusion are found from them, so that the
+-- shading pass runs once a pixel, and each dims only the light that it should. Glass and blended surfaces then go over
+-- that picture, if the scene has any.
 
 local brdf = require("@jess/brdf")
 local castShadows = require("./shadows")
@@ -16,64 +17,105 @@ local shader = require("@jess/shader")
 local space = require("@jess/space")
 local ssao = require("@jess/effects/ssao")
 
+type Target = render.Target
 type Value = shader.Value
 
 export type Options = {
 	shadows: castShadows.Quality?,
 	ssao: { samples: number }?,
 	ssr: boolean,
+	--- How many see-through surfaces of each kind are put in order at a pixel.
+	layers: { blended: number, glass: number },
+	--- What `hooks.join` gave, if the user has hooks.
+	hooks: any,
 }
 
-local function screenUv(): Value
-	return shader.fragCoord.xy / shader.targetSize
-end
+--- The picture, and what the effects need to know of it.
+export type Drawn = {
+	picture: Target,
+	--- Gives the depth at which each pixel seems to lie. Unlike `depth`, it counts glass that cannot be seen past.
+	apparentDepth: () -> Target,
+	--- The half-transparent surfaces that lie over the picture, as `dof` takes them.
+	overlay: any,
+	--- Stands in for `gltf.surface`, if a hook changes the surfaces.
+	surface: ((pixel: shader.Values) -> gltf.Surface)?,
+}
 
 local function toEye(): Value
-	return -(space.viewRay(screenUv()))
+	return -(space.viewRay(shader.fragCoord.xy / shader.targetSize))
 end
 
-return function(graph: render.Graph, options: Options): render.Target
+local function onScreen(mask: Target?): Value
+	return if mask then mask:load(shader.ivec2(shader.fragCoord.xy)).r else shader.float(1)
+end
+
+return function(graph: render.Graph, options: Options): Drawn
+	local hooks = options.hooks
+	-- Most scenes are opaque throughout, and need not load the module that tells their parts apart.
+	local parts: any = if hooks
+			or render.sceneUses("blend")
+			or render.sceneUses("transmission")
+		then require("./parts")(hooks)
+		else { opaque = { surface = gltf.surface }, shaded = { surface = gltf.surface } }
+
 	local environment = prepareEnvironment(graph)
 	local lighting = prepareLighting(graph, environment)
 
 	local depth, normals = graph:depthTarget("depth"), graph:target("normals")
 	local reflectance = if options.ssr then graph:target("reflectance", { format = "Rgba8UnormSrgb" }) else nil
-	graph:mesh("depth", {
-		color = { normals, reflectance },
-		depth = depth,
-		vertex = gltf.vertex,
-		fragment = function(pixel)
-			local surface = gltf.surface(pixel)
-			if not reflectance then
-				return shader.vec4(surface.vertexNormal, 1)
-			end
-			local specular = shader.select(surface.unlit, 0, lighting.material(surface, toEye()).specular)
-			return shader.vec4(surface.normal, surface.roughness), shader.vec4(specular, 1)
-		end,
-	})
+	local function drawDepth(name: string, part: any)
+		graph:mesh(name, {
+			draw = part.draw,
+			color = { normals, reflectance },
+			depth = depth,
+			vertex = gltf.vertex,
+			fragment = function(pixel)
+				local surface = part.surface(pixel)
+				if not reflectance then
+					-- Only reflections are worth the cost of sampling the normal map here.
+					return shader.vec4(if parts.changesNormal then surface.normal else surface.vertexNormal, 1)
+				end
+				local specular = shader.select(surface.unlit, 0, lighting.material(surface, toEye()).specular)
+				return shader.vec4(surface.normal, surface.roughness), shader.vec4(specular, 1)
+			end,
+		})
+	end
+	drawDepth("depth", parts.opaque)
+	if parts.solid then
+		drawDepth("solid", parts.solid)
+	end
 
 	local shadows = options.shadows
 		and castShadows(graph, { sun = environment.sun, depth = depth, normals = normals }, options.shadows)
 	local occlusion = options.ssao and ssao(graph, depth, { normals = normals, samples = options.ssao.samples })
 
-	local function shade(surface: gltf.Surface, sunlight: Value, unoccluded: Value): Value
+	-- Gives a surface's colour and alpha. `situation` holds what differs between the passes that shade.
+	local function shade(pixel: shader.Values, surface: any, situation: any): Value
+		surface.position = pixel.position
 		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
-		local situation = { view = toEye(), sunlight = sunlight, occlusion = shader.min(surface.occlusion, unoccluded) }
+		situation.view = toEye()
+		situation.occlusion = shader.min(surface.occlusion, situation.occlusion or 1)
+		if hooks and hooks.lights then
+			situation.lights = function(visit)
+				hooks.lights(surface, visit)
+			end
+		end
 		local lit = color.finite(lighting.shade(surface, situation))
 		return if surface.unlit then surface.baseColor else shader.vec4(lit, surface.baseColor.a)
-	end
-	local function onScreen(mask: render.Target?): Value
-		return if mask then mask:load(shader.ivec2(shader.fragCoord.xy)).r else shader.float(1)
 	end
 
 	local sceneColor = graph:target("sceneColor")
 	graph:mesh("opaque", {
+		draw = parts.shaded.draw,
 		color = sceneColor,
 		depth = depth,
 		depthMode = "test",
+		-- Without the exact test, see-through pixels would be shaded here only to be discarded.
+		depthCompare = if parts.translucent or parts.glass then "equal" else nil,
 		vertex = gltf.vertex,
 		fragment = function(pixel)
-			return shade(gltf.surface(pixel), onScreen(shadows and shadows.mask), onScreen(occlusion))
+			local situation = { sunlight = onScreen(shadows and shadows.mask), occlusion = onScreen(occlusion) }
+			return shader.vec4(shade(pixel, parts.shaded.surface(pixel), situation).rgb, 1)
 		end,
 	})
 	graph:draw("background", {
@@ -88,23 +130,40 @@ return function(graph: render.Graph, options: Options): render.Target
 			return shader.vec4(color.finite(environment.background(-toEye(), sun.direction, sun.color)), 1)
 		end,
 	})
-	graph:mesh("transparent", {
-		draw = "blend",
-		blend = "alpha",
+
+	local function reflect(picture: Target, into: Target?): Target
+		local settings = { normals = normals, reflectance = reflectance, environment = environment.radiance }
+		settings.into = into
+		return require("@jess/effects/ssr")(graph, picture, settings)
+	end
+	if not (parts.translucent or parts.glass) then
+		return {
+			picture = if options.ssr then reflect(sceneColor) else sceneColor,
+			apparentDepth = function()
+				return depth
+			end,
+			surface = parts.hooked,
+		}
+	end
+
+	-- The reflections belong to the opaque surfaces, so they go under whatever is seen through.
+	if options.ssr then
+		reflect(sceneColor:after("background"), sceneColor)
+	end
+	local seenThrough = require("./transparency")(graph, {
 		color = sceneColor,
 		depth = depth,
-		depthMode = "test",
-		vertex = gltf.vertex,
-		fragment = function(pixel)
-			local surface = gltf.surface(pixel)
+		parts = parts,
+		layers = options.layers,
+		shade = function(pixel: shader.Values, surface: gltf.Surface, behind: any): Value
 			local sunlight = if shadows then shadows.at(pixel.position, surface.vertexNormal) else shader.float(1)
-			return shade(surface, sunlight, shader.float(1))
+			return shade(pixel, surface, { sunlight = sunlight, behind = behind })
 		end,
 	})
-
-	if not reflectance then
-		return sceneColor
-	end
-	local ssr = require("@jess/effects/ssr")
-	return ssr(graph, sceneColor, { normals = normals, reflectance = reflectance, environment = environment.radiance })
+	return {
+		picture = sceneColor,
+		apparentDepth = seenThrough.apparentDepth,
+		overlay = seenThrough.overlay,
+		surface = parts.hooked,
+	}
 end

@@ -5,12 +5,13 @@
 --
 -- It takes linear light, before bloom and tone mapping, and needs the scene's depth. It sets `graph:jitter`.
 --
--- A still picture converges to a supersampled one. The past is found by following the camera, and is trusted only
--- within the colours now around each pixel (Karis, 2014). So things that move by themselves leave a faint trail
--- unless `velocity` is given, and everything is a little softer in motion.
+-- A still picture converges to a supersampled one. The past is found by following the camera and the scene's objects,
+-- and is trusted only within the colours now around each pixel (Karis, 2014). So what a shader moves leaves a faint
+-- trail unless `velocity` is given, and everything is a little softer in motion.
 
 local color = require("@jess/color")
 local effect = require("@jess/effect")
+local motion = require("@self/motion")
 local noise = require("@jess/noise")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
@@ -21,8 +22,10 @@ type Value = shader.Value
 export type Options = {
 	--- By default, the target named `depth`.
 	depth: render.Target?,
-	--- In xy, each pixel's uv less the uv that its surface had last frame.
+	--- In xy, each pixel's uv less the uv that its surface had last frame. By default, it is drawn from the scene.
 	velocity: render.Target?,
+	--- Stands in for `gltf.surface` when the velocity is drawn, for a technique that changes the surfaces' alpha.
+	surface: ((pixel: shader.Values) -> any)?,
 	--- How many frames are averaged in motion. At rest it is four times as many.
 	frames: effect.Tunable?,
 	into: render.Target?,
@@ -31,6 +34,7 @@ export type Options = {
 local SETTINGS = {
 	depth = effect.depthTarget,
 	velocity = effect.optionalTarget,
+	surface = effect.optionalFunction,
 	frames = effect.tunable(8, 1, 32),
 }
 
@@ -49,22 +53,33 @@ local function jitter(): Value
 	return shader.array(offsets)[shader.frameIndex % PHASES] - mean
 end
 
--- The motion of the nearest surface around a pixel, so that an edge moves with the thing that it belongs to.
-local function motion(settings: effect.Settings, uv: Value): Value
-	local nearest = shader.vec3(uv, settings.depth:load(space.texel(settings.depth, uv)))
-	for corner = 0, 3 do
-		local place = uv + shader.vec2(corner % 2 * 2 - 1, corner // 2 * 2 - 1) / settings.depth:size()
-		local depth = settings.depth:load(space.texel(settings.depth, place))
-		if depth < nearest.z then
-			nearest = shader.vec3(place, depth)
+-- Whether the picture may show something that the camera's motion and the depth do not account for.
+local function needsVelocity(graph: render.Graph, settings: effect.Settings): boolean
+	if not (settings.surface or render.sceneUses("motion") or render.sceneUses("blend")) then
+		return false
+	end
+	for _, pass in graph:passes() do
+		if pass.kind == "mesh" and not pass.hasCamera then
+			return true
 		end
 	end
-	if settings.velocity then
-		return settings.velocity:sample(nearest.xy, { sampler = effect.nearest }).xy
+	return false
+end
+
+-- The motion of the nearest surface around a pixel, so that an edge moves with the thing that it belongs to.
+local function nearestMotion(velocity: render.Target?, depth: render.Target, uv: Value): Value
+	local nearest = shader.vec3(uv, depth:load(space.texel(depth, uv)))
+	for corner = 0, 3 do
+		local place = uv + shader.vec2(corner % 2 * 2 - 1, corner // 2 * 2 - 1) / depth:size()
+		local z = depth:load(space.texel(depth, place))
+		if z < nearest.z then
+			nearest = shader.vec3(place, z)
+		end
 	end
-	-- Projecting both ways cancels the rounding, so a still camera gives no motion at all.
-	local position = space.worldPosition(nearest.xy, nearest.z)
-	return space.project(position).xy - space.toUv(shader.previousViewProjection * shader.vec4(position, 1)).xy
+	if velocity then
+		return velocity:sample(nearest.xy, { sampler = effect.nearest }).xy
+	end
+	return motion.ofCamera(nearest.xy, nearest.z)
 end
 
 -- A Catmull-Rom sample without its four faint corners. A bilinear one would blur the past more with every frame.
@@ -103,6 +118,12 @@ end
 
 return effect.define("taa", SETTINGS, function(graph, input, settings)
 	graph:jitter(jitter())
+	graph:converges(PHASES)
+
+	local velocity, depth = settings.velocity, settings.depth
+	if not velocity and needsVelocity(graph, settings) then
+		velocity, depth = motion.draw(graph, depth, settings.surface)
+	end
 
 	-- Its alpha counts the frames in each pixel's average, which is none at first.
 	local history = effect.scaled(graph, "history", input, 1)
@@ -110,7 +131,7 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 		color = history,
 		fragment = function(pixel)
 			local now, low, high = neighbourhood(input, pixel.uv)
-			local from = color.finite(pixel.uv - motion(settings, pixel.uv))
+			local from = color.finite(pixel.uv - nearestMotion(velocity, depth, pixel.uv))
 			local past = FROM_AXES * shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
 			local age = history:previous():sample(from, { sampler = effect.nearest }).a
 			local oldest = shader.max(settings.frames * (if shader.stillFrames > 0 then 4 else 1) - 1, 0)
