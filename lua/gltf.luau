@@ -12,6 +12,7 @@
 --
 -- A program pays only for the varyings and maps that it uses.
 
+local render = require("@jess/render")
 local shader = require("@jess/shader")
 
 type Value = shader.Value
@@ -34,6 +35,43 @@ export type Surface = {
 	occlusion: Value,
 	--- Bool: whether `baseColor` should be shown as it is.
 	unlit: Value,
+
+	-- Each of the rest is nil unless the scene uses its extension. A material that lacks it then has glTF's default.
+
+	--- The index of refraction. An infinite one is 1e6.
+	ior: Value?,
+	--- How strongly a dielectric reflects, from 0 to 1.
+	specular: Value?,
+	--- Vec3f. It tints what a dielectric reflects head on.
+	specularColor: Value?,
+	--- The share of the light below the surface that passes straight through.
+	transmission: Value?,
+	--- How deep the volume is, in world units. It is 0 for a thin wall.
+	thickness: Value?,
+	--- Vec3f: what white light becomes after `attenuationDistance` in the volume.
+	attenuationColor: Value?,
+	--- In world units. It is 1e30 if nothing is absorbed.
+	attenuationDistance: Value?,
+	--- 20 over the Abbe number.
+	dispersion: Value?,
+	--- Vec3f.
+	sheenColor: Value?,
+	sheenRoughness: Value?,
+	clearcoat: Value?,
+	clearcoatRoughness: Value?,
+	--- Vec3f, in world space. The base's normal map does not bend it.
+	clearcoatNormal: Value?,
+	iridescence: Value?,
+	iridescenceIor: Value?,
+	--- In nanometres.
+	iridescenceThickness: Value?,
+	anisotropy: Value?,
+	--- Vec3f: the unit direction in world space along which highlights stretch, at right angles to `normal`.
+	anisotropyDirection: Value?,
+	--- The share of the matte light that leaves by the other side.
+	diffuseTransmission: Value?,
+	--- Vec3f.
+	diffuseTransmissionColor: Value?,
 }
 
 --- A material where a ray ends.
@@ -75,24 +113,62 @@ function gltf.vertex(vertex: Values): (Value, Values)
 	return shader.viewProjection * position, varyings
 end
 
---- Samples one of the material's maps, with the UV set, transform and sampler that the file gives it.
---- `map` is `"baseColor"`, `"metallicRoughness"`, `"normal"`, `"occlusion"` or `"emissive"`.
-function gltf.sample(pixel: Values, map: string): Value
+local function mapCoordinates(pixel: Values, map: string): Value
 	local uv = if shader.material(`{map}UvSet`) > 0 then pixel.uv1 else pixel.uv
-	local placed = shader.material(`{map}Transform`) * shader.vec3(uv, 1)
-	return shader.material(`{map}Texture`):sample(placed.xy)
+	return (shader.material(`{map}Transform`) * shader.vec3(uv, 1)).xy
+end
+
+--- Samples one of the material's maps, with the UV set, transform and sampler that the file gives it. `map` is
+--- `"baseColor"`, `"metallicRoughness"`, `"normal"`, `"occlusion"`, `"emissive"`, or an extension's, as `"sheenColor"`.
+function gltf.sample(pixel: Values, map: string): Value
+	local uv = mapCoordinates(pixel, map)
+	return shader.material(`{map}Texture`):sample(uv)
 end
 
 -- Where a material comes from: the draw in a mesh pass, and the scene's tables at a hit.
-type Material = { factor: (name: string) -> Value, sample: (pixel: Values, map: string) -> Value }
+type Material = {
+	factor: (name: string) -> Value,
+	sample: (pixel: Values, map: string) -> Value,
+	-- These three serve the extensions.
+	hasLayer: (map: string) -> Value,
+	sampleLayer: (pixel: Values, map: string) -> Value,
+	model: () -> Value,
+}
 
-local function mappedNormal(pixel: Values, material: Material, normal: Value): Value
-	local texel = material.sample(pixel, "normal").xyz * 2 - 1
-	local tangent = normalizeOrZero(pixel.tangent.xyz)
-	local bitangent = shader.cross(normal, tangent) * pixel.tangent.w
-	return normalizeOrZero(
-		(tangent * texel.x + bitangent * texel.y) * material.factor("normalScale") + normal * texel.z
-	)
+local DRAWN: Material = {
+	factor = shader.material,
+	sample = gltf.sample,
+	hasLayer = function(map)
+		return shader.material(`{map}Layer`).x >= 0
+	end,
+	sampleLayer = function(pixel, map)
+		return require("@jess/materials").sampleLayer(map, mapCoordinates(pixel, map))
+	end,
+	model = function()
+		return shader.model
+	end,
+}
+
+local EXTENSIONS = {
+	"ior",
+	"specular",
+	"transmission",
+	"volume",
+	"dispersion",
+	"sheen",
+	"clearcoat",
+	"iridescence",
+	"anisotropy",
+	"diffuseTransmission",
+}
+
+local function sceneUsesExtensions(): boolean
+	for _, extension in EXTENSIONS do
+		if render.sceneUses(extension :: any) then
+			return true
+		end
+	end
+	return false
 end
 
 local function surfaceOf(pixel: Values, material: Material, frontFacing: Value): Surface
@@ -101,9 +177,13 @@ local function surfaceOf(pixel: Values, material: Material, frontFacing: Value):
 	local metallicRoughness = sample(pixel, "metallicRoughness")
 	local normal = normalizeOrZero(pixel.normal)
 	local side = if frontFacing then 1 else -1
-	return {
+	local bump = sample(pixel, "normal").xyz * 2 - 1
+	local tangent = normalizeOrZero(pixel.tangent.xyz)
+	local bitangent = shader.cross(normal, tangent) * pixel.tangent.w
+	local tilt = (tangent * bump.x + bitangent * bump.y) * factor("normalScale")
+	local surface: any = {
 		baseColor = shader.vec4(color.rgb, shader.mix(1, color.a, factor("blended"))),
-		normal = mappedNormal(pixel, material, normal) * side,
+		normal = normalizeOrZero(tilt + normal * bump.z) * side,
 		vertexNormal = normal * side,
 		metallic = metallicRoughness.b * factor("metallicFactor"),
 		roughness = metallicRoughness.g * factor("roughnessFactor"),
@@ -111,11 +191,25 @@ local function surfaceOf(pixel: Values, material: Material, frontFacing: Value):
 		occlusion = shader.mix(1, sample(pixel, "occlusion").r, factor("occlusionStrength")),
 		unlit = factor("unlit") > 0,
 	}
+	if sceneUsesExtensions() then
+		require("@jess/materials").extend(surface, {
+			factor = factor,
+			has = material.hasLayer,
+			sample = function(map: string)
+				return material.sampleLayer(pixel, map)
+			end,
+			model = material.model(),
+			tangent = tangent * side,
+			bitangent = bitangent * side,
+			normal = surface.vertexNormal,
+		})
+	end
+	return surface
 end
 
 --- The current material, from the varyings of `gltf.vertex`.
 function gltf.surface(pixel: Values): Surface
-	return surfaceOf(pixel, { factor = shader.material, sample = gltf.sample }, shader.frontFacing)
+	return surfaceOf(pixel, DRAWN, shader.frontFacing)
 end
 
 --- The material where a ray of `scene.trace` ends, in any stage. Maps are sampled at the mip `level`, or else at 0.
@@ -130,12 +224,20 @@ function gltf.surfaceAt(hit: any, level: Value?): HitSurface
 	local point = scene.interpolate(hit.barycentric, inWorld(corners[1]), inWorld(corners[2]), inWorld(corners[3]))
 
 	local row = scene.materials:load(object.material)
-	local material = {
-		factor = function(name: string)
+	local function sample(pixel: Values, map: string): Value
+		return scene.sample(row, map, pixel, level)
+	end
+	local material: Material = {
+		factor = function(name)
 			return row[name]
 		end,
-		sample = function(pixel: Values, map: string)
-			return scene.sample(row, map, pixel, level)
+		sample = sample,
+		hasLayer = function(map)
+			return row[`{map}Place`].x >= 0
+		end,
+		sampleLayer = sample,
+		model = function()
+			return object.model
 		end,
 	}
 	local surface: any = surfaceOf(point, material, hit.frontFacing)

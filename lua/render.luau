@@ -45,6 +45,8 @@ export type ObjectFilter = {
 	except: ObjectNames?,
 	--- What to choose among: `"all"` if there are `nodes` or `materials`, and otherwise `"opaque"`.
 	kind: DrawSet?,
+	--- If true, only the objects whose materials let light through, as glass does. If false, only the others.
+	transmissive: boolean?,
 }
 --- A glTF file that a mesh pass can draw in place of the scene.
 export type Model = { name: string }

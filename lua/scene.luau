@@ -40,6 +40,8 @@ export type Object = {
 	doubleSided: Value,
 	masked: Value,
 	blended: Value,
+	--- Whether its material lets light through, as glass does.
+	transmissive: Value,
 }
 
 --- A vertex in model space, as a mesh pass gets it.
@@ -80,6 +82,8 @@ export type RayOptions = {
 	maxDistance: Value?,
 	--- Which objects, as for a mesh pass's `draw`. It is `"opaque"` by default, which includes masked materials.
 	objects: ("opaque" | "blend" | "selected" | "all")?,
+	--- If true, only the objects whose materials let light through. If false, only the others.
+	transmissive: boolean?,
 	--- Which faces the ray passes through. It is `"material"` for `trace`, and `"none"` for `occluded`.
 	cull: ("material" | "back" | "front" | "none")?,
 	--- If false, masked materials are solid, and the ray needs no buffer but the tree.
@@ -107,7 +111,7 @@ scene.SPOT = 3
 local geometry, tree = shader.scene("geometry"), shader.scene("tree")
 
 -- The bits of an object's flags.
-local HIDDEN, SELECTED, DOUBLE_SIDED, MASKED, BLENDED = 1, 2, 4, 8, 16
+local HIDDEN, SELECTED, DOUBLE_SIDED, MASKED, BLENDED, TRANSMISSIVE = 1, 2, 4, 8, 16, 32
 
 local function has(flags: Value, bit: number): Value
 	return shader.bitAnd(flags, bit) ~= 0
@@ -119,6 +123,7 @@ function scene.object(objectId: Value): Object
 	object.hidden, object.selected = has(object.flags, HIDDEN), has(object.flags, SELECTED)
 	object.doubleSided = has(object.flags, DOUBLE_SIDED)
 	object.masked, object.blended = has(object.flags, MASKED), has(object.flags, BLENDED)
+	object.transmissive = has(object.flags, TRANSMISSIVE)
 	return object
 end
 
@@ -239,11 +244,13 @@ end
 --- Samples one map of a row of `scene.materials`, as `gltf.sample` does in a mesh pass. `point` has `uv` and `uv1`.
 --- `level` is the image's mip, and 0 by default. A missing map is white.
 function scene.sample(material: Values, map: string, point: Values, level: Value?): Value
-	if not ARRAYS[map] then
-		error(`a material has no map "{map}": expected baseColor, metallicRoughness, normal, occlusion or emissive`, 2)
+	local array = ARRAYS[map] or require("@jess/materials").ARRAYS[map]
+	if not array then
+		local expected = "baseColor, metallicRoughness, normal, occlusion, emissive, or an extension's map"
+		error(`a material has no map "{map}": expected {expected}`, 2)
 	end
 	local mip = shader.max(shader.float(level or 0), 0)
-	return sampleLayer(ARRAYS[map], material[`{map}Place`], material, map, point, mip)
+	return sampleLayer(array, material[`{map}Place`], material, map, point, mip)
 end
 
 local function isCutOut(materialRow: Value, triangleAddress: Value, weights: Value): Value
@@ -346,6 +353,10 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 		error(`objects must be "opaque", "blend", "selected" or "all", not "{options.objects}"`, 3)
 	elseif not shows then
 		error(`cull must be "material", "back", "front" or "none", not "{options.cull}"`, 3)
+	elseif type(options.transmissive) == "boolean" then
+		wanted = { wanted[1] + TRANSMISSIVE, wanted[2] + (if options.transmissive then TRANSMISSIVE else 0) }
+	elseif type(options.transmissive) ~= "nil" then
+		error(`transmissive must be true or false, not a {typeof(options.transmissive)}`, 3)
 	end
 	local from = shader.max(shader.float(options.minDistance or 0), 0)
 	local worldRay = newRay(origin, direction)
@@ -458,7 +469,7 @@ end
 function scene.trace(origin: Value, direction: Value, options: RayOptions?): Hit
 	checkVector("origin", origin)
 	checkVector("direction", direction)
-	local keys = { "minDistance", "maxDistance", "objects", "cull", "alphaMasks", "filter" }
+	local keys = { "minDistance", "maxDistance", "objects", "transmissive", "cull", "alphaMasks", "filter" }
 	return descend(origin, direction, render.checkOptions("trace", options, keys), false)
 end
 
@@ -467,7 +478,7 @@ end
 function scene.occluded(origin: Value, direction: Value, distance: Value?, options: RayOptions?): Value
 	checkVector("origin", origin)
 	checkVector("direction", direction)
-	local keys = { "minDistance", "objects", "cull", "alphaMasks", "filter" }
+	local keys = { "minDistance", "objects", "transmissive", "cull", "alphaMasks", "filter" }
 	local all: RayOptions = table.clone(render.checkOptions("occluded", options, keys))
 	all.maxDistance, all.cull = distance, all.cull or "none"
 	return descend(origin, direction, all, true).found

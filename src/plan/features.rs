@@ -17,6 +17,21 @@ pub(crate) const SCENE_FEATURES: &[&str] = &[
     "specular",
     "transmission",
     "volume",
+    // One for each map of an extension.
+    "anisotropyTexture",
+    "clearcoatTexture",
+    "clearcoatNormalTexture",
+    "clearcoatRoughnessTexture",
+    "diffuseTransmissionTexture",
+    "diffuseTransmissionColorTexture",
+    "iridescenceTexture",
+    "iridescenceThicknessTexture",
+    "sheenColorTexture",
+    "sheenRoughnessTexture",
+    "specularTexture",
+    "specularColorTexture",
+    "thicknessTexture",
+    "transmissionTexture",
 ];
 
 /// A set of the [`SCENE_FEATURES`]. A plan that is made for one set draws any scene that uses no more than that.

@@ -2,21 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::shader::Type;
+use super::{MaterialFactor, MaterialMap};
+use crate::shader::{Dimension, SampleKind, TextureType, Type};
 
 static SLOTS: LazyLock<Vec<(MaterialSlot, String, Type)>> = LazyLock::new(|| MaterialSlot::all().collect());
-
-/// One of a material's textures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum MaterialMap {
-    BaseColor,
-    MetallicRoughness,
-    Normal,
-    Occlusion,
-    Emissive,
-}
 
 /// A value or texture that each draw fills from its material. The factors mean what glTF's do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,12 +32,23 @@ pub enum MaterialSlot {
     Transform(MaterialMap),
     /// 0 for `uv` and 1 for `uv1`.
     UvSet(MaterialMap),
+    /// An extension's factor, which has its default where the material lacks the extension.
+    Factor(MaterialFactor),
+    /// The material's sRGB maps of extensions, as the layers of one array. A stage could not bind a texture for each.
+    ExtensionColorMaps,
+    /// The same of its linear maps.
+    ExtensionDataMaps,
+    /// For an extension's map: its layer in one of those arrays or -1, then 1 if it has mips, and its two wrap modes.
+    Layer(MaterialMap),
+    /// For an extension's map: its width and height, and then 1 if it is not filtered.
+    Size(MaterialMap),
 }
 
 impl MaterialSlot {
     /// Every slot, with its name and type.
     pub fn all() -> impl Iterator<Item = (Self, String, Type)> {
-        let factors = [
+        let array = Type::Texture(TextureType::new(Dimension::D2Array, SampleKind::Float));
+        let fixed = [
             (Self::BaseColorFactor, "baseColorFactor", Type::VEC4F),
             (Self::MetallicFactor, "metallicFactor", Type::FLOAT),
             (Self::RoughnessFactor, "roughnessFactor", Type::FLOAT),
@@ -58,22 +58,27 @@ impl MaterialSlot {
             (Self::AlphaCutoff, "alphaCutoff", Type::FLOAT),
             (Self::Blended, "blended", Type::FLOAT),
             (Self::Unlit, "unlit", Type::FLOAT),
+            (Self::ExtensionColorMaps, "extensionColorMaps", array),
+            (Self::ExtensionDataMaps, "extensionDataMaps", array),
         ];
-        let maps = [
-            (MaterialMap::BaseColor, "baseColor"),
-            (MaterialMap::MetallicRoughness, "metallicRoughness"),
-            (MaterialMap::Normal, "normal"),
-            (MaterialMap::Occlusion, "occlusion"),
-            (MaterialMap::Emissive, "emissive"),
-        ];
-        let of_map = |(map, name): (MaterialMap, &str)| {
-            [
-                (Self::Texture(map), format!("{name}Texture"), Type::TEXTURE_2D),
-                (Self::Transform(map), format!("{name}Transform"), Type::MAT3F),
-                (Self::UvSet(map), format!("{name}UvSet"), Type::FLOAT),
-            ]
+        let of_factor = |&factor: &MaterialFactor| {
+            let ty = if factor.default_value().len() == 3 { Type::VEC3F } else { Type::FLOAT };
+            (Self::Factor(factor), factor.name(), ty)
         };
-        factors.into_iter().map(|(slot, name, ty)| (slot, name.to_owned(), ty)).chain(maps.into_iter().flat_map(of_map))
+        let of_map = |&map: &MaterialMap| {
+            let common = [
+                (Self::Texture(map), "Texture", Type::TEXTURE_2D),
+                (Self::Transform(map), "Transform", Type::MAT3F),
+                (Self::UvSet(map), "UvSet", Type::FLOAT),
+            ];
+            let layered = map
+                .extension()
+                .map(|_| [(Self::Layer(map), "Layer", Type::VEC4F), (Self::Size(map), "Size", Type::VEC3F)]);
+            let slots = common.into_iter().chain(layered.into_iter().flatten());
+            slots.map(move |(slot, suffix, ty)| (slot, [map.name(), suffix].concat(), ty))
+        };
+        let named = fixed.into_iter().chain(MaterialFactor::ALL.iter().map(of_factor));
+        named.map(|(slot, name, ty)| (slot, name.to_owned(), ty)).chain(MaterialMap::ALL.iter().flat_map(of_map))
     }
 
     /// Its name and type.

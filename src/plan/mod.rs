@@ -6,6 +6,7 @@
 #[cfg(feature = "gpu")]
 mod answer;
 mod capabilities;
+mod extensions;
 #[cfg(any(feature = "lua", feature = "gpu"))]
 mod features;
 #[cfg(feature = "gpu")]
@@ -29,12 +30,15 @@ use std::sync::Arc;
 #[cfg(feature = "gpu")]
 pub(crate) use answer::{Answer, Circumstances};
 pub use capabilities::{Capabilities, FormatSupport};
+#[cfg(feature = "gpu")]
+pub(crate) use extensions::LARGEST_FACTOR;
+pub use extensions::{MaterialExtension, MaterialFactor, MaterialMap};
 #[cfg(feature = "lua")]
 pub(crate) use features::SCENE_FEATURES;
 #[cfg(any(feature = "lua", feature = "gpu"))]
 pub(crate) use features::SceneFeatures;
 pub use input_use::InputUse;
-pub use material::{MaterialMap, MaterialSlot};
+pub use material::MaterialSlot;
 pub(crate) use objects::MOST_INSTANCES;
 pub use objects::{ModelSource, ObjectFilter, ObjectNames};
 pub use pass::{Attachment, Input, PlanPass, Shader, Threads, Work};

@@ -7,7 +7,7 @@ use crate::source::SourceOrigin;
 /// The most copies of objects that one mesh pass draws. Each takes four bytes of GPU memory.
 pub(crate) const MOST_INSTANCES: u32 = 1 << 24;
 
-/// Narrows a mesh pass's objects by name. The default leaves none out.
+/// Narrows a mesh pass's objects by name or material. The default leaves none out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ObjectFilter {
@@ -15,6 +15,8 @@ pub struct ObjectFilter {
     pub include: Option<ObjectNames>,
     /// The objects to leave out, even if they are included.
     pub exclude: ObjectNames,
+    /// If it is set, only the objects whose materials let light through, or only the others.
+    pub transmissive: Option<bool>,
 }
 
 /// The objects that are under any of some nodes, with those that have any of some materials.

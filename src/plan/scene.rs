@@ -33,12 +33,15 @@ pub(crate) enum MapArray {
     Data,
     /// The alpha of masked materials, so that a ray that is not shaded needs no other image.
     Masks,
+    /// The extensions' maps are apart, so that they cost nothing where they are not read.
+    ExtensionColors,
+    ExtensionData,
 }
 
 const PREFIX: &str = "scene.";
 
 /// The tables that need no key, by their names after the prefix.
-pub(crate) const SCENE_TABLES: [(&str, SceneTable); 8] = [
+pub(crate) const SCENE_TABLES: [(&str, SceneTable); 10] = [
     ("objects", SceneTable::Rows(SceneRows::Objects)),
     ("materials", SceneTable::Rows(SceneRows::Materials)),
     ("lights", SceneTable::Rows(SceneRows::Lights)),
@@ -47,6 +50,8 @@ pub(crate) const SCENE_TABLES: [(&str, SceneTable); 8] = [
     ("colorMaps", SceneTable::Maps(MapArray::Colors)),
     ("dataMaps", SceneTable::Maps(MapArray::Data)),
     ("masks", SceneTable::Maps(MapArray::Masks)),
+    ("extensionColorMaps", SceneTable::Maps(MapArray::ExtensionColors)),
+    ("extensionDataMaps", SceneTable::Maps(MapArray::ExtensionData)),
 ];
 
 const OBJECT: [(&str, Type); 10] = [
@@ -94,16 +99,30 @@ impl MaterialField {
     pub fn all() -> impl Iterator<Item = (Self, String, Type)> {
         let of_slots = MaterialSlot::all().flat_map(|(slot, name, ty)| match slot {
             MaterialSlot::Texture(map) => {
-                let stem = name.trim_end_matches("Texture");
+                let stem = map.name();
                 vec![
                     (Self::Place(map), format!("{stem}Place"), Type::VEC4F),
                     (Self::Size(map), format!("{stem}Size"), Type::VEC3F),
                 ]
             }
+            // These describe a draw's own arrays.
+            MaterialSlot::ExtensionColorMaps | MaterialSlot::ExtensionDataMaps => Vec::new(),
+            MaterialSlot::Layer(_) | MaterialSlot::Size(_) => Vec::new(),
             _ => vec![(Self::Slot(slot), name, ty)],
         });
         let own = [(Self::DoubleSided, "doubleSided", Type::FLOAT), (Self::MaskPlace, "maskPlace", Type::VEC2F)];
         of_slots.chain(own.map(|(field, name, ty)| (field, name.to_owned(), ty)))
+    }
+
+    /// Whether it belongs to no extension.
+    pub fn is_core(self) -> bool {
+        match self {
+            Self::Slot(MaterialSlot::Factor(_)) => false,
+            Self::Slot(MaterialSlot::Transform(map) | MaterialSlot::UvSet(map))
+            | Self::Place(map)
+            | Self::Size(map) => map.extension().is_none(),
+            _ => true,
+        }
     }
 }
 
@@ -151,8 +170,8 @@ impl SceneTable {
     /// The format of its texels, if it is a texture.
     pub fn format(&self) -> TargetFormat {
         match self {
-            Self::Maps(MapArray::Colors) => TargetFormat::Rgba8UnormSrgb,
-            Self::Maps(MapArray::Data) => TargetFormat::Rgba8Unorm,
+            Self::Maps(MapArray::Colors | MapArray::ExtensionColors) => TargetFormat::Rgba8UnormSrgb,
+            Self::Maps(MapArray::Data | MapArray::ExtensionData) => TargetFormat::Rgba8Unorm,
             Self::Maps(MapArray::Masks) => TargetFormat::R8Unorm,
             _ => TargetFormat::R32Uint,
         }

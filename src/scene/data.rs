@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Mat4, Vec3};
 
+use super::material::Extras;
 use super::posed::Posing;
 use super::{Light, Names};
 use crate::shader::{Filter, Wrap};
@@ -106,6 +107,8 @@ pub enum AlphaMode {
 }
 
 /// A glTF metallic-roughness material. Colours are linear.
+///
+/// [`Material::set_factor`] and [`Material::set_texture`] add what glTF's extensions have, such as sheen.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -125,6 +128,7 @@ pub struct Material {
     pub normal_texture: Option<Texture>,
     pub occlusion_texture: Option<Texture>,
     pub emissive_texture: Option<Texture>,
+    pub(super) extras: Option<Arc<Extras>>,
 }
 
 impl Default for Material {
@@ -145,6 +149,7 @@ impl Default for Material {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            extras: None,
         }
     }
 }

@@ -14,7 +14,7 @@ impl Scene {
 
 impl Material {
     fn features(&self) -> SceneFeatures {
-        feature("blend", self.alpha == AlphaMode::Blend)
+        feature("blend", self.alpha == AlphaMode::Blend) | self.extension_features()
     }
 }
 

@@ -28,6 +28,7 @@ mod features;
 mod files;
 mod gltf;
 mod light;
+mod material;
 mod model;
 mod morph;
 mod names;
@@ -43,6 +44,7 @@ pub use glam;
 
 pub(crate) use self::gltf::Pack;
 pub use self::gltf::{ModelLoader, Progress};
+pub use crate::plan::{MaterialExtension, MaterialFactor, MaterialMap};
 pub use camera::{Camera, View};
 pub use data::*;
 pub use decode::ColorSpace;

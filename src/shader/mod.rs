@@ -37,6 +37,7 @@ mod error;
 mod evaluate;
 mod expression;
 mod few;
+mod fields;
 mod fold;
 mod formula;
 mod hash;

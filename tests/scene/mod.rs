@@ -5,6 +5,7 @@ pub mod builder;
 mod camera;
 pub mod conformance;
 mod damage;
+mod extensions;
 mod float_images;
 mod fuzz;
 mod geometry;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
+use super::convert::SamplerState;
 use super::{Device, lock};
 use crate::shader::Sampler;
 
@@ -17,6 +18,8 @@ pub(crate) enum Filler {
     HalveOdd,
     /// The same, with each colour weighted by its alpha.
     HalveByAlpha,
+    /// The whole source over the whole target, through a sampler. A target of one channel gets the alpha.
+    Stretch,
 }
 
 #[derive(Default)]
@@ -35,11 +38,31 @@ pub(crate) struct Fill {
 
 impl Fill {
     pub fn new(device: &Device, filler: Filler, source: &wgpu::TextureView, format: wgpu::TextureFormat) -> Self {
+        Self::sampling(device, filler, source, (filler == Filler::HalveEven).then(|| Sampler::default().into()), format)
+    }
+
+    /// A [`Filler::Stretch`].
+    pub fn stretching(
+        device: &Device,
+        source: &wgpu::TextureView,
+        sampler: SamplerState,
+        format: wgpu::TextureFormat,
+    ) -> Self {
+        Self::sampling(device, Filler::Stretch, source, Some(sampler), format)
+    }
+
+    fn sampling(
+        device: &Device,
+        filler: Filler,
+        source: &wgpu::TextureView,
+        sampler: Option<SamplerState>,
+        format: wgpu::TextureFormat,
+    ) -> Self {
         let mut fillers = lock(&device.utilities.fillers);
         let pipeline = fillers.entry((filler, format)).or_insert_with(|| filler.pipeline(device, format)).clone();
-        let bilinear = (filler == Filler::HalveEven).then(|| device.sampler(Sampler::default().into()));
+        let sampler = sampler.map(|state| device.sampler(state));
         let resources = std::iter::once((0, wgpu::BindingResource::TextureView(source)))
-            .chain(bilinear.as_ref().map(|sampler| (1, wgpu::BindingResource::Sampler(sampler))));
+            .chain(sampler.as_ref().map(|sampler| (1, wgpu::BindingResource::Sampler(sampler))));
         Self { source: device.create_bind_group("fill", &pipeline.get_bind_group_layout(0), resources), pipeline }
     }
 
@@ -59,6 +82,10 @@ impl Filler {
             Self::HalveEven => ("halve_even", "texture_2d", include_str!("mips.wgsl")),
             Self::HalveOdd => ("halve_odd", "texture_2d", include_str!("mips.wgsl")),
             Self::HalveByAlpha => ("halve_by_alpha", "texture_2d", include_str!("mips.wgsl")),
+            Self::Stretch => {
+                let entry = if format.components() == 1 { "alpha" } else { "color" };
+                return covering_pipeline(device, &module(device, include_str!("stretch.wgsl")), entry, format);
+            }
         };
         let scalar = if format.sample_type(None, None) == Some(wgpu::TextureSampleType::Uint) { "u32" } else { "f32" };
         let common = include_str!("utility.wgsl");

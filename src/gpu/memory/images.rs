@@ -8,6 +8,7 @@ use half::f16;
 use wgpu::TextureUsages;
 
 use super::Bytes;
+use super::stacks::StackCache;
 use crate::gpu::device::convert::texture_format;
 use crate::gpu::device::utility::{Fill, Filler};
 use crate::gpu::device::{Device, lock, unique, utility};
@@ -37,11 +38,16 @@ pub(crate) enum Alpha {
 
 /// Textures by the address of their image. A texture keeps its image alive, so no other image can get that address.
 #[derive(Default)]
-pub(crate) struct ImageCache(Mutex<HashMap<(usize, Alpha), Weak<GpuImage>>>);
+pub(crate) struct ImageCache {
+    images: Mutex<HashMap<(usize, Alpha), Weak<GpuImage>>>,
+    pub(super) stacks: StackCache,
+}
 
 pub(crate) struct GpuImage {
     pub id: u64,
     pub source: Arc<Image>,
+    /// For an array, the images of the layers after the first, which it has to keep alive too.
+    _further_sources: Vec<Arc<Image>>,
     texture: wgpu::Texture,
     alpha: Alpha,
     /// Mips are made at the first use. Making them submits work, and only the thread that draws may submit.
@@ -51,15 +57,16 @@ pub(crate) struct GpuImage {
 impl ImageCache {
     pub(crate) fn get(&self, device: &Device, image: &Arc<Image>, alpha: Alpha) -> Result<Arc<GpuImage>, Diagnostic> {
         let key = (Arc::as_ptr(image).addr(), alpha);
-        if let Some(uploaded) = lock(&self.0).get(&key).and_then(Weak::upgrade) {
+        if let Some(uploaded) = lock(&self.images).get(&key).and_then(Weak::upgrade) {
             return Ok(uploaded);
         }
         check_image(device, image)?;
         let texture =
             device.guard(format_args!("image \"{}\"", image.name), || upload(device, &filterable(device, image)))?;
         let has_mips = Mutex::new(texture.mip_level_count() == 1);
-        let uploaded = Arc::new(GpuImage { id: unique(), source: Arc::clone(image), texture, alpha, has_mips });
-        let mut cache = lock(&self.0);
+        let (id, source) = (unique(), Arc::clone(image));
+        let uploaded = Arc::new(GpuImage { id, source, _further_sources: Vec::new(), texture, alpha, has_mips });
+        let mut cache = lock(&self.images);
         cache.retain(|_, image| image.strong_count() > 0);
         cache.insert(key, Arc::downgrade(&uploaded));
         Ok(uploaded)
@@ -133,6 +140,12 @@ pub(crate) fn image_bytes<'a>(images: impl IntoIterator<Item = &'a Arc<Image>>) 
 }
 
 impl GpuImage {
+    /// An array whose mips have all been filled, from one image or more.
+    pub(super) fn of_layers(texture: wgpu::Texture, images: Vec<&Arc<Image>>) -> Self {
+        let (source, _further_sources) = (images[0].clone(), images[1..].iter().copied().cloned().collect());
+        Self { id: unique(), source, _further_sources, texture, alpha: Alpha::Data, has_mips: Mutex::new(true) }
+    }
+
     /// A view of all its mips, which the first call makes and submits.
     pub fn view(
         &self,

@@ -8,6 +8,7 @@ mod pixels;
 pub(super) mod readback;
 #[cfg(feature = "viewer")]
 pub(super) mod saved;
+pub(super) mod stacks;
 pub(super) mod transfer;
 
 pub(crate) use object::{Bytes, Memory, MemoryRequest, Object, Target, texture_usages};

@@ -1,4 +1,4 @@
-//! Narrows a mesh pass's objects by name, and repeats each for its `instances`.
+//! Narrows a mesh pass's objects by name or material, and repeats each for its `instances`.
 
 use std::ops::Range;
 
@@ -27,7 +27,12 @@ impl Choice {
         let (order, filter) = (&scene.order, &pass.filter);
         let (included, excluded) =
             (filter.include.as_ref().map(|names| named(scene, names)), named(scene, &filter.exclude));
-        let passes = |object: usize| included.as_ref().is_none_or(|included| included[object]) && !excluded[object];
+        let material = |object: usize| &scene.materials[scene.objects.placed[object].material as usize];
+        let passes = |object: usize| {
+            included.as_ref().is_none_or(|included| included[object])
+                && !excluded[object]
+                && filter.transmissive.is_none_or(|wanted| material(object).is_transmissive() == wanted)
+        };
         let passes_filter: Vec<_> = order.objects.iter().map(|&object| passes(object as usize)).collect();
 
         let ranks: Vec<u32> = match set {

@@ -13,23 +13,16 @@ use super::order::Batch;
 use crate::gpu::device::Device;
 use crate::gpu::device::convert::SamplerState;
 use crate::gpu::memory::images::{Alpha, FLAT_NORMAL, GpuImage, ImageCache, WHITE};
+use crate::gpu::memory::stacks::Stack;
 use crate::gpu::pipeline::{BoundResource, Coverage};
-use crate::plan::{MaterialMap, MaterialSlot};
+use crate::plan::{MaterialFactor, MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Image, Material, Texture};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind, Stages, UniformBlock, WgslModule};
-use crate::shader::{Constant, Sampler};
+use crate::shader::{Constant, Filter, Sampler, Wrap};
 use crate::source::Diagnostic;
 
 /// For textures seen at a slant. A software adapter is too slow for any.
 const ANISOTROPY: u16 = 8;
-
-const MAPS: [MaterialMap; 5] = [
-    MaterialMap::BaseColor,
-    MaterialMap::MetallicRoughness,
-    MaterialMap::Normal,
-    MaterialMap::Occlusion,
-    MaterialMap::Emissive,
-];
 
 /// What one binding takes from a material. Equal inputs have equal layouts.
 #[derive(Clone, PartialEq)]
@@ -47,13 +40,21 @@ enum InputKind {
     Texture(MaterialMap),
     /// The program's own state, or else that of the map's texture.
     Sampler(Option<Sampler>, MaterialMap),
+    /// The array of the extensions' sRGB maps, or of their linear ones.
+    Stack {
+        srgb: bool,
+    },
+    /// The program's own state, or else one that repeats.
+    StackSampler(Option<Sampler>),
 }
 
 /// The bindings of a module's material group, by number.
 pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
     let slot = |name: &str| MaterialSlot::from_name(name).map(|(slot, _)| slot);
-    let map = |binding: &Binding| match slot(&binding.name)? {
-        MaterialSlot::Texture(map) => Some(map),
+    let texture = |binding: &Binding| match slot(&binding.name)? {
+        MaterialSlot::Texture(map) => Some(InputKind::Texture(map)),
+        MaterialSlot::ExtensionColorMaps => Some(InputKind::Stack { srgb: true }),
+        MaterialSlot::ExtensionDataMaps => Some(InputKind::Stack { srgb: false }),
         _ => None,
     };
     let members = |block: &UniformBlock| {
@@ -65,10 +66,14 @@ pub(super) fn inputs(module: &WgslModule) -> Vec<(u32, MaterialInput)> {
         }
         BindingKind::MaterialTable(row) => Some(InputKind::Table(row.size as usize, members(row))),
         BindingKind::Sampler { state, textures } => {
-            let sampled = module.bindings.iter().filter(|it| textures.contains(&(it.group, it.binding))).find_map(map);
-            Some(InputKind::Sampler(*state, sampled.unwrap_or(MaterialMap::BaseColor)))
+            let mut sampled = module.bindings.iter().filter(|it| textures.contains(&(it.group, it.binding)));
+            Some(match sampled.find_map(texture) {
+                Some(InputKind::Stack { .. }) => InputKind::StackSampler(*state),
+                Some(InputKind::Texture(map)) => InputKind::Sampler(*state, map),
+                _ => InputKind::Sampler(*state, MaterialMap::BaseColor),
+            })
         }
-        _ => map(binding).map(InputKind::Texture),
+        _ => texture(binding),
     };
     let group = module.bindings.iter().filter(|binding| binding.group == BindGroup::Material);
     group.filter_map(|it| Some((it.binding, MaterialInput { stages: it.stages, kind: kind(it)? }))).collect()
@@ -84,8 +89,9 @@ pub(super) fn leaders(materials: &[Material]) -> Vec<u32> {
     let state = |it: &Texture| (Arc::as_ptr(&it.image), it.magnify, it.minify, it.mip, it.wrap);
     let mut first = HashMap::new();
     let leader = |(position, material): (u32, &Material)| {
-        let textures = MAPS.map(|map| texture(material, map).map(state));
-        *first.entry((Coverage::of(material) as u8, textures)).or_insert(position)
+        let core = MaterialMap::CORE.map(|map| material.texture(map).map(state));
+        let others = Vec::from_iter(material.extension_textures().map(|(map, texture)| (map, state(texture))));
+        *first.entry((Coverage::of(material) as u8, core, others)).or_insert(position)
     };
     (0..).zip(materials).map(leader).collect()
 }
@@ -99,13 +105,36 @@ pub(super) fn table(materials: &[Material], members: &[(usize, MaterialSlot)], s
     bytes
 }
 
+/// A material's sRGB or linear maps of extensions.
+fn stack(material: &Material, srgb: bool) -> Stack<'_> {
+    Stack::new(material.extension_textures().filter(|(map, _)| map.is_srgb() == srgb).map(|(_, texture)| texture))
+}
+
 impl MaterialInput {
+    /// The image that it binds, if it is one map.
     pub fn image<'a>(&self, material: &'a Material) -> Option<(&'a Arc<Image>, Alpha)> {
         let InputKind::Texture(map) = self.kind else { return None };
-        let missing: &Arc<Image> = if map == MaterialMap::Normal { &FLAT_NORMAL } else { &WHITE };
+        let is_normal = matches!(map, MaterialMap::Normal | MaterialMap::ClearcoatNormal);
+        let missing: &Arc<Image> = if is_normal { &FLAT_NORMAL } else { &WHITE };
         let has_coverage = map == MaterialMap::BaseColor && material.alpha != AlphaMode::Opaque;
         let alpha = if has_coverage { Alpha::Coverage } else { Alpha::Data };
-        Some(texture(material, map).map_or((missing, Alpha::Data), |texture| (&texture.image, alpha)))
+        Some(material.texture(map).map_or((missing, Alpha::Data), |texture| (&texture.image, alpha)))
+    }
+
+    /// The layers that it binds, if it is an array.
+    pub fn stack<'a>(&self, material: &'a Material) -> Option<Stack<'a>> {
+        let InputKind::Stack { srgb } = self.kind else { return None };
+        Some(stack(material, srgb))
+    }
+
+    fn upload(
+        &self,
+        device: &Device,
+        cache: &ImageCache,
+        material: &Material,
+    ) -> Option<Result<Arc<GpuImage>, Diagnostic>> {
+        let image = self.image(material).map(|(image, alpha)| cache.get(device, image, alpha));
+        image.or_else(|| Some(self.stack(material)?.upload(device, cache)))
     }
 }
 
@@ -243,14 +272,11 @@ impl MaterialGroups {
         offset: usize,
         known: Option<Group>,
     ) -> Result<Group, Diagnostic> {
-        let images = self
-            .inputs
-            .iter()
-            .filter_map(|(_, input)| input.image(material))
-            .map(|(image, alpha)| cache.get(device, image, alpha));
+        let images = self.inputs.iter().filter_map(|(_, input)| input.upload(device, cache, material));
         let images = images.collect::<Result<Vec<_>, _>>()?;
         let samplers = self.inputs.iter().filter_map(|(_, input)| match input.kind {
-            InputKind::Sampler(state, map) => Some(sampler(device, state, texture(material, map))),
+            InputKind::Sampler(state, map) => Some(sampler(device, state, material.texture(map))),
+            InputKind::StackSampler(state) => Some(state.unwrap_or_else(|| repeating(device)).into()),
             _ => None,
         });
         let samplers: Vec<_> = samplers.collect();
@@ -259,20 +285,19 @@ impl MaterialGroups {
             return Ok(known);
         }
         let (mut next_image, mut next_sampler, mut resources) = (images.iter(), samplers.iter(), Vec::new());
+        let mut next_view =
+            |dimension| next_image.next().map(|it| it.view(device, dimension).map(BoundResource::View)).transpose();
         for (binding, input) in &self.inputs {
             let resource = match input.kind {
                 InputKind::Block(size, _) => {
                     self.blocks.get().map(|it| BoundResource::Buffer(it.clone(), Some(offset..offset + size)))
                 }
                 InputKind::Table(..) => self.blocks.get().map(|it| BoundResource::Buffer(it.clone(), None)),
-                InputKind::Sampler(..) => {
+                InputKind::Sampler(..) | InputKind::StackSampler(_) => {
                     next_sampler.next().map(|&state| BoundResource::Sampler(device.sampler(state)))
                 }
-                InputKind::Texture(_) => next_image
-                    .next()
-                    .map(|it| it.view(device, wgpu::TextureViewDimension::D2))
-                    .transpose()?
-                    .map(BoundResource::View),
+                InputKind::Texture(_) => next_view(wgpu::TextureViewDimension::D2)?,
+                InputKind::Stack { .. } => next_view(wgpu::TextureViewDimension::D2Array)?,
             };
             resources.extend(resource.map(|resource| (*binding, resource)));
         }
@@ -284,19 +309,23 @@ impl MaterialGroups {
 fn sampler(device: &Device, state: Option<Sampler>, texture: Option<&Texture>) -> SamplerState {
     let (None, Some(texture)) = (state, texture) else { return state.unwrap_or_default().into() };
     let [across, down] = texture.wrap;
-    let anisotropy = if device.has_anisotropy() { ANISOTROPY } else { 1 };
-    let base = Sampler { filter: texture.magnify, wrap: [across, down, down], compare: None, anisotropy };
+    let base = Sampler { filter: texture.magnify, wrap: [across, down, down], ..repeating(device) };
     SamplerState { base, minify: texture.minify, mip: texture.mip }
 }
 
-pub(super) fn texture(material: &Material, map: MaterialMap) -> Option<&Texture> {
-    match map {
-        MaterialMap::BaseColor => material.base_color_texture.as_ref(),
-        MaterialMap::MetallicRoughness => material.metallic_roughness_texture.as_ref(),
-        MaterialMap::Normal => material.normal_texture.as_ref(),
-        MaterialMap::Occlusion => material.occlusion_texture.as_ref(),
-        MaterialMap::Emissive => material.emissive_texture.as_ref(),
-    }
+/// glTF's default sampler.
+fn repeating(device: &Device) -> Sampler {
+    let anisotropy = if device.has_anisotropy() { ANISOTROPY } else { 1 };
+    Sampler { filter: Filter::Linear, wrap: [Wrap::Repeat; 3], compare: None, anisotropy }
+}
+
+/// How a texture wraps across and down, in the numbers that shaders and built files know.
+pub(super) fn wrap_modes(texture: &Texture) -> [f32; 2] {
+    texture.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 0.0,
+        Wrap::Clamp => 1.0,
+        Wrap::Mirror => 2.0,
+    })
 }
 
 pub(super) fn value(material: &Material, slot: MaterialSlot) -> Constant {
@@ -311,16 +340,31 @@ pub(super) fn value(material: &Material, slot: MaterialSlot) -> Constant {
         MaterialSlot::Blended => f32::from(material.alpha == AlphaMode::Blend).into(),
         MaterialSlot::Unlit => f32::from(material.unlit).into(),
         MaterialSlot::Transform(map) => {
-            texture(material, map).map_or(Mat3::IDENTITY, |texture| texture.transform).to_cols_array_2d().into()
+            material.texture(map).map_or(Mat3::IDENTITY, |texture| texture.transform).to_cols_array_2d().into()
         }
-        MaterialSlot::UvSet(map) => texture(material, map).map_or(0.0, |texture| texture.uv_set as f32).into(),
-        MaterialSlot::Texture(_) => 0f32.into(),
+        MaterialSlot::UvSet(map) => material.texture(map).map_or(0.0, |texture| texture.uv_set as f32).into(),
+        MaterialSlot::Factor(MaterialFactor::ClearcoatNormalScale)
+            if material.texture(MaterialMap::ClearcoatNormal).is_none() =>
+        {
+            0f32.into()
+        }
+        MaterialSlot::Factor(factor) => match *material.factor(factor) {
+            [red, green, blue] => [red, green, blue].into(),
+            ref number => number[0].into(),
+        },
+        MaterialSlot::Layer(map) => layer(material, map).unwrap_or([-1.0, 0.0, 0.0, 0.0]).into(),
+        MaterialSlot::Size(map) => material.texture(map).map_or([1.0, 1.0, 0.0], size).into(),
+        MaterialSlot::Texture(_) | MaterialSlot::ExtensionColorMaps | MaterialSlot::ExtensionDataMaps => 0f32.into(),
     }
 }
 
-/// `==`, but with images compared by address, so that it never reads their pixels.
-pub(super) fn is_same(old: &Material, new: &Material) -> bool {
-    let address = |material, map| texture(material, map).map(|texture| Arc::as_ptr(&texture.image));
-    // `Arc` skips the comparison of contents at one address.
-    MAPS.into_iter().all(|map| address(old, map) == address(new, map)) && old == new
+fn layer(material: &Material, map: MaterialMap) -> Option<[f32; 4]> {
+    let texture = material.texture(map)?;
+    let (layer, [across, down]) = (stack(material, map.is_srgb()).layer_of(texture)?, wrap_modes(texture));
+    Some([layer as f32, f32::from(texture.mip.is_some()), across, down])
+}
+
+fn size(texture: &Texture) -> [f32; 3] {
+    let [width, height] = texture.image.size.map(|side| side as f32);
+    [width, height, f32::from(texture.magnify == Filter::Nearest)]
 }

@@ -115,7 +115,7 @@ impl GpuScene {
         let same_meshes = self.meshes.iter().map(Arc::as_ptr).eq(meshes.clone().map(Arc::as_ptr));
         let same_shapes = !self.poses.set(scene, &mut self.streams) && same_meshes;
         let same_materials = self.materials.len() == scene.materials.len()
-            && self.materials.iter().zip(&scene.materials).all(|(old, new)| materials::is_same(old, new));
+            && self.materials.iter().zip(&scene.materials).all(|(old, new)| old.is_same(new));
         self.set_lights_and_names(scene);
         let mut keeps_order = !objects.restructured;
         if !same_meshes {
@@ -196,7 +196,7 @@ impl GpuScene {
         if !needs.draws {
             return 0;
         }
-        let images = image_bytes(needs.images(&self.materials));
+        let images = image_bytes(needs.images(&self.materials)) + needs.stack_bytes(&self.materials);
         let meshes = streams::bytes(&self.meshes, &needs.streams) + self.poses.bytes(&needs.streams);
         images + meshes + objects::bytes(self.objects.placed.len())
     }

@@ -1,9 +1,10 @@
 //! What a plan's mesh passes read of any scene. Nothing else is uploaded.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::materials;
-use super::materials::MaterialNeed;
+use super::materials::{MaterialInput, MaterialNeed};
 use crate::gpu::device::{Device, lock};
 use crate::gpu::memory::images::{Alpha, GpuImage, ImageCache, check_image_memory};
 use crate::gpu::pipeline::{Coverage, Program, StreamKey};
@@ -71,10 +72,24 @@ impl SceneNeeds {
         self.sampled(materials).map(|(image, _)| image)
     }
 
+    /// The GPU memory of the arrays that some of those images are copied into.
+    pub(super) fn stack_bytes(&self, materials: &[Material]) -> u64 {
+        let stacks = self.bound(materials).filter_map(|(input, material)| input.stack(material));
+        stacks.map(|stack| (stack.key(), stack.bytes())).collect::<HashMap<_, _>>().into_values().sum()
+    }
+
     fn sampled<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = (&'a Arc<Image>, Alpha)> {
+        self.bound(materials).flat_map(|(input, material)| {
+            let layers = input.stack(material).map(|stack| stack.images()).unwrap_or_default();
+            input.image(material).into_iter().chain(layers.into_iter().map(|image| (image, Alpha::Data)))
+        })
+    }
+
+    /// Each binding, with each material that fills it.
+    fn bound<'a>(&'a self, materials: &'a [Material]) -> impl Iterator<Item = (&'a MaterialInput, &'a Material)> {
         self.materials.iter().flat_map(move |need| {
             let drawn = materials.iter().filter(|material| need.draws(material));
-            drawn.flat_map(|material| need.inputs.iter().filter_map(|(_, input)| input.image(material)))
+            drawn.flat_map(|material| need.inputs.iter().map(move |(_, input)| (input, material)))
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::technique::PassSpec;
 const DRAW_SETS: &[(&str, DrawSet)] =
     &[("opaque", DrawSet::Opaque), ("blend", DrawSet::Blend), ("selected", DrawSet::Selected), ("all", DrawSet::All)];
 
-const DRAW_KEYS: &[&str] = &["nodes", "materials", "except", "kind"];
+const DRAW_KEYS: &[&str] = &["nodes", "materials", "except", "kind", "transmissive"];
 const NAME_KEYS: &[&str] = &["nodes", "materials"];
 
 struct ModelHandle(Arc<ModelSource>);
@@ -76,6 +76,7 @@ fn read_filter(lua: &Lua, pass: &Spec) -> Result<ObjectFilter> {
     Ok(ObjectFilter {
         include: includes(&spec).then(|| read_names(lua, &spec)).transpose()?,
         exclude: read_names(lua, &Spec::new(lua, &spec.label("except"), &spec.value("except"), NAME_KEYS)?)?,
+        transmissive: spec.get("transmissive")?,
     })
 }
 
@@ -102,6 +103,7 @@ pub(super) fn draw_value(lua: &Lua, set: DrawSet, filter: &ObjectFilter) -> Resu
     }
     let table = filter.include.as_ref().map_or_else(|| lua.create_table(), |names| names_table(lua, names))?;
     table.raw_set("kind", kind)?;
+    table.raw_set("transmissive", filter.transmissive)?;
     table.raw_set("except", names_table(lua, &filter.exclude)?)?;
     Ok(Value::Table(table))
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::faults::{Result, invalid};
+use super::materials::is_material_extension;
 
 const EXTENSIONS: [&str; 9] = [
     "EXT_mesh_gpu_instancing",
@@ -91,6 +92,6 @@ fn check_version(json: &Value) -> Result<()> {
 /// The names in a list of extensions that jess lacks, joined by commas.
 fn unsupported(list: &Value) -> Option<String> {
     let names = list.as_array()?.iter().filter_map(Value::as_str);
-    let names: Vec<_> = names.filter(|name| !EXTENSIONS.contains(name)).collect();
+    let names: Vec<_> = names.filter(|name| !EXTENSIONS.contains(name) && !is_material_extension(name)).collect();
     (!names.is_empty()).then(|| names.join(", "))
 }

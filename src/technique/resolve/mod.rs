@@ -7,6 +7,7 @@ mod copies;
 mod geometry;
 mod intercept;
 mod locations;
+mod material_rows;
 mod model_ids;
 mod once;
 mod output;
@@ -42,6 +43,9 @@ pub(super) fn resolve(
     let (locations, resources) = Locations::new(technique);
     let passes = passes::of_passes(&locations, &order, errors);
     let mut resolved = ResolvedTechnique { name: technique.name().to_owned(), resources, passes };
+    if errors.is_empty() {
+        material_rows::narrow(&mut resolved);
+    }
 
     let mut replaced = intercept::collect(&locations, errors);
     unattached::attach_stand_ins(technique, &mut resolved);

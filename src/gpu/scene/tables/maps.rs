@@ -9,14 +9,15 @@ use std::sync::Arc;
 use wgpu::TextureUsages;
 
 use super::store::Store;
-use crate::gpu::device::convert::{SamplerState, texture_format};
+use crate::gpu::device::convert::texture_format;
 use crate::gpu::device::{Device, convert, utility};
 use crate::gpu::memory::images::{Alpha, ImageCache};
-use crate::gpu::scene::materials::texture;
+use crate::gpu::memory::stacks::stretch;
+use crate::gpu::scene::materials::wrap_modes;
+use crate::plan::MaterialMap;
 use crate::plan::scene::{MapArray, SceneTable};
-use crate::plan::{MaterialMap, MaterialSlot};
 use crate::scene::{AlphaMode, Material, Texture};
-use crate::shader::{Filter, Sampler, Wrap};
+use crate::shader::Filter;
 use crate::source::{Code, Diagnostic};
 
 const LARGEST_SIDE: u32 = 2048;
@@ -33,7 +34,12 @@ pub(super) struct Layers {
 }
 
 fn array_of(map: MaterialMap) -> MapArray {
-    if matches!(map, MaterialMap::BaseColor | MaterialMap::Emissive) { MapArray::Colors } else { MapArray::Data }
+    match (map.extension(), map.is_srgb()) {
+        (None, true) => MapArray::Colors,
+        (None, false) => MapArray::Data,
+        (Some(_), true) => MapArray::ExtensionColors,
+        (Some(_), false) => MapArray::ExtensionData,
+    }
 }
 
 /// A material's map, if it has one that belongs in an array, and what its alpha means.
@@ -43,7 +49,7 @@ fn member(material: &Material, map: MaterialMap, array: MapArray) -> Option<(&Te
         _ => array == array_of(map),
     };
     let has_coverage = map == MaterialMap::BaseColor && material.alpha != AlphaMode::Opaque;
-    Some((texture(material, map).filter(|_| belongs)?, if has_coverage { Alpha::Coverage } else { Alpha::Data }))
+    Some((belongs.then(|| material.texture(map))??, if has_coverage { Alpha::Coverage } else { Alpha::Data }))
 }
 
 fn key((texture, alpha): (&Texture, Alpha)) -> (usize, Alpha) {
@@ -58,9 +64,8 @@ fn own_side(texture: &Texture) -> u32 {
 
 impl Layers {
     pub fn of(materials: &[Material], array: MapArray) -> Self {
-        let maps: Vec<_> = MaterialSlot::all()
-            .filter_map(|(slot, ..)| if let MaterialSlot::Texture(map) = slot { Some(map) } else { None })
-            .collect();
+        let may_belong = |&map: &MaterialMap| array == MapArray::Masks || array == array_of(map);
+        let maps: Vec<_> = MaterialMap::ALL.iter().copied().filter(may_belong).collect();
         let mut all = Self { array, layers: Vec::new(), positions: HashMap::new(), side: 1 };
         for material in materials {
             for (texture, alpha) in maps.iter().filter_map(|&map| member(material, map, array)) {
@@ -113,70 +118,41 @@ impl Layers {
             ..utility::flat_texture("", [1, 1], format, usage)
         };
         let array = store.texture(device, descriptor)?;
-        if self.layers.is_empty() {
-            return Ok(());
-        }
-        let entry = if self.array == MapArray::Masks { "alpha" } else { "color" };
-        let pipeline =
-            utility::covering_pipeline(device, &utility::module(device, include_str!("maps.wgsl")), entry, format);
         for (layer, (texture, alpha)) in (0..).zip(&self.layers) {
-            let source = images.get(device, &texture.image, *alpha)?.view(device, wgpu::TextureViewDimension::D2)?;
-            let [across, down] = texture.wrap;
-            let base = Sampler { filter: texture.magnify, wrap: [across, down, down], ..Sampler::default() };
-            let sampler = device.sampler(SamplerState { base, minify: Filter::Linear, mip: Some(Filter::Linear) });
-            let resources =
-                [(0, wgpu::BindingResource::TextureView(&source)), (1, wgpu::BindingResource::Sampler(&sampler))];
-            let group = device.create_bind_group("maps", &pipeline.get_bind_group_layout(0), resources);
-            device.run("the scene's maps", |encoder| {
-                for mip in self.own_mip(texture).max(0) as u32..array.mip_level_count() {
-                    let mut pass =
-                        utility::begin_pass(encoder, "maps", &array.create_view(&utility::flat_view(mip, layer)));
-                    pass.set_pipeline(&pipeline);
-                    pass.set_bind_group(0, &group, &[]);
-                    pass.draw(0..3, 0..1);
-                }
-            })?;
+            let image = images.get(device, &texture.image, *alpha)?;
+            stretch(device, &image, texture, array, layer, self.own_mip(texture).max(0) as u32)?;
         }
         Ok(())
     }
 }
 
 /// Where every map of some materials lies, as their table says it.
-pub(super) struct Places {
-    colors: Layers,
-    data: Layers,
-    masks: Layers,
-}
+pub(super) struct Places([Layers; 5]);
 
 impl Places {
     pub fn of(materials: &[Material]) -> Self {
-        let [colors, data, masks] =
-            [MapArray::Colors, MapArray::Data, MapArray::Masks].map(|array| Layers::of(materials, array));
-        Self { colors, data, masks }
+        use MapArray::{Colors, Data, ExtensionColors, ExtensionData, Masks};
+        // In the order of the enum, which indexes them.
+        Self([Colors, Data, Masks, ExtensionColors, ExtensionData].map(|array| Layers::of(materials, array)))
     }
 
-    fn layers(&self, map: MaterialMap) -> &Layers {
-        if array_of(map) == MapArray::Colors { &self.colors } else { &self.data }
+    fn layers(&self, array: MapArray) -> &Layers {
+        &self.0[array as usize]
     }
 
     pub fn place(&self, material: &Material, map: MaterialMap) -> [f32; 4] {
-        let [layer, mip] = self.layers(map).place(material, map);
-        let [across, down] =
-            texture(material, map).map_or([Wrap::Repeat; 2], |texture| texture.wrap).map(|wrap| match wrap {
-                Wrap::Repeat => 0.0,
-                Wrap::Clamp => 1.0,
-                Wrap::Mirror => 2.0,
-            });
+        let [layer, mip] = self.layers(array_of(map)).place(material, map);
+        let [across, down] = material.texture(map).map_or([0.0; 2], wrap_modes);
         [layer, mip, across, down]
     }
 
     pub fn size(&self, material: &Material, map: MaterialMap) -> [f32; 3] {
-        let Some(texture) = texture(material, map) else { return [1.0, 1.0, 0.0] };
-        let [width, height] = texture.image.size.map(|side| side.clamp(1, self.layers(map).side) as f32);
+        let Some(texture) = material.texture(map) else { return [1.0, 1.0, 0.0] };
+        let [width, height] = texture.image.size.map(|side| side.clamp(1, self.layers(array_of(map)).side) as f32);
         [width, height, f32::from(texture.magnify == Filter::Nearest)]
     }
 
     pub fn mask_place(&self, material: &Material) -> [f32; 2] {
-        self.masks.place(material, MaterialMap::BaseColor)
+        self.layers(MapArray::Masks).place(material, MaterialMap::BaseColor)
     }
 }

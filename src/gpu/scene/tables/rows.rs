@@ -17,6 +17,7 @@ const SELECTED: u32 = 2;
 const DOUBLE_SIDED: u32 = 4;
 const MASKED: u32 = 8;
 const BLENDED: u32 = 16;
+const TRANSMISSIVE: u32 = 32;
 
 /// A table's bytes, which are written one field at a time.
 struct Writer<'a> {
@@ -116,6 +117,7 @@ pub(super) fn flags(scene: &GpuScene, object: &Placed) -> u32 {
         (material.double_sided, DOUBLE_SIDED),
         (matches!(material.alpha, AlphaMode::Mask(_)), MASKED),
         (material.alpha == AlphaMode::Blend, BLENDED),
+        (material.is_transmissive(), TRANSMISSIVE),
     ];
     bits.into_iter().filter(|(is_set, _)| *is_set).map(|(_, bit)| bit).sum()
 }

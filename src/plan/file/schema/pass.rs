@@ -10,7 +10,7 @@ use crate::plan::{
 use crate::render::{LoadOp, StoreOp};
 
 choice! { DrawSet { "Opaque" => Opaque, "Blend" => Blend, "Selected" => Selected, "All" => All } }
-record! { ObjectFilter { "include" => include, "exclude" => exclude } }
+record! { ObjectFilter { "include" => include, "exclude" => exclude, "transmissive" => transmissive = None } }
 record! { ObjectNames { "nodes" => nodes, "materials" => materials } }
 choice! { Topology {
     "Triangles" => Triangles, "TriangleStrip" => TriangleStrip, "Lines" => Lines, "LineStrip" => LineStrip,
