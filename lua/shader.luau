@@ -485,6 +485,8 @@ export type Module = {
 	cameraPosition: Value,
 	--- Vec3f. The centre of the scene's bounding sphere.
 	sceneCenter: Value,
+	--- Vec3f. Where the world's origin lies in the coordinates of the scene's file. It is zero unless the scene is far out.
+	sceneOrigin: Value,
 	--- Vec2f. The output's size in pixels.
 	viewportSize: Value,
 	--- Vec2f. The size in pixels of what the pass draws to or runs over.

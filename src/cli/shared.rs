@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
-use glam::Vec3;
+use glam::DVec3;
 
 use super::outputs::OutputGuard;
 use super::progress::Activity;
@@ -122,10 +122,10 @@ pub struct SceneFlags {
     camera: Option<String>,
     /// Where the camera stands; by default it frames the scene
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
     /// What the camera looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
-    look_at: Option<Vec3>,
+    look_at: Option<DVec3>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = number)]
     fov: Option<f32>,
@@ -140,12 +140,11 @@ impl SceneFlags {
             select: self.select.clone(),
             hide: self.hide.clone(),
             camera: self.camera.clone(),
-            eye: self.eye,
-            look_at: self.look_at,
             fov_degrees: self.fov,
             allow_read: recipe.allow_read.clone(),
-            origins: Vec::new(),
+            ..Staging::default()
         };
+        let flags = flags.aimed(self.eye, self.look_at);
         match &recipe.preset {
             Some(path) => Ok(Preset::open(path, recipe)?.staging_under(flags)?),
             None => Ok(flags),
@@ -220,10 +219,10 @@ pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
     list(text, ',').ok_or("expected a column and a row from the top left, such as 10,20")
 }
 
-fn point(text: &str) -> Result<Vec3, &'static str> {
+fn point(text: &str) -> Result<DVec3, &'static str> {
     list(text, ',')
-        .map(Vec3::from_array)
-        .filter(|point| point.is_finite())
+        .map(DVec3::from_array)
+        .filter(|point| point.as_vec3().is_finite())
         .ok_or("expected three numbers, such as 0,1.5,-4")
 }
 

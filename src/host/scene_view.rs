@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use crate::scene::{Model, ModelLoader, OrbitCamera, View};
+use crate::gpu::Frame;
+use crate::scene::{Model, ModelLoader, OrbitCamera, View, widen};
 use crate::source::scope::resolve;
 use crate::source::{Diagnostic, Diagnostics, SourceOrigin};
+
+/// The orbit camera's near plane may shrink to this share of itself, to keep clear of a surface.
+const LEAST_ORBIT_NEAR: f32 = 1e-3;
 
 /// A scene file and how to show it. The default is the built-in scene, framed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +26,7 @@ pub struct Staging {
     pub hide: Vec<String>,
     /// One of the file's cameras, by name or index.
     pub camera: Option<String>,
-    /// Where the camera stands.
+    /// Where the camera stands, in the file's coordinates. For more digits than this holds, use [`Staging::aimed`].
     pub eye: Option<Vec3>,
     /// The point that the camera looks at.
     pub look_at: Option<Vec3>,
@@ -30,6 +34,8 @@ pub struct Staging {
     pub fov_degrees: Option<f32>,
     /// Folders outside its project that the model may read from, as `--allow-read` names them.
     pub allow_read: Vec<PathBuf>,
+    /// `eye` and `look_at` as they were given, where they had more digits than those hold.
+    pub(crate) exact: [Option<DVec3>; 2],
     /// Where a preset gives the names above.
     pub(crate) origins: Vec<(String, SourceOrigin)>,
 }
@@ -38,6 +44,22 @@ impl Staging {
     /// A file with no animation playing, and a camera that frames it.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()), ..Self::default() }
+    }
+
+    /// The same with `eye` and `look_at` set from 64-bit points, as map coordinates need.
+    #[must_use]
+    pub fn aimed(self, eye: Option<DVec3>, look_at: Option<DVec3>) -> Self {
+        let exact = [eye, look_at].map(|point| point.filter(|point| widen(point.as_vec3()) != *point));
+        let [eye, look_at] = [eye, look_at].map(|point| point.map(|point| point.as_vec3()));
+        Self { eye, look_at, exact, ..self }
+    }
+
+    /// `eye` and `look_at`, with all their digits.
+    pub(crate) fn aim(&self) -> [Option<DVec3>; 2] {
+        // A program may have set the field again since `aimed` did.
+        let whole =
+            |point: Vec3, exact: Option<DVec3>| exact.filter(|it| it.as_vec3() == point).unwrap_or(widen(point));
+        [self.eye.map(|eye| whole(eye, self.exact[0])), self.look_at.map(|at| whole(at, self.exact[1]))]
     }
 
     /// Whether its scene is this file, however that is spelled. `None` is the built-in scene.
@@ -122,7 +144,8 @@ impl SceneView {
         let Staging { camera: file_camera, path, allow_read, .. } = staging.clone();
         let mut view = Self { file_camera, path, allow_read, ..Self::new(model) };
         if staging.eye.is_some() || staging.look_at.is_some() || staging.fov_degrees.is_some() {
-            view.camera_mut().aim(staging.eye, staging.look_at, staging.fov_degrees)?;
+            let [eye, look_at] = staging.aim().map(|point| point.map(|it| view.model.scene_to_draw().to_world(it)));
+            view.camera_mut().aim(eye, look_at, staging.fov_degrees)?;
         }
         Ok(view)
     }
@@ -135,18 +158,19 @@ impl SceneView {
     pub fn staging(&self, [width, height]: [u32; 2]) -> Staging {
         let camera = self.file_camera.clone().filter(|name| self.model.camera(name).is_ok());
         let has_moved = camera.is_none() && self.orbit != OrbitCamera::framing(self.model.scene_to_draw().bounds);
-        Staging {
+        let points = [self.orbit.eye(width.max(1) as f32 / height.max(1) as f32), self.orbit.target()];
+        let [eye, look_at] = points.map(|point| has_moved.then(|| self.model.scene_to_draw().to_file(point)));
+        let staging = Staging {
             path: self.path.clone(),
             animation: self.model.playing().map(str::to_owned),
             select: self.model.selection(),
             hide: self.model.hidden(),
             camera,
-            eye: has_moved.then(|| self.orbit.eye(width.max(1) as f32 / height.max(1) as f32)),
-            look_at: has_moved.then(|| self.orbit.target()),
             fov_degrees: has_moved.then(|| self.orbit.fov_degrees()),
             allow_read: self.allow_read.clone(),
-            origins: Vec::new(),
-        }
+            ..Staging::default()
+        };
+        staging.aimed(eye, look_at)
     }
 
     /// Takes a newer version of the same file. The animation, the selection and the hidden nodes stay, as far as it
@@ -159,6 +183,7 @@ impl SceneView {
         for node in self.model.hidden() {
             model.hide(&node).ok();
         }
+        self.orbit.translate(model.scene_to_draw().to_world(self.model.scene_to_draw().origin));
         self.model = model;
     }
 
@@ -174,12 +199,32 @@ impl SceneView {
         camera.map_or(self.orbit, |camera| camera.orbit(self.model.scene_to_draw().bounds))
     }
 
-    pub fn view(&self, [width, height]: [u32; 2]) -> View {
+    /// What the camera sees, before a renderer fits its planes.
+    pub fn view(&self, size: [u32; 2]) -> View {
+        self.view_and_least_near(size).0
+    }
+
+    /// A frame through the camera, for a viewport of some size.
+    pub fn frame<'a>(&self, frame: &Frame<'a>, viewport: [u32; 2]) -> Frame<'a> {
+        let (view, least_near) = self.view_and_least_near(viewport);
+        Frame { view: Some(view), least_near: Some(least_near), ..*frame }
+    }
+
+    /// The ray through a point of the picture. It starts before anything that a frame shows.
+    #[cfg(feature = "viewer")]
+    pub fn ray(&self, size: [u32; 2], uv: glam::Vec2) -> crate::scene::Ray {
+        let (view, least_near) = self.view_and_least_near(size);
+        if least_near < view.near { view.with_near(least_near) } else { view }.ray(uv)
+    }
+
+    /// A file's near plane may be meant to cut the scene open, so only the orbit camera's can come closer.
+    fn view_and_least_near(&self, [width, height]: [u32; 2]) -> (View, f32) {
         let aspect = width.max(1) as f32 / height.max(1) as f32;
         let bounds = self.model.scene_to_draw().bounds;
-        match self.file_camera.as_ref().and_then(|name| self.model.camera(name).ok()) {
-            Some(camera) => camera.view(aspect, bounds),
-            None => self.orbit.view(aspect, bounds),
-        }
+        let (view, share) = match self.file_camera.as_ref().and_then(|name| self.model.camera(name).ok()) {
+            Some(camera) => (camera.view(aspect, bounds), 1.0),
+            None => (self.orbit.view(aspect, bounds), LEAST_ORBIT_NEAR),
+        };
+        (view, view.near * share)
     }
 }

@@ -22,24 +22,25 @@ impl Preset {
             self.check_scene()?;
         } else if !self.unsaid.file && !own.shows(flags.path.as_deref()) {
             // Its names are those of another model.
-            own = Staging { eye: own.eye, look_at: own.look_at, fov_degrees: own.fov_degrees, ..Staging::default() };
+            own = Staging { camera: None, ..with_camera_of(Staging::default(), &own) };
         }
         if flags.camera.is_some() {
             own = with_camera_of(own, &Staging::default());
         }
         let either = |flags: Vec<String>, own| if flags.is_empty() { own } else { flags };
-        Ok(Staging {
+        let ([eye, look_at], [own_eye, own_look_at]) = (flags.aim(), own.aim());
+        let staging = Staging {
             path: flags.path.or(own.path),
             animation: flags.animation.or(own.animation),
             select: either(flags.select, own.select),
             hide: either(flags.hide, own.hide),
             camera: flags.camera.or(own.camera),
-            eye: flags.eye.or(own.eye),
-            look_at: flags.look_at.or(own.look_at),
             fov_degrees: flags.fov_degrees.or(own.fov_degrees),
             allow_read: flags.allow_read,
             origins: [flags.origins, own.origins].concat(),
-        })
+            ..Staging::default()
+        };
+        Ok(staging.aimed(eye.or(own_eye), look_at.or(own_look_at)))
     }
 
     /// Makes a host show the preset. Whatever it does not set gets its default, and a name that the technique lacks
@@ -94,6 +95,6 @@ impl Preset {
 }
 
 fn with_camera_of(scene: Staging, other: &Staging) -> Staging {
-    let &Staging { eye, look_at, fov_degrees, .. } = other;
-    Staging { camera: other.camera.clone(), eye, look_at, fov_degrees, ..scene }
+    let &Staging { eye, look_at, exact, fov_degrees, .. } = other;
+    Staging { camera: other.camera.clone(), eye, look_at, exact, fov_degrees, ..scene }
 }

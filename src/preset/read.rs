@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use toml_edit::{Document, Item, TableLike, Value};
 
 use super::{BUILTIN_SCENE, Preset, Unsaid, VERSION, paths};
@@ -96,13 +96,17 @@ fn numbers_text(value: &Value) -> Option<String> {
 }
 
 fn number(value: &Value) -> Option<f32> {
-    let number = value.as_float().or_else(|| Some(value.as_integer()? as f64))?;
-    Some(number as f32).filter(|number| number.is_finite())
+    exact_number(value).map(|number| number as f32)
 }
 
-fn point(value: &Value) -> Option<Vec3> {
-    let numbers: Option<Vec<_>> = value.as_array()?.iter().map(number).collect();
-    Some(Vec3::from_array(numbers?.try_into().ok()?))
+/// It has to be within the range of a 32-bit float.
+fn exact_number(value: &Value) -> Option<f64> {
+    value.as_float().or_else(|| Some(value.as_integer()? as f64)).filter(|&number| (number as f32).is_finite())
+}
+
+fn point(value: &Value) -> Option<DVec3> {
+    let numbers: Option<Vec<_>> = value.as_array()?.iter().map(exact_number).collect();
+    Some(DVec3::from_array(numbers?.try_into().ok()?))
 }
 
 fn name_or_index(value: &Value) -> Option<String> {
@@ -188,12 +192,14 @@ impl Reader<'_> {
         const POINT: &str = "three numbers, such as [0, 1.5, -4]";
         self.check_keys(table, "[camera]", &["name", "eye", "look-at", "fov"]);
         staging.camera = self.name(table, "name", staging);
-        staging.eye = self.value(table, "eye", POINT, point);
-        staging.look_at = self.value(table, "look-at", POINT, point);
+        let [exact_eye, exact_look_at] = ["eye", "look-at"].map(|key| self.value(table, key, POINT, point));
+        *staging = std::mem::take(staging).aimed(exact_eye, exact_look_at);
         staging.fov_degrees = self.value(table, "fov", "a number of degrees", number);
         // Each key is tried together with those before it, so that an error lies at the key which causes it.
         let Staging { eye, look_at, fov_degrees, .. } = *staging;
         let eye = eye.filter(|&eye| look_at.is_some() || eye != Vec3::ZERO);
+        // At map coordinates, two different points may round to the same one.
+        let eye = eye.filter(|_| eye != look_at || exact_eye == exact_look_at);
         for (key, eye, look_at) in [("fov", None, None), ("look-at", None, look_at), ("eye", eye, look_at)] {
             if let Err(error) = OrbitCamera::framing(Sphere::default()).aim(eye, look_at, fov_degrees) {
                 return self.errors.push(error.at(self.origin(table.get(key).and_then(Item::span))));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::Vec3;
+use glam::DVec3;
 use toml_edit::{Decor, DocumentMut, Item, RawString, Table, TableLike, Value};
 
 use super::read::{read_text, setting_text};
@@ -80,11 +80,12 @@ impl Preset {
 
     fn camera(&self) -> Option<Entries> {
         let staging = self.staging.as_ref().filter(|_| !self.unsaid.camera)?;
-        let point = |point: Vec3| natural(&point.to_array().map(|number| number.to_string()).join(","));
+        let point = |point: DVec3| natural(&point.to_array().map(|number| number.to_string()).join(","));
+        let [eye, look_at] = staging.aim();
         Some(given([
             ("name", staging.camera.as_deref().map(Value::from)),
-            ("eye", staging.eye.map(point)),
-            ("look-at", staging.look_at.map(point)),
+            ("eye", eye.map(point)),
+            ("look-at", look_at.map(point)),
             ("fov", staging.fov_degrees.map(|degrees| natural(&degrees.to_string()))),
         ]))
     }

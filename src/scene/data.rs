@@ -28,6 +28,9 @@ pub struct Scene {
     pub(crate) names: Names,
     /// What cameras frame and shadows cover.
     pub bounds: Sphere,
+    /// Where the world's origin lies in the coordinates of the scene's file. It is zero unless the model stood too far
+    /// out for 32-bit floats, and was moved.
+    pub origin: glam::DVec3,
     /// By mesh: the joints and weights from which a renderer makes each skinned or morphed one.
     pub(super) posings: Vec<Option<Posing>>,
     /// Whether it comes from a file, no animation has played, and no program has had the chance to edit it.

@@ -77,7 +77,7 @@ impl Deformer {
     /// The transform to draw a skinned mesh with. `joints` take its vertices to world space.
     ///
     /// The joints alone place a skin, so its vertices are stored with this transform undone. The node's own transform
-    /// keeps model space meaningful to a shader, and is used if it can be undone. But a renderer takes a mirroring
+    /// keeps model space meaningful to a shader, and is used if it can be undone precisely. But a renderer takes a mirroring
     /// transform to mean that front faces wind the other way, so this one must mirror exactly when the joints do.
     fn skin_transform(&self, pose: &Pose, joints: &[Mat4]) -> Mat4 {
         let volumes = joints.iter().map(Mat4::determinant);
@@ -86,7 +86,7 @@ impl Deformer {
 
         let of_node = pose.world[self.node];
         let can_be_undone = of_node.try_inverse().is_some_and(|inverse| inverse.is_finite());
-        if can_be_undone && (of_node.determinant() < 0.0) == joints_mirror {
+        if can_be_undone && !pose.is_remote(self.node) && (of_node.determinant() < 0.0) == joints_mirror {
             of_node
         } else if joints_mirror {
             Mat4::from_scale(Vec3::NEG_ONE)

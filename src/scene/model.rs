@@ -56,7 +56,8 @@ impl Model {
         ModelLoader::new().load(path.as_ref(), &mut Vec::new())
     }
 
-    pub(super) fn assemble(scene: Scene, rig: Rig, warnings: Vec<Diagnostic>) -> Self {
+    pub(super) fn assemble(mut scene: Scene, mut rig: Rig, warnings: Vec<Diagnostic>) -> Self {
+        super::origin::choose(&mut scene, &mut rig);
         let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
         model.scene.names = Names(Some(model.rig.clone()));
         model.show(0.0);
@@ -217,8 +218,8 @@ impl Model {
         }
         for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
             let of_skin = placement.deformer.and_then(|deformer| skin_transforms[deformer]);
-            let space = of_skin.unwrap_or(pose.world[placement.node]);
-            let transform = finite_or_collapsed(space * placement.instance);
+            let transform = of_skin.map_or_else(|| pose.place(placement), |skin| skin * placement.instance);
+            let transform = finite_or_collapsed(transform);
             changed |= std::mem::replace(&mut object.transform, transform) != transform;
         }
         for (light, mount) in self.scene.lights.iter_mut().zip(&self.rig.lights) {

@@ -100,6 +100,11 @@ impl OrbitCamera {
         self.target += self.rotation() * Vec3::new(way.x, 0.0, -way.z) + Vec3::Y * way.y;
     }
 
+    /// Moves the eye and the point looked at along the world's axes.
+    pub(crate) fn translate(&mut self, offset: Vec3) {
+        self.target += offset;
+    }
+
     /// Slides the scene with a drag, so that the point looked at follows the cursor.
     pub fn pan(&mut self, drag: Vec2) {
         let height = 2.0 * self.distance * (self.fov / 2.0).tan();

@@ -1,11 +1,12 @@
 //! The hierarchy that places a model's objects.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{DMat4, Mat4, Quat, Vec3};
 
 use super::animation::Animation;
 use super::camera::Lens;
 use super::deform::Deformer;
 use super::light::LightMount;
+use super::origin::Shift;
 use crate::source::Diagnostic;
 
 /// What a file says about how its scene moves. Every position in one of these lists is in range.
@@ -24,6 +25,8 @@ pub(super) struct Rig {
     pub lights: Vec<LightMount>,
     /// One for each of the scene's materials. Where the file gives no name, it is the index there.
     pub material_names: Vec<String>,
+    /// It is set if the nodes have to be composed in 64 bits.
+    pub shift: Option<Shift>,
 }
 
 #[derive(Debug, Default)]
@@ -34,11 +37,29 @@ pub(super) struct Node {
     /// If there is one, `transform` is not used.
     pub matrix: Option<Mat4>,
     pub transform: Transform,
+    /// Its matrix or its transform, with all the digits that the file gives.
+    pub exact: Option<DMat4>,
     /// One for each morph target.
     pub weights: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Node {
+    /// Its matrix in 64 bits, when an animation has given it `transform`. What that leaves alone keeps all its digits.
+    fn exact_matrix(&self, transform: Transform) -> DMat4 {
+        let rounded = || self.matrix.unwrap_or_else(|| transform.matrix()).as_dmat4();
+        match self.exact {
+            Some(exact) if self.matrix.is_some() || transform == self.transform => exact,
+            Some(exact) if transform.translation == self.transform.translation => {
+                let mut turned = rounded();
+                turned.w_axis = exact.w_axis;
+                turned
+            }
+            _ => rounded(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Transform {
     pub translation: Vec3,
     pub rotation: Quat,
@@ -88,6 +109,23 @@ pub(super) struct Pose {
     pub world: Vec<Mat4>,
     /// The weights of its morph targets.
     pub weights: Vec<Vec<f32>>,
+    /// If the rig has a shift: that, and `world` before it was rounded.
+    exact: Option<(Shift, Vec<DMat4>)>,
+}
+
+impl Pose {
+    /// From the model space of an object with no skin to world space.
+    pub fn place(&self, &Placement { node, instance, .. }: &Placement) -> Mat4 {
+        match &self.exact {
+            Some((_, world)) => (world[node] * instance.as_dmat4()).as_mat4(),
+            None => self.world[node] * instance,
+        }
+    }
+
+    /// Whether a node is so far from the model that positions in its space would be badly rounded.
+    pub fn is_remote(&self, node: usize) -> bool {
+        self.exact.as_ref().is_some_and(|(shift, world)| world[node].w_axis.truncate().length() > shift.limit)
+    }
 }
 
 impl Rig {
@@ -98,13 +136,37 @@ impl Rig {
         if let Some(animation) = animation {
             animation.apply(seconds, &mut transforms, &mut weights);
         }
+        let (world, exact) = match self.shift {
+            None => (self.compose(&transforms), None),
+            Some(shift) => {
+                let mut exact = self.compose_exactly(|node| transforms[node]);
+                exact.iter_mut().for_each(|matrix| matrix.w_axis -= shift.origin.extend(0.0));
+                (exact.iter().map(|matrix| finite_or_collapsed(matrix.as_mat4())).collect(), Some((shift, exact)))
+            }
+        };
+        Pose { world, weights, exact }
+    }
+
+    /// From each node's space to world space.
+    fn compose(&self, transforms: &[Transform]) -> Vec<Mat4> {
         let mut world = vec![Mat4::IDENTITY; self.nodes.len()];
         for &index in &self.order {
             let node = &self.nodes[index];
             let local = node.matrix.unwrap_or_else(|| transforms[index].matrix());
             world[index] = finite_or_collapsed(node.parent.map_or(local, |parent| world[parent] * local));
         }
-        Pose { world, weights }
+        world
+    }
+
+    /// From each node's space to the file's coordinates, in 64 bits.
+    pub fn compose_exactly(&self, transform: impl Fn(usize) -> Transform) -> Vec<DMat4> {
+        let mut composed = vec![DMat4::IDENTITY; self.nodes.len()];
+        for &index in &self.order {
+            let node = &self.nodes[index];
+            let local = node.exact_matrix(transform(index));
+            composed[index] = node.parent.map_or(local, |parent| composed[parent] * local);
+        }
+        composed
     }
 
     /// For each node, whether it or one of its ancestors is chosen.

@@ -72,6 +72,8 @@ semantics! {
     CameraPosition = "cameraPosition", Type::VEC3F, Frame;
     /// The centre of the scene's bounding sphere.
     SceneCenter = "sceneCenter", Type::VEC3F, Frame;
+    /// Where the world's origin lies in the coordinates of the scene's file. It is zero unless the scene is far out.
+    SceneOrigin = "sceneOrigin", Type::VEC3F, Frame;
     /// The output's size in pixels.
     ViewportSize = "viewportSize", Type::VEC2F, Frame;
     /// The size in pixels of what the pass draws to or runs over.

@@ -3,6 +3,7 @@
 mod built;
 mod caching;
 mod data;
+mod depth;
 pub mod embedding;
 mod fixtures;
 mod reload;
@@ -10,3 +11,4 @@ mod report;
 mod scene_reload;
 mod scene_uses;
 mod settings;
+mod timing;

@@ -156,7 +156,8 @@ fn a_deep_hierarchy_does_not_overflow_the_stack() {
     for child in 0..20_000 {
         gltf.push("nodes", json!({ "children": [child], "translation": [0, 0, 1] }));
     }
-    assert_eq!(corners(&gltf.model())[0], [0.0, 0.0, 20_000.0]);
+    let model = gltf.model();
+    assert_eq!(model.scene().to_file(corners(&model)[0].into()).to_array(), [0.0, 0.0, 20_000.0]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod lights;
 mod loading;
 mod materials;
 mod model;
+mod origin;
 mod pictures;
 mod reach;
 mod sharing;

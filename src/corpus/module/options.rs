@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
+use glam::DVec3;
 use mlua::{Lua, Result, Table, Value};
 
 use super::input::read_input;
@@ -51,11 +51,10 @@ pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Sho
         animation: spec.get("animation")?,
         select: one_or_more(spec, "select")?,
         camera: spec.get("camera")?,
-        eye: numbers(lua, spec, "eye")?.map(Vec3::from_array),
-        look_at: numbers(lua, spec, "lookAt")?.map(Vec3::from_array),
         fov_degrees: spec.get("fov")?,
         ..Staging::default()
-    };
+    }
+    .aimed(numbers(lua, spec, "eye")?.map(DVec3::from_array), numbers(lua, spec, "lookAt")?.map(DVec3::from_array));
     Ok(shot)
 }
 

@@ -14,6 +14,8 @@ pub struct Frame<'a> {
     pub output: Option<&'a wgpu::Texture>,
     /// With `None`, a host uses its own camera, and a renderer one that frames the scene.
     pub view: Option<View>,
+    /// If it is set, the renderer fits the view's planes to the scene, and brings the near one no closer than this.
+    pub(crate) least_near: Option<f32>,
     /// Seconds, for `shader.time` and the scene's animation.
     pub time: f32,
     /// Seconds since the frame before.
@@ -35,6 +37,7 @@ impl<'a> Frame<'a> {
             size,
             output: None,
             view: None,
+            least_near: None,
             time: 0.0,
             delta_time: 1.0 / 60.0,
             mouse: [0.0; 2],
@@ -55,9 +58,9 @@ impl<'a> Frame<'a> {
         Self { time: seconds, ..self }
     }
 
-    /// The same frame through another camera.
+    /// The same frame through another camera, whose near and far planes are used as they are.
     #[must_use]
     pub fn through(self, view: View) -> Self {
-        Self { view: Some(view), ..self }
+        Self { view: Some(view), least_near: None, ..self }
     }
 }

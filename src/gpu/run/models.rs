@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::{DVec3, Mat4};
+
 use crate::gpu::device::Device;
 use crate::gpu::memory::images::ImageCache;
 use crate::gpu::pipeline::Variant;
@@ -36,6 +38,8 @@ impl PreparedModel {
 /// A model's buffers, which its first frame fills.
 pub(crate) struct RunningModel {
     source: Arc<Scene>,
+    /// The point of the file that is at the origin of `scene`.
+    origin: DVec3,
     pub scene: GpuScene,
 }
 
@@ -44,7 +48,19 @@ impl RunningModel {
         let mut scene = GpuScene::default();
         scene.set(&prepared.source)?;
         scene.serve(&prepared.needs);
-        Ok(Self { source: prepared.source.clone(), scene })
+        Ok(Self { source: prepared.source.clone(), origin: prepared.source.origin, scene })
+    }
+
+    /// Puts a model at map coordinates where it belongs beside a scene that has this origin. Any other model stays at
+    /// the world's origin, since its script places it.
+    pub fn follow(&mut self, origin: DVec3) {
+        if self.source.origin == DVec3::ZERO || std::mem::replace(&mut self.origin, origin) == origin {
+            return;
+        }
+        let offset = Mat4::from_translation((self.source.origin - origin).as_vec3());
+        let transforms = self.scene.transforms_mut(0..self.source.objects.len()).unwrap_or_default();
+        transforms.iter_mut().zip(&self.source.objects).for_each(|(placed, it)| *placed = offset * it.transform);
+        self.scene.forget_motion();
     }
 
     /// Takes over the buffers of the same model from among `earlier`, so that a resize or a reload uploads no mesh.

@@ -204,12 +204,14 @@ impl Renderer {
         let view = frame
             .view
             .unwrap_or_else(|| OrbitCamera::framing(bounds).view(frame.size[0] as f32 / frame.size[1] as f32, bounds));
+        let view = frame.least_near.map_or(view, |least| self.scene.fit_planes(view, least));
         self.clock.see(SeenInput::new(&self.input_use, &frame.input, frame.mouse));
         let mut semantics = Semantics {
             frame,
             parameters: &self.parameters,
             camera: &Camera::new(view, self.clock.view.map(|last| last.projection * last.view)),
             scene: bounds,
+            origin: self.scene.origin().as_vec3(),
             frame_index: self.clock.frame_index,
             still_frames: self.clock.still_frames(view, revision, same_parameters),
             jitter: Constant::from([0.0; 2]),
@@ -340,7 +342,8 @@ impl Renderer {
     }
 
     /// Counts the time that posing the scene took towards the next frame's.
-    pub(crate) fn note_posing(&mut self, time: Duration) {
+    #[doc(hidden)]
+    pub fn note_posing(&mut self, time: Duration) {
         self.timer.posing = time;
     }
 

@@ -128,6 +128,7 @@ impl Running {
         // Uploading changes the structure if an object has become mirrored, so it is compared again afterwards.
         scene.upload(device, images, &prepared.needs)?;
         for (model, prepared) in self.models.iter_mut().zip(&prepared.models) {
+            model.follow(scene.origin());
             model.scene.upload(device, images, &prepared.needs)?;
         }
         if self.structure != Some(scene.structure()) {

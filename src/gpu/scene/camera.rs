@@ -25,11 +25,23 @@ impl Camera {
             view,
             view_projection,
             inverse_view: view.view.inverse(),
-            inverse_projection: view.projection.inverse(),
+            inverse_projection: inverse_projection(view.projection),
             previous_view_projection: previous.unwrap_or(view_projection),
             // Only x and y of the projection count: reversing its depth mirrors nothing.
             is_mirrored: is_mirrored(&view.view)
                 != (Mat2::from_mat3(Mat3::from_mat4(view.projection)).determinant() < 0.0),
         }
     }
+}
+
+/// It is inverted in 64 bits, since a distance rebuilt from depth is the small difference of two of its entries.
+fn inverse_projection(projection: Mat4) -> Mat4 {
+    let mut inverse = projection.as_dmat4().inverse().as_mat4();
+    // With no far plane, or one too far to tell from none, a depth of 1 would divide by zero, and the background would
+    // have no position. One step of rounding puts it at a great but finite distance.
+    let (slope, at_near) = (inverse.z_axis.w, inverse.w_axis.w);
+    if at_near > 0.0 && slope == -at_near {
+        inverse.z_axis.w = slope.next_up();
+    }
+    inverse
 }

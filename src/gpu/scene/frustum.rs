@@ -42,7 +42,18 @@ pub(super) enum Sight {
 impl Frustum {
     /// `margin` widens it, in units of half its width and height.
     pub fn new(view_projection: Mat4, margin: f32) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
+        let [z, w] = [2, 3].map(|row| view_projection.row(row));
+        Self::between(view_projection, margin, z, w - z)
+    }
+
+    /// The part of a perspective view from the eye up to a depth.
+    pub fn up_to(view_projection: Mat4, margin: f32, depth: f32) -> Self {
+        let w = view_projection.row(3);
+        Self::between(view_projection, margin, w, Vec4::W * depth - w)
+    }
+
+    fn between(view_projection: Mat4, margin: f32, near: Vec4, far: Vec4) -> Self {
+        let [x, y, w] = [0, 1, 3].map(|row| view_projection.row(row));
         // A plane at infinity has no normal, and culls nothing.
         let unit = |plane: Vec4| {
             Some(plane / plane.truncate().length()).filter(|it| it.is_finite()).unwrap_or(Vec4::W * f32::MAX)
@@ -50,7 +61,7 @@ impl Frustum {
         let rows =
             |planes: [Vec4; 4]| Mat4::from_cols_array_2d(&planes.map(|plane| unit(plane).to_array())).transpose();
         let edge = w * (1.0 + margin);
-        let planes = [rows([edge + x, edge - x, edge + y, edge - y]), rows([z, w - z, z, w - z])];
+        let planes = [rows([edge + x, edge - x, edge + y, edge - y]), rows([near, far, near, far])];
         Self { planes, reaches: planes.map(|planes| planes.abs()) }
     }
 

@@ -136,7 +136,7 @@ impl DrawLists {
 }
 
 impl GpuScene {
-    fn refresh_bounds(&mut self) {
+    pub(super) fn refresh_bounds(&mut self) {
         let Order { objects, bounds, .. } = &mut self.order;
         bounds.refresh(|rank| {
             let object = objects[rank] as usize;

@@ -14,9 +14,11 @@ mod frustum;
 mod growing;
 mod lists;
 mod materials;
+mod nearest;
 mod needs;
 mod objects;
 mod order;
+mod planes;
 mod poses;
 mod runs;
 #[cfg(feature = "viewer")]
@@ -28,7 +30,7 @@ mod visibility;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{DVec3, Mat4};
 
 pub(super) use camera::Camera;
 pub use draw::Drawn;
@@ -37,8 +39,10 @@ pub(super) use lists::DrawLists;
 pub(super) use needs::{SceneNeeds, ShaderNeeds};
 
 use self::materials::MaterialGroups;
+use self::nearest::RunBoxes;
 use self::objects::Objects;
 use self::order::Order;
+use self::planes::Fitted;
 use self::poses::Poses;
 use self::streams::Streams;
 use self::tables::SceneTables;
@@ -58,6 +62,9 @@ pub(super) struct GpuScene {
     /// For each material, the first that has the same textures.
     leaders: Vec<u32>,
     bounds: Sphere,
+    origin: DVec3,
+    fitted: Option<Fitted>,
+    run_boxes: RunBoxes,
     objects: Objects,
     order: Order,
     streams: Streams,
@@ -86,6 +93,10 @@ impl GpuScene {
 
     pub fn bounds(&self) -> Sphere {
         self.bounds
+    }
+
+    pub fn origin(&self) -> DVec3 {
+        self.origin
     }
 
     /// A mesh in its present shape. The `Arc` changes exactly when the shape does.
@@ -141,6 +152,9 @@ impl GpuScene {
         if !keeps_order || !same_materials || !same_shapes || objects.moved || self.bounds != scene.bounds {
             (self.revision, self.bounds) = (unique(), scene.bounds);
         }
+        if self.origin != scene.origin {
+            (self.revision, self.origin) = (unique(), scene.origin);
+        }
         Ok(())
     }
 
@@ -164,6 +178,7 @@ impl GpuScene {
             order: self.order.clone(),
             streams: self.streams.fork(),
             tables: self.tables.fork(),
+            run_boxes: RunBoxes::default(),
             groups: Vec::new(),
             materials_are_current: false,
             ..*self

@@ -35,7 +35,7 @@ impl Host {
     #[cfg(feature = "viewer")]
     pub(crate) fn render_reduced(&mut self, frame: &Frame, viewport: [u32; 2]) -> Result<(), Diagnostics> {
         if self.begin(&Frame { size: viewport, ..*frame })? {
-            self.renderer.render(&frame.through(self.scene.view(viewport)))?;
+            self.renderer.render(&self.scene.frame(frame, viewport))?;
         }
         Ok(())
     }
@@ -165,6 +165,6 @@ impl Host {
 }
 
 /// The frame with the host's own camera, unless it names one.
-fn with_camera<'a>(frame: &Frame<'a>, scene: &SceneView) -> Frame<'a> {
-    frame.through(frame.view.unwrap_or_else(|| scene.view(frame.size)))
+pub(super) fn with_camera<'a>(frame: &Frame<'a>, scene: &SceneView) -> Frame<'a> {
+    if frame.view.is_some() { *frame } else { scene.frame(frame, frame.size) }
 }

@@ -205,6 +205,12 @@ impl Host {
         self.scene.view(size)
     }
 
+    /// The ray of the host's camera through a point of the picture, from (0, 0) at the top left to (1, 1).
+    #[cfg(feature = "viewer")]
+    pub(crate) fn ray(&self, size: [u32; 2], uv: glam::Vec2) -> crate::scene::Ray {
+        self.scene.ray(size, uv)
+    }
+
     /// Which inputs the running technique reads. Until one has loaded, that is none.
     pub fn input_use(&self) -> InputUse {
         self.loaded().map(|loaded| loaded.plan().input_use()).unwrap_or_default()

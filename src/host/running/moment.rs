@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Host;
+use super::draw::with_camera;
 use super::state::SceneUpload;
 use crate::gpu::{Frame, Gpu, Renderer, Snapshot};
 use crate::host::scene_view::SceneView;
@@ -36,7 +37,7 @@ impl Host {
         Ok(Moment {
             gpu: self.gpu().clone(),
             loaded: self.current()?.loaded.clone(),
-            frame: Frame { output: None, view: frame.view.or_else(|| Some(scene.view(frame.size))), ..*frame },
+            frame: Frame { output: None, ..with_camera(frame, &scene) },
             scene,
             has_new_scene,
             parameters: self.parameters.clone(),

@@ -40,6 +40,6 @@ impl Host {
     ) -> Result<(), Diagnostics> {
         pinned.renderer.set_scene(self.model().scene_to_draw())?;
         pinned.renderer.set_parameters(&pinned.parameters);
-        pinned.renderer.render(&frame.through(self.scene.view(viewport)))
+        pinned.renderer.render(&self.scene.frame(frame, viewport))
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Document {
     pub materials: List<json::Material>,
     pub meshes: List<Mesh>,
     pub nodes: Vec<json::Node>,
+    /// For each node, as [`super::nodes::exact_matrix`] gives it.
+    pub exact_matrices: Vec<Option<glam::DMat4>>,
     pub samplers: List<json::texture::Sampler>,
     pub scenes: List<Scene>,
     pub skins: List<json::Skin>,
@@ -75,6 +77,8 @@ impl Document {
         let lights = json.pointer_mut(&format!("/extensions/{}", lights::EXTENSION)).map(Value::take);
         let lights = Reader { json: lights.unwrap_or_default(), warnings }.list("lights", "light", |key| key != "type");
         let lights = warnings.tolerate(lights, "the lights are left out")?;
+        let nodes = json.get("nodes").and_then(Value::as_array).into_iter().flatten();
+        let exact_matrices = nodes.map(super::nodes::exact_matrix).collect();
         let mut reader = Reader { json, warnings };
         let in_a_mesh = |field: &str| !["primitives", "attributes", "POSITION", "indices", "mode"].contains(&field);
         Ok(Self {
@@ -88,6 +92,7 @@ impl Document {
             materials: reader.list("materials", "material", |_| true)?,
             meshes: reader.list("meshes", "mesh", in_a_mesh)?,
             nodes: reader.list("nodes", "node", |_| true)?.parts.into_iter().collect::<Result<_>>()?,
+            exact_matrices,
             samplers: reader.list("samplers", "sampler", |_| true)?,
             scenes: reader.list("scenes", "scene", |_| false)?,
             skins: reader.list("skins", "skin", |field| field == "skeleton")?,

@@ -1,7 +1,9 @@
 //! The node hierarchy, and the scene that is shown.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{DMat4, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
 use gltf::json;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::faults::{Result, Within, invalid};
 use super::file::File;
@@ -100,7 +102,9 @@ impl Reader<'_> {
             self.report(position, fault)?;
         }
         let weights = self.weights(source).within("node", position)?;
-        Ok(Node { name: name_or_index(source.name.as_ref(), position), parent: None, matrix, transform, weights })
+        let (name, exact) =
+            (name_or_index(source.name.as_ref(), position), self.file.document.exact_matrices[position]);
+        Ok(Node { name, parent: None, matrix, transform, exact, weights })
     }
 
     /// One weight for each morph target of a node's mesh.
@@ -159,6 +163,24 @@ impl Reader<'_> {
 
 pub(super) fn name_or_index(name: Option<&String>, index: usize) -> String {
     name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| index.to_string())
+}
+
+/// A node's matrix in 64 bits, unless a part of it is damaged. The `gltf` crate would round map coordinates.
+pub(super) fn exact_matrix(node: &Value) -> Option<DMat4> {
+    fn numbers<T: for<'a> Deserialize<'a>>(node: &Value, key: &str, default: T) -> Option<T> {
+        node.get(key).map_or(Some(default), |value| T::deserialize(value).ok())
+    }
+    let mut rows = DMat4::from_cols_array(&numbers(node, "matrix", DMat4::IDENTITY.to_cols_array())?).transpose();
+    rows.w_axis = DVec4::W;
+    if rows.as_mat4() != Mat4::IDENTITY {
+        return Some(rows.transpose());
+    }
+    let rotation = DVec4::from(numbers(node, "rotation", [0.0; 4])?).try_normalize();
+    Some(DMat4::from_scale_rotation_translation(
+        DVec3::from(numbers(node, "scale", [1.0; 3])?),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        DVec3::from(numbers(node, "translation", [0.0; 3])?),
+    ))
 }
 
 /// glTF's matrices are affine, so the last row is set to exactly 0, 0, 0, 1, whatever rounding left in it.

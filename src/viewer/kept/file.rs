@@ -65,8 +65,8 @@ pub(super) struct Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Camera {
-    pub eye: [f32; 3],
-    pub look_at: [f32; 3],
+    pub eye: [f64; 3],
+    pub look_at: [f64; 3],
     pub fov: f32,
 }
 

@@ -1,7 +1,5 @@
 //! Putting the camera and the hidden nodes back, and keeping them for each scene.
 
-use glam::Vec3;
-
 use super::file::{Camera, Stage};
 use crate::host::{Host, Staging};
 use crate::scene::OrbitCamera;
@@ -31,7 +29,8 @@ impl Stages {
         let now = stage(&staging);
         let Some(kept) = self.kept.iter().find(|kept| kept.file == now.file) else { return };
         if let Some(camera) = kept.camera.filter(|_| now.camera.is_none() && staging.camera.is_none()) {
-            let [eye, look_at] = [camera.eye, camera.look_at].map(|at| Some(Vec3::from(at)));
+            let scene = session.host.model().scene_to_draw();
+            let [eye, look_at] = [camera.eye, camera.look_at].map(|at| Some(scene.to_world(at.into())));
             match session.host.camera_mut().aim(eye, look_at, Some(camera.fov)) {
                 Ok(()) => self.restored.camera = Some(camera),
                 Err(error) => session.note(format!("could not restore the camera from last time: {}", error.message)),
@@ -81,7 +80,8 @@ impl Stages {
 }
 
 fn stage(staging: &Staging) -> Stage {
-    let aimed = staging.eye.zip(staging.look_at).zip(staging.fov_degrees);
+    let [eye, look_at] = staging.aim();
+    let aimed = eye.zip(look_at).zip(staging.fov_degrees);
     Stage {
         file: staging.path.as_ref().map(|path| resolve(path).to_string_lossy().into_owned()),
         camera: aimed.map(|((eye, look_at), fov)| Camera { eye: eye.into(), look_at: look_at.into(), fov }),

@@ -179,7 +179,7 @@ impl<'a> Viewport<'a> {
         self.hands.camera.drag(&response, rect.height(), session);
         if let Some(position) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let uv = (position - rect.min) / rect.size();
-            let ray = session.host.view(session.full_size()).ray(glam::Vec2::new(uv.x, uv.y));
+            let ray = session.host.ray(session.full_size(), glam::Vec2::new(uv.x, uv.y));
             select(session, session.host.model().scene().pick(ray).map(|hit| hit.object));
         }
     }

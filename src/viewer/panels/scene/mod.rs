@@ -7,7 +7,6 @@ use egui::{ComboBox, Slider, Ui};
 use super::camera::{Camera, move_camera};
 use super::parameters::quoted;
 use super::theme;
-use crate::shader::Constant;
 use crate::viewer::session::Session;
 
 #[derive(Default)]
@@ -93,7 +92,8 @@ fn aspect(session: &Session) -> f32 {
 /// The camera, the animation and the selected and hidden nodes, as a command line takes them.
 pub(super) fn flags(session: &Session) -> String {
     let (camera, model) = (session.host.standing_camera(), session.host.model());
-    let [eye, target] = [camera.eye(aspect(session)), camera.target()].map(|at| Constant::from(at.to_array()));
+    let [eye, target] = [camera.eye(aspect(session)), camera.target()]
+        .map(|at| model.scene_to_draw().to_file(at).to_array().map(|number| number.to_string()).join(","));
     let mut words = vec![format!("--eye {eye} --look-at {target} --fov {}", camera.fov_degrees())];
     let flag = |flag: &str, name: &str| format!("--{flag}={}", quoted(name.to_owned()));
     words.extend(model.playing().map(|name| flag("animation", name)));
