@@ -20,6 +20,8 @@ pub struct Timings {
     pub passes: Vec<PassTiming>,
     /// Milliseconds to pose the scene, to record the frame and, where the renderer did so, to submit it.
     pub cpu_ms: f64,
+    /// The part of `cpu_ms` that went on posing the scene.
+    pub posing_ms: f64,
     /// Milliseconds from the start of skinning, or else of the first pass, to the end of the last, on a device that
     /// has timestamp queries.
     pub gpu_ms: Option<f64>,
@@ -115,7 +117,8 @@ impl Timer {
             }
             None => _ = mapped.set(false),
         }
-        frame.timings.cpu_ms = milliseconds(std::mem::take(&mut self.posing) + started.elapsed());
+        frame.timings.posing_ms = milliseconds(std::mem::take(&mut self.posing));
+        frame.timings.cpu_ms = frame.timings.posing_ms + milliseconds(started.elapsed());
         if self.pending.len() == IN_FLIGHT {
             self.pending.pop_front();
         }
