@@ -14,6 +14,18 @@ pub(super) fn element_of(lua: &Lua, buffer: ExpressionId) -> Option<Element> {
     arena::read(lua, |program| program.declared(buffer)?.element().cloned())
 }
 
+/// Refuses a buffer, or workgroup memory, that a script has used as if it were a Luau list. `fault` follows its name.
+pub(super) fn check_not_buffer(lua: &Lua, value: ExpressionId, fault: &str) -> Result<()> {
+    let name = arena::read(lua, |program| {
+        program.declared(value).filter(|declared| declared.element().is_some()).map(|declared| declared.name.clone())
+    });
+    let Some(name) = name else { return Ok(()) };
+    // The table of lights has a blank row where there are none, so its size is not their number.
+    let count = if name == "scene.lights" { "scene.lightCount()" } else { ":size()" };
+    let message = format!("buffer \"{name}\" {fault}: {count} gives its length, and :load(index) an element, from 0");
+    Err(fail_as(lua, Code::ShaderType, message))
+}
+
 fn field_named(lua: &Lua, element: &Element, name: &str) -> Result<usize> {
     let names = || element.fields().iter().map(|field| &field.name);
     names().position(|field| field == name).ok_or_else(|| {

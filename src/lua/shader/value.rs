@@ -4,6 +4,7 @@ use mlua::{IntoLuaMulti, LightUserData, Lua, MetaMethod, Result, Table, Value, V
 
 use super::access::{access_methods, resource_methods};
 use super::arena;
+use super::buffer::check_not_buffer;
 use super::convert::Operand;
 use super::flow::refuse_in_luau;
 use super::functions::{self, COMPARISONS};
@@ -50,6 +51,7 @@ pub(super) fn install(lua: &Lua) -> Result<()> {
         Node::from(this).assign(lua, Some(&key), &value)
     })?;
     metatable.add_unchecked("__len", |lua, this: LightUserData| {
+        check_not_buffer(lua, Node::from(this).0, "has no Luau length")?;
         let ty = Node::from(this).ty(lua)?;
         ty.indexed()
             .map(|(_, length)| length)
@@ -144,10 +146,12 @@ impl Node {
     pub(super) fn key(self, lua: &Lua, key: &Value) -> Result<Key> {
         arena::check_decided(lua, self.0)?;
         let Some(name) = String::read(key) else {
+            check_not_buffer(lua, self.0, "cannot be indexed with brackets")?;
             return Operand::of(key).map(Key::Index).ok_or_else(|| {
                 raise(mismatch(lua, format!("a shader value cannot be indexed with {}", describe(key)), key))
             });
         };
+        check_not_buffer(lua, self.0, &format!("has no \"{name}\"{}", did_you_mean(&name, resource_methods())))?;
         Swizzle::parse(&name).map(Key::Swizzle).ok_or_else(|| {
             let known = COMPARISONS
                 .map(Operation::name)

@@ -5,7 +5,7 @@
 
 local flow: any, globals: any = ...
 local native, run, state, ABSENT, ROOT = flow.native, flow.run, flow.state, flow.ABSENT, flow.ROOT
-local type, rawequal, getmetatable, write = type, rawequal, getmetatable, buffer.writef64
+local type, rawequal, rawget, getmetatable, write = type, rawequal, rawget, getmetatable, buffer.writef64
 
 -- What `c and a` gives to the `or` after it: whether it is true, and its value if so.
 local Maybe = {}
@@ -25,6 +25,16 @@ local function truthOf(value: any): any
 	return if type(value) == "userdata" then native.truth(value) else value ~= nil
 end
 flow.truthOf = truthOf
+
+-- Refuses a test of a ray's hit, or of any other table whose `found` is a Bool. It would be true where that is false.
+local function checkTested(value: any)
+	local found = type(value) == "table" and rawget(value, "found")
+	if type(found) == "userdata" and not flow.undecided[found] and native.isBool(found) then
+		local help = "test its field, as in: if hit.found then. To ask whether there is a table, compare it with nil"
+		native.refuse("this is a table, so it is true even where its `found` is false", help, nil)
+	end
+end
+flow.checkTested = checkTested
 
 local function open(mark: number, condition: any, isExplicit: boolean?): any
 	if #run.frames > MOST_FRAMES or not isExplicit and native.room() == 0 then
@@ -57,6 +67,9 @@ end
 
 function globals._jess_if(mark: number, outer: any, value: any): (any, any)
 	write(state, 0, mark)
+	if type(value) == "table" then
+		checkTested(value)
+	end
 	if run.top == ROOT and type(value) ~= "userdata" then
 		return not not value, outer
 	end
@@ -93,6 +106,9 @@ end
 
 function globals._jess_not(mark: number, value: any): any
 	write(state, 0, mark)
+	if type(value) == "table" then
+		checkTested(value)
+	end
 	if run.top == ROOT and type(value) ~= "userdata" then
 		return not value
 	end
@@ -114,6 +130,9 @@ end
 
 function globals._jess_and(mark: number, value: any): any
 	write(state, 0, mark)
+	if type(value) == "table" then
+		checkTested(value)
+	end
 	if run.top == ROOT and type(value) ~= "userdata" then
 		return value
 	end
@@ -149,6 +168,9 @@ local function closeChain(started: number, last: any, use: string): any
 	end
 	local truth, value = split(last)
 	local mark = run.top.mark
+	if use == "truth" then
+		checkTested(last)
+	end
 	while run.top.serial > started do
 		local frame = run.top
 		local results = { n = 2, truth, if use == "truth" then true else value }

@@ -168,6 +168,7 @@ end
 
 function globals.assert(...: any): ...any
 	local value, message = ...
+	flow.checkTested(value)
 	local truth = type(value) ~= "userdata" or native.truth(value)
 	-- A constant Bool that is false is no failure yet, if the GPU may never come this way.
 	if truth == false and flow.condition(-math.huge) then
