@@ -439,7 +439,10 @@ export type Technique = {
 
 export type Module = {
 	--- Makes a technique. `declare` runs once for each distinct set of answers to what it asks.
-	technique: (name: string, declare: (graph: Graph) -> ()) -> Technique,
+	--- `members` become fields of the technique, as `with` is of `pbr`.
+	technique: (name: string, declare: (graph: Graph) -> (), members: { [string]: any }?) -> Technique,
+	--- Wraps a function, so that the parameters that it declares are named as they would be here, whoever calls it.
+	keepScope: <Body>(body: Body) -> Body,
 	--- The bytes of a file of the project. The path starts from the folder of the file that calls this.
 	read: (path: string) -> buffer,
 	--- Whether the scene has a material, or anything else, of some kind. The script runs again when that changes. What

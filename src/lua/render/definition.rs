@@ -1,8 +1,10 @@
 //! A technique as a script holds it, before it is declared.
 
-use mlua::{Function, MetaMethod, Result, UserData, UserDataFields, UserDataMethods, Value};
+use std::collections::BTreeMap;
 
-use crate::lua::binding::{Read, fail, unknown_name};
+use mlua::{Function, Lua, MetaMethod, Result, Table, UserData, UserDataFields, UserDataMethods, Value};
+
+use crate::lua::binding::{Read, argument, fail, origin, unknown_name};
 use crate::source::SourceOrigin;
 
 /// What `render.technique` gives: a name, and the function that declares the rest.
@@ -11,6 +13,37 @@ pub(crate) struct TechniqueDefinition {
     pub name: String,
     pub(super) declare: Function,
     pub origin: SourceOrigin,
+    /// What its author offers beside it, such as a function that makes variants of it.
+    members: BTreeMap<String, Value>,
+}
+
+impl TechniqueDefinition {
+    /// Reads the arguments of `render.technique`.
+    pub(super) fn new(lua: &Lua, [name, declare, members]: [Value; 3]) -> Result<Self> {
+        Ok(Self {
+            name: argument(lua, "a technique's name", &name)?,
+            declare: argument(lua, "a technique's body", &declare)?,
+            origin: origin(lua),
+            members: read_members(lua, &members)?,
+        })
+    }
+}
+
+fn read_members(lua: &Lua, given: &Value) -> Result<BTreeMap<String, Value>> {
+    let mut members = BTreeMap::new();
+    if given.is_nil() {
+        return Ok(members);
+    }
+    let table: Table = argument(lua, "a technique's members", given)?;
+    for pair in table.pairs::<Value, Value>() {
+        let (key, value) = pair?;
+        let key: String = argument(lua, "the name of a technique's member", &key)?;
+        if key == "name" {
+            return Err(fail(lua, "a technique's member cannot be called \"name\", which holds the technique's name"));
+        }
+        members.insert(key, value);
+    }
+    Ok(members)
 }
 
 impl UserData for TechniqueDefinition {
@@ -21,8 +54,10 @@ impl UserData for TechniqueDefinition {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::ToString, |_, this, ()| Ok(format!("technique \"{}\"", this.name)));
-        methods.add_meta_method(MetaMethod::Index, |lua, _, key: Value| -> Result<()> {
-            Err(unknown_name(lua, "a technique", &key, ["name"]))
+        methods.add_meta_method(MetaMethod::Index, |lua, this, key: Value| {
+            let names = this.members.keys().map(String::as_str).chain(["name"]);
+            let member = String::read(&key).and_then(|key| this.members.get(&key));
+            member.cloned().ok_or_else(|| unknown_name(lua, "a technique", &key, names))
         });
         methods.add_meta_method(MetaMethod::Call, |lua, this, ()| -> Result<()> {
             Err(fail(lua, format!("technique \"{}\" cannot be called: pass it to graph:include", this.name)))

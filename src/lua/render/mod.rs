@@ -17,23 +17,21 @@ mod scene_uses;
 mod target;
 mod texels;
 
-use mlua::{Lua, Result, Table, Value};
+use mlua::{Function, Lua, MultiValue, Result, Table, Value};
 
 pub(super) use self::build::Build;
 pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
 pub(super) use self::handle::{resource_name, reword_unknown_method};
 pub(super) use self::scene_uses::SceneQuestions;
-use super::binding::{Exports, Spec, argument, fail, origin, seal};
+use super::binding::{Exports, Spec, argument, call, fail, prefix, seal, with_prefix};
 use super::require::Modules;
 use super::runtime::state;
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {
     let exports = Exports::new(lua)?;
-    exports.add("technique", |lua, [name, declare]| {
-        let name = argument(lua, "a technique's name", &name)?;
-        Ok(TechniqueDefinition { name, declare: argument(lua, "a technique's body", &declare)?, origin: origin(lua) })
-    })?;
+    exports.add("technique", TechniqueDefinition::new)?;
+    exports.add("keepScope", keep_scope)?;
     exports.add("checkOptions", check_options)?;
     SceneQuestions::install(lua);
     exports.add("sceneUses", scene_uses::scene_uses)?;
@@ -53,4 +51,13 @@ fn check_options(lua: &Lua, [subject, options, keys]: [Value; 3]) -> Result<Tabl
     let keys: Vec<String> = argument(lua, "the keys of checkOptions", &keys)?;
     let spec = Spec::new(lua, &subject, &options, &keys.iter().map(String::as_str).collect::<Vec<_>>())?;
     spec.table().cloned().map_or_else(|| lua.create_table(), Ok)
+}
+
+/// Wraps a function so that the parameters that it declares are named as they would be here, whoever calls it.
+fn keep_scope(lua: &Lua, [function]: [Value; 1]) -> Result<Function> {
+    let function: Function = argument(lua, "the argument of keepScope", &function)?;
+    let kept = prefix(lua);
+    lua.create_function(move |lua, arguments: MultiValue| -> Result<MultiValue> {
+        with_prefix(lua, kept.clone(), || call(lua, &function, arguments))
+    })
 }
