@@ -33,19 +33,19 @@ type Effect = (render.Graph, render.Target, any) -> render.Target
 
 local TIERS = {
 	low = {
-		shadows = { cascades = 1, size = 1024, taps = 4 },
+		shadows = { cascades = 2, size = 1024, taps = 4, atlasSize = 1024 },
 		ssao = { samples = 4 },
 		layers = { blended = 2, glass = 1 },
 		antialiasing = "fxaa",
 	},
 	medium = {
-		shadows = { cascades = 3, size = 1536, taps = 12 },
+		shadows = { cascades = 3, size = 1536, taps = 12, atlasSize = 2048 },
 		ssao = { samples = 8 },
 		layers = { blended = 4, glass = 2 },
 		antialiasing = "fxaa",
 	},
 	high = {
-		shadows = { cascades = 4, size = 3072, taps = 24 },
+		shadows = { cascades = 4, size = 3072, taps = 24, atlasSize = 3072 },
 		ssao = { samples = 16 },
 		layers = { blended = 8, glass = 3 },
 		antialiasing = "taa",

@@ -28,6 +28,8 @@ export type Parts = {
 	--- Gives the surface of any part, if a hook changes it.
 	hooked: SurfaceOf?,
 	changesNormal: boolean,
+	--- Whether a hook may let light through a material that the file made opaque.
+	mayAllPassLight: boolean,
 }
 
 -- An alpha within half a step of an 8-bit map's ends counts as that end.
@@ -105,5 +107,6 @@ return function(hooks: any): Parts
 		glass = if hasGlass then part("all", true, isVisibleGlass) else nil,
 		hooked = hooked,
 		changesNormal = changes.normal == true,
+		mayAllPassLight = blendsAll or changes.transmission == true,
 	}
 end

@@ -85,8 +85,15 @@ return function(graph: render.Graph, options: Options): Drawn
 		drawDepth("solid", parts.solid)
 	end
 
+	local lights = if render.sceneUses("lights") then require("./lights")(graph, options.shadows) else nil
 	local shadows = options.shadows
-		and castShadows(graph, { sun = environment.sun, depth = depth, normals = normals }, options.shadows)
+		and castShadows(graph, {
+			suns = { environment.sun, lights and lights.sun },
+			depth = depth,
+			normals = normals,
+			surface = parts.hooked,
+			blendsAll = parts.mayAllPassLight,
+		}, options.shadows)
 	local occlusion = options.ssao and ssao(graph, depth, { normals = normals, samples = options.ssao.samples })
 
 	-- Gives a surface's colour and alpha. `situation` holds what differs between the passes that shade.
@@ -95,8 +102,11 @@ return function(graph: render.Graph, options: Options): Drawn
 		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
 		situation.view = toEye()
 		situation.occlusion = shader.min(surface.occlusion, situation.occlusion or 1)
-		if hooks and hooks.lights then
-			situation.lights = function(visit)
+		situation.lights = function(visit)
+			if lights then
+				lights.each(pixel.position, surface.vertexNormal, shadows, visit)
+			end
+			if hooks and hooks.lights then
 				hooks.lights(surface, visit)
 			end
 		end
@@ -114,7 +124,7 @@ return function(graph: render.Graph, options: Options): Drawn
 		depthCompare = if parts.translucent or parts.glass then "equal" else nil,
 		vertex = gltf.vertex,
 		fragment = function(pixel)
-			local situation = { sunlight = onScreen(shadows and shadows.mask), occlusion = onScreen(occlusion) }
+			local situation = { sunlight = if shadows then shadows.atPixel() else 1, occlusion = onScreen(occlusion) }
 			return shader.vec4(shade(pixel, parts.shaded.surface(pixel), situation).rgb, 1)
 		end,
 	})
@@ -156,7 +166,7 @@ return function(graph: render.Graph, options: Options): Drawn
 		parts = parts,
 		layers = options.layers,
 		shade = function(pixel: shader.Values, surface: gltf.Surface, behind: any): Value
-			local sunlight = if shadows then shadows.at(pixel.position, surface.vertexNormal) else shader.float(1)
+			local sunlight = if shadows then shadows.at(pixel.position, surface.vertexNormal, 1) else shader.float(1)
 			return shade(pixel, surface, { sunlight = sunlight, behind = behind })
 		end,
 	})

@@ -1,0 +1,72 @@
+--!strict
+-- Draws the opaque objects into the shadow maps, which are the layers of one depth target.
+
+local gltf = require("@jess/gltf")
+local render = require("@jess/render")
+local shader = require("@jess/shader")
+
+type Value = shader.Value
+
+export type ReadSurface = (pixel: shader.Values) -> gltf.Surface
+
+export type Maps = {
+	--- Where each map lies.
+	cascades: render.Buffer,
+	depth: render.Target,
+	size: number,
+	--- Inside the stages of `drawEach`, the layer that is being drawn.
+	layer: Value,
+	--- Declares a mesh pass for each map. `attach` gives its attachments, and which objects it draws.
+	drawEach: (name: string, fragment: shader.FragmentStage?, attach: (layer: number) -> render.MeshSpec) -> (),
+}
+
+-- The sun's direction may come from an image, which only the GPU reads, so the vertex stage applies the real view.
+-- This camera only keeps the main one from deciding which faces are culled, as a mirrored one would.
+local CAMERA = {
+	view = shader.mat4(
+		shader.vec4(1, 0, 0, 0),
+		shader.vec4(0, 1, 0, 0),
+		shader.vec4(0, 0, 1, 0),
+		shader.vec4(0, 0, 0, 1)
+	),
+	projection = shader.orthographic(-1, 1, -1, 1, 0, 1),
+}
+
+return function(
+	graph: render.Graph,
+	cascades: render.Buffer,
+	size: number,
+	surface: ReadSurface?,
+	blendsAll: boolean?
+): Maps
+	local layers = cascades.count :: number
+	local depth = graph:depthTarget("maps", { size = { size, size }, layers = layers })
+	local layer = shader.parameter("layer", shader.int(0))
+
+	local function drawEach(name: string, fragment: shader.FragmentStage?, attach: (layer: number) -> render.MeshSpec)
+		local program = shader.program({
+			vertex = function(vertex)
+				local clip = cascades:load(layer).toMap * (shader.model * shader.vec4(vertex.position, 1))
+				return clip, if fragment then select(2, gltf.vertex(vertex)) else {}
+			end,
+			fragment = fragment,
+		})
+		for index = 0, layers - 1 do
+			local pass = attach(index)
+			pass.program, pass.bind, pass.camera = program, { layer = index }, CAMERA
+			graph:mesh(`{name}{index + 1}`, pass)
+		end
+	end
+
+	-- A user's surface may discard pixels, and those must not cast a shadow.
+	local cutHoles = surface and function(pixel: shader.Values)
+		surface(pixel)
+	end
+	if not blendsAll then
+		local opaque = if render.sceneUses("transmission") then { transmissive = false } else nil
+		drawEach("opaque", cutHoles, function(index)
+			return { draw = opaque, depth = depth:layer(index), depthBias = { slope = 2 } }
+		end)
+	end
+	return { cascades = cascades, depth = depth, size = size, layer = layer, drawEach = drawEach }
+end
