@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec4};
+use glam::{DVec3, Quat, Vec4};
 use rayon::prelude::*;
 
 use super::rig::{Transform, unit_quaternion};
@@ -37,6 +37,19 @@ impl Animation {
                 Property::Weights => channel.set_weights(seconds, &mut weights[channel.node]),
             }
         }
+    }
+
+    /// Each node that it moves, and that node's translation in 64 bits. At map coordinates, the one that
+    /// [`Animation::apply`] sets would move in steps.
+    pub fn exact_translations(&self, seconds: f32) -> impl Iterator<Item = (usize, DVec3)> {
+        self.channels.iter().filter(|channel| channel.property == Property::Translation).map(move |channel| {
+            let span = channel.span(seconds);
+            let exact = |component| {
+                let rough = channel.blend(span, component);
+                f64::from(rough) + f64::from(channel.blend_less(span, component, rough))
+            };
+            (channel.node, [0, 1, 2].map(exact).into())
+        })
     }
 
     /// The moment of the looping animation that a clock shows. A clock at exactly its length shows the last key.
@@ -110,16 +123,21 @@ impl Channel {
 
     /// One component of the value, interpolated.
     fn blend(&self, span: Span, component: usize) -> f32 {
+        self.blend_less(span, component, 0.0)
+    }
+
+    /// The same less `base`, which is taken from the keys before anything is rounded.
+    fn blend_less(&self, span: Span, component: usize, base: f32) -> f32 {
         let (from, to, t) = (self.key(span.from), self.key(span.to), span.along);
         match self.interpolation {
-            Interpolation::Step => from[component],
-            Interpolation::Linear => from[component] * (1.0 - t) + to[component] * t,
+            Interpolation::Step => from[component] - base,
+            Interpolation::Linear => (from[component] - base) * (1.0 - t) + (to[component] - base) * t,
             Interpolation::CubicSpline => {
                 // A Hermite spline. A key's thirds are the slope that arrives, the value, and the slope that leaves.
                 let [arriving, value, leaving] = [0, 1, 2].map(|third| third * from.len() / 3 + component);
                 let ease = t * t * (3.0 - 2.0 * t);
                 let slopes = from[leaving] * (1.0 - t) - to[arriving] * t;
-                from[value] * (1.0 - ease) + to[value] * ease + span.length * t * (1.0 - t) * slopes
+                (from[value] - base) * (1.0 - ease) + (to[value] - base) * ease + span.length * t * (1.0 - t) * slopes
             }
         }
     }

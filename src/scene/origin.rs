@@ -48,7 +48,7 @@ pub(crate) fn widen(point: Vec3) -> DVec3 {
 
 /// Gives a model an origin of its own, if it needs one. Any other model is left exactly as it is.
 pub(super) fn choose(scene: &mut Scene, rig: &mut Rig) {
-    let nodes = rig.compose_exactly(|node| rig.nodes[node].transform);
+    let nodes = rig.compose_exactly(rig.nodes.iter().map(|node| node.exact_matrix(node.transform)).collect());
     let placed = || scene.objects.iter().zip(&rig.placements).map(|(it, placement)| (it.mesh, placement));
     let balls = placed().filter_map(|(mesh, it)| Ball::of(scene.meshes[mesh].bounds, at_rest(rig, &nodes, it)));
     let Some((middle, size, reach)) = spread(&balls.collect::<Vec<_>>()) else { return };

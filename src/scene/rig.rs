@@ -44,17 +44,13 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// Its matrix in 64 bits, when an animation has given it `transform`. What that leaves alone keeps all its digits.
-    fn exact_matrix(&self, transform: Transform) -> DMat4 {
+    /// Its matrix in 64 bits, with the rotation and scale of `transform` and its own translation.
+    pub fn exact_matrix(&self, transform: Transform) -> DMat4 {
         let rounded = || self.matrix.unwrap_or_else(|| transform.matrix()).as_dmat4();
         match self.exact {
             Some(exact) if self.matrix.is_some() || transform == self.transform => exact,
-            Some(exact) if transform.translation == self.transform.translation => {
-                let mut turned = rounded();
-                turned.w_axis = exact.w_axis;
-                turned
-            }
-            _ => rounded(),
+            Some(exact) => DMat4 { w_axis: exact.w_axis, ..rounded() },
+            None => rounded(),
         }
     }
 }
@@ -139,7 +135,14 @@ impl Rig {
         let (world, exact) = match self.shift {
             None => (self.compose(&transforms), None),
             Some(shift) => {
-                let mut exact = self.compose_exactly(|node| transforms[node]);
+                let mut own: Vec<_> =
+                    self.nodes.iter().zip(transforms).map(|(node, it)| node.exact_matrix(it)).collect();
+                for (node, translation) in animation.into_iter().flat_map(|it| it.exact_translations(seconds)) {
+                    if self.nodes[node].matrix.is_none() {
+                        own[node].w_axis = translation.extend(1.0);
+                    }
+                }
+                let mut exact = self.compose_exactly(own);
                 exact.iter_mut().for_each(|matrix| matrix.w_axis -= shift.origin.extend(0.0));
                 (exact.iter().map(|matrix| finite_or_collapsed(matrix.as_mat4())).collect(), Some((shift, exact)))
             }
@@ -158,15 +161,14 @@ impl Rig {
         world
     }
 
-    /// From each node's space to the file's coordinates, in 64 bits.
-    pub fn compose_exactly(&self, transform: impl Fn(usize) -> Transform) -> Vec<DMat4> {
-        let mut composed = vec![DMat4::IDENTITY; self.nodes.len()];
+    /// Turns each node's own matrix into the one from its space to the file's coordinates.
+    pub fn compose_exactly(&self, mut matrices: Vec<DMat4>) -> Vec<DMat4> {
         for &index in &self.order {
-            let node = &self.nodes[index];
-            let local = node.exact_matrix(transform(index));
-            composed[index] = node.parent.map_or(local, |parent| composed[parent] * local);
+            if let Some(parent) = self.nodes[index].parent {
+                matrices[index] = matrices[parent] * matrices[index];
+            }
         }
-        composed
+        matrices
     }
 
     /// For each node, whether it or one of its ancestors is chosen.

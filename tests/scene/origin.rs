@@ -95,6 +95,34 @@ fn an_animation_keeps_the_digits_that_it_does_not_set() {
 }
 
 #[test]
+fn a_translation_moves_smoothly_between_far_keys() {
+    let (from, to) = ([500_000.0, 0.0, 5_000_000.0], [500_001.0, 0.0, 5_000_002.0]);
+    for (interpolation, keys, along) in [
+        ("STEP", vec![from, to], 0.0),
+        ("LINEAR", vec![from, to], 0.1),
+        ("CUBICSPLINE", vec![[0.0; 3], from, [0.0; 3], [0.0; 3], to, [0.0; 3]], 0.028),
+    ] {
+        let mut gltf = with_nodes(json!([{ "mesh": 0, "translation": from }]));
+        gltf.animate(json!({ "node": 0, "path": "translation" }), interpolation, &[0.0, 1.0], &keys);
+        let mut model = gltf.model();
+        model.play(Some("0")).unwrap();
+        model.pose(0.1);
+        stands_at(&model, Vec3::from(from).as_dvec3() + dvec3(1.0, 0.0, 2.0) * along);
+    }
+}
+
+#[test]
+fn a_files_camera_picks_the_exact_point() {
+    let camera = json!({ "camera": 0, "translation": (PLACE + dvec3(0.21, 0.32, 3.0)).to_array() });
+    let mut gltf = with_nodes(json!([{ "mesh": 0, "translation": PLACE.to_array() }, camera]));
+    gltf.json["cameras"] = json!([{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1e-25 } }]);
+    let model = gltf.model();
+    let (scene, middle) = (model.scene(), [0.5; 2].into());
+    let hit = scene.pick(model.cameras()[0].view(1.0, scene.bounds).ray(middle)).unwrap();
+    assert!(scene.to_file(hit.position).distance(PLACE + dvec3(0.21, 0.32, 0.0)) < 1e-5, "{hit:?}");
+}
+
+#[test]
 fn a_stray_object_does_not_hold_the_model_back() {
     let far = json!({ "mesh": 0, "translation": PLACE.to_array() });
     stands_at(&with_nodes(json!([far, far, { "mesh": 0 }])).model(), PLACE);
