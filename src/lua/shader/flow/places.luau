@@ -244,6 +244,10 @@ end
 function globals._jess_in(mark: number, ...: any): ...any
 	write(state, 0, mark)
 	local first, second = ...
+	if typeof(first) == "shader value" and not undecided[first] then
+		local help = "count with shader.loop, and read a buffer with :load(index) or an array with [index]"
+		native.refuse("a shader value is not a Luau table, so `in` cannot go over it", help, nil)
+	end
 	whole(first)
 	whole(second)
 	return ...
