@@ -126,6 +126,25 @@ fn a_colour_space_can_be_set_for_a_slot_an_image_and_a_built_file() {
 }
 
 #[test]
+fn a_camera_at_map_coordinates_keeps_its_digits() {
+    let Some(_) = gpu() else { return };
+    let project = project();
+    let mut gltf = crate::scene::builder::Gltf::triangle();
+    gltf.json["nodes"][0]["translation"] = serde_json::json!([500_000, 0, 5_000_000]);
+    let origin = gltf.model().scene().origin.z;
+    project.write("far.glb", gltf.glb());
+    let red = format!("jess.shader.vec4(jess.shader.cameraPosition.z + {})", origin - 5e6);
+    project.write("eye.jsl", format!("return jess.shader.program({{ fragment = function() return {red} end }})"));
+    // A 32-bit float would make these two points the same.
+    let (eye, look_at) = ("500000,0,5000000.21", "500000,0,5000000.1");
+    let flags = format!("--scene far.glb --eye {eye} --look-at {look_at}");
+    project.write("p.toml", format!("version = 1\n[camera]\neye = [{eye}]\nlook-at = [{look_at}]\n"));
+    for flags in [&flags, "--scene far.glb --preset p.toml"] {
+        assert_eq!(rendered(&project, &format!("eye.jsl {flags}"))[0], 21, "{flags}");
+    }
+}
+
+#[test]
 fn a_scene_and_a_camera_draw_what_their_flags_draw() {
     let Some(_) = gpu() else { return };
     let project = project();

@@ -192,6 +192,23 @@ fn an_orthographic_camera_may_stand_far_back_and_see_for_ever() {
 }
 
 #[test]
+fn pbr_draws_the_same_with_a_tiny_near_plane_at_map_coordinates() {
+    let Some(gpu) = gpu() else { return };
+    let mut host = Host::load(&gpu, recipe("@jess/techniques/pbr")).unwrap();
+    let mut picture = |place: DVec3, znear: f64| {
+        let things = json!([wall([0.0; 3], 2.0), wall([0.2, 0.1, 0.5], 0.4), { "children": [0, 1], "translation": place.to_array() }]);
+        let mut gltf = scene(things);
+        gltf.material(json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }));
+        let lens = perspective(json!({ "yfov": 0.04, "znear": znear, "zfar": 1000 }));
+        draw(&mut host, with_camera(gltf, (place + DVec3::Z * 60.0).into(), lens))
+    };
+    let (plain, hard) = (picture(DVec3::ZERO, 10.0), picture(dvec3(500_000.0, 0.0, 5_000_000.0), 1e-4));
+    let worst = plain.iter().zip(&hard).map(|(a, b)| (a[1] - b[1]).abs()).fold(0.0, f64::max);
+    assert!(worst < 0.03, "{worst}");
+    assert!(plain.iter().any(|pixel| pixel[1] < middle(&plain)[1] - 0.1), "there is a shadow to get wrong");
+}
+
+#[test]
 fn scripts_and_built_files_learn_the_origin() {
     let Some(mut host) = host(&technique("", "shader.sceneOrigin.z")) else { return };
     assert_eq!(red(&mut host), 0.0);

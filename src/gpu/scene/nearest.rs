@@ -19,10 +19,12 @@ const RUN: usize = 192;
 /// How much wider than the picture the search is, which covers jitter.
 const MARGIN: f32 = 0.1;
 
-/// The part of a view from the eye up to some depth.
+/// The part of a view from the eye up to some depth. It shrinks as surfaces are found in it.
 pub(super) struct Search {
     view: View,
     within: f32,
+    /// The search is over once it has shrunk to this.
+    least: f32,
     /// A triangle whose plane passes this close to the eye is seen edge-on, and covers nothing.
     edge_on: f64,
 }
@@ -32,27 +34,26 @@ pub(super) struct Search {
 pub(super) struct RunBoxes(HashMap<usize, (Weak<Mesh>, Vec<Aabb>)>);
 
 impl GpuScene {
-    /// The least depth of anything in the search, or else the depth at which the search ends.
-    ///
-    /// Only a triangle at rest can give less than the view's own near plane. Lines and points may pass right through
-    /// the eye, and of a skinned or morphed mesh only the bounds are known.
-    pub(super) fn nearest_depth(&mut self, search: &Search) -> f32 {
-        let (frustum, mut nearest) = (search.frustum(Mat4::IDENTITY), search.within);
+    /// The least depth of anything in the search, rounded down to a power of two or to the view's near plane. If there
+    /// is nothing, it is the depth at which the search ends.
+    pub(super) fn nearest_depth(&mut self, mut search: Search) -> f32 {
+        let mut frustum = search.frustum(Mat4::IDENTITY);
         for object in self.objects_around(&frustum) {
             let (index, model) = (self.objects.placed[object].mesh as usize, self.objects.transforms[object]);
             let sphere = self.mesh_bounds(index).transformed(model);
-            if frustum.hides(sphere.center.extend(sphere.radius)) {
+            if search.is_over() || frustum.hides(sphere.center.extend(sphere.radius)) {
                 continue;
             }
-            let (mesh, is_posed) = (&self.meshes[index], self.poses.of(index).is_some());
-            let depth = match is_posed {
-                true => -search.view.view.transform_point3(sphere.center).z - sphere.radius,
-                false => search.nearest_in(mesh, self.run_boxes.of(mesh), model),
-            };
-            let is_exact = !is_posed && mesh.primitive == Primitive::Triangles;
-            nearest = nearest.min(if is_exact { depth } else { depth.max(search.view.near) });
+            if self.poses.of(index).is_some() {
+                // Only the GPU has its vertices, and mere bounds are no reason to bring the near plane in.
+                let depth = -search.view.view.transform_point3(sphere.center).z - sphere.radius;
+                search.shrink(depth.max(search.view.near));
+            } else {
+                search.visit(&self.meshes[index], self.run_boxes.of(&self.meshes[index]), model);
+            }
+            frustum = search.frustum(Mat4::IDENTITY);
         }
-        nearest
+        search.within
     }
 
     /// The shown objects that may be in a frustum. The tree that culls them is kept only for mesh passes.
@@ -68,8 +69,21 @@ impl GpuScene {
 }
 
 impl Search {
-    pub fn new(view: View, eye: Vec3, within: f32) -> Self {
-        Self { view, within, edge_on: f64::from((eye.length() * 1e-6).max(view.near * 1e-4)) }
+    pub fn new(view: View, eye: Vec3, least: f32, within: f32) -> Self {
+        Self { view, within, least, edge_on: f64::from((eye.length() * 1e-6).max(view.near * 1e-4)) }
+    }
+
+    fn is_over(&self) -> bool {
+        self.within <= self.least
+    }
+
+    /// Takes note of a surface. Rounding down keeps the near plane still for most frames of a move, and spares the
+    /// search all the triangles that are about as near.
+    fn shrink(&mut self, depth: f32) {
+        if depth < self.within {
+            let floor = if depth < self.view.near { 0.0 } else { self.view.near };
+            self.within = power_of_two_below(depth).max(floor);
+        }
     }
 
     /// In the model space of an object.
@@ -77,16 +91,24 @@ impl Search {
         Frustum::up_to(self.view.projection * self.view.view * model, MARGIN, self.within)
     }
 
-    fn nearest_in(&self, mesh: &Mesh, boxes: &[Aabb], model: Mat4) -> f32 {
-        let (frustum, to_view) = (self.frustum(model), self.view.view.as_dmat4() * model.as_dmat4());
-        let corners = match mesh.primitive {
-            Primitive::Triangles => 3,
-            Primitive::Lines => 2,
-            Primitive::Points => 1,
+    fn visit(&mut self, mesh: &Mesh, boxes: &[Aabb], model: Mat4) {
+        let (mut frustum, to_view) = (self.frustum(model), self.view.view.as_dmat4() * model.as_dmat4());
+        // Lines and points may pass right through the eye, so they do not bring the near plane in.
+        let (corners, floor) = match mesh.primitive {
+            Primitive::Triangles => (3, 0.0),
+            Primitive::Lines => (2, self.view.near),
+            Primitive::Points => (1, self.view.near),
         };
-        let runs = mesh.indices.chunks(RUN).zip(boxes).filter(|(_, it)| !matches!(frustum.sight(**it), Sight::Hidden));
-        let shapes = runs.flat_map(|(indices, _)| indices.chunks_exact(corners));
-        shapes.filter_map(|indices| self.depth_of(mesh, indices, &to_view)).fold(self.within, f32::min)
+        for (run, &bounds) in mesh.indices.chunks(RUN).zip(boxes) {
+            if self.is_over() || matches!(frustum.sight(bounds), Sight::Hidden) {
+                continue;
+            }
+            let depths = run.chunks_exact(corners).filter_map(|indices| self.depth_of(mesh, indices, &to_view));
+            if let Some(depth) = depths.reduce(f32::min) {
+                self.shrink(depth.max(floor));
+                frustum = self.frustum(model);
+            }
+        }
     }
 
     /// The least depth of the part of a triangle, line or point that is in view, if the search reaches it.
@@ -112,6 +134,12 @@ impl Search {
         let seen = sides.into_iter().fold(corners.to_vec(), clip);
         seen.into_iter().map(|corner| -corner.z as f32).reduce(f32::min)
     }
+}
+
+/// The largest that is no more than a positive number.
+pub(super) fn power_of_two_below(number: f32) -> f32 {
+    const EXPONENT: u32 = 0x7f80_0000;
+    f32::from_bits(number.max(f32::MIN_POSITIVE).to_bits() & EXPONENT)
 }
 
 /// The part of a polygon on the side that `normal` faces, of a plane through the origin.

@@ -5,7 +5,7 @@
 //! that reads depth wrong positions. A camera whose planes suit its scene keeps them.
 
 use super::GpuScene;
-use super::nearest::Search;
+use super::nearest::{Search, power_of_two_below};
 use crate::scene::View;
 
 /// The rounding of a depth that is close to 1.
@@ -55,12 +55,10 @@ impl GpuScene {
         let mut near = view.near;
         if is_too_near || may_cut {
             let within = if is_too_near { wanted / SHARE_OF_GAP } else { near };
-            let gap = self.nearest_depth(&Search::new(view, eye, within));
-            // Powers of two keep the plane still for most frames of a move.
-            near = if gap < near {
-                power_of_two_below(gap / 2.0).max(least_near)
-            } else {
-                power_of_two_below(gap * SHARE_OF_GAP).max(near)
+            let gap = self.nearest_depth(Search::new(view, eye, least_near, within));
+            near = match gap < near {
+                true => (gap / 2.0).max(least_near),
+                false => power_of_two_below(gap * SHARE_OF_GAP).max(near),
             };
         }
         if largest > near * DEEP && view.far >= distance + scene.radius {
@@ -82,10 +80,4 @@ fn without_far_plane(mut view: View, near: f32, largest: f32) -> View {
     // This is where `Camera::inverse_projection` puts a depth of 1.
     view.far = (view.near.recip() - view.near.recip().next_down()).recip();
     view
-}
-
-/// The largest that is no more than a positive number.
-fn power_of_two_below(number: f32) -> f32 {
-    const EXPONENT: u32 = 0x7f80_0000;
-    f32::from_bits(number.max(f32::MIN_POSITIVE).to_bits() & EXPONENT)
 }
