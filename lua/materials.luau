@@ -61,7 +61,11 @@ function materials.sampleLayer(map: string, uv: Value): Value
 	local folded = shader.select(wrap:eq(MIRROR), 1 - shader.abs(1 - uv % 2), uv)
 	local wrapped = shader.select(wrap:eq(REPEAT), uv, shader.clamp(folded, edge, 1 - edge))
 	local point = shader.select(size.z > 0, (shader.floor(wrapped * size.xy) + 0.5) / size.xy, wrapped)
-	return shader.material(materials.ARRAYS[map]):sample(point, { layer = shader.int(layer), dx = dx, dy = dy })
+
+	-- An image that is smaller than the array is repeated to fill its layer.
+	local share = 1 / shader.material(`{map}Copies`)
+	local options = { layer = shader.int(layer), dx = dx * share, dy = dy * share }
+	return shader.material(materials.ARRAYS[map]):sample(point * share, options)
 end
 
 -- A map's texel. Where there is no such map it is `neutral`, or else white.

@@ -64,16 +64,15 @@ impl Shot {
             settings: self.settings.clone(),
             capabilities: device.clone(),
             viewport_height: self.recipe.size[1],
-            scene: self.file_features(session)
+            scene: self.staging.path.iter().map(|path| self.file_features(session, path)).collect::<SceneFeatures>()
                 | self.staging.animation.iter().map(|_| SceneFeatures::named("motion")).collect(),
             ..Request::new(&session.path)
         }
     }
 
-    /// What the scene's file uses. One that cannot be opened is reported when it is drawn.
-    fn file_features(&self, session: &Session) -> SceneFeatures {
-        let Some(path) = &self.staging.path else { return SceneFeatures::NONE };
-        *session.scene_features.borrow_mut().entry(path.clone()).or_insert_with(|| {
+    /// What a glTF file uses. One that cannot be opened is reported when it is drawn.
+    pub fn file_features(&self, session: &Session, path: &Path) -> SceneFeatures {
+        *session.scene_features.borrow_mut().entry(path.to_owned()).or_insert_with(|| {
             let staging = Staging { allow_read: self.recipe.allow_read.clone(), ..Staging::file(path) };
             staging.open(&mut Vec::new()).map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features())
         })

@@ -108,7 +108,7 @@ impl Describer<'_> {
         let lifetime = self.compiled.lifetime(id).map(|life| {
             json!({ "first": life.first, "last": life.last, "firstPass": pass(life.first), "lastPass": pass(life.last) })
         });
-        json!({
+        let mut described = json!({
             "name": resource.name,
             "description": self.description(&resource.storage),
             "residency": resource.residency.to_string(),
@@ -120,7 +120,11 @@ impl Describer<'_> {
             "allocation": allocation,
             "bytes": resource.storage.bytes(self.viewport),
             "origin": origin(&resource.origin),
-        })
+        });
+        if resource.is_sized_by_scene() {
+            described["sizedByScene"] = true.into();
+        }
+        described
     }
 
     fn description(&self, storage: &Storage) -> Value {

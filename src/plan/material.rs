@@ -42,6 +42,8 @@ pub enum MaterialSlot {
     Layer(MaterialMap),
     /// For an extension's map: its width and height, and then 1 if it is not filtered.
     Size(MaterialMap),
+    /// For an extension's map: how many copies of it fill its layer, across and down.
+    Copies(MaterialMap),
 }
 
 impl MaterialSlot {
@@ -71,10 +73,12 @@ impl MaterialSlot {
                 (Self::Transform(map), "Transform", Type::MAT3F),
                 (Self::UvSet(map), "UvSet", Type::FLOAT),
             ];
-            let layered = map
-                .extension()
-                .map(|_| [(Self::Layer(map), "Layer", Type::VEC4F), (Self::Size(map), "Size", Type::VEC3F)]);
-            let slots = common.into_iter().chain(layered.into_iter().flatten());
+            let layered = [
+                (Self::Layer(map), "Layer", Type::VEC4F),
+                (Self::Size(map), "Size", Type::VEC3F),
+                (Self::Copies(map), "Copies", Type::VEC2F),
+            ];
+            let slots = common.into_iter().chain(layered.into_iter().filter(move |_| map.extension().is_some()));
             slots.map(move |(slot, suffix, ty)| (slot, [map.name(), suffix].concat(), ty))
         };
         let named = fixed.into_iter().chain(MaterialFactor::ALL.iter().map(of_factor));

@@ -107,7 +107,7 @@ impl MaterialField {
             }
             // These describe a draw's own arrays.
             MaterialSlot::ExtensionColorMaps | MaterialSlot::ExtensionDataMaps => Vec::new(),
-            MaterialSlot::Layer(_) | MaterialSlot::Size(_) => Vec::new(),
+            MaterialSlot::Layer(_) | MaterialSlot::Size(_) | MaterialSlot::Copies(_) => Vec::new(),
             _ => vec![(Self::Slot(slot), name, ty)],
         });
         let own = [(Self::DoubleSided, "doubleSided", Type::FLOAT), (Self::MaskPlace, "maskPlace", Type::VEC2F)];

@@ -63,7 +63,7 @@ impl Dot<'_> {
             Some(lifetime) => format!("{}, passes {} to {}", resource.residency, lifetime.first, lifetime.last),
             None => format!("{}, unused", resource.residency),
         };
-        let label = quoted([&resource.name, &resource.storage.columns().join(" "), &life]);
+        let label = quoted([&resource.name, &resource.columns().join(" "), &life]);
         let tooltip = quoted(resource.origin.iter().map(ToString::to_string));
         writeln!(f, "{indent}r{} [label={label}, tooltip={tooltip}];", id.index())
     }

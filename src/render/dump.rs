@@ -83,7 +83,7 @@ impl super::Resource {
         self.residency == super::Residency::Scene && !has_rows
     }
 
-    fn columns(&self) -> [String; 2] {
+    pub(super) fn columns(&self) -> [String; 2] {
         let [format, size] = self.storage.columns();
         [format, if self.is_sized_by_scene() { "as needed".to_owned() } else { size }]
     }

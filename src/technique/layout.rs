@@ -4,7 +4,7 @@ use super::declare::OUTPUT;
 use super::resolved::{Location, ResolvedTechnique};
 use super::schedule::Schedule;
 use crate::plan::{PlanResource, ResourceKind, ResourcePart, Transfer};
-use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Usages, WriteKind};
+use crate::render::{ClearValue, CompiledGraph, LoadOp, Part, ReadKind, Residency, Usages, WriteKind};
 use crate::source::Diagnostic;
 
 pub(super) struct Layout {
@@ -48,6 +48,26 @@ impl Layout {
             }
         }
         layout
+    }
+
+    /// Marks a captured table of the scene as a source of copies, and gives it a place even if no pass reads it.
+    pub fn keep_if_table(&mut self, resolved: &ResolvedTechnique, resource: usize) {
+        let table = &resolved.resources[resource];
+        if table.residency != Residency::Scene {
+            return;
+        }
+        let position = *self.positions[resource][0].get_or_insert_with(|| {
+            self.resources.push(PlanResource {
+                name: table.name.clone(),
+                kind: table.kind.clone(),
+                residency: Residency::Scene,
+                allocation: self.resources.iter().map(|other| other.allocation + 1).max().unwrap_or(0),
+                usages: Usages::default(),
+                origin: table.origin.clone(),
+            });
+            self.resources.len() - 1
+        });
+        self.resources[position].usages.copy_source = true;
     }
 
     /// Where a location that a surviving pass names lies.

@@ -17,7 +17,8 @@ use crate::source::Diagnostic;
 pub(super) fn plan(optimized: &Optimized, technique: &Technique, options: &CompileOptions) -> Result<Plan, Diagnostic> {
     let Optimized { resolved, schedule, captures } = optimized;
     let jitter = technique.jitter.clone();
-    let layout = Layout::new(resolved, schedule);
+    let mut layout = Layout::new(resolved, schedule);
+    captures.iter().for_each(|at| layout.keep_if_table(resolved, at.resource));
     let in_order = || schedule.compiled.order().iter().map(|pass| &resolved.passes[pass.index()]);
     let mut writer = Writer {
         resolved,

@@ -103,6 +103,20 @@ impl Gltf {
         self.primitive()["material"] = json!(self.push("materials", material));
     }
 
+    /// A triangle with a red base colour map of one texel, and a green emissive map of four.
+    pub fn red_and_green() -> Self {
+        let mut gltf = Self::triangle();
+        let base = json!({ "baseColorTexture": { "index": 0 } });
+        gltf.primitive()["material"] = json!(0);
+        gltf.push("materials", json!({ "pbrMetallicRoughness": base, "emissiveTexture": { "index": 1 } }));
+        for (side, color) in [(1, [255, 0, 0, 255]), (2, [0, 255, 0, 255])] {
+            let view = gltf.view(&encode(RgbaImage::from_pixel(side, side, Rgba(color)), ImageFormat::Png));
+            let image = gltf.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+            gltf.push("textures", json!({ "source": image }));
+        }
+        gltf
+    }
+
     /// A triangle whose base colour is the image at a URI.
     pub fn textured(uri: &str) -> Self {
         let mut gltf = Self::triangle();

@@ -159,3 +159,24 @@ fn each_item_of_an_array_has_a_column() {
     viewer.press("3 Next");
     viewer.copies("0\t1,2,3\t0,0,0\n1\t0,0,0\t1,2,3\n");
 }
+
+#[test]
+fn the_scenes_triangles_and_each_layer_of_its_maps_show() {
+    let script = technique(
+        "local geometry, maps = shader.scene('geometry'), shader.scene('colorMaps')
+        fill('show', { color = graph.output }, function(pixel)
+            return shader.vec4(geometry:load(0)) + maps:sample(pixel.uv, { layer = 0 }) + 1
+        end)",
+    );
+    let project = crate::support::Project::new();
+    project.write("main.jsl", script);
+    project.write("two.glb", crate::scene::builder::Gltf::red_and_green().glb());
+    let Some(viewer) = Viewer::start(project, &format!("main.jsl --scene two.glb {WITH_PANELS}"), 1) else { return };
+    viewer.shows(WHITE);
+    viewer.press("3 Next");
+    viewer.copies("5\t1065353216,0,0,1006648320\t1,0,0,");
+    viewer.press("Next");
+    viewer.shows(RED);
+    viewer.click([585, 193]);
+    viewer.shows(GREEN);
+}

@@ -74,10 +74,17 @@ impl<'a> Call<'a> {
     pub fn declare(&mut self, subject: &Value, device: &Capabilities) -> Result<Technique> {
         // Which settings are files is known only after the declaration, but the calling file is known only before it.
         let as_paths: Vec<_> = self.shot.settings.iter().map(|(_, text)| beside_caller(self.lua, text)).collect();
-        let (technique, request) = (self.as_technique(subject)?, self.shot.request(self.session, device));
+        let (technique, mut request) = (self.as_technique(subject)?, self.shot.request(self.session, device));
         // The time limit still stops a declaration that never ends. The test then gets that time back, so that it
         // can declare any number of techniques.
-        let run = off_the_clock(self.lua, || lua::evaluate(self.lua, &technique, &request));
+        let run = off_the_clock(self.lua, || {
+            let run = lua::evaluate(self.lua, &technique, &request);
+            // Which models a technique has is known only now. If they use more than the scene, it is declared again.
+            let models = run.technique.iter().flat_map(|declared| declared.model_paths());
+            let used = models.map(|path| self.shot.file_features(self.session, path)).chain([request.scene]).collect();
+            let was_enough = std::mem::replace(&mut request.scene, used) == used;
+            if was_enough { run } else { lua::evaluate(self.lua, &technique, &request) }
+        });
         if run.returned == Returned::Other {
             self.report(run.diagnostics);
             let message =

@@ -34,6 +34,8 @@ pub(crate) struct Utilities {
 pub(crate) struct Fill {
     pipeline: wgpu::RenderPipeline,
     source: wgpu::BindGroup,
+    /// The instance that is drawn, from which a stretch learns how many copies to make.
+    instance: u32,
 }
 
 impl Fill {
@@ -41,14 +43,18 @@ impl Fill {
         Self::sampling(device, filler, source, (filler == Filler::HalveEven).then(|| Sampler::default().into()), format)
     }
 
-    /// A [`Filler::Stretch`].
+    /// A [`Filler::Stretch`] that makes so many copies across and down, each at most 32768.
     pub fn stretching(
         device: &Device,
         source: &wgpu::TextureView,
         sampler: SamplerState,
+        [across, down]: [u32; 2],
         format: wgpu::TextureFormat,
     ) -> Self {
-        Self::sampling(device, Filler::Stretch, source, Some(sampler), format)
+        Self {
+            instance: (across << 16) | down,
+            ..Self::sampling(device, Filler::Stretch, source, Some(sampler), format)
+        }
     }
 
     fn sampling(
@@ -63,14 +69,18 @@ impl Fill {
         let sampler = sampler.map(|state| device.sampler(state));
         let resources = std::iter::once((0, wgpu::BindingResource::TextureView(source)))
             .chain(sampler.as_ref().map(|sampler| (1, wgpu::BindingResource::Sampler(sampler))));
-        Self { source: device.create_bind_group("fill", &pipeline.get_bind_group_layout(0), resources), pipeline }
+        Self {
+            source: device.create_bind_group("fill", &pipeline.get_bind_group_layout(0), resources),
+            pipeline,
+            instance: 0,
+        }
     }
 
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, label: &str, target: &wgpu::TextureView) {
         let mut pass = begin_pass(encoder, label, target);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.source, &[]);
-        pass.draw(0..3, 0..1);
+        pass.draw(0..3, self.instance..self.instance + 1);
     }
 }
 

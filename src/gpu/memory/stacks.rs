@@ -1,6 +1,8 @@
 //! Several images as the layers of one texture, so that one binding serves them all.
 //!
-//! The layers are as wide as the widest image and as tall as the tallest, and each image is stretched to that.
+//! The layers are as wide as the widest image and as tall as the tallest. A smaller image is repeated to fill its
+//! layer, which keeps its texels and its mips as they are if the sides differ by powers of two. Otherwise each copy is
+//! also stretched, to less than twice its size.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
@@ -44,6 +46,12 @@ impl<'a> Stack<'a> {
 
     pub fn layer_of(&self, texture: &Texture) -> Option<usize> {
         self.0.iter().position(|layer| layer_key(layer) == layer_key(texture))
+    }
+
+    /// How many copies of a texture's image its layer holds, across and down.
+    pub fn copies(&self, texture: &Texture) -> [u32; 2] {
+        let (layer, image) = (self.size(), texture.image.size);
+        [0, 1].map(|axis| 1 << (layer[axis] / image[axis].max(1)).clamp(1, 1 << 15).ilog2())
     }
 
     pub fn images(&self) -> Vec<&'a Arc<Image>> {
@@ -91,7 +99,7 @@ impl<'a> Stack<'a> {
         let sources = sources.collect::<Result<Vec<_>, _>>()?;
         let texture = self.create(device);
         for (layer, (source, used)) in (0..).zip(sources.iter().zip(&self.0)) {
-            stretch(device, source, used, &texture, layer, 0)?;
+            stretch(device, source, used, self.copies(used), &texture, layer, 0)?;
         }
         let stacked = Arc::new(GpuImage::of_layers(texture, self.images()));
         let mut stacks = lock(&cache.stacks);
@@ -110,12 +118,13 @@ impl<'a> Stack<'a> {
     }
 }
 
-/// Stretches an image over one layer of an array, in each mip from `first_mip` on, as `used` magnifies and wraps it. An
-/// array of one channel gets the image's alpha.
+/// Stretches a grid of copies of an image over one layer of an array, in each mip from `first_mip` on, as `used`
+/// magnifies and wraps it. An array of one channel gets the image's alpha.
 pub(crate) fn stretch(
     device: &Device,
     image: &GpuImage,
     used: &Texture,
+    copies: [u32; 2],
     array: &wgpu::Texture,
     layer: u32,
     first_mip: u32,
@@ -124,7 +133,7 @@ pub(crate) fn stretch(
     let [across, down] = used.wrap;
     let base = Sampler { filter: used.magnify, wrap: [across, down, down], ..Sampler::default() };
     let sampler = SamplerState { base, minify: Filter::Linear, mip: Some(Filter::Linear) };
-    let fill = Fill::stretching(device, &source, sampler, array.format());
+    let fill = Fill::stretching(device, &source, sampler, copies, array.format());
     device.run("the scene's maps", |encoder| {
         for mip in first_mip..array.mip_level_count() {
             fill.draw(encoder, "maps", &array.create_view(&utility::flat_view(mip, layer)));

@@ -318,6 +318,12 @@ impl Renderer {
         Some((&holder.texture, part))
     }
 
+    /// The size of one of the scene's tables, if the last frame filled it.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn table_storage(&self, name: &str) -> Option<crate::render::Storage> {
+        self.scene.table_storage(name)
+    }
+
     /// Reads back `output`.
     pub fn read_output(&self) -> Result<Pixels, Diagnostic> {
         self.read(ResourcePart { resource: 0, part: Part::default() })

@@ -354,6 +354,10 @@ pub(super) fn value(material: &Material, slot: MaterialSlot) -> Constant {
         },
         MaterialSlot::Layer(map) => layer(material, map).unwrap_or([-1.0, 0.0, 0.0, 0.0]).into(),
         MaterialSlot::Size(map) => material.texture(map).map_or([1.0, 1.0, 0.0], size).into(),
+        MaterialSlot::Copies(map) => {
+            let copies = material.texture(map).map_or([1, 1], |texture| stack(material, map.is_srgb()).copies(texture));
+            copies.map(|count| count as f32).into()
+        }
         MaterialSlot::Texture(_) | MaterialSlot::ExtensionColorMaps | MaterialSlot::ExtensionDataMaps => 0f32.into(),
     }
 }

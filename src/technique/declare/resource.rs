@@ -175,6 +175,12 @@ impl Technique {
         })
     }
 
+    /// The files of its own models.
+    #[cfg(feature = "cli")]
+    pub(crate) fn model_paths(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.models.values().map(|model| model.path.as_path())
+    }
+
     /// Declares a glTF file for mesh passes to draw in place of the scene. It is read when the technique runs.
     pub fn add_model(
         &mut self,

@@ -22,6 +22,7 @@ pub(super) fn add(
     if captures.is_empty() {
         return Ok(Vec::new());
     }
+    captures.iter().for_each(|capture| add_unread_table(resolved, &capture.resource));
     let mut errors = Diagnostics::default();
     let sources: Vec<_> = captures
         .iter()
@@ -38,6 +39,15 @@ pub(super) fn add(
     resolve::persist(resolved, &mut errors);
     programs::finish_all(resolved, false, capabilities, &programs::Earlier::default(), &mut errors);
     if errors.is_empty() { Ok(places) } else { Err(errors) }
+}
+
+/// Adds the scene's table of this name if no program reads it, so that it can be looked at under any technique.
+fn add_unread_table(resolved: &mut ResolvedTechnique, name: &str) {
+    let is_new = |_: &SceneTable| resolved.resources.iter().all(|resource| resource.name != name);
+    if let Some(table) = SceneTable::from_name(name).filter(is_new) {
+        let resource = ResolvedResource::generated(table.name(), table.kind(), None);
+        resolved.add_resource(ResolvedResource { residency: Residency::Scene, ..resource });
+    }
 }
 
 fn find(technique: &Technique, resolved: &ResolvedTechnique, capture: &Capture) -> Result<SlotSource, Diagnostic> {
@@ -69,9 +79,8 @@ fn find(technique: &Technique, resolved: &ResolvedTechnique, capture: &Capture) 
         resource = resolved.resources.iter().position(|resource| resource.name == STAND_IN).unwrap_or(OUTPUT);
     }
     let (known, writers) = (&resolved.resources[resource], resolved.writers().swap_remove(resource));
-    if known.residency == Residency::Scene && !matches!(SceneTable::from_name(&known.name), Some(SceneTable::Rows(_))) {
-        let message = format!("\"{}\" has a size that only the renderer knows, so it cannot be captured", known.name);
-        return Err(Diagnostic::error(Code::Capture, message).with_help("copy what you want of it in a pass"));
+    if known.residency == Residency::Scene {
+        return find_table(known, Location { part: capture.part, previous, after: capture.after.clone(), resource });
     }
     let part = match known.target() {
         Some(target) => check_part(&known.name, target, capture.part).map(|()| capture.part.one_image())?,
@@ -103,11 +112,25 @@ fn find(technique: &Technique, resolved: &ResolvedTechnique, capture: &Capture) 
     Ok(SlotSource::Resource(Location { resource, part, after, previous }))
 }
 
+/// Only the renderer knows how many layers and mips a table has, so those are checked when the capture is read.
+fn find_table(table: &ResolvedResource, at: Location) -> Result<SlotSource, Diagnostic> {
+    if at.previous || at.after.is_some() {
+        let message = format!("no pass writes \"{}\", so it has no earlier version to capture", table.name);
+        return Err(Diagnostic::error(Code::Capture, message));
+    }
+    let part = if table.target().is_some() { at.part.one_image() } else { Default::default() };
+    Ok(SlotSource::Resource(Location { part, ..at }))
+}
+
 /// Where a capture ends up, and the pass that puts it there.
 fn keep(resolved: &mut ResolvedTechnique, number: usize, source: SlotSource) -> (Location, Option<ResolvedPass>) {
     let (label, kind) = match &source {
         SlotSource::Resource(at) if at.resource == OUTPUT && at.after.is_none() && !at.previous => {
             return (Location::whole(OUTPUT), None);
+        }
+        // A table of the scene outlasts the frame as it is.
+        SlotSource::Resource(at) if resolved.resources[at.resource].residency == Residency::Scene => {
+            return (at.clone(), None);
         }
         SlotSource::Resource(at) => {
             (&resolved.resources[at.resource].name, resolved.resources[at.resource].kind.clone())

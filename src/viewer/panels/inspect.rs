@@ -8,13 +8,14 @@ use std::sync::Arc;
 use egui::{Align2, Button, ComboBox, RichText, ScrollArea, Slider, Ui};
 
 use super::lens::{self, Readout};
-use super::table::Table;
+use super::table::{Columns, Table};
 use super::viewport::{Subject, Viewport, Zoom};
 use super::{graph, overlay, theme};
 use crate::gpu::target_format;
 use crate::load::Loaded;
+use crate::plan::scene::SceneTable;
 use crate::plan::{ResourceKind, ResourcePart};
-use crate::render::{CompiledGraph, Part, ResourceId, Storage, TargetDescription, TargetShape};
+use crate::render::{CompiledGraph, Part, ResourceId, TargetDescription, TargetShape};
 use crate::scene::Image;
 use crate::technique::Capture;
 use crate::viewer::display::{Lens, Slice};
@@ -69,7 +70,7 @@ impl Inspector {
         let Some(graph) = loaded.compiled().map(|compiled| &compiled.graph) else { return };
         let resource = graph.graph().find_resource(&self.chosen.resource);
         match resource {
-            Some(id) => self.fit_choice(graph, id),
+            Some(id) => self.fit_choice(session, graph, id),
             None if self.chosen_image(loaded).is_none() => self.choose("output".to_owned(), None),
             None => {}
         }
@@ -78,9 +79,9 @@ impl Inspector {
     }
 
     /// Moves the choice to a mip, layer and pass that the resource has. A save may have taken the chosen ones away.
-    fn fit_choice(&mut self, graph: &CompiledGraph, id: ResourceId) {
+    fn fit_choice(&mut self, session: &Session, graph: &CompiledGraph, id: ResourceId) {
         let part = self.chosen.part;
-        self.chosen.part = graph.graph()[id].storage.target().map_or(Part::default(), |target| {
+        self.chosen.part = graph::storage(&graph.graph()[id], session).target().map_or(Part::default(), |target| {
             let mip = part.mip.unwrap_or(0).min(target.mips - 1);
             let layer = part.layer.unwrap_or(0).min(target.layers(mip) - 1);
             Part { mip: (target.mips > 1).then_some(mip), layer: (target.shape != TargetShape::Flat).then_some(layer) }
@@ -129,7 +130,9 @@ impl Inspector {
             let id = graph.graph().find_resource(&self.chosen.resource);
             if let Some(id) = id {
                 self.show_version(ui, graph, id);
-                graph.graph()[id].storage.target().into_iter().for_each(|target| self.show_part(ui, target));
+                if let Some(target) = graph::storage(&graph.graph()[id], session).target() {
+                    self.show_part(ui, target);
+                }
             }
             if let (Some(slice), Some(lens)) = (self.shown(session), &mut self.lens)
                 && lens::show_controls(ui, lens, channels(&slice))
@@ -209,9 +212,12 @@ impl Inspector {
         if let Subject::Resource(ResourcePart { resource, .. }) = subject
             && let ResourceKind::Buffer { description, element, .. } = &loaded.plan().resources[resource].kind
         {
-            let count = description.elements(session.last_frame().size);
-            let buffer = session.host.renderer().buffer(resource).filter(|_| is_filled);
-            return self.table.show(ui, session, buffer, element, count);
+            let buffer = session.host.renderer().buffer(resource);
+            // A plan does not know the sizes that follow the scene.
+            let declared = || description.elements(session.last_frame().size);
+            let count = buffer.map_or_else(declared, |buffer| buffer.size() / u64::from(element.stride()));
+            let columns = Columns::new(element, SceneTable::of(&loaded.plan().resources[resource]));
+            return self.table.show(ui, session, buffer.filter(|_| is_filled), &columns, count);
         }
         if let Some(slice) = subject.slice(session).filter(|_| self.lens.is_none() && is_filled) {
             self.lens = Some(first_lens(session, &slice));
@@ -246,16 +252,14 @@ impl Inspector {
 /// The name and a summary of each thing that can be inspected.
 fn entries(loaded: &Loaded, session: &Session) -> Vec<(String, String)> {
     let resources = loaded.compiled().into_iter().flat_map(|compiled| compiled.graph.graph().resources());
-    let mut declared: Vec<_> =
-        resources.filter(|(_, resource)| resource.history_of().is_none() && !resource.is_sized_by_scene()).collect();
+    let mut declared: Vec<_> = resources.filter(|(_, resource)| resource.history_of().is_none()).collect();
     declared.sort_by_key(|(_, resource)| resource.name != "output");
-    let summary = |storage: &Storage| graph::summary(storage, session.last_frame().size);
     let images = loaded.plan().images.iter().zip(loaded.images());
     let images =
         images.map(|(source, image)| (source.name.clone(), format!("image {}x{}", image.size[0], image.size[1])));
     declared
         .into_iter()
-        .map(|(_, resource)| (resource.name.clone(), summary(&resource.storage)))
+        .map(|(_, resource)| (resource.name.clone(), graph::summary(resource, session)))
         .chain(images)
         .collect()
 }

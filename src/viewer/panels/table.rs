@@ -5,7 +5,8 @@ use std::ops::Range;
 use egui::{Align2, DragValue, Frame, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::theme;
-use crate::shader::{Constant, Element, Field};
+use crate::plan::scene::SceneTable;
+use crate::shader::{Constant, Element, Field, Type};
 use crate::viewer::session::Session;
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -33,44 +34,43 @@ impl Table {
         ui: &mut Ui,
         session: &Session,
         buffer: Option<&wgpu::Buffer>,
-        element: &Element,
+        columns: &Columns,
         count: u64,
     ) {
         Frame::new().fill(theme::CANVAS).inner_margin(12).show(ui, |ui| {
             let mut rows = ScrollArea::vertical().auto_shrink(false);
             ui.horizontal(|ui| {
                 let plural = if count == 1 { "" } else { "s" };
-                ui.label(format!("{count} element{plural} of {} bytes. Start at", element.stride()));
+                ui.label(format!("{count} element{plural} of {} bytes. Start at", columns.stride));
                 if ui.add(DragValue::new(&mut self.first).range(0..=count.saturating_sub(1))).changed() {
                     rows = rows.clone().vertical_scroll_offset(0.0);
                 }
             });
             ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
-                let columns = columns(element);
-                show_header(ui, &columns);
+                show_header(ui, &columns.fields);
                 ui.spacing_mut().item_spacing.y = 0.0;
                 let page = count.saturating_sub(self.first).min(PAGE) as usize;
                 rows.show_rows(ui, ROW_HEIGHT, page, |ui, visible| {
                     let visible = self.first + visible.start as u64..self.first + visible.end as u64;
                     if let Some(buffer) = buffer {
-                        self.read(session, buffer, element, visible);
+                        self.read(session, buffer, columns, visible);
                     }
                     for (index, values) in self.indices.clone().zip(&self.rows) {
-                        show_row(ui, &columns, index, values);
+                        show_row(ui, &columns.fields, index, values);
                     }
                 });
             });
         });
     }
 
-    fn read(&mut self, session: &Session, buffer: &wgpu::Buffer, element: &Element, rows: Range<u64>) {
+    fn read(&mut self, session: &Session, buffer: &wgpu::Buffer, columns: &Columns, rows: Range<u64>) {
         if rows == self.indices && session.frames() == self.frames {
             return;
         }
-        let stride = u64::from(element.stride());
+        let stride = u64::from(columns.stride);
         // Reading fails when the device is lost, which the window reports by itself.
         let bytes = session.host.gpu().read_buffer(buffer, rows.start * stride..rows.end * stride).unwrap_or_default();
-        let columns = columns(element);
+        let columns = &columns.fields;
         let row =
             |row: &[u8]| columns.iter().map(|it| Constant::read_from(it.ty, &row[it.offset as usize..])).collect();
         self.rows = bytes.chunks_exact(stride as usize).map(row).collect();
@@ -87,8 +87,30 @@ impl Table {
     }
 }
 
+/// What the table shows of each element.
+pub(super) struct Columns {
+    fields: Vec<Field>,
+    stride: u32,
+}
+
+impl Columns {
+    /// The scene's geometry and tree hold the bits of Floats in UInts, so those are shown as what they stand for.
+    pub fn new(element: &Element, table: Option<SceneTable>) -> Self {
+        let field = |name: &str, ty, offset| Field { name: name.to_owned(), ty, offset };
+        let vector_and_word = |Field { name, offset, .. }: &Field| {
+            [field(name, Type::VEC3F, *offset), field(&format!("{name}Word"), Type::UINT, offset + 12)]
+        };
+        let fields = match table {
+            Some(SceneTable::Geometry) => vec![field("words", Type::VEC4U, 0), field("floats", Type::VEC4F, 0)],
+            Some(SceneTable::Tree) => element.fields().iter().flat_map(vector_and_word).collect(),
+            _ => spread_arrays(element),
+        };
+        Self { fields, stride: element.stride() }
+    }
+}
+
 /// The fields, with each of an array's first items as a field of its own.
-fn columns(element: &Element) -> Vec<Field> {
+fn spread_arrays(element: &Element) -> Vec<Field> {
     let mut columns = Vec::new();
     for field in element.fields() {
         for (item, offset) in field.offsets().enumerate().take(SHOWN_ITEMS) {

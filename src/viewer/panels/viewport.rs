@@ -37,7 +37,10 @@ impl Subject {
             Self::Resource(target) => session.host.renderer().holder(*target)?,
             Self::Texture(texture) => (texture, Part::default()),
         };
-        Some(Slice { texture: texture.clone(), part })
+        // Another scene may have left one of its tables without the part that was chosen.
+        let has_part = part.mip.is_none_or(|mip| mip < texture.mip_level_count())
+            && part.layer.is_none_or(|layer| layer < texture.depth_or_array_layers());
+        has_part.then(|| Slice { texture: texture.clone(), part })
     }
 }
 

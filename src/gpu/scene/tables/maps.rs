@@ -64,7 +64,7 @@ fn own_side(texture: &Texture) -> u32 {
 
 impl Layers {
     pub fn of(materials: &[Material], array: MapArray) -> Self {
-        let may_belong = |&map: &MaterialMap| array == MapArray::Masks || array == array_of(map);
+        let may_belong = |&map: &MaterialMap| array == array_of(map) || map == MaterialMap::BaseColor;
         let maps: Vec<_> = MaterialMap::ALL.iter().copied().filter(may_belong).collect();
         let mut all = Self { array, layers: Vec::new(), positions: HashMap::new(), side: 1 };
         for material in materials {
@@ -103,7 +103,14 @@ impl Layers {
         member(material, map, self.array).map_or([-1.0, 0.0], place)
     }
 
-    pub fn fill(&self, device: &Device, images: &ImageCache, store: &mut Store) -> Result<(), Diagnostic> {
+    /// With `enlarges`, an image also fills the mips that are larger than itself, which no shader samples.
+    pub fn fill(
+        &self,
+        device: &Device,
+        images: &ImageCache,
+        store: &mut Store,
+        enlarges: bool,
+    ) -> Result<(), Diagnostic> {
         let (count, limit) = (self.layers.len(), device.capabilities.layers);
         if count > limit as usize {
             let message =
@@ -111,7 +118,7 @@ impl Layers {
             return Err(Diagnostic::error(Code::DeviceLimit, message));
         }
         let format = texture_format(SceneTable::Maps(self.array).format());
-        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let descriptor = wgpu::TextureDescriptor {
             size: convert::extent([self.side, self.side, count.max(1) as u32]),
             mip_level_count: self.side.ilog2() + 1,
@@ -120,7 +127,8 @@ impl Layers {
         let array = store.texture(device, descriptor)?;
         for (layer, (texture, alpha)) in (0..).zip(&self.layers) {
             let image = images.get(device, &texture.image, *alpha)?;
-            stretch(device, &image, texture, array, layer, self.own_mip(texture).max(0) as u32)?;
+            let first_mip = if enlarges { 0 } else { self.own_mip(texture).max(0) as u32 };
+            stretch(device, &image, texture, [1, 1], array, layer, first_mip)?;
         }
         Ok(())
     }

@@ -43,6 +43,8 @@ pub(super) struct SceneTables {
 struct Held {
     table: SceneTable,
     kind: ResourceKind,
+    /// Whether it was filled to be looked at, which takes more work than shaders need.
+    is_captured: bool,
     /// The scene's revision or structure that it was filled for.
     filled_for: Option<u64>,
     store: Store,
@@ -123,6 +125,13 @@ impl GpuScene {
         self.tables.held.get(name)?.store.memory()
     }
 
+    /// The size of a table that has been filled.
+    #[cfg(feature = "viewer")]
+    pub fn table_storage(&self, name: &str) -> Option<crate::render::Storage> {
+        let held = self.tables.held.get(name)?;
+        held.store.describe(held.kind.storage())
+    }
+
     /// The most GPU memory that a plan's tables take, beyond what their descriptions say.
     pub fn table_bytes(&self, plan: &Plan) -> u64 {
         let bytes = plan.resources.iter().filter_map(SceneTable::of).map(|table| match table {
@@ -142,7 +151,7 @@ impl GpuScene {
         wanted: impl Iterator<Item = &'a PlanResource> + Clone,
     ) -> Result<(), Diagnostic> {
         let mut held = std::mem::take(&mut self.tables.held);
-        held.retain(|name, held| wanted.clone().any(|resource| resource.name == *name && resource.kind == held.kind));
+        held.retain(|name, held| wanted.clone().any(|resource| resource.name == *name && held.serves(resource)));
         let filled = wanted.into_iter().try_for_each(|resource| {
             if !held.contains_key(&resource.name) {
                 held.insert(resource.name.clone(), Held::new(resource)?);
@@ -166,12 +175,18 @@ impl Held {
         Ok(Self {
             table: SceneTable::of(resource).ok_or_else(unknown)?,
             kind: resource.kind.clone(),
+            is_captured: resource.usages.copy_source,
             filled_for: None,
             store: Store::new(&resource.name),
             geometry: Geometry::default(),
             tree: TreeTable::default(),
             layers: None,
         })
+    }
+
+    fn serves(&self, resource: &PlanResource) -> bool {
+        let lacks_mips = matches!(self.table, SceneTable::Maps(_)) && resource.usages.copy_source && !self.is_captured;
+        resource.kind == self.kind && !lacks_mips
     }
 
     fn fill(&mut self, device: &Device, images: &ImageCache, scene: &GpuScene) -> Result<(), Diagnostic> {
@@ -193,7 +208,7 @@ impl Held {
             (SceneTable::Maps(array), _) => {
                 let layers = Layers::of(&scene.materials, *array);
                 if self.layers.take().is_none_or(|known| !known.is_same(&layers)) {
-                    layers.fill(device, images, &mut self.store)?;
+                    layers.fill(device, images, &mut self.store, self.is_captured)?;
                 }
                 self.layers = Some(layers);
             }

@@ -20,6 +20,26 @@ impl Store {
         self.memory.as_ref().map(|(_, memory)| memory)
     }
 
+    /// A table's description, with the size that this memory has.
+    #[cfg(feature = "viewer")]
+    pub fn describe(&self, mut storage: crate::render::Storage) -> Option<crate::render::Storage> {
+        use crate::render::{BufferCount, Storage, TargetShape, TargetSize};
+        match (&mut storage, &self.memory.as_ref()?.0) {
+            (Storage::Buffer(buffer), MemoryRequest::Buffer { size, .. }) => {
+                buffer.count = BufferCount::Fixed((size / u64::from(buffer.stride)).try_into().ok()?);
+            }
+            (Storage::Target(target), MemoryRequest::Texture(texture)) => {
+                target.size = TargetSize::Absolute(texture.size.width, texture.size.height);
+                target.mips = texture.mip_level_count;
+                if let TargetShape::Array(layers) = &mut target.shape {
+                    *layers = texture.size.depth_or_array_layers;
+                }
+            }
+            _ => return None,
+        }
+        Some(storage)
+    }
+
     /// Makes it a buffer of this many bytes, and says whether that lost its contents.
     pub fn reserve_buffer(&mut self, device: &Device, size: u64) -> Result<bool, Diagnostic> {
         let (needed, limit) = (Bytes(size), Bytes(device.capabilities.buffer_bytes));

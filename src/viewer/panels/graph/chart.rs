@@ -5,8 +5,9 @@ use std::sync::Arc;
 use egui::epaint::{Galley, TextShape};
 use egui::{Align2, Color32, FontId, Painter, Rangef, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
-use super::{Chosen, summary, theme};
+use super::{Chosen, storage, summary, theme};
 use crate::render::{CompiledGraph, Lifetime, Residency, ResourceId};
+use crate::viewer::session::Session;
 
 const ROW: f32 = 26.0;
 const LABELS: f32 = 84.0;
@@ -31,7 +32,7 @@ struct Chart<'a> {
     right: f32,
 }
 
-pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], chosen: &mut Option<Chosen>) {
+pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, session: &Session, chosen: &mut Option<Chosen>) {
     let (graph, rows) = (compiled.graph(), compiled.allocations());
     let (passes, beside) = (compiled.order().len().max(1) as f32, LABELS + HEADER * 0.4);
     let column = ((ui.available_width() - beside) / passes).clamp(14.0, 150.0);
@@ -50,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], ch
         let mut hovered = None;
         for (row, members) in rows.iter().enumerate() {
             let label = pos2(chart.corner.x - MARGIN, chart.cell(row, 0).center().y - 3.0);
-            let bytes = theme::bytes(graph[members[0]].storage.bytes(viewport));
+            let bytes = theme::bytes(storage(&graph[members[0]], session).bytes(session.last_frame().size));
             chart.painter.text(label, Align2::RIGHT_CENTER, bytes, theme::code_font(), theme::FAINT);
             for (turn, &id) in members.iter().enumerate() {
                 let is_chosen = matches!(chosen, Some(Chosen::Resource(name)) if *name == graph[id].name);
@@ -63,7 +64,7 @@ pub(super) fn show(ui: &mut Ui, compiled: &CompiledGraph, viewport: [u32; 2], ch
             *chosen = hovered.map(|resource| Chosen::Resource(resource.name.clone())).or(pass);
         }
         if let Some(resource) = hovered {
-            response.on_hover_text_at_pointer(format!("{}\n{}", resource.name, summary(&resource.storage, viewport)));
+            response.on_hover_text_at_pointer(format!("{}\n{}", resource.name, summary(resource, session)));
         }
     });
 }

@@ -15,7 +15,9 @@ use egui::{Button, ComboBox, Frame, Label, RichText, ScrollArea, Sense, Ui, vec2
 use super::keys::Command;
 use super::theme;
 use crate::plan::Plan;
-use crate::render::{CompiledGraph, LoadOp, Part, PassId, PassKind, Residency, ResourceId, Storage, TargetShape};
+use crate::render::{
+    CompiledGraph, LoadOp, Part, PassId, PassKind, Residency, Resource, ResourceId, Storage, TargetShape,
+};
 use crate::technique::Compiled;
 use crate::viewer::session::Session;
 use code::Code;
@@ -98,10 +100,10 @@ impl GraphPanel {
     }
 
     pub fn show_canvas(&mut self, ui: &mut Ui, session: &Session, compiled: &Compiled, commands: &mut Vec<Command>) {
-        let (graph, size) = (self.graph(compiled), session.last_frame().size);
+        let graph = self.graph(compiled);
         Frame::new().fill(theme::CANVAS).show(ui, |ui| match self.view {
             View::Passes => commands.extend(self.show_diagram(ui, session, compiled)),
-            View::Memory => chart::show(ui, graph, size, &mut self.chosen),
+            View::Memory => chart::show(ui, graph, session, &mut self.chosen),
             View::Code => self.show_code(ui, compiled),
         });
     }
@@ -254,7 +256,7 @@ impl GraphPanel {
         if title(ui, &resource.name, ["Inspect"]).is_some() {
             commands.push(Command::Inspect(graph.graph()[resource.history_of().unwrap_or(id)].name.clone(), None));
         }
-        theme::fact(ui, "Kind", summary(&resource.storage, session.last_frame().size));
+        theme::fact(ui, "Kind", summary(resource, session));
         resource_facts(ui, session, graph, id);
         for (heading, writes) in [("Written by", true), ("Read by", false)] {
             let passes = graph.graph().passes().map(|(_, pass)| pass).filter(|pass| match writes {
@@ -300,8 +302,9 @@ fn dump(session: &Session) -> String {
     compiled.map(|compiled| compiled.graph.to_string()).unwrap_or_default()
 }
 
-pub(super) fn summary(storage: &Storage, viewport: [u32; 2]) -> String {
-    let target = match storage {
+pub(super) fn summary(resource: &Resource, session: &Session) -> String {
+    let viewport = session.last_frame().size;
+    let target = match storage(resource, session) {
         Storage::Buffer(buffer) => return format!("buffer of {}", buffer.elements(viewport)),
         Storage::Target(target) => target,
     };
@@ -320,10 +323,17 @@ pub(super) fn summary(storage: &Storage, viewport: [u32; 2]) -> String {
     )
 }
 
+/// A resource's description. One of the scene's tables has the size at which the renderer has filled it.
+pub(super) fn storage(resource: &Resource, session: &Session) -> Storage {
+    let filled =
+        (resource.residency == Residency::Scene).then(|| session.host.renderer().table_storage(&resource.name));
+    filled.flatten().unwrap_or(resource.storage)
+}
+
 /// A resource's memory, lifetime and origin.
 pub(super) fn resource_facts(ui: &mut Ui, session: &Session, graph: &CompiledGraph, id: ResourceId) {
     let resource = &graph.graph()[id];
-    let bytes = theme::bytes(resource.storage.bytes(session.last_frame().size));
+    let bytes = theme::bytes(storage(resource, session).bytes(session.last_frame().size));
     theme::fact(ui, "Memory", format!("{bytes}, {}", resource.residency));
     let group = graph.alias_groups().iter().find(|group| group.members.contains(&id) && group.members.len() > 1);
     if let Some(group) = group {
