@@ -22,8 +22,9 @@ export type Environment = {
 	radiance: (direction: Value, roughness: Value) -> Value,
 	--- What a white matte surface that faces this way gives back, without the sun: its illuminance over pi.
 	irradiance: (normal: Value) -> Value,
-	--- All the light from a direction, with no blur, and with the sun in it. It is what a ray finds.
-	incoming: (direction: Value) -> Value,
+	--- All the light from a direction, with the sun in it, as a ray finds it. With a `width`, the light is
+	--- spread over at least the texels of a panorama that wide.
+	incoming: (direction: Value, width: number?) -> Value,
 	--- What the camera sees in a direction, given what `sun` returns.
 	background: (direction: Value, toSun: Value, sunColor: Value) -> Value,
 }
@@ -207,9 +208,14 @@ return function(graph: render.Graph, options: Options?): Environment
 			end,
 		})
 
+		local keepsSun = graph:option("keepSun", false)
+		local shining = if render.sceneUses("directionalLight") and not keepsSun
+			then require("./fileSun")(graph, found, panorama.exists)
+			else found
+
 		local environment = {}
 		function environment.sun()
-			local light = found:load(0)
+			local light = shining:load(0)
 			return { direction = light.direction, color = light.color * sunIntensity }
 		end
 		function environment.radiance(direction: Value, roughness: Value): Value
@@ -219,15 +225,15 @@ return function(graph: render.Graph, options: Options?): Environment
 			assert(matte, "an environment with matte = false has no irradiance")
 			return matte:sample(normal, { level = 0 }).rgb * skyIntensity
 		end
-		function environment.incoming(direction: Value): Value
+		function environment.incoming(direction: Value, width: number?): Value
 			if panorama.exists() then
-				local radiance = panorama.sample(direction, FULL_WIDTH)
+				local radiance = panorama.sample(direction, width or FULL_WIDTH)
 				local sunless = sun.remove(cone:load(0), direction, radiance)
 				return sunless * skyIntensity + (radiance - sunless) * sunIntensity
 			end
-			local light = environment.sun()
-			local isInDisc = shader.distance(direction, light.direction) < SUN_RADIUS
-			local disc = shader.select(isInDisc, light.color / (math.pi * SUN_RADIUS ^ 2), 0)
+			local light, radius = environment.sun(), SUN_RADIUS + (if width then math.pi / width else 0)
+			local isInDisc = shader.distance(direction, light.direction) < radius
+			local disc = shader.select(isInDisc, light.color / (math.pi * radius ^ 2), 0)
 			return environment.radiance(direction, shader.float(0)) + disc
 		end
 		function environment.background(direction: Value, toSun: Value, sunColor: Value): Value
