@@ -51,6 +51,7 @@ export type Options = {
 	--- The names of the nodes to select.
 	select: (string | { string })?,
 	animation: string?,
+	variant: string?,
 	--- One of the scene's own cameras.
 	camera: string?,
 	eye: { number }?,

@@ -11,7 +11,7 @@ const LAYERS: &[(&str, &str, &str)] = &[
     ("plan", "source render shader", ""),
     ("technique", "source render shader plan", ""),
     ("lua", "source render shader plan technique", "mlua full_moon"),
-    ("scene", "source render shader plan", "gltf image exr obvhs"),
+    ("scene", "source render shader plan", "gltf image exr obvhs draco_core ktx2 basisu ruzstd"),
     ("gpu", "source render shader plan scene", "wgpu naga"),
     ("load", "source render shader plan technique lua scene", ""),
     ("host", "source render shader plan technique lua scene gpu load", "wgpu"),

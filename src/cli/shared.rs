@@ -117,6 +117,9 @@ pub struct SceneFlags {
     /// Play an animation, by name or index
     #[arg(long, value_name = "NAME")]
     animation: Option<String>,
+    /// Show one of the scene's material variants, by name or index
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
     /// Look through one of the scene's cameras, by name or index
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
@@ -137,6 +140,7 @@ impl SceneFlags {
         let flags = Staging {
             path: self.scene.clone(),
             animation: self.animation.clone(),
+            variant: self.variant.clone(),
             select: self.select.clone(),
             hide: self.hide.clone(),
             camera: self.camera.clone(),

@@ -20,6 +20,8 @@ pub struct Staging {
     pub path: Option<PathBuf>,
     /// The animation to play, by name or index.
     pub animation: Option<String>,
+    /// The material variant to show, by name or index.
+    pub variant: Option<String>,
     /// The nodes to select, by name or index.
     pub select: Vec<String>,
     /// The nodes to hide, by name or index.
@@ -136,6 +138,10 @@ impl SceneView {
             Some(name) => staging.look_up(name, |name| model.play(Some(name)))?,
             None => model.play(None)?,
         }
+        match &staging.variant {
+            Some(name) => staging.look_up(name, |name| model.set_variant(Some(name)))?,
+            None => model.set_variant(None)?,
+        }
         staging.select.iter().try_for_each(|node| staging.look_up(node, |node| model.select(node)))?;
         staging.hide.iter().try_for_each(|node| staging.look_up(node, |node| model.hide(node)))?;
         if let Some(name) = &staging.camera {
@@ -163,6 +169,7 @@ impl SceneView {
         let staging = Staging {
             path: self.path.clone(),
             animation: self.model.playing().map(str::to_owned),
+            variant: self.model.variant().map(str::to_owned),
             select: self.model.selection(),
             hide: self.model.hidden(),
             camera,
@@ -173,10 +180,11 @@ impl SceneView {
         staging.aimed(eye, look_at)
     }
 
-    /// Takes a newer version of the same file. The animation, the selection and the hidden nodes stay, as far as it
-    /// still has them.
+    /// Takes a newer version of the same file. The animation, the variant, the selection and the hidden nodes stay,
+    /// as far as it still has them.
     pub fn replace_model(&mut self, mut model: Model) {
         model.play(self.model.playing()).ok();
+        model.set_variant(self.model.variant()).ok();
         for node in self.model.selection() {
             model.select(&node).ok();
         }

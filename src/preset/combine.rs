@@ -32,6 +32,7 @@ impl Preset {
         let staging = Staging {
             path: flags.path.or(own.path),
             animation: flags.animation.or(own.animation),
+            variant: flags.variant.or(own.variant),
             select: either(flags.select, own.select),
             hide: either(flags.hide, own.hide),
             camera: flags.camera.or(own.camera),

@@ -208,12 +208,13 @@ impl Reader<'_> {
     }
 
     fn scene(&mut self, table: &dyn TableLike, staging: &mut Staging) {
-        self.check_keys(table, "[scene]", &["file", "animation", "select", "hide"]);
+        self.check_keys(table, "[scene]", &["file", "animation", "variant", "select", "hide"]);
         let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
         let file = self.value(table, "file", "the path of a .gltf or .glb file", text);
         staging.path = file.filter(|file| file != BUILTIN_SCENE).map(|file| paths::follow(self.folder, &file));
         self.preset.scene_origin = table.get("file").map(|item| self.origin(item.span()));
         staging.animation = self.name(table, "animation", staging);
+        staging.variant = self.name(table, "variant", staging);
         staging.select = self.nodes(table, "select", staging);
         staging.hide = self.nodes(table, "hide", staging);
     }

@@ -97,6 +97,7 @@ impl Preset {
         Some(given([
             ("file", (!self.unsaid.file).then(|| file.into())),
             ("animation", staging.animation.as_deref().map(Value::from)),
+            ("variant", staging.variant.as_deref().map(Value::from)),
             ("select", list(&staging.select)),
             ("hide", list(&staging.hide)),
         ]))

@@ -2,6 +2,7 @@
 
 mod lazy;
 mod nodes;
+mod variants;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -34,6 +35,7 @@ pub struct Model {
     playing: Option<(usize, f32)>,
     /// The nodes that are hidden with their descendants.
     hidden: BTreeSet<usize>,
+    variant: Option<usize>,
 }
 
 impl From<Scene> for Model {
@@ -46,6 +48,7 @@ impl From<Scene> for Model {
             pose: Pose::default(),
             playing: None,
             hidden: BTreeSet::new(),
+            variant: None,
         }
     }
 }

@@ -1,5 +1,8 @@
 //! The hierarchy that places a model's objects.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use glam::{DMat4, Mat4, Quat, Vec3};
 
 use super::animation::Animation;
@@ -21,6 +24,9 @@ pub(super) struct Rig {
     pub deformers: Vec<Deformer>,
     pub animations: Vec<Animation>,
     pub cameras: Vec<Mount>,
+    /// The names of the material variants.
+    pub variants: Vec<String>,
+    pub varied: Vec<Varied>,
     /// One for each of the scene's lights.
     pub lights: Vec<LightMount>,
     /// One for each of the scene's materials. Where the file gives no name, it is the index there.
@@ -87,6 +93,22 @@ pub(super) struct Placement {
     pub instance: Mat4,
     /// A position in [`Rig::deformers`], if the object's mesh is skinned or morphed.
     pub deformer: Option<usize>,
+}
+
+/// The objects of one primitive on one node, which some variants change.
+#[derive(Debug)]
+pub(super) struct Varied {
+    pub objects: Range<usize>,
+    pub own: Look,
+    /// By variant.
+    pub looks: BTreeMap<usize, Look>,
+}
+
+/// Positions in the scene. A variant has a mesh of its own if its maps need other tangents.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Look {
+    pub mesh: usize,
+    pub material: usize,
 }
 
 /// A camera on a node.

@@ -42,6 +42,13 @@ impl Gltf {
         Self::new(&TRIANGLE)
     }
 
+    /// Takes apart a GLB that has both of its chunks.
+    pub fn from_glb(bytes: &[u8]) -> Self {
+        let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+        let (text, rest) = bytes[20..].split_at(length);
+        Self { json: serde_json::from_slice(text).unwrap(), binary: rest[8..].to_vec() }
+    }
+
     /// Appends to one of the file's lists, and returns the index.
     pub fn push(&mut self, list: &str, value: Value) -> usize {
         let list = self.json.as_object_mut().unwrap().entry(list).or_insert(json!([])).as_array_mut().unwrap();

@@ -19,17 +19,13 @@ pub fn assets() -> Option<PathBuf> {
 }
 
 #[test]
-fn every_sample_loads_and_plays_or_is_refused_by_name() {
+fn every_sample_loads_and_plays() {
     let Some(assets) = assets() else { return };
     let files = walkdir::WalkDir::new(assets).into_iter().map(|entry| entry.unwrap().into_path());
     let models: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|end| end == "gltf" || end == "glb")).collect();
     assert!(!models.is_empty());
     for path in models {
-        if path.to_string_lossy().contains("Draco") {
-            assert!(Model::load(&path).unwrap_err().message.contains("requires KHR_draco_mesh_compression"));
-            continue;
-        }
         let mut model = Model::load(&path).unwrap();
         assert!(!model.scene().objects.is_empty(), "{}", path.display());
         assert_sound(&model);
@@ -49,6 +45,7 @@ fn other_encodings_of_a_model_put_their_corners_in_the_same_places() {
         ["BoxTextured/glTF/BoxTextured.gltf", "BoxTextured/glTF-Binary/BoxTextured.glb"],
         ["BoxTextured/glTF/BoxTextured.gltf", "BoxTextured/glTF-Embedded/BoxTextured.gltf"],
         ["Box/glTF-Binary/Box.glb", "BoxInterleaved/BoxInterleaved.glb"],
+        ["Box/glTF-Binary/Box.glb", "BoxDraco/Box_Draco.glb"],
         ["BoxInstanced/BoxNodes.gltf", "BoxInstanced/BoxInstanced.glb"],
         ["Box With Spaces/glTF/Box With Spaces.gltf", "UnicodeNames/Unicode❤♻Names.gltf"],
         [plain, "Quantized/Quantized.glb"],

@@ -142,16 +142,16 @@ fn rare_kinds_of_jpeg_and_other_formats_are_unsupported_and_not_damaged() {
         assert_eq!(refusal(&bytes), format!("picture: this form of image is not supported ({kind})"));
     }
     assert_eq!(refusal(b"II*\0\x08\0\0\0"), "picture: TIFF images are not supported");
-    assert_eq!(refusal(b"\xABKTX 20\xBB\r\n\x1A\n"), "picture: KTX images are not supported");
+    assert_eq!(refusal(b"\xABKTX 11\xBB\r\n\x1A\n"), "picture: KTX 1 images are not supported");
     assert_eq!(refusal(b""), "picture: the file is empty");
-    assert_eq!(refusal(b"a letter, and no picture"), "picture: not a PNG, JPEG, WebP, TGA, HDR or EXR image");
+    assert_eq!(refusal(b"a letter, and no picture"), "picture: not a PNG, JPEG, WebP, TGA, KTX2, HDR or EXR image");
 }
 
 fn noise_in_every_format() -> Vec<Vec<u8>> {
     let mut rng = fastrand::Rng::with_seed(1);
     let noise = RgbImage::from_fn(48, 48, |_, _| Rgb([rng.u8(..), rng.u8(..), rng.u8(..)]));
     let floats = image::DynamicImage::from(noise.clone()).into_rgb32f();
-    let formats = Image::EXTENSIONS.iter().map(|ending| ImageFormat::from_extension(ending).unwrap());
+    let formats = Image::EXTENSIONS.iter().filter_map(ImageFormat::from_extension);
     let write = |format| match format {
         ImageFormat::Hdr | ImageFormat::OpenExr => encode(floats.clone(), format),
         _ => encode(noise.clone(), format),

@@ -163,9 +163,9 @@ fn a_deep_hierarchy_does_not_overflow_the_stack() {
 #[test]
 fn required_extensions_are_refused_by_name_and_optional_ones_are_a_warning() {
     let mut gltf = Gltf::triangle();
-    gltf.json["extensionsUsed"] = json!(["KHR_materials_unlit", "KHR_draco_mesh_compression"]);
-    assert!(gltf.model().warnings()[0].message.contains("drawn without KHR_draco_mesh_compression,"));
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_unlit", "EXT_texture_avif"]);
+    assert!(gltf.model().warnings()[0].message.contains("drawn without EXT_texture_avif,"));
     gltf.json["extensionsRequired"] = gltf.json["extensionsUsed"].clone();
     let message = load(&gltf.glb()).unwrap_err().message;
-    assert!(message.ends_with("model.glb: it requires KHR_draco_mesh_compression, which jess does not support"));
+    assert!(message.ends_with("model.glb: it requires EXT_texture_avif, which jess does not support"));
 }

@@ -40,14 +40,6 @@ fn other_encodings_of_a_model_draw_the_same_picture() {
 }
 
 #[test]
-fn draco_is_refused_by_name() {
-    let (Some(assets), Some(_)) = (assets(), gpu()) else { return };
-    let model = assets.join("BoxDraco/Box_Draco.glb");
-    let command = ["render", "@jess/techniques/standard", "-o", "a.png", "--scene", model.to_str().unwrap()];
-    Project::new().jess(&command).fails(1, "Box_Draco.glb: it requires KHR_draco_mesh_compression");
-}
-
-#[test]
 fn mirrored_nodes_show_ticks_and_are_lit_from_the_same_side() {
     let (Some(assets), Some(_)) = (assets(), gpu()) else { return };
     let picture = draw(&assets.join("NegativeScaleTest/NegativeScaleTest.glb"), &["--eye", "0,0,26", "--fov", "22"]);

@@ -41,7 +41,7 @@ fn each_wrong_field_is_named_and_the_rest_is_drawn() {
         ("/materials/0/normalTexture/index", json!(5), "material 0: texture 5 does not exist"),
         ("/textures/0/source", json!(5), "image 5 does not exist"),
         ("/samplers/0/wrapS", json!(1), "texture 0: sampler 0: its wrapS is not one that glTF defines"),
-        ("/images/0/bufferView", json!(0), "image 0: not a PNG, JPEG, WebP, TGA, HDR or EXR image"),
+        ("/images/0/bufferView", json!(0), "image 0: not a PNG, JPEG, WebP, TGA, KTX2, HDR or EXR image"),
         ("/images/0", json!({ "uri": "none.png" }), "none.png: no such file; drawn without it"),
         ("/images/0", json!({ "uri": "https://example.invalid/a.png" }), "only data URIs and paths to files"),
         ("/skins/0/joints", json!([1]), "its mesh uses joint 1, but its skin has 1"),

@@ -271,3 +271,37 @@ fn a_damaged_or_newer_file_costs_a_message_and_is_not_lost() {
         assert_eq!(std::fs::read_to_string(kept_as).unwrap(), text);
     }
 }
+
+#[test]
+fn the_variant_that_the_menu_chose_survives_a_save_and_is_restored() {
+    let home = Home::new(
+        r#"local gltf = require("@jess/gltf")
+        return require("@jess/render").technique("colors", function(graph)
+            graph:mesh("show", { color = graph.output, vertex = gltf.vertex, fragment = function(pixel)
+                return gltf.surface(pixel).baseColor
+            end })
+        end)"#,
+    );
+    let mut gltf = crate::scene::variants::in_three_colors();
+    home.0.write("a.glb", gltf.glb());
+    let has = |viewer: &Viewer, color| {
+        viewer.until(&format!("{color:?}"), |picture| picture.find(color).iter().filter(|[x, _]| *x < 320).count() > 99)
+    };
+    let Some(viewer) = home.open("--scene a.glb") else { return };
+    has(&viewer, RED);
+    viewer.press("6");
+    viewer.copies("--eye");
+    viewer.click([460, 78]);
+    viewer.rests();
+    viewer.click([460, 154]);
+    has(&viewer, BLUE);
+    assert!(viewer.copies("--variant").ends_with("--variant=Navy"));
+    gltf.set("/materials/2/pbrMetallicRoughness/baseColorFactor", json!([1, 1, 1, 1]));
+    home.0.write("a.glb", gltf.glb());
+    has(&viewer, WHITE);
+    viewer.close();
+
+    let viewer = home.open("--scene a.glb").unwrap();
+    viewer.prints("restored from last time: the variant");
+    has(&viewer, WHITE);
+}

@@ -15,8 +15,21 @@ use crate::lua::{read_scope, shader};
 use crate::technique::Capture;
 
 pub(super) const BUILD_KEYS: &[&str] = &["size", "set", "with", "plain", "compute"];
-pub(super) const DRAW_KEYS: &[&str] =
-    &["frames", "time", "mouse", "press", "input", "scene", "select", "animation", "camera", "eye", "lookAt", "fov"];
+pub(super) const DRAW_KEYS: &[&str] = &[
+    "frames",
+    "time",
+    "mouse",
+    "press",
+    "input",
+    "scene",
+    "select",
+    "animation",
+    "variant",
+    "camera",
+    "eye",
+    "lookAt",
+    "fov",
+];
 
 /// Reads the options of one call. Those that the call does not take are absent from `spec`, and keep their defaults.
 pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Shot> {
@@ -49,6 +62,7 @@ pub(super) fn read_shot(lua: &Lua, session: &Session, spec: &Spec) -> Result<Sho
     shot.staging = Staging {
         path: spec.get::<String>("scene")?.map(confined).transpose()?,
         animation: spec.get("animation")?,
+        variant: spec.get("variant")?,
         select: one_or_more(spec, "select")?,
         camera: spec.get("camera")?,
         fov_degrees: spec.get("fov")?,

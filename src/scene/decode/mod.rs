@@ -6,6 +6,7 @@
 mod floats;
 mod integers;
 mod jpeg;
+mod ktx;
 mod openexr;
 mod radiance;
 
@@ -19,7 +20,7 @@ use super::files::read_file;
 use crate::render::TargetFormat;
 use crate::source::{Code, Diagnostic};
 
-const FORMATS: &str = "PNG, JPEG, WebP, TGA, HDR or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, TGA, KTX2, HDR or EXR";
 
 /// What the numbers in an 8- or 16-bit image mean. Floating-point images are always linear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -44,14 +45,14 @@ impl ColorSpace {
 
 impl Image {
     /// The usual endings, in lower case, of the files that [`Image::load`] reads.
-    pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "tga", "hdr", "exr"];
+    pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "tga", "ktx2", "hdr", "exr"];
 
     /// Reads a file, and decodes it as [`Image::decode`] does.
     pub fn load(path: &Path, space: ColorSpace, max_size: u32) -> Result<Self, Diagnostic> {
         Self::decode(&path.display().to_string(), &read_file(path)?, space, max_size)
     }
 
-    /// Decodes a PNG, JPEG, WebP, TGA, HDR or EXR file of at most `max_size` pixels a side, and turns it upright.
+    /// Decodes a PNG, JPEG, WebP, TGA, KTX2, HDR or EXR file of at most `max_size` pixels a side, and turns it upright.
     ///
     /// More than 8 bits a channel give linear floats: `Rgba16Float` if that holds every value exactly, and
     /// `Rgba32Float` otherwise. NaN becomes zero, and an infinity becomes as bright as the brightest finite value.
@@ -84,12 +85,14 @@ pub(super) struct Decoding<'a> {
 
 impl Decoding<'_> {
     pub fn decode(&self, bytes: &[u8]) -> Result<Image, Diagnostic> {
-        let decoded = format_of(bytes).and_then(|format| match format {
+        let by_format = |format| match format {
             ImageFormat::Hdr => radiance::decode(self, bytes),
             ImageFormat::OpenExr => openexr::decode(self, bytes),
             ImageFormat::Jpeg => jpeg::check(bytes).and_then(|()| integers::decode(self, format, bytes)),
             _ => integers::decode(self, format, bytes),
-        });
+        };
+        let is_ktx2 = bytes.starts_with(b"\xABKTX 2");
+        let decoded = if is_ktx2 { ktx::decode(self, bytes) } else { format_of(bytes).and_then(by_format) };
         decoded.map_err(|mut error| {
             error.message = format!("{}: {}", self.name, error.message);
             error
@@ -126,7 +129,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, Diagnostic> {
         // The name of the program that wrote an HDR follows these two letters.
         _ if bytes.starts_with(b"#?") => Ok(Hdr),
         _ if has_tga_header(bytes) => Ok(Tga),
-        _ if bytes.starts_with(b"\xABKTX") => Err(other("KTX")),
+        _ if bytes.starts_with(b"\xABKTX") => Err(other("KTX 1")),
         _ if bytes.is_empty() => Err(Diagnostic::error(Code::Image, "the file is empty")),
         Ok(format) => Err(other(&format!("{format:?}").to_uppercase())),
         Err(_) => Err(Diagnostic::error(Code::Image, format!("not a {FORMATS} image"))),

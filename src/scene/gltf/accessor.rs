@@ -11,6 +11,7 @@ use gltf::json::validation::USize64;
 use gltf::json::{Accessor, Index};
 
 use super::document::Document;
+use super::draco::Column;
 use super::faults::{Result, Within, inside, invalid, known};
 use super::file::File;
 
@@ -37,6 +38,23 @@ impl<'a> Elements<'a> {
     pub fn open(file: &'a File, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self> {
         let accessor = file.document.accessors.get(index)?;
         Self::check(file, index, accessor, widths).within("accessor", index)
+    }
+
+    /// The same for an accessor whose elements have been decoded from a Draco stream.
+    pub fn decoded(
+        file: &'a File,
+        index: Index<Accessor>,
+        widths: RangeInclusive<usize>,
+        column: &'a Column,
+    ) -> Result<Self> {
+        let &Column { component, width, ref words } = column;
+        if !widths.contains(&width) {
+            return Err(invalid(format!("the Draco data gives it {width} components, which does not suit this use")));
+        }
+        let size = width * component.size();
+        let stored = Some(Strided { bytes: bytemuck::cast_slice(words), stride: size, size });
+        let count = words.len() / width;
+        Ok(Self { file, index, component, normalized: false, width, count, stored, replaced: Vec::new() })
     }
 
     pub fn len(&self) -> usize {

@@ -5,15 +5,18 @@ use serde_json::Value;
 use super::faults::{Result, invalid};
 use super::materials::is_material_extension;
 
-const EXTENSIONS: [&str; 9] = [
+const EXTENSIONS: [&str; 12] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use serde_path_to_error::{Path, Segment};
 
 use super::faults::{Result, Warnings, invalid};
-use super::lights;
+use super::{lights, variants};
 
 /// A part is parsed again each time that a field is dropped, so it is given up after this many.
 const MAX_DROPPED_FIELDS: usize = 16;
@@ -35,6 +35,7 @@ pub(super) struct Document {
     pub scenes: List<Scene>,
     pub skins: List<json::Skin>,
     pub textures: List<json::Texture>,
+    pub variants: List<variants::Variant>,
     /// The scene to show, if the file names one.
     pub scene: Option<Result<Index<Scene>>>,
 }
@@ -58,6 +59,7 @@ pub(super) struct Primitive {
     pub mode: Checked<Mode>,
     #[serde(default)]
     pub targets: Vec<Attributes>,
+    pub extensions: Option<Map<String, Value>>,
 }
 
 /// The `gltf` crate's scene must have nodes, and glTF's need not.
@@ -74,11 +76,16 @@ impl Document {
         let scene = json
             .get("scene")
             .map(|scene| Index::deserialize(scene).map_err(|error| invalid(format!("scene: {error}"))));
-        let lights = json.pointer_mut(&format!("/extensions/{}", lights::EXTENSION)).map(Value::take);
-        let lights = Reader { json: lights.unwrap_or_default(), warnings }.list("lights", "light", |key| key != "type");
+        let mut extension = |name| {
+            let json = json.pointer_mut(&format!("/extensions/{name}")).map(Value::take).unwrap_or_default();
+            Reader { json, warnings }
+        };
+        let lights = extension(lights::EXTENSION).list("lights", "light", |key| key != "type");
         let lights = warnings.tolerate(lights, "the lights are left out")?;
         let nodes = json.get("nodes").and_then(Value::as_array).into_iter().flatten();
         let exact_matrices = nodes.map(super::nodes::exact_matrix).collect();
+        let variants = extension(variants::EXTENSION).list("variants", "variant", |_| true);
+        let variants = warnings.tolerate(variants, "the variants are left out")?;
         let mut reader = Reader { json, warnings };
         let in_a_mesh = |field: &str| !["primitives", "attributes", "POSITION", "indices", "mode"].contains(&field);
         Ok(Self {
@@ -97,6 +104,7 @@ impl Document {
             scenes: reader.list("scenes", "scene", |_| false)?,
             skins: reader.list("skins", "skin", |field| field == "skeleton")?,
             textures: reader.list("textures", "texture", |_| true)?,
+            variants: variants.unwrap_or(List { kind: "variant", parts: Vec::new() }),
             scene,
         })
     }

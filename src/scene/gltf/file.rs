@@ -61,6 +61,11 @@ impl<'a> File<'a> {
         Ok(())
     }
 
+    /// How many more bytes may be reserved.
+    pub fn room(&self) -> u64 {
+        self.max_bytes - self.reserved.load(Ordering::Relaxed)
+    }
+
     /// What a data URI holds, or the file that any other URI names.
     pub fn fetch(&self, uri: &str, content: Content) -> Result<Vec<u8>> {
         if uri::is_data(uri) {

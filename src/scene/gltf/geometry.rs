@@ -12,9 +12,10 @@ use gltf::json::{Accessor, Index};
 
 use super::accessor::Elements;
 use super::document;
+use super::draco::{Compression, Decoded};
 use super::faults::{Result, Within, inside, known};
 use super::file::File;
-use super::vertices::Vertices;
+use super::vertices::{Vertices, open_attribute};
 use crate::scene::build::{check_indices, corner_tangents, vertex_normals};
 use crate::scene::deform::Deformable;
 use crate::scene::{Mesh, Primitive, Sphere};
@@ -39,7 +40,8 @@ pub(super) struct NormalMapping {
 impl Shape<'_> {
     pub fn read(&self, file: &File) -> Result<Arc<Deformable>> {
         let located = |fault| inside(&self.place, fault);
-        let (mut mesh, mut vertices) = self.outline(file).map_err(located)?;
+        let draco = self.draco(file)?;
+        let (mut mesh, mut vertices) = self.outline(file, draco.as_ref()).map_err(located)?;
         let is_surface = mesh.primitive == Primitive::Triangles && !mesh.indices.is_empty();
 
         mesh.normals = vertices.attribute("NORMAL", 3..=3, 0.0)?.into();
@@ -68,26 +70,40 @@ impl Shape<'_> {
         Ok(Arc::new(Deformable::new(mesh, targets, influences, is_flat)))
     }
 
+    /// Decodes the primitive's Draco stream, if it has one. A damaged one gives way to a plain copy of its data.
+    fn draco(&self, file: &File) -> Result<Option<Decoded>> {
+        let decode = |compression: Compression| compression.decode(file, self.primitive, self.positions);
+        let decoded = Compression::of(self.primitive).and_then(|it| it.map(decode).transpose());
+        let decoded = decoded.map_err(|fault| inside(&self.place, fault));
+        if file.document.accessors.get(self.positions).is_ok_and(|positions| positions.buffer_view.is_some()) {
+            return Ok(file.warnings.tolerate(decoded, "its uncompressed data is used")?.flatten());
+        }
+        decoded
+    }
+
     /// The indices and the positions, which are all that a mesh cannot do without.
-    fn outline<'a>(&'a self, file: &'a File) -> Result<(Mesh, Vertices<'a>)> {
-        let positions = Elements::open(file, self.positions, 3..=3).within("attribute", "POSITION")?;
+    fn outline<'a>(&'a self, file: &'a File, draco: Option<&'a Decoded>) -> Result<(Mesh, Vertices<'a>)> {
+        let positions =
+            open_attribute(file, draco, "POSITION", self.positions, 3..=3).within("attribute", "POSITION")?;
         let count = positions.len();
-        let listed = match self.primitive.indices {
-            Some(index) => {
+        let listed = match (draco, self.primitive.indices) {
+            (Some(draco), _) => file.reserve(draco.indices.len(), size_of::<u32>()).map(|()| draco.indices.clone())?,
+            (None, Some(index)) => {
                 let indices = Elements::open(file, index, 1..=1)?;
                 indices.integers::<1>(indices.all())?.into_flattened()
             }
-            None => file.reserve(count, size_of::<u32>()).map(|()| positions.all().collect())?,
+            (None, None) => file.reserve(count, size_of::<u32>()).map(|()| positions.all().collect())?,
         };
         check_indices(&listed, count)?;
-        let (primitive, mut indices) = assemble(known(&self.primitive.mode, "mode")?, listed);
+        let mode = draco.map_or_else(|| known(&self.primitive.mode, "mode"), |draco| Ok(draco.mode))?;
+        let (primitive, mut indices) = assemble(mode, listed);
         let sources = keep_used_vertices(&mut indices);
 
         let used = || sources.iter().copied();
         let positions = positions.expect_finite(used()).and_then(|positions| positions.vectors(used(), 0.0));
         let positions = positions.within("attribute", "POSITION")?.into();
         let mesh = Mesh { primitive, indices: indices.into(), positions, ..Mesh::default() };
-        Ok((mesh, Vertices { file, primitive: self.primitive, place: &self.place, count, sources }))
+        Ok((mesh, Vertices { file, primitive: self.primitive, draco, place: &self.place, count, sources }))
     }
 }
 

@@ -11,6 +11,7 @@ mod animations;
 mod cameras;
 mod container;
 mod document;
+mod draco;
 mod faults;
 mod file;
 mod geometry;
@@ -24,6 +25,7 @@ mod shapes;
 mod store;
 mod textures;
 mod uri;
+mod variants;
 mod vertices;
 
 use std::path::{Path, PathBuf};
@@ -161,7 +163,8 @@ impl<'a> ModelLoader<'a> {
         let images = images.into_iter().collect::<Result<_>>()?;
 
         let (animations, cameras) = (animations::read(file, &nodes)?, cameras::read(file, &shown));
-        let mut rig = Rig { nodes, order, animations, cameras, ..Rig::default() };
+        let variants = variants::names(file.document);
+        let mut rig = Rig { nodes, order, animations, cameras, variants, ..Rig::default() };
         let mut scene = objects::build(file, &drawing, &shapes, &images, &mut rig)?;
         (scene.lights, rig.lights) = lights::read(file, &shown);
         Ok((scene, rig))

@@ -1,5 +1,7 @@
 //! The node hierarchy, and the scene that is shown.
 
+use std::collections::BTreeSet;
+
 use glam::{DMat4, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
 use gltf::json;
 use serde::Deserialize;
@@ -181,6 +183,16 @@ pub(super) fn exact_matrix(node: &Value) -> Option<DMat4> {
         rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
         DVec3::from(numbers(node, "translation", [0.0; 3])?),
     ))
+}
+
+/// Adds its index to each name that an earlier one has too, so that every name can be chosen.
+pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a mut String>) {
+    let mut taken = BTreeSet::new();
+    for (index, name) in names.enumerate() {
+        if !taken.insert(name.clone()) {
+            *name = format!("{name} ({index})");
+        }
+    }
 }
 
 /// glTF's matrices are affine, so the last row is set to exactly 0, 0, 0, 1, whatever rounding left in it.

@@ -1,5 +1,6 @@
 //! Makes the scene's objects from the shown nodes, with their instances, skins and morphs.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -11,16 +12,18 @@ use super::faults::{Result, Within, invalid};
 use super::file::File;
 use super::instances;
 use super::nodes::{affine, name_or_index};
-use super::shapes::{Drawing, Part};
+use super::shapes::{Drawing, Finish, Part};
 use super::textures::Images;
 use crate::scene::animation::Property;
 use crate::scene::deform::{Deformable, Deformer, Joint};
-use crate::scene::rig::{Placement, Rig};
+use crate::scene::rig::{Look, Placement, Rig, Varied};
 use crate::scene::{Material, Object, Scene};
 use crate::source::{Code, Diagnostic};
 
 /// Nodes, primitives and instances multiply, so a small file can ask for any number of objects.
 const MAX_OBJECTS: usize = 1 << 22;
+/// The same goes for nodes, primitives and variants.
+const MAX_LOOKS: usize = 1 << 22;
 
 /// Makes the scene, and ties each of its objects to the rig. Posing then gives the objects their transforms.
 pub(super) fn build(
@@ -44,6 +47,7 @@ pub(super) fn build(
         materials: BTreeMap::new(),
         skins: BTreeMap::new(),
         still_morphs: BTreeMap::new(),
+        looks: 0,
     };
     for (node, mesh) in &drawing.nodes {
         builder.add_node(*node, &drawing.parts[mesh])?;
@@ -66,6 +70,8 @@ struct Builder<'a> {
     skins: BTreeMap<Index<json::Skin>, Option<Arc<[Joint]>>>,
     /// The deformers that nothing moves, by their shape and the bits of their weights. Nodes share them.
     still_morphs: BTreeMap<(usize, Vec<u32>), usize>,
+    /// How many looks the variants have given the objects so far.
+    looks: usize,
 }
 
 impl Builder<'_> {
@@ -84,14 +90,39 @@ impl Builder<'_> {
 
         let skin = source.skin.map(|skin| self.skin(skin)).transpose()?.flatten();
         let shapes = self.shapes;
-        for part in parts.iter().filter(|part| !shapes[part.shape].mesh.indices.is_empty()) {
-            let material = self.material(part.material, shapes[part.shape].mesh.normals.is_empty());
-            let deformer = self.deformer(node, part.shape, skin.clone()).within("node", node)?;
-            let mesh = deformer.map_or(part.shape, |deformer| self.rig.deformers[deformer].mesh);
-            for &instance in &instances {
-                self.scene.objects.push(Object::new(mesh, material, Mat4::IDENTITY));
-                self.rig.placements.push(Placement { node, instance, deformer });
-            }
+        for part in parts.iter().filter(|part| !shapes[part.own.shape].mesh.indices.is_empty()) {
+            self.add_part(node, part, &instances, skin.as_ref()).within("node", node)?;
+        }
+        Ok(())
+    }
+
+    fn add_part(&mut self, node: usize, part: &Part, instances: &[Mat4], skin: Option<&Arc<[Joint]>>) -> Result<()> {
+        self.looks += part.variants.len();
+        if self.looks > MAX_LOOKS {
+            let message = format!("the variants replace more materials than the limit of {MAX_LOOKS}");
+            return Err(Diagnostic::error(Code::SizeLimit, message));
+        }
+        // Variants nearly always share one shape, and so one deformer.
+        let mut deformers = BTreeMap::new();
+        let mut look = |Finish { shape, material }| -> Result<Look> {
+            let material = self.material(material, self.shapes[shape].mesh.normals.is_empty());
+            let deformer = match deformers.entry(shape) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(self.deformer(node, shape, skin.cloned())?),
+            };
+            Ok(Look { mesh: deformer.map_or(shape, |deformer| self.rig.deformers[deformer].mesh), material })
+        };
+        let own = look(part.own)?;
+        let looks = part.variants.iter().map(|(&variant, &finish)| Ok((variant, look(finish)?)));
+        let looks = looks.collect::<Result<BTreeMap<_, _>>>()?;
+
+        let first = self.scene.objects.len();
+        for &instance in instances {
+            self.scene.objects.push(Object::new(own.mesh, own.material, Mat4::IDENTITY));
+            self.rig.placements.push(Placement { node, instance, deformer: deformers[&part.own.shape] });
+        }
+        if !looks.is_empty() {
+            self.rig.varied.push(Varied { objects: first..self.scene.objects.len(), own, looks });
         }
         Ok(())
     }

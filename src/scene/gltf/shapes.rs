@@ -4,15 +4,24 @@ use std::collections::BTreeMap;
 
 use gltf::json::{self, Accessor, Index};
 
-use super::accessor;
-use super::document::Attributes;
-use super::faults::{Result, Within, known};
+use super::document::{Attributes, Primitive};
+use super::draco::Compression;
+use super::faults::{Result, Within, inside, known};
 use super::file::File;
 use super::geometry::Shape;
 use super::materials::Materials;
+use super::{accessor, variants};
 
 /// One primitive of a mesh.
 pub(super) struct Part {
+    pub own: Finish,
+    /// What it has instead in each variant that changes it.
+    pub variants: BTreeMap<usize, Finish>,
+}
+
+/// A material, and the primitive with the tangents that this material needs.
+#[derive(Clone, Copy)]
+pub(super) struct Finish {
     /// A position in [`Drawing::shapes`].
     pub shape: usize,
     pub material: Option<Index<json::Material>>,
@@ -38,26 +47,59 @@ impl<'a> Drawing<'a> {
             meshes.insert(mesh, document.meshes.at(mesh).within("node", node)?);
         }
 
-        let mut drawing = Self { shapes: Vec::new(), materials: Materials::new(file), parts: BTreeMap::new(), nodes };
-        let (first_accessors, mut known_shapes) = (accessor::first_alike(document), BTreeMap::new());
+        let mut planner = Planner {
+            file,
+            drawing: Self { shapes: Vec::new(), materials: Materials::new(file), parts: BTreeMap::new(), nodes },
+            first_accessors: accessor::first_alike(document),
+            known_shapes: BTreeMap::new(),
+        };
         for (mesh, source) in meshes {
             let mut parts = Vec::new();
             for (position, primitive) in source.primitives.iter().enumerate() {
-                // glTF says to skip a primitive that has no positions.
-                let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
-                let material = primitive.material;
-                let normal_mapping = material.map(|index| drawing.materials.add(file, index)).transpose()?.flatten();
-                let place = format!("mesh {mesh}: primitive {position}");
-                let shape = Shape { primitive, positions, normal_mapping, place };
-                let shape = *known_shapes.entry(Identity::of(&shape, &first_accessors)).or_insert_with(|| {
-                    drawing.shapes.push(shape);
-                    drawing.shapes.len() - 1
-                });
-                parts.push(Part { shape, material });
+                parts.extend(planner.part(primitive, &format!("mesh {mesh}: primitive {position}"))?);
             }
-            drawing.parts.insert(mesh, parts);
+            planner.drawing.parts.insert(mesh, parts);
         }
-        Ok(drawing)
+        Ok(planner.drawing)
+    }
+}
+
+struct Planner<'a, 'file> {
+    file: &'file File<'a>,
+    drawing: Drawing<'a>,
+    first_accessors: Vec<usize>,
+    known_shapes: BTreeMap<Identity<'a>, usize>,
+}
+
+impl<'a> Planner<'a, '_> {
+    fn part(&mut self, primitive: &'a Primitive, place: &str) -> Result<Option<Part>> {
+        // glTF says to skip a primitive that has no positions.
+        let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
+        let file = self.file;
+        let shape = |normal_mapping| Shape { primitive, positions, normal_mapping, place: place.to_owned() };
+
+        let material = primitive.material;
+        let mapping = material.map(|index| self.drawing.materials.add(file, index)).transpose()?.flatten();
+        let own = Finish { shape: self.add_shape(shape(mapping)), material };
+
+        let listed = variants::materials(file.document, primitive).map_err(|fault| inside(place, fault));
+        let listed = file.warnings.tolerate(listed, "it is the same in every variant")?.unwrap_or_default();
+        let has_tangents = ["NORMAL", "TANGENT"].iter().all(|name| primitive.attributes.contains_key(*name));
+        let mut variants = BTreeMap::new();
+        for (variant, material) in listed {
+            let mapping = self.drawing.materials.add(file, material)?;
+            let shape = if has_tangents || mapping.is_none() { own.shape } else { self.add_shape(shape(mapping)) };
+            variants.insert(variant, Finish { shape, material: Some(material) });
+        }
+        Ok(Some(Part { own, variants }))
+    }
+
+    /// The position in the drawing of a shape, or of an earlier one that is the same.
+    fn add_shape(&mut self, shape: Shape<'a>) -> usize {
+        *self.known_shapes.entry(Identity::of(&shape, &self.first_accessors)).or_insert_with(|| {
+            self.drawing.shapes.push(shape);
+            self.drawing.shapes.len() - 1
+        })
     }
 }
 
@@ -68,6 +110,7 @@ struct Identity<'a> {
     targets: Vec<Vec<(&'a str, usize)>>,
     indices: Option<usize>,
     mode: Option<u8>,
+    draco: Option<Compression>,
     /// The UV set of the normal map, and the bits of its turn.
     normal_mapping: Option<(usize, [u32; 4])>,
 }
@@ -84,6 +127,7 @@ impl<'a> Identity<'a> {
             targets: primitive.targets.iter().map(list).collect(),
             indices: primitive.indices.map(first),
             mode: known(&primitive.mode, "mode").ok().map(|mode| mode as u8),
+            draco: Compression::of(primitive).ok().flatten(),
             normal_mapping: normal_mapping.map(|it| (it.uv_set, it.turn.to_cols_array().map(f32::to_bits))),
         }
     }

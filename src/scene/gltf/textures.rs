@@ -79,16 +79,22 @@ impl Map {
     }
 }
 
-/// The image of a texture: its WebP one if it has that, and otherwise its plain one.
+/// The image of a texture: its WebP one, or else its plain one, or else its KTX2 one.
+///
+/// KTX2 comes last because jess decodes it to plain pixels, so it saves no memory and has lost some detail.
 fn source(texture: &json::Texture) -> Result<Option<Index<json::Image>>> {
     #[derive(Deserialize)]
-    struct WebP {
+    struct Alternative {
         source: Option<Index<json::Image>>,
     }
-    let webp: Option<WebP> = extension("EXT_texture_webp", texture.extensions.as_ref().map(|all| &all.others))?;
+    let alternative = |name| {
+        let found: Option<Alternative> = extension(name, texture.extensions.as_ref().map(|all| &all.others))?;
+        Ok(found.and_then(|found| found.source))
+    };
     // The `gltf` crate gives this index to a texture that has no source.
     let plain = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
-    Ok(webp.and_then(|webp| webp.source).or(plain))
+    let (webp, ktx): (Result<_>, Result<_>) = (alternative("EXT_texture_webp"), alternative("KHR_texture_basisu"));
+    Ok(webp?.or(plain).or(ktx?))
 }
 
 /// Decodes an image, or warns of why it cannot be.

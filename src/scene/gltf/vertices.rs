@@ -9,6 +9,7 @@ use gltf::json::{Accessor, Index};
 
 use super::accessor::Elements;
 use super::document::Primitive;
+use super::draco::Decoded;
 use super::faults::{Result, Within, inside, invalid};
 use super::file::File;
 use crate::scene::deform::Influences;
@@ -18,6 +19,8 @@ use crate::scene::morph::{Attribute, MorphTarget, Offset};
 pub(super) struct Vertices<'a> {
     pub file: &'a File<'a>,
     pub primitive: &'a Primitive,
+    /// The primitive's Draco stream, if it has one.
+    pub draco: Option<&'a Decoded>,
     /// Where the primitive is in the file, for messages.
     pub place: &'a str,
     /// How many elements each of the accessors must have.
@@ -35,7 +38,8 @@ impl Vertices<'_> {
         padding: f32,
     ) -> Result<Vec<[f32; N]>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
-        let values = self.open(index, widths).and_then(|elements| elements.vectors(self.sources(), padding));
+        let values =
+            self.open_named(name, index, widths).and_then(|elements| elements.vectors(self.sources(), padding));
         Ok(self.tolerate(values.within("attribute", name), "drawn without it")?.unwrap_or_default())
     }
 
@@ -83,8 +87,10 @@ impl Vertices<'_> {
         let read = |(set, joints)| {
             let weights = attribute("WEIGHTS", set);
             let weights = weights.ok_or_else(|| invalid(format!("it has JOINTS_{set} but no WEIGHTS_{set}")))?;
-            let weights = self.open(weights, 4..=4).and_then(|weights| weights.vectors(self.sources(), 0.0));
-            let joints = self.open(joints, 4..=4).and_then(|joints| joints.integers(self.sources()));
+            let weights = self.open_named(&format!("WEIGHTS_{set}"), weights, 4..=4);
+            let weights = weights.and_then(|weights| weights.vectors(self.sources(), 0.0));
+            let joints = self.open_named(&format!("JOINTS_{set}"), joints, 4..=4);
+            let joints = joints.and_then(|joints| joints.integers(self.sources()));
             Ok(Influences {
                 joints: joints.within("attribute", format_args!("JOINTS_{set}"))?,
                 weights: weights.within("attribute", format_args!("WEIGHTS_{set}"))?,
@@ -120,8 +126,26 @@ impl Vertices<'_> {
         Elements::open(self.file, index, widths)?.expect_len(self.count)
     }
 
+    fn open_named(&self, name: &str, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Elements<'_>> {
+        open_attribute(self.file, self.draco, name, index, widths)?.expect_len(self.count)
+    }
+
     fn tolerate<T>(&self, part: Result<T>, outcome: &str) -> Result<Option<T>> {
         self.file.warnings.tolerate(part.map_err(|fault| inside(self.place, fault)), outcome)
+    }
+}
+
+/// Opens one of a primitive's attributes, from its Draco stream if it is there.
+pub(super) fn open_attribute<'a>(
+    file: &'a File,
+    draco: Option<&'a Decoded>,
+    name: &str,
+    index: Index<Accessor>,
+    widths: RangeInclusive<usize>,
+) -> Result<Elements<'a>> {
+    match draco.and_then(|draco| draco.columns.get(name)) {
+        Some(column) => Elements::decoded(file, index, widths, column.as_ref().map_err(Clone::clone)?),
+        None => Elements::open(file, index, widths),
     }
 }
 

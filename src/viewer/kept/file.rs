@@ -60,6 +60,8 @@ pub(super) struct Stage {
     /// It is `None` while the camera frames the scene as it does at first.
     pub camera: Option<Camera>,
     pub hidden: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

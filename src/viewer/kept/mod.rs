@@ -193,6 +193,7 @@ impl Open {
         let parts = [
             (settings > 0).then(|| counted(settings, "setting")),
             self.stages.restored.camera.map(|_| "the camera".to_owned()),
+            self.stages.restored.variant.as_ref().map(|_| "the variant".to_owned()),
             (hidden > 0).then(|| counted(hidden, "hidden node")),
             self.has_restored_panels.then(|| "the panels".to_owned()),
         ];

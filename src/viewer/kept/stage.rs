@@ -1,4 +1,4 @@
-//! Putting the camera and the hidden nodes back, and keeping them for each scene.
+//! Putting the camera, the variant and the hidden nodes back, and keeping them for each scene.
 
 use super::file::{Camera, Stage};
 use crate::host::{Host, Staging};
@@ -41,6 +41,9 @@ impl Stages {
             let hidden = kept.hidden.iter().filter(|node| session.host.model_mut().hide(node).is_ok());
             self.restored.hidden = hidden.cloned().collect();
         }
+        if now.variant.is_none() && session.host.model_mut().set_variant(kept.variant.as_deref()).is_ok() {
+            self.restored.variant.clone_from(&kept.variant);
+        }
         session.invalidate();
     }
 
@@ -61,7 +64,10 @@ impl Stages {
         if seen.hidden != now.hidden {
             kept.hidden = now.hidden;
         }
-        if kept.camera.is_some() || !kept.hidden.is_empty() {
+        if seen.variant != now.variant {
+            kept.variant = now.variant;
+        }
+        if kept.camera.is_some() || kept.variant.is_some() || !kept.hidden.is_empty() {
             self.kept.insert(0, kept);
         }
         self.kept.truncate(MOST_SCENES);
@@ -75,6 +81,9 @@ impl Stages {
         if !restored.hidden.is_empty() {
             session.host.model_mut().set_hidden_nodes(Default::default());
         }
+        if restored.variant.is_some() {
+            session.change(|host| host.model_mut().set_variant(None));
+        }
         session.invalidate();
     }
 }
@@ -86,5 +95,6 @@ fn stage(staging: &Staging) -> Stage {
         file: staging.path.as_ref().map(|path| resolve(path).to_string_lossy().into_owned()),
         camera: aimed.map(|((eye, look_at), fov)| Camera { eye: eye.into(), look_at: look_at.into(), fov }),
         hidden: staging.hide.clone(),
+        variant: staging.variant.clone(),
     }
 }

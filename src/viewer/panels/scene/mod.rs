@@ -1,4 +1,4 @@
-//! The Scene panel: the camera, the animation, and the tree of nodes.
+//! The Scene panel: the camera, the animation, the variant, and the tree of nodes.
 
 mod tree;
 
@@ -19,6 +19,7 @@ impl ScenePanel {
         show_camera(ui, session, camera);
         show_file_cameras(ui, session);
         show_animation(ui, session);
+        show_variant(ui, session);
         ui.separator();
         self.tree.show(ui, session);
     }
@@ -84,12 +85,32 @@ fn show_animation(ui: &mut Ui, session: &mut Session) {
     }
 }
 
+fn show_variant(ui: &mut Ui, session: &mut Session) {
+    let model = session.host.model();
+    if model.variants().next().is_none() {
+        return;
+    }
+    let mut chosen = model.variant();
+    theme::row(ui, "Variant", |ui| {
+        ComboBox::from_id_salt("variant").selected_text(chosen.unwrap_or("none")).show_ui(ui, |ui| {
+            ui.selectable_value(&mut chosen, None, "none");
+            for name in model.variants() {
+                ui.selectable_value(&mut chosen, Some(name), name);
+            }
+        });
+    });
+    if chosen != model.variant() {
+        let chosen = chosen.map(str::to_owned);
+        session.change(|host| host.model_mut().set_variant(chosen.as_deref()));
+    }
+}
+
 fn aspect(session: &Session) -> f32 {
     let [width, height] = session.full_size();
     width as f32 / height as f32
 }
 
-/// The camera, the animation and the selected and hidden nodes, as a command line takes them.
+/// The camera, the animation, the variant and the selected and hidden nodes, as a command line takes them.
 pub(super) fn flags(session: &Session) -> String {
     let (camera, model) = (session.host.standing_camera(), session.host.model());
     let [eye, target] = [camera.eye(aspect(session)), camera.target()]
@@ -97,6 +118,7 @@ pub(super) fn flags(session: &Session) -> String {
     let mut words = vec![format!("--eye {eye} --look-at {target} --fov {}", camera.fov_degrees())];
     let flag = |flag: &str, name: &str| format!("--{flag}={}", quoted(name.to_owned()));
     words.extend(model.playing().map(|name| flag("animation", name)));
+    words.extend(model.variant().map(|name| flag("variant", name)));
     words.extend(model.selection().iter().map(|name| flag("select", name)));
     words.extend(model.hidden().iter().map(|name| flag("hide", name)));
     words.join(" ")
