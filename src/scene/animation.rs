@@ -1,10 +1,13 @@
 //! Keyframes, and the values between them.
 
+mod adjustments;
+
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec4};
 use rayon::prelude::*;
 
+pub(super) use self::adjustments::{Adjustment, Copies, Numbers, OfLight, OfMaterial, Subject, adjusted_lens};
 use super::rig::{Transform, unit_quaternion};
 
 /// The fewest channels that are worth another thread.
@@ -16,12 +19,15 @@ pub(super) struct Animation {
     /// The time of its last key.
     pub seconds: f32,
     pub channels: Vec<Channel>,
+    pub adjustments: Vec<Adjustment>,
 }
 
 impl Animation {
-    pub fn new(name: String, channels: Vec<Channel>) -> Self {
-        let seconds = channels.iter().flat_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
-        Self { name, seconds, channels }
+    pub fn new(name: String, channels: Vec<Channel>, adjustments: Vec<Adjustment>) -> Self {
+        let others = adjustments.iter().flat_map(|adjustment| &adjustment.channels).map(|(_, keys)| keys);
+        let all_keys = channels.iter().map(|channel| &channel.keys).chain(others);
+        let seconds = all_keys.flat_map(|keys| keys.times.last().copied()).fold(0.0, f32::max);
+        Self { name, seconds, channels, adjustments }
     }
 
     /// Sets what it animates of each node's transform and morph weights.
@@ -34,7 +40,8 @@ impl Animation {
                 Property::Translation => transform.translation = value.truncate(),
                 Property::Scale => transform.scale = value.truncate(),
                 Property::Rotation => transform.rotation = Quat::from_vec4(value),
-                Property::Weights => channel.set_weights(seconds, &mut weights[channel.node]),
+                Property::Weights => channel.keys.sample(seconds, &mut weights[channel.node]),
+                Property::Weight(target) => channel.keys.sample(seconds, &mut weights[channel.node][target..=target]),
             }
         }
     }
@@ -65,6 +72,8 @@ pub(super) enum Property {
     Rotation,
     Scale,
     Weights,
+    /// The weight of one morph target.
+    Weight(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,32 +89,42 @@ pub(super) enum Interpolation {
 pub(super) struct Channel {
     pub node: usize,
     pub property: Property,
-    pub interpolation: Interpolation,
-    /// Not empty, and in order.
-    pub times: Arc<[f32]>,
-    /// For each key, as many numbers as the property and interpolation need.
-    pub values: Arc<[f32]>,
+    pub keys: Keys,
 }
 
 impl Channel {
     /// The translation, rotation or scale at a moment.
     fn vector(&self, seconds: f32) -> Vec4 {
-        let span = self.span(seconds);
-        let blend = |component| self.blend(span, component);
+        let keys = &self.keys;
+        let span = keys.span(seconds);
+        let blend = |component| keys.blend(span, component);
         match self.property {
             Property::Translation | Property::Scale => Vec4::new(blend(0), blend(1), blend(2), 0.0),
-            Property::Rotation if self.interpolation == Interpolation::Linear => {
+            Property::Rotation if keys.interpolation == Interpolation::Linear => {
                 let rotation = |key: &[f32]| unit_quaternion(std::array::from_fn(|component| key[component]));
-                rotation(self.key(span.from)).slerp(rotation(self.key(span.to)), span.along).into()
+                rotation(keys.key(span.from)).slerp(rotation(keys.key(span.to)), span.along).into()
             }
             Property::Rotation => unit_quaternion(std::array::from_fn(blend)).into(),
-            Property::Weights => Vec4::ZERO,
+            Property::Weights | Property::Weight(_) => Vec4::ZERO,
         }
     }
+}
 
-    fn set_weights(&self, seconds: f32, weights: &mut [f32]) {
+/// A value at some times.
+#[derive(Debug)]
+pub(super) struct Keys {
+    pub interpolation: Interpolation,
+    /// Not empty, and in order.
+    pub times: Arc<[f32]>,
+    /// For each key, as many numbers as the value and interpolation need.
+    pub values: Arc<[f32]>,
+}
+
+impl Keys {
+    /// Writes each number of the value at a moment.
+    fn sample(&self, seconds: f32, numbers: &mut [f32]) {
         let span = self.span(seconds);
-        weights.iter_mut().enumerate().for_each(|(target, weight)| *weight = self.blend(span, target));
+        numbers.iter_mut().enumerate().for_each(|(component, number)| *number = self.blend(span, component));
     }
 
     /// Finds the keys around a moment.

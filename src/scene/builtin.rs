@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::animation::{Animation, Channel, Interpolation, Property};
+use super::animation::{Animation, Channel, Interpolation, Keys, Property};
 use super::rig::{Node, Placement, Rig, Transform};
 use super::shapes::{cut_corners, lathe, rounded_cube, tube};
 use super::{ColorSpace, Image, Material, Mesh, Model, Scene, Texture};
@@ -93,8 +93,8 @@ fn trefoil() -> Mesh {
 fn spin(node: usize) -> Animation {
     let times = [0.0, 2.0, 4.0, 6.0, 8.0];
     let values = times.iter().flat_map(|time| Quat::from_rotation_y(time / 8.0 * TAU).to_array()).collect();
-    let (property, interpolation) = (Property::Rotation, Interpolation::Linear);
-    Animation::new("spin".to_owned(), vec![Channel { node, property, interpolation, times: times.into(), values }])
+    let keys = Keys { interpolation: Interpolation::Linear, times: times.into(), values };
+    Animation::new("spin".to_owned(), vec![Channel { node, property: Property::Rotation, keys }], Vec::new())
 }
 
 /// Pale and slate tiles, laid diagonally inside a plain border.

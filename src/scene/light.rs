@@ -54,4 +54,6 @@ impl Light {
 pub(super) struct LightMount {
     pub name: String,
     pub node: usize,
+    /// The light's position in the file.
+    pub source: usize,
 }

@@ -1,5 +1,6 @@
 //! A scene together with what moves it.
 
+mod adjusting;
 mod lazy;
 mod nodes;
 mod variants;
@@ -12,7 +13,7 @@ pub use nodes::OutlineNode;
 use rayon::prelude::*;
 
 use self::lazy::LazyScene;
-use super::animation::Animation;
+use super::animation::{Animation, Numbers};
 use super::rig::{Mount, Pose, Rig, finite_or_collapsed};
 use super::{Camera, ModelLoader, Names, Object, Scene, Sphere};
 use crate::source::{Code, Diagnostic, did_you_mean, list_names};
@@ -36,6 +37,10 @@ pub struct Model {
     /// The nodes that are hidden with their descendants.
     hidden: BTreeSet<usize>,
     variant: Option<usize>,
+    /// What each of the animation's adjustments has been set to.
+    adjusted: Vec<Numbers>,
+    /// For each node, whether the file or the animation makes it or an ancestor invisible.
+    invisible: Vec<bool>,
 }
 
 impl From<Scene> for Model {
@@ -49,6 +54,8 @@ impl From<Scene> for Model {
             playing: None,
             hidden: BTreeSet::new(),
             variant: None,
+            adjusted: Vec::new(),
+            invisible: Vec::new(),
         }
     }
 }
@@ -64,7 +71,9 @@ impl Model {
         let mut model = Self { rig: Arc::new(rig), warnings, ..Self::from(scene) };
         model.scene.names = Names(Some(model.rig.clone()));
         model.show(0.0);
-        model.scene_mut().fit_bounds();
+        model.update_visibility();
+        model.scene.deformed_mut();
+        model.scene.bounds = model.shown_bounds().unwrap_or_default().usable();
         model.scene.is_still = true;
         model
     }
@@ -97,7 +106,8 @@ impl Model {
         &self.warnings
     }
 
-    /// Each animation's name, or its index if it has none, and its length in seconds.
+    /// Each animation's name, or its index if it has none, and its length in seconds. A name that an earlier
+    /// animation has too is followed by the index, as in `Idle (4)`.
     pub fn animations(&self) -> impl Iterator<Item = (&str, f32)> {
         self.rig.animations.iter().map(|animation| (animation.name.as_str(), animation.seconds))
     }
@@ -111,6 +121,7 @@ impl Model {
             self.pose(0.0);
             return Ok(());
         }
+        self.undo_adjustments();
         self.playing = index.map(|index| (index, 0.0));
         self.scene.is_still = false;
         let seconds = self.animation().map_or(0.0, |animation| animation.seconds);
@@ -190,11 +201,12 @@ impl Model {
         self.mounted(&self.rig.cameras[find("camera", name, &names)?])
     }
 
-    fn mounted(&self, Mount { name, node, lens }: &Mount) -> Result<Camera, Diagnostic> {
+    fn mounted(&self, Mount { name, node, source, lens }: &Mount) -> Result<Camera, Diagnostic> {
         let unusable = |fault: &Diagnostic| {
             Diagnostic::error(Code::Camera, format!("camera \"{name}\" cannot be used: {}", fault.message))
         };
-        Ok(Camera { name: name.clone(), lens: *lens.as_ref().map_err(unusable)?, transform: self.pose.world[*node] })
+        let lens = self.lens(*source, *lens.as_ref().map_err(unusable)?);
+        Ok(Camera { name: name.clone(), lens, transform: self.pose.world[*node] })
     }
 
     fn animation(&self) -> Option<&Animation> {
@@ -204,13 +216,13 @@ impl Model {
     /// Moves to a moment, and gives the bounds of what shows then, if anything does.
     fn measure(&mut self, moment: f32) -> Option<Sphere> {
         self.show(moment);
-        self.scene().visible_bounds()
+        self.shown_bounds()
     }
 
     /// Moves to a moment of the animation, and says whether the scene changed.
     fn show(&mut self, moment: f32) -> bool {
         let pose = self.rig.pose(self.animation(), moment);
-        let mut changed = false;
+        let mut changed = self.adjust(moment);
         let deformers = self.rig.deformers.par_iter().with_min_len(THREAD_SHARE);
         let (skin_transforms, posed): (Vec<_>, Vec<_>) = deformers.map(|it| it.follow(&self.pose, &pose)).unzip();
         for (deformer, posed) in self.rig.deformers.iter().zip(posed) {

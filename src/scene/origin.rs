@@ -60,6 +60,12 @@ pub(super) fn choose(scene: &mut Scene, rig: &mut Rig) {
         let distance = at_rest(rig, &nodes, placement).transform_vector3(center).length();
         has_far_vertices[mesh] |= (limit..FARTHEST).contains(&distance);
     }
+    // A variant's mesh has the same vertices as the one that it replaces, and the same objects place it.
+    for varied in &rig.varied {
+        let meshes = || varied.looks.values().chain([&varied.own]).map(|look| look.mesh);
+        let is_far = meshes().any(|mesh| has_far_vertices[mesh]);
+        meshes().for_each(|mesh| has_far_vertices[mesh] = is_far);
+    }
     let has_far_nodes = nodes.iter().any(|node| node.w_axis.truncate().length() > limit);
     let is_far = middle.length() > limit;
     if is_far || has_far_nodes || has_far_vertices.contains(&true) {

@@ -1,11 +1,11 @@
 //! The hierarchy that places a model's objects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use glam::{DMat4, Mat4, Quat, Vec3};
 
-use super::animation::Animation;
+use super::animation::{Animation, Copies};
 use super::camera::Lens;
 use super::deform::Deformer;
 use super::light::LightMount;
@@ -23,6 +23,10 @@ pub(super) struct Rig {
     pub placements: Vec<Placement>,
     pub deformers: Vec<Deformer>,
     pub animations: Vec<Animation>,
+    /// What the animations' adjustments change.
+    pub copies: Copies,
+    /// The nodes that the file makes invisible, without their descendants.
+    pub invisible: BTreeSet<usize>,
     pub cameras: Vec<Mount>,
     /// The names of the material variants.
     pub variants: Vec<String>,
@@ -116,6 +120,8 @@ pub(super) struct Look {
 pub(super) struct Mount {
     pub name: String,
     pub node: usize,
+    /// The camera's position in the file.
+    pub source: usize,
     /// The lens, or what is wrong with it.
     pub lens: Result<Lens, Diagnostic>,
 }

@@ -41,6 +41,24 @@ pub fn everything() -> Gltf {
     gltf.json["scene"] = json!(gltf.push("scenes", json!({ "nodes": [0, 1, 2] })));
     gltf.animate(json!({ "node": 1, "path": "rotation" }), "LINEAR", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 1.0], [0.5; 4]]);
     gltf.animate(json!({ "node": 0, "path": "weights" }), "CUBICSPLINE", &[0.0, 1.0], &[[0.5]; 6]);
+
+    let variants = json!({ "variants": [{ "name": "other" }] });
+    let lights = json!({ "lights": [{ "type": "spot", "range": 2 }] });
+    gltf.json["extensions"] = json!({ "KHR_materials_variants": variants, "KHR_lights_punctual": lights });
+    let mappings = json!([{ "material": gltf.push("materials", json!({})), "variants": [0] }]);
+    gltf.primitive()["extensions"] = json!({ "KHR_materials_variants": { "mappings": mappings } });
+    gltf.json["nodes"][1]["extensions"] =
+        json!({ "KHR_lights_punctual": { "light": 0 }, "KHR_node_visibility": { "visible": false } });
+    for pointer in [
+        "/nodes/0/weights/0",
+        "/nodes/1/extensions/KHR_node_visibility/visible",
+        "/materials/0/normalTexture/extensions/KHR_texture_transform/rotation",
+        "/cameras/0/perspective/znear",
+        "/extensions/KHR_lights_punctual/lights/0/spot/outerConeAngle",
+    ] {
+        let channel = json!({ "sampler": 0, "target": super::pointers::target(pointer) });
+        gltf.json["animations"][1]["channels"].as_array_mut().unwrap().push(channel);
+    }
     gltf
 }
 
@@ -120,6 +138,7 @@ fn a_damaged_file_is_refused_or_gives_a_sound_model() {
         let bytes = damaged(&original, &places, &mut Rng::with_seed(seed));
         let outcome = std::panic::catch_unwind(|| {
             let mut model = load_with(ModelLoader::new().max_bytes(16 << 20), &bytes)?;
+            model.set_variant(Some("0")).ok();
             for animation in 0..model.animations().count() {
                 assert_sound(&model);
                 model.play(Some(&animation.to_string())).unwrap();

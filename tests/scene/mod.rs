@@ -18,6 +18,7 @@ mod materials;
 mod model;
 mod origin;
 mod pictures;
+mod pointers;
 mod reach;
 mod sharing;
 pub mod variants;

@@ -76,6 +76,18 @@ fn a_variant_with_a_normal_map_gets_tangents_and_keeps_its_skin() {
 }
 
 #[test]
+fn a_variant_with_a_mesh_of_its_own_stays_in_place_far_from_the_origin() {
+    let mut gltf = in_three_colors();
+    gltf.attribute("POSITION", &TRIANGLE.map(|[x, y, z]| [x + 1e6, y, z]));
+    gltf.attribute("TEXCOORD_0", &[[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]]);
+    gltf.set("/materials/2/normalTexture", json!({ "index": 0 }));
+    let mut model = gltf.model();
+    let before = corners(&model);
+    model.set_variant(Some("Navy")).unwrap();
+    assert_near(&corners(&model), &before);
+}
+
+#[test]
 fn a_damaged_mapping_is_a_warning() {
     let mut gltf = in_three_colors();
     gltf.set(&format!("{MAPPINGS}/1/variants"), json!([7]));

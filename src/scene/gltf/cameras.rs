@@ -23,7 +23,7 @@ pub(super) fn read(file: &File, shown: &[usize]) -> Vec<Mount> {
         if let Err(fault) = &lens {
             file.warnings.add(fault.clone(), "the camera is left out");
         }
-        mounts.push(Mount { name, node, lens });
+        mounts.push(Mount { name, node, source: index.value(), lens });
     }
     mounts
 }

@@ -5,10 +5,11 @@ use serde_json::Value;
 use super::faults::{Result, invalid};
 use super::materials::is_material_extension;
 
-const EXTENSIONS: [&str; 12] = [
+const EXTENSIONS: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
@@ -16,8 +17,26 @@ const EXTENSIONS: [&str; 12] = [
     "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+];
+
+/// Extensions that hold metadata, sound, physics or behaviour. The picture is right without them, so they get no
+/// warning, and a file that requires one still opens.
+const NOT_VISUAL: [&str; 12] = [
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_mesh_manifold",
+    "EXT_structural_metadata",
+    "KHR_audio_emitter",
+    "KHR_implicit_shapes",
+    "KHR_interactivity",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_physics_rigid_bodies",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
 ];
 
 /// The JSON of a `.gltf` or `.glb`, and the binary chunk of a `.glb`.
@@ -95,6 +114,7 @@ fn check_version(json: &Value) -> Result<()> {
 /// The names in a list of extensions that jess lacks, joined by commas.
 fn unsupported(list: &Value) -> Option<String> {
     let names = list.as_array()?.iter().filter_map(Value::as_str);
-    let names: Vec<_> = names.filter(|name| !EXTENSIONS.contains(name) && !is_material_extension(name)).collect();
+    let is_known = |name: &&str| EXTENSIONS.contains(name) || NOT_VISUAL.contains(name) || is_material_extension(name);
+    let names: Vec<_> = names.filter(|name| !is_known(name)).collect();
     (!names.is_empty()).then(|| names.join(", "))
 }

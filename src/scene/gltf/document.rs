@@ -20,7 +20,7 @@ const MAX_DROPPED_FIELDS: usize = 16;
 
 pub(super) struct Document {
     pub accessors: List<Accessor>,
-    pub animations: List<json::Animation>,
+    pub animations: List<Animation>,
     pub buffers: List<json::Buffer>,
     pub views: List<json::buffer::View>,
     pub cameras: List<json::Camera>,
@@ -38,6 +38,29 @@ pub(super) struct Document {
     pub variants: List<variants::Variant>,
     /// The scene to show, if the file names one.
     pub scene: Option<Result<Index<Scene>>>,
+}
+
+/// The `gltf` crate's channel must have a node, and one that an extension aims has none.
+#[derive(Deserialize)]
+pub(super) struct Animation {
+    pub name: Option<String>,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<json::animation::Sampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub sampler: usize,
+    #[serde(default)]
+    pub target: ChannelTarget,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ChannelTarget {
+    pub node: Option<Index<json::Node>>,
+    pub path: String,
+    pub extensions: Option<Map<String, Value>>,
 }
 
 /// The `gltf` crate's mesh drops every morph target but those of positions, normals and tangents.
@@ -72,7 +95,6 @@ pub(super) struct Scene {
 impl Document {
     pub fn read(mut json: Value, warnings: &Warnings) -> Result<Self> {
         normalize(&mut json);
-        drop_channels_without_nodes(&mut json);
         let scene = json
             .get("scene")
             .map(|scene| Index::deserialize(scene).map_err(|error| invalid(format!("scene: {error}"))));
@@ -82,10 +104,10 @@ impl Document {
         };
         let lights = extension(lights::EXTENSION).list("lights", "light", |key| key != "type");
         let lights = warnings.tolerate(lights, "the lights are left out")?;
-        let nodes = json.get("nodes").and_then(Value::as_array).into_iter().flatten();
-        let exact_matrices = nodes.map(super::nodes::exact_matrix).collect();
         let variants = extension(variants::EXTENSION).list("variants", "variant", |_| true);
         let variants = warnings.tolerate(variants, "the variants are left out")?;
+        let nodes = json.get("nodes").and_then(Value::as_array).into_iter().flatten();
+        let exact_matrices = nodes.map(super::nodes::exact_matrix).collect();
         let mut reader = Reader { json, warnings };
         let in_a_mesh = |field: &str| !["primitives", "attributes", "POSITION", "indices", "mode"].contains(&field);
         Ok(Self {
@@ -245,13 +267,5 @@ fn normalize(value: &mut Value) {
             fields.values_mut().for_each(normalize);
         }
         _ => {}
-    }
-}
-
-/// A channel with no node moves something that an extension defines. The `gltf` crate's type cannot hold it.
-fn drop_channels_without_nodes(json: &mut Value) {
-    let animations = json.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
-    for channels in animations.filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
-        channels.retain(|channel| !channel["target"]["node"].is_null());
     }
 }

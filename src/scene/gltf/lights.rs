@@ -35,6 +35,13 @@ struct Cone {
     outer_cone_angle: Option<f32>,
 }
 
+impl Source {
+    /// The inner and the outer angle of a spot light, as the file gives them.
+    pub fn cone(&self) -> [f32; 2] {
+        [self.spot.inner_cone_angle.unwrap_or(0.0), self.spot.outer_cone_angle.unwrap_or(FRAC_PI_4)]
+    }
+}
+
 #[derive(Deserialize)]
 struct Carried {
     light: Index<Source>,
@@ -53,7 +60,7 @@ fn on_node(file: &File, node: usize) -> Result<Option<(Light, LightMount)>> {
     let extensions = file.document.nodes[node].extensions.as_ref().map(|all| &all.others);
     let Some(Carried { light: index }) = extension(EXTENSION, extensions)? else { return Ok(None) };
     let source = file.document.lights.get(index)?;
-    let mount = LightMount { name: name_or_index(source.name.as_ref(), index.value()), node };
+    let mount = LightMount { name: name_or_index(source.name.as_ref(), index.value()), node, source: index.value() };
     Ok(Some((light(source).within("light", index)?, mount)))
 }
 
@@ -63,8 +70,8 @@ fn light(source: &Source) -> Result<Light> {
         "point" => LightKind::Point,
         "spot" => {
             // Exporters round their angles past these bounds.
-            let outer = source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4).clamp(0.0, FRAC_PI_2);
-            LightKind::Spot { inner: source.spot.inner_cone_angle.unwrap_or(0.0).clamp(0.0, outer), outer }
+            let [inner, outer] = source.cone().map(|angle| angle.clamp(0.0, FRAC_PI_2));
+            LightKind::Spot { inner: inner.min(outer), outer }
         }
         other => return Err(invalid(format!("its type, \"{other}\", is not directional, point or spot"))),
     };

@@ -10,9 +10,7 @@ use gltf::json::texture::Info;
 use gltf::json::{self, Index};
 
 use self::extensions::SPECULAR_GLOSSINESS;
-pub(in crate::scene) use self::properties::MaterialProperty;
-#[expect(unused_imports)]
-pub(in crate::scene) use self::properties::map_at;
+pub(in crate::scene) use self::properties::{MaterialProperty, map_at};
 use super::document::extension;
 use super::faults::{Result, Within, invalid, known};
 use super::file::File;

@@ -21,6 +21,7 @@ mod materials;
 mod meshopt;
 mod nodes;
 mod objects;
+mod pointers;
 mod shapes;
 mod store;
 mod textures;
@@ -36,6 +37,7 @@ use rayon::prelude::*;
 use self::document::Document;
 use self::faults::{Result, Warnings, inside};
 use self::file::File;
+pub(super) use self::materials::MaterialProperty;
 use self::nodes::Hierarchy;
 use self::shapes::Drawing;
 pub(crate) use self::store::Pack;
@@ -148,7 +150,7 @@ impl<'a> ModelLoader<'a> {
     }
 
     fn read(&self, file: &File) -> Result<(Scene, Rig)> {
-        let Hierarchy { nodes, order, shown } = Hierarchy::read(file)?;
+        let Hierarchy { mut nodes, order, shown } = Hierarchy::read(file)?;
         let drawing = Drawing::plan(file, &shown)?;
         let wanted = drawing.materials.wanted_images();
 
@@ -162,11 +164,14 @@ impl<'a> ModelLoader<'a> {
         let shapes = shapes.into_iter().collect::<Result<Vec<_>>>()?;
         let images = images.into_iter().collect::<Result<_>>()?;
 
-        let (animations, cameras) = (animations::read(file, &nodes)?, cameras::read(file, &shown));
-        let variants = variants::names(file.document);
-        let mut rig = Rig { nodes, order, animations, cameras, variants, ..Rig::default() };
+        let (animations, cameras) = (animations::read(file, &mut nodes)?, cameras::read(file, &shown));
+        let (variants, invisible) = (variants::names(file.document), nodes::invisible(file));
+        let mut rig = Rig { nodes, order, animations, cameras, variants, invisible, ..Rig::default() };
         let mut scene = objects::build(file, &drawing, &shapes, &images, &mut rig)?;
         (scene.lights, rig.lights) = lights::read(file, &shown);
+        for (position, (&light, mount)) in scene.lights.iter().zip(&rig.lights).enumerate() {
+            rig.copies.lights.entry(mount.source).or_default().push((position, light));
+        }
         Ok((scene, rig))
     }
 

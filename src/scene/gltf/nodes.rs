@@ -7,6 +7,7 @@ use gltf::json;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::document::extension;
 use super::faults::{Result, Within, invalid};
 use super::file::File;
 use crate::scene::rig::{Node, Transform, unit_quaternion};
@@ -40,6 +41,21 @@ impl Hierarchy {
         let shown = order.iter().copied().filter(|&node| is_shown[node]).collect();
         Ok(Self { nodes, order, shown })
     }
+}
+
+/// The nodes that `KHR_node_visibility` makes invisible, without their descendants.
+pub(super) fn invisible(file: &File) -> BTreeSet<usize> {
+    #[derive(Deserialize)]
+    struct Visibility {
+        visible: Option<bool>,
+    }
+    let is_invisible = |&node: &usize| {
+        let extensions = file.document.nodes[node].extensions.as_ref().map(|all| &all.others);
+        let visibility = extension("KHR_node_visibility", extensions).within("node", node);
+        let visibility = visibility.map_err(|fault| file.warnings.add(fault, "the node is shown"));
+        matches!(visibility, Ok(Some(Visibility { visible: Some(false) })))
+    };
+    (0..file.document.nodes.len()).filter(is_invisible).collect()
 }
 
 /// The top nodes of the default scene, or else of the first scene. A file with no scene shows every node.

@@ -34,8 +34,10 @@ pub(super) fn build(
     rig: &mut Rig,
 ) -> Result<Scene> {
     let channels = rig.animations.iter().flat_map(|animation| &animation.channels);
-    let morphing_nodes =
-        channels.filter(|channel| channel.property == Property::Weights).map(|channel| channel.node).collect();
+    let morphing_nodes = channels
+        .filter(|channel| matches!(channel.property, Property::Weights | Property::Weight(_)))
+        .map(|channel| channel.node)
+        .collect();
     let mut builder = Builder {
         file,
         drawing,
@@ -52,7 +54,14 @@ pub(super) fn build(
     for (node, mesh) in &drawing.nodes {
         builder.add_node(*node, &drawing.parts[mesh])?;
     }
-    Ok(builder.scene)
+    let Builder { scene, materials, rig, .. } = builder;
+    if rig.animations.iter().any(|animation| !animation.adjustments.is_empty()) {
+        for (source, position) in materials.into_iter().filter_map(|((source, _), position)| Some((source?, position)))
+        {
+            rig.copies.materials.entry(source.value()).or_default().push((position, scene.materials[position].clone()));
+        }
+    }
+    Ok(scene)
 }
 
 struct Builder<'a> {

@@ -42,17 +42,23 @@ impl Model {
         &self.hidden
     }
 
-    /// Hides the nodes at these positions with their descendants, and shows all others.
+    /// Hides the nodes at these positions with their descendants, and shows all others that the file does.
     #[doc(hidden)]
     pub fn set_hidden_nodes(&mut self, nodes: BTreeSet<usize>) {
         let within = self.rig.descendants(|node| nodes.contains(&node));
         for (object, placement) in self.scene.objects.iter_mut().zip(&self.rig.placements) {
-            object.hidden = within[placement.node];
+            object.hidden = within[placement.node] || self.invisible[placement.node];
         }
         for (light, mount) in self.scene.lights.iter_mut().zip(&self.rig.lights) {
-            light.hidden = within[mount.node];
+            light.hidden = within[mount.node] || self.invisible[mount.node];
         }
         self.hidden = nodes;
+    }
+
+    /// Whether the file or its animation makes the node at this position invisible just now.
+    #[doc(hidden)]
+    pub fn is_invisible(&self, node: usize) -> bool {
+        self.invisible.get(node) == Some(&true)
     }
 
     /// The positions of the nodes whose objects are selected.

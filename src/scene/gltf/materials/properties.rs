@@ -16,7 +16,6 @@ pub(in crate::scene) enum MaterialProperty {
 }
 
 impl MaterialProperty {
-    #[expect(dead_code)]
     pub fn at(path: &str) -> Option<Self> {
         Some(match path {
             "pbrMetallicRoughness/baseColorFactor" => Self::BaseColor,
@@ -83,7 +82,6 @@ pub(super) fn path_in_extension(factor: MaterialFactor) -> Option<&'static str> 
 }
 
 /// The map at a path such as `normalTexture`.
-#[expect(dead_code)]
 pub(in crate::scene) fn map_at(path: &str) -> Option<MaterialMap> {
     let (holder, key) = path.rsplit_once('/').unwrap_or(("", path));
     let map = *MaterialMap::ALL.iter().find(|map| key.strip_suffix("Texture") == Some(map.name()))?;

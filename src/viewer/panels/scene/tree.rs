@@ -30,7 +30,7 @@ pub(super) struct Tree {
 struct Marks {
     is_selected: bool,
     is_hidden: bool,
-    /// Whether it or one of its ancestors is hidden.
+    /// Whether it or one of its ancestors is hidden, by the user or by the file.
     is_unseen: bool,
 }
 
@@ -61,7 +61,7 @@ impl Tree {
                 let marks = Marks {
                     is_selected: selected.contains(&index),
                     is_hidden: hidden.contains(&index),
-                    is_unseen: unseen[position],
+                    is_unseen: unseen[position] || session.host.model().is_invisible(index),
                 };
                 ui.push_id(index, |ui| ui.horizontal(|ui| self.show_row(ui, session, position, &marks)));
             }
