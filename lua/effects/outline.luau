@@ -43,7 +43,7 @@ local FAR = 255
 local FAINTEST = 0.02
 
 local function drawSelection(graph: render.Graph, like: render.Target, settings: effect.Settings): render.Target
-	local surfaceOf = settings.surface or render.sceneUses("blend") and gltf.surface
+	local mayBeClear, surfaceOf = settings.surface ~= nil or render.sceneUses("blend"), settings.surface or gltf.surface
 	return graph:mesh("selection", {
 		draw = "selected",
 		color = effect.scaled(graph, "selection", like, 1, "R8Unorm"),
@@ -51,7 +51,7 @@ local function drawSelection(graph: render.Graph, like: render.Target, settings:
 		camera = { view = shader.view, projection = shader.projection },
 		vertex = gltf.vertex,
 		fragment = function(pixel)
-			if surfaceOf and surfaceOf(pixel).baseColor.a < FAINTEST then
+			if mayBeClear and (surfaceOf :: any)(pixel).baseColor.a < FAINTEST then
 				shader.discard()
 			end
 			return shader.vec4(1)

@@ -77,11 +77,21 @@ local function layersOf(surface: Fields, pixel: shader.Values): { Fields }
 	}
 end
 
+-- Whether two things are the very same. For two different shader values, `rawequal` gives a Bool for the GPU to decide.
+local function isSame(a: any, b: any): boolean
+	local answer = rawequal(a, b)
+	return type(answer) == "boolean" and answer
+end
+
+local function is(value: any, kind: string): boolean
+	return typeof(value) == kind
+end
+
 local function describe(value: any): string
 	if value == nil then
 		return "nil"
 	end
-	return `a {if typeof(value) == "shader value" then value.type else typeof(value)}`
+	return `a {if is(value, "shader value") then value.type else typeof(value)}`
 end
 
 -- Gives `value` as a shader value of the type `wanted`, or nil if it cannot stand for one.
@@ -92,7 +102,7 @@ local function convert(value: any, wanted: string): Value?
 		return convert(shader.vec3(table.unpack(value)), wanted)
 	elseif type(value) == "number" then
 		return convert(shader.float(value), wanted)
-	elseif typeof(value) ~= "shader value" then
+	elseif not is(value, "shader value") then
 		return nil
 	elseif value.type == "Float" and wanted == "Vec3f" then
 		return shader.vec3(value)
@@ -150,6 +160,23 @@ local function guarded(fields: Fields, settable: Fields): any
 	})
 end
 
+-- Lets a surface hook return the fields that it wants, in place of setting them.
+local function assigningResult(hook: any): (any, shader.Values) -> ()
+	-- A hook that has returned has no line left to blame, so this error is made now, at the user's call of `with`.
+	local _, wrongResult =
+		pcall(error :: any, "a surface hook must set the surface's fields, or return a table of them", 7)
+	return function(surface, pixel)
+		local result = hook(surface, pixel)
+		if type(result) == "table" then
+			for name, value in pairs(result) do
+				surface[name] = value
+			end
+		elseif result ~= nil then
+			error(wrongResult, 0)
+		end
+	end
+end
+
 local function changeSurface(functions: { any }, surface: Fields, pixel: shader.Values): (Fields, { [string]: boolean })
 	-- Every layer is there while the hooks run, so that they can read it, or set it on only some pixels.
 	local layers, fields, settable = layersOf(surface, pixel), table.clone(surface), table.clone(CORE)
@@ -160,19 +187,12 @@ local function changeSurface(functions: { any }, surface: Fields, pixel: shader.
 	end
 	local before, guard = table.clone(fields), guarded(fields, settable)
 	for _, hook in functions do
-		local result = hook(guard, pixel)
-		if type(result) == "table" then
-			for name, value in pairs(result) do
-				guard[name] = value
-			end
-		elseif result ~= nil then
-			error(`a surface hook must set the surface's fields, or return a table of them, not {describe(result)}`, 0)
-		end
+		hook(guard, pixel)
 	end
 
 	local changes, changed = {}, table.clone(surface)
 	for name, value in fields do
-		if not rawequal(value, before[name]) then
+		if not isSame(value, before[name]) then
 			changes[name] = true
 			changed[name] = if table.find(DIRECTIONS, name)
 				then unit(value)
@@ -225,12 +245,12 @@ local function adder(point: Value, visit: Visit): (...any) -> ()
 		elseif type(first) ~= "table" then
 			error(`add takes a table that describes a light, or a direction and a colour, not {describe(first)}`, 2)
 		end
-		local light = {}
+		local light: Fields = {}
 		for key, value in render.checkOptions("a light", first, LIGHT_KEYS) do
 			local isVector = key == "position" or key == "direction" or key == "color"
 			light[key] = argument(`a light's "{key}"`, value, if isVector then "Vec3f" else "Float")
 		end
-		if not (light.position or light.direction) then
+		if light.position == nil and light.direction == nil then
 			error('a light needs a "position", a "direction", or for a spot light both', 2)
 		end
 		visit(illuminate(light, point))
@@ -240,9 +260,9 @@ end
 local hooks = {}
 
 --- Checks the arguments of a call of `with`, and gives hooks that run after `earlier`.
-function hooks.join(earlier: any, ...: any): Hooks
+function hooks.join(earlier: any, first: any, second: any): Hooks
 	-- `pbr:with({ ... })` passes the technique first.
-	local given = select(if typeof((...)) == "technique" then 2 else 1, ..., select(2, ...), nil)
+	local given = if is(first, "technique") then second else first
 	if type(given) ~= "table" then
 		error(`with takes a table of hooks, such as \{ surface = fn }, not {describe(given)}`, 3)
 	end
@@ -251,17 +271,18 @@ function hooks.join(earlier: any, ...: any): Hooks
 		error(`"blend" of with must be true or false, not {describe(given.blend)}`, 3)
 	end
 
-	local function collect(key: string): { any }
-		local functions = if earlier then table.clone(earlier.functions[key]) else {}
-		if type(given[key]) == "function" then
-			-- A hook runs in several passes, whose scopes must not give each a parameter of its own.
-			table.insert(functions, render.keepScope(given[key]))
-		elseif given[key] ~= nil then
-			error(`"{key}" of with must be a function, not {describe(given[key])}`, 4)
+	local functions: { [string]: { any } } = {}
+	for _, key in { "surface", "lights" } do
+		local hook = given[key]
+		if hook ~= nil and type(hook) ~= "function" then
+			error(`"{key}" of with must be a function, not {describe(hook)}`, 3)
 		end
-		return functions
+		functions[key] = if earlier then table.clone(earlier.functions[key]) else {}
+		if hook then
+			-- A hook runs in several passes, whose scopes must not give each a parameter of its own.
+			table.insert(functions[key], render.keepScope(if key == "surface" then assigningResult(hook) else hook))
+		end
 	end
-	local functions = { surface = collect("surface"), lights = collect("lights") }
 
 	local function addLights(surface: any, visit: Visit)
 		for _, hook in functions.lights do

@@ -67,7 +67,7 @@ local function declare(graph: render.Graph, hooks: any)
 
 	-- An effect is loaded only if it is wanted.
 	local chain: { { effect: Effect, options: any } } = {}
-	local function add(effect: Effect | false, options: any)
+	local function add(effect: any, options: any)
 		if effect then
 			table.insert(chain, { effect = effect, options = options or {} })
 		end
@@ -99,7 +99,7 @@ local function pbr(hooks: any): Pbr
 	}
 	return render.technique("pbr", function(graph)
 		declare(graph, hooks)
-	end) :: any
+	end, members) :: any
 end
 
 return pbr(nil)

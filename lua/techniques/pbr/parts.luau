@@ -11,6 +11,7 @@ local shader = require("@jess/shader")
 
 type Value = shader.Value
 type SurfaceOf = (pixel: shader.Values) -> gltf.Surface
+type Changes = { [string]: boolean }
 
 export type Part = { draw: any, surface: SurfaceOf }
 
@@ -20,8 +21,6 @@ export type Parts = {
 	opaque: Part,
 	--- The pixels of blended objects that hide what is behind them.
 	solid: Part?,
-	--- Those two together.
-	shaded: Part,
 	--- The other pixels of blended objects, except those too faint to see.
 	translucent: Part?,
 	glass: Part?,
@@ -49,8 +48,8 @@ local function isVisibleGlass(surface: any): Value
 end
 
 -- Gives the function that applies a hook in a mesh pass, and the names of the fields that the hook changes.
-local function applying(hooks: any): (SurfaceOf, { [string]: boolean })
-	local changes = {}
+local function applying(hooks: any): (SurfaceOf, Changes)
+	local changes: Changes = {}
 	local function surfaceOf(varyings: shader.Values): gltf.Surface
 		local pixel, surface: any = table.clone(varyings), gltf.surface(varyings)
 		pixel.objectId, surface.position = shader.objectId, pixel.position
@@ -72,14 +71,14 @@ local function applying(hooks: any): (SurfaceOf, { [string]: boolean })
 end
 
 return function(hooks: any): Parts
-	local hooked: SurfaceOf?, changes = nil, {}
-	if hooks and hooks.changesSurface then
-		hooked, changes = applying(hooks)
+	local isHooked = hooks ~= nil and hooks.changesSurface
+	local surfaceOf: SurfaceOf, changes: Changes = gltf.surface, {}
+	if isHooked then
+		surfaceOf, changes = applying(hooks)
 	end
-	local surfaceOf = hooked or gltf.surface
 	local blendsAll = hooks ~= nil and hooks.blend
 	local hasBlend = blendsAll or render.sceneUses("blend")
-	local hasGlass = false
+	local hasGlass = changes.transmission or render.sceneUses("transmission")
 
 	local function part(kind: string, isGlass: boolean, keeps: ((gltf.Surface) -> Value)?): Part
 		-- The material says which objects are glass, unless a hook decides that for each pixel.
@@ -98,14 +97,12 @@ return function(hooks: any): Parts
 			end,
 		}
 	end
-	local opaque = part("opaque", false, if blendsAll then isSolid else nil)
 	return {
-		opaque = opaque,
+		opaque = part("opaque", false, if blendsAll then isSolid else nil),
 		solid = if hasBlend then part("blend", false, isSolid) else nil,
-		shaded = if hasBlend then part("all", false, isSolid) else opaque,
 		translucent = if hasBlend then part(if blendsAll then "all" else "blend", false, isTranslucent) else nil,
 		glass = if hasGlass then part("all", true, isVisibleGlass) else nil,
-		hooked = hooked,
+		hooked = if isHooked then surfaceOf else nil,
 		changesNormal = changes.normal == true,
 		mayAllPassLight = blendsAll or changes.transmission == true,
 	}

@@ -45,18 +45,23 @@ local function toEye(): Value
 	return -(space.viewRay(shader.fragCoord.xy / shader.targetSize))
 end
 
+local function nothing(): Value
+	return shader.vec4(0)
+end
+
 local function onScreen(mask: Target?): Value
 	return if mask then mask:load(shader.ivec2(shader.fragCoord.xy)).r else shader.float(1)
 end
 
 return function(graph: render.Graph, options: Options): Drawn
 	local hooks = options.hooks
+	local addLights: ((surface: any, visit: any) -> ())? = hooks and hooks.lights
 	-- Most scenes are opaque throughout, and need not load the module that tells their parts apart.
 	local parts: any = if hooks
 			or render.sceneUses("blend")
 			or render.sceneUses("transmission")
 		then require("./parts")(hooks)
-		else { opaque = { surface = gltf.surface }, shaded = { surface = gltf.surface } }
+		else { opaque = { surface = gltf.surface } }
 
 	local environment = prepareEnvironment(graph)
 	local lighting = prepareLighting(graph, environment)
@@ -88,7 +93,7 @@ return function(graph: render.Graph, options: Options): Drawn
 	local lights = if render.sceneUses("lights") then require("./lights")(graph, options.shadows) else nil
 	local shadows = options.shadows
 		and castShadows(graph, {
-			suns = { environment.sun, lights and lights.sun },
+			suns = { environment.sun, lights and lights.sun } :: { any },
 			depth = depth,
 			normals = normals,
 			surface = parts.hooked,
@@ -106,8 +111,8 @@ return function(graph: render.Graph, options: Options): Drawn
 			if lights then
 				lights.each(pixel.position, surface.vertexNormal, shadows, visit)
 			end
-			if hooks and hooks.lights then
-				hooks.lights(surface, visit)
+			if addLights then
+				addLights(surface, visit)
 			end
 		end
 		local lit = color.finite(lighting.shade(surface, situation))
@@ -115,18 +120,19 @@ return function(graph: render.Graph, options: Options): Drawn
 	end
 
 	local sceneColor = graph:target("sceneColor")
+	local function shadeSolid(part: any): (shader.Values) -> Value
+		return function(pixel)
+			local situation = { sunlight = if shadows then shadows.atPixel() else 1, occlusion = onScreen(occlusion) }
+			return shader.vec4(shade(pixel, part.surface(pixel), situation).rgb, 1)
+		end
+	end
 	graph:mesh("opaque", {
-		draw = parts.shaded.draw,
+		draw = parts.opaque.draw,
 		color = sceneColor,
 		depth = depth,
 		depthMode = "test",
-		-- Without the exact test, see-through pixels would be shaded here only to be discarded.
-		depthCompare = if parts.translucent or parts.glass then "equal" else nil,
 		vertex = gltf.vertex,
-		fragment = function(pixel)
-			local situation = { sunlight = if shadows then shadows.atPixel() else 1, occlusion = onScreen(occlusion) }
-			return shader.vec4(shade(pixel, parts.shaded.surface(pixel), situation).rgb, 1)
-		end,
+		fragment = shadeSolid(parts.opaque),
 	})
 	graph:draw("background", {
 		vertices = 3,
@@ -140,11 +146,25 @@ return function(graph: render.Graph, options: Options): Drawn
 			return shader.vec4(color.finite(environment.background(-toEye(), sun.direction, sun.color)), 1)
 		end,
 	})
+	-- This shades the solid pixels of blended objects. Every scene has it, since extensions place their passes by it.
+	graph:mesh("transparent", {
+		draw = if parts.solid then parts.solid.draw else "blend",
+		color = sceneColor,
+		blend = "alpha",
+		depth = depth,
+		depthMode = "test",
+		depthCompare = "equal",
+		vertex = if parts.solid then gltf.vertex else nothing,
+		fragment = if parts.solid then shadeSolid(parts.solid) else nothing,
+	})
 
 	local function reflect(picture: Target, into: Target?): Target
-		local settings = { normals = normals, reflectance = reflectance, environment = environment.radiance }
-		settings.into = into
-		return require("@jess/effects/ssr")(graph, picture, settings)
+		return require("@jess/effects/ssr")(graph, picture, {
+			normals = normals,
+			reflectance = reflectance,
+			environment = environment.radiance,
+			into = into,
+		})
 	end
 	if not (parts.translucent or parts.glass) then
 		return {
@@ -158,7 +178,7 @@ return function(graph: render.Graph, options: Options): Drawn
 
 	-- The reflections belong to the opaque surfaces, so they go under whatever is seen through.
 	if options.ssr then
-		reflect(sceneColor:after("background"), sceneColor)
+		reflect(sceneColor:after("transparent"), sceneColor)
 	end
 	local seenThrough = require("./transparency")(graph, {
 		color = sceneColor,

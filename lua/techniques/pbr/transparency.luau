@@ -71,7 +71,7 @@ end
 
 -- What a target holds now, before the passes that are declared later.
 local function soFar(graph: render.Graph, target: Target): Target
-	local last
+	local last: any
 	for _, pass in graph:passes() do
 		if pass.color == target then
 			last = pass
@@ -159,13 +159,14 @@ return function(graph: render.Graph, scene: Scene): SeenThrough
 
 	local frontDepth = scene.depth
 	if glass then
-		local slab = { far = scene.depth, layers = scene.layers.glass }
+		local slab: preparePeeling.Slab = { far = scene.depth, layers = scene.layers.glass }
 		local depths = graph:scope("glass", function()
 			return preparePeeling(graph, glass)(slab)
 		end)
 		if drawBlended then
-			local behindGlass = { near = depths[1], far = scene.depth, layers = scene.layers.blended // 2 }
-			layOver(graph, "transparentBehind", scene.color, (drawBlended("blendBehind", behindGlass)))
+			local behindGlass: preparePeeling.Slab =
+				{ near = depths[1], far = scene.depth, layers = scene.layers.blended // 2 }
+			layOver(graph, "overlayBehind", scene.color, (drawBlended("blendBehind", behindGlass)))
 			frontDepth = fillDepth(graph, "frontDepth", function()
 				return shader.min(here(scene.depth), here(depths[1]))
 			end)
@@ -177,7 +178,7 @@ return function(graph: render.Graph, scene: Scene): SeenThrough
 	if drawBlended then
 		local color, nearest = drawBlended("blend", { far = frontDepth, layers = scene.layers.blended })
 		overlay = { color = color, depth = nearest, under = soFar(graph, scene.color) }
-		layOver(graph, "transparent", scene.color, color)
+		layOver(graph, "overlay", scene.color, color)
 	end
 
 	return {
