@@ -50,10 +50,10 @@ impl Animation {
     /// [`Animation::apply`] sets would move in steps.
     pub fn exact_translations(&self, seconds: f32) -> impl Iterator<Item = (usize, DVec3)> {
         self.channels.iter().filter(|channel| channel.property == Property::Translation).map(move |channel| {
-            let span = channel.span(seconds);
+            let span = channel.keys.span(seconds);
             let exact = |component| {
-                let rough = channel.blend(span, component);
-                f64::from(rough) + f64::from(channel.blend_less(span, component, rough))
+                let rough = channel.keys.blend(span, component);
+                f64::from(rough) + f64::from(channel.keys.blend_less(span, component, rough))
             };
             (channel.node, [0, 1, 2].map(exact).into())
         })
