@@ -12,7 +12,7 @@ type Value = shader.Value
 --- `roughness` is along the `tangent`. Both directions are at right angles to the normal, and to each other.
 export type Anisotropy = { tangent: Value, bitangent: Value, roughness: Value }
 
-type Material = microfacet.Lobe & { anisotropy: Anisotropy, minRoughness: number? }
+type Material = microfacet.Lobe & { anisotropy: Anisotropy, minRoughness: Value? }
 
 local anisotropy = {}
 

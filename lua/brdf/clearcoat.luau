@@ -33,7 +33,7 @@ function clearcoat.layer(surface: { [string]: Value }, view: Value, lookUp: micr
 end
 
 --- What the coat reflects to the viewer from a distant light of unit illuminance.
-function clearcoat.direct(coat: Clearcoat, view: Value, light: Value, minRoughness: number?): Value
+function clearcoat.direct(coat: Clearcoat, view: Value, light: Value, minRoughness: Value?): Value
 	return microfacet.highlight(coat :: any, view, light, minRoughness)
 		* shader.saturate(shader.dot(coat.normal, light))
 end

@@ -32,8 +32,8 @@ export type Material = {
 	specular: Value,
 	--- Vec3f: how much scattering more than once adds to a highlight.
 	boost: Value,
-	--- `direct` makes no highlight sharper than this, or else than `brdf.MIN_ROUGHNESS`.
-	minRoughness: number?,
+	--- `direct` makes no highlight sharper than this, or else than `brdf.MIN_ROUGHNESS`. A clear coat may have its own.
+	minRoughness: Value?,
 	--- True if the surface had a layer. The material then has the fields that `@jess/brdf/layers` describes.
 	isLayered: boolean?,
 	[string]: any,

@@ -19,7 +19,7 @@ export type Material = {
 	isLayered: boolean,
 	normal: Value,
 	roughness: Value,
-	minRoughness: number?,
+	minRoughness: Value?,
 	--- Vec3f: the base's reflectance head on and at a grazing angle, with its `ior`, `specular` and film.
 	f0: Value,
 	f90: Value,
@@ -125,7 +125,8 @@ function layers.direct(material: Material, view: Value, light: Value): Value
 		sum += require("./sheen").direct(material.sheen, view, light)
 	end
 	if material.clearcoat and material.clearcoat.specular.r > 0 then
-		sum += require("./clearcoat").direct(material.clearcoat, view, light, material.minRoughness)
+		local least = material.clearcoat.minRoughness or material.minRoughness
+		sum += require("./clearcoat").direct(material.clearcoat, view, light, least)
 	end
 	return sum
 end

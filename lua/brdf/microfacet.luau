@@ -95,7 +95,7 @@ function microfacet.half(view: Value, light: Value): Value
 end
 
 --- A highlight's reflectance, which is still to be multiplied by the light's cosine.
-function microfacet.highlight(lobe: Lobe, view: Value, light: Value, minRoughness: number?): Value
+function microfacet.highlight(lobe: Lobe, view: Value, light: Value, minRoughness: Value?): Value
 	local half = microfacet.half(view, light)
 	local cosView = shader.saturate(shader.dot(lobe.normal, view))
 	local cosLight = shader.saturate(shader.dot(lobe.normal, light))

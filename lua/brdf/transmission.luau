@@ -23,9 +23,10 @@ export type Transmission = {
 
 local transmission = {}
 
--- A microfacet turns a reflection by twice its slope, and a refraction by `ior - 1` times it. A solid has two walls, whose
--- slopes are unrelated. The specification has a thin wall of the usual glass blur as its reflection does.
-local function blurOf(surface: Surface): Value
+--- The roughness of a reflection that is as blurred as what this surface transmits.
+function transmission.roughness(surface: Surface): Value
+	-- A microfacet turns a reflection by twice its slope, and a refraction by `ior - 1` times it. A solid has two walls,
+	-- whose slopes are unrelated. By the specification, a thin wall of the usual glass blurs as its reflection does.
 	local bending = (surface.ior or 1.5) - 1
 	local perSlope = if (surface.thickness or 0) > 0 then bending * math.sqrt(2) / 2 else bending * 2
 	return surface.roughness * shader.sqrt(shader.saturate(perSlope))
@@ -34,7 +35,7 @@ end
 --- The transmission of a surface, when the share `entering` of the light is not reflected.
 function transmission.layer(surface: Surface, view: Value, lookUp: microfacet.LookUp, entering: Value): Transmission
 	local share = shader.saturate(surface.baseColor.rgb) * (entering * surface.transmission)
-	local roughness, boost = blurOf(surface), shader.vec3(0)
+	local roughness, boost = transmission.roughness(surface), shader.vec3(0)
 	if surface.transmission > 0 then
 		local fit = lookUp(shader.dot(surface.normal, view), roughness)
 		boost = share / (fit.x + fit.y)
@@ -43,7 +44,7 @@ function transmission.layer(surface: Surface, view: Value, lookUp: microfacet.Lo
 end
 
 --- What comes through to the viewer from a distant light of unit illuminance behind the surface.
-function transmission.direct(layer: Transmission, view: Value, light: Value, minRoughness: number?): Value
+function transmission.direct(layer: Transmission, view: Value, light: Value, minRoughness: Value?): Value
 	local mirrored = shader.reflect(light, layer.normal)
 	local lobe = { normal = layer.normal, roughness = layer.roughness, f0 = 1, boost = layer.boost }
 	return microfacet.highlight(lobe :: any, view, mirrored, minRoughness)

@@ -22,12 +22,10 @@ volume.WAVELENGTHS = shader.vec3(RED, YELLOW, BLUE)
 
 --- The Vec3f share of light that is left after going this far through the medium, by Beer's law.
 function volume.transmittance(medium: Medium, distance: Value): Value
-	if not (medium.attenuationColor and medium.attenuationDistance) then
-		return shader.vec3(1)
-	end
+	local tint, reference = medium.attenuationColor or 1, medium.attenuationDistance or 1e30
 	-- `pow` has no value for zero to the power of zero, which a thin wall with a pure colour would ask for.
-	local color = shader.clamp(medium.attenuationColor, 1e-30, 1)
-	return shader.pow(color, shader.min(distance / shader.max(medium.attenuationDistance, 1e-20), 1e20))
+	local color = shader.clamp(shader.vec3(tint), 1e-30, 1)
+	return shader.pow(color, shader.min(distance / shader.max(reference, 1e-20), 1e20))
 end
 
 --- The medium's index of refraction at a wavelength, or at a vector of them, by Cauchy's equation.

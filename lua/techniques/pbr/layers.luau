@@ -26,14 +26,6 @@ local function isSome(share: Value): Value
 	return share ~= shader.vec3(0)
 end
 
---- A copy of a coated surface, whose coat does not sparkle where it curves.
-function layers.antialiased(surface: Surface): Surface
-	local copy = table.clone(surface)
-	local normal = surface.clearcoatNormal or surface.vertexNormal or surface.normal
-	copy.clearcoatRoughness = brdf.antialias(shader.float(surface.clearcoatRoughness or 0), normal)
-	return copy
-end
-
 -- A copy of the material that transmits this share of what it did from lights.
 local function withBoost(material: Material, share: Value): Material
 	local copy = table.clone(material)
@@ -117,8 +109,9 @@ function layers.ambient(material: Material, surface: Surface, view: Value, aroun
 		sum += material.diffuseTransmission * around.matte(-material.normal)
 	end
 	if glass and isSome(glass.share) then
-		local seen = if behind then behind(surface, view, glass.roughness) else around.radiance(-view, glass.roughness)
-		sum += glass.share * seen
+		-- The material's roughness is raised where the surface curves, which must not frost clear glass.
+		local roughness = require("@jess/brdf/transmission").roughness(surface)
+		sum += glass.share * (if behind then behind(surface, view, roughness) else around.radiance(-view, roughness))
 	end
 	return sum
 end

@@ -29,6 +29,10 @@ export type Lighting = {
 	shade: (surface: brdf.Surface, situation: Situation) -> Value,
 }
 
+-- The environment has no points of light in it, so its reflection needs only half the blur that a highlight does. That
+-- keeps half of the lobe within the pixel. A blur's width goes as the square of the roughness.
+local REFLECTION_SPREAD = math.sqrt(0.5)
+
 -- What a surface gets from the environment, less what its occlusion hides.
 local function surroundings(environment: environments.Environment, situation: Situation)
 	local view, occlusion = situation.view, situation.occlusion
@@ -60,12 +64,26 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 		return brdf.layered(surface, view, lookUp)
 	end
 
-	function lighting.shade(surface: any, situation: Situation): Value
+	-- Where a normal turns within a pixel, a smooth surface has to be shaded as a rougher one, or it sparkles.
+	local function antialiased(surface: any, view: Value): brdf.Material
+		local rougher, coatLeast = table.clone(surface), nil
+		local least = brdf.antialias(shader.float(0), surface.normal)
+		rougher.roughness = shader.max(surface.roughness, least * REFLECTION_SPREAD)
 		if surface.clearcoat then
-			surface = require("./layers").antialiased(surface)
+			coatLeast = brdf.antialias(shader.float(0), surface.clearcoatNormal or surface.vertexNormal)
+			rougher.clearcoatRoughness = shader.max(surface.clearcoatRoughness or 0, coatLeast * REFLECTION_SPREAD)
 		end
+		local material = lighting.material(rougher, view)
+		material.minRoughness = shader.max(least, brdf.MIN_ROUGHNESS)
+		if coatLeast then
+			material.clearcoat.minRoughness = shader.max(coatLeast, brdf.MIN_ROUGHNESS)
+		end
+		return material
+	end
+
+	function lighting.shade(surface: any, situation: Situation): Value
 		local view, sun, around = situation.view, environment.sun(), surroundings(environment, situation)
-		local material = lighting.material(surface, view)
+		local material = antialiased(surface, view)
 
 		local sum, underSun = nil, material
 		if material.isLayered then
@@ -75,7 +93,7 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 			sum = layers.ambient(material, surface, view, around, situation.behind)
 		else
 			sum = material.diffuse * around.matte(surface.normal)
-				+ material.specular * around.mirrored(surface.normal, surface.roughness)
+				+ material.specular * around.mirrored(surface.normal, material.roughness)
 		end
 
 		sum += brdf.direct(underSun, view, sun.direction) * sun.color * situation.sunlight
