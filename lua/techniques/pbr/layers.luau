@@ -9,7 +9,7 @@ local shader = require("@jess/shader")
 type Value = shader.Value
 type Material = brdf.Material
 type Surface = { [string]: Value }
-type Behind = (surface: any, view: Value, roughness: Value) -> Value
+type Behind = (surface: any, view: Value, roughness: Value, beyond: Value) -> Value
 
 --- The environment's light: on a matte surface, in a reflection, and from a direction with nothing hidden.
 export type Surroundings = {
@@ -18,7 +18,7 @@ export type Surroundings = {
 	radiance: (direction: Value, roughness: Value) -> Value,
 }
 
-local STRETCH_TAPS = 16
+local STRETCH_TAPS = 24
 
 local layers = {}
 
@@ -70,8 +70,8 @@ local function reflection(material: Material, view: Value, around: Surroundings)
 		return around.mirrored(normal, material.roughness)
 	end
 	local stretch = shader.sqrt(shader.saturate(layer.roughness ^ 4 - material.roughness ^ 4))
-	-- Each is blurred enough to meet its neighbours.
-	local roughness = shader.sqrt(shader.length(shader.vec2(material.roughness ^ 2, stretch / STRETCH_TAPS)))
+	-- Each is blurred just enough to meet its neighbours, since that blurs it across the row too.
+	local roughness = shader.sqrt(shader.length(shader.vec2(material.roughness ^ 2, stretch / STRETCH_TAPS / 2)))
 	local sum = shader.vec4(0)
 	shader.loop(STRETCH_TAPS, function(tap)
 		-- Even steps of this sine divide GGX's slopes into equal shares.
@@ -111,7 +111,8 @@ function layers.ambient(material: Material, surface: Surface, view: Value, aroun
 	if glass and isSome(glass.share) then
 		-- The material's roughness is raised where the surface curves, which must not frost clear glass.
 		local roughness = require("@jess/brdf/transmission").roughness(surface)
-		sum += glass.share * (if behind then behind(surface, view, roughness) else around.radiance(-view, roughness))
+		local beyond = around.radiance(-view, roughness)
+		sum += glass.share * (if behind then behind(surface, view, roughness, beyond) else beyond)
 	end
 	return sum
 end

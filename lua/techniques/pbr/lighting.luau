@@ -20,7 +20,7 @@ export type Situation = {
 	--- Calls `visit` for each other light that reaches the surface.
 	lights: ((visit: (toLight: Value, illuminance: Value) -> ()) -> ())?,
 	--- What `./transmission` gives. Without it, glass shows only the environment.
-	behind: ((surface: any, view: Value, roughness: Value) -> Value)?,
+	behind: ((surface: any, view: Value, roughness: Value, beyond: Value) -> Value)?,
 }
 
 export type Lighting = {
