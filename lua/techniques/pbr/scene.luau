@@ -5,7 +5,6 @@
 -- shading pass runs once a pixel, and each dims only the light that it should. Glass and blended surfaces then go over
 -- that picture, if the scene has any.
 
-local brdf = require("@jess/brdf")
 local castShadows = require("./shadows")
 local color = require("@jess/color")
 local curtain = require("./curtain")
@@ -104,7 +103,6 @@ return function(graph: render.Graph, options: Options): Drawn
 	-- Gives a surface's colour and alpha. `situation` holds what differs between the passes that shade.
 	local function shade(pixel: shader.Values, surface: any, situation: any): Value
 		surface.position = pixel.position
-		surface.roughness = brdf.antialias(surface.roughness, surface.normal)
 		situation.view = toEye()
 		situation.occlusion = shader.min(surface.occlusion, situation.occlusion or 1)
 		situation.lights = function(visit)

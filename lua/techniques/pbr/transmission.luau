@@ -110,7 +110,10 @@ return function(graph: render.Graph, picture: render.Target, depth: render.Targe
 			local inside = shader.refract(-view, surface.normal, 1 / ior) * (surface.thickness or 0)
 			local exit = shader.vec4(entry, 1) + shader.view * shader.vec4(inside, 0)
 			local center = space.toUv(shader.projection * exit).xy
-			return blurred(chain, { own = own, center = center, distance = -entry.z, roughness = roughness, beyond = beyond })
+			return blurred(
+				chain,
+				{ own = own, center = center, distance = -entry.z, roughness = roughness, beyond = beyond }
+			)
 		end
 		if not (surface.dispersion and surface.thickness) then
 			return through(shader.max(surface.ior or 1.5, 1))
