@@ -76,7 +76,7 @@ impl Scene {
     pub(super) fn visible_bounds(&self) -> Option<Sphere> {
         let shows =
             |object: &&Object| self.meshes.get(object.mesh).is_some_and(|mesh| !is_collapsed(mesh, object.transform));
-        let objects = self.objects.iter().filter(shows);
+        let objects = self.objects.iter().filter(shows).filter(|object| !self.is_stray(object));
         let vertices: usize = objects.clone().map(|object| self.meshes[object.mesh].positions.len()).sum();
         if vertices > EXACT_VERTICES {
             return Some(Sphere::enclosing(

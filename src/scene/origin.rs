@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
 use super::rig::{Placement, Rig};
-use super::{Mesh, Scene, Sphere};
+use super::{Mesh, Object, Scene, Sphere};
 
 /// At this many times its own size from the origin, rounding shows in a picture of the whole model.
 const FAR_IN_SIZES: f64 = 1000.0;
@@ -38,6 +38,14 @@ impl Scene {
     /// The inverse of [`Scene::to_world`]. The result prints with no more digits than it needs.
     pub fn to_file(&self, in_world: Vec3) -> DVec3 {
         (widen(in_world) + self.origin).map(|number| format!("{number:.14e}").parse().unwrap_or(number))
+    }
+
+    /// Whether an object of a far model was left behind at the file's origin. Bounds that held it would be useless.
+    pub(super) fn is_stray(&self, object: &Object) -> bool {
+        let is_at_zero = |bounds: Sphere| {
+            (bounds.center.as_dvec3() + self.origin).length() + f64::from(bounds.radius) < self.origin.length() / 100.0
+        };
+        self.origin != DVec3::ZERO && is_at_zero(self.meshes[object.mesh].bounds.transformed(object.transform))
     }
 }
 

@@ -125,7 +125,9 @@ fn a_files_camera_picks_the_exact_point() {
 #[test]
 fn a_stray_object_does_not_hold_the_model_back() {
     let far = json!({ "mesh": 0, "translation": PLACE.to_array() });
-    stands_at(&with_nodes(json!([far, far, { "mesh": 0 }])).model(), PLACE);
+    let model = with_nodes(json!([far, far, { "mesh": 0 }])).model();
+    stands_at(&model, PLACE);
+    assert!(model.scene().bounds.radius < 1.0, "it is not framed");
 }
 
 #[test]
