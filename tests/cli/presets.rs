@@ -127,7 +127,7 @@ fn a_colour_space_can_be_set_for_a_slot_an_image_and_a_built_file() {
 
 #[test]
 fn a_camera_at_map_coordinates_keeps_its_digits() {
-    let Some(_) = gpu() else { return };
+    let Some(gpu) = gpu() else { return };
     let project = project();
     let mut gltf = crate::scene::builder::Gltf::triangle();
     gltf.json["nodes"][0]["translation"] = serde_json::json!([500_000, 0, 5_000_000]);
@@ -142,6 +142,12 @@ fn a_camera_at_map_coordinates_keeps_its_digits() {
     for flags in [&flags, "--scene far.glb --preset p.toml"] {
         assert_eq!(rendered(&project, &format!("eye.jsl {flags}"))[0], 21, "{flags}");
     }
+
+    let mut host = Host::load(&gpu, project.path("eye.jsl")).unwrap();
+    host.open_scene(Staging::file(project.path("far.glb"))).unwrap();
+    Preset::read(&project.path("p.toml")).unwrap().apply(&mut host).unwrap();
+    Preset::of(&host).write(&project.path("saved.toml")).unwrap();
+    assert_eq!(rendered(&project, "eye.jsl --preset saved.toml")[0], 21);
 }
 
 #[test]

@@ -194,7 +194,10 @@ fn an_orthographic_camera_may_stand_far_back_and_see_for_ever() {
 #[test]
 fn pbr_draws_the_same_with_a_tiny_near_plane_at_map_coordinates() {
     let Some(gpu) = gpu() else { return };
-    let mut host = Host::load(&gpu, recipe("@jess/techniques/pbr")).unwrap();
+    let mut recipe = recipe("@jess/techniques/pbr");
+    // FXAA can turn the least change at a shadow's corner into a large one.
+    recipe.settings.push(("antialiasing".into(), "none".into()));
+    let mut host = Host::load(&gpu, recipe).unwrap();
     let mut picture = |place: DVec3, znear: f64| {
         let things = json!([wall([0.0; 3], 2.0), wall([0.2, 0.1, 0.5], 0.4), { "children": [0, 1], "translation": place.to_array() }]);
         let mut gltf = scene(things);
@@ -205,7 +208,7 @@ fn pbr_draws_the_same_with_a_tiny_near_plane_at_map_coordinates() {
     let (plain, hard) = (picture(DVec3::ZERO, 10.0), picture(dvec3(500_000.0, 0.0, 5_000_000.0), 1e-4));
     let worst = plain.iter().zip(&hard).map(|(a, b)| (a[1] - b[1]).abs()).fold(0.0, f64::max);
     assert!(worst < 0.03, "{worst}");
-    assert!(plain.iter().any(|pixel| pixel[1] < middle(&plain)[1] - 0.1), "there is a shadow to get wrong");
+    assert!(plain[19 * SIZE[0] as usize + 39][1] < middle(&plain)[1] - 0.1, "there is a shadow to get wrong");
 }
 
 #[test]
