@@ -237,6 +237,9 @@ export type Module = {
 	continueLoop: () -> (),
 	--- Drops the fragment.
 	discard: () -> (),
+	--- Runs code that was written for a fragment where there is none, as at a ray's hit, and gives its results. In `body`,
+	--- derivatives are zero, a sample with no `level` reads mip 0, and `discard` calls `onDiscard` and goes on.
+	withoutPixel: <Results...>(body: () -> Results..., onDiscard: () -> ()) -> Results...,
 	--- Replaces the fragment's depth.
 	writeDepth: (depth: Operand) -> (),
 	--- Waits for every thread of the workgroup, and for what they stored.

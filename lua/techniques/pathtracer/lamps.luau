@@ -55,7 +55,9 @@ return function(visitAdded: ((surface: any, visit: Visit) -> ())?): lights.Pick?
 			visitFileLights(surface.position, choice.y, consider)
 		end
 		if visitAdded then
-			visitAdded(surface, consider)
+			shader.withoutPixel(function()
+				visitAdded(surface, consider)
+			end, function() end)
 		end
 		return lights.point(kept.direction, kept.distance, kept.arriving * (total / keptWeight))
 	end

@@ -36,7 +36,9 @@ return function(read: surfaces.Reader, hooks: any): Rays
 	local function next(origin: Value, direction: Value, isFromCamera: Value, seed: Value): scene.Hit
 		local function stops(hit: scene.Hit): Value
 			local object = scene.object(hit.objectId)
-			if isFromCamera and not hit.frontFacing and not object.doubleSided then
+			if isHooked and read.at(hit).isCut then
+				return shader.bool(false)
+			elseif isFromCamera and not hit.frontFacing and not object.doubleSided then
 				-- The camera may be inside a solid, whose walls count from both sides.
 				return read.at(hit).isSolid or shader.bool(false)
 			elseif mayBlend and (object.blended or isHooked and hooks.blend) then

@@ -11,6 +11,7 @@ type Value = shader.Value
 
 --- The fields of `gltf.surfaceAt`, and these:
 --- - `coverage`: the share of rays that it stops, which is 1 unless it blends.
+--- - `isCut`: whether a hook discards it.
 --- - `isFront`: whether the ray met its front.
 --- - `shows`: whether a rasteriser would draw this side.
 --- - `isSolid`: whether it bounds a volume. It is nil if nothing in the scene does.
@@ -54,15 +55,21 @@ function surfaces.reader(graph: render.Graph, hooks: any): Reader
 		local surface: any = gltf.surfaceAt(hit)
 		-- A map may make a solid thin in places, but only the factor says whether it is one.
 		local hasVolume = surface.thickness and scene.materials:load(object.material).thicknessFactor > 0
+		local isCut = shader.bool(false)
 		if hooks and hooks.changesSurface then
-			local changed, changes = hooks.surface(surface, varyingsAt(hit, surface))
+			local changed, changes = shader.withoutPixel(function()
+				return hooks.surface(surface, varyingsAt(hit, surface))
+			end, function()
+				isCut = shader.bool(true)
+			end)
 			surface = changed
 			if changes.thickness or surface.thickness and not render.sceneUses("volume") then
 				hasVolume = surface.thickness > 0
 			end
 		end
 		local blends = hooks and hooks.blend or object.blended
-		surface.coverage = if blends then shader.saturate(surface.baseColor.a) else shader.float(1)
+		surface.coverage = if isCut then shader.float(0) elseif blends then shader.saturate(surface.baseColor.a) else 1
+		surface.isCut = isCut
 		surface.isFront, surface.shows, surface.isSolid =
 			hit.frontFacing, hit.frontFacing or object.doubleSided, hasVolume
 		return surface

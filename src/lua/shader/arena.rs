@@ -36,6 +36,8 @@ pub(super) struct Arena {
     pub constructors: RefCell<HashMap<usize, Type>>,
     /// What coverage has counted.
     pub lines: RefCell<Lines>,
+    /// Within `shader.withoutPixel`, the function that stands for `discard`.
+    pub on_discard: RefCell<Option<mlua::Function>>,
     /// For each name, the nodes that read a declaration of that name.
     leaves: RefCell<HashMap<String, Vec<ExpressionId>>>,
     /// Every operation needs the sites and the budget. Looking them up in the VM would take longer than the operation.
@@ -59,6 +61,7 @@ impl Arena {
             outer_depth,
             constructors,
             lines: RefCell::default(),
+            on_discard: RefCell::default(),
             leaves,
             sites: state(lua),
             budget: state(lua),
@@ -69,6 +72,11 @@ impl Arena {
     /// Whether the running module is building a stage or a func.
     pub fn is_in_stage(&self) -> bool {
         self.program.borrow().depth() > self.outer_depth.get()
+    }
+
+    /// Whether the body of `shader.withoutPixel` is running.
+    pub fn lacks_pixel(&self) -> bool {
+        self.on_discard.borrow().is_some()
     }
 
     fn charge(&self, lua: &Lua, nodes: usize) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Variables, and the control flow that runs on the GPU.
 
-use mlua::{Error, Function, Lua, Result, Value};
+use mlua::{Error, Function, Lua, MultiValue, Result, Value};
 
 use super::convert::{self, Operand};
 use super::node::Node;
 use super::{arena, flow, func};
-use crate::lua::binding::{Exports, argument, origin, raise};
+use crate::lua::binding::{Exports, argument, call, origin, raise};
 use crate::lua::runtime::state;
 use crate::shader::{Expression, ExpressionKind, Scalar, ValidationErrorKind};
 use crate::source::{Code, Diagnostic};
@@ -14,10 +14,8 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     for statement in [ExpressionKind::Break, ExpressionKind::Continue] {
         exports.add(&statement.name(), move |lua, []| leave_loop(lua, &statement))?;
     }
-    exports.add("discard", |lua, []| {
-        state::<arena::Arena>(lua).lines.borrow_mut().follows_discard = true;
-        arena::push(lua, ExpressionKind::Discard).map(drop)
-    })?;
+    exports.add("discard", |lua, []| discard(lua))?;
+    exports.add("withoutPixel", without_pixel)?;
     exports.add("barrier", |lua, []| arena::push(lua, ExpressionKind::Barrier).map(drop))?;
     exports.add("writeDepth", |lua, [depth]| {
         let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
@@ -42,6 +40,29 @@ fn variable(lua: &Lua, first: &Value, depth: usize) -> Result<Value> {
     convert::refuse_rounding(lua, Operand::of(first).as_slice())?;
     let first = convert::node(lua, first, Scalar::Float, "a variable's first value")?;
     lua.pack(Node(arena::push(lua, Expression::new(ExpressionKind::Variable, [first]))?))
+}
+
+fn discard(lua: &Lua) -> Result<()> {
+    let arena = state::<arena::Arena>(lua);
+    // The stand-in is away while it runs, so that a `discard` of its own is a real one.
+    let Some(stand_in) = arena.on_discard.take() else {
+        arena.lines.borrow_mut().follows_discard = true;
+        return arena::push(lua, ExpressionKind::Discard).map(drop);
+    };
+    let called: Result<MultiValue> = call(lua, &stand_in, ());
+    arena.on_discard.replace(Some(stand_in));
+    called.map(drop)
+}
+
+/// `shader.withoutPixel`, which runs code that was written for a fragment where there is none, as at a ray's hit.
+fn without_pixel(lua: &Lua, [body, on_discard]: [Value; 2]) -> Result<MultiValue> {
+    let body: Function = argument(lua, "the body of withoutPixel", &body)?;
+    let on_discard: Function = argument(lua, "the second argument of withoutPixel", &on_discard)?;
+    let arena = state::<arena::Arena>(lua);
+    let outer = arena.on_discard.replace(Some(on_discard));
+    let results = call(lua, &body, ());
+    arena.on_discard.replace(outer);
+    results
 }
 
 fn when(lua: &Lua, [condition, body, otherwise]: [Value; 3]) -> Result<()> {

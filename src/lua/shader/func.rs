@@ -64,6 +64,10 @@ pub(super) fn func(lua: &Lua, [name, body]: [Value; 2]) -> Result<LuaFunction> {
 
 impl FuncDefinition {
     fn call(&self, lua: &Lua, arguments: MultiValue) -> Result<MultiValue> {
+        // An instance is shared with callers that do have a pixel, for whom the body means something else.
+        if state::<Arena>(lua).lacks_pixel() {
+            return self.without_recursion(lua, || call(lua, &self.body, arguments));
+        }
         let mut flat = Flat::default();
         let shapes = flat.take_all(lua, &arguments)?;
         let Some(types) =

@@ -138,6 +138,10 @@ fn select(lua: &Lua, arguments: Variadic<Value>) -> Result<Value> {
 
 fn call(lua: &Lua, operation: Operation, arguments: &[Value]) -> Result<Node> {
     let operands = Operand::read_all(lua, arguments, operation.name())?;
+    if let ([operand], true) = (&operands[..], operation.is_derivative() && state::<Arena>(lua).lacks_pixel()) {
+        let factors = [*operand, Operand::Number(0.0)];
+        return arena::edit(lua, |program, origin| Node(apply(program, Operation::Multiply, &factors, &origin)));
+    }
     // The result is one of these operands. With no typed one among them, it is a Float.
     let choices = match operation {
         Operation::Select => operands.get(1..).unwrap_or_default(),

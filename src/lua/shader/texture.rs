@@ -6,6 +6,7 @@ use super::declare::SamplerState;
 use super::node::Node;
 use super::{arena, convert};
 use crate::lua::binding::{Spec, at_most, describe, fail, fail_as, nth};
+use crate::lua::runtime::state;
 use crate::shader::{
     Compare, Declaration, DeclarationKind, Expression, ExpressionId, Filter, Sampler, Scalar, TextureArgument,
     TextureOperation, TextureType, Type, Wrap,
@@ -68,6 +69,12 @@ pub(super) fn texture(
         let is_whole = matches!(argument, TextureArgument::Layer | TextureArgument::Sample) || !is_filtered;
         let scalar = if is_whole { Scalar::Int } else { Scalar::Float };
         optional.push((argument, convert::node(lua, &value, scalar, &options.label(argument.name()))?));
+    }
+    if operation == TextureOperation::Sample && state::<arena::Arena>(lua).lacks_pixel() {
+        optional.retain(|(argument, _)| *argument != TextureArgument::Bias);
+        if optional.iter().all(|(argument, _)| *argument == TextureArgument::Layer) {
+            optional.push((TextureArgument::Level, convert::node(lua, &Value::Number(0.0), Scalar::Float, "a mip")?));
+        }
     }
     let node = arena::push(lua, Expression::texture(operation, operands, optional))?;
     lua.pack((operation != TextureOperation::Store).then_some(Node(node)))
