@@ -28,6 +28,7 @@ fn every_sample_loads_and_plays() {
     for path in models {
         let mut model = Model::load(&path).unwrap();
         assert!(!model.scene().objects.is_empty(), "{}", path.display());
+        assert!(!model.warnings().iter().any(|it| it.message.contains("does not support")), "{:?}", model.warnings());
         assert_sound(&model);
         for (index, seconds) in model.animations().map(|(_, seconds)| seconds).enumerate().collect::<Vec<_>>() {
             model.play(Some(&index.to_string())).unwrap();

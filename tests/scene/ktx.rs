@@ -90,7 +90,9 @@ fn a_second_slice_of_green_is_not_alpha() {
     let mut bytes = ETC1S.to_vec();
     let descriptor = usize::from(u16::from_le_bytes([bytes[DESCRIPTOR], bytes[DESCRIPTOR + 1]]));
     (bytes[descriptor + 31], bytes[descriptor + 47]) = (3, 4);
-    assert_quarters(&decode(&bytes, ColorSpace::Linear), QUARTERS.map(|[red, .., alpha]| [red, alpha, 0, 255]), 8);
+    for image in [decode(&bytes, ColorSpace::Linear), under("KHR_texture_basisu", &bytes)] {
+        assert_quarters(&image, QUARTERS.map(|[red, .., alpha]| [red, alpha, 0, 255]), 8);
+    }
 }
 
 #[test]

@@ -128,10 +128,9 @@ impl<'a> Container<'a> {
 
     /// The red, green, blue and alpha bytes of a Basis Universal image.
     fn transcode(&self) -> Result<Vec<u8>, Diagnostic> {
-        let [first, second] = CHANNEL_OF_SAMPLE.map(|offset| self.descriptor.get(offset).map(|byte| byte & 15));
-        let (bytes, has_green_in_alpha) = match self.descriptor.get(MODEL) {
-            Some(&ETC1S) => (Cow::Borrowed(self.bytes), second == Some(ETC1S_GREEN)),
-            Some(&UASTC) => (Cow::Owned(self.inflated_uastc()?), first == Some(UASTC_RED_AND_GREEN)),
+        let bytes = match self.descriptor.get(MODEL) {
+            Some(&ETC1S) => Cow::Borrowed(self.bytes),
+            Some(&UASTC) => Cow::Owned(self.inflated_uastc()?),
             _ => return Err(unsupported("a KTX2 whose encoding is neither ETC1S nor UASTC")),
         };
         let transcoder =
@@ -140,11 +139,17 @@ impl<'a> Container<'a> {
             return Err(unsupported("the KTX2 is a video"));
         }
         let pixels = transcoder.transcode(0, basisu::TargetFormat::Rgba32, DecodeFlags::NONE);
-        let mut pixels = pixels.map_err(|_| damaged("its Basis data cannot be read"))?;
-        if has_green_in_alpha {
-            pixels.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = [pixel[0], pixel[3], 0, u8::MAX]);
+        pixels.map_err(|_| damaged("its Basis data cannot be read"))
+    }
+
+    /// Basis keeps two channels as grey and alpha, so that neither spoils the other.
+    fn has_green_in_alpha(&self) -> bool {
+        let [first, second] = CHANNEL_OF_SAMPLE.map(|offset| self.descriptor.get(offset).map(|byte| byte & 15));
+        match self.descriptor.get(MODEL) {
+            Some(&ETC1S) => second == Some(ETC1S_GREEN),
+            Some(&UASTC) => first == Some(UASTC_RED_AND_GREEN),
+            _ => false,
         }
-        Ok(pixels)
     }
 
     /// A KTX2 file of the largest mip alone, with no supercompression.
@@ -169,13 +174,12 @@ impl<'a> Container<'a> {
         Ok([&header.as_bytes()[..], &level.as_bytes(), self.descriptor, &blocks].concat())
     }
 
-    /// Applies the swizzle and the orientation that the metadata gives. glTF allows neither in a model.
+    /// Puts the channels in order, and turns the image upright. glTF allows a model's image no metadata about either.
     fn arrange<T: Copy + Default>(&self, pixels: &mut [[T; 4]], one: T, decoding: &Decoding) {
-        if decoding.is_in_model {
-            return;
-        }
-        let value = |key| KeyValueDataIterator::new(self.metadata).find(|&(it, _)| it == key).map(|(_, value)| value);
-        if let Some(swizzle) = value("KTXswizzle").and_then(<[u8]>::first_chunk::<4>) {
+        let metadata = if decoding.is_in_model { &[] } else { self.metadata };
+        let value = |key| KeyValueDataIterator::new(metadata).find(|&(it, _)| it == key).map(|(_, value)| value);
+        let swizzle = value("KTXswizzle").and_then(<[u8]>::first_chunk::<4>);
+        if let Some(swizzle) = swizzle.or(self.has_green_in_alpha().then_some(b"ra01")) {
             let sources = swizzle.map(|letter| b"rgba01".iter().position(|&known| known == letter).unwrap_or(4));
             for pixel in &mut *pixels {
                 let [red, green, blue, alpha] = *pixel;
