@@ -13,72 +13,76 @@ local shader = require("@jess/shader")
 
 type Value = shader.Value
 
---- Reads the colour of the light that has come through blended surfaces and glass.
-export type Tints = {
-	--- Where a surface lies along the sun's rays, in the form that `sample` takes.
-	locate: (cascade: fit.Cascade, position: Value, normal: Value) -> Value,
+--- Reads the colour that blended surfaces and glass let through.
+export type Tint = {
+	--- Where a surface lies along the sun's rays, from a point and a normal in the sun's space.
+	locate: (cascade: fit.Cascade, point: Value, normal: Value) -> Value,
 	sample: (layer: Value, uv: Value, place: Value) -> Value,
 }
 
 --- `doubt` is how far the position may be from the true surface.
 export type Filter = (position: Value, normal: Value, sun: number, doubt: Value?) -> Value
 
+type Map = { layer: Value, center: Value, radius: Value }
 -- Where a point lies in one map.
-type Spot = { layer: Value, clip: Value, place: Value? }
+type Spot = { layer: Value, uv: Value, depth: Value, place: Value? }
 
 -- A map fades out over this share of the way from its middle to its edge.
 local FADE = 0.05
 
 local comparison = shader.sampler({ compare = "lessEqual" })
 
--- Points that cover the unit disc evenly.
-local function spiral(count: number): Value
-	local points: { any } = {}
-	for index = 1, count do
-		points[index] = noise.spiral(index - 1, count)
+-- The two finest maps that hold a point in the sun's space, and the share of the tests that go to the finer.
+local function choose(cascades: render.Buffer, finest: number, coarsest: number, point: Value): (Map, Map, Value)
+	local function mapAt(layer: number): Map
+		local cascade = cascades:load(layer)
+		return { layer = shader.int(layer), center = cascade.center, radius = cascade.radius }
 	end
-	return shader.array(points)
+	local fine, share = mapAt(coarsest), shader.float(1)
+	local coarse = fine
+	for layer = coarsest - 1, finest, -1 do
+		local map = mapAt(layer)
+		local offset = shader.abs(point - map.center)
+		local toEdge = 1 - shader.max(offset.x, offset.y) / map.radius
+		if toEdge > 0 then
+			fine, coarse, share = map, fine, toEdge / FADE
+		end
+	end
+	return fine, coarse, share
 end
 
-return function(maps: drawMaps.Maps, count: number, taps: number, tints: Tints?): Filter
+return function(maps: drawMaps.Maps, count: number, taps: number, tint: Tint?): Filter
 	local softness = shader.parameter("softness", maps.size / 640, { min = 0, max = 8 })
-	local disc = spiral(taps)
-	-- Such a surface is also lit from behind, and must then be lifted to that side.
-	local hasTwoSides = tints or render.sceneUses("diffuseTransmission")
-
-	local function locate(layer: number, position: Value, normal: Value, margin: Value): Spot
-		local cascade: fit.Cascade = maps.cascades:load(layer)
-		local outward = if hasTwoSides and shader.dot(normal, cascade.toSun) < 0 then -normal else normal
-		-- Lifted by the filter's radius, a surface stays clear of its own texels at any slope.
-		local lifted = position + outward * ((softness + 1) * 2 / maps.size * cascade.radius + margin)
-		return {
-			layer = shader.int(layer),
-			clip = (cascade.toMap * shader.vec4(lifted, 1)).xyz,
-			place = tints and tints.locate(cascade, lifted, outward),
-		}
-	end
+	-- Such surfaces are also lit from behind, and must then be lifted to that side.
+	local hasTwoSides = tint or render.sceneUses("diffuseTransmission")
 
 	return function(position, normal, sun, doubt)
-		-- The maps' depths are rounded in proportion to the whole scene.
-		local margin = shader.sceneRadius * 1e-6 + (doubt or 0)
 		local finest, coarsest = (sun - 1) * count, sun * count - 1
-
-		local fine = locate(coarsest, position, normal, margin)
-		local coarse, share = fine, 1
-		for layer = coarsest - 1, finest, -1 do
-			local spot = locate(layer, position, normal, margin)
-			local toEdge = 1 - shader.max(shader.abs(spot.clip.x), shader.abs(spot.clip.y))
-			if toEdge > 0 then
-				fine, coarse, share = spot, fine, toEdge / FADE
-			end
+		local axes = maps.cascades:load(finest).axes
+		local point, outward = position * axes, normal * axes
+		if hasTwoSides and outward.z < 0 then
+			outward = -outward
 		end
 
-		local light = 0
+		-- Lifted by the filter's radius, a surface stays clear of its own texels at any slope. The margin allows for the
+		-- maps' depths, which are rounded in proportion to the whole scene.
+		local margin = shader.sceneRadius * 1e-6 + (doubt or 0)
+		local function locate(map: Map): Spot
+			local cascade = { axes = axes, center = map.center, radius = map.radius }
+			local lifted = point + outward * ((softness + 1) * (2 / maps.size) * map.radius + margin)
+			local clip = maps.toClip(cascade, lifted)
+			local uv, place = clip.xy * shader.vec2(0.5, -0.5) + 0.5, tint and tint.locate(cascade, lifted, outward)
+			return { layer = map.layer, uv = uv, depth = clip.z, place = place }
+		end
+		local fineMap, coarseMap, share = choose(maps.cascades, finest, coarsest, point)
+		local fine, coarse = locate(fineMap), locate(coarseMap)
+
+		local light = shader.var(if tint then shader.vec3(0) else shader.float(0))
 		shader.loop(taps, function(tap)
-			local spot = if shader.float(tap) < share * taps then fine else coarse
-			local uv = spot.clip.xy * shader.vec2(0.5, -0.5) + 0.5 + disc[tap] * (softness / maps.size)
-			local lit = maps.depth:sample(uv, { sampler = comparison, compare = spot.clip.z, layer = spot.layer })
-			light += if tints then lit * tints.sample(spot.layer, uv, spot.place) else lit
+			local spot = shader.select(shader.float(tap) < share * taps, fine, coarse)
+			local uv = spot.uv + noise.spiral(tap, taps) * (softness / maps.size)
+			local lit = maps.depth:sample(uv, { sampler = comparison, compare = spot.depth, layer = spot.layer })
+			light:set(light + (if tint then lit * tint.sample(spot.layer, uv, spot.place) else lit))
 		end)
 		return light / taps
 	end

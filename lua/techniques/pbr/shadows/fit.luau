@@ -17,11 +17,11 @@ type Value = shader.Value
 --- Reads the direction to a distant light, and its illuminance, inside a stage.
 export type Sun = () -> { direction: Value, color: Value }
 
---- An element of the buffer. It has each sun's cascades in turn, from the finest.
+--- Where a map lies. The buffer has each sun's cascades in turn, from the finest.
 export type Cascade = {
-	--- Mat4f: from world space to the map's clip space.
-	toMap: Value,
-	toSun: Value,
+	--- Mat3f. `position * axes` is in the sun's space, where +Z points to the sun.
+	axes: Value,
+	--- The sphere, in the sun's space.
 	center: Value,
 	radius: Value,
 }
@@ -29,25 +29,27 @@ export type Cascade = {
 -- The distances that are seen. `mean` and `deviation` are those of their logarithms.
 type Seen = { nearest: Value, farthest: Value, mean: Value, deviation: Value }
 
-local ELEMENT = { toMap = shader.mat4, toSun = shader.vec3, center = shader.vec3, radius = shader.float }
 -- The picture is sampled on a grid of this many points each way, which is one workgroup.
 local GRID = 16
--- It puts every point outside the map, so that nothing is drawn to it or read from it.
-local NOWHERE = shader.mat4(shader.vec4(0), shader.vec4(0), shader.vec4(0), shader.vec4(2, 2, 0, 1))
+-- A map that is not needed is moved here, so that nothing is drawn to it or read from it.
+local NOWHERE = 1e20
 
 -- Sums up the distances that are not zero, by Welford's method.
 local function summarize(distances: shader.Storage, length: number): Seen
-	local nearest, farthest, count, mean, squares = shader.far, shader.near, 0, 0, 0
+	local nearest, farthest = shader.far, shader.near
+	local count, mean, squares = shader.float(0), shader.float(0), shader.float(0)
 	shader.loop(length, function(index)
 		local distance = distances:load(index)
-		if distance > 0 then
-			nearest, farthest, count = shader.min(nearest, distance), shader.max(farthest, distance), count + 1
-			local change = shader.log(distance) - mean
-			mean += change / count
-			squares += change ^ 2 * (count - 1) / count
+		if distance == 0 then
+			shader.continueLoop()
 		end
+		local logarithm = shader.log(distance)
+		local change = logarithm - mean
+		nearest, farthest, count = shader.min(nearest, distance), shader.max(farthest, distance), count + 1
+		mean += change / count
+		squares += change * (logarithm - mean)
 	end)
-	local deviation = shader.sqrt(squares / shader.max(count, 1))
+	local deviation = shader.sqrt(shader.max(squares, 0) / shader.max(count, 1))
 	return { nearest = nearest, farthest = farthest, mean = mean, deviation = deviation }
 end
 
@@ -62,23 +64,16 @@ end
 
 -- Last frame's radius if that still suits, and otherwise the next of a fixed series.
 local function steady(radius: Value, previous: Value): Value
-	local stepped = 2 ^ (shader.ceil(shader.log2(radius) * 3) / 3)
-	return if previous >= radius and previous < radius * 1.6 then previous else stepped
+	local stepped = shader.exp2(shader.ceil(shader.log2(radius) * 3) / 3)
+	return shader.select(shader.all(previous >= radius, previous < radius * 1.6), previous, stepped)
 end
 
--- A view from the sun, whose depth spans the whole scene, since a shadow may come from anywhere in it.
-local function viewFromSun(toSun: Value, center: Value, radius: Value, size: number): Value
-	local up = if shader.abs(toSun.y) < 0.99 then shader.vec3(0, 1, 0) else shader.vec3(0, 0, 1)
+-- The cascade that covers a sphere in the world.
+local function cover(toSun: Value, center: Value, radius: Value, size: number): Cascade
+	local up = shader.select(shader.abs(toSun.y) < 0.99, shader.vec3(0, 1, 0), shader.vec3(0, 0, 1))
 	local right = shader.normalize(shader.cross(up, toSun))
-	local function across(axis: Value): Value
-		local texels = shader.round(shader.dot(axis, center) / radius * size / 2)
-		return shader.vec4(axis / radius, -texels * 2 / size)
-	end
-	local range = shader.sceneRadius * 2.5
-	local along = shader.vec4(-toSun / range, shader.dot(toSun, shader.sceneCenter) / range + 0.5)
-	return shader.transpose(
-		shader.mat4(across(right), across(shader.cross(toSun, right)), along, shader.vec4(0, 0, 0, 1))
-	)
+	local axes, texel = shader.mat3(right, shader.cross(toSun, right), toSun), radius * (2 / size)
+	return { axes = axes, center = shader.round(center * axes / texel) * texel, radius = radius }
 end
 
 return function(
@@ -88,28 +83,31 @@ return function(
 	count: number,
 	size: number
 ): render.Buffer
-	local cascades = graph:buffer("cascades", { element = ELEMENT, count = count * #suns, persistent = true })
+	local element = { axes = shader.mat3, center = shader.vec3, radius = shader.float }
+	local cascades = graph:buffer("cascades", { element = element, count = count * #suns, persistent = true })
 	local distances = shader.shared(shader.float, GRID ^ 2 * #depths)
 
+	local function store(index: Value, center: Value, radius: Value, helps: Value)
+		for number, readSun in suns do
+			local sun = readSun()
+			local cascade = cover(sun.direction, center, radius, size)
+			cascade.center = shader.select(shader.all(helps, sun.color ~= shader.vec3(0)), cascade.center, NOWHERE)
+			cascades:store((number - 1) * count + index, cascade)
+		end
+	end
+
 	local function place(seen: Seen)
-		-- An animated model can stray a little outside its bounds, and a map fades out at its edge.
-		local center, radius = shader.sceneCenter, shader.sceneRadius * 1.05
-		local finest = radius * 2
-		shader.loop(count, function(step)
-			local index = count - 1 - step
-			if step > 0 then
-				center, radius = slice(seen, (shader.float(index) + 0.5) / (count - 1))
-				radius = steady(radius, cascades:load(index).radius)
-			end
+		-- An animated model can stray a little outside its bounds.
+		local wholeScene = shader.sceneRadius * 1.05
+		store(count - 1, shader.sceneCenter, wholeScene, true)
+		local finest = shader.var(wholeScene)
+		shader.loop(count - 1, function(step)
+			local index = count - 2 - step
+			local center, wanted = slice(seen, (shader.float(index) + 0.5) / (count - 1))
+			local radius = steady(wanted, cascades:load(index).radius)
 			local helps = radius < finest * 0.7
-			finest = if helps then radius else finest
-			for number, readSun in suns do
-				local sun = readSun()
-				local isUsed = helps and sun.color ~= shader.vec3(0)
-				local toMap = if isUsed then viewFromSun(sun.direction, center, radius, size) else NOWHERE
-				local cascade: Cascade = { toMap = toMap, toSun = sun.direction, center = center, radius = radius }
-				cascades:store((number - 1) * count + index, cascade)
-			end
+			store(index, center, radius, helps)
+			finest:set(shader.select(helps, radius, finest))
 		end)
 	end
 
@@ -117,10 +115,11 @@ return function(
 		over = { GRID, GRID },
 		workgroup = { GRID, GRID },
 		run = function(id)
+			-- Every thread measures one point of the picture, and then the first places the maps.
 			local thread = id.y * GRID + id.x
 			for number, target in depths do
 				local depth = target:load(space.texel(target, shader.vec2(id.xy) / (GRID - 1)))
-				distances:store((number - 1) * GRID ^ 2 + thread, if depth < 1 then space.viewDepth(depth) else 0)
+				distances:store((number - 1) * GRID ^ 2 + thread, shader.select(depth < 1, space.viewDepth(depth), 0))
 			end
 			shader.barrier()
 			if thread == 0 then

@@ -1,17 +1,16 @@
 --!strict
 -- The share of light that goes straight through a surface, as a Vec3f. Shadows ignore how glass bends it.
 
-local gltf = require("@jess/gltf")
 local shader = require("@jess/shader")
 
 type Value = shader.Value
 
-return function(surface: gltf.Surface, frontFacing: Value): Value
+return function(surface: any, frontFacing: Value): Value
 	local throughGlass = shader.vec3(0)
 	if surface.transmission then
 		throughGlass = require("@jess/brdf/transmission").passing(surface)
 		-- A solid body absorbs all that it should where the light enters it.
-		if surface.thickness and surface.thickness > 0 and not frontFacing then
+		if (surface.thickness or 0) > 0 and not frontFacing then
 			throughGlass = shader.vec3(surface.transmission * (1 - surface.metallic))
 		end
 	end

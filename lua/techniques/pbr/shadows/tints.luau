@@ -18,7 +18,7 @@ type Value = shader.Value
 export type Passes = {
 	--- Draws a rough depth of these surfaces from the camera, so that the maps can be fitted to them too.
 	drawDepth: () -> render.Target,
-	draw: (maps: drawMaps.Maps) -> filter.Tints,
+	draw: (maps: drawMaps.Maps) -> filter.Tint,
 }
 
 -- A surface that passes less than this is solid, and one that stops less is not there.
@@ -28,10 +28,10 @@ local NOTHING = 60000
 local MULTIPLY_AND_KEEP_NEAREST: render.Blend =
 	{ source = "zero", destination = "source", alpha = { operation = "min" } }
 
--- How far a point lies beyond a cascade's middle, in radii. Unlike its depth, that is precise enough in a half float.
-local function placeOf(cascade: fit.Cascade, position: Value): Value
-	local radii = shader.dot(cascade.center - position, cascade.toSun) / cascade.radius
-	return shader.clamp(radii, -NOTHING / 2, NOTHING / 2)
+-- How far a point in the sun's space lies beyond a cascade's centre, in radii. Its depth would be too coarse as a half
+-- float.
+local function placeOf(cascade: fit.Cascade, point: Value): Value
+	return shader.clamp((cascade.center.z - point.z) / cascade.radius, -NOTHING / 2, NOTHING / 2)
 end
 
 -- The `draw` of each mesh pass that it takes to reach all such surfaces.
@@ -62,7 +62,7 @@ return function(graph: render.Graph, readSurface: drawMaps.ReadSurface?, blendsA
 		return depth
 	end
 
-	local function draw(maps: drawMaps.Maps): filter.Tints
+	local function draw(maps: drawMaps.Maps): filter.Tint
 		local side = maps.size // 2
 		local tints =
 			graph:target("tints", { size = { side, side }, layers = maps.depth.layers, clear = { 1, 1, 1, NOTHING } })
@@ -79,7 +79,8 @@ return function(graph: render.Graph, readSurface: drawMaps.ReadSurface?, blendsA
 			if isHidden or shader.all(color:le(FAINT)) or shader.all(color:ge(1 - FAINT)) then
 				shader.discard()
 			end
-			return shader.vec4(color, placeOf(maps.cascades:load(maps.layer), pixel.position))
+			local cascade = maps.cascades:load(maps.layer)
+			return shader.vec4(color, placeOf(cascade, pixel.position * cascade.axes))
 		end
 		for _, caster in casters(blendsAll) do
 			maps.drawEach(`{caster.name}Solid`, keepSolid, function(layer)
@@ -91,8 +92,8 @@ return function(graph: render.Graph, readSurface: drawMaps.ReadSurface?, blendsA
 		end
 
 		-- These texels are wider than the shadow map's, so a surface must be lifted further not to tint itself.
-		local function locate(cascade: fit.Cascade, position: Value, normal: Value): Value
-			return placeOf(cascade, position) - 4 / side / shader.max(shader.dot(normal, cascade.toSun), 0.05)
+		local function locate(cascade: fit.Cascade, point: Value, normal: Value): Value
+			return placeOf(cascade, point) - 4 / side / shader.max(normal.z, 0.05)
 		end
 		local function sample(layer: Value, uv: Value, place: Value): Value
 			local isBeyond = shader.any(tints:gather(uv, { layer = layer, channel = 3 }):lt(place))

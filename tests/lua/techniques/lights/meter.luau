@@ -44,7 +44,7 @@ return function(quality, hooks)
 				end
 				if lights then
 					lights.each(pixel.position, pixel.normal, shadows, function(toLight, illuminance)
-						sum += illuminance * shader.saturate(shader.dot(toLight, pixel.normal))
+						sum += illuminance * shader.abs(shader.dot(toLight, pixel.normal))
 					end)
 				end
 				return shader.vec4(sum, 1)
