@@ -132,6 +132,20 @@ fn the_near_plane_stays_short_of_what_is_seen_and_ignores_the_rest() {
 }
 
 #[test]
+fn the_near_plane_does_not_cut_what_a_technique_draws_by_itself() {
+    let sprite = r#"graph:draw("sprite", { vertices = 3, color = truth, depth = depth, vertex = function()
+        local corner = shader.array({ shader.vec2(-1), shader.vec2(3, -1), shader.vec2(-1, 3) })[shader.vertexIndex]
+        return shader.viewProjection * shader.vec4(shader.cameraPosition + shader.vec3(corner * 0.01, -0.02), 1)
+    end, fragment = function() return shader.vec4(1 / shader.fragCoord.w) end })
+    graph:fullscreen"#;
+    let Some(mut host) = host(&DISTANCES.replace("graph:fullscreen", sprite)) else { return };
+    let lens = perspective(json!({ "yfov": 0.8, "znear": 0.001 }));
+    let [_, distance, ..] =
+        middle(&draw(&mut host, with_camera(scene(json!([ground(5000.0)])), [0.0, 2.0, 0.0], lens)));
+    assert!((distance - 0.02).abs() < 1e-3, "{distance}");
+}
+
+#[test]
 fn planes_that_suit_the_scene_or_cut_it_are_kept() {
     let Some(mut host) = host(DISTANCES) else { return };
     let walls = scene(json!([wall([0.0, 0.0, 0.0], 1.0), wall([0.0, 0.0, 2.9], 1.0)]));

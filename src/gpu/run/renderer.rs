@@ -204,7 +204,7 @@ impl Renderer {
         let view = frame
             .view
             .unwrap_or_else(|| OrbitCamera::framing(bounds).view(frame.size[0] as f32 / frame.size[1] as f32, bounds));
-        let view = frame.least_near.map_or(view, |least| self.scene.fit_planes(view, least));
+        let view = frame.least_near.map_or(view, |least| self.scene.fit_planes(view, least, running.prepared.plan()));
         self.clock.see(SeenInput::new(&self.input_use, &frame.input, frame.mouse));
         let mut semantics = Semantics {
             frame,
