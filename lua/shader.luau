@@ -464,6 +464,59 @@ export type Module = {
 	--- The dot product of two results of `pack4xU8`.
 	dot4U8Packed: Binary,
 
+	-- Subgroups, which need the feature `subgroups`
+
+	--- The sum over the subgroup.
+	subgroupAdd: Unary,
+	--- The product over the subgroup.
+	subgroupMul: Unary,
+	--- The least in the subgroup.
+	subgroupMin: Unary,
+	--- The greatest in the subgroup.
+	subgroupMax: Unary,
+	--- The bits set in every thread of the subgroup.
+	subgroupAnd: Unary,
+	--- The bits set in any thread of the subgroup.
+	subgroupOr: Unary,
+	--- The bits set in an odd number of the subgroup's threads.
+	subgroupXor: Unary,
+	--- The sum over this thread and those before it.
+	subgroupInclusiveAdd: Unary,
+	--- The product over this thread and those before it.
+	subgroupInclusiveMul: Unary,
+	--- The sum over the threads before this one.
+	subgroupExclusiveAdd: Unary,
+	--- The product over the threads before this one.
+	subgroupExclusiveMul: Unary,
+	--- Whether a Bool is true in every thread of the subgroup.
+	subgroupAll: Unary,
+	--- Whether a Bool is true in any thread of the subgroup.
+	subgroupAny: Unary,
+	--- A Vec4u with a bit set for each thread in which a Bool is true, from the lowest bit of `x`.
+	subgroupBallot: Unary,
+	--- True in the subgroup's first thread alone.
+	subgroupElect: () -> Value,
+	--- The value in one thread, whose `subgroupInvocationId` is a constant.
+	subgroupBroadcast: (x: Operand, lane: Operand) -> Value,
+	--- The value in the subgroup's first thread.
+	subgroupBroadcastFirst: Unary,
+	--- The value in the thread with this `subgroupInvocationId`, which each thread may choose for itself.
+	subgroupShuffle: (x: Operand, lane: Operand) -> Value,
+	--- The value in the thread that is `distance` before this one.
+	subgroupShuffleUp: (x: Operand, distance: Operand) -> Value,
+	--- The value in the thread that is `distance` after this one.
+	subgroupShuffleDown: (x: Operand, distance: Operand) -> Value,
+	--- The value in the thread whose `subgroupInvocationId` differs from this one's in the bits of `mask`.
+	subgroupShuffleXor: (x: Operand, mask: Operand) -> Value,
+	--- The value in one thread of this quad. `lane` is a constant from 0 to 3.
+	quadBroadcast: (x: Operand, lane: Operand) -> Value,
+	--- The value in the other thread of this quad's row.
+	quadSwapX: Unary,
+	--- The value in the other thread of this quad's column.
+	quadSwapY: Unary,
+	--- The value in the opposite corner of this quad.
+	quadSwapDiagonal: Unary,
+
 	-- Semantics
 
 	--- Mat4f. Model space to world space. Outside mesh passes it is the identity.
@@ -534,6 +587,14 @@ export type Module = {
 	workgroupId: Value,
 	--- Bool. Whether the thread lies within `threadCount`, in the compute stage.
 	inBounds: Value,
+	--- UInt. How many threads a subgroup has, from 4 to 128. It and the next three need the feature `subgroups`.
+	subgroupSize: Value,
+	--- UInt. The thread within its subgroup, in the compute and fragment stages.
+	subgroupInvocationId: Value,
+	--- UInt. The subgroup within its workgroup, in the compute stage.
+	subgroupId: Value,
+	--- UInt. How many subgroups the workgroup has, in the compute stage.
+	numSubgroups: Value,
 	--- The target named `sceneColor`.
 	sceneColor: Texture,
 	--- The target named `depth`.

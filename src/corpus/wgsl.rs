@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::runner::Runner;
 use crate::inspect::write_atomically;
 use crate::load::Loaded;
+use crate::shader::wgsl::WgslModule;
 use crate::source::{Diagnostic, Diagnostics};
 
 pub(super) fn validate(loaded: &Loaded) -> Result<(), Diagnostics> {
-    let rejections: Diagnostics = modules(loaded).iter().filter_map(|(text, pass)| rejection(pass, text)).collect();
+    let rejections: Diagnostics =
+        modules(loaded).values().filter_map(|(pass, module)| rejection(pass, &module.naga_source())).collect();
     if rejections.is_empty() { Ok(()) } else { Err(rejections) }
 }
 
@@ -25,14 +28,14 @@ pub(super) fn keep(runner: &Runner, loaded: &Loaded) -> Result<(), Diagnostic> {
     })
 }
 
-/// Each distinct WGSL text, from before and after optimisation, with the name of one pass that has it.
-fn modules(loaded: &Loaded) -> BTreeMap<String, &str> {
+/// Each distinct WGSL text, from before and after optimisation, with the name and module of one pass that has it.
+fn modules(loaded: &Loaded) -> BTreeMap<String, (&str, Arc<WgslModule>)> {
     let declared = loaded.compiled().into_iter().flat_map(|compiled| {
         let live = compiled.passes.iter().filter(|pass| !pass.culled);
-        live.filter_map(|pass| Some((compiled.module(&pass.name)?.source.clone(), &*pass.name)))
+        live.filter_map(|pass| Some((&*pass.name, compiled.module(&pass.name)?)))
     });
-    let running = loaded.plan().passes.iter().map(|pass| (pass.shader.module.source.clone(), &*pass.name));
-    declared.chain(running).collect()
+    let running = loaded.plan().passes.iter().map(|pass| (&*pass.name, pass.shader.module.clone()));
+    declared.chain(running).map(|(pass, module)| (module.source.clone(), (pass, module))).collect()
 }
 
 fn rejection(pass: &str, text: &str) -> Option<Diagnostic> {

@@ -290,14 +290,23 @@ impl Program {
             ExpressionKind::When | ExpressionKind::Loop if self.visible().len() == MAX_DEPTH + 1 => {
                 ValidationErrorKind::TooDeep
             }
-            _ if self.open.is_empty()
-                && (matches!(expression.kind, ExpressionKind::Variable) || self.is_statement(expression)) =>
-            {
+            _ if self.open.is_empty() && self.needs_body(expression) => {
                 ValidationErrorKind::OutsideStage { what: what() }
             }
             _ => return Ok(()),
         };
         Err((fault, None))
+    }
+
+    /// Whether it matters where a node runs. One that is made outside any stage runs wherever it is read.
+    fn needs_body(&self, expression: &Expression) -> bool {
+        let is_subgroup = |id: ExpressionId| matches!(self[id].kind, ExpressionKind::Subgroup(_));
+        match expression.kind {
+            ExpressionKind::Variable | ExpressionKind::Subgroup(_) => true,
+            _ if self.is_statement(expression) => true,
+            ExpressionKind::Call => self.reach(expression.operands.first().copied(), true).into_iter().any(is_subgroup),
+            _ => false,
+        }
     }
 
     pub(crate) fn check_visible(&self, id: ExpressionId) -> Result<(), (ValidationErrorKind, Option<SourceOrigin>)> {

@@ -80,6 +80,10 @@ pub enum ValidationErrorKind {
     VaryingSample,
     /// A barrier is under a condition that varies by thread.
     VaryingBarrier,
+    /// A subgroup operation is under a condition that varies within a subgroup.
+    VaryingSubgroup { what: String },
+    /// The distance or mask of a shuffle varies within a subgroup.
+    VaryingShuffle { what: String },
     /// A texture is both stored to and accessed in a way that storage textures cannot be.
     StoredAndSampled { name: String },
 }
@@ -108,7 +112,11 @@ impl ValidationErrorKind {
             | Self::OutputType { .. }
             | Self::EmptyWorkgroup => Code::ShaderInterface,
             Self::TooDeep => Code::SizeLimit,
-            Self::VaryingDerivative { .. } | Self::VaryingSample | Self::VaryingBarrier => Code::ShaderUniformity,
+            Self::VaryingDerivative { .. }
+            | Self::VaryingSample
+            | Self::VaryingBarrier
+            | Self::VaryingSubgroup { .. }
+            | Self::VaryingShuffle { .. } => Code::ShaderUniformity,
             Self::StoredAndSampled { .. } => Code::Access,
         }
     }
@@ -117,7 +125,10 @@ impl ValidationErrorKind {
         match self {
             Self::DuplicateName { .. } => "first declared here",
             Self::Escaped => "the value is made here",
-            Self::VaryingDerivative { .. } | Self::VaryingSample | Self::VaryingBarrier => "this is what varies",
+            Self::VaryingDerivative { .. }
+            | Self::VaryingSample
+            | Self::VaryingBarrier
+            | Self::VaryingSubgroup { .. } => "this is what varies",
             _ => "stored to here",
         }
     }
@@ -211,6 +222,13 @@ impl fmt::Display for ValidationErrorKind {
             Self::VaryingBarrier => f.write_str(
                 "barrier is under a condition that varies by thread: move it out, so that the whole workgroup reaches it",
             ),
+            Self::VaryingSubgroup { what } => write!(
+                f,
+                "{what} is under a condition that varies within a subgroup: move it out, and choose its argument by that condition instead"
+            ),
+            Self::VaryingShuffle { what } => {
+                write!(f, "the second argument of {what} varies within a subgroup: use subgroupShuffle")
+            }
             Self::StoredAndSampled { name } => write!(
                 f,
                 "texture \"{name}\" is stored to, so it can only be loaded, with no level: read a copy through previous() or after(pass)"

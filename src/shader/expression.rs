@@ -1,6 +1,8 @@
 use std::fmt;
 
-use super::{Check, Constant, DeclarationId, Few, Operation, Semantic, TextureArgument, TextureOperation, Type};
+use super::{
+    Check, Constant, DeclarationId, Few, Operation, Semantic, Subgroup, TextureArgument, TextureOperation, Type,
+};
 
 /// Names a node of one program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,6 +88,8 @@ pub enum ExpressionKind {
     WriteDepth,
     /// Waits for the whole workgroup, whose stores are then visible to each other.
     Barrier,
+    /// Shares values between the threads of a subgroup (a value; for some, an integer).
+    Subgroup(Subgroup),
     /// What only tests and the probe run.
     #[doc(hidden)]
     Check(Check),
@@ -221,6 +225,7 @@ impl ExpressionKind {
         let word = match self {
             Self::Apply(operation) => operation.name(),
             Self::Texture(operation, _) => operation.name(),
+            Self::Subgroup(operation) => operation.name(),
             Self::Construct(Type::Array { .. }) => "array",
             Self::Construct(ty) => return ty.constructor(),
             Self::Atomic(atomic, _) => return atomic.to_string(),

@@ -118,6 +118,14 @@ semantics! {
     WorkgroupId = "workgroupId", Type::VEC3U, Builtin;
     /// Whether the thread lies within `threadCount`, in the compute stage.
     InBounds = "inBounds", Type::BOOL, Builtin;
+    /// How many threads a subgroup has. It and the next three need the feature `subgroups`.
+    SubgroupSize = "subgroupSize", Type::UINT, Builtin;
+    /// The thread within its subgroup, in the compute and fragment stages.
+    SubgroupInvocationId = "subgroupInvocationId", Type::UINT, Builtin;
+    /// The subgroup within its workgroup, in the compute stage.
+    SubgroupId = "subgroupId", Type::UINT, Builtin;
+    /// How many subgroups the workgroup has, in the compute stage.
+    NumSubgroups = "numSubgroups", Type::UINT, Builtin;
     /// The target named `sceneColor`.
     SceneColor = "sceneColor", Type::TEXTURE_2D, PassInput;
     /// The target named `depth`.

@@ -46,6 +46,9 @@ pub(super) fn infer(
             ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count,
             _,
         ) => memory(program, kind, operands, &types).map_err(invalid)?,
+        (ExpressionKind::Subgroup(operation), _) => {
+            operation.infer(&types, operands.get(1).and_then(|&lane| program.known(lane))).map_err(invalid)?
+        }
         (ExpressionKind::Get | ExpressionKind::Set, _) => {
             return variable(program, kind, operands, &types).map(|ty| Some((ty, None)));
         }

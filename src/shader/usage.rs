@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::wgsl::Stages;
-use super::{DeclarationId, ExpressionId, ExpressionKind, Program, Semantic, Stage, TextureOperation};
+use super::{DeclarationId, ExpressionId, ExpressionKind, Feature, Program, Semantic, Stage, TextureOperation};
 
 /// What a node with no operands takes from outside the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,9 @@ pub(crate) struct Usage {
     pub discards: bool,
     pub writes_depth: bool,
     pub has_barrier: bool,
+    pub has_subgroup_operation: bool,
+    /// The optional features that it needs, each with the first node that does.
+    pub features: BTreeMap<Feature, ExpressionId>,
 }
 
 impl Stages {
@@ -147,6 +150,14 @@ impl Usage {
         self.discards |= matches!(expression.kind, ExpressionKind::Discard);
         self.writes_depth |= matches!(expression.kind, ExpressionKind::WriteDepth);
         self.has_barrier |= matches!(expression.kind, ExpressionKind::Barrier);
+        self.has_subgroup_operation |= matches!(expression.kind, ExpressionKind::Subgroup(_));
+        for feature in program.features_of(id) {
+            // A bare number has no origin, so a later node is the better one to point at.
+            let first = self.features.entry(feature).or_insert(id);
+            if program.origin(*first).is_none() {
+                *first = id;
+            }
+        }
         if !matches!(
             expression.kind,
             ExpressionKind::Texture(..)

@@ -6,6 +6,7 @@ mod batching;
 mod caching;
 mod drivers;
 mod failures;
+mod features;
 mod imports;
 mod lasting;
 mod once;

@@ -88,13 +88,13 @@ fn a_wrong_question_is_a_located_error() {
 #[test]
 fn a_feature_that_no_script_can_use_is_false_everywhere_and_never_offered() {
     let mut request = request(&[]);
-    request.capabilities.features.extend(["subgroups", "timestamp-query", "clear-texture"].map(String::from));
-    let run = ask("print(graph:supports('subgroups'), graph:supports('timestamp-query'))", &request);
+    request.capabilities.features.extend(["clip-distances", "timestamp-query", "clear-texture"].map(String::from));
+    let run = ask("print(graph:supports('clip-distances'), graph:supports('timestamp-query'))", &request);
     assert_eq!(run.questions.len(), 1);
     let warning = run.diagnostics.to_string();
     assert!(warning.contains("so this is false on every device"), "{warning}");
     let offered = run.diagnostics[0].help.as_deref().unwrap();
-    assert!(offered.contains("primitive-index") && !offered.contains("shader-f16"), "{offered}");
+    assert!(offered.contains("primitive-index") && !offered.contains("clip-distances"), "{offered}");
     assert_eq!(run.printed, ["false\ttrue"]);
     assert!(ask("graph:supports('clear-texture')", &request).diagnostics.has_errors());
 }

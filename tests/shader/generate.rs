@@ -8,8 +8,8 @@ use fastrand::Rng;
 use jess::shader::ExpressionKind as Kind;
 use jess::shader::{
     Atomic, Compare, Constant, Declaration, DeclarationKind, Dimension, Element, Expression, ExpressionId, Function,
-    Operation, Program, SampleKind, Sampler, Scalar, Semantic, Stage, TextureArgument, TextureOperation, TextureType,
-    Type,
+    Operation, Program, SampleKind, Sampler, Scalar, Semantic, Stage, Subgroup, TextureArgument, TextureOperation,
+    TextureType, Type,
 };
 
 use super::Build;
@@ -248,7 +248,7 @@ impl Generator {
 
     fn statement(&mut self) {
         let may_nest = self.depth < 3;
-        match self.rng.u8(..if self.runnable { 18 } else { 28 }) {
+        match self.rng.u8(..if self.runnable { 18 } else { 29 }) {
             0 | 1 => self.reshape(),
             2 => {
                 let ty = self.ty();
@@ -278,7 +278,22 @@ impl Generator {
                     self.keep(input);
                 }
             },
+            28 if self.stage != Stage::Vertex => self.subgroup(),
             _ => self.operation(),
+        }
+    }
+
+    /// Tries operands at random until they are well typed.
+    fn subgroup(&mut self) {
+        let operation = *self.rng.choice(Subgroup::ALL).unwrap();
+        for _ in 0..100 {
+            let (ty, lane) = (self.ty(), Type::Scalar(SCALARS[self.rng.usize(1..3)]));
+            let operands = [self.value(ty), self.value(lane)];
+            let result = self.push(Kind::Subgroup(operation), &operands[..1 + usize::from(operation.takes_lane())]);
+            if self.p.ty(result).is_some() {
+                self.observe(result);
+                return self.keep(result);
+            }
         }
     }
 

@@ -7,12 +7,14 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{ShaderStage, TypeInner};
 
 pub fn check(module: &WgslModule) {
-    let source = &module.source;
-    keep_for_tint(source);
+    let source = &*module.naga_source();
+    keep_for_tint(&module.source);
     let parsed = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
-    let capabilities =
-        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | Capabilities::PRIMITIVE_INDEX;
+    let capabilities = Capabilities::default()
+        | Capabilities::SHADER_FLOAT16_IN_FLOAT32
+        | Capabilities::PRIMITIVE_INDEX
+        | Capabilities::SUBGROUP;
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(&parsed)
         .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));

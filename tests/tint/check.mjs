@@ -5,7 +5,8 @@ import { create } from "webgpu";
 
 const gpu = create(["backend=null"]);
 const adapter = await gpu.requestAdapter();
-const device = await adapter.requestDevice({ requiredFeatures: ["texture-formats-tier2", "primitive-index"] });
+const requiredFeatures = ["texture-formats-tier2", "primitive-index", "subgroups", "shader-f16"];
+const device = await adapter.requestDevice({ requiredFeatures });
 
 async function errorsIn(code) {
   device.pushErrorScope("validation");

@@ -15,6 +15,7 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::MULTI_DRAW_INDIRECT_COUNT)
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::PRIMITIVE_INDEX)
+    .union(Features::SUBGROUP)
     .union(Features::CLEAR_TEXTURE)
     .union(Features::SHADER_EARLY_DEPTH_TEST)
     // Assertions, coverage and the watch on lavapipe's loops report through a buffer, from the vertex stage too.

@@ -8,7 +8,10 @@ use crate::render::TargetFormat;
 
 pub(crate) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
     let limits = device.limits();
-    let name = |(name, _): (&str, Features)| name.to_lowercase().replace('_', "-");
+    let name = |(name, feature): (&str, Features)| match feature {
+        Features::SUBGROUP => "subgroups".to_owned(),
+        _ => name.to_lowercase().replace('_', "-"),
+    };
     Capabilities {
         features: device.features().iter_names().map(name).collect(),
         formats: TargetFormat::ALL.iter().map(|&format| (format, support(adapter, device, format))).collect(),

@@ -88,9 +88,9 @@ impl Amendments {
     /// The module as this device should compile it.
     pub fn apply(self, module: &WgslModule) -> Result<wgpu::ShaderSource<'_>, Diagnostic> {
         if self == Self::default() {
-            return Ok(wgpu::ShaderSource::Wgsl(Cow::Borrowed(&module.source)));
+            return Ok(wgpu::ShaderSource::Wgsl(module.naga_source()));
         }
-        let mut text = module.source.clone() + LOOPS_TURN;
+        let mut text = module.naga_source().into_owned() + LOOPS_TURN;
         if self.shares_material {
             text = share_material(&text, module);
         }

@@ -8,8 +8,9 @@ use super::nameless::nameless;
 use super::{RasterKey, StreamKey, layout};
 use crate::gpu::device::{Device, lock, unique};
 use crate::plan::{Plan, PlanPass, Shader};
+use crate::shader::Feature;
 use crate::shader::wgsl::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 
 /// How many programs stay cached after the last plan that used them is dropped.
 const IDLE_PROGRAMS: usize = 64;
@@ -61,6 +62,7 @@ impl ProgramCache {
         pass: &PlanPass,
         shader: &Shader,
     ) -> Result<Arc<Program>, Diagnostic> {
+        check_features(device, pass, &shader.module)?;
         let amendments = Amendments::new(device, pass, shader);
         let entries = layout::entries(plan, shader, amendments)?;
         let module = &shader.module;
@@ -90,6 +92,17 @@ impl ProgramCache {
             cache.retain(|_, cached| !is_idle(cached) || cached.last_use > newest_dropped);
         }
     }
+}
+
+/// A plan from a built file may have been made for a better device than this one.
+fn check_features(device: &Device, pass: &PlanPass, module: &WgslModule) -> Result<(), Diagnostic> {
+    let Some(missing) = module.features().map(Feature::name).find(|&name| !device.capabilities.features.contains(name))
+    else {
+        return Ok(());
+    };
+    let message = format!("pass \"{}\" needs the feature \"{missing}\", which this device does not have", pass.name);
+    let help = "ask graph:supports in the script: `jess build` then makes a file that is right for either answer";
+    Err(Diagnostic::error(Code::DeviceLimit, message).at(pass.origin.clone()).with_help(help))
 }
 
 impl Program {

@@ -19,6 +19,7 @@ const FEATURES: &[&str] = &[
     "polygon-mode-line",
     "primitive-index",
     "rg11b10ufloat-renderable",
+    "subgroups",
     "vertex-writable-storage",
 ];
 
@@ -33,7 +34,6 @@ const UNUSABLE_FEATURES: &[&str] = &[
     "depth32float-stencil8",
     "dual-source-blending",
     "shader-f16",
-    "subgroups",
     "texture-component-swizzle",
     "texture-compression-astc",
     "texture-compression-astc-sliced-3d",

@@ -21,6 +21,7 @@ mod node;
 mod operators;
 mod scene;
 mod stages;
+mod subgroup;
 mod texture;
 mod value;
 
@@ -49,6 +50,7 @@ pub(crate) fn module(lua: &Lua, raw_pcall: Function) -> Result<Table> {
     lines::install(lua)?;
     let exports = Exports::new(lua)?;
     functions::export(&exports)?;
+    subgroup::export(&exports)?;
     declare::export(&exports)?;
     access::export(&exports)?;
     control::export(&exports)?;

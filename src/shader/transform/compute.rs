@@ -15,10 +15,11 @@ pub(crate) struct Texel<F> {
 }
 
 impl Program {
-    /// Whether a node reads the pixels around its own, for a derivative or to choose a mip.
+    /// Whether a node reads the pixels around its own, for a derivative, to choose a mip, or within its subgroup.
     pub(super) fn needs_neighbors(&self, id: ExpressionId) -> bool {
         match &self[id].kind {
             ExpressionKind::Apply(operation) => operation.is_derivative(),
+            ExpressionKind::Subgroup(_) => true,
             ExpressionKind::Texture(operation, arguments) if operation.needs_derivatives(arguments) => {
                 let kind = |position: usize| self.declared(self[id].operands[position]).map(|declared| &declared.kind);
                 !matches!(kind(0), Some(DeclarationKind::Texture { mipmapped: false, .. }))
@@ -43,7 +44,7 @@ impl Program {
                     | Builtin(Semantic::FrontFacing | Semantic::PrimitiveIndex | Semantic::ThreadCount)
             )
         };
-        if self.live().into_iter().any(|id| is_raster(id) || self.needs_neighbors(id)) {
+        if self.uses_subgroups() || self.live().into_iter().any(|id| is_raster(id) || self.needs_neighbors(id)) {
             return None;
         }
         let mut program = Program::new();

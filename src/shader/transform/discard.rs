@@ -27,7 +27,7 @@ impl Program {
         self.set_fragment(&colors);
     }
 
-    /// Whether a derivative, or a sample that chooses a mip, can run after a discard has.
+    /// Whether a derivative, a subgroup operation or a sample that chooses a mip can run after a discard has.
     pub(crate) fn needs_neighbors_after_discard(&self) -> bool {
         let live = self.live();
         let Some(&discard) = live.iter().find(|&&id| self[id].kind == ExpressionKind::Discard) else { return false };

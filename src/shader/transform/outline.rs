@@ -139,6 +139,11 @@ impl Program {
                 outline.links.push(operands.len() as u32);
                 let linked = operands.iter().copied().map(Some).chain([self.scope(id), predecessors[id.index()]]);
                 outline.links.extend(linked.map(|linked| linked.map_or(NO_LINK, |linked| walk.number(linked))));
+                if let ExpressionKind::Subgroup(operation) = kind
+                    && operation.needs_constant_lane()
+                {
+                    outline.fixed.extend(self.constant(operands[1]));
+                }
                 if *kind == ExpressionKind::Loop && fixed == Fixed::FloatsAndLoopCounts {
                     outline.fixed.extend(self.constant(operands[0]));
                 }

@@ -49,9 +49,20 @@ fn misplaced(program: &Program, usage: &Usage, id: ExpressionId, stage: Stage) -
         | ExpressionKind::Discard
         | ExpressionKind::WriteDepth => (Stage::Fragment, ONLY_FRAGMENT),
         ExpressionKind::Semantic(
-            Semantic::GlobalId | Semantic::LocalId | Semantic::WorkgroupId | Semantic::InBounds,
+            Semantic::GlobalId
+            | Semantic::LocalId
+            | Semantic::WorkgroupId
+            | Semantic::InBounds
+            | Semantic::SubgroupId
+            | Semantic::NumSubgroups,
         )
         | ExpressionKind::Barrier => (Stage::Compute, ONLY_COMPUTE),
+        ExpressionKind::Semantic(Semantic::SubgroupSize | Semantic::SubgroupInvocationId)
+        | ExpressionKind::Subgroup(_)
+            if stage == Stage::Vertex =>
+        {
+            (Stage::Compute, "only the compute and fragment stages have subgroups")
+        }
         ExpressionKind::Apply(operation) if operation.is_derivative() => {
             (Stage::Fragment, "only the fragment stage has derivatives")
         }

@@ -1,9 +1,12 @@
-//! Finds the derivatives and barriers that not every pixel or thread reaches together.
+//! Finds the derivatives, barriers and subgroup operations that not every pixel or thread reaches together.
 //!
 //! Each node stands for its value, and a node that opens a body for whether the body runs. A graph
 //! says what each depends on, and whatever depends on a varying source varies. A variable counts as
 //! one value wherever it is set, and a function as one body whoever calls it, so this refuses a
 //! little more than WGSL does, never less.
+//!
+//! Subgroup operations are the exception. They need only their own subgroup to agree, which a condition such as
+//! `subgroupAny(x)` makes sure of. Not every WGSL compiler sees that, so the lowering turns their check off.
 
 use std::collections::HashSet;
 
@@ -11,11 +14,27 @@ use super::Report;
 use crate::shader::hash::QuickMap;
 use crate::shader::semantic::Supply;
 use crate::shader::usage::Unit;
-use crate::shader::{DeclarationKind, ExpressionId, ExpressionKind, Program, Semantic, Usage, ValidationErrorKind};
+use crate::shader::{
+    DeclarationKind, ExpressionId, ExpressionKind, Program, Semantic, Stage, Usage, ValidationErrorKind,
+};
+
+/// The threads within which a value may be the same.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    /// A workgroup, or all the pixels of a draw.
+    Group,
+    Subgroup,
+}
+
+/// Everything that varies, with what made it do so.
+type Causes = QuickMap<ExpressionId, Option<ExpressionId>>;
 
 /// Returns the samples to take at level 0 instead.
 pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
     let program = report.program;
+    if usage.has_subgroup_operation {
+        check_subgroups(report, usage);
+    }
     let needs_uniform = |id: &&ExpressionId| program.ty(**id).is_some() && needs_uniform_control(&program[**id].kind);
     let nested = |&(_, body): &(ExpressionId, ExpressionId)| program[body].kind != ExpressionKind::Stage;
     let in_unit = |unit: &Unit| {
@@ -26,7 +45,7 @@ pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
     if demands.is_empty() {
         return settled;
     }
-    let causes = Dependencies::of(program, usage).spread();
+    let causes = Dependencies::of(program, usage, Within::Group).spread();
     for (id, body) in demands {
         if !causes.contains_key(&body) || !settled.insert(id) {
             continue;
@@ -37,13 +56,31 @@ pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
             ExpressionKind::Texture(..) => ValidationErrorKind::VaryingSample,
             other => ValidationErrorKind::VaryingDerivative { what: other.name() },
         };
-        // The outermost body that varies is the one whose own condition, count or break does.
-        let opener =
-            std::iter::successors(Some(body), |body| causes[body].filter(|&cause| opens_body(&program[cause].kind)))
-                .last();
-        report.node(id, kind, opener);
+        report.node(id, kind, outermost_varying(program, &causes, body));
     }
     settled
+}
+
+fn check_subgroups(report: &mut Report, usage: &Usage) {
+    let program = report.program;
+    let causes = Dependencies::of(program, usage, Within::Subgroup).spread();
+    for unit in &usage.units {
+        for &id in unit.nodes.iter().filter(|&&id| program.ty(id).is_some()) {
+            let ExpressionKind::Subgroup(operation) = program[id].kind else { continue };
+            let (body, what) = (body_of(program, unit, id), operation.name().to_owned());
+            if causes.contains_key(&body) {
+                let opener = outermost_varying(program, &causes, body);
+                report.node(id, ValidationErrorKind::VaryingSubgroup { what }, opener);
+            } else if operation.needs_uniform_lane() && causes.contains_key(&program[id].operands[1]) {
+                report.node(id, ValidationErrorKind::VaryingShuffle { what }, None);
+            }
+        }
+    }
+}
+
+/// The outermost body that varies is the one whose own condition, count or break does.
+fn outermost_varying(program: &Program, causes: &Causes, body: ExpressionId) -> Option<ExpressionId> {
+    std::iter::successors(Some(body), |body| causes[body].filter(|&cause| opens_body(&program[cause].kind))).last()
 }
 
 fn needs_uniform_control(kind: &ExpressionKind) -> bool {
@@ -81,12 +118,16 @@ struct Dependencies {
 }
 
 impl Dependencies {
-    fn of(program: &Program, usage: &Usage) -> Self {
+    fn of(program: &Program, usage: &Usage, within: Within) -> Self {
         let mut graph = Self::default();
         for unit in &usage.units {
             for &id in unit.nodes.iter().filter(|&&id| program.ty(id).is_some()) {
                 graph.add(program, id, body_of(program, unit, id));
-                if varies(program, usage, unit, id) {
+                let varies = match within {
+                    Within::Group => varies(program, usage, unit, id),
+                    Within::Subgroup => varies_within_subgroup(program, usage, unit, id),
+                };
+                if varies {
                     graph.sources.push(id);
                 }
             }
@@ -124,13 +165,13 @@ impl Dependencies {
             ExpressionKind::Result(position) => {
                 self.depend(id, [program.finished(program[operands[0]].operands[0]).0[position]])
             }
-            ExpressionKind::Finish { .. } => {}
+            // Whether the result of a subgroup operation varies does not depend on its operands.
+            ExpressionKind::Finish { .. } | ExpressionKind::Subgroup(_) => {}
             _ => self.depend(id, operands.iter().copied()),
         }
     }
 
-    /// Everything that varies, with what made it do so.
-    fn spread(mut self) -> QuickMap<ExpressionId, Option<ExpressionId>> {
+    fn spread(mut self) -> Causes {
         let mut causes: QuickMap<_, _> = self.sources.iter().map(|&source| (source, None)).collect();
         while let Some(cause) = self.sources.pop() {
             for dependent in self.dependents.remove(&cause).unwrap_or_default() {
@@ -151,6 +192,8 @@ fn varies(program: &Program, usage: &Usage, unit: &Unit, id: ExpressionId) -> bo
     match &program[id].kind {
         // A function gets it through a private variable, which WGSL takes to vary.
         ExpressionKind::Semantic(Semantic::WorkgroupId) => unit.stage.is_none(),
+        ExpressionKind::Semantic(Semantic::SubgroupSize | Semantic::NumSubgroups) => unit.stage != Some(Stage::Compute),
+        ExpressionKind::Subgroup(_) => true,
         ExpressionKind::Semantic(semantic) => matches!(semantic.supply(), Supply::Builtin | Supply::Object),
         ExpressionKind::Declared(declaration) => {
             matches!(program[*declaration].kind, DeclarationKind::VertexInput(_) | DeclarationKind::Varying(_))
@@ -162,5 +205,17 @@ fn varies(program: &Program, usage: &Usage, unit: &Unit, id: ExpressionId) -> bo
             !matches!(program[id].kind, ExpressionKind::Texture(crate::shader::TextureOperation::Size, _))
         }
         kind => needs_uniform_control(kind),
+    }
+}
+
+/// The same, among the threads of one subgroup.
+fn varies_within_subgroup(program: &Program, usage: &Usage, unit: &Unit, id: ExpressionId) -> bool {
+    use Semantic::{NumSubgroups, SubgroupId, SubgroupSize, WorkgroupId};
+    match &program[id].kind {
+        ExpressionKind::Semantic(WorkgroupId | SubgroupId | SubgroupSize | NumSubgroups) => false,
+        ExpressionKind::Subgroup(operation) => !operation.is_uniform(),
+        // One draw may cover many materials, and one subgroup many triangles.
+        ExpressionKind::Declared(declaration) if program[*declaration].per_draw => true,
+        _ => varies(program, usage, unit, id),
     }
 }

@@ -1,9 +1,10 @@
-//! Writes accesses to textures, buffers and workgroup memory.
+//! Writes accesses to textures, buffers, workgroup memory and the values of other threads.
 
 use super::body::Writer;
 use super::{BindingKind, text};
 use crate::shader::{
-    Atomic, DeclarationKind, ExpressionId, ExpressionKind, SampleKind, Scalar, TextureArgument, TextureOperation, Type,
+    Atomic, DeclarationKind, ExpressionId, ExpressionKind, SampleKind, Scalar, Subgroup, TextureArgument,
+    TextureOperation, Type,
 };
 
 impl Writer<'_> {
@@ -165,6 +166,21 @@ impl Writer<'_> {
         let barriers =
             [(buffers, "storageBarrier(); "), (textures, "textureBarrier(); "), (true, "workgroupBarrier();")];
         barriers.into_iter().filter_map(|(needed, text)| needed.then_some(text)).collect()
+    }
+
+    pub(super) fn subgroup(&self, operation: Subgroup, operands: &[ExpressionId]) -> String {
+        let (name, value) = (operation.name(), self.value(operands[0]));
+        // naga takes only a UInt as the lane, and for a broadcast only a literal.
+        let lane = |&lane: &ExpressionId| match self.program.constant(lane) {
+            Some(lane) => format!("{lane}u"),
+            None => self.converted(lane, Scalar::UInt),
+        };
+        match operands.get(1).map(lane) {
+            Some(lane) => format!("{name}({value}, {lane})"),
+            // naga has no `subgroupElect`.
+            None if operation == Subgroup::Elect => format!("{value} == subgroupBroadcastFirst({value})"),
+            None => format!("{name}({value})"),
+        }
     }
 
     fn converted(&self, id: ExpressionId, to: Scalar) -> String {

@@ -231,6 +231,7 @@ impl<'a> Writer<'a> {
                 return self.value(operands[0]).to_owned()
                     + &if several { format!(".r{position}") } else { String::new() };
             }
+            ExpressionKind::Subgroup(operation) => self.subgroup(*operation, operands),
             ExpressionKind::Texture(operation, arguments) => return self.texture(id, *operation, arguments),
             ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count => {
                 return self.memory(id);

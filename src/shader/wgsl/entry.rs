@@ -8,18 +8,24 @@ use crate::shader::usage::Unit;
 use crate::shader::{DeclarationKind, Leaf, Scalar, Semantic, Stage, Type, ValidProgram};
 
 /// The builtins that an entry point takes beside its `input`, each named as its semantic is.
-const BUILTINS: [(Stage, Semantic, &str); 7] = [
+const BUILTINS: [(Stage, Semantic, &str); 13] = [
     (Stage::Vertex, Semantic::VertexIndex, "vertex_index"),
     (Stage::Vertex, Semantic::InstanceIndex, "instance_index"),
     (Stage::Fragment, Semantic::FrontFacing, "front_facing"),
     (Stage::Fragment, Semantic::PrimitiveIndex, "primitive_index"),
+    (Stage::Fragment, Semantic::SubgroupSize, "subgroup_size"),
+    (Stage::Fragment, Semantic::SubgroupInvocationId, "subgroup_invocation_id"),
     (Stage::Compute, Semantic::GlobalId, "global_invocation_id"),
     (Stage::Compute, Semantic::LocalId, "local_invocation_id"),
     (Stage::Compute, Semantic::WorkgroupId, "workgroup_id"),
+    (Stage::Compute, Semantic::SubgroupSize, "subgroup_size"),
+    (Stage::Compute, Semantic::SubgroupInvocationId, "subgroup_invocation_id"),
+    (Stage::Compute, Semantic::SubgroupId, "subgroup_id"),
+    (Stage::Compute, Semantic::NumSubgroups, "num_subgroups"),
 ];
 
-const FOLDED_PARAMETERS: &str = "@builtin(workgroup_id) folded_id: vec3<u32>, \
-    @builtin(num_workgroups) folded_count: vec3<u32>, @builtin(local_invocation_id) local_id: vec3<u32>";
+/// The builtins that a compute stage works out for itself, if its workgroups are folded or flattened.
+const PLACES: [Semantic; 3] = [Semantic::GlobalId, Semantic::LocalId, Semantic::WorkgroupId];
 
 /// The object's row in the material table, in the vertex stage.
 const MATERIAL_ROW: &str = "objects[input.object].material";
@@ -108,10 +114,12 @@ impl<'a> Interface<'a> {
         self.text.extend((!lines.is_empty()).then(|| structure("FragmentOutput", lines)));
     }
 
-    /// The extensions that the module starts by enabling.
+    /// The extensions that the module starts by enabling. Validation has checked its subgroup operations already.
     pub fn directives(&self) -> Vec<String> {
-        let reads_primitive = self.bindings.access.contains_key(&Leaf::Semantic(Semantic::PrimitiveIndex));
-        Vec::from_iter(reads_primitive.then(|| "enable primitive_index;".into()))
+        let usage = &self.valid.usage;
+        let enabled = usage.features.keys().map(|feature| feature.directive());
+        let unchecked = usage.has_subgroup_operation.then_some("diagnostic(off, subgroup_uniformity);");
+        enabled.chain(unchecked).map(str::to_owned).collect()
     }
 
     /// The text of a stage or function.
@@ -125,13 +133,19 @@ impl<'a> Interface<'a> {
         }
     }
 
-    fn parameters(&self, stage: Stage, input: Option<&str>) -> String {
+    /// The parameters for those of a stage's builtins that it reads, except for the ones that it works out.
+    fn builtins(&self, stage: Stage, worked_out: &[Semantic]) -> Vec<String> {
         let is_read =
             |semantic| semantic == Semantic::GlobalId || self.bindings.access.contains_key(&Leaf::Semantic(semantic));
         let builtins = BUILTINS.into_iter().filter(|builtin| builtin.0 == stage && is_read(builtin.1));
-        let builtins = builtins.map(|(_, semantic, name)| {
+        let builtins = builtins.filter(|builtin| !worked_out.contains(&builtin.1)).map(|(_, semantic, name)| {
             format!("@builtin({name}) {}: {}", text::snake_case(semantic.name()), semantic.ty().wgsl())
         });
+        builtins.collect()
+    }
+
+    fn parameters(&self, stage: Stage, input: Option<&str>) -> String {
+        let builtins = self.builtins(stage, &[]);
         input.map(|ty| format!("input: {ty}")).into_iter().chain(builtins).collect::<Vec<_>>().join(", ")
     }
 
@@ -202,22 +216,45 @@ impl<'a> Interface<'a> {
     }
 
     fn compute(&self, writer: &mut Writer, unit: &Unit) -> String {
-        let [x, y, z] = self.valid.program.stages.workgroup;
-        let (mut first, mut parameters) = (Vec::new(), self.parameters(Stage::Compute, None));
-        if self.folds_workgroups {
-            parameters = FOLDED_PARAMETERS.into();
-            first.extend([
-                "let workgroup_id = vec3<u32>(folded_id.x + folded_id.z * folded_count.x, folded_id.y, 0u);".to_owned(),
-                // The last slice may reach past the workgroups that were asked for.
-                format!("if workgroup_id.x > (semantics.thread_count.x - 1u) / {x}u {{ return; }}"),
-                format!("let global_id = workgroup_id * vec3<u32>({x}u, {y}u, {z}u) + local_id;"),
-            ]);
-        }
+        let (program, usage) = (self.valid.program, &self.valid.usage);
+        let (mut parameters, mut first) = self.place_of_thread();
+        parameters.extend(self.builtins(Stage::Compute, if parameters.is_empty() { &[] } else { &PLACES }));
         first.push("let in_bounds = all(global_id < semantics.thread_count);".to_owned());
-        // A barrier waits for every thread of the workgroup, so none may leave early.
-        first.extend((!self.valid.usage.has_barrier).then(|| "if !in_bounds { return; }".into()));
+        // A barrier or a subgroup operation involves the other threads, so none may leave early.
+        let may_leave = !usage.has_barrier && !usage.has_subgroup_operation;
+        first.extend(may_leave.then(|| "if !in_bounds { return; }".into()));
         let body = writer.body(unit, first, |_| Vec::new());
-        format!("@compute @workgroup_size({x}, {y}, {z})\nfn {COMPUTE_ENTRY}({parameters}) {body}")
+        let [x, y, z] = program.lowered_workgroup();
+        format!("@compute @workgroup_size({x}, {y}, {z})\nfn {COMPUTE_ENTRY}({}) {body}", parameters.join(", "))
+    }
+
+    /// The parameters and the lines that give a thread its [`PLACES`]. There are none where WGSL's own are right.
+    fn place_of_thread(&self) -> (Vec<String>, Vec<String>) {
+        let workgroup @ [x, y, z] = self.valid.program.stages.workgroup;
+        let is_flattened = self.valid.program.lowered_workgroup() != workgroup;
+        let (mut parameters, mut lines) = (Vec::new(), Vec::new());
+        if !self.folds_workgroups && !is_flattened {
+            return (parameters, lines);
+        }
+        if self.folds_workgroups {
+            parameters.push("@builtin(workgroup_id) folded_id: vec3<u32>".into());
+            parameters.push("@builtin(num_workgroups) folded_count: vec3<u32>".into());
+            lines.push(
+                "let workgroup_id = vec3<u32>(folded_id.x + folded_id.z * folded_count.x, folded_id.y, 0u);".into(),
+            );
+            // The last slice may reach past the workgroups that were asked for.
+            lines.push(format!("if workgroup_id.x > (semantics.thread_count.x - 1u) / {x}u {{ return; }}"));
+        } else {
+            parameters.push("@builtin(workgroup_id) workgroup_id: vec3<u32>".into());
+        }
+        if is_flattened {
+            parameters.push("@builtin(local_invocation_index) index: u32".into());
+            lines.push(format!("let local_id = vec3<u32>(index % {x}u, index / {x}u % {y}u, index / {x}u / {y}u);"));
+        } else {
+            parameters.push("@builtin(local_invocation_id) local_id: vec3<u32>".into());
+        }
+        lines.push(format!("let global_id = workgroup_id * vec3<u32>({x}u, {y}u, {z}u) + local_id;"));
+        (parameters, lines)
     }
 
     pub fn report(self, source: String) -> WgslModule {

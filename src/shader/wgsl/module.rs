@@ -1,6 +1,8 @@
 //! What a lowering reports: all that a renderer has to match.
 
-use crate::shader::{Constant, Element, Sampler, Semantic, Tag, TextureType, Type};
+use std::borrow::Cow;
+
+use crate::shader::{Constant, Element, Feature, Sampler, Semantic, Tag, TextureType, Type};
 
 /// The name of the vertex entry point.
 pub const VERTEX_ENTRY: &str = "vertex_main";
@@ -61,6 +63,21 @@ pub struct WgslModule {
 }
 
 impl WgslModule {
+    /// The text for naga, and so for wgpu. It has subgroups, but refuses the directive by which WGSL enables them.
+    pub fn naga_source(&self) -> Cow<'_, str> {
+        if self.features().any(|feature| feature == Feature::Subgroups) {
+            self.source.replacen(Feature::Subgroups.directive(), "", 1).into()
+        } else {
+            self.source.as_str().into()
+        }
+    }
+
+    /// The optional features that it enables.
+    pub(crate) fn features(&self) -> impl Iterator<Item = Feature> {
+        let lines = self.source.lines().filter(|line| !line.is_empty());
+        lines.map_while(|line| Feature::ALL.into_iter().find(|feature| feature.directive() == line))
+    }
+
     /// The workgroups to dispatch for some threads, if it is a compute program.
     pub fn workgroups(&self, threads: [u32; 3]) -> Option<[u32; 3]> {
         let workgroup = self.workgroup?;

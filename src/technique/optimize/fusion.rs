@@ -156,8 +156,9 @@ fn producers(resolved: &ResolvedTechnique) -> Vec<Vec<(usize, usize)>> {
     producers
 }
 
+/// A pass that uses subgroups is never fused, since another pass may group its pixels differently.
 fn is_plain_fullscreen(pass: &ResolvedPass) -> bool {
-    pass.work == Some(Work::Fullscreen) && !pass.once && pass.camera.is_none()
+    pass.work == Some(Work::Fullscreen) && !pass.once && pass.camera.is_none() && !pass.program.uses_subgroups()
 }
 
 /// Whether all that a pass does is to compute every texel of `resource`, and can do it later.

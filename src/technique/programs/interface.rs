@@ -2,7 +2,7 @@
 
 use crate::plan::{Blend, Capabilities, MaterialSlot, Work};
 use crate::shader::wgsl::{BindingKind, WgslModule};
-use crate::shader::{DeclarationKind, ExpressionKind, Leaf, Scalar, Semantic, Stage, Type};
+use crate::shader::{DeclarationKind, ExpressionKind, Feature, Leaf, Scalar, Stage, Type};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::resolved::{ResolvedPass, ResolvedResource};
 
@@ -14,7 +14,7 @@ pub(super) fn check(
 ) -> Vec<Diagnostic> {
     let mut faults = outputs(pass, module, resources);
     faults.extend(depth_output(pass));
-    faults.extend(primitive_index(pass, capabilities));
+    faults.extend(missing_features(pass, module, capabilities));
     faults.extend(storage(pass, module, resources, capabilities));
     faults.extend(scene_inputs(pass));
     faults
@@ -59,11 +59,19 @@ fn depth_output(pass: &ResolvedPass) -> Option<Diagnostic> {
     Some(pass.error("writes depth, but has no depth target").at(program.origin(write).cloned()))
 }
 
-fn primitive_index(pass: &ResolvedPass, capabilities: &Capabilities) -> Option<Diagnostic> {
-    let program = Some(&pass.program).filter(|_| !capabilities.features.contains("primitive-index"))?;
-    program.usage().sources.contains_key(&Leaf::Semantic(Semantic::PrimitiveIndex)).then(|| {
-        pass.error("reads primitiveIndex, which this device cannot: ask graph:supports(\"primitive-index\") first")
-    })
+fn missing_features(pass: &ResolvedPass, module: &WgslModule, capabilities: &Capabilities) -> Vec<Diagnostic> {
+    let fault = |feature: Feature| {
+        let first_use = pass.program.usage().features.get(&feature).and_then(|&id| pass.program.origin(id).cloned());
+        let (what, place) = match feature {
+            Feature::PrimitiveIndex => ("reads primitiveIndex", None),
+            Feature::Subgroups => ("uses subgroups", first_use),
+        };
+        let declared = place.as_ref().and(pass.origin.clone());
+        pass.error(format!("{what}, which this device cannot: ask graph:supports(\"{}\") first", feature.name()))
+            .at(place)
+            .with_related(declared, "the pass is declared here")
+    };
+    module.features().filter(|feature| !capabilities.features.contains(feature.name())).map(fault).collect()
 }
 
 fn storage(

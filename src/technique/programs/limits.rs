@@ -78,7 +78,8 @@ fn compute_needs(
         _ => [1; 3],
     };
     let sides = ["threads across a workgroup", "threads down a workgroup", "threads through a workgroup"];
-    let sides = (0..3).map(|axis| (workgroup[axis].into(), sides[axis], capabilities.workgroup_size[axis].into()));
+    let lowered = pass.program.lowered_workgroup();
+    let sides = (0..3).map(|axis| (lowered[axis].into(), sides[axis], capabilities.workgroup_size[axis].into()));
     let groups = module.workgroups(threads).into_iter().flatten().max().unwrap_or(0).into();
     let totals = [
         (

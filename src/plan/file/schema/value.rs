@@ -40,7 +40,8 @@ choice! { Semantic {
     "InstanceIndex" => InstanceIndex, "FragCoord" => FragCoord, "FrontFacing" => FrontFacing, "GlobalId" => GlobalId,
     "LocalId" => LocalId, "WorkgroupId" => WorkgroupId, "InBounds" => InBounds, "SceneColor" => SceneColor,
     "SceneDepth" => SceneDepth, "PreviousPass" => PreviousPass, "PrimitiveIndex" => PrimitiveIndex,
-    "SceneOrigin" => SceneOrigin, "@jess/input" => Input(input)
+    "SceneOrigin" => SceneOrigin, "SubgroupSize" => SubgroupSize, "SubgroupInvocationId" => SubgroupInvocationId,
+    "SubgroupId" => SubgroupId, "NumSubgroups" => NumSubgroups, "@jess/input" => Input(input)
 } }
 choice! { InputSemantic {
     "MouseDelta" => MouseDelta, "ClickPosition" => ClickPosition, "Wheel" => Wheel, "Down" => Down(button),
