@@ -66,14 +66,15 @@ end
 --- It is a long loop: draw it once into a table, over `cosView` and `roughness`.
 function microfacet.splitSum(cosView: Value, roughness: Value): Value
 	local view = shader.vec3(shader.sqrt(1 - cosView ^ 2), 0, cosView)
-	local sum = shader.vec2(0)
+	-- A loop that changes only a `var` is traced once, where a local would take two passes.
+	local sum = shader.var(shader.vec2(0))
 	shader.loop(SPLIT_SUM_SAMPLES, function(index)
 		local half = microfacet.normal(index, SPLIT_SUM_SAMPLES, roughness)
 		local cosDifference = shader.saturate(shader.dot(view, half))
 		local cosLight = shader.saturate(2 * cosDifference * half.z - cosView)
 		local weight = 4 * microfacet.visibility(cosView, cosLight, roughness) * cosLight * cosDifference / half.z
 		local grazing = microfacet.fresnel(shader.float(0), cosDifference)
-		sum += shader.vec2(1 - grazing, grazing) * weight
+		sum:set(sum + shader.vec2(1 - grazing, grazing) * weight)
 	end)
 	return sum / SPLIT_SUM_SAMPLES
 end

@@ -9,7 +9,8 @@ local shader = require("@jess/shader")
 local volume = require("./volume")
 
 type Value = shader.Value
-type Surface = { [string]: Value }
+--- The fields of `gltf.surface`. Those of a layer may be nil.
+type Surface = any
 
 export type Transmission = {
 	normal: Value,

@@ -9,7 +9,7 @@ local shader = require("@jess/shader")
 type Value = shader.Value
 
 --- The fields of `gltf.surface`, any of which may be nil.
-type Medium = { [string]: Value }
+type Medium = any
 
 -- Fraunhofer's lines C, d and F, in nanometres. An index of refraction is given at the second, and an Abbe number says how
 -- much it changes between the others.

@@ -29,9 +29,13 @@ export type Lighting = {
 	shade: (surface: brdf.Surface, situation: Situation) -> Value,
 }
 
--- The environment has no points of light in it, so its reflection needs only half the blur that a highlight does. That
--- keeps half of the lobe within the pixel. A blur's width goes as the square of the roughness.
-local REFLECTION_SPREAD = math.sqrt(0.5)
+-- Where a normal turns within a pixel, a smooth surface has to be shaded as a rougher one, or it sparkles. This gives the
+-- roughness for the environment, and then the least for a highlight. The environment has no points of light in it, so it
+-- needs only half the blur, and a blur's width goes as the square of the roughness.
+local function antialias(roughness: Value, normal: Value): (Value, Value)
+	local least = brdf.antialias(shader.float(0), normal)
+	return shader.max(roughness, least * math.sqrt(0.5)), shader.max(least, brdf.MIN_ROUGHNESS)
+end
 
 -- What a surface gets from the environment, less what its occlusion hides.
 local function surroundings(environment: environments.Environment, situation: Situation)
@@ -64,26 +68,19 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 		return brdf.layered(surface, view, lookUp)
 	end
 
-	-- Where a normal turns within a pixel, a smooth surface has to be shaded as a rougher one, or it sparkles.
-	local function antialiased(surface: any, view: Value): brdf.Material
-		local rougher, coatLeast = table.clone(surface), nil
-		local least = brdf.antialias(shader.float(0), surface.normal)
-		rougher.roughness = shader.max(surface.roughness, least * REFLECTION_SPREAD)
-		if surface.clearcoat then
-			coatLeast = brdf.antialias(shader.float(0), surface.clearcoatNormal or surface.vertexNormal)
-			rougher.clearcoatRoughness = shader.max(surface.clearcoatRoughness or 0, coatLeast * REFLECTION_SPREAD)
-		end
-		local material = lighting.material(rougher, view)
-		material.minRoughness = shader.max(least, brdf.MIN_ROUGHNESS)
-		if coatLeast then
-			material.clearcoat.minRoughness = shader.max(coatLeast, brdf.MIN_ROUGHNESS)
-		end
-		return material
-	end
-
 	function lighting.shade(surface: any, situation: Situation): Value
 		local view, sun, around = situation.view, environment.sun(), surroundings(environment, situation)
-		local material = antialiased(surface, view)
+		local rougher, least, coatLeast = table.clone(surface), nil, nil
+		rougher.roughness, least = antialias(surface.roughness, surface.normal)
+		if surface.clearcoat then
+			local normal = surface.clearcoatNormal or surface.vertexNormal or surface.normal
+			rougher.clearcoatRoughness, coatLeast = antialias(surface.clearcoatRoughness or 0, normal)
+		end
+		local material = lighting.material(rougher, view)
+		material.minRoughness = least
+		if coatLeast then
+			material.clearcoat.minRoughness = coatLeast
+		end
 
 		local sum, underSun = nil, material
 		if material.isLayered then
