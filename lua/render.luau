@@ -112,6 +112,8 @@ export type Buffer = {
 	--- Its full name, with its scopes.
 	name: string,
 	kind: "target" | "image" | "buffer",
+	--- The name of its element's type, such as `"Vec4f"`, or for a struct a table of those.
+	element: any,
 	--- Its number of elements; nil if that follows a target.
 	count: number?,
 	persistent: boolean,
@@ -191,11 +193,15 @@ export type ImportSpec = {
 
 export type BufferSpec = {
 	--- A type such as `shader.vec4`, or a table of named types.
-	element: shader.Element,
+	element: shader.Element?,
+	--- A buffer whose element and count are the defaults.
+	like: Buffer?,
 	--- A number, or so many for each texel of a target or each of `scene.objects`. It defaults to the length of `data`.
 	count: (number | { read per: Target | shader.Storage, read times: number? } | { per: shader.Storage })?,
 	--- What it starts with: a list of elements, a flat list of their numbers, or laid-out bytes.
 	data: any?,
+	--- If false, it does not start each frame as zeros, and what no pass has stored may be anything.
+	clear: boolean?,
 	--- Whether it starts so only once, and keeps its contents from frame to frame.
 	persistent: boolean?,
 	--- It shares memory only with resources of the same class.

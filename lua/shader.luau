@@ -244,6 +244,8 @@ export type Module = {
 	writeDepth: (depth: Operand) -> (),
 	--- Waits for every thread of the workgroup, and for what they stored.
 	barrier: () -> (),
+	--- A quicker `barrier`, which waits only for what the threads stored to workgroup memory.
+	workgroupBarrier: () -> (),
 	--- One of two values or tables, lane by lane for a Bool vector. Both are computed.
 	select: (condition: Operand, whenTrue: Operand | {}, whenFalse: Operand | {}) -> Value,
 	--- Whether every lane of every argument is true.

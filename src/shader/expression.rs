@@ -88,6 +88,8 @@ pub enum ExpressionKind {
     WriteDepth,
     /// Waits for the whole workgroup, whose stores are then visible to each other.
     Barrier,
+    /// The same for stores to workgroup memory alone.
+    WorkgroupBarrier,
     /// Shares values between the threads of a subgroup (a value; for some, an integer).
     Subgroup(Subgroup),
     /// What only tests and the probe run.
@@ -217,6 +219,7 @@ impl ExpressionKind {
                 | Self::Discard
                 | Self::WriteDepth
                 | Self::Barrier
+                | Self::WorkgroupBarrier
         )
     }
 
@@ -244,6 +247,7 @@ impl ExpressionKind {
             Self::Discard => "discard",
             Self::WriteDepth => "writeDepth",
             Self::Barrier => "barrier",
+            Self::WorkgroupBarrier => "workgroupBarrier",
             Self::Check(_) => "assert",
             Self::When | Self::Otherwise => "when",
             Self::Loop => "loop",

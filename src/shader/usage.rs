@@ -149,7 +149,7 @@ impl Usage {
         }
         self.discards |= matches!(expression.kind, ExpressionKind::Discard);
         self.writes_depth |= matches!(expression.kind, ExpressionKind::WriteDepth);
-        self.has_barrier |= matches!(expression.kind, ExpressionKind::Barrier);
+        self.has_barrier |= matches!(expression.kind, ExpressionKind::Barrier | ExpressionKind::WorkgroupBarrier);
         self.has_subgroup_operation |= matches!(expression.kind, ExpressionKind::Subgroup(_));
         for feature in program.features_of(id) {
             // A bare number has no origin, so a later node is the better one to point at.

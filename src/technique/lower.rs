@@ -154,6 +154,7 @@ impl Writer<'_> {
             match load {
                 LoadOp::Clear(value) => transfers
                     .push(Transfer::Clear { target: ResourcePart { resource, part: at.part.one_mip() }, value }),
+                LoadOp::DontCare if self.resolved.resources[at.resource].skips_fill => {}
                 LoadOp::DontCare if self.resolved.target(at).is_none() => {
                     transfers.push(Transfer::Fill { buffer: resource })
                 }

@@ -13,23 +13,28 @@ use crate::lua::binding::{
 use crate::lua::shader;
 use crate::render::BufferCount;
 use crate::shader::{Constant, Element, Field, Type};
-use crate::technique::BufferSpec;
+use crate::technique::{BufferSpec, Declared};
 
 pub(super) fn declare(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
     let name = build.full_name(lua, "a buffer", &name)?;
     let subject = format!("buffer \"{name}\"");
-    let spec = Spec::new(lua, &subject, &spec, &["element", "count", "data", "persistent", "aliasClass"])?;
-    let element = shader::element(lua, &spec.require::<Value>("element")?)?;
+    let spec =
+        Spec::new(lua, &subject, &spec, &["element", "count", "like", "data", "clear", "persistent", "aliasClass"])?;
+    let like = spec.given("like").map(|like| read_like(lua, build, &spec.label("like"), &like)).transpose()?;
+    let element = match &like {
+        Some(like) if spec.given("element").is_none() => like.element.clone(),
+        _ => shader::element(lua, &spec.require::<Value>("element")?)?,
+    };
     let data = spec.given("data").map(|data| read_data(lua, &spec.label("data"), &data, &element)).transpose()?;
-    let count = match &data {
-        Some(data) if spec.given("count").is_none() => {
-            BufferCount::Fixed(data.len().div_ceil(element.stride() as usize) as u32)
-        }
+    let count = match (spec.given("count"), like, &data) {
+        (None, Some(like), _) => like.count,
+        (None, None, Some(data)) => BufferCount::Fixed(data.len().div_ceil(element.stride() as usize) as u32),
         _ => read_count(lua, build, &spec)?,
     };
 
     let mut buffer = BufferSpec::new(element, count);
     buffer.data = data.unwrap_or_default().into();
+    buffer.clears = spec.get("clear")?.unwrap_or(true);
     buffer.persistent = spec.get("persistent")?.unwrap_or(false);
     buffer.alias_class = spec.get("aliasClass")?;
     build.declare(lua, |technique| technique.add_buffer(&name, buffer, Some(origin(lua)))).map(Value::UserData)
@@ -42,6 +47,18 @@ pub(super) fn import(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) 
     let element = shader::element(lua, &spec.require::<Value>("element")?)?;
     let buffer = BufferSpec::new(element, read_count(lua, build, &spec)?);
     build.declare(lua, |technique| technique.add_buffer_import(&name, buffer, Some(origin(lua)))).map(Value::UserData)
+}
+
+fn read_like(lua: &Lua, build: &Build, what: &str, value: &Value) -> Result<BufferSpec> {
+    let like = build.handle(lua, what, "a buffer", value)?;
+    let declared = build.technique.borrow().resource(like).kind.clone();
+    match declared {
+        Declared::Buffer(spec) => Ok(spec),
+        _ => {
+            let error = wrong_value(lua, what, "a buffer", value);
+            Err(raise(error.with_help("for an element for each texel, write count = { per = target }")))
+        }
+    }
 }
 
 fn read_count(lua: &Lua, build: &Build, buffer: &Spec) -> Result<BufferCount> {

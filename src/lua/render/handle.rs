@@ -12,13 +12,13 @@ use crate::lua::binding::{Read, argument, arguments, charge, fail, fail_as, rais
 use crate::lua::shader;
 use crate::lua::syntax::one_line;
 use crate::render::{BufferCount, ClearValue, TargetDescription, TargetShape, TargetSize};
-use crate::shader::Declaration;
+use crate::shader::{Declaration, Element};
 use crate::source::{Code, Diagnostic, did_you_mean};
 use crate::technique::{Declared, Handle, TargetSpec, Technique};
 
 const TARGET_FIELDS: &[&str] =
     &["format", "scale", "tile", "size", "width", "height", "mips", "layers", "cube", "samples", "clear", "persistent"];
-const BUFFER_FIELDS: &[&str] = &["count", "persistent"];
+const BUFFER_FIELDS: &[&str] = &["element", "count", "persistent"];
 
 pub(super) struct ResourceHandle {
     pub build: Rc<Build>,
@@ -163,6 +163,7 @@ impl ResourceHandle {
             (kind, _, "kind") => noun(kind).into_lua(lua),
             (Declared::Target(spec), Some(view), name) if fields.contains(&name) => target_field(lua, spec, view, name),
             (Declared::Buffer(spec), _, "persistent") => spec.persistent.into_lua(lua),
+            (Declared::Buffer(spec), _, "element") => element_field(lua, &spec.element),
             (Declared::Buffer(spec), _, "count") => match spec.count {
                 BufferCount::Fixed(count) => count.into_lua(lua),
                 _ => Ok(Value::Nil),
@@ -179,6 +180,16 @@ fn noun(kind: &Declared) -> &'static str {
         Declared::Target(_) => "target",
         Declared::Image { .. } => "image",
         Declared::Buffer(_) => "buffer",
+    }
+}
+
+/// The name of a plain element's type, or a table of its fields' names to those. `graph:buffer` takes both.
+fn element_field(lua: &Lua, element: &Element) -> Result<Value> {
+    match element.fields() {
+        [only] if element.is_plain() => only.ty.to_string().into_lua(lua),
+        fields => {
+            lua.create_table_from(fields.iter().map(|it| (it.name.as_str(), it.ty.to_string()))).map(Value::Table)
+        }
     }
 }
 

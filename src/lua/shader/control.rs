@@ -17,6 +17,7 @@ pub(super) fn export(exports: &Exports) -> Result<()> {
     exports.add("discard", |lua, []| discard(lua))?;
     exports.add("withoutPixel", without_pixel)?;
     exports.add("barrier", |lua, []| arena::push(lua, ExpressionKind::Barrier).map(drop))?;
+    exports.add("workgroupBarrier", |lua, []| arena::push(lua, ExpressionKind::WorkgroupBarrier).map(drop))?;
     exports.add("writeDepth", |lua, [depth]| {
         let depth = convert::node(lua, &depth, Scalar::Float, "the depth")?;
         arena::push(lua, Expression::new(ExpressionKind::WriteDepth, [depth])).map(drop)

@@ -256,8 +256,18 @@ fn field_type(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
             let message = format!("{what} must be a type, not a table: for an array, write shader.array(type, count)");
             Err(fail(lua, message))
         }
+        _ if let Some(array) = String::read(value).and_then(|name| array_named(&name)) => Ok(array),
         _ => ty(lua, value, what),
     }
+}
+
+/// The array type that prints as `name`, such as `Vec2f[8]`.
+fn array_named(name: &str) -> Option<Type> {
+    let (item, length) = name.strip_suffix(']')?.split_once('[')?;
+    Type::array(
+        types().find(|ty| ty.to_string() == item)?,
+        length.parse().ok().filter(|length| (1..=2047).contains(length))?,
+    )
 }
 
 /// A table's entries, sorted by name.

@@ -56,7 +56,8 @@ fn misplaced(program: &Program, usage: &Usage, id: ExpressionId, stage: Stage) -
             | Semantic::SubgroupId
             | Semantic::NumSubgroups,
         )
-        | ExpressionKind::Barrier => (Stage::Compute, ONLY_COMPUTE),
+        | ExpressionKind::Barrier
+        | ExpressionKind::WorkgroupBarrier => (Stage::Compute, ONLY_COMPUTE),
         ExpressionKind::Semantic(Semantic::SubgroupSize | Semantic::SubgroupInvocationId)
         | ExpressionKind::Subgroup(_)
             if stage == Stage::Vertex =>

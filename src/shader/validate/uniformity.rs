@@ -51,7 +51,7 @@ pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
             continue;
         }
         let kind = match &program[id].kind {
-            ExpressionKind::Barrier => ValidationErrorKind::VaryingBarrier,
+            ExpressionKind::Barrier | ExpressionKind::WorkgroupBarrier => ValidationErrorKind::VaryingBarrier,
             ExpressionKind::Texture(..) if !has_mips(program, program[id].operands[0]) => continue,
             ExpressionKind::Texture(..) => ValidationErrorKind::VaryingSample,
             other => ValidationErrorKind::VaryingDerivative { what: other.name() },
@@ -87,7 +87,7 @@ fn needs_uniform_control(kind: &ExpressionKind) -> bool {
     match kind {
         ExpressionKind::Apply(operation) => operation.is_derivative(),
         ExpressionKind::Texture(operation, arguments) => operation.needs_derivatives(arguments),
-        _ => matches!(kind, ExpressionKind::Barrier),
+        _ => matches!(kind, ExpressionKind::Barrier | ExpressionKind::WorkgroupBarrier),
     }
 }
 

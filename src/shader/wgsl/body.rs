@@ -326,6 +326,7 @@ impl<'a> Writer<'a> {
             ExpressionKind::Discard => "discard;".into(),
             ExpressionKind::WriteDepth => format!("frag_depth = {};", self.value(operands[0])),
             ExpressionKind::Barrier => self.barrier(),
+            ExpressionKind::WorkgroupBarrier => "workgroupBarrier();".into(),
             ExpressionKind::When => format!("if {} {{", self.value(operands[0])),
             ExpressionKind::Otherwise => {
                 self.open.pop();

@@ -62,6 +62,8 @@ pub struct BufferSpec {
     pub count: BufferCount,
     /// The bytes that it starts with. The rest of it starts as zero.
     pub data: Arc<[u8]>,
+    /// If false, its first writer in a frame finds whatever its memory last held, which saves filling it.
+    pub clears: bool,
     /// Whether it starts so only once, and keeps its contents from frame to frame.
     pub persistent: bool,
     /// It shares memory only with resources of the same class.
@@ -71,7 +73,7 @@ pub struct BufferSpec {
 impl BufferSpec {
     /// A buffer that starts each frame as zero.
     pub fn new(element: Element, count: BufferCount) -> Self {
-        Self { element, count, data: Arc::default(), persistent: false, alias_class: None }
+        Self { element, count, data: Arc::default(), clears: true, persistent: false, alias_class: None }
     }
 
     pub(in crate::technique) fn description(&self) -> BufferDescription {
@@ -204,6 +206,10 @@ impl Technique {
     pub fn add_buffer(&mut self, name: &str, spec: BufferSpec, origin: Option<SourceOrigin>) -> Declaring {
         let description = spec.description();
         render::Resource::buffer(name, description).at(origin.clone()).check()?;
+        if !spec.clears && !spec.data.is_empty() {
+            let message = format!("buffer \"{name}\" has data to start from, so it cannot have clear = false");
+            return Err(Diagnostic::error(Code::Resource, message).at(origin));
+        }
         let (given, room) =
             ((spec.data.len() as u64).div_ceil(description.stride.into()), description.elements([1, 1]));
         if given > room {

@@ -60,6 +60,7 @@ impl<'a> Locations<'a> {
                 origin,
                 optional: residency == Residency::Scene || technique.optional.contains(&position),
                 restarts: has_texels && !persistent,
+                skips_fill: matches!(&declared.kind, Declared::Buffer(spec) if !spec.clears),
             });
         }
         let tables = scene_tables(technique, &mut resources);

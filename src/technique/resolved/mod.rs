@@ -33,6 +33,8 @@ pub(crate) struct ResolvedResource {
     /// Whether it is a target that goes back to its data in each frame. It is persistent all the same, since it has
     /// contents before any pass writes it.
     pub restarts: bool,
+    /// Whether it is a buffer that is not filled ahead of its first writer.
+    pub skips_fill: bool,
 }
 
 impl ResolvedResource {
@@ -49,6 +51,7 @@ impl ResolvedResource {
             origin,
             optional: true,
             restarts: false,
+            skips_fill: false,
         }
     }
 
