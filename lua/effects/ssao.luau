@@ -25,7 +25,7 @@ export type Options = {
 	--- How far occlusion reaches, as a share of the scene's radius, or of the view's height there if that is less.
 	radius: effect.Tunable?,
 	--- How solid things are taken to be behind what shows of them, as a share of that reach.
-	thickness: effect.Tunable?,
+	solidity: effect.Tunable?,
 	--- The power to which the visibility is raised.
 	strength: effect.Tunable?,
 	into: render.Target?,
@@ -37,7 +37,7 @@ local SETTINGS = {
 	samples = effect.count(8, 1, 64),
 	scale = effect.choice({ 0.5, 1, 0.25 }),
 	radius = effect.tunable(0.25, 0.01, 1),
-	thickness = effect.tunable(0.4, 0.05, 2),
+	solidity = effect.tunable(0.4, 0.05, 2),
 	strength = effect.tunable(2, 0, 4),
 }
 
@@ -59,7 +59,7 @@ local function visibility(depth: render.Target, settings: effect.Settings, uv: s
 		/ (2 * (shader.projection * shader.vec4(center, 1)).w)
 	-- Inside a large scene, the height of the view says more about the size of things than the scene's radius does.
 	local radius = shader.max(settings.radius, 1e-4) * shader.min(shader.sceneRadius, 1 / shader.abs(zoom.y))
-	local thickness = shader.max(settings.thickness, 1e-4) * radius
+	local thickness = shader.max(settings.solidity, 1e-4) * radius
 	local dither, hidden = denoise.dither(), shader.float(0)
 	local turn = space.rotation(dither * 2 * math.pi)
 	local directions = {}

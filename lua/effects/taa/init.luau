@@ -11,6 +11,7 @@
 
 local color = require("@jess/color")
 local effect = require("@jess/effect")
+local gltf = require("@jess/gltf")
 local motion = require("@self/motion")
 local noise = require("@jess/noise")
 local render = require("@jess/render")
@@ -53,11 +54,7 @@ local function jitter(): Value
 	return shader.array(offsets)[shader.frameIndex % PHASES] - mean
 end
 
--- Whether the picture may show something that the camera's motion and the depth do not account for.
-local function needsVelocity(graph: render.Graph, settings: effect.Settings): boolean
-	if not (settings.surface or render.sceneUses("motion") or render.sceneUses("blend")) then
-		return false
-	end
+local function drawsScene(graph: render.Graph): boolean
 	for _, pass in graph:passes() do
 		if pass.kind == "mesh" and not pass.hasCamera then
 			return true
@@ -77,9 +74,9 @@ local function nearestMotion(velocity: render.Target?, depth: render.Target, uv:
 		end
 	end
 	if velocity then
-		return velocity:sample(nearest.xy, { sampler = effect.nearest }).xy
+		return velocity:sample(nearest.xy, { sampler = effect.nearest })
 	end
-	return motion.ofCamera(nearest.xy, nearest.z)
+	return motion.ofCamera(nearest.xy, nearest.z).xyxy
 end
 
 -- A Catmull-Rom sample without its four faint corners. A bilinear one would blur the past more with every frame.
@@ -121,8 +118,10 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 	graph:converges(PHASES)
 
 	local velocity, depth = settings.velocity, settings.depth
-	if not velocity and needsVelocity(graph, settings) then
-		velocity, depth = motion.draw(graph, depth, settings.surface)
+	local isDrawn = velocity == nil and drawsScene(graph)
+	local blends = isDrawn and (settings.surface ~= nil or render.sceneUses("blend"))
+	if blends or isDrawn and render.sceneUses("motion") then
+		velocity, depth = motion.draw(graph, depth, blends, settings.surface or gltf.surface)
 	end
 
 	-- Its alpha counts the frames in each pixel's average, which is none at first.
@@ -131,8 +130,16 @@ return effect.define("taa", SETTINGS, function(graph, input, settings)
 		color = history,
 		fragment = function(pixel)
 			local now, low, high = neighbourhood(input, pixel.uv)
-			local from = color.finite(pixel.uv - nearestMotion(velocity, depth, pixel.uv))
-			local past = FROM_AXES * shader.clamp(TO_AXES * sharpSample(history:previous(), from), low, high)
+			local places = color.finite(pixel.uv.xyxy - nearestMotion(velocity, depth, pixel.uv))
+			local from, found = places.xy, sharpSample(history:previous(), places.xy)
+			-- A blended surface and what shows through it move apart. The past that fits better has the detail here.
+			if blends and places.zw ~= places.xy then
+				local other = sharpSample(history:previous(), places.zw)
+				if shader.distance(other, now) < shader.distance(found, now) then
+					from, found = places.zw, other
+				end
+			end
+			local past = FROM_AXES * shader.clamp(TO_AXES * found, low, high)
 			local age = history:previous():sample(from, { sampler = effect.nearest }).a
 			local oldest = shader.max(settings.frames * (if shader.stillFrames > 0 then 4 else 1) - 1, 0)
 			local isOnScreen = from == shader.saturate(from)

@@ -12,9 +12,12 @@ local space = require("@jess/space")
 
 type Target = render.Target
 type Value = shader.Value
+type SurfaceOf = (pixel: shader.Values) -> gltf.Surface
 
 -- An object is the surface that the depth holds if their distances differ by less than this share.
 local TOLERANCE = 0.002
+-- A surface with less alpha than the first is too faint to follow, and one with less than the second is seen through.
+local FAINTEST, SOLID = 0.02, 0.98
 
 local motion = {}
 
@@ -32,22 +35,28 @@ local function movingVertex(vertex: shader.Values): (Value, shader.Values)
 	return clip, varyings
 end
 
---- Draws the target `velocity`, and gives it with the depth of the surfaces that it is for. Those are the surfaces in
---- `depth`, except where a blended one in front is at least half opaque.
-function motion.draw(
-	graph: render.Graph,
-	depth: Target,
-	surfaceOf: ((shader.Values) -> gltf.Surface)?
-): (Target, Target)
-	local velocity = effect.scaled(graph, "velocity", depth, 1, "Rg16Float")
+-- The change in uv of an object's surface, from the varyings of `movingVertex`.
+local function ofObject(pixel: shader.Values): Value
+	-- What was behind the camera comes from off screen.
+	return if pixel.before.w > 0 then space.toUv(pixel.now).xy - space.toUv(pixel.before).xy else shader.vec2(2)
+end
+
+--- Draws the target `velocity`, and gives it with the depth of the nearest surface that it is for. Its xy is the motion
+--- of the surfaces in `depth`. With `blends`, its zw is that of the nearest blended surface in front of them, or else
+--- the same again.
+function motion.draw(graph: render.Graph, depth: Target, blends: boolean, surfaceOf: SurfaceOf): (Target, Target)
+	local velocity = effect.scaled(graph, "velocity", depth, 1, if blends then "Rgba16Float" else "Rg16Float")
 	local nearest = graph:depthTarget("nearest", { like = velocity })
+	local function depthHere(): Value
+		return depth:load(shader.ivec2(shader.fragCoord.xy))
+	end
+
 	graph:fullscreen("camera", {
 		color = velocity,
 		depth = nearest,
 		fragment = function(pixel)
-			local z = depth:load(shader.ivec2(shader.fragCoord.xy))
-			shader.writeDepth(z)
-			return motion.ofCamera(pixel.uv, z)
+			shader.writeDepth(depthHere())
+			return motion.ofCamera(pixel.uv, depthHere()).xyxy
 		end,
 	})
 	graph:mesh("objects", {
@@ -58,18 +67,31 @@ function motion.draw(
 		depthBias = { constant = -8, slope = -0.05 },
 		vertex = movingVertex,
 		fragment = function(pixel)
-			local alpha = (surfaceOf or gltf.surface)(pixel).baseColor.a
-			local drawn = space.viewDepth(depth:load(shader.ivec2(shader.fragCoord.xy)))
+			local alpha = surfaceOf(pixel).baseColor.a
 			-- The technique may have left this object out, or moved its vertices.
-			local isInDepth = shader.abs(space.viewDepth(pixel.now.z / pixel.now.w) - drawn) <= drawn * TOLERANCE
-			local isBlended = shader.material("blended") > 0 or alpha < 1
-			if alpha < 0.5 or not (isInDepth or isBlended) then
+			local own, drawn = space.viewDepth(pixel.now.z / pixel.now.w), space.viewDepth(depthHere())
+			if shader.abs(own - drawn) > drawn * TOLERANCE or alpha < SOLID then
 				shader.discard()
 			end
-			-- What was behind the camera comes from off screen.
-			return if pixel.before.w > 0 then space.toUv(pixel.now).xy - space.toUv(pixel.before).xy else shader.vec2(2)
+			return ofObject(pixel).xyxy
 		end,
 	})
+	if blends then
+		graph:mesh("blended", {
+			-- A technique's own surfaces may be blended whatever their material says.
+			draw = if surfaceOf == gltf.surface then "blend" else "all",
+			color = { target = velocity, writeMask = "ba" },
+			depth = nearest,
+			vertex = movingVertex,
+			fragment = function(pixel)
+				local alpha = surfaceOf(pixel).baseColor.a
+				if alpha < FAINTEST or alpha == 1 and shader.material("blended") == 0 then
+					shader.discard()
+				end
+				return ofObject(pixel).xyxy
+			end,
+		})
+	end
 	return velocity, nearest
 end
 

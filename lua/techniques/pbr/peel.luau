@@ -21,8 +21,8 @@ export type Slab = { near: Target?, far: Target, layers: number }
 --- Gives the depth of each layer, from the nearest. A pixel that has no such layer is 1.
 export type Peel = (slab: Slab) -> { Target }
 
-local near = shader.texture("near", { type = "depth" })
-local far = shader.texture("far", { type = "depth" })
+local near = shader.texture("slabNear", { type = "depth" })
+local far = shader.texture("slabFar", { type = "depth" })
 
 return function(graph: render.Graph, part: parts.Part): Peel
 	local function program(hasNear: boolean): shader.Program
@@ -49,7 +49,7 @@ return function(graph: render.Graph, part: parts.Part): Peel
 				draw = part.draw,
 				depth = depths[layer],
 				program = if inFront then later else first,
-				bind = { near = inFront, far = slab.far },
+				bind = { slabNear = inFront, slabFar = slab.far },
 			})
 		end
 		return depths

@@ -88,7 +88,7 @@ local function prepareBlending(
 	part: parts.Part
 ): (string, preparePeeling.Slab) -> (Target, Target)
 	local peel = preparePeeling(graph, part)
-	local far = shader.texture("farthest", { type = "depth" })
+	local far = shader.texture("slabFar", { type = "depth" })
 	local shading = shader.program({
 		vertex = gltf.vertex,
 		fragment = function(pixel)
@@ -111,7 +111,7 @@ local function prepareBlending(
 					depthMode = "test",
 					depthCompare = compare,
 					program = shading,
-					bind = { farthest = slab.far },
+					bind = { slabFar = slab.far },
 				})
 			end
 			-- What lies behind the last layer is only in the order of its objects. Little of it shows through so many.
