@@ -61,3 +61,28 @@ fn the_count_has_limits() {
         run(&project(&format!("graph:converges({count})"), "1"), "check t.jsl").fails(1, "from 1 to 1048576 frames");
     }
 }
+
+#[test]
+fn the_effects_that_use_earlier_frames_settle() {
+    // The light becomes sixteen times as bright after the first frame.
+    let script = |effect: &str| {
+        format!(
+            r#"local shader = require("@jess/shader")
+            return require("@jess/render").technique("t", function(graph)
+                local light = graph:target("light")
+                graph:fullscreen("light", {{ color = light, depth = graph:depthTarget("depth"), fragment = function()
+                    return shader.vec4(if shader.frameIndex == 0 then 1 else 16)
+                end }})
+                require("@jess/effects/{effect}")(graph, light, {{ into = graph.output }})
+            end)"#
+        )
+    };
+    let project = Project::new();
+    project.write("taa.jsl", script("taa"));
+    assert_eq!(frames_drawn(&project, "taa.jsl"), 32);
+
+    project.write("eye.jsl", script("autoExposure"));
+    let printed = run(&project, "render eye.jsl --size 4x4 --target output --pixel 0,0").succeeds();
+    let grey: f32 = printed.split(' ').next().unwrap().parse().unwrap();
+    assert!((grey - 0.18).abs() < 0.01, "{printed}");
+}
