@@ -90,9 +90,12 @@ fn a_second_slice_of_green_is_not_alpha() {
     let mut bytes = ETC1S.to_vec();
     let descriptor = usize::from(u16::from_le_bytes([bytes[DESCRIPTOR], bytes[DESCRIPTOR + 1]]));
     (bytes[descriptor + 31], bytes[descriptor + 47]) = (3, 4);
-    for image in [decode(&bytes, ColorSpace::Linear), under("KHR_texture_basisu", &bytes)] {
-        assert_quarters(&image, QUARTERS.map(|[red, .., alpha]| [red, alpha, 0, 255]), 8);
-    }
+    let mut expected = QUARTERS.map(|[red, .., alpha]| [red, alpha, 0, 255]);
+    assert_quarters(&decode(&bytes, ColorSpace::Linear), expected, 8);
+
+    // In a model it is a normal map. Only the last quarter's x and y leave room for a z, of 0.82.
+    expected.iter_mut().zip([128, 128, 128, 232]).for_each(|(pixel, blue)| pixel[2] = blue);
+    assert_quarters(&under("KHR_texture_basisu", &bytes), expected, 8);
 }
 
 #[test]

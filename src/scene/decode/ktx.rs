@@ -36,6 +36,9 @@ pub(super) fn decode(decoding: &Decoding, bytes: &[u8]) -> Result<Image, Diagnos
     let format = if is_linear { ColorSpace::Linear } else { decoding.space }.format();
     let of_bytes = |mut pixels: Vec<u8>| {
         file.arrange(pixels.as_chunks_mut().0, u8::MAX, decoding);
+        if decoding.is_in_model && file.has_green_in_alpha() {
+            pixels.as_chunks_mut().0.iter_mut().for_each(complete_normal);
+        }
         Image { name: decoding.name.to_owned(), size, format, bytes: pixels }
     };
     let admit = |format| decoding.admit(size.map(|side| side as usize), format);
@@ -58,6 +61,14 @@ pub(super) fn decode(decoding: &Decoding, bytes: &[u8]) -> Result<Image, Diagnos
     };
     file.arrange(&mut pixels, 1.0, decoding);
     Ok(Floats { size, values: pixels.into_flattened() }.exact(decoding.name))
+}
+
+/// Gives blue the value that makes a unit normal. Encoders keep only the first two channels of a normal map, and no
+/// other map that has only those reads its blue.
+fn complete_normal(pixel: &mut [u8; 4]) {
+    let [x, y] = [pixel[0], pixel[1]].map(|byte| f32::from(byte) / 127.5 - 1.0);
+    let z = (1.0 - x * x - y * y).max(0.0).sqrt();
+    pixel[2] = ((z + 1.0) * 127.5).round() as u8;
 }
 
 /// The parts of a file, each of which lies within it.
