@@ -2,8 +2,8 @@
 -- Lists the lights that can reach each part of the view, so that a pixel need not try all the others.
 --
 -- The view is cut into a grid of clusters: into tiles across the screen, and into slices that get thicker with distance
--- (Olsson, Billeter and Assarsson, 2012). A list has a fixed length. If it fills up, the cluster notes the row at which
--- that happened, and its pixels try every light from there on. So a crowded cluster is slower, but loses no light.
+-- (Olsson, Billeter and Assarsson, 2012). A list has a fixed length. If it fills up, the cluster's pixels also try every
+-- light that was left untested. So a crowded cluster is slower, but loses no light.
 
 local render = require("@jess/render")
 local scene = require("@jess/scene")
@@ -63,7 +63,8 @@ end
 
 return function(graph: render.Graph): EachRow
 	local clusters = graph:buffer("clusters", {
-		element = { count = shader.uint, rows = shader.array(shader.uint, CAPACITY), unlistedFrom = shader.uint },
+		-- Zeros must mean that there is nothing to try, since on lavapipe the idle pixels beside a triangle load zeros.
+		element = { count = shader.uint, rows = shader.array(shader.uint, CAPACITY), untested = shader.uint },
 		count = COLUMNS * ROWS * SLICES,
 	})
 	-- It runs again whenever the camera or a light changes.
@@ -84,7 +85,7 @@ return function(graph: render.Graph): EachRow
 				end
 				row += 1
 			end
-			clusters:store(indexOf(cell), { count = count, unlistedFrom = row })
+			clusters:store(indexOf(cell), { count = count, untested = scene.lights:size() - row })
 		end,
 	})
 
@@ -92,14 +93,15 @@ return function(graph: render.Graph): EachRow
 		local cell = toGrid(position)
 		local index = indexOf(shader.uvec3(cell))
 		-- A point outside the view has no list, and tries every light.
-		local count, unlistedFrom = shader.uint(0), shader.uint(0)
+		local count, untested = shader.uint(0), scene.lights:size()
 		if shader.all(cell:ge(0), cell:lt(GRID)) then
 			local cluster = clusters:load(index)
-			count, unlistedFrom = cluster.count, cluster.unlistedFrom
+			count, untested = cluster.count, cluster.untested
 		end
-		shader.loop(count + scene.lights:size() - unlistedFrom, function(step)
+		shader.loop(count + untested, function(step)
 			local turn = shader.uint(step)
-			visit(if turn < count then clusters:load(index, "rows", turn) else unlistedFrom + turn - count)
+			local fromEnd = count + untested - turn
+			visit(if turn < count then clusters:load(index, "rows", turn) else scene.lights:size() - fromEnd)
 		end)
 	end
 end

@@ -32,6 +32,12 @@ local FADE = 0.05
 
 local comparison = shader.sampler({ compare = "lessEqual" })
 
+-- How far inside a map a point in the sun's space lies: 1 in its middle, and 0 on its edge.
+local function toEdge(map: Map, point: Value): Value
+	local offset = shader.abs(point - map.center)
+	return 1 - shader.max(offset.x, offset.y) / map.radius
+end
+
 -- The two finest maps that hold a point in the sun's space, and the share of the tests that go to the finer.
 local function choose(cascades: render.Buffer, finest: number, coarsest: number, point: Value): (Map, Map, Value)
 	local function mapAt(layer: number): Map
@@ -42,10 +48,9 @@ local function choose(cascades: render.Buffer, finest: number, coarsest: number,
 	local coarse = fine
 	for layer = coarsest - 1, finest, -1 do
 		local map = mapAt(layer)
-		local offset = shader.abs(point - map.center)
-		local toEdge = 1 - shader.max(offset.x, offset.y) / map.radius
-		if toEdge > 0 then
-			fine, coarse, share = map, fine, toEdge / FADE
+		local inside = toEdge(map, point)
+		if inside > 0 then
+			fine, coarse, share = map, fine, inside / FADE
 		end
 	end
 	return fine, coarse, share
@@ -55,6 +60,7 @@ return function(maps: drawMaps.Maps, count: number, taps: number, tint: Tint?): 
 	local softness = shader.parameter("softness", maps.size / 640, { min = 0, max = 8 })
 	-- Such surfaces are also lit from behind, and must then be lifted to that side.
 	local hasTwoSides = tint or render.sceneUses("diffuseTransmission")
+	local result = if tint then shader.vec3 else shader.float
 
 	return function(position, normal, sun, doubt)
 		local finest, coarsest = (sun - 1) * count, sun * count - 1
@@ -75,9 +81,12 @@ return function(maps: drawMaps.Maps, count: number, taps: number, tint: Tint?): 
 			return { layer = map.layer, uv = uv, depth = clip.z, place = place }
 		end
 		local fineMap, coarseMap, share = choose(maps.cascades, finest, coarsest, point)
-		local fine, coarse = locate(fineMap), locate(coarseMap)
+		-- No map holds the point if the sun is dark.
+		if toEdge(fineMap, point) <= 0 then
+			return result(1)
+		end
 
-		local light = shader.var(if tint then shader.vec3(0) else shader.float(0))
+		local fine, coarse, light = locate(fineMap), locate(coarseMap), shader.var(result(0))
 		shader.loop(taps, function(tap)
 			local spot = shader.select(shader.float(tap) < share * taps, fine, coarse)
 			local uv = spot.uv + noise.spiral(tap, taps) * (softness / maps.size)
