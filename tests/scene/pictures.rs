@@ -79,6 +79,8 @@ fn a_panorama_lights_the_scene_whatever_its_alpha() {
 fn aliasing_saves_much_of_pbrs_transient_memory() {
     for size in ["1280x720", "1920x1080"] {
         let command = ["graph", "@jess/techniques/pbr", "--optimized", "--format", "json", "--size", size];
+        // The shadow maps are the layers of one target, which nothing else could share.
+        let command = [&command[..], &["--set", "shadows=false"]].concat();
         let graph: serde_json::Value = serde_json::from_str(&Project::new().jess(&command).succeeds()).unwrap();
         let [shared, apart] = ["transientBytes", "transientBytesUnaliased"].map(|key| graph[key].as_f64().unwrap());
         assert!(shared <= apart * 0.75, "at {size}, aliasing takes {apart} bytes down to only {shared}");
