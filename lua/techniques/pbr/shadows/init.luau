@@ -48,8 +48,8 @@ export type Shadows = {
 	at: (position: Value, normal: Value, sun: number) -> Value,
 }
 
--- A position that is rebuilt from depth can be off by this share of its distance from the camera.
-local DEPTH_ERROR = 2e-4
+-- Rounding can leave a stored depth off by this much.
+local DEPTH_ERROR = 5e-7
 
 local function castShadows(graph: render.Graph, scene: Scene, quality: Quality): Shadows
 	local hasTints = scene.blendsAll or render.sceneUses("blend") or render.sceneUses("transmission")
@@ -61,17 +61,18 @@ local function castShadows(graph: render.Graph, scene: Scene, quality: Quality):
 	local at = prepareFilter(maps, quality.cascades, quality.taps, tints and tints.draw(maps))
 
 	-- Most pixels are solid. A pass of its own filters each of those once, however many triangles meet there.
+	-- It has no depth test, so that it can run as compute on a GPU where that is faster.
 	local mask = graph:fullscreen("mask", {
-		format = if tints then "Rgb10a2Unorm" else "R8Unorm",
-		-- The pass lies on the far plane, so this test skips the background.
-		depth = scene.depth,
-		depthMode = "test",
-		depthCompare = "greater",
+		format = if tints then "Rgba8Unorm" else "R8Unorm",
 		fragment = function(pixel)
 			local texel = shader.ivec2(shader.fragCoord.xy)
 			local depth = scene.depth:load(texel)
+			if depth == 1 then
+				return shader.vec4(1)
+			end
 			local position, normal = space.worldPosition(pixel.uv, depth), scene.normals:load(texel).xyz
-			return shader.vec4(shader.vec3(at(position, normal, 1, space.viewDepth(depth) * DEPTH_ERROR)), 1)
+			local doubt = shader.abs(space.viewDepth(depth) - space.viewDepth(depth - DEPTH_ERROR))
+			return shader.vec4(shader.vec3(at(position, normal, 1, doubt)), 1)
 		end,
 	})
 	local function atPixel(): Value
