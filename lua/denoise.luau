@@ -35,18 +35,19 @@ end
 --- Blurs five texels of `source` that lie `step` texels apart. Once across and once down leaves no trace of the dither,
 --- unless the step is a multiple of 3.
 function denoise.blur(source: Target, depth: Target, uv: Value, step: Value): Value
-	local function place(tap: number): Value
-		return shader.clamp(uv * source:size() + step * tap, 0.5, source:size() - 0.5) / source:size()
-	end
-	local function gap(tap: number): Value
-		return shader.abs(distanceAt(depth, place(tap)) - distanceAt(depth, uv))
+	local size, distance = source:size(), distanceAt(depth, uv)
+	local position, last = uv * size, size - 0.5
+	local texels, gaps = {}, {}
+	for tap = -2, 2 do
+		local place = shader.clamp(position + step * tap, 0.5, last) / size
+		texels[tap], gaps[tap] = source:load(space.texel(source, place)), distanceAt(depth, place) - distance
 	end
 	-- On a slope both neighbours differ in depth, and at an edge only one does.
-	local slope, least = shader.min(gap(-1), gap(1)), shader.abs(distanceAt(depth, uv)) * TOLERANCE
+	local slope, least = shader.min(shader.abs(gaps[-1]), shader.abs(gaps[1])), shader.abs(distance) * TOLERANCE
 	local sum, total = shader.vec4(0), 0
 	for tap = -2, 2 do
-		local weight = (3 - math.abs(tap)) * likeness(gap(tap), least + slope * 2 * math.abs(tap))
-		sum += source:load(space.texel(source, place(tap))) * weight
+		local weight = (3 - math.abs(tap)) * likeness(gaps[tap], least + slope * (2 * math.abs(tap)))
+		sum += texels[tap] * weight
 		total += weight
 	end
 	return sum / total
@@ -54,15 +55,15 @@ end
 
 --- A bilinear sample of a small target, from those of its texels that show the same surface as the uv.
 function denoise.enlarge(source: Target, depth: Target, uv: Value): Value
-	local position, distance = uv * source:size(), distanceAt(depth, uv)
+	local size, distance = source:size(), distanceAt(depth, uv)
+	local position, last, tolerance = uv * size, size - 0.5, shader.abs(distance) * TOLERANCE
+	local first = shader.floor(position - 0.5) + 0.5
 	local sum, total = shader.vec4(0), 0
 	for tap = 0, 3 do
-		local center = shader.floor(position - 0.5) + 0.5 + shader.vec2(tap % 2, tap // 2)
-		local place = shader.clamp(center, 0.5, source:size() - 0.5) / source:size()
+		local center = first + shader.vec2(tap % 2, tap // 2)
+		local place = shader.clamp(center, 0.5, last) / size
 		local cover = shader.max(1 - shader.abs(center - position), 1e-3)
-		local weight = cover.x
-			* cover.y
-			* likeness(distanceAt(depth, place) - distance, shader.abs(distance) * TOLERANCE)
+		local weight = cover.x * cover.y * likeness(distanceAt(depth, place) - distance, tolerance)
 		sum += source:load(space.texel(source, place)) * weight
 		total += weight
 	end

@@ -60,7 +60,8 @@ end
 --- The texel of a target that holds a uv, as an ivec2 for `load`. Past an edge, it is the edge's.
 function space.texel(target: render.Target, uv: Value): Value
 	-- A half-size pass asks at the corners of texels, where rounding would pick any of the four.
-	return shader.ivec2(shader.clamp(uv * target:size() - 0.01, 0, target:size() - 1))
+	local size = target:size()
+	return shader.ivec2(shader.clamp(uv * size - 0.01, 0, size - 1))
 end
 
 --- The point in view space that a depth target holds at a uv. It is exactly on the surface that was drawn there.

@@ -32,9 +32,9 @@ local FAINTEST = 0.03
 local SEARCH = shader.array({ 1, 2, 3, 4.5, 6.5, 8.5, 12, 16, 24 })
 
 -- Roughly how light a colour looks.
-local function lightness(rgb: Value): Value
-	return shader.sqrt(shader.saturate(color.luminance(rgb)))
-end
+local lightness = shader.func("lightness", function(rgb: Value): Value
+	return shader.sqrt(shader.saturate(color.luminance(color.finite(rgb))))
+end)
 
 -- How far to move the pixel's sample across the edge that it is on, in pixels. `at` gives the lightness at an offset.
 local function shift(at: (Value) -> Value, center: Value, sides: Value, contrast: Value, subpixel: Value): Value
@@ -79,11 +79,12 @@ end
 
 return effect.define("fxaa", SETTINGS, function(graph, input, settings)
 	return effect.apply(graph, input, settings.into, function(rgb, uv)
+		local size = input:size()
 		local function at(offset: Value): Value
-			return lightness(color.finite(input:sample(uv + offset / input:size(), { level = 0 }).rgb))
+			return lightness(input:sample(uv + offset / size, { level = 0 }).rgb)
 		end
 		local function texel(offset: Value): Value
-			return color.finite(input:sample(uv + offset / input:size(), { level = 0, sampler = effect.nearest }).rgb)
+			return input:sample(uv + offset / size, { level = 0, sampler = effect.nearest }).rgb
 		end
 		local function beside(x: number, y: number): Value
 			return lightness(texel(shader.vec2(x, y)))
@@ -96,6 +97,6 @@ return effect.define("fxaa", SETTINGS, function(graph, input, settings)
 			return rgb
 		end
 		local offset = shift(at, center, sides, contrast, settings.subpixel)
-		return shader.mix(rgb, texel(shader.sign(offset)), shader.length(offset))
+		return shader.mix(rgb, color.finite(texel(shader.sign(offset))), shader.length(offset))
 	end)
 end) :: effect.Effect<Options>
