@@ -55,8 +55,9 @@ return function(visitAdded: ((surface: any, visit: Visit) -> ())?): lights.Pick?
 			visitFileLights(surface.position, choice.y, consider)
 		end
 		if visitAdded then
+			local visitHooks = visitAdded
 			shader.withoutPixel(function()
-				visitAdded(surface, consider)
+				visitHooks(surface, consider)
 			end, function() end)
 		end
 		return lights.point(kept.direction, kept.distance, kept.arriving * (total / keptWeight))
