@@ -30,7 +30,12 @@ impl Build {
         if plans.iter().flat_map(Loaded::answers).any(Answer::is_of_scene) {
             loader.scene = SceneFeatures::ALL;
             let note = "this happens where render.sceneUses is true of every feature";
-            plans.extend(Self::explore(loader, recipe).map_err(|errors| with_note(errors, note))?);
+            let general = Self::explore(loader, recipe).map_err(|errors| with_note(errors, note))?;
+            // A script may ask and then use nothing of the answer, as most that call `gltf.surface` do.
+            if plans.iter().map(|loaded| loaded.plan().id).eq(general.iter().map(|loaded| loaded.plan().id)) {
+                plans.clear();
+            }
+            plans.extend(general);
         }
         Ok(Self { plans })
     }

@@ -98,6 +98,16 @@ fn a_built_file_has_a_plan_for_a_plain_scene_and_one_for_any_other() {
 }
 
 #[test]
+fn a_question_that_changes_nothing_adds_no_plan() {
+    let project = Project::new();
+    let says = |script: String| {
+        project.jess(&["build", project.write("t.jsl", script).to_str().unwrap(), "-o", "t.jess"]).stderr
+    };
+    assert!(says(asking("")).contains("holds 2 plans"));
+    assert_eq!(says(technique("render.sceneUses('blend')", "1")), "");
+}
+
+#[test]
 fn a_section_warns_of_a_scene_that_it_was_not_made_for() {
     let Some(gpu) = gpu() else { return };
     let project = Project::new();
