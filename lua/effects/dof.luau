@@ -160,11 +160,12 @@ return effect.define("dof", SETTINGS, function(graph, input, settings)
 	end
 
 	-- `under` is often an earlier version of the input. A pass that read both would not see an intercept of the input.
-	local overlay: Overlay = table.clone(settings.overlay)
+	local given: Overlay = settings.overlay :: any
+	local overlay = table.clone(given)
 	overlay.under = graph:fullscreen("copy", {
 		color = effect.scaled(graph, "copy", input, 1),
 		fragment = function(pixel)
-			return settings.overlay.under:sample(pixel.uv, { sampler = effect.nearest })
+			return given.under:sample(pixel.uv, { sampler = effect.nearest })
 		end,
 	})
 

@@ -74,7 +74,9 @@ local function visibility(depth: render.Target, settings: effect.Settings, uv: s
 		local distance = shader.max(shader.length(toward), radius * 1e-3)
 		local rise = shader.saturate((shader.dot(toward, normal) / distance - BIAS) / (1 - BIAS))
 		-- A surface that faces away from this point occludes it only by what lies behind that surface, out of sight.
-		local behind = shader.dot(toward, normalAt(depth, settings.normals, place))
+		-- That is most in doubt if the two are parallel. One that curves down towards this surface is likely a solid's.
+		local facing = normalAt(depth, settings.normals, place)
+		local behind = shader.dot(toward, facing) * shader.saturate(shader.dot(normal, facing)) ^ 2
 		hidden += rise * shader.saturate(2 - 2 * (distance / radius) ^ 2) * shader.saturate(1 - behind / thickness)
 	end)
 	return shader.saturate(1 - 2 * hidden / settings.samples)
