@@ -187,6 +187,14 @@ export type Module = {
 	bvec3: Constructor,
 	--- Four Bools.
 	bvec4: Constructor,
+	--- A 16-bit float. It and its vectors need the feature `shader-f16`.
+	half: Constructor,
+	--- Two Halves.
+	hvec2: Constructor,
+	--- Three Halves.
+	hvec3: Constructor,
+	--- Four Halves.
+	hvec4: Constructor,
 	--- A 2x2 matrix, from its columns or their numbers.
 	mat2: Constructor,
 	--- A 3x3 matrix, from its columns or their numbers.
@@ -351,7 +359,7 @@ export type Module = {
 
 	--- The dot product.
 	dot: Binary,
-	--- The cross product of two Vec3f.
+	--- The cross product of two vectors of three floats.
 	cross: Binary,
 	--- A vector's length.
 	length: Unary,

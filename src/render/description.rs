@@ -302,6 +302,13 @@ impl BufferDescription {
         }
     }
 
+    /// Whether its bytes are a multiple of four at every size, as a GPU needs. Only Halves can leave it short of that.
+    pub(crate) fn has_whole_words(&self) -> bool {
+        let (BufferCount::Fixed(times) | BufferCount::PerRow { times, .. } | BufferCount::PerTexel { times, .. }) =
+            self.count;
+        self.stride.wrapping_mul(times).is_multiple_of(4)
+    }
+
     /// The bytes of all its elements.
     pub fn bytes(&self, viewport: [u32; 2]) -> u64 {
         self.elements(viewport).saturating_mul(self.stride.into())

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::operation::{from_half, to_half};
 use super::{Scalar, Type};
 
 /// A scalar, vector or matrix known on the CPU. Two are equal when their bits are.
@@ -34,7 +35,7 @@ impl Constant {
         for (slot, &number) in constant.bits[..ty.components()].iter_mut().zip(numbers.iter().cycle()) {
             *slot = scalar.encode(number);
             let held = scalar.decode(*slot);
-            if !(if scalar == Scalar::Float { held.is_finite() } else { held == number }) {
+            if !(if scalar.is_float() { held.is_finite() } else { held == number }) {
                 return None;
             }
         }
@@ -46,7 +47,8 @@ impl Constant {
         self.ty
     }
 
-    /// Each component's bits, column after column. A Bool is 0 or 1.
+    /// Each component's bits, column after column. A Bool is 0 or 1, and a Half has the bits of the Float that
+    /// equals it.
     pub fn bits(&self) -> &[u32] {
         &self.bits[..self.ty.components()]
     }
@@ -62,20 +64,32 @@ impl Constant {
     /// # Panics
     /// If `bytes` is shorter than the type's size.
     pub fn write_to(&self, bytes: &mut [u8]) {
-        for (offset, bits) in Self::offsets(self.ty).zip(self.bits()) {
-            bytes[offset..offset + 4].copy_from_slice(&bits.to_le_bytes());
+        for (offset, &bits) in Self::offsets(self.ty).zip(self.bits()) {
+            if self.ty.has_halves() {
+                let half = to_half(Scalar::Half.decode(bits)) as u16;
+                bytes[offset..offset + 2].copy_from_slice(&half.to_le_bytes());
+            } else {
+                bytes[offset..offset + 4].copy_from_slice(&bits.to_le_bytes());
+            }
         }
     }
 
     /// Reads what [`Constant::write_to`] writes. Components past the end of `bytes` are zero.
     pub fn read_from(ty: Type, bytes: &[u8]) -> Self {
-        let word = |offset: usize| bytes.get(offset..)?.first_chunk().copied().map(u32::from_le_bytes);
-        Self::from_bits(ty, Self::offsets(ty).map_while(word))
+        let component = |offset: usize| {
+            let bytes = bytes.get(offset..)?;
+            if ty.has_halves() {
+                bytes.first_chunk().map(|&half| Scalar::Float.encode(from_half(u16::from_le_bytes(half).into())))
+            } else {
+                bytes.first_chunk().copied().map(u32::from_le_bytes)
+            }
+        };
+        Self::from_bits(ty, Self::offsets(ty).map_while(component))
     }
 
     fn offsets(ty: Type) -> impl Iterator<Item = usize> {
-        let rows = ty.shape().map_or(1, |(_, rows, _)| usize::from(rows));
-        (0..ty.components()).map(move |index| 4 * (index / rows * rows.next_power_of_two() + index % rows))
+        let (bytes, rows) = ty.shape().map_or((4, 1), |(scalar, rows, _)| (scalar.bytes() as usize, usize::from(rows)));
+        (0..ty.components()).map(move |index| bytes * (index / rows * rows.next_power_of_two() + index % rows))
     }
 }
 
@@ -87,6 +101,7 @@ impl Scalar {
             Self::Int => (number as i32).cast_unsigned(),
             Self::UInt => number as u32,
             Self::Float => (number as f32).to_bits(),
+            Self::Half => (from_half(to_half(number)) as f32).to_bits(),
         }
     }
 
@@ -94,7 +109,7 @@ impl Scalar {
         match self {
             Self::Int => bits.cast_signed().into(),
             Self::Bool | Self::UInt => bits.into(),
-            Self::Float => f32::from_bits(bits).into(),
+            Self::Float | Self::Half => f32::from_bits(bits).into(),
         }
     }
 }
@@ -129,7 +144,7 @@ impl fmt::Display for Constant {
             f.write_str(if index == 0 { "" } else { "," })?;
             match self.ty.scalar() {
                 Some(Scalar::Bool) => write!(f, "{}", number != 0.0)?,
-                Some(Scalar::Float) => write!(f, "{}", number as f32)?,
+                Some(Scalar::Float | Scalar::Half) => write!(f, "{}", number as f32)?,
                 _ => write!(f, "{number}")?,
             }
         }

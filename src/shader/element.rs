@@ -55,7 +55,7 @@ impl Element {
         if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return None;
         }
-        let (mut fields, mut end, mut widest) = (Vec::new(), 0u32, 4);
+        let (mut fields, mut end, mut widest) = (Vec::new(), 0u32, 1);
         for (name, ty) in named {
             let (align, size) = ty.layout()?;
             let offset = end.next_multiple_of(align);

@@ -137,8 +137,11 @@ impl ValidationErrorKind {
         Some(match self {
             Self::InvalidOperands { operands, .. } => return mismatch_help(operands),
             Self::OutputType { found: Type::VEC3F, .. } => "add an alpha: shader.vec4(color, 1)".into(),
+            Self::OutputType { found, .. } | Self::PositionType { found } if found.has_halves() => {
+                "convert it with shader.vec4(...)".into()
+            }
             Self::PositionType { found: Type::VEC3F } => "add a w: shader.vec4(position, 1)".into(),
-            Self::DoesNotFit { number, scalar } if number.fract().abs() > 0.0 && *scalar != Scalar::Float => {
+            Self::DoesNotFit { number, scalar } if number.fract().abs() > 0.0 && !scalar.is_float() => {
                 "convert the integer first: shader.float(value)".into()
             }
             _ => return None,
@@ -151,8 +154,8 @@ fn mismatch_help(operands: &[Type]) -> Option<String> {
     let [a, b] = operands else { return None };
     let ((a_scalar, a_width), (b_scalar, b_width)) = (a.lanes()?, b.lanes()?);
     if a_scalar != b_scalar {
-        let (other, width) = if a_scalar == Scalar::Float { (b, b_width) } else { (a, a_width) };
-        let scalar = if a_scalar == Scalar::Float { a_scalar } else { b_scalar };
+        let keeps_first = a_scalar.is_float() && b_scalar != Scalar::Float;
+        let (other, width, scalar) = if keeps_first { (b, b_width, a_scalar) } else { (a, a_width, b_scalar) };
         return Some(format!("convert the {other} with shader.{}(...)", Type::of(scalar, width).constructor()));
     }
     let (narrow, wide) = if a_width < b_width { (a_width, b) } else { (b_width, a) };
@@ -189,6 +192,7 @@ impl fmt::Display for ValidationErrorKind {
                     Scalar::Int => "an Int, which is a whole number from -2147483648 to 2147483647",
                     Scalar::UInt => "a UInt, which is a whole number from 0 to 4294967295",
                     Scalar::Float => "a Float, which is finite and at most 3.4e38",
+                    Scalar::Half => "a Half, which is finite and at most 65504",
                 })
             }
             Self::ConstantArithmetic { operation, fault } => write!(f, "{operation} {fault}"),

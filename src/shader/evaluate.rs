@@ -1,6 +1,6 @@
 //! Arithmetic on the CPU, which gives what the GPU would.
 
-use super::{Constant, ExpressionKind, Scalar, Type};
+use super::{Constant, ExpressionKind, Operation, Scalar, Type};
 
 /// The value of a well-typed arithmetic node whose operands are all known, or the reason that WGSL
 /// would refuse those that are.
@@ -11,6 +11,11 @@ pub(super) fn checked(
     ty: Type,
 ) -> Result<Option<Constant>, String> {
     match (kind, operands) {
+        (ExpressionKind::Apply(Operation::Ldexp), [_, Some(exponent)])
+            if ty.has_halves() && exponent.numbers().any(|exponent| exponent > 16.0) =>
+        {
+            return Err("of a Half has an exponent above 16".into());
+        }
         (ExpressionKind::Apply(operation), _) => operation.check_constants(operands)?,
         (ExpressionKind::Index, [_, Some(index)]) => {
             let (index, length) = (index.numbers().sum::<f64>(), types[0].indexed().map_or(0, |(_, length)| length));
@@ -80,8 +85,8 @@ fn convert(part: &Constant, to: Scalar) -> impl Iterator<Item = f64> + Clone {
     let from = part.ty().scalar();
     part.numbers().map(move |number| match (from, to) {
         // A Float saturates at the last integer that a Float can hold.
-        (Some(Scalar::Float), Scalar::Int) => number.clamp(-2_147_483_648.0, 2_147_483_520.0).trunc(),
-        (Some(Scalar::Float), Scalar::UInt) => number.clamp(0.0, 4_294_967_040.0).trunc(),
+        (Some(Scalar::Float | Scalar::Half), Scalar::Int) => number.clamp(-2_147_483_648.0, 2_147_483_520.0).trunc(),
+        (Some(Scalar::Float | Scalar::Half), Scalar::UInt) => number.clamp(0.0, 4_294_967_040.0).trunc(),
         (_, Scalar::Int) => to.decode(number as i64 as u32),
         _ => number,
     })

@@ -7,16 +7,18 @@ use super::{ExpressionId, ExpressionKind, Program, Semantic};
 pub(crate) enum Feature {
     PrimitiveIndex,
     Subgroups,
+    Halves,
 }
 
 impl Feature {
-    pub const ALL: [Self; 2] = [Self::PrimitiveIndex, Self::Subgroups];
+    pub const ALL: [Self; 3] = [Self::PrimitiveIndex, Self::Subgroups, Self::Halves];
 
     /// WebGPU's name for it, which `graph:supports` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::PrimitiveIndex => "primitive-index",
             Self::Subgroups => "subgroups",
+            Self::Halves => "shader-f16",
         }
     }
 
@@ -25,6 +27,7 @@ impl Feature {
         match self {
             Self::PrimitiveIndex => "enable primitive_index;",
             Self::Subgroups => "enable subgroups;",
+            Self::Halves => "enable f16;",
         }
     }
 }
@@ -42,16 +45,19 @@ impl Program {
         if self.uses_subgroups() { [workgroup.into_iter().fold(1, u32::saturating_mul), 1, 1] } else { workgroup }
     }
 
-    /// The features that one node needs.
-    pub(super) fn features_of(&self, id: ExpressionId) -> impl Iterator<Item = Feature> {
-        let of_kind = match self[id].kind {
+    /// The feature that a node needs for what it does, whatever its type is.
+    pub(super) fn feature_of(&self, id: ExpressionId) -> Option<Feature> {
+        match self[id].kind {
             ExpressionKind::Semantic(Semantic::PrimitiveIndex) => Some(Feature::PrimitiveIndex),
             ExpressionKind::Semantic(
                 Semantic::SubgroupSize | Semantic::SubgroupInvocationId | Semantic::SubgroupId | Semantic::NumSubgroups,
             )
             | ExpressionKind::Subgroup(_) => Some(Feature::Subgroups),
+            ExpressionKind::Declared(declaration) => {
+                let fields = self[declaration].element()?.fields();
+                fields.iter().any(|field| field.ty.has_halves()).then_some(Feature::Halves)
+            }
             _ => None,
-        };
-        of_kind.into_iter()
+        }
     }
 }

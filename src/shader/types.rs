@@ -12,6 +12,20 @@ pub enum Scalar {
     UInt,
     /// A 32-bit float.
     Float,
+    /// A 16-bit float. It needs the feature `shader-f16`.
+    Half,
+}
+
+impl Scalar {
+    /// Whether it is a Float or a Half.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float | Self::Half)
+    }
+
+    /// The bytes that it takes in a buffer.
+    pub(super) fn bytes(self) -> u32 {
+        if self == Self::Half { 2 } else { 4 }
+    }
 }
 
 /// How a texture is addressed.
@@ -95,6 +109,7 @@ impl Type {
     pub const INT: Self = Self::Scalar(Scalar::Int);
     pub const UINT: Self = Self::Scalar(Scalar::UInt);
     pub const FLOAT: Self = Self::Scalar(Scalar::Float);
+    pub const HALF: Self = Self::Scalar(Scalar::Half);
     pub const VEC2F: Self = Self::Vector(Scalar::Float, 2);
     pub const VEC3F: Self = Self::Vector(Scalar::Float, 3);
     pub const VEC4F: Self = Self::Vector(Scalar::Float, 4);
@@ -159,6 +174,11 @@ impl Type {
         self.indexed().filter(|_| matches!(self, Self::Array { .. }))
     }
 
+    /// Whether it is a Half, or is made of them.
+    pub(crate) fn has_halves(self) -> bool {
+        matches!(self, Self::HALF | Self::Vector(Scalar::Half, _) | Self::Array { scalar: Scalar::Half, .. })
+    }
+
     /// Whether a variable can hold it.
     pub fn is_value(self) -> bool {
         self.shape().is_some() || matches!(self, Self::Array { .. })
@@ -167,7 +187,7 @@ impl Type {
     /// The name of its constructor in scripts, such as `uvec3`.
     pub(crate) fn constructor(self) -> String {
         match self {
-            Self::Vector(scalar, width) => format!("{}vec{width}", ["b", "i", "u", ""][scalar as usize]),
+            Self::Vector(scalar, width) => format!("{}vec{width}", ["b", "i", "u", "", "h"][scalar as usize]),
             Self::Matrix(width) => format!("mat{width}"),
             _ => self.to_string().to_lowercase(),
         }
@@ -179,8 +199,8 @@ impl Type {
             let (align, size) = item.layout()?;
             return Some((align, size.next_multiple_of(align).checked_mul(length).filter(|&size| size > 0)?));
         }
-        let (_, rows, columns) = self.shape().filter(|shape| shape.0 != Scalar::Bool)?;
-        let column = 4 * u32::from(rows);
+        let (scalar, rows, columns) = self.shape().filter(|shape| shape.0 != Scalar::Bool)?;
+        let column = scalar.bytes() * u32::from(rows);
         let align = column.next_power_of_two();
         Some((align, if columns == 1 { column } else { align * u32::from(columns) }))
     }
@@ -190,7 +210,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Scalar(scalar) => write!(f, "{scalar:?}"),
-            Self::Vector(scalar, width) => write!(f, "Vec{width}{}", ['b', 'i', 'u', 'f'][scalar as usize]),
+            Self::Vector(scalar, width) => write!(f, "Vec{width}{}", ['b', 'i', 'u', 'f', 'h'][scalar as usize]),
             Self::Matrix(width) => write!(f, "Mat{width}f"),
             Self::Array { .. } => self.indexed().map_or(Ok(()), |(element, length)| write!(f, "{element}[{length}]")),
             Self::Texture(TextureType { dimension, kind, multisampled }) => {

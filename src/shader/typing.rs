@@ -92,6 +92,9 @@ pub(super) fn arithmetic(kind: &ExpressionKind, types: &[Type]) -> Result<Type, 
             Ok(Type::of(scalar, swizzle.lanes().count() as u8))
         }
         (ExpressionKind::Bitcast(to), [from]) => match (to.lanes(), from.lanes()) {
+            _ if to.has_halves() || from.has_halves() => {
+                Err("32-bit types: pack2x16float and unpack2x16float give and take the bits of Halves".into())
+            }
             (Some(a), Some(b)) if a.1 == b.1 && a.0 != Scalar::Bool && b.0 != Scalar::Bool => Ok(*to),
             _ => Err(format!("a numeric scalar or vector as wide as {to}")),
         },

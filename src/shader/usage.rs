@@ -101,8 +101,12 @@ impl Program {
         let units = self.units();
         let mut usage = Usage::default();
         for unit in &units {
-            for &id in unit.nodes.iter().filter(|&&id| self.ty(id).is_some()) {
+            for &id in &unit.nodes {
+                let Some(ty) = self.ty(id) else { continue };
                 usage.note(self, id, unit.stages);
+                if ty.has_halves() {
+                    usage.need(Feature::Halves, self, id);
+                }
             }
         }
         Usage { units, ..usage }
@@ -151,12 +155,8 @@ impl Usage {
         self.writes_depth |= matches!(expression.kind, ExpressionKind::WriteDepth);
         self.has_barrier |= matches!(expression.kind, ExpressionKind::Barrier | ExpressionKind::WorkgroupBarrier);
         self.has_subgroup_operation |= matches!(expression.kind, ExpressionKind::Subgroup(_));
-        for feature in program.features_of(id) {
-            // A bare number has no origin, so a later node is the better one to point at.
-            let first = self.features.entry(feature).or_insert(id);
-            if program.origin(*first).is_none() {
-                *first = id;
-            }
+        if let Some(feature) = program.feature_of(id) {
+            self.need(feature, program, id);
         }
         if !matches!(
             expression.kind,
@@ -185,6 +185,14 @@ impl Usage {
                 used.atomic_fields.insert(field);
             }
             _ => {}
+        }
+    }
+
+    fn need(&mut self, feature: Feature, program: &Program, id: ExpressionId) {
+        let first = self.features.entry(feature).or_insert(id);
+        // A bare number has no origin, so a later node is the better one to point at.
+        if program.origin(*first).is_none() {
+            *first = id;
         }
     }
 

@@ -263,3 +263,14 @@ graph:draw("voxels", { keep = true, size = { 20, 2 }, indices = { 0, 1, 2 },
 graph:fullscreen("show", { color = graph.output, fragment = function() return shader.vec4(1) end })"#;
     shows(body, &["--pass", "voxels", "--pixel", "17,1"], &["the pass draws this pixel", "UInt(17)"]);
 }
+
+#[test]
+fn halves_are_shown_and_traced_like_floats() {
+    if crate::gpu::device::gpu().is_none_or(|gpu| !gpu.capabilities().features.contains("shader-f16")) {
+        return;
+    }
+    let body = chain("return shader.vec4(shader.sqrt(shader.hvec2(2.25, 0.5) - shader.half(pixel.uv.y)).yyxx)");
+    let expected = ["half = Half(0.3125)", "- = Vec2h(1.9375, 0.1875)"];
+    shows(&body, &["--pixel", "1,2", "--pass", "first"], &expected);
+    shows(&body, &["--nan"], &["t.jsl:5:31 (t): in pass \"first\", `sqrt` makes a NaN"]);
+}

@@ -8,13 +8,17 @@ use super::rig::Rig;
 use crate::support::Project;
 
 /// Each feature, with a colour that needs it and is white.
-const USES: [(&str, &str); 1] = [("subgroups", "shader.vec4(shader.subgroupMax(shader.ceil(pixel.uv.x)))")];
+const USES: [(&str, &str); 2] = [
+    ("subgroups", "shader.vec4(shader.subgroupMax(shader.ceil(pixel.uv.x)))"),
+    ("shader-f16", "shader.vec4(halves():load(1) * shader.ceil(shader.half(pixel.uv.x)))"),
+];
 
 fn technique(feature: &str, color: &str) -> String {
     format!(
         r#"local shader = require("@jess/shader")
         return require("@jess/render").technique("t", function(graph)
             local has = graph:supports("{feature}")
+            local function halves() return graph:buffer("halves", {{ element = shader.half, data = {{ 0, 1 }} }}) end
             graph:fullscreen("show", {{ color = graph.output, fragment = function(pixel)
                 return if has then {color} else shader.vec4(0, 0, 0, 1)
             end }})
@@ -50,7 +54,7 @@ fn a_section_from_a_better_device_is_refused_at_its_pass() {
         let section = Host::load(&best, Source::script("t.jsl", technique(feature, color))).unwrap().section().unwrap();
         let error = Host::load(&plain, Source::built(&*section)).err().unwrap().to_string();
         let expected = format!("pass \"show\" needs the feature \"{feature}\", which this device does not have");
-        assert!(error.starts_with("t.jsl:4:") && error.contains(&expected), "{error}");
+        assert!(error.starts_with("t.jsl:5:") && error.contains(&expected), "{error}");
     }
 }
 

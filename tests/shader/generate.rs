@@ -108,6 +108,7 @@ impl Generator {
     fn ty(&mut self) -> Type {
         match self.rng.u8(..8) {
             0 => Type::Matrix(self.rng.u8(2..=4)),
+            1 if !self.runnable => Type::of(Scalar::Half, self.rng.u8(1..=4)),
             _ => Type::of(SCALARS[self.rng.usize(..4)], self.rng.u8(1..=4)),
         }
     }
@@ -115,9 +116,9 @@ impl Generator {
     fn constant(&mut self, ty: Type) -> Constant {
         let (scalar, neutral) = (ty.scalar().unwrap(), self.rng.u8(..10));
         let mut bits = || match (scalar, self.rng.u8(..8)) {
-            (Scalar::Float, _) if neutral < 2 => f32::from(neutral).to_bits(),
+            (Scalar::Float | Scalar::Half, _) if neutral < 2 => f32::from(neutral).to_bits(),
             (_, _) if neutral < 2 => neutral.into(),
-            (Scalar::Float, _) => (self.rng.i32(-20..=20) as f32 / 4.0).to_bits(),
+            (Scalar::Float | Scalar::Half, _) => (self.rng.i32(-20..=20) as f32 / 4.0).to_bits(),
             (Scalar::Bool, _) => self.rng.u32(..2),
             (_, 0) => self.rng.choice([0x8000_0000, 0x7fff_ffff, u32::MAX]).unwrap(),
             (_, 1) => self.rng.u32(..),
@@ -132,7 +133,9 @@ impl Generator {
         let constant = self.constant(ty);
         match (self.rng.u8(..6), self.rng.choice(known)) {
             (0..=2, Some(value)) => value,
-            (3, _) if ty.layout().is_some() => self.p.uniform(&format!("p{}", self.p.len()), constant),
+            (3, _) if ty.layout().is_some() && ty.scalar() != Some(Scalar::Half) => {
+                self.p.uniform(&format!("p{}", self.p.len()), constant)
+            }
             _ => self.p.literal(constant),
         }
     }
@@ -213,7 +216,10 @@ impl Generator {
             return self.observe(column);
         }
         let ty = Type::of(Scalar::UInt, width);
-        let bits = self.push(if scalar == Scalar::Bool { Kind::Construct(ty) } else { Kind::Bitcast(ty) }, &[value]);
+        let bits = self.push(
+            if matches!(scalar, Scalar::Bool | Scalar::Half) { Kind::Construct(ty) } else { Kind::Bitcast(ty) },
+            &[value],
+        );
         let padding = self.p.literal(0u32);
         let wide = self.p.make(Type::VEC4U, &[bits, padding, padding, padding][..5 - usize::from(width)]);
         let slot = self.p.literal(self.slots.len() as u32);
@@ -441,7 +447,16 @@ impl Generator {
     }
 
     fn memory(&mut self) {
-        let types = [Type::UINT, Type::INT, Type::VEC3F, Type::MAT3F, Type::VEC2F, Type::MAT2F];
+        let types = [
+            Type::UINT,
+            Type::INT,
+            Type::VEC3F,
+            Type::MAT3F,
+            Type::VEC2F,
+            Type::MAT2F,
+            Type::HALF,
+            Type::of(Scalar::Half, 3),
+        ];
         let fields: Vec<_> =
             (0..self.rng.usize(1..4)).map(|field| (format!("f{field}"), self.rng.choice(types).unwrap())).collect();
         let element = if self.rng.bool() { Element::plain(fields[0].1) } else { Element::structure(fields) }.unwrap();

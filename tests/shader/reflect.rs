@@ -14,7 +14,8 @@ pub fn check(module: &WgslModule) {
     let capabilities = Capabilities::default()
         | Capabilities::SHADER_FLOAT16_IN_FLOAT32
         | Capabilities::PRIMITIVE_INDEX
-        | Capabilities::SUBGROUP;
+        | Capabilities::SUBGROUP
+        | Capabilities::SHADER_FLOAT16;
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(&parsed)
         .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));

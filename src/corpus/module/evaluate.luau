@@ -20,6 +20,8 @@ local function flatten(value, words)
 		end
 	elseif typeof(value) ~= "shader value" then
 		refuse(value)
+	elseif value.type == "Half" then
+		flatten(shader.float(value), words)
 	elseif table.find({ "Float", "Int", "UInt", "Bool" }, value.type) then
 		table.insert(scalars, value.type)
 		local isFloat = value.type == "Float"

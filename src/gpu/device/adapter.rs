@@ -16,6 +16,7 @@ const USEFUL: Features = Features::TIMESTAMP_QUERY
     .union(Features::POLYGON_MODE_LINE)
     .union(Features::PRIMITIVE_INDEX)
     .union(Features::SUBGROUP)
+    .union(Features::SHADER_F16)
     .union(Features::CLEAR_TEXTURE)
     .union(Features::SHADER_EARLY_DEPTH_TEST)
     // Assertions, coverage and the watch on lavapipe's loops report through a buffer, from the vertex stage too.

@@ -50,7 +50,7 @@ impl StreamKey {
     /// A shader may read more or fewer components than this has.
     pub fn format(&self) -> VertexFormat {
         let by_width = match self.scalar {
-            Scalar::Float => [VertexFormat::Float32x2, VertexFormat::Float32x3, VertexFormat::Float32x4],
+            Scalar::Float | Scalar::Half => [VertexFormat::Float32x2, VertexFormat::Float32x3, VertexFormat::Float32x4],
             Scalar::Int => [VertexFormat::Sint32x2, VertexFormat::Sint32x3, VertexFormat::Sint32x4],
             Scalar::UInt | Scalar::Bool => [VertexFormat::Uint32x2, VertexFormat::Uint32x3, VertexFormat::Uint32x4],
         };

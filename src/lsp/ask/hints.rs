@@ -89,8 +89,9 @@ fn value_hint(tokens: &Tokens, name: usize, end: usize, fact: &Fact) -> Option<H
 /// Whether a token is one that `-1`, `"text"` or `shader.vec3(0, 1, 0)` is made of.
 fn is_literal(tokens: &Tokens, index: usize) -> bool {
     let word = tokens.word(index);
-    let is_constructor =
-        ["vec", "ivec", "uvec", "mat", "float", "int", "uint", "bool"].iter().any(|it| word.starts_with(it));
+    let is_constructor = ["vec", "ivec", "uvec", "hvec", "mat", "float", "half", "int", "uint", "bool"]
+        .iter()
+        .any(|it| word.starts_with(it));
     match word {
         "shader" | "." | "(" | ")" | "," | "true" | "false" => true,
         "-" => matches!(tokens.word_before(index, 1), "=" | "(" | ","),

@@ -19,6 +19,7 @@ const FEATURES: &[&str] = &[
     "polygon-mode-line",
     "primitive-index",
     "rg11b10ufloat-renderable",
+    "shader-f16",
     "subgroups",
     "vertex-writable-storage",
 ];
@@ -33,7 +34,6 @@ const UNUSABLE_FEATURES: &[&str] = &[
     "depth-clip-control",
     "depth32float-stencil8",
     "dual-source-blending",
-    "shader-f16",
     "texture-component-swizzle",
     "texture-compression-astc",
     "texture-compression-astc-sliced-3d",

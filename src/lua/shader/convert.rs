@@ -12,6 +12,8 @@ use crate::shader::{
 };
 use crate::source::{Code, SourceOrigin, did_you_mean};
 
+const LARGEST_HALF: f32 = 65504.0;
+
 /// An argument of a builder. A bare number has no type until its place gives it one.
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
@@ -27,10 +29,14 @@ impl FromLua for Operand {
 }
 
 impl Operand {
-    /// The same, but that `math.huge` is the largest Float.
-    pub fn finite(self) -> Self {
+    /// The same, but that `math.huge` is the largest Half for a place of type `ty` that holds those, and otherwise the
+    /// largest Float.
+    pub fn finite(self, ty: Option<Type>) -> Self {
         match self {
-            Self::Number(number) if number.is_infinite() => Self::Number(f64::from(f32::MAX).copysign(number)),
+            Self::Number(number) if number.is_infinite() => {
+                let largest = if ty.is_some_and(Type::has_halves) { LARGEST_HALF } else { f32::MAX };
+                Self::Number(f64::from(largest).copysign(number))
+            }
             _ => self,
         }
     }
@@ -94,6 +100,9 @@ impl Operand {
                 let mut convert = |ty, from| program.push_at(Expression::construct(ty, [from]), origin.clone());
                 let integer = beside.unwrap_or_else(|| convert(Type::INT, node));
                 if scalar == Scalar::Int { integer } else { convert(Type::UINT, integer) }
+            }
+            Self::Node(node) if scalar == Scalar::Half && program.is_whole(node) => {
+                program.push_at(Expression::construct(Type::HALF, [node]), origin.clone())
             }
             Self::Node(node) => node,
         }
@@ -205,7 +214,7 @@ pub(crate) fn formula(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Fo
 
 /// Every type that has a constructor.
 pub(super) fn types() -> impl Iterator<Item = Type> {
-    let lanes = [Scalar::Float, Scalar::Int, Scalar::UInt, Scalar::Bool]
+    let lanes = [Scalar::Float, Scalar::Int, Scalar::UInt, Scalar::Bool, Scalar::Half]
         .into_iter()
         .flat_map(|scalar| (1..=4).map(move |width| Type::of(scalar, width)));
     lanes.chain((2..=4).map(Type::Matrix))

@@ -70,7 +70,8 @@ pub(super) fn apply(
     let push = |program: &mut Program, scalar: Option<Scalar>| {
         let node = |(position, &operand): (usize, &Operand)| {
             let scalar = scalar.unwrap_or_else(|| operation.literal_scalar(position, &types));
-            (if takes_huge { operand.finite() } else { operand }).node(program, scalar, origin)
+            (if takes_huge { operand.finite(Some(Type::Scalar(scalar))) } else { operand })
+                .node(program, scalar, origin)
         };
         let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
         program.push_at(Expression::apply(operation, nodes), origin.clone())

@@ -24,16 +24,15 @@ pub(super) fn power(
         Operand::Bool(_) => None,
     };
     let multiplies = |count: &f64| match base.ty(program).unwrap_or(Type::FLOAT).lanes() {
-        Some((Scalar::Float, _)) => count.abs() <= SMALL_EXPONENT,
+        Some((Scalar::Float | Scalar::Half, _)) => count.abs() <= SMALL_EXPONENT,
         Some((Scalar::Int | Scalar::UInt, _)) => (0.0..=SMALL_EXPONENT).contains(count),
         _ => false,
     };
     let Some(count) = known.filter(|count| count.fract() == 0.0).filter(multiplies) else {
         // A constant that gets here is a fraction or is large. A base that is a positive number needs no care.
         let may_be_whole = known.is_none_or(|count| count.fract() == 0.0) && !matches!(base, Operand::Number(1e-30..));
-        let is_float = |operand: Operand| {
-            operand.ty(program).is_none_or(|ty| ty.lanes().is_some_and(|lanes| lanes.0 == Scalar::Float))
-        };
+        let is_float =
+            |operand: Operand| operand.ty(program).is_none_or(|ty| ty.lanes().is_some_and(|lanes| lanes.0.is_float()));
         return if may_be_whole && is_float(base) && is_float(exponent) {
             whole_power(program, [base, exponent], origin)
         } else {
@@ -86,7 +85,7 @@ pub(super) fn floor_divide(program: &mut Program, [a, b]: [Operand; 2], origin: 
     let quotient = apply(program, Operation::Divide, &[a, b], origin);
     let Some(ty) = program.ty(quotient) else { return quotient };
     match ty.scalar() {
-        Some(Scalar::Float) => apply(program, Operation::Floor, &[Operand::Node(quotient)], origin),
+        Some(Scalar::Float | Scalar::Half) => apply(program, Operation::Floor, &[Operand::Node(quotient)], origin),
         Some(Scalar::Int) => {
             // Int division rounds toward zero. That is one too high just where the two kinds of remainder differ.
             let floored = Operand::Node(apply(program, Operation::Mod, &[a, b], origin));

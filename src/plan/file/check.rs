@@ -98,7 +98,7 @@ fn target_description(description: &TargetDescription) -> Checked {
 }
 
 fn buffer_description(description: &BufferDescription) -> Checked {
-    let has_stride = (4..=LARGEST_BLOCK).contains(&description.stride) && description.stride.is_multiple_of(4);
+    let has_stride = (2..=LARGEST_BLOCK).contains(&description.stride) && description.has_whole_words();
     let count = match description.count {
         BufferCount::Fixed(count) => count,
         BufferCount::PerRow { times, found, .. } => require(found == 1, "a scene is assumed").map(|()| times)?,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::replay::{Context, Watcher, components, replay};
+use super::replay::{Context, Watcher, bits, components, replay};
 use super::{NOWHERE, Report, TALLY, WORDS};
 use crate::shader::transform::Emitter;
 use crate::shader::{
@@ -161,12 +161,12 @@ impl Marker<'_> {
 /// Whether a value has a NaN or an infinity. It tests bits, since a compiler may assume that Floats are finite.
 fn is_bad(code: &mut Emitter, value: ExpressionId, ty: Type) -> Option<ExpressionId> {
     let parts = match ty.indexed() {
-        _ if ty.lanes().is_some_and(|lanes| lanes.0 == Scalar::Float) => vec![value],
-        Some((element, _)) if element.scalar() == Some(Scalar::Float) => components(code, value),
+        _ if ty.lanes().is_some_and(|lanes| lanes.0.is_float()) => vec![value],
+        Some((element, _)) if element.scalar().is_some_and(Scalar::is_float) => components(code, value),
         _ => return None,
     };
     let test = |part| {
-        let bits = code.bitcast(Type::of(Scalar::UInt, code.program.ty(part).map_or(1, Type::components) as u8), part);
+        let bits = bits(code, part);
         let exponent = code.with(Operation::BitAnd, bits, EXPONENT);
         let is_full = code.with(Operation::Equal, exponent, EXPONENT);
         code.apply(Operation::Any, [is_full])

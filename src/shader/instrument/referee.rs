@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::NOWHERE;
-use super::replay::{Context, Watcher, components, replay};
+use super::replay::{Context, Watcher, bits, components, replay};
 use crate::shader::transform::Emitter;
 use crate::shader::{
     Check, Constant, Declaration, Expression, ExpressionId, ExpressionKind, Operation, Program, Scalar, Semantic,
@@ -186,7 +186,7 @@ fn may_hide_nan(kind: &ExpressionKind) -> bool {
                 | Distance
                 | Normalize
         ),
-        ExpressionKind::Construct(ty) => ty.scalar().is_some_and(|scalar| scalar != Scalar::Float),
+        ExpressionKind::Construct(ty) => ty.scalar().is_some_and(|scalar| !scalar.is_float()),
         _ => false,
     }
 }
@@ -196,11 +196,11 @@ fn nan_tests(code: &mut Emitter, value: ExpressionId) -> Vec<ExpressionId> {
     let parts = match code.program.ty(value) {
         _ if code.program.constant(value).is_some() => Vec::new(),
         Some(Type::Matrix(_)) => components(code, value),
-        Some(ty) if ty.scalar() == Some(Scalar::Float) => vec![value],
+        Some(ty) if ty.scalar().is_some_and(Scalar::is_float) => vec![value],
         _ => Vec::new(),
     };
     let test = |part| {
-        let bits = code.bitcast(Type::of(Scalar::UInt, code.program.ty(part).map_or(1, Type::components) as u8), part);
+        let bits = bits(code, part);
         let magnitude = code.with(Operation::BitAnd, bits, MAGNITUDE);
         let is_nan = code.with(Operation::Greater, magnitude, INFINITY);
         code.apply(Operation::Any, [is_nan])
@@ -238,11 +238,8 @@ impl Notes<'_> {
     /// Records stop at the first fault, so that within a loop they show the turn in which it happened.
     fn record(&self, code: &mut Emitter, context: Context, number: u32, value: ExpressionId) {
         let mut words = vec![code.literal(1u32)];
-        if let Some((scalar, _)) = code.program.ty(value).and_then(Type::lanes) {
-            words.extend(components(code, value).into_iter().map(|part| match scalar {
-                Scalar::Bool | Scalar::UInt => code.construct(Type::UINT, [part]),
-                Scalar::Int | Scalar::Float => code.bitcast(Type::UINT, part),
-            }));
+        if code.program.ty(value).and_then(Type::lanes).is_some() {
+            words.extend(components(code, value).into_iter().map(|part| bits(code, part)));
         }
         let fault = Self::fault(code, context);
         let is_clean = code.with(Operation::Equal, fault, 0.0);

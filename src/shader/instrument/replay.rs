@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::shader::transform::Emitter;
 use crate::shader::usage::Unit;
 use crate::shader::{
-    Check, Expression, ExpressionId, ExpressionKind, Function, Importer, Operation, Program, Stage, Type,
+    Check, Expression, ExpressionId, ExpressionKind, Function, Importer, Operation, Program, Scalar, Stage, Type,
 };
 
 /// What a watcher has at every point, in functions too.
@@ -206,4 +206,18 @@ pub fn components(code: &mut Emitter, value: ExpressionId) -> Vec<ExpressionId> 
         components(code, part)
     };
     (0..length).flat_map(part).collect()
+}
+
+/// The bits of a scalar or vector, as a [`Constant`](crate::shader::Constant) has them.
+pub fn bits(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
+    let (scalar, width) = code.program.ty(value).and_then(Type::lanes).unwrap_or((Scalar::UInt, 1));
+    let words = Type::of(Scalar::UInt, width);
+    match scalar {
+        Scalar::Bool | Scalar::UInt => code.construct(words, [value]),
+        Scalar::Int | Scalar::Float => code.bitcast(words, value),
+        Scalar::Half => {
+            let float = code.construct(Type::of(Scalar::Float, width), [value]);
+            code.bitcast(words, float)
+        }
+    }
 }

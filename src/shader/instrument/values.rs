@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::replay::{Context, FIRST_ITERATION, OUTSIDE_LOOPS, Watcher, components, replay, watched_units};
+use super::replay::{Context, FIRST_ITERATION, OUTSIDE_LOOPS, Watcher, bits, components, replay, watched_units};
 use super::{NOWHERE, Report, TALLY, WORDS};
 use crate::shader::transform::Emitter;
 use crate::shader::{
@@ -91,12 +91,7 @@ impl Recorder<'_> {
         let mut code = Emitter::new(program);
         let mut words = vec![context.iteration];
         for component in components(&mut code, value) {
-            let is_bool = code.program.ty(component) == Some(Type::BOOL);
-            words.push(if is_bool {
-                code.construct(Type::UINT, [component])
-            } else {
-                code.bitcast(Type::UINT, component)
-            });
+            words.push(bits(&mut code, component));
         }
         words.resize(words.len().next_multiple_of(4), code.literal(0u32));
         let nowhere = code.literal(NOWHERE);

@@ -28,7 +28,7 @@ fn any_pair(operands: &[Option<&Constant>], test: impl Fn(f64, f64) -> bool) -> 
 }
 
 pub fn zero_divisor(operands: &[Option<&Constant>]) -> Option<&'static str> {
-    let divisor = operands[1].filter(|divisor| divisor.ty().scalar() != Some(Scalar::Float));
+    let divisor = operands[1].filter(|divisor| !divisor.ty().scalar().is_some_and(Scalar::is_float));
     any(&divisor, |divisor| divisor == 0.0).then_some("divides an integer by zero")
 }
 
@@ -84,8 +84,8 @@ pub fn modulo(operands: &[Constant]) -> Vec<f64> {
 /// The GPU rounds the quotient and the product to Floats. That can change the result by a whole divisor: 1 / 0.1 is
 /// just under 10, but exactly 10 as a Float.
 fn left_over(operands: &[Constant], whole: fn(f64) -> f64) -> Vec<f64> {
-    let is_float = operands[0].ty().scalar() == Some(Scalar::Float);
-    let held = |number: f64| if is_float { f64::from(number as f32) } else { number };
+    let float = operands[0].ty().scalar().filter(|scalar| scalar.is_float());
+    let held = |number: f64| float.map_or(number, |float| float.decode(float.encode(number)));
     let lanes = operands[0].ty().components().max(operands[1].ty().components());
     let pairs = operands[0].numbers().cycle().zip(operands[1].numbers().cycle()).take(lanes);
     pairs.map(|(a, b)| a - held(b * whole(held(a / b)))).collect()

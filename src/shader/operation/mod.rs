@@ -4,6 +4,7 @@ mod helpers;
 mod math;
 mod table;
 
+pub(super) use math::{from_half, to_half};
 pub use table::Operation;
 
 use super::{Constant, Scalar, Type};
@@ -34,6 +35,8 @@ enum Shape {
     Any,
     /// A generic vector.
     Vector,
+    /// A generic vector of three components.
+    Triple,
     /// A generic scalar.
     One,
     /// As wide as the others, with this component type. A scalar spreads.
@@ -43,7 +46,7 @@ enum Shape {
     Exactly(Type),
 }
 
-/// How an operation is computed on constants. Every Int, UInt and Float is exact as an `f64`, so the work is done in
+/// How an operation is computed on constants. Every Int, UInt, Float and Half is exact as an `f64`, so the work is done in
 /// those, and the result is rounded or wrapped afterwards.
 enum Fold {
     /// Component by component.
@@ -100,13 +103,14 @@ impl Row {
 
 impl Shape {
     fn is_generic(self) -> bool {
-        matches!(self, Self::Any | Self::Vector | Self::One)
+        matches!(self, Self::Any | Self::Vector | Self::Triple | Self::One)
     }
 
     fn ty(self, (scalar, width): (Scalar, u8)) -> Type {
         match self {
             Self::Any => Type::of(scalar, width),
             Self::Vector => Type::Vector(scalar, width),
+            Self::Triple => Type::Vector(scalar, 3),
             Self::One => Type::Scalar(scalar),
             Self::Wide(scalar) => Type::of(scalar, width),
             Self::Matrix => Type::Matrix(width),
@@ -171,9 +175,10 @@ impl Operation {
             return expected.into();
         }
         let kind = match row.scalars {
-            [Scalar::Float] => "float",
+            [Scalar::Float] => "32-bit float",
+            [Scalar::Float, Scalar::Half] => "float",
             [Scalar::Bool] => "Bool",
-            [Scalar::Float, Scalar::Int] => "float or Int",
+            [Scalar::Float, Scalar::Half, Scalar::Int] => "float or Int",
             [Scalar::Float, ..] => "numeric",
             [_, _] => "integer",
             _ => "integer or Bool",

@@ -1,20 +1,21 @@
 //! Every operator and built-in function: its name, types, folding and WGSL, on one row.
 
 use super::Fold::{Bits, Derivative, Lanes, Typed, Whole};
-use super::Shape::{Any, Exactly, Matrix, One, Vector, Wide};
+use super::Shape::{Any, Exactly, Matrix, One, Triple, Vector, Wide};
 use super::Spelling::{Builtin, ByScalar, Helper, Infix, Text};
 use super::{Row, Shape, helpers, math};
-use crate::shader::Scalar::{self, Bool, Float, Int, UInt};
+use crate::shader::Scalar::{self, Bool, Float, Half, Int, UInt};
 use crate::shader::Type;
 
 // The first of each list is the type that bare numbers get.
-const FLOAT: &[Scalar] = &[Float];
-const SIGNED: &[Scalar] = &[Float, Int];
-const NUMBER: &[Scalar] = &[Float, Int, UInt];
+const FLOAT: &[Scalar] = &[Float, Half];
+const SINGLE: &[Scalar] = &[Float];
+const SIGNED: &[Scalar] = &[Float, Half, Int];
+const NUMBER: &[Scalar] = &[Float, Half, Int, UInt];
 const INTEGER: &[Scalar] = &[UInt, Int];
 const LOGIC: &[Scalar] = &[UInt, Int, Bool];
 const BOOL: &[Scalar] = &[Bool];
-const EVERY: &[Scalar] = &[Float, Int, UInt, Bool];
+const EVERY: &[Scalar] = &[Float, Half, Int, UInt, Bool];
 
 const F: Shape = Exactly(Type::FLOAT);
 const I: Shape = Exactly(Type::INT);
@@ -61,7 +62,7 @@ operations! {
     Negate "-" SIGNED [Any] -> Any, Lanes(|[a, ..]| -a), spelled(Text("-($0)"));
     Mod "mod" NUMBER [Any, Any] -> Any, Typed(math::modulo), refusing(math::zero_divisor),
         spelled(ByScalar(|scalar| match scalar {
-            Float => "$0 - $1 * floor($0 / $1)",
+            Float | Half => "$0 - $1 * floor($0 / $1)",
             Int => "$0 % $1 + select($T(), $1, sign($0 % $1) * sign($1) < $T())",
             _ => "$0 % $1",
         }));
@@ -99,7 +100,7 @@ operations! {
     Step "step" FLOAT [Any, Any] -> Any, Lanes(|[edge, a, ..]| (a >= edge).into());
     Smoothstep "smoothstep" FLOAT [Any, Any, Any] -> Any, Lanes(math::smoothstep), refusing(math::equal_edges);
     Fma "fma" FLOAT [Any, Any, Any] -> Any, Lanes(|[a, b, c, _]| a * b + c);
-    QuantizeToF16 "quantizeToF16" FLOAT [Any] -> Any, Lanes(|[a, ..]| math::from_half(math::to_half(a)));
+    QuantizeToF16 "quantizeToF16" SINGLE [Any] -> Any, Lanes(|[a, ..]| math::from_half(math::to_half(a)));
 
     Sqrt "sqrt" FLOAT [Any] -> Any, Lanes(|[a, ..]| a.sqrt());
     InverseSqrt "inverseSqrt" FLOAT [Any] -> Any, Lanes(|[a, ..]| a.sqrt().recip());
@@ -125,14 +126,14 @@ operations! {
     Atanh "atanh" FLOAT [Any] -> Any, Lanes(|[a, ..]| a.atanh());
 
     Dot "dot" NUMBER [Vector, Vector] -> One, Typed(math::typed_dot), expecting("two float vectors of the same size");
-    Cross "cross" FLOAT [VEC3, VEC3] -> VEC3, Whole(|v| math::cross(&v[0], &v[1]));
+    Cross "cross" FLOAT [Triple, Triple] -> Triple, Whole(|v| math::cross(&v[0], &v[1])), expecting("cross(Vec3f, Vec3f)");
     Length "length" FLOAT [Any] -> One, Whole(|v| vec![math::dot(&v[0], &v[0]).sqrt()]);
     Distance "distance" FLOAT [Any, Any] -> One, Whole(math::distance);
     Normalize "normalize" FLOAT [Vector] -> Any, Whole(|v| math::normalize(&v[0]));
     Reflect "reflect" FLOAT [Vector, Vector] -> Any, Whole(|v| math::add_scaled(&v[0], &v[1], -2.0 * math::dot(&v[0], &v[1]))),
         expecting("two float vectors of the same size");
-    Refract "refract" FLOAT [Vector, Vector, F] -> Any, Whole(math::refract),
-        expecting("two float vectors of the same size, and a Float");
+    Refract "refract" FLOAT [Vector, Vector, One] -> Any, Whole(math::refract),
+        expecting("two float vectors of the same size, and a scalar of their type");
     FaceForward "faceForward" FLOAT [Vector, Vector, Vector] -> Any,
         Whole(|v| math::scale(&v[0], if math::dot(&v[1], &v[2]) < 0.0 { 1.0 } else { -1.0 })),
         expecting("three float vectors of the same size");
@@ -145,15 +146,15 @@ operations! {
         spelled(Helper(|_| helpers::ORTHOGRAPHIC));
     Perspective "perspective" FLOAT [F, F, F, F] -> MAT4, Whole(math::perspective), spelled(Helper(|_| helpers::PERSPECTIVE));
 
-    Dpdx "dpdx" FLOAT [Any] -> Any, Derivative;
-    DpdxCoarse "dpdxCoarse" FLOAT [Any] -> Any, Derivative;
-    DpdxFine "dpdxFine" FLOAT [Any] -> Any, Derivative;
-    Dpdy "dpdy" FLOAT [Any] -> Any, Derivative;
-    DpdyCoarse "dpdyCoarse" FLOAT [Any] -> Any, Derivative;
-    DpdyFine "dpdyFine" FLOAT [Any] -> Any, Derivative;
-    Fwidth "fwidth" FLOAT [Any] -> Any, Derivative;
-    FwidthCoarse "fwidthCoarse" FLOAT [Any] -> Any, Derivative;
-    FwidthFine "fwidthFine" FLOAT [Any] -> Any, Derivative;
+    Dpdx "dpdx" SINGLE [Any] -> Any, Derivative;
+    DpdxCoarse "dpdxCoarse" SINGLE [Any] -> Any, Derivative;
+    DpdxFine "dpdxFine" SINGLE [Any] -> Any, Derivative;
+    Dpdy "dpdy" SINGLE [Any] -> Any, Derivative;
+    DpdyCoarse "dpdyCoarse" SINGLE [Any] -> Any, Derivative;
+    DpdyFine "dpdyFine" SINGLE [Any] -> Any, Derivative;
+    Fwidth "fwidth" SINGLE [Any] -> Any, Derivative;
+    FwidthCoarse "fwidthCoarse" SINGLE [Any] -> Any, Derivative;
+    FwidthFine "fwidthFine" SINGLE [Any] -> Any, Derivative;
 
     BitAnd "bitAnd" LOGIC [Any, Any] -> Any, Bits(|[a, b, ..], _| a & b), spelled(Text("$0 & $1"));
     BitOr "bitOr" LOGIC [Any, Any] -> Any, Bits(|[a, b, ..], _| a | b), spelled(Text("$0 | $1"));

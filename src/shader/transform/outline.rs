@@ -125,7 +125,7 @@ impl Program {
             let (kind, operands) = (&self[id].kind, &self[id].operands);
             if let Some(constant) = self.constant(id) {
                 outline.kinds.push(ExpressionKind::Literal(Constant::zero(constant.ty())));
-                let is_float = constant.ty().scalar() == Some(Scalar::Float);
+                let is_float = constant.ty().scalar().is_some_and(Scalar::is_float);
                 let stays = fixed == Fixed::All || is_float && fixed == Fixed::FloatsAndLoopCounts;
                 outline.fixed.extend(stays.then_some(constant));
                 particulars.constants.push((id, constant));
@@ -185,10 +185,12 @@ impl Program {
     }
 }
 
-/// A constant as a uniform buffer holds it. That has no Bools, so they become UInts.
+/// A constant as a uniform buffer holds it. That has no Bools, so they become UInts. Halves become Floats, as no
+/// parameter is a Half.
 pub(crate) fn as_uniform(constant: Constant) -> Constant {
     match constant.ty().lanes() {
         Some((Scalar::Bool, width)) => Constant::from_bits(Type::of(Scalar::UInt, width), constant.bits().to_vec()),
+        Some((Scalar::Half, width)) => Constant::from_bits(Type::of(Scalar::Float, width), constant.bits().to_vec()),
         _ => constant,
     }
 }

@@ -30,6 +30,9 @@ fn unfit(declaration: &Declaration) -> Option<&'static str> {
     use crate::shader::{Dimension, SampleKind};
     let ty = declaration.ty();
     let (fits, expected) = match declaration.kind {
+        DeclarationKind::Parameter { .. } | DeclarationKind::VertexInput(_) if ty.has_halves() => {
+            (false, "a 32-bit type, which the shader can convert to Halves")
+        }
         DeclarationKind::Parameter { .. } => {
             (ty.layout().is_some(), "a number, vector or matrix, since no uniform buffer can hold a Bool")
         }

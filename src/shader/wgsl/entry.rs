@@ -99,7 +99,7 @@ impl<'a> Interface<'a> {
         let position =
             format!("@builtin(position) {}position: vec4<f32>", if options.objects { "@invariant " } else { "" });
         let varyings = members.iter().enumerate().map(|(location, (member, ty))| {
-            let flat = if ty.scalar() == Some(Scalar::Float) { "" } else { "@interpolate(flat) " };
+            let flat = if ty.scalar().is_some_and(Scalar::is_float) { "" } else { "@interpolate(flat) " };
             format!("@location({location}) {flat}{member}: {}", ty.wgsl())
         });
         self.text.push(structure("VertexOutput", [position].into_iter().chain(varyings)));

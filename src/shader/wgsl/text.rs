@@ -7,7 +7,7 @@ use crate::shader::{Constant, InputSemantic, SampleKind, Scalar, Semantic, Textu
 
 impl Type {
     pub(in crate::shader) fn wgsl(self) -> String {
-        let scalar = |scalar: Scalar| ["bool", "i32", "u32", "f32"][scalar as usize];
+        let scalar = |scalar: Scalar| ["bool", "i32", "u32", "f32", "f16"][scalar as usize];
         match self {
             Self::Scalar(one) => scalar(one).into(),
             Self::Vector(of, width) => {
@@ -75,6 +75,7 @@ fn write_component(text: &mut String, ty: Type, number: f64) {
         // A minus is an operator, and 2147483648i is out of range before it applies.
         Some(Scalar::Int) if number == f64::from(i32::MIN) => write!(text, "i32({number})"),
         Some(Scalar::Int) => write!(text, "{}i", number as i32),
+        Some(Scalar::Half) => write!(text, "{:?}h", number as f32),
         // Printed with their shortest digits, the largest Floats would be out of range, so they are printed in full.
         _ if number.abs() > 3.4e38 => write!(text, "{number:e}"),
         _ => write!(text, "{:?}", number as f32),

@@ -203,9 +203,9 @@ impl Technique {
     }
 
     /// Declares a buffer.
-    pub fn add_buffer(&mut self, name: &str, spec: BufferSpec, origin: Option<SourceOrigin>) -> Declaring {
+    pub fn add_buffer(&mut self, name: &str, mut spec: BufferSpec, origin: Option<SourceOrigin>) -> Declaring {
         let description = spec.description();
-        render::Resource::buffer(name, description).at(origin.clone()).check()?;
+        check_buffer(name, description, &origin)?;
         if !spec.clears && !spec.data.is_empty() {
             let message = format!("buffer \"{name}\" has data to start from, so it cannot have clear = false");
             return Err(Diagnostic::error(Code::Resource, message).at(origin));
@@ -220,6 +220,12 @@ impl Technique {
             };
             let message = format!("buffer \"{name}\" has data for {given} elements, but room for only {room}{when}");
             return Err(Diagnostic::error(Code::Resource, message).at(origin));
+        }
+        if !spec.data.len().is_multiple_of(4) {
+            // Data is uploaded in whole words.
+            let mut padded = spec.data.to_vec();
+            padded.resize(padded.len().next_multiple_of(4), 0);
+            spec.data = padded.into();
         }
         self.register(DeclaredResource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: false })
     }
@@ -239,7 +245,7 @@ impl Technique {
             let message = format!("buffer \"{name}\" is imported, so its host gives it its contents");
             return Err(Diagnostic::error(Code::Resource, message).at(origin));
         }
-        render::Resource::buffer(name, spec.description()).at(origin.clone()).check()?;
+        check_buffer(name, spec.description(), &origin)?;
         self.register(DeclaredResource { name: name.into(), origin, kind: Declared::Buffer(spec), imported: true })
     }
 
@@ -298,4 +304,17 @@ impl Technique {
         };
         Err(Diagnostic::error(Code::Resource, format!("target \"{name}\" {fault}")).at(origin))
     }
+}
+
+fn check_buffer(name: &str, description: BufferDescription, origin: &Option<SourceOrigin>) -> Result<(), Diagnostic> {
+    render::Resource::buffer(name, description).at(origin.clone()).check()?;
+    if description.has_whole_words() {
+        return Ok(());
+    }
+    let key = if matches!(description.count, BufferCount::Fixed(_)) { "count" } else { "times" };
+    let message = format!(
+        "buffer \"{name}\" has elements of {} bytes, but a GPU needs a multiple of 4 in all: give it an even `{key}`",
+        description.stride
+    );
+    Err(Diagnostic::error(Code::Resource, message).at(origin.clone()))
 }

@@ -65,6 +65,7 @@ fn missing_features(pass: &ResolvedPass, module: &WgslModule, capabilities: &Cap
         let (what, place) = match feature {
             Feature::PrimitiveIndex => ("reads primitiveIndex", None),
             Feature::Subgroups => ("uses subgroups", first_use),
+            Feature::Halves => ("uses Halves", first_use),
         };
         let declared = place.as_ref().and(pass.origin.clone());
         pass.error(format!("{what}, which this device cannot: ask graph:supports(\"{}\") first", feature.name()))

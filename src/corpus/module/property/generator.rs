@@ -33,7 +33,7 @@ impl Range {
             Scalar::Bool => (0.0, 1.0),
             Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
             Scalar::UInt => (0.0, u32::MAX.into()),
-            Scalar::Float => (-FLOAT_REACH, FLOAT_REACH),
+            Scalar::Float | Scalar::Half => (-FLOAT_REACH, FLOAT_REACH),
         };
         Self { scalar, low, high }
     }

@@ -26,6 +26,8 @@ local function word(result)
 		result = shader.bool(result)
 	elseif typeof(result) ~= "shader value" then
 		refuse(result)
+	elseif result.type == "Half" and layout.compares then
+		result = shader.float(result)
 	end
 	if not layout.compares and string.match(result.type, "^Vec%db$") then
 		result = shader.all(result)

@@ -109,7 +109,7 @@ fn add_mesh(words: &mut Vec<u32>, rest: &Deformable, keys: &[StreamKey]) -> Vec<
         words.extend_from_slice(bytemuck::cast_slice(channel.values));
         let (morphs, start) = (add_morphs(words, rest, &channel), words.len());
         let scalar = match key.scalar {
-            Scalar::Float => 0,
+            Scalar::Float | Scalar::Half => 0,
             Scalar::Int => 1,
             Scalar::UInt | Scalar::Bool => 2,
         };

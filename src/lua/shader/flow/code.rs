@@ -79,7 +79,8 @@ pub(super) fn export(native: &Exports) -> Result<()> {
     native.add_unchecked("set", |lua, (point, Node(variable), value): (usize, Node, Operand)| {
         draft(lua, |program, draft, origin| {
             let set = draft.revisit(program, Point(point), |program| {
-                let value = value.finite().node_for(program, Operand::Node(variable).ty(program), &origin);
+                let ty = Operand::Node(variable).ty(program);
+                let value = value.finite(ty).node_for(program, ty, &origin);
                 program.push_at(Expression::new(ExpressionKind::Set, [variable, value]), origin)
             });
             draft.tie(variable, set);
@@ -123,7 +124,7 @@ fn variable(lua: &Lua, (point, kind, first, name): (usize, Kind, Option<Operand>
     draft(lua, |program, draft, origin| {
         draft.revisit(program, Point(point), |program| {
             let first = match first {
-                Some(first) => first.finite().node_for(program, Some(kind.ty), &origin),
+                Some(first) => first.finite(Some(kind.ty)).node_for(program, Some(kind.ty), &origin),
                 None if kind.ty.shape().is_some() => program.push(Constant::zero(kind.ty)),
                 None => program.push(Expression::construct(kind.ty, [])),
             };
@@ -149,7 +150,8 @@ fn select(lua: &Lua, (Node(condition), first, second, kind): (Node, Operand, Ope
             (Operand::Bool(true), _) if kind.ty == Type::BOOL => (Operation::BitOr, vec![second]),
             _ => (Operation::Select, vec![first, second]),
         };
-        let values = operands.into_iter().map(|value| value.finite().node_for(program, Some(kind.ty), &origin));
+        let values =
+            operands.into_iter().map(|value| value.finite(Some(kind.ty)).node_for(program, Some(kind.ty), &origin));
         let operands: Vec<ExpressionId> = std::iter::once(condition).chain(values).collect();
         let chosen = program.push_at(Expression::apply(operation, operands), origin);
         Some(kind.mark(program, chosen))

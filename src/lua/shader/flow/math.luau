@@ -19,9 +19,9 @@ local function extend(library: any, onValues: { [string]: any })
 	end
 end
 
--- An integer, or a vector of them, as Floats.
+-- An integer, or a vector of them, as Floats. Halves stay as they are.
 local function float(value: any): any
-	return native.convert(value, "Float")
+	return native.convert(value, "FloatOrHalf")
 end
 
 local function ofFloat(operation: any): any
@@ -110,7 +110,7 @@ end
 -- A GPU may assume that no Float is infinite or NaN, so these look at the bits.
 for name, test in { isnan = "gt", isinf = "eq", isfinite = "lt" } do
 	onValues[name] = function(value: any): any
-		local size = shader.bitAnd(shader.bitcast(shader.uint, float(value)), 0x7fffffff)
+		local size = shader.bitAnd(shader.bitcast(shader.uint, native.convert(value, "Float")), 0x7fffffff)
 		return size[test](size, 0x7f800000)
 	end
 end
@@ -126,7 +126,7 @@ local function bits(value: any): any
 		return native.convert(value, "UInt")
 	end
 	-- A GPU clamps a Float that is out of range, so it is wrapped first, and negated as an integer.
-	local size = shader.abs(value)
+	local size = shader.abs(native.convert(value, "Float"))
 	local wrapped = native.convert(size - shader.floor(size / 2 ^ 32) * 2 ^ 32, "UInt")
 	return shader.select(value:lt(0), 0 - wrapped, wrapped)
 end

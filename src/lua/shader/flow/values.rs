@@ -99,7 +99,7 @@ pub(super) fn export(native: &Exports) -> Result<()> {
     })?;
     native.add_unchecked("isBool", |lua, value: Value| Ok(value_type(lua, &value)? == Some(Type::BOOL)))?;
     native.add_unchecked("isScalar", |lua, value: Value| {
-        Ok(matches!(value_type(lua, &value)?, Some(Type::FLOAT | Type::INT | Type::UINT)))
+        Ok(matches!(value_type(lua, &value)?, Some(Type::FLOAT | Type::HALF | Type::INT | Type::UINT)))
     })?;
     native.add_unchecked("isWhole", |lua, value: Value| {
         let scalar = value_type(lua, &value)?.and_then(Type::scalar);
@@ -184,7 +184,7 @@ fn export_refusals(native: &Exports) -> Result<()> {
 /// Whether a variable of a kind can hold a value. `is_typed` says whether a shader value chose that kind.
 fn fits(lua: &Lua, (value, kind, is_typed): (Operand, Kind, bool)) -> Result<bool> {
     let is_numeric = kind.ty.lanes().is_some_and(|(scalar, _)| scalar != Scalar::Bool);
-    Ok(match value.finite() {
+    Ok(match value.finite(Some(kind.ty)) {
         Operand::Bool(_) => kind.ty == Type::BOOL,
         Operand::Number(number) => {
             let is_rounded = !is_typed && convert::needs_integer(number);
@@ -215,7 +215,8 @@ fn whole(lua: &Lua, value: Node) -> Result<Node> {
 
 /// A bound of a numeric `for`, as a number if it is constant, and otherwise as a Float.
 fn bound(lua: &Lua, value: Value) -> Result<Value> {
-    let (Some(node), Some(ty @ (Type::FLOAT | Type::INT | Type::UINT))) = (Node::of(&value), value_type(lua, &value)?)
+    let (Some(node), Some(ty @ (Type::FLOAT | Type::HALF | Type::INT | Type::UINT))) =
+        (Node::of(&value), value_type(lua, &value)?)
     else {
         let found = value_type(lua, &value)?.map_or_else(|| describe(&value), |ty| format!("a {ty}"));
         return Err(fail_as(lua, Code::ShaderType, format!("a bound of a for loop must be a number, not {found}")));
@@ -223,9 +224,9 @@ fn bound(lua: &Lua, value: Value) -> Result<Value> {
     if let Some(constant) = arena::read(lua, |program| program.constant(node.0)) {
         return lua.pack(constant.numbers().sum::<f64>());
     }
-    let scalar = if ty == Type::FLOAT { Scalar::Float } else { Scalar::Int };
+    let scalar = if matches!(ty, Type::FLOAT | Type::HALF) { Scalar::Float } else { Scalar::Int };
     let node = functions::construct(lua, Type::Scalar(scalar), &[node.operand()])?;
-    lua.pack(if ty == Type::FLOAT { node } else { whole(lua, node)? })
+    lua.pack(if scalar == Scalar::Float { node } else { whole(lua, node)? })
 }
 
 /// A shader value with components of another type. A number stays as it is.
@@ -236,6 +237,7 @@ fn convert_to(lua: &Lua, (value, name): (Value, String)) -> Result<Value> {
     let scalar = match name.as_str() {
         "Int" => Scalar::Int,
         "UInt" => Scalar::UInt,
+        "FloatOrHalf" if from == Scalar::Half => from,
         _ => Scalar::Float,
     };
     let is_variable = arena::read(lua, |program| program[node.0].kind == ExpressionKind::Variable);

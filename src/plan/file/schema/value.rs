@@ -11,7 +11,7 @@ use crate::shader::{
 };
 use crate::source::SourceOrigin;
 
-choice! { Scalar { "Bool" => Bool, "Int" => Int, "UInt" => UInt, "Float" => Float } }
+choice! { Scalar { "Bool" => Bool, "Int" => Int, "UInt" => UInt, "Float" => Float, "Half" => Half } }
 choice! { Dimension { "D2" => D2, "D2Array" => D2Array, "Cube" => Cube, "D3" => D3 } }
 choice! { SampleKind { "Float" => Float, "Depth" => Depth, "UInt" => UInt } }
 record! { TextureType { "dimension" => dimension, "kind" => kind, "multisampled" => multisampled } }

@@ -246,6 +246,7 @@ fn color(value: &Constant) -> Color32 {
 /// The value as a colour, if it is a vector that could be one.
 fn swatch(value: &Constant) -> Option<Color32> {
     let lanes: Vec<_> = value.numbers().map(|lane| lane as f32).collect();
-    let is_color = matches!(value.ty().lanes(), Some((Scalar::Float, 3 | 4))) && lanes.iter().all(|lane| *lane >= 0.0);
+    let is_color = matches!(value.ty().lanes(), Some((Scalar::Float | Scalar::Half, 3 | 4)))
+        && lanes.iter().all(|lane| *lane >= 0.0);
     is_color.then(|| egui::Rgba::from_rgb(lanes[0], lanes[1], lanes[2]).into())
 }
