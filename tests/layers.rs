@@ -138,3 +138,19 @@ fn an_import_from_a_part_above_is_seen_through_super_and_through_exports() {
         "use super::super::{run::Frame, device::Device};\nuse crate::gpu::{Counters, Gpu};\nuse super::transfer;";
     assert_eq!(faults(&["gpu", "memory", "images"], code, &exports), ["crate::gpu::Gpu", "crate::gpu::run::Frame"]);
 }
+
+#[test]
+fn one_function_alone_may_be_unsafe() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let (mut pending, mut allowing) = (vec![root.clone()], Vec::new());
+    while let Some(path) = pending.pop() {
+        match path.read_dir() {
+            Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => {
+                let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+                allowing.extend(text.matches("unsafe_code").map(|_| path.clone()));
+            }
+        }
+    }
+    assert_eq!(allowing, [root.join("gpu/pipeline/trusted.rs")]);
+}

@@ -1,5 +1,6 @@
 //! What jess is compared with.
 
+pub mod cupy;
 pub mod instancing;
 pub mod passes;
 pub mod three;

@@ -1,6 +1,7 @@
 //! One file for each row of the table in `docs/performance.md`.
 
 mod crowd;
+mod escape;
 mod frame;
 mod fusion;
 mod graph;
@@ -17,13 +18,14 @@ mod typing;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 13] = [
+pub const ALL: [(&str, Row); 14] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
     ("crowd", crowd::run),
     ("shading", shading::run),
     ("rays", rays::run),
+    ("escape", escape::run),
     ("fusion", fusion::run),
     ("lowering", lowering::run),
     ("luau", luau::run),

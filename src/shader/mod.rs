@@ -49,6 +49,7 @@ pub(crate) mod instrument;
 mod likeness;
 mod operation;
 mod program;
+mod range;
 mod sampler;
 mod semantic;
 mod subgroup;

@@ -13,6 +13,7 @@ mod once;
 mod passes;
 mod pixels;
 mod poses;
+mod proofs;
 mod rig;
 mod scenes;
 mod semantics;

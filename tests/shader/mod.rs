@@ -9,6 +9,7 @@ mod generate;
 #[cfg(feature = "cli")]
 mod random;
 #[cfg(feature = "cli")]
+mod ranges;
 mod reflect;
 
 use jess::shader::{Constant, Declaration, DeclarationKind, Expression, ExpressionId, Operation, Program, Type, wgsl};

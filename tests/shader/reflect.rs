@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jess::shader::wgsl::{BindingKind, OBJECT_STRIDE, VERTEX_ENTRY, WgslModule};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{ShaderStage, TypeInner};
+use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, ShaderStage, Statement, TypeInner};
 
 pub fn check(module: &WgslModule) {
     let source = &*module.naga_source();
@@ -20,7 +20,11 @@ pub fn check(module: &WgslModule) {
         .validate(&parsed)
         .unwrap_or_else(|error| panic!("{}\n{source}", error.emit_to_string(source)));
 
-    let members = |ty: naga::Handle<naga::Type>| match &parsed.types[ty].inner {
+    for function in parsed.functions.iter().map(|(_, it)| it).chain(parsed.entry_points.iter().map(|it| &it.function)) {
+        assert!(loops_are_counted(function, &function.body, &[]), "{source}");
+    }
+
+    let members = |ty: Handle<naga::Type>| match &parsed.types[ty].inner {
         TypeInner::Struct { members, .. } => {
             members.iter().map(|member| (member.offset, parsed.types[member.ty].inner.size(parsed.to_ctx()))).collect()
         }
@@ -86,6 +90,56 @@ pub fn check(module: &WgslModule) {
         attributes.chain(module.object_location.map(|location| (location, 4))).collect::<Vec<_>>(),
         "{source}"
     );
+}
+
+/// Whether each loop starts by testing `counter < limit`, ends by adding 1 to that counter, and changes it nowhere else.
+/// The backend relies on that. `counters` are those of the loops around the block.
+fn loops_are_counted(function: &Function, block: &Block, counters: &[Handle<Expression>]) -> bool {
+    let nodes = &function.expressions;
+    let with_counter = |id: Handle<Expression>, wanted| match nodes[id] {
+        Expression::Binary { op, left, right }
+            if op == wanted
+                && let Expression::Load { pointer } = nodes[left] =>
+        {
+            Some((pointer, right))
+        }
+        _ => None,
+    };
+    let acts = |block: &Block| Vec::from_iter(block.iter().filter(|it| !matches!(it, Statement::Emit(_))).cloned());
+    block.iter().all(|statement| match statement {
+        Statement::Loop { body, continuing, .. } => match (&acts(body)[..], &acts(continuing)[..]) {
+            ([Statement::If { condition, reject, .. }, ..], &[Statement::Store { pointer, value }]) => {
+                let is_one = |step: Handle<Expression>| nodes[step] == Expression::Literal(Literal::I32(1));
+                matches!(reject[..], [Statement::Break])
+                    && with_counter(*condition, BinaryOperator::Less).is_some_and(|(tested, _)| tested == pointer)
+                    && with_counter(value, BinaryOperator::Add)
+                        .is_some_and(|(read, step)| read == pointer && is_one(step))
+                    && loops_are_counted(function, body, &[counters, &[pointer]].concat())
+            }
+            _ => false,
+        },
+        Statement::Store { pointer, .. } => !counters.contains(pointer),
+        Statement::Block(inner) => loops_are_counted(function, inner, counters),
+        Statement::If { accept, reject, .. } => {
+            [accept, reject].iter().all(|arm| loops_are_counted(function, arm, counters))
+        }
+        _ => true,
+    })
+}
+
+#[test]
+fn a_loop_that_may_not_end_is_told_from_a_counted_one() {
+    for (code, is_counted) in [
+        ("for (var i = 0i; i < n; i++) { if i == 1 { continue; } }", true),
+        ("loop { if n > 0 { break; } }", false),
+        ("for (var i = 0i; i <= n; i++) {}", false),
+        ("for (var i = 0i; i < n; i += 2) {}", false),
+        ("for (var i = 0i; i < n; i++) { if n > 1 { i = 0; } }", false),
+    ] {
+        let parsed = naga::front::wgsl::parse_str(&format!("fn f(n: i32) {{ {code} }}")).unwrap();
+        let (_, function) = parsed.functions.iter().next().unwrap();
+        assert_eq!(loops_are_counted(function, &function.body, &[]), is_counted, "{code}");
+    }
 }
 
 /// `tests/tint/run` collects the modules through this folder.

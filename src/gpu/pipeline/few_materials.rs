@@ -36,7 +36,7 @@ fn drop_table(module: &mut WgslModule) {
     let copies_row =
         |line: &str| line == "var<private> draw: Draw;" || line.trim_start().starts_with("draw = materials[");
     let source = Vec::from_iter(module.source.lines().filter(|line| !copies_row(line))).join("\n");
-    module.source = source.replace("var<storage, read> materials: array<Draw>;", "var<uniform> draw: Draw;");
+    module.simplify_source(source.replace("var<storage, read> materials: array<Draw>;", "var<uniform> draw: Draw;"));
     for binding in &mut module.bindings {
         if let BindingKind::MaterialTable(row) = &binding.kind {
             binding.kind = BindingKind::Uniforms(row.clone());

@@ -7,6 +7,7 @@ mod layout;
 mod nameless;
 mod program;
 mod state;
+mod trusted;
 mod variant;
 mod vertex;
 

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::amend::Amendments;
 use super::nameless::nameless;
-use super::{RasterKey, StreamKey, layout};
+use super::{RasterKey, StreamKey, layout, trusted};
 use crate::gpu::device::{Device, lock, unique};
 use crate::plan::{Plan, PlanPass, Shader};
 use crate::shader::Feature;
-use crate::shader::wgsl::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, VERTEX_ENTRY, WgslModule};
+use crate::shader::wgsl::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, Proven, VERTEX_ENTRY, WgslModule};
 use crate::source::{Code, Diagnostic};
 
 /// How many programs stay cached after the last plan that used them is dropped.
@@ -44,6 +44,7 @@ pub(crate) struct ProgramCache(Mutex<HashMap<ProgramKey, CachedProgram>>);
 #[derive(PartialEq, Eq, Hash)]
 struct ProgramKey {
     nameless_source: String,
+    proven: Proven,
     attributes: Vec<Attribute>,
     amendments: Amendments,
     entries: layout::Entries,
@@ -68,6 +69,7 @@ impl ProgramCache {
         let module = &shader.module;
         let key = ProgramKey {
             nameless_source: nameless(&module.source),
+            proven: module.proven(),
             attributes: module.attributes.clone(),
             amendments,
             entries,
@@ -161,7 +163,8 @@ impl Program {
         }
         let source = self.amendments.apply(&self.module).map_err(|error| error.at(pass.origin.clone()))?;
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&pass.name), source };
-        let module = device.guard_pass(pass, || device.raw.create_shader_module(descriptor))?;
+        let module =
+            device.guard_pass(pass, || trusted::create_module(&device.raw, descriptor, self.module.proven()))?;
         Ok(self.compiled.get_or_init(|| module))
     }
 

@@ -130,7 +130,8 @@ impl Writer<'_> {
         let statement = match program[id].kind {
             // The weak exchange may fail for no reason, which the old value alone would not show.
             ExpressionKind::Atomic(Atomic::CompareExchange, _) => format!(
-                "loop {{ let swap = atomicCompareExchangeWeak(&{place}, {}); {name} = swap.old_value; if swap.exchanged || {name} != {} {{ break; }} }}",
+                "{} let swap = atomicCompareExchangeWeak(&{place}, {}); {name} = swap.old_value; if swap.exchanged || {name} != {} {{ break; }} }}",
+                text::counted_loop("attempt", &text::literal(&i32::MAX.into())),
                 values.join(", "),
                 values[0]
             ),
@@ -141,7 +142,7 @@ impl Writer<'_> {
                 } else {
                     format!("{name}[item] = atomicLoad(&{place}[item]);")
                 };
-                format!("for (var item = 0u; item < {length}u; item++) {{ {each} }}")
+                format!("{} {each} }}", text::counted_loop("item", &format!("{length}i")))
             }
             _ if is_store && is_atomic => format!("atomicStore(&{place}, {});", values[0]),
             _ if is_store => format!("{place} = {};", values[0]),

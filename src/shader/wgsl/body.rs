@@ -236,7 +236,7 @@ impl<'a> Writer<'a> {
             ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count => {
                 return self.memory(id);
             }
-            _ => return self.statement(unit, id),
+            _ => return self.statement(id),
         };
         self.define("let", &value)
     }
@@ -311,7 +311,7 @@ impl<'a> Writer<'a> {
         text.push_str(";\n");
     }
 
-    fn statement(&mut self, unit: &Unit, id: ExpressionId) -> String {
+    fn statement(&mut self, id: ExpressionId) -> String {
         let Expression { kind, operands } = &self.program[id];
         let mut name = String::new();
         let line = match kind {
@@ -332,10 +332,9 @@ impl<'a> Writer<'a> {
                 self.open.pop();
                 "} else {".into()
             }
-            ExpressionKind::Loop if self.is_open_ended(unit, id) => "loop {".into(),
             ExpressionKind::Loop => {
                 name = self.fresh_name();
-                format!("for (var {name} = 0i; {name} < {}; {name}++) {{", self.as_int(operands[0]))
+                text::counted_loop(&name, &self.as_int(operands[0]))
             }
             _ => return name,
         };
@@ -344,18 +343,6 @@ impl<'a> Writer<'a> {
             self.open.push(id);
         }
         name
-    }
-
-    /// Whether a loop has the largest count, ends by a break, and has no use for its counter.
-    fn is_open_ended(&self, unit: &Unit, opener: ExpressionId) -> bool {
-        let program = self.program;
-        let innermost_loop = |id| program.scopes(id).find(|&scope| program[scope].kind == ExpressionKind::Loop);
-        let leaves =
-            |&id: &ExpressionId| program[id].kind == ExpressionKind::Break && innermost_loop(id) == Some(opener);
-        let counts = |&id: &ExpressionId| program[id].kind == ExpressionKind::Get && program[id].operands[0] == opener;
-        program.constant(program[opener].operands[0]) == Some(i32::MAX.into())
-            && unit.nodes.iter().any(leaves)
-            && !unit.nodes.iter().any(counts)
     }
 
     /// An Int, or a UInt as the nearest Int.

@@ -2,6 +2,7 @@
 
 use super::bindings::{Bindings, Reading};
 use super::body::Writer;
+use super::proof::Proof;
 use super::text::{self, structure};
 use super::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, FRAGMENT_MATERIAL, Options, Stages, VERTEX_ENTRY, WgslModule};
 use crate::shader::usage::Unit;
@@ -261,6 +262,7 @@ impl<'a> Interface<'a> {
         let program = self.valid.program;
         let compute = program.has_stage(Stage::Compute);
         WgslModule {
+            proof: Some(Proof::new(self.valid, self.bindings, &source)),
             source,
             stages: Stages { vertex: !compute, fragment: program.has_stage(Stage::Fragment), compute },
             bindings: self.bindings.reported.clone(),

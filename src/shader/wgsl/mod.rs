@@ -18,9 +18,12 @@ mod bindings;
 mod body;
 mod entry;
 mod module;
+mod proof;
 mod text;
 
 pub use module::*;
+#[doc(hidden)]
+pub use proof::Proven;
 
 use super::ValidProgram;
 use bindings::Bindings;

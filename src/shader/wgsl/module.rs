@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::proof::Proof;
 use crate::shader::{Constant, Element, Feature, Sampler, Semantic, Tag, TextureType, Type};
 
 /// The name of the vertex entry point.
@@ -60,6 +61,8 @@ pub struct WgslModule {
     /// The most turns that all the loops of one thread can take together. It is `u64::MAX` where a count is no constant.
     #[doc(hidden)]
     pub most_turns: u64,
+    /// What its lowering knew of the text. A module from a built file has none.
+    pub(crate) proof: Option<Proof>,
 }
 
 impl WgslModule {

@@ -82,6 +82,12 @@ fn write_component(text: &mut String, ty: Type, number: f64) {
     };
 }
 
+/// Opens a loop that runs `count` times at most. Backends rely on every loop's ending, so this is the only way that one
+/// is written. `count` is an Int that does not change, and nothing else assigns to `counter`.
+pub fn counted_loop(counter: &str, count: &str) -> String {
+    format!("for (var {counter} = 0i; {counter} < {count}; {counter}++) {{")
+}
+
 /// Widens a value to the four channels that a target or storage texture takes.
 pub fn widened(value: &str, ty: Type) -> String {
     let Some((scalar, width @ 1..=3)) = ty.lanes() else { return value.into() };

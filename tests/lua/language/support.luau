@@ -74,7 +74,7 @@ function support.loopsAndSines(body: (x: shader.Value) -> ...any): { number }
 	local function count(text: string): number
 		return #string.split(wgsl, text) - 1
 	end
-	return { count(" for (") + count(" loop {"), count(" sin(") }
+	return { count(" for ("), count(" sin(") }
 end
 
 return table.freeze(support)

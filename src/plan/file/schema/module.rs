@@ -19,7 +19,7 @@ record! { WgslModule {
     "object_location" => object_location, "outputs" => outputs, "varyings" => varyings, "workgroup" => workgroup,
     "workgroup_bytes" => workgroup_bytes, "folds_workgroups" => folds_workgroups = false,
     "discards" => discards = true, "writes_depth" => writes_depth = true,
-    "reads_previous_model" => reads_previous_model = true, "most_turns" => most_turns = u64::MAX
+    "reads_previous_model" => reads_previous_model = true, "most_turns" => most_turns = u64::MAX; proof: None
 } }
 record! { Stages { "vertex" => vertex, "fragment" => fragment, "compute" => compute } }
 record! { Attribute { "name" => name, "location" => location, "ty" => ty } }
