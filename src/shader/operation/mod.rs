@@ -66,7 +66,7 @@ enum Spelling {
     Builtin,
     /// An operator that spreads scalars by itself.
     Infix,
-    /// `$0` to `$3` are the operands, and `$T` is the result's type.
+    /// `$0` to `$3` are the operands, `$T` is the result's type, and `$F` is a Float type of the same width.
     Text(&'static str),
     /// The same, chosen by the component type.
     ByScalar(fn(Scalar) -> &'static str),
@@ -257,6 +257,7 @@ impl Operation {
             for piece in pieces {
                 match piece[..1].parse() {
                     Ok(at) => spread(text, at),
+                    Err(_) if piece.starts_with('F') => text.push_str(&Type::of(Scalar::Float, generic.1).wgsl()),
                     Err(_) => text.push_str(&result.wgsl()),
                 }
                 text.push_str(&piece[1..]);

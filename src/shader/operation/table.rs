@@ -92,8 +92,11 @@ operations! {
     Trunc "trunc" FLOAT [Any] -> Any, Lanes(|[a, ..]| a.trunc());
     Fract "fract" FLOAT [Any] -> Any, Lanes(|[a, ..]| a - a.floor());
     ModfFract "modf" FLOAT [Any] -> Any, Lanes(|[a, ..]| a.fract()), spelled(Text("$0 - trunc($0)"));
-    FrexpFract "frexp" FLOAT [Any] -> Any, Lanes(|[a, ..]| a / math::exponent(a).exp2()), spelled(Text("frexp($0).fract"));
-    FrexpExponent "frexp" FLOAT [Any] -> Wide(Int), Lanes(|[a, ..]| math::exponent(a)), spelled(Text("frexp($0).exp"));
+    // naga gives the exponent of a Half a type that WGSL lacks, so these two go by way of Floats.
+    FrexpFract "frexp" FLOAT [Any] -> Any, Lanes(|[a, ..]| a / math::exponent(a).exp2()),
+        spelled(ByScalar(|scalar| if scalar == Half { "$T(frexp($F($0)).fract)" } else { "frexp($0).fract" }));
+    FrexpExponent "frexp" FLOAT [Any] -> Wide(Int), Lanes(|[a, ..]| math::exponent(a)),
+        spelled(ByScalar(|scalar| if scalar == Half { "frexp($F($0)).exp" } else { "frexp($0).exp" }));
     Ldexp "ldexp" FLOAT [Any, Wide(Int)] -> Any, Lanes(|[a, power, ..]| a * power.exp2()), refusing(math::large_exponent),
         expecting("a float scalar or vector, and an Int exponent");
     Mix "mix" FLOAT [Any, Any, Any] -> Any, Lanes(|[a, b, t, _]| a * (1.0 - t) + b * t);

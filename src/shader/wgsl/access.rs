@@ -170,18 +170,22 @@ impl Writer<'_> {
     }
 
     pub(super) fn subgroup(&self, operation: Subgroup, operands: &[ExpressionId]) -> String {
-        let (name, value) = (operation.name(), self.value(operands[0]));
+        let (name, ty) = (operation.name(), self.ty(operands[0]));
+        // Vulkan needs a feature to share Halves, which wgpu does not turn on. So they are shared as Floats.
+        let value =
+            if ty.has_halves() { self.converted(operands[0], Scalar::Float) } else { self.value(operands[0]).into() };
         // naga takes only a UInt as the lane, and for a broadcast only a literal.
         let lane = |&lane: &ExpressionId| match self.program.constant(lane) {
             Some(lane) => format!("{lane}u"),
             None => self.converted(lane, Scalar::UInt),
         };
-        match operands.get(1).map(lane) {
+        let call = match operands.get(1).map(lane) {
             Some(lane) => format!("{name}({value}, {lane})"),
             // naga has no `subgroupElect`.
             None if operation == Subgroup::Elect => format!("{value} == subgroupBroadcastFirst({value})"),
             None => format!("{name}({value})"),
-        }
+        };
+        if ty.has_halves() { format!("{}({call})", ty.wgsl()) } else { call }
     }
 
     fn converted(&self, id: ExpressionId, to: Scalar) -> String {
