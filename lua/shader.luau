@@ -237,7 +237,7 @@ export type Module = {
 	var: (value: Operand | {}) -> Value,
 	--- An `if` whose arms are functions.
 	when: (condition: Operand, body: () -> ...any, otherwise: (() -> ...any)?) -> (),
-	--- A loop that never unrolls. `index` is an Int from 0.
+	--- A GPU loop, whatever its count. `index` is an Int from 0.
 	loop: (count: Operand, body: (index: Value) -> ...any) -> (),
 	--- Leaves the innermost `loop`.
 	breakLoop: () -> (),

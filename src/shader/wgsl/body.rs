@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Stages;
 use super::bindings::{Bindings, Reading};
 use super::text::{self, Identifiers};
+use super::unroll::Unrolled;
 use crate::shader::usage::Unit;
 use crate::shader::{Expression, ExpressionId, ExpressionKind, Few, Leaf, Program, Type, ValidProgram};
 
@@ -131,28 +132,15 @@ impl<'a> Writer<'a> {
                 .map(|(value, (name, ..))| format!("{name} = {value};")),
         );
         first.iter().for_each(|line| self.line(line));
-        for &id in &unit.nodes {
-            // An `else` takes over from its `if`, which is therefore left open.
-            let Expression { kind, operands } = &self.program[id];
-            let home = if *kind == ExpressionKind::Otherwise { Some(operands[0]) } else { self.program.scope(id) };
-            while self.open.last().is_some_and(|&open| Some(open) != home) {
-                self.open.pop();
-                self.line("}");
-            }
-            self.lent = self.program.variable_name(id);
-            let start = self.text.len();
-            // Literals and arithmetic are most of any program, so they are written with no string of their own.
-            match kind {
-                ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
-                kind if kind.is_arithmetic() || matches!(kind, ExpressionKind::Apply(_)) => self.arithmetic(id),
-                _ => {
-                    let value = self.node(unit, id);
-                    self.values.set(id, |text| text.push_str(&value));
+        let mut nodes = &unit.nodes[..];
+        while let Some(&id) = nodes.split_off_first() {
+            let is_loop = self.program[id].kind == ExpressionKind::Loop;
+            match if is_loop { Unrolled::of(self.program, id, nodes) } else { None } {
+                Some(unrolled) => {
+                    self.write_unrolled(unit, id, unrolled);
+                    nodes = &nodes[unrolled.body.len()..];
                 }
-            }
-            if self.marks_lines {
-                let lines = self.text.split_off(start);
-                self.text += &lines.replace('\n', &format!("{MARK}{}\n", id.index()));
+                None => self.write_node(unit, id, None),
             }
         }
         self.lent = None;
@@ -160,6 +148,50 @@ impl<'a> Writer<'a> {
             self.program.finished(unit.finish).0.iter().map(|&result| self.value(result).to_owned()).collect();
         last(&results).iter().for_each(|line| self.line(line));
         std::mem::take(&mut self.text) + "}"
+    }
+
+    /// `rounds` replaces the count of a loop that is unrolled.
+    fn write_node(&mut self, unit: &Unit, id: ExpressionId, rounds: Option<u32>) {
+        // An `else` takes over from its `if`, which is therefore left open.
+        let Expression { kind, operands } = &self.program[id];
+        let home = if *kind == ExpressionKind::Otherwise { Some(operands[0]) } else { self.program.scope(id) };
+        while self.open.last().is_some_and(|&open| Some(open) != home) {
+            self.open.pop();
+            self.line("}");
+        }
+        self.lent = self.program.variable_name(id);
+        let start = self.text.len();
+        // Literals and arithmetic are most of any program, so they are written with no string of their own.
+        match kind {
+            ExpressionKind::Literal(constant) => self.values.set(id, |text| text::write_literal(text, constant)),
+            kind if kind.is_arithmetic() || matches!(kind, ExpressionKind::Apply(_)) => self.arithmetic(id),
+            ExpressionKind::Loop => self.open_loop(id, rounds),
+            _ => {
+                let value = self.node(unit, id);
+                self.values.set(id, |text| text.push_str(&value));
+            }
+        }
+        if self.marks_lines {
+            let lines = self.text.split_off(start);
+            self.text += &lines.replace('\n', &format!("{MARK}{}\n", id.index()));
+        }
+    }
+
+    fn open_loop(&mut self, id: ExpressionId, rounds: Option<u32>) {
+        let counter = self.fresh_name();
+        let count = rounds.map_or_else(|| self.as_int(self.program[id].operands[0]), |rounds| format!("{rounds}i"));
+        self.line(&text::counted_loop(&counter, &count));
+        self.open.push(id);
+        self.values.set(id, |text| text.push_str(&counter));
+    }
+
+    fn write_unrolled(&mut self, unit: &Unit, opener: ExpressionId, Unrolled { body, copies, rounds }: Unrolled) {
+        self.write_node(unit, opener, Some(rounds));
+        let round = self.value(opener).to_owned();
+        for copy in 0..copies {
+            self.values.set(opener, |text| text.push_str(&format!("{round} * {copies}i + {copy}i")));
+            body.iter().for_each(|&id| self.write_node(unit, id, None));
+        }
     }
 
     pub(super) fn line(&mut self, line: &str) {
@@ -236,7 +268,10 @@ impl<'a> Writer<'a> {
             ExpressionKind::Load(_) | ExpressionKind::Store(_) | ExpressionKind::Atomic(..) | ExpressionKind::Count => {
                 return self.memory(id);
             }
-            _ => return self.statement(id),
+            _ => {
+                self.statement(id);
+                return String::new();
+            }
         };
         self.define("let", &value)
     }
@@ -311,9 +346,8 @@ impl<'a> Writer<'a> {
         text.push_str(";\n");
     }
 
-    fn statement(&mut self, id: ExpressionId) -> String {
+    fn statement(&mut self, id: ExpressionId) {
         let Expression { kind, operands } = &self.program[id];
-        let mut name = String::new();
         let line = match kind {
             ExpressionKind::Set => format!(
                 "{} = {};",
@@ -332,17 +366,12 @@ impl<'a> Writer<'a> {
                 self.open.pop();
                 "} else {".into()
             }
-            ExpressionKind::Loop => {
-                name = self.fresh_name();
-                text::counted_loop(&name, &self.as_int(operands[0]))
-            }
-            _ => return name,
+            _ => return,
         };
         self.line(&line);
-        if matches!(kind, ExpressionKind::When | ExpressionKind::Otherwise | ExpressionKind::Loop) {
+        if matches!(kind, ExpressionKind::When | ExpressionKind::Otherwise) {
             self.open.push(id);
         }
-        name
     }
 
     /// An Int, or a UInt as the nearest Int.

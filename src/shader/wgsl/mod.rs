@@ -20,6 +20,7 @@ mod entry;
 mod module;
 mod proof;
 mod text;
+mod unroll;
 
 pub use module::*;
 #[doc(hidden)]
