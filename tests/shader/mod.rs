@@ -10,6 +10,7 @@ mod generate;
 mod random;
 #[cfg(feature = "cli")]
 mod ranges;
+#[cfg(feature = "cli")]
 mod reflect;
 
 use jess::shader::{Constant, Declaration, DeclarationKind, Expression, ExpressionId, Operation, Program, Type, wgsl};

@@ -59,7 +59,7 @@ fn integer(p: &mut Program, inputs: &[ExpressionId], rng: &mut Rng, ty: Type, de
 #[test]
 fn no_input_takes_a_proven_index_out_of_range() {
     let mut proven = 0;
-    for seed in 0..crate::support::cases(6000) {
+    for seed in 0..crate::support::cases(10000) {
         let (mut rng, mut p) = (Rng::with_seed(seed), Program::new());
         let inputs = INPUTS.map(|(name, ty)| p.uniform(name, Constant::zero(ty)));
         let ty = if rng.bool() { Type::INT } else { Type::UINT };
