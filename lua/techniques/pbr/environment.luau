@@ -1,16 +1,15 @@
 --!strict
--- The light from the surroundings: a sun, and cube maps of the rest, for matte light and for each roughness.
+-- The light from the surroundings, as shading reads it, and the parameters that change it.
 --
--- It comes from the built-in sky, or from the panorama that `--set environment=FILE.hdr` names. Every pass here runs
--- once, and again only when that file or one of these parameters changes.
+-- It comes from the built-in sky, or from the panorama that `--set environment=FILE.hdr` names. `bake` has the passes
+-- that prepare it.
 
+local bake = require("./bake")
 local brdf = require("@jess/brdf")
-local color = require("@jess/color")
 local openPanorama = require("./panorama")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local sky = require("./sky")
-local space = require("@jess/space")
 local sun = require("./sun")
 
 type Value = shader.Value
@@ -29,137 +28,16 @@ export type Environment = {
 	background: (direction: Value, toSun: Value, sunColor: Value) -> Value,
 }
 
-type Shade = (direction: Value, mip: Value) -> Value
-
 export type Options = {
 	--- If false, `irradiance` may not be called, and its pass is left out.
 	matte: boolean?,
 }
 
-local SIZE = 256
-local ROUGHEST_MIP = 5
 -- No image is wider than this.
 local FULL_WIDTH = 2 ^ 16
 local SUN_COLOR = shader.vec3(3.8, 3.5, 3.1)
 -- To a ray, the built-in sun is a disc of this radius.
 local SUN_RADIUS = math.rad(1.5)
--- Matte light is summed over this many patches of the panorama, into a cube of this size.
-local COLUMNS, ROWS, MATTE_SIZE = 64, 32, 32
-
--- The cube that a program reads, and the mip that it fills.
-local source = shader.texture("source", { type = "cube" })
-local faces = shader.texture("faces", { type = "cube" })
-
-local texelDirection = shader.func("texelDirection", function(id: Value, size: Value): Value
-	return space.cubeDirection(id.z, (shader.vec2(id.xy) + 0.5) / size)
-end)
-
--- A program that fills one mip of a cube. The size is read at run time, so that it serves for any mip.
-local function filler(shade: Shade): shader.Program
-	return shader.compute({
-		run = function(id)
-			local size = shader.float(shader.threadCount.x)
-			local light = shade(texelDirection(id, size), shader.log2(SIZE / size))
-			faces:store(id.xy, shader.vec4(light, 1), { layer = id.z })
-		end,
-	})
-end
-
--- The mean over a GGX lobe, seen head on. Each sample reads the mip whose texels span its share of the lobe, so that
--- few are enough (Křivánek and Colbert, 2008).
-local function convolve(normal: Value, mip: Value): Value
-	local roughness = 1 - shader.sqrt(shader.saturate(1 - mip / ROUGHEST_MIP))
-	local count = shader.int(shader.round(12 * 2 ^ mip))
-	local basis = space.basis(normal)
-	local sum = shader.vec4(0)
-	shader.loop(count, function(index)
-		local half = brdf.microfacet(index, count, roughness)
-		local light = shader.reflect(shader.vec3(0, 0, -1), half)
-		local solidAngle = 4 / (shader.float(count) * brdf.distribution(half.z, roughness))
-		local level = 0.5 * shader.log2(solidAngle * 6 * SIZE ^ 2 / (4 * math.pi)) + 0.5
-		sum += source:sample(basis * light, { level = level }) * shader.saturate(light.z)
-	end)
-	return sum.rgb / sum.a
-end
-
--- Gives a cube with plain mips, and one whose mips are blurred for each roughness.
-local function prefilter(graph: render.Graph, radiance: Shade): (render.Target, render.Target)
-	local sharp = graph:target("sharp", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 2 })
-	local blurred = graph:target("blurred", { size = { SIZE, SIZE }, cube = true, mips = ROUGHEST_MIP + 1 })
-	local function fill(name: string, program: shader.Program, cube: render.Target, mip: number, from: render.Target?)
-		graph:compute(`{name}{mip}`, {
-			once = true,
-			over = { SIZE / 2 ^ mip, SIZE / 2 ^ mip, 6 },
-			program = program,
-			bind = { faces = cube:mip(mip), source = from },
-		})
-	end
-	local resample = filler(function(direction)
-		return source:sample(direction, { level = 0 }).rgb
-	end)
-	local blur = filler(convolve)
-
-	fill("shrink", filler(radiance), sharp, 0)
-	for mip = 1, ROUGHEST_MIP + 1 do
-		fill("shrink", resample, sharp, mip, sharp:mip(mip - 1))
-	end
-	fill("blur", resample, blurred, 0, sharp)
-	for mip = 1, ROUGHEST_MIP do
-		fill("blur", blur, blurred, mip, sharp)
-	end
-	return sharp, blurred
-end
-
--- Splits the light of each patch of the sphere into the sun's and the rest. The rest is summed as a vector for each
--- channel. Its dot product with a normal is exactly the patch's illuminance, however small and bright a lamp in it is,
--- unless the surface's horizon cuts the patch.
-local function gather(graph: render.Graph, panorama: openPanorama.Panorama, cone: render.Buffer, painted: render.Target)
-	local element = { rest = shader.mat3, sun = shader.vec3, toSun = shader.vec3 }
-	local patches = graph:buffer("patches", { element = element, count = COLUMNS * ROWS })
-	graph:compute("gather", {
-		once = true,
-		over = { COLUMNS, ROWS },
-		run = function(id)
-			local corner, grid = shader.vec2(id.xy), shader.vec2(COLUMNS, ROWS)
-			local found, hasImage = cone:load(0), panorama.exists()
-			local rest, sunlight, toSun = shader.mat3(), shader.vec3(0), shader.vec3(0)
-			panorama.each(2048, corner / grid, (corner + 1) / grid, function(direction, radiance, area)
-				local kept, flow = sun.remove(found, direction, radiance), direction * area
-				sunlight += (radiance - kept) * area
-				toSun += flow * color.luminance(radiance - kept)
-				kept = shader.select(hasImage, kept, painted:sample(direction, { level = 2 }).rgb)
-				rest += shader.mat3(flow * kept.r, flow * kept.g, flow * kept.b)
-			end)
-			patches:store(id.y * COLUMNS + id.x, { rest = rest, sun = sunlight, toSun = toSun })
-		end,
-	})
-	return patches
-end
-
--- Reading the patches takes most of the time, so each thread fills a texel of all six faces.
-local function integrate(graph: render.Graph, patches: render.Buffer): render.Target
-	local matte = graph:target("matte", { size = { MATTE_SIZE, MATTE_SIZE }, cube = true })
-	graph:compute("integrate", {
-		once = true,
-		over = { MATTE_SIZE, MATTE_SIZE },
-		run = function(id)
-			local normals, sums = {}, table.create(6, shader.vec3(0))
-			for face = 1, 6 do
-				normals[face] = texelDirection(shader.uvec3(id.xy, face - 1), MATTE_SIZE)
-			end
-			shader.loop(COLUMNS * ROWS, function(index)
-				local rest = patches:load(index).rest
-				for face, normal in normals do
-					sums[face] += shader.max(normal * rest, 0)
-				end
-			end)
-			for face, sum in sums do
-				matte:store(id.xy, shader.vec4(shader.min(sum / math.pi, color.LARGEST), 1), { layer = face - 1 })
-			end
-		end,
-	})
-	return matte
-end
 
 return function(graph: render.Graph, options: Options?): Environment
 	local image = shader.texture("environment", { default = { 0, 0, 0, 0 } })
@@ -177,41 +55,17 @@ return function(graph: render.Graph, options: Options?): Environment
 		local panorama = openPanorama(image, turn)
 		local skySun = shader.normalize(sunDirection + shader.vec3(0, 1e-6, 0))
 
-		local cone = graph:buffer("sunCone", { element = sun.cone, count = 1 })
-		graph:compute("findSun", {
-			once = true,
-			over = cone,
-			run = function()
-				cone:store(0, sun.find(panorama))
+		local baked = bake(graph, panorama, {
+			radiance = function(direction)
+				return sky(turn * direction, skySun)
 			end,
-		})
-		local sharp, blurred = prefilter(graph, function(direction)
-			local sunless = sun.remove(cone:load(0), direction, panorama.sample(direction, SIZE * 4))
-			-- A lamp other than the sun may be brighter than the cube's half floats can hold.
-			return if panorama.exists() then shader.min(sunless, color.LARGEST) else sky(turn * direction, skySun)
-		end)
-		local patches = gather(graph, panorama, cone, sharp)
-		local matte = if options and options.matte == false then nil else integrate(graph, patches)
-
-		local found = graph:buffer("sun", { element = { direction = shader.vec3, color = shader.vec3 }, count = 1 })
-		graph:compute("sumSun", {
-			once = true,
-			over = found,
-			run = function()
-				local light, toSun = shader.vec3(0), cone:load(0).axis * 1e-12
-				shader.loop(COLUMNS * ROWS, function(index)
-					local patch = patches:load(index)
-					light, toSun = light + patch.sun, toSun + patch.toSun
-				end)
-				local own = { direction = shader.normalize(toSun), color = light }
-				found:store(0, shader.select(panorama.exists(), own, { direction = skySun * turn, color = SUN_COLOR }))
-			end,
-		})
+			sun = { direction = skySun * turn, color = SUN_COLOR },
+		}, not (options and options.matte == false))
 
 		local keepsSun = graph:option("keepSun", false)
 		local shining = if render.sceneUses("directionalLight") and not keepsSun
-			then require("./fileSun")(graph, found, panorama.exists)
-			else found
+			then require("./fileSun")(graph, baked.sun, panorama.exists)
+			else baked.sun
 
 		local environment = {}
 		function environment.sun()
@@ -219,16 +73,16 @@ return function(graph: render.Graph, options: Options?): Environment
 			return { direction = light.direction, color = light.color * sunIntensity }
 		end
 		function environment.radiance(direction: Value, roughness: Value): Value
-			return blurred:sample(direction, { level = ROUGHEST_MIP * roughness * (2 - roughness) }).rgb * skyIntensity
+			return baked.radiance(direction, roughness) * skyIntensity
 		end
 		function environment.irradiance(normal: Value): Value
-			assert(matte, "an environment with matte = false has no irradiance")
+			local matte = assert(baked.matte, "an environment with matte = false has no irradiance")
 			return matte:sample(normal, { level = 0 }).rgb * skyIntensity
 		end
 		function environment.incoming(direction: Value, width: number?): Value
 			if panorama.exists() then
 				local radiance = panorama.sample(direction, width or FULL_WIDTH)
-				local sunless = sun.remove(cone:load(0), direction, radiance)
+				local sunless = sun.remove(baked.cone:load(0), direction, radiance)
 				return sunless * skyIntensity + (radiance - sunless) * sunIntensity
 			end
 			local light, radius = environment.sun(), SUN_RADIUS + (if width then math.pi / width else 0)

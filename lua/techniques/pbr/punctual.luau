@@ -26,19 +26,33 @@ local lightIntensity = shader.parameter("lightIntensity", 1, { min = 0, max = 4 
 
 local punctual = {}
 
---- The light of a row of `scene.lights` at a point. It fades with range and across a cone as the specification
---- recommends.
+--- What arrives from a directional light that shines along `direction`.
+function punctual.distant(direction: Value, lux: Value): Arrival
+	return { direction = -direction, distance = shader.float(1e30), illuminance = lux }
+end
+
+--- What arrives at a point from a lamp with the fields of a row of `scene.lights`. It fades with range and across a cone
+--- as the specification recommends. A lamp may lack its `range`, and one with no `direction` shines every way.
+function punctual.lamp(lamp: shader.Values, candela: Value, position: Value): Arrival
+	local distance = shader.max(shader.distance(lamp.position, position), 1e-6)
+	local direction, illuminance = (lamp.position - position) / distance, candela / distance ^ 2
+	if lamp.range and lamp.range > 0 then
+		illuminance *= 1 - shader.saturate(distance / lamp.range) ^ 4
+	end
+	if lamp.direction then
+		local fade = shader.max(lamp.innerCos - lamp.outerCos, 1e-6)
+		illuminance *= shader.saturate((shader.dot(lamp.direction, -direction) - lamp.outerCos) / fade) ^ 2
+	end
+	return { direction = direction, distance = distance, illuminance = illuminance }
+end
+
+--- The light of a row of `scene.lights` at a point.
 function punctual.arrival(light: shader.Values, position: Value): Arrival
 	local strength = light.color * light.intensity * lightIntensity
 	if light.kind == scene.DIRECTIONAL then
-		return { direction = -light.direction, distance = shader.float(1e30), illuminance = strength }
+		return punctual.distant(light.direction, strength)
 	end
-	local distance = shader.max(shader.distance(light.position, position), 1e-6)
-	local direction = (light.position - position) / distance
-	local inRange = if light.range > 0 then 1 - shader.saturate(distance / light.range) ^ 4 else 1
-	local fade = shader.max(light.innerCos - light.outerCos, 1e-6)
-	local inCone = shader.saturate((shader.dot(light.direction, -direction) - light.outerCos) / fade) ^ 2
-	return { direction = direction, distance = distance, illuminance = strength * inRange * inCone / distance ^ 2 }
+	return punctual.lamp(light, strength, position)
 end
 
 --- The file's sun, which is its brightest directional light: whether it has one that shines, and then its row.

@@ -7,7 +7,6 @@
 
 local castShadows = require("./shadows")
 local color = require("@jess/color")
-local curtain = require("./curtain")
 local gltf = require("@jess/gltf")
 local prepareEnvironment = require("./environment")
 local prepareLighting = require("./lighting")
@@ -39,6 +38,9 @@ export type Drawn = {
 	--- Stands in for `gltf.surface`, if a hook changes the surfaces.
 	surface: ((pixel: shader.Values) -> gltf.Surface)?,
 }
+
+-- A triangle with these corners covers the screen. On the far plane, the depth test leaves it only the background.
+local CORNERS = shader.array({ shader.vec2(-1, -1), shader.vec2(3, -1), shader.vec2(-1, 3) })
 
 local function toEye(): Value
 	return -(space.viewRay(shader.fragCoord.xy / shader.targetSize))
@@ -138,7 +140,7 @@ return function(graph: render.Graph, options: Options): Drawn
 		depth = depth,
 		depthMode = "test",
 		vertex = function()
-			return curtain(1), environment.sun()
+			return shader.vec4(CORNERS[shader.vertexIndex], 1, 1), environment.sun()
 		end,
 		fragment = function(sun)
 			return shader.vec4(color.finite(environment.background(-toEye(), sun.direction, sun.color)), 1)
