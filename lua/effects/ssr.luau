@@ -36,7 +36,8 @@ export type Options = {
 	strength: effect.Tunable?,
 	--- How far a ray goes, as a share of the scene's radius.
 	distance: effect.Tunable?,
-	--- How solid things are taken to be behind what shows of them, as a share of the scene's radius.
+	--- How solid things are taken to be behind what shows of them, as a share of the scene's radius, or of the view's
+	--- height there if that is less.
 	thickness: effect.Tunable?,
 	--- Reflections fade out towards this roughness.
 	maxRoughness: effect.Tunable?,
@@ -91,7 +92,8 @@ end
 
 -- The uv at which a ray meets the scene, and how far that can be trusted, from 0 to 1.
 local function march(settings: effect.Settings, origin: Value, direction: Value): (Value, Value)
-	local length, thickness = settings.distance * shader.sceneRadius, settings.thickness * shader.sceneRadius
+	-- The steps are even on screen, so a long ray is no coarser than a short one that crosses as many pixels.
+	local length = settings.distance * shader.sceneRadius
 	local start, span = onScreen(origin, direction * length)
 	local function sceneDepth(along: Value): Value
 		return settings.depth:load(space.texel(settings.depth, start.xy + span.xy * along))
@@ -103,10 +105,16 @@ local function march(settings: effect.Settings, origin: Value, direction: Value)
 		return space.viewDepth(start.z + span.z * ray) - space.viewDepth(sceneDepth(scene))
 	end
 
+	-- Inside a large scene, the height of the view says more about the size of things than the scene's radius does.
+	local function thickness(along: Value): Value
+		local w = (shader.projection * shader.vec4(0, 0, -space.viewDepth(sceneDepth(along)), 1)).w
+		return settings.thickness * shader.min(shader.sceneRadius, shader.abs(2 * w / shader.projection[1].y))
+	end
+
 	local before, after, isHit = 0, 0, false
 	for step = 1, settings.steps do
 		before, after = after, (step - denoise.dither() * 0.9) / settings.steps
-		local isInside = shader.min(gap(before, after), gap(after, after)) < thickness
+		local isInside = shader.min(gap(before, after), gap(after, after)) < thickness(after)
 		if isBehind(after) and isInside and sceneDepth(after) < 1 then
 			isHit = true
 			break
@@ -127,7 +135,7 @@ local function march(settings: effect.Settings, origin: Value, direction: Value)
 	local hit = start + span * after
 	local toEdge = shader.saturate(shader.min(hit.xy, 1 - hit.xy) * 16)
 	local travelled = shader.distance(space.worldPosition(hit.xy, hit.z), origin) / shader.max(length, 1e-20)
-	local solid = 2 - gap(after, after) / shader.max(thickness, 1e-20)
+	local solid = 2 - gap(after, after) / shader.max(thickness(after), 1e-20)
 	return hit.xy, toEdge.x * toEdge.y * shader.saturate(4 - 4 * travelled) * shader.saturate(solid)
 end
 
