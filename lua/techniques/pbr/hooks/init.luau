@@ -43,12 +43,22 @@ local function assigningResult(hook: any): (any, shader.Values) -> ()
 	end
 end
 
+-- Refuses a light that a hook returns, which would otherwise be lost.
+local function refusingResult(hook: any): (...any) -> ()
+	local _, wrongResult = pcall(error :: any, "a lights hook must pass each light to add, and return nothing", 7)
+	return function(...)
+		if hook(...) ~= nil then
+			error(wrongResult, 0)
+		end
+	end
+end
+
 local hooks = {}
 
 --- Checks the arguments of a call of `with`, and gives hooks that run after `earlier`.
 function hooks.join(earlier: any, first: any, second: any): Hooks
 	-- `pbr:with({ ... })` passes the technique first.
-	local given = if typeof(first) == "technique" then second else first
+	local given = if values.is(first, "technique") then second else first
 	if type(given) ~= "table" then
 		error(`with takes a table of hooks, such as \{ surface = fn }, not {values.describe(given)}`, 3)
 	end
@@ -66,7 +76,8 @@ function hooks.join(earlier: any, first: any, second: any): Hooks
 		functions[key] = if earlier then table.clone(earlier.functions[key]) else {}
 		if hook then
 			-- A hook runs in several passes, whose scopes must not give each a parameter of its own.
-			table.insert(functions[key], render.keepScope(if key == "surface" then assigningResult(hook) else hook))
+			local checked: any = if key == "surface" then assigningResult(hook) else refusingResult(hook)
+			table.insert(functions[key], render.keepScope(checked))
 		end
 	end
 

@@ -13,6 +13,24 @@ export type Visit = (toLight: Value, illuminance: Value, distance: Value) -> ()
 
 local KEYS = { "position", "direction", "color", "intensity", "range", "innerConeAngle", "outerConeAngle" }
 
+-- Says what is wrong with a light, if any of its keys would silently do nothing, or the wrong thing.
+local function faultIn(light: any): string?
+	if light.position == nil and light.direction == nil then
+		return 'a light needs a "position", a "direction", or for a spot light both'
+	elseif light.range ~= nil and light.position == nil then
+		return 'a light with a "range" needs a "position"'
+	end
+	for _, key in { "innerConeAngle", "outerConeAngle" } do
+		local angle = light[key]
+		if angle ~= nil and (light.position == nil or light.direction == nil) then
+			return `a light with an "{key}" is a spot, which needs both a "position" and a "direction"`
+		elseif type(angle) == "number" and (angle < 0 or angle > math.pi) then
+			return `a light's "{key}" must be in radians, from 0 to pi, not {angle}`
+		end
+	end
+	return nil
+end
+
 local function arrival(light: Fields, point: Value): punctual.Arrival
 	local strength = (light.color or shader.vec3(1)) * (light.intensity or 1)
 	local direction = light.direction and values.unit(light.direction)
@@ -44,8 +62,9 @@ return function(point: Value, visit: Visit): (...any) -> ()
 				local isVector = key == "position" or key == "direction" or key == "color"
 				given[key] = argument(`a light's "{key}"`, value, if isVector then "Vec3f" else "Float")
 			end
-			if given.position == nil and given.direction == nil then
-				error('a light needs a "position", a "direction", or for a spot light both', 2)
+			local fault = faultIn(first)
+			if fault then
+				error(fault, 2)
 			end
 			light = arrival(given, point)
 		else

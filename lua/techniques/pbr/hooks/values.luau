@@ -7,8 +7,9 @@ type Value = shader.Value
 
 local values = {}
 
-local function isShaderValue(value: any): boolean
-	return typeof(value) == "shader value"
+--- Whether `typeof` gives this name. The type checker refuses a comparison with a name that it does not know.
+function values.is(value: any, kind: string): boolean
+	return typeof(value) == kind
 end
 
 --- A direction with a length of 1. Unlike `normalize`, it leaves zero as zero.
@@ -21,7 +22,7 @@ function values.describe(value: any): string
 	if value == nil then
 		return "nil"
 	end
-	return `a {if isShaderValue(value) then value.type else typeof(value)}`
+	return `a {if values.is(value, "shader value") then value.type else typeof(value)}`
 end
 
 --- Gives `value` as a shader value of the type `wanted`, or nil if it cannot stand for one.
@@ -30,9 +31,11 @@ function values.convert(value: any, wanted: string): Value?
 		return if wanted == "Bool" then shader.bool(value) else nil
 	elseif type(value) == "table" and #value == 3 then
 		return values.convert(shader.vec3(table.unpack(value)), wanted)
+	elseif type(value) == "table" and #value == 4 then
+		return values.convert(shader.vec4(table.unpack(value)), wanted)
 	elseif type(value) == "number" then
 		return values.convert(shader.float(value), wanted)
-	elseif not isShaderValue(value) then
+	elseif not values.is(value, "shader value") then
 		return nil
 	elseif value.type == "Float" and wanted == "Vec3f" then
 		return shader.vec3(value)
