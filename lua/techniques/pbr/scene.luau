@@ -189,6 +189,10 @@ return function(graph: render.Graph, options: Options): Drawn
 			local sunlight = if shadows then shadows.at(pixel.position, surface.vertexNormal, 1) else shader.float(1)
 			return shade(pixel, surface, { sunlight = sunlight, behind = behind })
 		end,
+		transmitted = function(surface: any): Value
+			local material = require("./layers").attenuated(lighting.material(surface, toEye()), surface)
+			return shader.select(surface.unlit, 0, material.transmission.share)
+		end,
 	})
 	return {
 		picture = sceneColor,

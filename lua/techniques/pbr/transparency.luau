@@ -21,6 +21,8 @@ export type Scene = {
 	layers: { blended: number, glass: number },
 	--- Gives a surface's colour and alpha. For glass, `behind` is the picture that it shows.
 	shade: (pixel: shader.Values, surface: gltf.Surface, behind: any) -> Value,
+	--- Gives the share of that picture that glass lets through, as a Vec3f.
+	transmitted: (surface: gltf.Surface) -> Value,
 }
 
 export type SeenThrough = {
@@ -134,6 +136,43 @@ local function layOver(graph: render.Graph, name: string, picture: Target, premu
 	})
 end
 
+-- Draws the glass behind the last sorted layer, in no order. It tints and reflects, but neither bends nor blurs.
+-- A blend has one alpha for three channels. So one pass gives the picture the glass's hue, and the next dims it.
+local function drawDeepGlass(graph: render.Graph, scene: Scene, part: parts.Part, lastLayer: Target)
+	local function draw(
+		name: string,
+		blend: any,
+		paint: (pixel: shader.Values, surface: any, passed: Value, most: Value) -> Value
+	)
+		graph:mesh(name, {
+			draw = part.draw,
+			color = scene.color,
+			blend = blend,
+			depth = lastLayer,
+			depthMode = "test",
+			depthCompare = "greater",
+			vertex = gltf.vertex,
+			fragment = function(pixel)
+				if shader.fragCoord.z > here(scene.depth) then
+					shader.discard()
+				end
+				local surface = part.surface(pixel)
+				local passed = shader.mix(1, scene.transmitted(surface), surface.baseColor.a)
+				return paint(pixel, surface, passed, shader.max(passed.r, passed.g, passed.b, 1e-6))
+			end,
+		})
+	end
+	draw("deepGlassTint", "multiply", function(_, _, passed, most)
+		return shader.vec4(passed / most, 1)
+	end)
+	draw("deepGlass", "premultiplied", function(pixel, surface, _, most)
+		local own = scene.shade(pixel, surface, function()
+			return shader.vec3(0)
+		end)
+		return shader.vec4(own.rgb * own.a, 1 - most)
+	end)
+end
+
 -- Shades the layers of glass from the back. Each shows the picture as the layers behind it have left it.
 local function drawGlass(graph: render.Graph, scene: Scene, part: parts.Part, depths: { Target })
 	for layer = #depths, 1, -1 do
@@ -171,6 +210,7 @@ return function(graph: render.Graph, scene: Scene): SeenThrough
 				return shader.min(here(scene.depth), here(depths[1]))
 			end)
 		end
+		drawDeepGlass(graph, scene, glass, depths[#depths])
 		drawGlass(graph, scene, glass, depths)
 	end
 
