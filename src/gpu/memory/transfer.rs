@@ -77,7 +77,7 @@ pub(crate) fn copy(encoder: &mut wgpu::CommandEncoder, from: &Memory, to: &Memor
         (Object::Buffer(from), Object::Buffer(to)) => {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size().min(to.size()))
         }
-        (Object::Texture(from), Object::Texture(to)) => {
+        (Object::Texture(from), Object::Texture(to)) if from.texture != to.texture => {
             for ((from, part), (to, _)) in from.holders(part).zip(to.holders(part)) {
                 copy_texture(encoder, from, to, part);
             }

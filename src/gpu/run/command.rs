@@ -12,6 +12,8 @@ pub(crate) struct Command {
     pub label: String,
     /// Whether it has transfers before it, and after it.
     pub transfers: [bool; 2],
+    /// Whether its draws are all that it does: it has no transfers, and clears and resolves nothing.
+    pub only_draws: bool,
     pub colors: Vec<Color>,
     pub depth: Option<Depth>,
     pub stencil_reference: Option<u32>,
@@ -91,7 +93,9 @@ impl Command {
                 color.resolve.map(|into| target(into).map(|resolved| resolved.attachment(into.part).0.clone()));
             Ok(Color::new(color, target(color.target)?, resolve.transpose()?))
         };
+        let continues = |it: &Attachment<_>| matches!(it.load, None | Some(LoadOp::Load)) && it.resolve.is_none();
         Ok(Self {
+            only_draws: pass.before.is_empty() && pass.after.is_empty() && pass.attachments().all(continues),
             label: pass.name.clone(),
             transfers: [!pass.before.is_empty(), !pass.after.is_empty()],
             colors: pass.colors.iter().map(color).collect::<Result<_, Diagnostic>>()?,

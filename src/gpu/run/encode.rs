@@ -18,7 +18,9 @@ impl Running {
     ) -> Drawn {
         let (plan, mut drawn) = (self.prepared.plan(), Drawn::default());
         self.transfers.encode(encoder, "start", &plan.start, &self.allocation);
-        let mut commands = self.commands().filter(|&(index, _)| self.runs[index]).peekable();
+        let has_work =
+            |&(index, command): &Numbered| self.runs[index] && !(command.only_draws && self.lists.is_empty(index));
+        let mut commands = self.commands().filter(has_work).peekable();
         while let Some((index, command)) = commands.next() {
             drawn += match &mut timed {
                 // Timestamps belong to wgpu's passes, so a timed frame gives each pass its own.

@@ -8,7 +8,7 @@ use crate::gpu::device::convert::texture_format;
 use crate::gpu::device::utility::{Fill, Filler};
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::{Memory, Target, texture_usages};
-use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind};
+use crate::plan::{Input, Plan, PlanPass, PlanResource, ResourceKind, Transfer};
 use crate::render::{Part, Residency, TargetDescription, TargetShape};
 use crate::source::{Code, Diagnostic, did_you_mean};
 
@@ -16,6 +16,8 @@ const OUTPUT: usize = 0;
 
 pub(crate) struct Imports {
     imports: Vec<Import>,
+    /// The linear target in which the plan encodes an sRGB output, if that only ever gets a copy of it.
+    encoded: Option<Import>,
     /// The caller's output, while it lacks a usage that the plan needs. The plan then draws to a
     /// texture of ours, which is copied there.
     indirect_output: Option<Target>,
@@ -42,7 +44,10 @@ impl Imports {
         };
         let imported =
             (0..plan.resources.len()).filter(|&index| plan.resources[index].residency == Residency::Imported);
-        Self { imports: imported.map(import).collect(), indirect_output: None, present: None }
+        let imports: Vec<_> = imported.map(import).collect();
+        let is_only_copied_to = |it: &Import| it.resource == OUTPUT && it.readers.is_empty() && it.drawers.is_empty();
+        let encoded = encoded_output(plan).filter(|_| imports.iter().any(is_only_copied_to)).map(import);
+        Self { imports, encoded, indirect_output: None, present: None }
     }
 
     /// Takes a frame's textures and buffers, and calls `moved` with each import that now lives elsewhere.
@@ -78,6 +83,27 @@ impl Imports {
                         || check_view(device, resource, given, format).map(|()| Target::new(given.clone(), format));
                     self.indirect_output = Some(known.map_or_else(new, Ok)?);
                     texture = None;
+                }
+            }
+            if let Some(encoded) = self.encoded.as_ref().filter(|_| index == OUTPUT) {
+                // Where the two can be one texture, the copy between them falls away.
+                let linear = format.remove_srgb_suffix();
+                let storable =
+                    texture.filter(|it| it.format() == linear && it.usage().contains(TextureUsages::STORAGE_BINDING));
+                if supplied_texture(allocation, encoded.resource) != storable {
+                    allocation.supply(
+                        device,
+                        encoded.resource,
+                        storable.map(|it| Memory::of_texture(it.clone(), linear)),
+                    )?;
+                    moved(encoded);
+                }
+                if frame.output.is_none() {
+                    let own = allocation.memory(encoded.resource).and_then(Memory::target).map(|it| it.texture.clone());
+                    if supplied_texture(allocation, OUTPUT) != own.as_ref() {
+                        allocation.supply(device, OUTPUT, own.map(|it| Memory::of_texture(it, format)))?;
+                    }
+                    continue;
                 }
             }
             let current = allocation.memory(index).and_then(Memory::target).map(|target| &target.texture);
@@ -128,6 +154,23 @@ impl Imports {
         });
         present.draw(encoder, "present", output.attachment(Part::default()).0);
     }
+}
+
+/// The transient target that is copied to the output, if it has its memory to itself and is only stored to.
+fn encoded_output(plan: &Plan) -> Option<usize> {
+    let from = plan.transfers().find_map(|transfer| match *transfer {
+        Transfer::Copy { from, to: OUTPUT, .. } => Some(from),
+        _ => None,
+    })?;
+    let source = &plan.resources[from];
+    let is_alone = plan.resources.iter().filter(|it| it.allocation == source.allocation).count() == 1;
+    let is_only_stored = texture_usages(source.usages) == TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+    (source.residency == Residency::Transient && is_alone && is_only_stored).then_some(from)
+}
+
+fn supplied_texture(allocation: &Allocation, resource: usize) -> Option<&wgpu::Texture> {
+    let target = allocation.memory(resource).filter(|_| allocation.is_supplied(resource))?.target()?;
+    Some(&target.texture)
 }
 
 /// Puts an imported buffer where a frame wants it, and says whether that moved it.

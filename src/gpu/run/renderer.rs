@@ -309,7 +309,10 @@ impl Renderer {
         let missing =
             || Diagnostic::error(Code::Usage, "there is nothing to read: it is not a target, or no frame has drawn it");
         let (texture, part) = self.holder(target).ok_or_else(missing)?;
-        self.gpu.read_texture(texture, part)
+        let pixels = self.gpu.read_texture(texture, part)?;
+        // An sRGB import may lie in a linear texture.
+        let declared = self.plan().and_then(|plan| plan.resources[target.resource].kind.target()).map(|it| it.format);
+        Ok(Pixels { format: declared.filter(|format| format.is_srgb()).unwrap_or(pixels.format), ..pixels })
     }
 
     /// The texture that holds a part of a target, and the part within it.

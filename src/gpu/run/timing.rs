@@ -35,7 +35,7 @@ pub struct PassTiming {
     pub name: String,
     /// The author's passes that were fused into it.
     pub fused: Vec<String>,
-    /// False for a `once` pass that had nothing to do.
+    /// False for a `once` pass or a mesh pass that had nothing to do.
     pub ran: bool,
     /// Milliseconds to record it. wgpu does most of its own work later, for the frame as a whole.
     pub cpu_ms: f64,

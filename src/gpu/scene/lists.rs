@@ -89,6 +89,11 @@ impl DrawLists {
         self.of_pass[pass].is_none()
     }
 
+    /// Whether a mesh pass has no object to draw, after [`DrawLists::update`].
+    pub fn is_empty(&self, pass: usize) -> bool {
+        self.of_pass(pass).is_some_and(|list| list.runs.is_empty())
+    }
+
     /// Finds the objects that a pass names. It must be called whenever the scene has a new structure.
     pub fn choose(&mut self, index: usize, pass: &PlanPass, scene: &GpuScene) -> Result<(), Diagnostic> {
         if let Some(list) = self.of_pass[index].map(|list| &mut self.lists[list]).filter(|_| Choice::is_needed(pass)) {
