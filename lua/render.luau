@@ -164,8 +164,8 @@ export type TargetSpec = {
 	layers: number?,
 	cube: boolean?,
 	samples: number?,
-	--- What its first writer clears it to: zero by default, or 1 for depth.
-	clear: Clear?,
+	--- What its first writer clears it to: zero by default, or 1 for depth. If false, a pass that stores to it skips that.
+	clear: (Clear | false)?,
 	--- What it starts with: a list of texels, a flat list of their channels, or bytes in its format. It needs a `size`.
 	data: any?,
 	--- Whether it is cleared only once, and keeps its contents from frame to frame.

@@ -30,6 +30,22 @@ pub enum Blend {
 }
 
 impl Blend {
+    /// Its equations, for colour and for alpha.
+    pub(crate) fn equations(self) -> (BlendEquation, BlendEquation) {
+        use BlendFactor::{Destination, One, OneMinusSourceAlpha, SourceAlpha, Zero};
+        let sum = |source, destination| BlendEquation { source, destination, operation: BlendOperation::Add };
+        let both = |equation| (equation, equation);
+        match self {
+            Self::Alpha => (sum(SourceAlpha, OneMinusSourceAlpha), sum(One, OneMinusSourceAlpha)),
+            Self::Premultiplied => both(sum(One, OneMinusSourceAlpha)),
+            Self::Add => both(sum(One, One)),
+            Self::Multiply => both(sum(Destination, Zero)),
+            Self::Min => both(BlendEquation { operation: BlendOperation::Min, ..sum(One, One) }),
+            Self::Max => both(BlendEquation { operation: BlendOperation::Max, ..sum(One, One) }),
+            Self::Equations { color, alpha } => (color, alpha),
+        }
+    }
+
     /// Whether a fragment's colour depends on its alpha, which it then needs even for a target that has none.
     pub(crate) fn reads_alpha(self) -> bool {
         use BlendFactor::{OneMinusSourceAlpha, SourceAlpha, SourceAlphaSaturated};

@@ -92,7 +92,7 @@ pub use sampler::{Compare, Filter, Sampler, Wrap};
 pub use semantic::Semantic;
 pub use subgroup::Subgroup;
 pub use texture::{TextureArgument, TextureOperation};
-pub(crate) use transform::{Emitter, Fixed, Fuser, Joined, Particulars, Texel, as_uniform};
+pub(crate) use transform::{Emitter, Fixed, Fuser, Joined, Particulars, Raster, as_uniform};
 pub use types::{Dimension, SampleKind, Scalar, TextureType, Type};
 pub(crate) use usage::{Leaf, Usage, Use};
 pub use validate::ValidProgram;

@@ -144,6 +144,11 @@ impl Program {
 }
 
 impl Usage {
+    /// Whether the threads past `threadCount` end at once. A barrier or a subgroup operation involves them too.
+    pub fn spare_threads_leave(&self) -> bool {
+        !self.has_barrier && !self.has_subgroup_operation
+    }
+
     fn note(&mut self, program: &Program, id: ExpressionId, stages: Stages) {
         let expression = &program[id];
         if let Some(source) = program.source(id) {

@@ -61,25 +61,8 @@ pub(crate) fn topology(topology: Topology) -> wgpu::PrimitiveTopology {
 }
 
 pub(crate) fn blend(blend: Blend) -> wgpu::BlendState {
-    let (color, alpha) = match blend {
-        Blend::Alpha => return wgpu::BlendState::ALPHA_BLENDING,
-        Blend::Premultiplied => return wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
-        Blend::Add => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Add),
-        Blend::Multiply => every_channel(BlendFactor::Destination, BlendFactor::Zero, BlendOperation::Add),
-        Blend::Min => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Min),
-        Blend::Max => every_channel(BlendFactor::One, BlendFactor::One, BlendOperation::Max),
-        Blend::Equations { color, alpha } => (color, alpha),
-    };
+    let (color, alpha) = blend.equations();
     wgpu::BlendState { color: blend_component(color), alpha: blend_component(alpha) }
-}
-
-fn every_channel(
-    source: BlendFactor,
-    destination: BlendFactor,
-    operation: BlendOperation,
-) -> (BlendEquation, BlendEquation) {
-    let equation = BlendEquation { source, destination, operation };
-    (equation, equation)
 }
 
 fn blend_component(BlendEquation { source, destination, operation }: BlendEquation) -> wgpu::BlendComponent {

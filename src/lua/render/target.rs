@@ -76,7 +76,8 @@ pub(super) fn read_target(lua: &Lua, build: &Build, spec: &Spec, format: TargetF
 
     let mut target = TargetSpec::new(description);
     let clear = |value| clear_value(lua, &spec.label("clear"), &value, description.format);
-    target.clear = spec.given("clear").map(clear).transpose()?;
+    target.clears = spec.value("clear") != Value::Boolean(false);
+    target.clear = spec.given("clear").filter(|_| target.clears).map(clear).transpose()?;
     target.persistent = spec.get("persistent")?.unwrap_or(false);
     target.alias_class = spec.get("aliasClass")?;
     Ok(target)

@@ -2,16 +2,22 @@
 
 use super::Emitter;
 use crate::shader::{
-    Declaration, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Operation, Program, Scalar,
-    Semantic, TextureArgument, TextureOperation, Type,
+    DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Operation, Program, Scalar, Semantic,
+    TextureArgument, TextureOperation, Type,
 };
 
-const WORKGROUP: [u32; 3] = [8, 8, 1];
+/// A GPU starts workgroups at a fixed rate, which small ones leave a short program waiting on. A width of 8 keeps the
+/// threads that run together in a block of neighbouring pixels.
+const WORKGROUP: [u32; 3] = [8, 32, 1];
 
-/// Where one fragment output is stored, and what is done to it on the way.
-pub(crate) struct Texel<F> {
-    pub texture: Declaration,
-    pub convert: F,
+/// Stands in for the raster hardware around a fragment stage. Each method writes code for one texel.
+pub(crate) trait Raster {
+    /// Whether a fragment there passes the depth test, unless all do.
+    fn test(&self, code: &mut Emitter, texel: ExpressionId) -> Option<ExpressionId>;
+    /// Stores the outputs of a fragment that has passed.
+    fn draw(&self, code: &mut Emitter, texel: ExpressionId, outputs: &[ExpressionId]);
+    /// Stores whatever a texel gets if its fragment fails.
+    fn pass_over(&self, code: &mut Emitter, texel: ExpressionId);
 }
 
 impl Program {
@@ -31,10 +37,7 @@ impl Program {
 
     /// A valid fullscreen program as a compute one, with a thread for each pixel. It is `None` if
     /// the program needs what only a fragment stage has.
-    pub(crate) fn as_compute<F>(&self, outputs: &[Texel<F>]) -> Option<Program>
-    where
-        F: Fn(&mut Emitter, ExpressionId) -> ExpressionId,
-    {
+    pub(crate) fn as_compute(&self, raster: &impl Raster) -> Option<Program> {
         use ExpressionKind::{Discard, Semantic as Builtin, WriteDepth};
         let is_raster = |id: ExpressionId| {
             matches!(
@@ -50,6 +53,10 @@ impl Program {
         let mut program = Program::new();
         let [texel, frag_coord, uv] = pixel(&mut Emitter::new(&mut program));
         program.begin_stage(None);
+        let passes = raster.test(&mut Emitter::new(&mut program), texel);
+        if let Some(passes) = passes {
+            program.begin_when(passes, None);
+        }
         let results =
             self.splice_fragment(&mut program, |code: &mut Emitter, copies: &Importer, id| match &self[id].kind {
                 Builtin(Semantic::FragCoord) => Some(frag_coord),
@@ -67,12 +74,20 @@ impl Program {
                         layer.chain([level]),
                     )))
                 }
+                // The thread has the whole numbers already, and converting floats is among a GPU's slowest arithmetic.
+                ExpressionKind::Texture(TextureOperation::Load, arguments)
+                    if arguments.is_empty() && self.is_center(self[id].operands[1]) =>
+                {
+                    let operands = [copies.copied(self[id].operands[0]), texel];
+                    Some(code.value(Expression::texture(TextureOperation::Load, operands, [])))
+                }
                 _ => None,
             });
-        for (Texel { texture, convert }, result) in outputs.iter().zip(results) {
-            let mut code = Emitter::new(&mut program);
-            let (texture, value) = (code.read(texture), convert(&mut code, result));
-            program.push(Expression::texture(TextureOperation::Store, [texture, texel, value], []));
+        raster.draw(&mut Emitter::new(&mut program), texel, &results);
+        if passes.is_some() {
+            program.otherwise();
+            raster.pass_over(&mut Emitter::new(&mut program), texel);
+            program.end();
         }
         program.set_compute(WORKGROUP);
         Some(program)

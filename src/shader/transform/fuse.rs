@@ -34,11 +34,19 @@ impl Fuser {
 
     /// Appends a valid fullscreen program, and returns its outputs. `joined` has an entry for each
     /// slot, and a value only for slots that are not among the program's [`Program::far_reads`].
-    pub fn append(&mut self, source: &Program, joined: &[Joined]) -> Vec<ExpressionId> {
-        let usage = source.usage();
+    ///
+    /// `is_aligned` says whether a slot's texture has one texel under each pixel. A sample of that texel becomes a load,
+    /// which spares the filtering.
+    pub fn append(
+        &mut self,
+        source: &Program,
+        joined: &[Joined],
+        is_aligned: impl Fn(usize) -> bool,
+    ) -> Vec<ExpressionId> {
+        let (usage, far) = (source.usage(), std::cell::LazyCell::new(|| source.far_reads()));
         let join = |id: DeclarationId| joined.get(source[id].tag?.slot()?).copied();
         let Self { program, resources, samplers } = self;
-        source.splice_fragment(program, |code: &mut Emitter, _: &Importer, id| match &source[id].kind {
+        source.splice_fragment(program, |code: &mut Emitter, copies: &Importer, id| match &source[id].kind {
             &ExpressionKind::Declared(old) => {
                 let mut declare = |tag| code.program.declare(Declaration { tag: Some(tag), ..source[old].clone() });
                 let new = match &source[old].kind {
@@ -61,8 +69,17 @@ impl Fuser {
             }
             ExpressionKind::Texture(operation, _) => {
                 let ExpressionKind::Declared(texture) = source[source[id].operands[0]].kind else { return None };
-                let Joined::Value(value) = join(texture)? else { return None };
-                Some(if *operation == TextureOperation::Size { code.value(Semantic::TargetSize) } else { value })
+                let slot = source[texture].tag?.slot()?;
+                match (join(texture)?, operation) {
+                    (Joined::Value(_), TextureOperation::Size) => Some(code.value(Semantic::TargetSize)),
+                    (Joined::Value(value), _) => Some(value),
+                    (Joined::Slot(_), TextureOperation::Sample) if is_aligned(slot) && !far.contains(&slot) => {
+                        let center = code.value(Semantic::FragCoord);
+                        let operands = [copies.copied(source[id].operands[0]), code.swizzle(center, "xy")];
+                        Some(code.value(Expression::texture(TextureOperation::Load, operands, [])))
+                    }
+                    _ => None,
+                }
             }
             _ => None,
         })

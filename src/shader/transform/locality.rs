@@ -66,7 +66,7 @@ impl Program {
         self.declared(id).is_some_and(|declared| matches!(declared.kind, DeclarationKind::Varying(_)))
     }
 
-    fn is_center(&self, id: ExpressionId) -> bool {
+    pub(super) fn is_center(&self, id: ExpressionId) -> bool {
         self.first_two_of(id).is_some_and(|vector| self[vector].kind == ExpressionKind::Semantic(Semantic::FragCoord))
     }
 

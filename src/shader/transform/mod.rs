@@ -9,6 +9,6 @@ mod outline;
 mod splice;
 
 pub(crate) use code::Emitter;
-pub(crate) use compute::Texel;
+pub(crate) use compute::Raster;
 pub(crate) use fuse::{Fuser, Joined};
 pub(crate) use outline::{Fixed, Particulars, as_uniform};

@@ -3,8 +3,8 @@
 use super::body::Writer;
 use super::{BindingKind, text};
 use crate::shader::{
-    Atomic, DeclarationKind, ExpressionId, ExpressionKind, SampleKind, Scalar, Subgroup, TextureArgument,
-    TextureOperation, Type,
+    Atomic, DeclarationKind, Expression, ExpressionId, ExpressionKind, SampleKind, Scalar, Semantic, Subgroup,
+    TextureArgument, TextureOperation, Type,
 };
 
 impl Writer<'_> {
@@ -62,11 +62,12 @@ impl Writer<'_> {
             TextureOperation::Store => {
                 let at = format!("{}({})", Type::of(Scalar::UInt, ty.axes(operation)).wgsl(), list[1]);
                 list.extend(stored.map(|value| text::widened(&value, self.ty(fixed[2]))));
-                self.line(&format!(
-                    "if {}all({at} < textureDimensions({texture})) {{ textureStore({}); }}",
-                    self.unless_discarded(),
-                    list.join(", ")
-                ));
+                let store = format!("textureStore({});", list.join(", "));
+                self.line(&if self.is_own_texel(fixed[1]) {
+                    store
+                } else {
+                    format!("if {}all({at} < textureDimensions({texture})) {{ {store} }}", self.unless_discarded())
+                });
                 return String::new();
             }
             TextureOperation::Size => {
@@ -88,6 +89,15 @@ impl Writer<'_> {
             TextureOperation::Levels => "textureNumLevels",
         };
         self.define("let", &format!("{function}({})", list.join(", ")))
+    }
+
+    /// Whether coordinates are those of the thread, in a program whose every thread has a texel.
+    fn is_own_texel(&self, at: ExpressionId) -> bool {
+        let Expression { kind: ExpressionKind::Swizzle(swizzle), operands } = &self.program[at] else { return false };
+        self.threads_fit_stores
+            && self.valid.usage.spare_threads_leave()
+            && swizzle.lanes().eq([0, 1])
+            && self.program[operands[0]].kind == ExpressionKind::Semantic(Semantic::GlobalId)
     }
 
     pub(super) fn memory(&mut self, id: ExpressionId) -> String {

@@ -33,6 +33,8 @@ pub struct Writer<'a> {
     /// Whether a discard only sets a flag until the stage ends. WGSL says that a discarded pixel goes on giving its
     /// neighbours derivatives, but naga ends it at once.
     pub(super) defers_discard: bool,
+    /// See [`Options::threads_fit_stores`](super::Options::threads_fit_stores).
+    pub(super) threads_fit_stores: bool,
     marks_lines: bool,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Writer<'a> {
             next_name: 0,
             lent: None,
             defers_discard: valid.usage.discards && valid.program.needs_neighbors_after_discard(),
+            threads_fit_stores: false,
             marks_lines,
         }
     }

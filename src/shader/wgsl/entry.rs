@@ -221,9 +221,7 @@ impl<'a> Interface<'a> {
         let (mut parameters, mut first) = self.place_of_thread();
         parameters.extend(self.builtins(Stage::Compute, if parameters.is_empty() { &[] } else { &PLACES }));
         first.push("let in_bounds = all(global_id < semantics.thread_count);".to_owned());
-        // A barrier or a subgroup operation involves the other threads, so none may leave early.
-        let may_leave = !usage.has_barrier && !usage.has_subgroup_operation;
-        first.extend(may_leave.then(|| "if !in_bounds { return; }".into()));
+        first.extend(usage.spare_threads_leave().then(|| "if !in_bounds { return; }".into()));
         let body = writer.body(unit, first, |_| Vec::new());
         let [x, y, z] = program.lowered_workgroup();
         format!("@compute @workgroup_size({x}, {y}, {z})\nfn {COMPUTE_ENTRY}({}) {body}", parameters.join(", "))

@@ -42,6 +42,9 @@ pub struct Options {
     /// Lets a compute program have more than [`WORKGROUPS_AN_AXIS`] workgroups along x, if it has only one along z.
     /// They are dispatched as slices along z, which the program lays end to end again.
     pub fold_workgroups: bool,
+    /// Promises that each texture that a compute program stores to is as wide and high as its count of threads. A store
+    /// at `globalId.xy` then needs no test of its range, which can take longer than the rest of a short program.
+    pub threads_fit_stores: bool,
 }
 
 /// Lowers exactly what it is given, with every semantic in one uniform block.
@@ -72,6 +75,7 @@ fn write(valid: &ValidProgram, options: &Options, marks_lines: bool) -> WgslModu
     let bindings = Bindings::assign(valid, options);
     let interface = entry::Interface::assign(valid, options, &bindings);
     let mut writer = body::Writer::new(valid, &bindings, marks_lines);
+    writer.threads_fit_stores = options.threads_fit_stores;
     let functions: Vec<_> = valid.usage.units.iter().map(|unit| interface.write(&mut writer, unit)).collect();
     let sections = [
         interface.directives(),

@@ -19,6 +19,8 @@ pub struct TargetSpec {
     pub description: TargetDescription,
     /// What its first writer clears it to. Without one, that is zero, or 1 for depth.
     pub clear: Option<ClearValue>,
+    /// If false, a first writer that stores to it finds whatever its memory last held, which saves clearing it.
+    pub clears: bool,
     /// The texels that it starts with, in its format: whole mips from the first, each with its layers in order, and
     /// with no padding. A target that has any needs a fixed size.
     pub data: Arc<[u8]>,
@@ -38,6 +40,7 @@ impl TargetSpec {
         Self {
             description,
             clear: None,
+            clears: true,
             data: Arc::default(),
             persistent: false,
             alias_class: None,
@@ -291,6 +294,9 @@ impl Technique {
         let format = spec.description.format;
         let fault = match spec.clear {
             Some(clear) if !clear.fits(format) => format!("clears to {clear}, which does not fit {format}"),
+            _ if !spec.clears && (imported || format.is_depth() || !spec.data.is_empty()) => {
+                "cannot have clear = false, which is for a colour target of the technique's own with no data".to_owned()
+            }
             _ if imported && spec.persistent => "is imported, so its host decides whether it persists".to_owned(),
             _ if imported && spec.description.has_varying_mips() => {
                 "is imported and follows the viewport, so its mips need a number".to_owned()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::texel;
 use crate::plan::{Capabilities, Work};
-use crate::render::{Residency, StoreOp, TargetShape, TargetSize};
+use crate::render::{Residency, StoreOp, TargetDescription, TargetShape, TargetSize};
 use crate::shader::wgsl::{BindGroup, Binding, BindingKind};
 use crate::shader::{Fuser, Joined};
 use crate::technique::programs::{self, Earlier};
@@ -164,16 +164,14 @@ fn is_plain_fullscreen(pass: &ResolvedPass) -> bool {
 /// Whether all that a pass does is to compute every texel of `resource`, and can do it later.
 fn can_produce(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usize) -> bool {
     let known = &resolved.resources[resource];
-    let is_one_image = known
-        .target()
-        .is_some_and(|t| (t.shape, t.mips, t.samples) == (TargetShape::Flat, 1, 1) && texel::is_predictable(t.format));
+    let can_vanish = known.target().is_some_and(|target| is_one_image(target) && texel::is_predictable(target.format));
     let only_draws = matches!(&pass.colors[..], [color] if color.target.resource == resource && color.overwrites() && color.store == StoreOp::Store)
         && pass.depth.is_none()
         && !pass.slots.iter().any(Slot::stores);
     // An earlier version may be overwritten before the reader runs.
     let can_wait = pass.reads().all(|at| at.after.is_none());
     known.residency == Residency::Transient
-        && is_one_image
+        && can_vanish
         && is_plain_fullscreen(pass)
         && !pass.keep
         && only_draws
@@ -183,14 +181,33 @@ fn can_produce(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usiz
 
 /// Whether a pass runs once for each texel of `resource`, and reads only this frame's.
 fn can_consume(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usize) -> bool {
+    is_plain_fullscreen(pass)
+        && has_pixels_of(resolved, pass, resource)
+        && pass.reads().all(|at| at.resource != resource || !at.previous)
+}
+
+/// Whether a pass draws at the size of `resource`, in every viewport.
+fn has_pixels_of(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: usize) -> bool {
     let same_pixels = pass.attachments().next().and_then(|attached| {
         let (own, read) = (resolved.target(&attached.target)?, resolved.resources[resource].target()?);
         let same_floor = matches!(own.size, TargetSize::Absolute(..)) || own.least_side() == read.least_side();
         Some(own.samples == 1 && same_floor && read.matches_size(0, own, attached.target.part.mip.unwrap_or(0)))
     });
-    is_plain_fullscreen(pass)
-        && same_pixels == Some(true)
-        && pass.reads().all(|at| at.resource != resource || !at.previous)
+    same_pixels == Some(true)
+}
+
+/// Whether a slot holds one image, with a texel under each of the pass's pixels. An import may have any size.
+fn is_aligned(resolved: &ResolvedTechnique, pass: &ResolvedPass, slot: usize) -> bool {
+    pass.slots[slot].location().is_some_and(|at| {
+        let resource = &resolved.resources[at.resource];
+        matches!(resource.residency, Residency::Transient | Residency::Persistent)
+            && resource.target().is_some_and(is_one_image)
+            && has_pixels_of(resolved, pass, at.resource)
+    })
+}
+
+fn is_one_image(target: &TargetDescription) -> bool {
+    (target.shape, target.mips, target.samples) == (TargetShape::Flat, 1, 1)
 }
 
 /// The last of `members`, with the others' programs ahead of its own.
@@ -210,7 +227,8 @@ fn merge(resolved: &ResolvedTechnique, members: &[usize]) -> ResolvedPass {
                 }))
             }
         };
-        outputs = fuser.append(&pass.program, &pass.slots.iter().map(join).collect::<Vec<_>>());
+        let joined: Vec<_> = pass.slots.iter().map(join).collect();
+        outputs = fuser.append(&pass.program, &joined, |slot| is_aligned(resolved, pass, slot));
         if let ([color], true) = (&pass.colors[..], index + 1 < members.len())
             && let Some(target) = resolved.target(&color.target)
         {

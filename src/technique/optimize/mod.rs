@@ -1,5 +1,6 @@
 //! From the frame as declared to the frame that runs. Nothing here changes the picture.
 
+mod blend;
 mod capture;
 mod compute;
 mod fusion;

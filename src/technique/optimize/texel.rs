@@ -2,7 +2,7 @@
 
 use crate::render::TargetFormat;
 use crate::shader::Operation::{
-    Abs, BitAnd, Divide, Equal, Less, Max, Min, Multiply, Pow, Round, Saturate, Select, Subtract, Trunc,
+    Abs, Add, BitAnd, Divide, Less, Max, Min, Multiply, Negate, Pow, Saturate, Select, Subtract, Trunc,
 };
 use crate::shader::{Constant, Emitter, ExpressionId, Scalar, Type};
 
@@ -12,12 +12,17 @@ pub(super) fn is_predictable(format: TargetFormat) -> bool {
     !format.is_srgb() && format != TargetFormat::Rgb10a2Unorm
 }
 
+/// Whether a format holds only 0 to 1.
+pub(super) fn is_normalized(format: TargetFormat) -> bool {
+    use TargetFormat::*;
+    format.is_srgb() || matches!(format, Rgba8Unorm | Bgra8Unorm | Rg8Unorm | R8Unorm | Rgb10a2Unorm)
+}
+
 /// The four channels that a shader would load after `output` was drawn to `format`: clamped,
 /// rounded, and with 0, 0, 1 for the channels that it lacks.
 pub(super) fn stored(code: &mut Emitter, output: ExpressionId, format: TargetFormat) -> ExpressionId {
     use TargetFormat::*;
-    let (scalar, width) = code.program.ty(output).and_then(Type::lanes).unwrap_or((Scalar::Float, 4));
-    let channels = format.channels() as u8;
+    let (width, channels) = (lanes(code, output).1, format.channels() as u8);
     let kept = if width > channels { code.swizzle(output, &"xyzw"[..channels.into()]) } else { output };
     let rounded = match format {
         Rgba8Unorm | Bgra8Unorm | Rg8Unorm | R8Unorm => byte(code, kept),
@@ -28,14 +33,36 @@ pub(super) fn stored(code: &mut Emitter, output: ExpressionId, format: TargetFor
         }
         _ => kept,
     };
-    let missing = &[0.0, 0.0, 0.0, 1.0][channels.into()..];
-    match Constant::from_numbers(Type::of(scalar, 4 - channels), missing) {
+    widened(code, rounded)
+}
+
+/// What to store in `format` for it to hold what drawing `output` would leave there.
+pub(super) fn for_store(code: &mut Emitter, output: ExpressionId, format: TargetFormat) -> ExpressionId {
+    // A store rounds as a draw does, but may not clamp as one: lavapipe's differ on NaN.
+    match format {
+        TargetFormat::Rg11b10Ufloat => stored(code, output, format),
+        _ if is_normalized(format) => {
+            let clamped = code.apply(Saturate, [output]);
+            widened(code, clamped)
+        }
+        _ => widened(code, output),
+    }
+}
+
+/// A value with 0, 0, 1 for the channels that it lacks.
+pub(super) fn widened(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
+    let (scalar, width) = lanes(code, value);
+    match Constant::from_numbers(Type::of(scalar, 4 - width), &[0.0, 0.0, 0.0, 1.0][width.into()..]) {
         Some(missing) => {
             let missing = code.literal(missing);
-            code.construct(Type::of(scalar, 4), [rounded, missing])
+            code.construct(Type::of(scalar, 4), [value, missing])
         }
-        None => rounded,
+        None => value,
     }
+}
+
+fn lanes(code: &Emitter, value: ExpressionId) -> (Scalar, u8) {
+    code.program.ty(value).and_then(Type::lanes).unwrap_or((Scalar::Float, 4))
 }
 
 /// What to store in a linear `format` for it to hold a Vec4f's sRGB bytes. They follow the exact
@@ -53,37 +80,42 @@ pub(super) fn srgb_encoded(code: &mut Emitter, color: ExpressionId, format: Targ
 }
 
 fn byte(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
+    const WHOLE: f32 = 8_388_608.0;
     let clamped = code.apply(Saturate, [value]);
     let scaled = code.with(Multiply, clamped, 255.0);
-    let whole = code.apply(Round, [scaled]);
+    // A float from 2^23 up has no fraction, so adding that rounds, and is quicker on a GPU than `round`. The
+    // mask changes nothing, but keeps a compiler from cancelling the sum.
+    let (shifted, width) = (code.with(Add, scaled, WHOLE), lanes(code, value).1);
+    let bits = code.bitcast(Type::of(Scalar::UInt, width), shifted);
+    let bits = code.with(BitAnd, bits, WHOLE.to_bits() | 0xff);
+    let shifted = code.bitcast(Type::of(Scalar::Float, width), bits);
+    let whole = code.with(Subtract, shifted, WHOLE);
     code.with(Divide, whole, 255.0)
 }
 
 /// A float with five exponent bits, and for each channel these mantissa bits. Render targets round
 /// toward zero, so what is too large becomes the largest finite value; infinity and NaN stay.
 fn small_float(code: &mut Emitter, value: ExpressionId, mantissas: &[i32]) -> ExpressionId {
-    const EXPONENT: u32 = 0x7f80_0000;
     let (floats, uints) =
         (Type::of(Scalar::Float, mantissas.len() as u8), Type::of(Scalar::UInt, mantissas.len() as u8));
     let each =
         |number: fn(i32) -> f32| Constant::from_bits(floats, mantissas.iter().map(|&bits| number(bits).to_bits()));
 
-    let finite = code.with(Min, value, each(|bits| 65536.0 - 2f32.powi(15 - bits)));
-    let finite = code.with(Max, finite, each(|bits| 2f32.powi(15 - bits) - 65536.0));
-    let normal = code.bitcast(uints, finite);
-    let normal =
-        code.with(BitAnd, normal, Constant::from_bits(uints, mantissas.iter().map(|bits| u32::MAX << (23 - bits))));
-    let normal = code.bitcast(floats, normal);
-
-    let subnormal = code.with(Multiply, value, each(|bits| 2f32.powi(14 + bits)));
-    let subnormal = code.apply(Trunc, [subnormal]);
-    let subnormal = code.with(Multiply, subnormal, each(|bits| 2f32.powi(-14 - bits)));
+    // For a finite value the bound is at most 4 above the largest, which the mask removes. For infinity and NaN it is
+    // the value itself. So those need no test of their own.
     let magnitude = code.apply(Abs, [value]);
-    let is_subnormal = code.with(Less, magnitude, 2f32.powi(-14));
-    let rounded = code.apply(Select, [is_subnormal, subnormal, normal]);
+    let excess = code.with(Multiply, magnitude, f32::MIN_POSITIVE);
+    let bound = code.with(Add, excess, each(|bits| 65536.0 - 2f32.powi(15 - bits)));
+    let (capped, least) = (code.apply(Min, [value, bound]), code.apply(Negate, [bound]));
+    let bounded = code.apply(Max, [capped, least]);
 
-    let bits = code.bitcast(uints, value);
-    let exponent = code.with(BitAnd, bits, EXPONENT);
-    let is_special = code.with(Equal, exponent, EXPONENT);
-    code.apply(Select, [is_special, value, rounded])
+    // Every value of the format is a whole number of its least subnormal.
+    let steps = code.with(Multiply, bounded, each(|bits| 2f32.powi(14 + bits)));
+    let steps = code.apply(Trunc, [steps]);
+    let stepped = code.with(Multiply, steps, each(|bits| 2f32.powi(-14 - bits)));
+
+    let bits = code.bitcast(uints, stepped);
+    let masked =
+        code.with(BitAnd, bits, Constant::from_bits(uints, mantissas.iter().map(|bits| u32::MAX << (23 - bits))));
+    code.bitcast(floats, masked)
 }

@@ -71,7 +71,7 @@ pub(super) fn finish(
     if std::mem::take(&mut pass.must_number_copies) {
         pass.program = Arc::new(instances::number_copies(&pass.program, pass.instances).map_err(diagnostics)?);
     }
-    let variant = Variant::of(pass, jitter);
+    let variant = Variant::of(pass, resources, jitter);
     let faults_of = |lowered: &Lowered| {
         let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
         faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
@@ -83,8 +83,9 @@ pub(super) fn finish(
     let lowered = match (kept, variant) {
         (Some(lowered), _) => lowered,
         (None, Variant::Mesh { jitter }) => lower_mesh(pass, jitter, capabilities)?,
-        (None, Variant::Other { fold_workgroups }) => {
-            let module = lower((*pass.program).clone(), wgsl::Options { fold_workgroups, ..Default::default() })?;
+        (None, Variant::Other { fold_workgroups, threads_fit_stores }) => {
+            let options = wgsl::Options { fold_workgroups, threads_fit_stores, ..Default::default() };
+            let module = lower((*pass.program).clone(), options)?;
             Lowered { module, masked: None, frustum_cull: false }
         }
     };

@@ -43,7 +43,10 @@ pub(in crate::technique) fn share(
     for position in candidates(&resolved.passes) {
         let pass = &resolved.passes[position];
         let (outline, particulars) = pass.program.outline(fixed(pass));
-        groups.entry((Variant::of(pass, jitter), outline)).or_default().push(Member { position, particulars });
+        groups
+            .entry((Variant::of(pass, &resolved.resources, jitter), outline))
+            .or_default()
+            .push(Member { position, particulars });
     }
     for members in groups.values() {
         if have_one_text(&resolved.passes, members.iter().map(|member| member.position)) {

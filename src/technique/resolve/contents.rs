@@ -41,7 +41,8 @@ pub(super) fn choose_loads(ResolvedTechnique { resources, passes, .. }: &mut Res
                 SlotSource::Resource(at) if slot.stores() && !written.touches(at.resource, at.part.one_mip()) => {
                     let resource = &resources[at.resource];
                     if resource.residency == Residency::Transient {
-                        slot.access = SlotAccess::Store(resource.fresh_start());
+                        let load = if resource.skips_fill { LoadOp::DontCare } else { resource.fresh_start() };
+                        slot.access = SlotAccess::Store(load);
                     }
                 }
                 SlotSource::Resource(at) if slot.access == SlotAccess::Measure => {

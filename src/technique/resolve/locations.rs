@@ -60,7 +60,8 @@ impl<'a> Locations<'a> {
                 origin,
                 optional: residency == Residency::Scene || technique.optional.contains(&position),
                 restarts: has_texels && !persistent,
-                skips_fill: matches!(&declared.kind, Declared::Buffer(spec) if !spec.clears),
+                skips_fill: matches!(&declared.kind, Declared::Buffer(spec) if !spec.clears)
+                    || matches!(&declared.kind, Declared::Target(spec) if !spec.clears),
             });
         }
         let tables = scene_tables(technique, &mut resources);

@@ -33,7 +33,7 @@ pub(crate) struct ResolvedResource {
     /// Whether it is a target that goes back to its data in each frame. It is persistent all the same, since it has
     /// contents before any pass writes it.
     pub restarts: bool,
-    /// Whether it is a buffer that is not filled ahead of its first writer.
+    /// Whether it is neither filled nor cleared ahead of the first pass that stores to it.
     pub skips_fill: bool,
 }
 

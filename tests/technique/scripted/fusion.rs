@@ -98,7 +98,14 @@ fn a_pass_runs_as_compute_only_if_it_and_its_format_allow_it() {
     assert!(is_compute("", "vec4(pixel.uv, shader.fragCoord.xy)"));
     assert!(is_compute("color = graph.output", "white()"));
     assert!(!is_compute("format = 'Rgba8UnormSrgb'", "white()"));
-    assert!(!is_compute("blend = 'add'", "white()"));
+    assert!(is_compute("blend = 'add'", "white()"));
+    assert!(!is_compute(
+        "color = { target = graph:target('t', { persistent = true }), clear = 0 }, blend = 'add'",
+        "white()"
+    ));
+    // Not every device can load from a half-float texture that it stores to.
+    assert!(!is_compute("color = fill('under'), blend = 'add'", "white()"));
+    assert!(!is_compute("depth = graph:depthTarget('z')", "white()"));
     assert!(!is_compute("color = graph:import('video', {})", "white()"));
     assert!(!is_compute("", "vec4(shader.dpdx(pixel.uv.x))"));
     assert!(!is_compute("", "graph:image('bricks', './bricks.png'):sample(pixel.uv)"));
@@ -188,4 +195,173 @@ fn an_srgb_output_is_encoded_in_compute() {
         assert_eq!(stored[..4], [0, 0, 188, 2]);
         assert!(drawn.iter().zip(&stored).all(|(drawn, stored)| drawn.abs_diff(*stored) <= 1));
     }
+}
+
+/// The texels of `t` after the pass `last`, as fragments and as compute.
+#[track_caller]
+fn drawn_and_stored(gpu: &Gpu, body: &str) -> [Vec<[f64; 4]>; 2] {
+    [Mode::Plain, Mode::Compute].map(|mode| {
+        let mut running = Running::new(gpu, body, &mode.options([Capture::new("t")]));
+        let last = running.plan.passes.iter().find(|pass| pass.name == "last").unwrap();
+        assert_eq!(last.work.is_compute(), matches!(mode, Mode::Compute), "{body}");
+        running.draw([11, 35]);
+        running.captured(0).values().collect()
+    })
+}
+
+#[test]
+fn blending_and_write_masks_give_the_same_texels_as_compute() {
+    let Some(gpu) = gpu() else { return };
+    let equation = |source, destination, operation| {
+        format!("blend = {{ source = '{source}', destination = '{destination}', operation = '{operation}' }}")
+    };
+    let named = ["alpha", "premultiplied", "add", "multiply", "min", "max"].map(|name| format!("blend = '{name}'"));
+    let others = [
+        equation("source", "oneMinusSource", "subtract"),
+        equation("oneMinusDestination", "destinationAlpha", "reverseSubtract"),
+        equation("sourceAlphaSaturated", "oneMinusDestinationAlpha", "add"),
+        "writeMask = 'ga'".to_owned(),
+        "writeMask = 'rb', blend = 'alpha', clear = { 0.5, 0.25, 1, 0.75 }".to_owned(),
+    ];
+    let halves = named.iter().chain(&others).map(|joining| (TargetFormat::Rgba16Float, joining, 0.004));
+    let narrow = [TargetFormat::Rgba8Unorm, TargetFormat::R16Float].map(|format| (format, &named[0], 0.008));
+    for (format, joining, step) in halves.chain(narrow).filter(|it| gpu.capabilities().format(it.0).load_and_store) {
+        let body = format!(
+            "local t = graph:target('t', {{ format = '{format}' }})
+            pass('under', {{ color = t }}, function(p) return vec4(p.uv, 1.5 - p.uv.y, p.uv.x) end)
+            pass('last', {{ keep = true, color = {{ target = t, {joining} }} }}, function(p) return vec4(p.uv.yx * 2 - 0.5, 0.3, p.uv.y) end)"
+        );
+        let [drawn, stored] = drawn_and_stored(&gpu, &body);
+        let wrong = drawn.as_flattened().iter().zip(stored.as_flattened()).find(|(a, b)| (*a - *b).abs() > step);
+        assert_eq!(wrong, None, "{format}, {joining}");
+    }
+}
+
+#[test]
+fn a_depth_test_spares_the_same_texels_as_compute() {
+    let Some(gpu) = gpu() else { return };
+    let tests = [("greater", [0.25, 1.0]), ("equal", [1.0, 0.25]), ("less", [0.5, 0.5])];
+    for ((compare, [top, bottom]), start) in tests.into_iter().zip(["clear = 0.25", "clear = 0.25", "load = 'load'"]) {
+        let body = format!(
+            "local t, z = graph:target('t'), graph:depthTarget('z')
+            fill('under', {{ color = t, keep = true }}, vec4(0.5))
+            pass('depth', {{ color = {{}}, depth = z, depthCompare = 'always' }}, function(p) shader.writeDepth(shader.select(p.uv.y:lt(0.5), 1, 0.5)) end)
+            local spec = {{ keep = true, color = {{ target = t, {start} }}, depth = z, depthMode = 'test', depthCompare = '{compare}' }}
+            pass('last', spec, function() return vec4(1, z:load(shader.fragCoord.xy), 0, 1) end)"
+        );
+        let [drawn, stored] = drawn_and_stored(&gpu, &body);
+        assert_eq!((drawn[0][0], drawn[drawn.len() - 1][0]), (top, bottom), "{compare}");
+        assert_eq!(drawn, stored, "{compare}");
+    }
+}
+
+#[test]
+fn infinity_nan_and_the_largest_floats_survive_fusion_as_they_do_a_half_float_target() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local bits = graph:buffer('bits', { element = shader.uint, data = { 0x7f800000, 0xff800000, 0x7fc00000, 0x7f7fffff, 0xff7fffff, 0x477fffff } })
+        local t = pass('t', {}, function() return vec4(shader.bitcast(shader.float, bits:load(shader.uint(shader.fragCoord.x) % 6))) end)
+        pass('result', { format = 'Rgba32Float', keep = true }, function() return t:load(shader.fragCoord.xy) end)";
+    for texels in &in_each_mode(&gpu, body)[1..] {
+        let reds: Vec<_> = texels[..6].iter().map(|texel| texel[0].to_string()).collect();
+        assert_eq!(reds, ["inf", "-inf", "NaN", "65504", "-65504", "65504"]);
+    }
+}
+
+#[test]
+fn only_a_store_that_may_miss_its_target_is_tested_for_range() {
+    let is_tested = |over: &str, statement: &str| {
+        let body = format!(
+            "local t = graph:target('t') graph:compute('c', {{ over = {over}, run = function(id) {statement} end }}) show(t)"
+        );
+        compile(&body).plan.passes[0].shader.module.source.contains("textureDimensions")
+    };
+    assert!(!is_tested("t", "t:store(id.xy, white())"));
+    assert!(is_tested("t", "t:store(id.yx, white())"));
+    assert!(is_tested("t", "shader.barrier() t:store(id.xy, white())"));
+    assert!(is_tested("{ 64, 64 }", "t:store(id.xy, white())"));
+    assert!(is_tested("graph:target('larger', { scale = 2 })", "t:store(id.xy, white())"));
+}
+
+#[test]
+fn a_target_is_cleared_ahead_of_a_store_unless_it_says_not_to() {
+    let clears = |spec: &str| {
+        let body = format!(
+            "local t = graph:target('t', {{ {spec} }}) graph:compute('c', {{ over = t, run = function(id) t:store(id.xy, white()) end }}) show(t)"
+        );
+        compile(&body).plan.passes[0].before.len()
+    };
+    assert_eq!(["", "clear = false"].map(clears), [1, 0]);
+    let errors =
+        try_compile("graph:depthTarget('z', { clear = false })", &Capabilities::default(), &Default::default());
+    assert!(errors.err().unwrap().to_string().contains("cannot have clear = false"));
+}
+
+#[test]
+fn an_srgb_output_is_encoded_in_place_wherever_its_texture_allows_it() {
+    use jess::gpu::wgpu::{self, TextureFormat, TextureUsages};
+    let Some(gpu) = gpu() else { return };
+    let body = "fill('grey', { color = graph.output }, vec4(0.5, 0, shader.time, 1))";
+    let technique = declare_for(TargetFormat::Rgba8UnormSrgb, body, gpu.capabilities()).unwrap();
+    let plan = technique.compile(gpu.capabilities(), &Mode::Compute.options([])).unwrap().plan;
+    let encoded = plan.resources.iter().position(|resource| resource.name == "output:encoded").unwrap();
+    let mut renderer = Running::of(&gpu, plan, &Scene::default()).renderer;
+    let texture = |format, usage| {
+        gpu.device().create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: 4, height: 4, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | TextureUsages::COPY_SRC,
+            view_formats: &[],
+        })
+    };
+    let storable = texture(TextureFormat::Rgba8Unorm, TextureUsages::STORAGE_BINDING | TextureUsages::COPY_DST);
+    let copied = texture(TextureFormat::Rgba8UnormSrgb, TextureUsages::COPY_DST);
+    let drawn = texture(TextureFormat::Rgba8UnormSrgb, TextureUsages::RENDER_ATTACHMENT);
+    let outputs = [(None, true), (Some(&storable), true), (Some(&copied), false), (None, true), (Some(&drawn), false)];
+    for (turn, (output, is_in_place)) in outputs.into_iter().enumerate() {
+        let mut frame = Frame::new([4, 4]);
+        (frame.output, frame.time) = (output, (turn % 2) as f32);
+        renderer.render(&frame).unwrap();
+        assert_eq!(renderer.texture(0) == renderer.texture(encoded), is_in_place, "{turn}");
+        let own = renderer.read_output().unwrap();
+        assert_eq!(own.format, TargetFormat::Rgba8UnormSrgb);
+        let pixels = output.map_or(own, |output| gpu.read_texture(output, Default::default()).unwrap());
+        assert_eq!(pixels.bytes[..4], [188, 0, 255 * (turn % 2) as u8, 255], "{turn}");
+    }
+}
+
+#[test]
+fn a_mesh_pass_with_nothing_to_draw_runs_only_if_it_clears() {
+    let Some(gpu) = gpu() else { return };
+    let body = "local function mesh(name) graph:mesh(name, { draw = 'selected', color = graph.output, vertex = gltf.vertex, fragment = white }) end
+        mesh('clears') mesh('continues')";
+    let mut scene = jess::scene::Model::builtin().scene().clone();
+    let mut running = Running::over(&gpu, body, &CompileOptions::default(), &scene);
+    running.renderer.set_timing(true);
+    for is_selected in [false, true, false] {
+        scene.objects.iter_mut().for_each(|object| object.selected = is_selected);
+        running.renderer.set_scene(&scene).unwrap();
+        running.renderer.render(&Frame::new([16, 16])).unwrap();
+        let ran: Vec<_> = running.renderer.wait_for_timings().unwrap().passes.iter().map(|pass| pass.ran).collect();
+        assert_eq!(ran, [true, is_selected]);
+        assert_eq!(running.renderer.read_output().unwrap().values().any(|texel| texel[0] == 1.0), is_selected);
+    }
+}
+
+#[test]
+fn a_fused_pass_loads_the_texels_that_lie_under_its_own() {
+    let samples = |spec: &str, uv: &str| {
+        let body = format!(
+            "local t = fill('t', {{ keep = true, {spec} }}) show(pass('a', {{}}, function(p) return t:sample({uv}) end))"
+        );
+        let plan = compile(&body).plan;
+        assert_eq!(running(&plan), "t a+show");
+        plan.passes[1].shader.module.source.contains("textureSample")
+    };
+    assert!(!samples("", "p.uv"));
+    assert!(samples("", "p.uv.yx"));
+    assert!(samples("scale = 0.5", "p.uv"));
 }
