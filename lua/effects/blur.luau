@@ -5,39 +5,54 @@
 --
 -- It takes any colour target or image, and keeps its total light. Past the edges, it repeats them.
 --
--- It blurs across and then down, two texels to a sample, so its cost grows with the radius. For a wide blur, lower
--- `scale`: each halving is eight times quicker, and looks the same while `radius * scale` is at least 2.
+-- It blurs across and then down, so its cost grows with the radius. For a wide blur, lower `scale`: each halving is
+-- eight times quicker, and looks the same while `radius * scale` is at least 2.
 
 local color = require("@jess/color")
 local effect = require("@jess/effect")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 
+type Target = render.Target
 type Value = shader.Value
 
 export type Options = {
-	--- The standard deviation, in the input's pixels.
+	--- The standard deviation, in the input's pixels. A Float may differ from pixel to pixel, but is slower than a number.
 	radius: effect.Tunable?,
 	--- The size at which the work is done: 1, 0.5, 0.25 or 0.125.
 	scale: number?,
-	into: render.Target?,
+	into: Target?,
 }
 
+local radiusOf = effect.tunable(4, 0, 64)
+
 local SETTINGS = {
-	radius = effect.tunable(4, 0, 64),
+	radius = function(given, name, graph)
+		local radius, expected = radiusOf(given, name, graph)
+		return { value = radius, mayVary = given ~= nil and type(given) ~= "number" }, expected
+	end :: effect.Setting,
 	scale = effect.choice({ 1, 0.5, 0.25, 0.125 }),
 }
 
 -- A pass that took too long would lose the device.
 local MOST_PAIRS = 256
 
-local function gaussian(source: render.Target, uv: Value, step: Value, deviation: Value): Value
+-- How many pixels in a line one thread blurs.
+local RUN = 8
+
+--- How many pairs of texels count on each side, and what gives the logarithm of a weight from a squared distance.
+local function bell(deviation: Value): (Value, Value)
+	return shader.clamp(shader.ceil(deviation * 1.5), 0, MOST_PAIRS), -0.5 / shader.max(deviation ^ 2, 1e-4)
+end
+
+--- One blurred pixel, at two texels to a sample.
+local function blurPixel(source: Target, uv: Value, step: Value, deviation: Value): Value
 	local function tap(texels: Value): Value
 		return color.finite(source:sample(uv + step * texels))
 	end
-	local falloff = -0.5 / shader.max(deviation ^ 2, 1e-4)
+	local count, falloff = bell(deviation)
 	local sum, total = tap(0), 1
-	for pair = 0, shader.min(shader.ceil(deviation * 1.5), MOST_PAIRS) - 1 do
+	for pair = 0, count - 1 do
 		local texels = pair * 2 + shader.vec2(1, 2)
 		local weights = shader.exp(texels ^ 2 * falloff)
 		local weight = weights.x + weights.y
@@ -48,8 +63,69 @@ local function gaussian(source: render.Target, uv: Value, step: Value, deviation
 	return color.finite(sum / total)
 end
 
+--- `RUN` blurred pixels in a line, for which each texel is read once. `read` takes a distance from the first pixel.
+local function blurRun(read: (distance: Value) -> Value, deviation: Value): { Value }
+	local count, falloff = bell(deviation)
+	local reach = count * 2
+	local sums, total = table.create(RUN, shader.vec4(0)), 0
+	-- What the latest texel weighs in each pixel. The next texel weighs the same in the next pixel.
+	local weights: { Value | number } = table.create(RUN, 0)
+	shader.loop(shader.int(shader.ceil(2 * reach / RUN)) + 1, function(turn)
+		-- This loop unrolls, so all its reads are under way at once.
+		for offset = 0, RUN - 1 do
+			local distance = shader.float(turn) * RUN - reach + offset
+			for pixel = RUN, 2, -1 do
+				weights[pixel] = weights[pixel - 1]
+			end
+			weights[1] = shader.select(distance:le(reach), shader.exp(distance ^ 2 * falloff), 0)
+			total += weights[1]
+			local value = read(distance)
+			for pixel = 1, RUN do
+				sums[pixel] += value * weights[pixel]
+			end
+		end
+	end)
+	for pixel, sum in sums do
+		sums[pixel] = sum * (1 / total)
+	end
+	return sums
+end
+
+--- Blurs a target across and then down, with a thread for each run of pixels.
+local function blurInRuns(graph: render.Graph, input: Target, deviation: Value): Target
+	-- These two only count the threads, and take no memory.
+	local tiles = if input.width
+		then effect.scaled(graph, "tiles", input, 1 / RUN)
+		else graph:target("tiles", { scale = input.scale, tile = (input.tile or 1) * RUN })
+	local runs = graph:buffer("runs", { element = shader.uint, count = { per = tiles, times = RUN } })
+
+	local function sweep(name: string, source: Target, axis: Value): Target
+		local result = graph:target(name, { size = input.size, scale = input.scale, tile = input.tile, clear = false })
+		graph:compute(name, {
+			over = runs,
+			workgroup = { 256 },
+			run = function(id)
+				local tile, columns = id.x // RUN, shader.uint(tiles:size().x)
+				local corner = shader.vec2(shader.uvec2(tile % columns, tile // columns) * RUN)
+				local first = corner + axis.yx * shader.float(id.x % RUN)
+				local uv, step = (first + 0.5) / result:size(), axis / result:size()
+				local function read(distance: Value): Value
+					local value = source:sample(uv + step * distance, { sampler = effect.nearest, level = 0 })
+					return if source == input then color.finite(value) else value
+				end
+				for pixel, blurred in blurRun(read, deviation) do
+					result:store(first + axis * (pixel - 1), blurred)
+				end
+			end,
+		})
+		return result
+	end
+	return sweep("down", sweep("across", input, shader.vec2(1, 0)), shader.vec2(0, 1))
+end
+
 return effect.define("blur", SETTINGS, function(graph, input, settings)
-	local function resize(name: string, source: render.Target, target: render.Target): render.Target
+	local deviation = settings.radius.value * settings.scale
+	local function resize(name: string, source: Target, target: Target): Target
 		return graph:fullscreen(name, {
 			color = target,
 			fragment = function(pixel)
@@ -57,12 +133,12 @@ return effect.define("blur", SETTINGS, function(graph, input, settings)
 			end,
 		})
 	end
-	local function sweep(name: string, source: render.Target, axis: Value, into: render.Target?): render.Target
+	local function sweep(name: string, source: Target, axis: Value, into: Target?): Target
 		return graph:fullscreen(name, {
 			color = into or effect.scaled(graph, name, input, settings.scale),
 			fragment = function(pixel)
 				local size = if source.kind == "image" then shader.targetSize else source:size()
-				return gaussian(source, pixel.uv, axis / size, settings.radius * settings.scale)
+				return blurPixel(source, pixel.uv, axis / size, deviation)
 			end,
 		})
 	end
@@ -71,10 +147,15 @@ return effect.define("blur", SETTINGS, function(graph, input, settings)
 	for level = 1, math.round(-math.log(settings.scale, 2)) do
 		small = resize(`halve{level}`, small, effect.scaled(graph, `halve{level}`, input, 0.5 ^ level))
 	end
-	local across = sweep("across", small, shader.vec2(1, 0))
-	if settings.scale == 1 then
-		return sweep("down", across, shader.vec2(0, 1), settings.into)
+	local blurred
+	if settings.radius.mayVary or small.kind == "image" then
+		local into = if settings.scale == 1 then settings.into else nil
+		blurred = sweep("down", sweep("across", small, shader.vec2(1, 0)), shader.vec2(0, 1), into)
+	else
+		blurred = blurInRuns(graph, small, deviation)
 	end
-	local down = sweep("down", across, shader.vec2(0, 1))
-	return resize("enlarge", down, settings.into or effect.scaled(graph, "enlarge", input, 1))
+	if settings.scale == 1 and (settings.into or blurred) == blurred then
+		return blurred
+	end
+	return resize("enlarge", blurred, settings.into or effect.scaled(graph, "enlarge", input, 1))
 end) :: effect.Effect<Options>
