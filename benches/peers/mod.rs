@@ -2,6 +2,7 @@
 
 pub mod cupy;
 pub mod instancing;
+pub mod one_pass;
 pub mod passes;
 pub mod three;
 
@@ -9,7 +10,16 @@ use jess::gpu::{Gpu, wgpu};
 
 pub const OUTPUT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8UnormSrgb;
 
-fn texture(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+fn texture(gpu: &Gpu, size: [u32; 2], format: wgpu::TextureFormat) -> wgpu::TextureView {
+    texture_for(gpu, size, format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING)
+}
+
+fn texture_for(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -17,7 +27,7 @@ fn texture(gpu: &Gpu, [width, height]: [u32; 2], format: wgpu::TextureFormat) ->
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        usage,
         view_formats: &[],
     };
     gpu.device().create_texture(&descriptor).create_view(&Default::default())

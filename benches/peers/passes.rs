@@ -22,7 +22,13 @@ pub struct Passes {
     sampler: wgpu::Sampler,
     time: wgpu::Buffer,
     is_animated: bool,
-    passes: Vec<(wgpu::RenderPipeline, Option<wgpu::BindGroup>, wgpu::TextureView)>,
+    passes: Vec<(Stage, Option<wgpu::BindGroup>, wgpu::TextureView)>,
+}
+
+enum Stage {
+    Fragment(wgpu::RenderPipeline),
+    /// With its workgroups across and down.
+    Compute(wgpu::ComputePipeline, [u32; 2]),
 }
 
 impl Passes {
@@ -56,7 +62,31 @@ impl Passes {
         });
         let group = (!inputs.is_empty()).then(|| super::group(&self.gpu, &pipeline, 0, resources.collect()));
         self.is_animated |= inputs.iter().any(|input| matches!(input, Input::Time));
-        self.passes.push((pipeline, group, target.clone()));
+        self.passes.push((Stage::Fragment(pipeline), group, target.clone()));
+    }
+
+    /// Adds a compute pass that reads `source`, and stores to a new `Rgba8Unorm` target of its size at binding 4. Each
+    /// workgroup covers `tile` pixels.
+    pub fn add_compute(&mut self, entry: &str, source: &wgpu::TextureView, tile: [u32; 2]) {
+        let (device, size) = (self.gpu.device(), source.texture().size());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &self.module,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
+        let target = super::texture_for(&self.gpu, [size.width, size.height], wgpu::TextureFormat::Rgba8Unorm, usage);
+        let entries = &[(0, source), (4, &target)].map(|(binding, view)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::TextureView(view),
+        });
+        let layout = &pipeline.get_bind_group_layout(0);
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+        let workgroups = [size.width.div_ceil(tile[0]), size.height.div_ceil(tile[1])];
+        self.passes.push((Stage::Compute(pipeline, workgroups), Some(group), target));
     }
 
     /// Runs the passes so far, and leaves them out of the frames that follow.
@@ -72,13 +102,23 @@ impl Subject for Passes {
         if self.is_animated {
             self.gpu.queue().write_buffer(&self.time, 0, &crate::ours::time(frame).to_le_bytes());
         }
-        for (pipeline, group, target) in &self.passes {
-            let color_attachments = &[super::cleared(target)];
-            let mut pass =
-                encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
-            pass.set_pipeline(pipeline);
-            group.iter().for_each(|group| pass.set_bind_group(0, group, &[]));
-            pass.draw(0..3, 0..1);
+        for (stage, group, target) in &self.passes {
+            match stage {
+                Stage::Fragment(pipeline) => {
+                    let color_attachments = &[super::cleared(target)];
+                    let mut pass = encoder
+                        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+                    pass.set_pipeline(pipeline);
+                    group.iter().for_each(|group| pass.set_bind_group(0, group, &[]));
+                    pass.draw(0..3, 0..1);
+                }
+                &Stage::Compute(ref pipeline, [across, down]) => {
+                    let mut pass = encoder.begin_compute_pass(&Default::default());
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, group, &[]);
+                    pass.dispatch_workgroups(across, down, 1);
+                }
+            }
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! One file for each row of the table in `docs/performance.md`.
 
 mod crowd;
+mod effects;
 mod escape;
 mod frame;
 mod fusion;
@@ -18,7 +19,7 @@ mod typing;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 14] = [
+pub const ALL: [(&str, Row); 15] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
@@ -27,6 +28,7 @@ pub const ALL: [(&str, Row); 14] = [
     ("rays", rays::run),
     ("escape", escape::run),
     ("fusion", fusion::run),
+    ("effects", effects::run),
     ("lowering", lowering::run),
     ("luau", luau::run),
     ("graph", graph::run),

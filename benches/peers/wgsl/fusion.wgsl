@@ -1,28 +1,8 @@
-// The passes of `scripts/fusion.jsl`.
+// The passes of `scripts/fusion.jsl`, fused by hand. Unlike jess, it does not round to half floats between them.
 
-fn under(pixel: Pixel) -> vec3f {
-    return textureLoad(source, vec2u(pixel.position.xy), 0).rgb;
-}
-
-@fragment
-fn expose(pixel: Pixel) -> @location(0) vec4f {
-    return vec4f(under(pixel) * vec3f(1.3, 1.2, 1.1), 1.0);
-}
-
-@fragment
-fn saturation(pixel: Pixel) -> @location(0) vec4f {
-    let color = under(pixel);
-    return vec4f(mix(vec3f(dot(color, vec3f(0.2126, 0.7152, 0.0722))), color, 0.8), 1.0);
-}
-
-@fragment
-fn tonemap(pixel: Pixel) -> @location(0) vec4f {
-    let color = under(pixel);
-    return vec4f(color * (color * 2.51 + 0.03) / (color * (color * 2.43 + 0.59) + 0.14), 1.0);
-}
-
-@fragment
-fn vignette(pixel: Pixel) -> @location(0) vec4f {
-    let offset = pixel.uv - 0.5;
-    return vec4f(under(pixel) * (1.0 - dot(offset, offset)), 1.0);
+fn shade(scene: vec4f, uv: vec2f) -> vec4f {
+    let exposed = scene.rgb * vec3f(1.3, 1.2, 1.1);
+    let color = mix(vec3f(dot(exposed, vec3f(0.2126, 0.7152, 0.0722))), exposed, 0.8);
+    let mapped = color * (color * 2.51 + 0.03) / (color * (color * 2.43 + 0.59) + 0.14);
+    return vec4f(mapped * (1.0 - dot(uv - 0.5, uv - 0.5)), 1.0);
 }
