@@ -152,22 +152,13 @@ local function separate(overlay: Overlay, rgb: Value, uv: Value): { [string]: Va
 end
 
 return effect.define("dof", SETTINGS, function(graph, input, settings)
-	if settings.overlay == nil then
+	local overlay: Overlay? = settings.overlay
+	if not overlay then
 		local blur = blurLayer(graph, settings, input, settings.depth, function(uv)
 			return input:sample(uv).rgb
 		end)
 		return effect.apply(graph, input, settings.into, blur)
 	end
-
-	-- `under` is often an earlier version of the input. A pass that read both would not see an intercept of the input.
-	local given: Overlay = settings.overlay :: any
-	local overlay = table.clone(given)
-	overlay.under = graph:fullscreen("copy", {
-		color = effect.scaled(graph, "copy", input, 1),
-		fragment = function(pixel)
-			return given.under:sample(pixel.uv, { sampler = effect.nearest })
-		end,
-	})
 
 	local function blurPart(name: string, depth: render.Target): (Value, Value) -> Value
 		local blur = graph:scope(name, function()

@@ -1,6 +1,6 @@
 //! Which passes some contents depend on, before the frame has an order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::technique::resolved::{Location, ResolvedTechnique};
 
@@ -8,21 +8,28 @@ use crate::technique::resolved::{Location, ResolvedTechnique};
 pub(super) struct Ancestry {
     writers: Vec<Vec<usize>>,
     positions: HashMap<String, usize>,
+    /// Each pass, with each resource whose last version it was written to read. If it also reads an earlier version,
+    /// it gets a copy of that, and so need not run before the later writers.
+    reads_last: HashSet<(usize, usize)>,
 }
 
 impl Ancestry {
     pub fn new(resolved: &ResolvedTechnique) -> Self {
-        Self { writers: resolved.writers(), positions: resolved.positions() }
+        let reads =
+            resolved.passes.iter().enumerate().flat_map(|(position, pass)| pass.reads().map(move |at| (position, at)));
+        let whole = reads.filter(|(_, at)| **at == Location::whole(at.resource));
+        let reads_last = whole.map(|(position, at)| (position, at.resource)).collect();
+        Self { writers: resolved.writers(), positions: resolved.positions(), reads_last }
     }
 
     /// For each pass, whether it has to run before the contents at `location` exist.
     pub fn of(&self, resolved: &ResolvedTechnique, location: &Location) -> Vec<bool> {
-        let Self { writers, positions } = self;
+        let Self { writers, positions, reads_last } = self;
         let last_seen =
             |at: &Location| at.after.as_ref().and_then(|after| positions.get(after).copied()).unwrap_or(usize::MAX);
         let mut early_readers: HashMap<usize, Vec<(usize, usize)>> = HashMap::new();
         for (position, pass) in resolved.passes.iter().enumerate() {
-            for at in pass.reads().filter(|at| at.after.is_some()) {
+            for at in pass.reads().filter(|at| at.after.is_some() && !reads_last.contains(&(position, at.resource))) {
                 early_readers.entry(at.resource).or_default().push((last_seen(at), position));
             }
         }

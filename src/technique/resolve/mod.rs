@@ -56,7 +56,7 @@ pub(super) fn resolve(
     output::present_exactly(&mut resolved);
     contents::choose_loads(&mut resolved);
     copies::resolve_samples(&mut resolved, capabilities);
-    snapshots::add(&mut resolved, errors);
+    snapshots::add(&mut resolved, &replaced, errors);
     contents::persist(&mut resolved, errors);
     (resolved, replaced)
 }

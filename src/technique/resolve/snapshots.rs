@@ -4,14 +4,14 @@
 
 use std::collections::HashMap;
 
-use super::copy_pass;
+use super::{Replaced, copy_pass};
 use crate::render::Part;
 use crate::source::{Code, Diagnostic, Diagnostics};
-use crate::technique::resolved::{Location, ResolvedPass, ResolvedResource, ResolvedTechnique};
+use crate::technique::resolved::{Location, ResolvedPass, ResolvedResource, ResolvedTechnique, SlotSource};
 
 /// Points each read of a version that will be gone at a copy of it.
-pub(super) fn add(resolved: &mut ResolvedTechnique, errors: &mut Diagnostics) {
-    let versions = Versions { writers: resolved.writers(), positions: resolved.positions() };
+pub(super) fn add(resolved: &mut ResolvedTechnique, replaced: &[Replaced], errors: &mut Diagnostics) {
+    let versions = Versions { writers: resolved.writers(), positions: resolved.positions(), replaced };
     let (mut copies, mut snapshots) = (Vec::new(), HashMap::new());
     for position in 0..resolved.passes.len() {
         let pass = &resolved.passes[position];
@@ -42,12 +42,13 @@ pub(super) fn add(resolved: &mut ResolvedTechnique, errors: &mut Diagnostics) {
     resolved.passes.splice(..0, copies);
 }
 
-struct Versions {
+struct Versions<'a> {
     writers: Vec<Vec<usize>>,
     positions: HashMap<String, usize>,
+    replaced: &'a [Replaced],
 }
 
-impl Versions {
+impl Versions<'_> {
     /// The position of the pass whose version a location names.
     fn of(&self, at: &Location) -> Option<usize> {
         match &at.after {
@@ -87,8 +88,11 @@ impl Versions {
         }
         let pass = &resolved.passes[reader];
         let overwrites = version < reader && pass.writes().any(meets);
-        let reads_later =
-            pass.reads().any(|other| meets((other.resource, other.part)) && self.of(other) > Some(version));
+        // An intercept's replacement is made from its target, so reading one is reading that version too.
+        let is_read =
+            |it: &&Replaced| matches!(&it.replacement, SlotSource::Resource(to) if pass.reads().any(|at| at == to));
+        let mut reads = pass.reads().chain(self.replaced.iter().filter(is_read).map(|it| &it.target));
+        let reads_later = reads.any(|other| meets((other.resource, other.part)) && self.of(other) > Some(version));
         Ok((overwrites || reads_later).then_some(version))
     }
 }
