@@ -9,6 +9,8 @@
 //! ```
 //!
 //! The scene is a file of their own, so that the built-in scene and its framing are free to change.
+//!
+//! The file in `version-3/` reads what that version adds: the scene's tables, its tree and the extensions' maps.
 
 use std::path::{Path, PathBuf};
 
@@ -21,16 +23,21 @@ const SIDE: u32 = 64;
 /// How many of a channel's 255 steps a driver's rounding may account for.
 const TOLERANCE: u8 = 2;
 
-fn version_1(file: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/version-1").join(file)
+fn stored_path(version: u32, file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/stored/version-{version}")).join(file)
 }
 
-fn assert_draws_its_picture(name: &str) {
-    let Some(gpu) = gpu() else { return };
-    let bytes = std::fs::read(version_1(&format!("{name}.jess"))).unwrap();
-    assert_eq!(bytes[8..12], 1u32.to_le_bytes(), "{name}.jess is no longer a version 1 file");
+fn version_1(file: &str) -> PathBuf {
+    stored_path(1, file)
+}
 
-    let mut staging = Staging::file(version_1("scene.gltf"));
+fn assert_draws_its_picture(version: u32, name: &str) {
+    let path = |file: &str| stored_path(version, file);
+    let Some(gpu) = gpu() else { return };
+    let bytes = std::fs::read(path(&format!("{name}.jess"))).unwrap();
+    assert_eq!(bytes[8..12], version.to_le_bytes(), "{name}.jess is no longer a version {version} file");
+
+    let mut staging = Staging::file(path("scene.gltf"));
     staging.camera = Some("0".into());
     staging.animation = Some("0".into());
     staging.select = vec!["masked".into()];
@@ -41,13 +48,13 @@ fn assert_draws_its_picture(name: &str) {
     }
 
     let drawn = image::RgbaImage::from_raw(SIDE, SIDE, host.read_output().unwrap().to_rgba8()).unwrap();
-    let stored = image::open(version_1(&format!("{name}.png"))).unwrap().into_rgba8();
+    let stored = image::open(path(&format!("{name}.png"))).unwrap().into_rgba8();
     let differs = |&(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
         pixel.0.iter().zip(stored[(x, y)].0).any(|(drawn, stored)| drawn.abs_diff(stored) > TOLERANCE)
     };
     let wrong: Vec<_> = drawn.enumerate_pixels().filter(differs).collect();
     if let Some(&(x, y, pixel)) = wrong.first() {
-        drawn.save(version_1(&format!("{name}.actual.png"))).unwrap();
+        drawn.save(path(&format!("{name}.actual.png"))).unwrap();
         let (count, expected) = (wrong.len(), stored[(x, y)].0);
         panic!("{count} pixels of {name}.actual.png are wrong: at {x},{y} it has {:?}, not {expected:?}", pixel.0);
     }
@@ -58,13 +65,18 @@ macro_rules! stored_files {
         $(
             #[test]
             fn $name() {
-                assert_draws_its_picture(stringify!($name));
+                assert_draws_its_picture(1, stringify!($name));
             }
         )*
     };
 }
 
 stored_files!(buffers, device, formats, formulas, frames, lone, meshes, raster, stencil, textures);
+
+#[test]
+fn tables() {
+    assert_draws_its_picture(3, "tables");
+}
 
 /// `preset.toml` stands for the presets that users keep, so never edit it.
 #[test]
