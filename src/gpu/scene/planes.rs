@@ -13,10 +13,11 @@ use crate::shader::wgsl::BindingKind;
 
 /// The rounding of a depth that is close to 1.
 const ROUNDING: f32 = f32::EPSILON / 2.0;
-/// The error in distance that is aimed for, as a share of the scene's radius.
-const TOLERANCE: f32 = 1e-4;
+/// The error in distance that is aimed for, as a share of the scene's radius. A depth is rounded about four times on its
+/// way to a shadow map, and should still be within a fraction of a texel.
+const TOLERANCE: f32 = 2.5e-5;
 /// The near plane is not moved out by less than this factor.
-const WORTHWHILE: f32 = 4.0;
+const WORTHWHILE: f32 = 16.0;
 /// The near plane moves out no further than this share of the way to the nearest surface. That leaves room for the
 /// vertices that a technique moves.
 const SHARE_OF_GAP: f32 = 0.25;
