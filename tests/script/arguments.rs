@@ -70,7 +70,7 @@ fn one_argument_too_many_is_an_error_in_every_binding() {
         "graph:‸option('a', 1, { 1, 2 }, 3)",
         "graph:‸supports('shader-f16', 'subgroups')",
         "graph:‸viewportAtLeast(1920, 1080)",
-        "jess.render.‸technique('a', print, {})",
+        "jess.render.‸technique('a', print, {}, 1)",
         "jess.render.‸checkOptions('a', {}, {}, {})",
     ] {
         assert_eq!(fails(&script(call), ", but was given ").code, Code::Argument);
