@@ -1,5 +1,7 @@
 //! What jess is compared with.
 
+pub mod buffers;
+pub mod cub;
 pub mod cupy;
 pub mod instancing;
 pub mod one_pass;

@@ -10,6 +10,7 @@ mod lowering;
 mod luau;
 mod memory;
 mod objects;
+mod primitives;
 mod rays;
 mod reload;
 mod shading;
@@ -19,7 +20,7 @@ mod typing;
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 15] = [
+pub const ALL: [(&str, Row); 17] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
@@ -29,6 +30,8 @@ pub const ALL: [(&str, Row); 15] = [
     ("escape", escape::run),
     ("fusion", fusion::run),
     ("effects", effects::run),
+    ("scan", primitives::scan),
+    ("sort", primitives::sort),
     ("lowering", lowering::run),
     ("luau", luau::run),
     ("graph", graph::run),
