@@ -93,14 +93,15 @@ end
 
 --- Blurs a target across and then down, with a thread for each run of pixels.
 local function blurInRuns(graph: render.Graph, input: Target, deviation: Value): Target
+	local size = if input.width and input.height then { input.width, input.height } else nil
 	-- These two only count the threads, and take no memory.
-	local tiles = if input.width
+	local tiles = if size
 		then effect.scaled(graph, "tiles", input, 1 / RUN)
 		else graph:target("tiles", { scale = input.scale, tile = (input.tile or 1) * RUN })
 	local runs = graph:buffer("runs", { element = shader.uint, count = { per = tiles, times = RUN } })
 
 	local function sweep(name: string, source: Target, axis: Value): Target
-		local result = graph:target(name, { size = input.size, scale = input.scale, tile = input.tile, clear = false })
+		local result = graph:target(name, { size = size, scale = input.scale, tile = input.tile, clear = false })
 		graph:compute(name, {
 			over = runs,
 			workgroup = { 256 },
