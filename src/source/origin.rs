@@ -72,6 +72,12 @@ impl SourceOrigin {
         std::iter::successors(self.caller.as_deref(), |origin| origin.caller.as_deref())
     }
 
+    /// This place or, if it is in one of jess's own modules, the innermost call in the user's files that led here.
+    pub(crate) fn in_script(&self) -> &Self {
+        let mut chain = std::iter::once(self).chain(self.callers());
+        chain.find(|origin| !origin.file.name.starts_with("@jess/")).unwrap_or(self)
+    }
+
     /// The line and column just past the token that the origin points at. Where only the line is known, that is
     /// the end of the line. Where the file's text is not at hand, it is one column past the start.
     pub fn end(&self) -> (u32, u32) {

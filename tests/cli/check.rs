@@ -88,3 +88,16 @@ fn what_a_script_prints_goes_to_stderr() {
         assert!(ran.stderr.starts_with("hello\n") && !ran.stdout.contains("hello"));
     }
 }
+
+#[test]
+fn a_mistake_in_a_hook_or_an_option_starts_with_the_users_own_line() {
+    let project = crate::support::Project::new();
+    let hook =
+        |body: &str| format!("return require('@jess/techniques/pbr').with({{ surface = function(s)\n{body}\nend }})");
+    let effect = "return jess.render.technique('t', function(graph)\nrequire('@jess/effects/blur')(graph, graph.output, { radus = 1 })\nend)";
+    for script in [&hook("s.albedo = 1"), &hook("s.emissive = s.baseColor"), effect] {
+        project.write("t.jsl", script);
+        let said = project.jess(&["check", "t.jsl"]).stderr;
+        assert!(said.starts_with("t.jsl:2:"), "{said}");
+    }
+}

@@ -24,9 +24,10 @@ pub(super) use self::definition::TechniqueDefinition;
 pub(super) use self::graph::include;
 pub(super) use self::handle::{resource_name, reword_unknown_method};
 pub(super) use self::scene_uses::SceneQuestions;
-use super::binding::{Exports, Spec, argument, call, fail, prefix, seal, with_prefix};
+use super::binding::{Exports, Spec, argument, call, diagnose, fail, prefix, raise, seal, with_prefix};
 use super::require::Modules;
 use super::runtime::state;
+use crate::source::Diagnostic;
 
 pub(super) fn module(lua: &Lua) -> Result<Table> {
     let exports = Exports::new(lua)?;
@@ -49,7 +50,11 @@ pub(super) fn module(lua: &Lua) -> Result<Table> {
 fn check_options(lua: &Lua, [subject, options, keys]: [Value; 3]) -> Result<Table> {
     let subject: String = argument(lua, "the subject of checkOptions", &subject)?;
     let keys: Vec<String> = argument(lua, "the keys of checkOptions", &keys)?;
-    let spec = Spec::new(lua, &subject, &options, &keys.iter().map(String::as_str).collect::<Vec<_>>())?;
+    let spec = Spec::new(lua, &subject, &options, &keys.iter().map(String::as_str).collect::<Vec<_>>());
+    let spec = spec.map_err(|error| {
+        let fault = diagnose(lua, &error);
+        raise(Diagnostic { origin: fault.origin.as_ref().map(|origin| origin.in_script().clone()), ..fault })
+    })?;
     spec.table().cloned().map_or_else(|| lua.create_table(), Ok)
 }
 

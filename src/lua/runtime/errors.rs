@@ -139,7 +139,8 @@ fn from_text(lua: &Lua, text: &str) -> Diagnostic {
             .with_help("give error a string, or a table with __tostring"),
         message if let Some(reworded) = (state::<Faults>(lua).reword)(message) => reworded.at(origin),
         message => {
-            let current = sites.current();
+            // A metamethod that blames its caller names no script's line, since a marker ran it. It means the user's.
+            let current = sites.current().map(|site| if origin.is_none() { site.in_script().clone() } else { site });
             let error = Diagnostic::error(Code::Script, one_line(message)).at(origin).at(current.clone());
             let is_about_nil = message.split([' ', ',']).any(|word| word == "nil");
             if is_about_nil && error.origin == current { explain_nil(lua, error) } else { error }

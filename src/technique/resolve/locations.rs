@@ -112,7 +112,5 @@ fn scene_tables(technique: &Technique, resources: &mut Vec<ResolvedResource>) ->
 
 /// `@jess/scene` declares every table, so the useful place is that of the script which called it.
 fn in_script(declaration: &Declaration) -> Option<SourceOrigin> {
-    let origin = declaration.origin.as_ref()?;
-    let mut chain = std::iter::once(origin).chain(origin.callers());
-    Some(chain.find(|origin| !origin.file.name.starts_with("@jess/")).unwrap_or(origin).clone())
+    Some(declaration.origin.as_ref()?.in_script().clone())
 }
