@@ -145,7 +145,8 @@ fn split(ranks: Range<u32>, size: usize) -> impl Iterator<Item = (usize, Range<u
         .map(move |block| (block, start.max(block * size) as u32..end.min((block + 1) * size) as u32))
 }
 
-fn transformed(transform: &Mat4, local: Sphere) -> Vec4 {
+/// A sphere around `local` once that is transformed, as centre and radius.
+pub(super) fn transformed(transform: &Mat4, local: Sphere) -> Vec4 {
     let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3A::from_vec4);
     // The longest axis is too short a bound under shear. Gershgorin's, on the axes' dot products,
     // always holds, and is exact for axes at right angles.

@@ -10,12 +10,14 @@ use std::sync::{Arc, Weak};
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec3A, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::GpuScene;
 use super::frustum::{Aabb, Frustum, Sight};
+use super::{GpuScene, bounds};
 use crate::scene::{Mesh, Primitive, View};
 
 /// The indices in one box. They make whole triangles and whole lines.
 const RUN: usize = 192;
+/// Testing fewer than this takes less time than waking a thread.
+const OBJECTS_TO_A_THREAD: usize = 4096;
 /// How much wider than the picture the search is, which covers jitter.
 const MARGIN: f32 = 0.1;
 
@@ -56,7 +58,8 @@ impl GpuScene {
         search.within
     }
 
-    /// The shown objects that may be in a frustum. The tree that culls them is kept only for mesh passes.
+    /// The shown objects that may be in a frustum. The tree that culls them is kept only for mesh passes, and it lets
+    /// the whole of a moving crowd through, so long runs are tested on several threads.
     fn objects_around(&mut self, frustum: &Frustum) -> Vec<usize> {
         if !self.is_drawn {
             return (0..self.objects.placed.len()).filter(|&object| !self.objects.placed[object].hidden).collect();
@@ -64,7 +67,16 @@ impl GpuScene {
         self.refresh_bounds();
         let mut ranks = Vec::new();
         self.order.bounds.cull(frustum, 0..self.order.blended().end, &mut ranks);
-        ranks.into_iter().flatten().map(|rank| self.order.objects[rank as usize] as usize).collect()
+        let is_near = |&object: &usize| {
+            let local = self.mesh_bounds(self.objects.placed[object].mesh as usize);
+            !frustum.hides(bounds::transformed(&self.objects.transforms[object], local))
+        };
+        let mut near = Vec::new();
+        for run in ranks {
+            let objects = self.order.objects[run.start as usize..run.end as usize].par_iter();
+            near.par_extend(objects.with_min_len(OBJECTS_TO_A_THREAD).map(|&object| object as usize).filter(is_near));
+        }
+        near
     }
 }
 
