@@ -11,11 +11,12 @@ use super::outputs::OutputGuard;
 use super::progress::Activity;
 use super::{Failure, print};
 use crate::gpu::Gpu;
-use crate::host::{Frame, Host, Staging};
+use crate::host::{Frame, HeadStart, Host, Staging};
 use crate::load::{Loaded, Loader, Recipe, Source};
 use crate::lua::{Limits, Scripts};
 use crate::plan::{Answer, Capabilities, SceneFeatures};
 use crate::preset::Preset;
+use crate::scene::Model;
 use crate::source::Diagnostics;
 
 #[derive(Args)]
@@ -174,25 +175,43 @@ pub fn load(recipe: &Recipe, scene: &SceneFlags) -> Result<Loaded, Failure> {
     Ok(loaded.inspect(|loaded| print::diagnostics(loaded.warnings()))?)
 }
 
-/// Opens the GPU, loads the scene and the technique, and prints their warnings.
+/// Loads the scene and the technique while the GPU opens, and prints their warnings.
 /// It fails if they read a file that `outputs` has claimed.
 pub fn open_host(recipe: Recipe, scene: &SceneFlags, outputs: &mut OutputGuard) -> Result<Host, Failure> {
     let staging = scene.staging(&recipe)?;
     outputs.protect(&recipe.preset)?;
-    let mut host = Host::new(&Gpu::open()?, recipe);
-    if staging != Staging::default() {
-        let activity = Activity::start("loading the scene");
-        host.on_progress(activity.reporter());
-        host.open_scene(staging)?;
+    if staging.path.is_none() {
+        // The built-in scene is made once for the process, and this makes it while the adapter is being found.
+        std::thread::spawn(Model::builtin);
     }
-    let activity = Activity::start("compiling the technique");
-    let loaded = host.reload();
+    let measures = recipe.compute.is_none() && !recipe.plain;
+    let (gpu, started) = Gpu::open_during(measures, |capabilities| start(capabilities, &recipe, staging))?;
+    let (start, activity) = started?;
+    let mut host = Host::starting_from(&gpu, recipe, start);
+    let loaded = host.rebuild();
     drop(activity);
     host.take_printed().iter().for_each(print::note);
     loaded?;
     print::diagnostics(&host.diagnostics());
     outputs.protect(host.files())?;
     Ok(host)
+}
+
+/// Loads the scene and the technique. The activity goes on while the pipelines are built.
+fn start(capabilities: Capabilities, recipe: &Recipe, staging: Staging) -> Result<(HeadStart, Activity), Diagnostics> {
+    let mut start = if staging == Staging::default() {
+        HeadStart::new(capabilities)
+    } else {
+        let activity = Activity::start("loading the scene");
+        HeadStart::open(capabilities, staging, &activity.reporter())?
+    };
+    let activity = Activity::start("compiling the technique");
+    if let Err(errors) = start.load_technique(recipe) {
+        drop(activity);
+        start.take_printed().iter().for_each(print::note);
+        return Err(errors);
+    }
+    Ok((start, activity))
 }
 
 /// Draws a frame, and waits until the GPU has finished it.

@@ -27,11 +27,30 @@ pub(super) struct Shared {
 impl Gpu {
     /// Opens a device with no window. wgpu's `WGPU_*` variables choose the adapter.
     pub fn open() -> Result<Self, Diagnostic> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        Self::open_with(
-            &wgpu::Instance::new(wgpu::InstanceDescriptor { backends: Self::backends(), ..descriptor }),
-            None,
-        )
+        Self::open_with(&adapter::headless_instance(), None)
+    }
+
+    /// [`Gpu::open`] on another thread, while this one does `work` for the device that is to come. A driver takes about as
+    /// long as a technique takes to load. If `measures`, [`Gpu::prefers_compute`] is found out meanwhile too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn open_during<T>(
+        measures: bool,
+        work: impl FnOnce(Capabilities) -> T,
+    ) -> Result<(Self, T), Diagnostic> {
+        let adapter = adapter::choose(&adapter::headless_instance(), None)?;
+        let capabilities = adapter::foresee(&adapter);
+        // The scope also waits after a panic, since a driver may crash if the process ends during a call.
+        std::thread::scope(|scope| {
+            let opening = scope.spawn(|| {
+                let gpu = Self::new(adapter::open_device(adapter)?);
+                if measures {
+                    gpu.prefers_compute();
+                }
+                Ok::<_, Diagnostic>(gpu)
+            });
+            let done = work(capabilities);
+            Ok((opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, done))
+        })
     }
 
     /// The backends to make an instance with: those that `WGPU_BACKEND` names, or else all but OpenGL.

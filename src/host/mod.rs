@@ -14,7 +14,7 @@ mod running;
 mod scene_view;
 
 #[cfg(feature = "cli")]
-pub(crate) use reload::Watcher;
+pub(crate) use reload::{HeadStart, Watcher};
 pub use running::{Host, Reload};
 #[cfg(feature = "viewer")]
 pub(crate) use running::{Moment, Pinned, Tuning};

@@ -59,6 +59,8 @@ pub struct Loader {
     /// too.
     wanted_images: Vec<PathBuf>,
     counters: Counters,
+    /// Whether `counters` has the next plan already.
+    is_counted: bool,
     /// While this is above zero, a slow script is stopped.
     pub(crate) waiting_saves: Arc<AtomicUsize>,
 }
@@ -87,6 +89,7 @@ impl Loader {
             trace: Trace::default(),
             wanted_images: Vec::new(),
             counters: Counters::default(),
+            is_counted: false,
             waiting_saves: Arc::default(),
         }
     }
@@ -138,6 +141,13 @@ impl Loader {
     #[doc(hidden)]
     pub fn take_printed(&mut self) -> Vec<String> {
         std::mem::take(&mut self.trace.printed)
+    }
+
+    /// Fills the caches for the next load, which may differ in [`Recipe::compute`]. The two count as one.
+    pub(crate) fn load_ahead(&mut self, recipe: &Recipe) -> Result<(), Diagnostics> {
+        self.load(recipe)?;
+        self.is_counted = true;
+        Ok(())
     }
 
     /// Ignores settings that name nothing, as an edit to the script may have left them.
@@ -224,11 +234,12 @@ impl Loader {
         let is_wanted = |known: &Arc<Planned>| {
             Arc::ptr_eq(&known.declared, &declared) && known.textures == textures && known.options == options
         };
+        let uncounted = u64::from(!std::mem::take(&mut self.is_counted));
         if let Some(planned) = self.plans.find(is_wanted) {
-            self.counters.cache_hits += 1;
+            self.counters.cache_hits += uncounted;
             return Ok(planned.clone());
         }
-        self.counters.compiles += 1;
+        self.counters.compiles += uncounted;
         let mut warnings = declared.warnings.clone();
         let (mut plan, compiled) = match &declared.content {
             Content::Technique(technique) => {

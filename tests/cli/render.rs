@@ -169,3 +169,20 @@ fn a_built_file_gives_the_same_pixels_as_its_script() {
     }
     run(&project, "render built.jess --target depth -o depth.png").fails(1, "a built file keeps only its output");
 }
+
+#[test]
+fn a_script_that_runs_while_the_device_opens_runs_once_and_knows_the_device() {
+    let Some(project) = project() else { return };
+    let text = r#"return require("@jess/render").technique("asks", function(graph)
+	print("timestamps:", graph:supports("timestamp-query"))
+	assert(not graph:option("fails", false), "it was told to fail")
+	graph:fullscreen("show", { color = graph.output, fragment = function() return jess.shader.vec4(1) end })
+end)"#;
+    project.write("asks.jsl", text);
+    let has_timestamps = jess::gpu::Gpu::open().unwrap().capabilities().features.contains("timestamp-query");
+    for (fails, status) in [(false, 0), (true, 1)] {
+        let ran = run(&project, &format!("render asks.jsl --size 4x4 --pixel 0,0 --set fails={fails}"));
+        let printed: Vec<_> = ran.stderr.lines().filter_map(|line| line.strip_prefix("timestamps:")).collect();
+        assert_eq!((ran.status, printed.concat().trim()), (status, &*has_timestamps.to_string()), "{}", ran.stderr);
+    }
+}

@@ -44,7 +44,13 @@ pub(crate) fn open_twin(adapter: &wgpu::Adapter) -> Result<Device, Diagnostic> {
     open_device(adapters.find(|found| found.get_info() == info).unwrap_or_else(|| adapter.clone()))
 }
 
-fn open_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
+/// The capabilities of the device that [`open_device`] will give.
+#[cfg(feature = "cli")]
+pub(crate) fn foresee(adapter: &wgpu::Adapter) -> crate::plan::Capabilities {
+    super::capabilities::describe(adapter, adapter.features() & USEFUL, &adapter.limits())
+}
+
+pub(crate) fn open_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("jess"),
         required_features: adapter.features() & USEFUL,
@@ -64,7 +70,15 @@ pub(crate) fn backends() -> wgpu::Backends {
     wgpu::Backends::PRIMARY.with_env()
 }
 
-fn choose(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter, Diagnostic> {
+pub(crate) fn headless_instance() -> wgpu::Instance {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    wgpu::Instance::new(wgpu::InstanceDescriptor { backends: backends(), ..descriptor })
+}
+
+pub(crate) fn choose(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, Diagnostic> {
     let usable = || {
         let mut adapters = pollster::block_on(instance.enumerate_adapters(backends()));
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));

@@ -6,15 +6,14 @@ use super::convert::texture_format;
 use crate::plan::{Capabilities, FormatSupport};
 use crate::render::TargetFormat;
 
-pub(crate) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabilities {
-    let limits = device.limits();
+pub(crate) fn describe(adapter: &wgpu::Adapter, features: Features, limits: &wgpu::Limits) -> Capabilities {
     let name = |(name, feature): (&str, Features)| match feature {
         Features::SUBGROUP => "subgroups".to_owned(),
         _ => name.to_lowercase().replace('_', "-"),
     };
     Capabilities {
-        features: device.features().iter_names().map(name).collect(),
-        formats: TargetFormat::ALL.iter().map(|&format| (format, support(adapter, device, format))).collect(),
+        features: features.iter_names().map(name).collect(),
+        formats: TargetFormat::ALL.iter().map(|&format| (format, support(adapter, features, format))).collect(),
         texture_size: limits.max_texture_dimension_2d,
         volume_size: limits.max_texture_dimension_3d,
         layers: limits.max_texture_array_layers,
@@ -39,8 +38,7 @@ pub(crate) fn describe(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Capabi
     }
 }
 
-fn support(adapter: &wgpu::Adapter, device: &wgpu::Device, format: TargetFormat) -> FormatSupport {
-    let features = device.features();
+fn support(adapter: &wgpu::Adapter, features: Features, format: TargetFormat) -> FormatSupport {
     let wgpu::TextureFormatFeatures { allowed_usages, flags } =
         if features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
             adapter.get_texture_format_features(texture_format(format))

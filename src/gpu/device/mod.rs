@@ -59,7 +59,7 @@ pub struct Counters {
 impl Device {
     pub fn new(adapter: wgpu::Adapter, raw: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self {
-            capabilities: capabilities::describe(&adapter, &raw),
+            capabilities: capabilities::describe(&adapter, raw.features(), &raw.limits()),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             is_lavapipe: is_lavapipe(&adapter),
             uniform_alignment: raw.limits().min_uniform_buffer_offset_alignment as usize,

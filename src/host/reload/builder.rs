@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Instant, SystemTime};
 
+use super::head_start::HeadStart;
 use super::inbox::Inbox;
 use super::messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
 use super::prepare::prepare;
@@ -78,18 +79,20 @@ struct Batch {
 
 impl Builder {
     pub fn new(
-        capabilities: Capabilities,
+        start: HeadStart,
         recipe: Recipe,
-        scene: Scene,
         device: SharedDevice,
         inbox: Inbox,
         results: Sender<BuildResult>,
     ) -> Self {
+        let HeadStart { capabilities, loader, scene, opened } = start;
+        let scene = scene.model.scene_to_draw().clone();
+        let scene_file = opened.map(|(staging, paths)| SceneFile { staging, paths, was_opened: true });
         Self {
             device,
             inbox,
             results,
-            loader: Loader::new(capabilities.clone()),
+            loader,
             capabilities,
             recipe,
             checks_settings: true,
@@ -97,7 +100,7 @@ impl Builder {
             features: scene.features(),
             scene,
             has_failed: false,
-            scene_file: SceneFile::default(),
+            scene_file: scene_file.unwrap_or_default(),
             failed_scene_paths: Vec::new(),
             unwatched_since: None,
             watcher: None,
@@ -332,7 +335,7 @@ impl Builder {
 }
 
 /// Turns a panic into an error, so that a bug in one build does not take the last good picture with it.
-fn catch_panic<T>(build: impl FnOnce() -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
+pub(super) fn catch_panic<T>(build: impl FnOnce() -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
     catch_unwind(AssertUnwindSafe(build))
         .unwrap_or_else(|_| Err(Diagnostic::bug("the build stopped unexpectedly").into()))
 }

@@ -4,6 +4,7 @@
 //! answers them with [`BuildResult`]s. The watcher's saves arrive there as requests too.
 
 mod builder;
+mod head_start;
 mod inbox;
 mod messages;
 mod prepare;
@@ -12,6 +13,7 @@ mod shared_device;
 mod watch;
 mod worker;
 
+pub(crate) use head_start::HeadStart;
 pub(super) use messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
 pub(super) use prepare::prepare;
 #[cfg(feature = "cli")]

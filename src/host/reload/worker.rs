@@ -3,12 +3,12 @@
 use std::sync::mpsc::{self, Receiver};
 
 use super::builder::Builder;
+use super::head_start::HeadStart;
 use super::inbox::Inbox;
 use super::messages::{BuildOutput, BuildRequest, BuildResult};
 use super::shared_device::SharedDevice;
 use crate::gpu::Gpu;
 use crate::load::Recipe;
-use crate::scene::Scene;
 
 /// Dropping it stops the thread.
 pub(in crate::host) struct Worker {
@@ -18,14 +18,13 @@ pub(in crate::host) struct Worker {
 }
 
 impl Worker {
-    pub fn spawn(gpu: &Gpu, recipe: Recipe, scene: Scene) -> Self {
+    pub fn spawn(gpu: &Gpu, recipe: Recipe, start: HeadStart) -> Self {
         let (inbox, requests) = Inbox::new();
         let (result_sender, results) = mpsc::channel();
         let worker = Self { inbox: inbox.clone(), results, device: SharedDevice::new(gpu) };
         let device = worker.device.clone();
-        let capabilities = gpu.capabilities().clone();
         std::thread::spawn(move || {
-            Builder::new(capabilities, recipe, scene, device, inbox, result_sender).serve(&requests);
+            Builder::new(start, recipe, device, inbox, result_sender).serve(&requests);
         });
         worker
     }

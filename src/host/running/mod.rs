@@ -22,7 +22,7 @@ pub(crate) use set::Tuning;
 pub use swap::Reload;
 
 use self::state::{HostState, SceneSource, SceneUpload};
-use super::reload::{BuildRequest, Worker};
+use super::reload::{BuildRequest, HeadStart, Worker};
 use super::scene_view::{SceneView, Staging};
 use crate::gpu::{Gpu, Renderer};
 use crate::load::settings::SettingNames;
@@ -98,10 +98,15 @@ impl Host {
 
     /// A host with the built-in scene, which builds nothing until it draws, watches or reloads.
     pub fn new(gpu: &Gpu, recipe: impl Into<Recipe>) -> Self {
-        let recipe = recipe.into();
-        let scene = SceneView::new(Model::builtin());
+        Self::starting_from(gpu, recipe.into(), HeadStart::new(gpu.capabilities().clone()))
+    }
+
+    /// A host that goes on from what was loaded ahead of it.
+    pub(crate) fn starting_from(gpu: &Gpu, recipe: Recipe, start: HeadStart) -> Self {
+        let scene = start.scene.clone();
+        let wanted_scene = start.opened.as_ref().and_then(|(staging, _)| staging.path.clone());
         Self {
-            worker: Worker::spawn(gpu, recipe.clone(), scene.model.scene_to_draw().clone()),
+            worker: Worker::spawn(gpu, recipe.clone(), start),
             renderer: Renderer::new(gpu),
             recipe,
             state: HostState::default(),
@@ -111,7 +116,7 @@ impl Host {
             parameters: BTreeMap::new(),
             features: scene.model.scene_to_draw().features(),
             scene,
-            wanted_scene: None,
+            wanted_scene,
             files: BTreeSet::new(),
             events: VecDeque::new(),
             printed: Vec::new(),

@@ -93,7 +93,7 @@ impl Host {
     }
 
     /// Builds the recipe. It waits for the result, unless the host is watching.
-    pub(super) fn rebuild(&mut self) -> Result<(), Diagnostics> {
+    pub(crate) fn rebuild(&mut self) -> Result<(), Diagnostics> {
         self.request_build();
         if self.state.is_watching() { Ok(()) } else { self.finish() }
     }
