@@ -21,11 +21,13 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 fn main() -> ExitCode {
     // Cargo adds flags of its own, such as `--bench`.
     let names: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    // The row `typing` starts this binary as its language server.
-    if names == ["lsp"] {
-        return jess::cli::main();
-    }
-    match run(&names) {
+    // The rows `typing` and `startup` start this binary again, as `jess` or as a peer.
+    let outcome = match names.first().map(String::as_str) {
+        Some("lsp" | "render") => return jess::cli::main(),
+        Some(peers::blank::COMMAND) => peers::blank::main(),
+        _ => run(&names),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");

@@ -1,5 +1,6 @@
 //! What jess is compared with.
 
+pub mod blank;
 pub mod buffers;
 pub mod cub;
 pub mod cupy;

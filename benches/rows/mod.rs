@@ -16,15 +16,17 @@ mod reload;
 mod shading;
 mod startup;
 mod typing;
+mod whole;
 
 type Row = fn(&jess::gpu::Gpu) -> crate::Outcome;
 
 /// `startup` is first, since the others use its answer.
-pub const ALL: [(&str, Row); 17] = [
+pub const ALL: [(&str, Row); 18] = [
     ("startup", startup::run),
     ("frame", frame::run),
     ("objects", objects::run),
     ("crowd", crowd::run),
+    ("whole", whole::run),
     ("shading", shading::run),
     ("rays", rays::run),
     ("escape", escape::run),

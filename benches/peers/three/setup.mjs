@@ -3,7 +3,8 @@
 import { create, globals } from "webgpu";
 
 Object.assign(globalThis, globals);
-const gpu = create([]);
+// Dawn would otherwise round timestamps to a tenth of a millisecond.
+const gpu = create(["disable-dawn-features=timestamp_quantization"]);
 Object.defineProperty(globalThis, "navigator", { value: { gpu }, configurable: true });
 globalThis.self = { requestAnimationFrame: () => 0, cancelAnimationFrame: () => {} };
 
@@ -34,7 +35,12 @@ async function collect(warmUp, count, sample) {
   return times.slice(warmUp);
 }
 
+// Ends the process, and hands `result` to `three.rs`.
+function answer(result) {
+  process.stdout.write(JSON.stringify([THREE.REVISION, result]), () => process.exit(0));
+}
+
 async function finish(times) {
   const pixels = await renderer.readRenderTargetPixelsAsync(output, 0, 0, SIZE, SIZE);
-  process.stdout.write(JSON.stringify([THREE.REVISION, times, [...pixels]]), () => process.exit(0));
+  answer([times, [...pixels]]);
 }
