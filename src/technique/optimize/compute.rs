@@ -49,7 +49,7 @@ fn accumulates(resolved: &ResolvedTechnique, color: &Attachment<Location>) -> bo
             || reads.any(|at| at.resource == resource && at.previous))
 }
 
-fn can_store(target: &TargetDescription, capabilities: &Capabilities) -> bool {
+pub(super) fn can_store(target: &TargetDescription, capabilities: &Capabilities) -> bool {
     target.samples == 1 && !matches!(target.shape, TargetShape::Volume(_)) && capabilities.format(target.format).store
 }
 
@@ -74,10 +74,10 @@ fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities, 
 }
 
 /// Makes a colour exact in a format, since a store and a draw may round differently.
-type Convert = fn(&mut Emitter, ExpressionId, TargetFormat) -> ExpressionId;
+pub(super) type Convert = fn(&mut Emitter, ExpressionId, TargetFormat) -> ExpressionId;
 
 /// A pass as compute, if shader code can do all that the raster hardware does for it, and the device allows that code.
-fn converted(
+pub(super) fn converted(
     resolved: &ResolvedTechnique,
     pass: &ResolvedPass,
     convert: Convert,

@@ -2,6 +2,7 @@
 
 mod blend;
 mod capture;
+mod clears;
 mod compute;
 mod fusion;
 mod texel;
@@ -42,6 +43,7 @@ pub(super) fn optimize(
     }
     if options.compute && !options.plain {
         compute::convert(&mut resolved, capabilities, earlier, options.storage_output);
+        clears::split(&mut resolved, capabilities, earlier);
     }
     let fixed = |pass: &ResolvedPass| fixed_constants(technique, pass, options.plain);
     programs::share(&mut resolved, technique.jitter.is_some(), capabilities, earlier, fixed);

@@ -365,3 +365,40 @@ fn a_fused_pass_loads_the_texels_that_lie_under_its_own() {
     assert!(samples("", "p.uv.yx"));
     assert!(samples("scale = 0.5", "p.uv"));
 }
+
+#[test]
+fn a_clear_by_compute_leaves_the_same_texels_in_every_frame() {
+    let Some(gpu) = gpu() else { return };
+    let cases = [
+        ("format = 'Rgba16Float'", "t", "{ 0.25, -2, 60000, 0.5 }", "", 1),
+        ("format = 'Rgba8Unorm', layers = 2", "t:layer(1)", "{ 0.2, -2, 3, 0.4 }", "", 1),
+        ("format = 'Rg16Float', mips = 2", "t:mip(1)", "{ 0.25, 3, 0, 1 }", "", 1),
+        ("format = 'R32Uint'", "t", "4000000000", "", 1),
+        ("format = 'Rgba8UnormSrgb'", "t", "{ 1, 0, 1, 1 }", "", 0),
+        ("format = 'Rgba16Float'", "t", "{ 0.25, -2, 7, 0.5 }", "once = true,", 0),
+    ];
+    for (description, view, clear, more, splits) in cases {
+        let drawn = if description.contains("Uint") { "shader.uvec4(1)" } else { "white()" };
+        // Discarding keeps the pass on the raster hardware, and leaves half of the target as it was cleared.
+        let body = format!(
+            "local t = graph:target('t', {{ {description} }})
+            pass('half', {{ {more} color = {{ target = {view}, clear = {clear} }} }}, function(p)
+                shader.when(p.uv.y:lt(0.5), function() shader.discard() end)
+                return {drawn}
+            end)
+            pass('show', {{ color = graph:target('seen', {{ format = 'Rgba32Float' }}), keep = true }}, function(p)
+                return vec4({view}:load(p.uv * {view}:size()))
+            end)"
+        );
+        let [plain, split] = [(Mode::Plain, 0), (Mode::Compute, splits)].map(|(mode, splits)| {
+            let mut running = Running::new(&gpu, &body, &mode.options([Capture::new("seen")]));
+            let clears = running.plan.passes.iter().filter(|pass| pass.name.starts_with("half:clear("));
+            assert_eq!(clears.count(), splits, "{body}");
+            running.draw([11, 36]);
+            running.draw([11, 36]);
+            running.captured(0).values().collect::<Vec<_>>()
+        });
+        assert_ne!(plain.first(), plain.last(), "{body}");
+        assert_eq!(plain, split, "{body}");
+    }
+}
