@@ -39,9 +39,6 @@ export type Drawn = {
 	surface: ((pixel: shader.Values) -> gltf.Surface)?,
 }
 
--- A triangle with these corners covers the screen. On the far plane, the depth test leaves it only the background.
-local CORNERS = shader.array({ shader.vec2(-1, -1), shader.vec2(3, -1), shader.vec2(-1, 3) })
-
 local function toEye(): Value
 	return -(space.viewRay(shader.fragCoord.xy / shader.targetSize))
 end
@@ -134,16 +131,24 @@ return function(graph: render.Graph, options: Options): Drawn
 		vertex = gltf.vertex,
 		fragment = shadeSolid(parts.opaque),
 	})
-	graph:draw("background", {
-		vertices = 3,
+	-- The sun's direction and colour, as two texels. A software adapter reads those faster than a buffer.
+	local sunTexels = graph:fullscreen("sunTexels", {
+		once = true,
+		size = { 2, 1 },
+		format = "Rgba32Float",
+		fragment = function(pixel)
+			local sun = environment.sun()
+			return shader.vec4(shader.select(pixel.uv.x < 0.5, sun.direction, sun.color), 1)
+		end,
+	})
+	-- This pass lies on the far plane, so the depth test leaves it only the pixels that no surface covers.
+	graph:fullscreen("background", {
 		color = sceneColor,
 		depth = depth,
 		depthMode = "test",
-		vertex = function()
-			return shader.vec4(CORNERS[shader.vertexIndex], 1, 1), environment.sun()
-		end,
-		fragment = function(sun)
-			return shader.vec4(color.finite(environment.background(-toEye(), sun.direction, sun.color)), 1)
+		fragment = function()
+			local toSun, sunColor = sunTexels:load(shader.ivec2(0, 0)).xyz, sunTexels:load(shader.ivec2(1, 0)).rgb
+			return shader.vec4(color.finite(environment.background(-toEye(), toSun, sunColor)), 1)
 		end,
 	})
 	-- This shades the solid pixels of blended objects. Every scene has it, since extensions place their passes by it.
