@@ -10,6 +10,7 @@ mod lowering;
 mod luau;
 mod memory;
 mod objects;
+mod pbr_copy;
 mod primitives;
 mod rays;
 mod reload;

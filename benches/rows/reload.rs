@@ -6,20 +6,15 @@ use std::time::{Duration, Instant};
 use jess::gpu::{Gpu, Renderer};
 use jess::host::{Frame, Host, Loaded, Loader, Recipe, Reload};
 
+use super::pbr_copy::{self, EDITED_FILE, EDITED_TEXT, Pbr};
 use crate::Outcome;
 use crate::measure::{self, Target};
 
 const SIZE: [u32; 2] = [1280, 720];
 const EDITS: usize = 11;
-const EDITED_FILE: &str = "lighting.luau";
-const EDITED_TEXT: &str = "situation.sunlight";
 /// What a reload may take beyond compiling and drawing.
 const ALLOWANCE: f64 = 25.0;
 const ON_A_GPU: f64 = 50.0;
-
-#[derive(rust_embed::Embed)]
-#[folder = "lua/techniques/pbr/"]
-struct Pbr;
 
 pub fn run(gpu: &Gpu) -> Outcome {
     let (mut watched, mut bare) = (Watched::new(gpu)?, Unwatched::new(gpu)?);
@@ -52,11 +47,7 @@ struct Project(tempfile::TempDir);
 
 impl Project {
     fn new() -> Outcome<Self> {
-        let folder = tempfile::tempdir()?;
-        for (name, file) in Pbr::iter().filter_map(|name| Pbr::get(&name).map(|file| (name, file))) {
-            std::fs::write(folder.path().join(&*name), file.data)?;
-        }
-        Ok(Self(folder))
+        pbr_copy::copy().map(Self)
     }
 
     fn recipe(&self) -> Recipe {

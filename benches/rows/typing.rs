@@ -9,22 +9,14 @@ use lsp_server::{Message, Notification, Request};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::pbr_copy::{self, EDITED_FILE, EDITED_TEXT};
 use crate::{Outcome, measure};
 
 const EDITS: i32 = 40;
-const EDITED_FILE: &str = "lighting.luau";
-const EDITED_TEXT: &str = "situation.sunlight";
 const TARGET: f64 = 100.0;
 
-#[derive(rust_embed::Embed)]
-#[folder = "lua/techniques/pbr/"]
-struct Pbr;
-
 pub fn run(_: &Gpu) -> Outcome {
-    let folder = tempfile::tempdir()?;
-    for (name, file) in Pbr::iter().filter_map(|name| Pbr::get(&name).map(|file| (name, file))) {
-        std::fs::write(folder.path().join(&*name), file.data)?;
-    }
+    let folder = pbr_copy::copy()?;
     let path = folder.path().join(EDITED_FILE);
     let escaped = utf8_percent_encode(&path.to_string_lossy(), NON_ALPHANUMERIC).to_string().replace("%2F", "/");
     let (uri, text) = (format!("file:///{}", escaped.trim_start_matches('/')), std::fs::read_to_string(&path)?);
