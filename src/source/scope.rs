@@ -87,6 +87,10 @@ pub(crate) fn holds_home(folder: &Path) -> bool {
 /// whether they do. Below a part that is missing, the path is taken by its text.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    // The walk below asks the disk about every folder again at each step, so a path that exists is spared it.
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
     let (mut resolved, mut links_left) = (PathBuf::new(), MOST_LINKS);
     follow(&mut resolved, &path, &mut links_left);
     resolved

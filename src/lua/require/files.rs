@@ -12,6 +12,9 @@ use super::scripts::Scripts;
 use crate::lua::limits::size_text;
 use crate::source::{Code, Diagnostic, ReadScope, scope};
 
+/// With this much room, most scripts are read in one call. Otherwise the first reads take 32 bytes each.
+const USUAL_BYTES: usize = 16 << 10;
+
 #[derive(rust_embed::Embed)]
 #[folder = "lua/"]
 struct Builtins;
@@ -82,7 +85,7 @@ impl Files {
     /// A file's text. The caller has checked that the script may read it.
     pub fn read(&self, path: &Path) -> Result<String, Diagnostic> {
         let limit = self.scripts.limits.source_bytes;
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
         if let Some(file) = builtin_name(path).and_then(|name| Builtins::get(&name)) {
             return Ok(decode(&file.data));
         } else if let Some(text) = self.scripts.memory.get(&absolute(path)).or_else(|| self.unsaved(path)) {
