@@ -155,23 +155,28 @@ impl SceneFlags {
             None => Ok(flags),
         }
     }
+
+    /// What the scene uses.
+    fn features(&self, recipe: &Recipe) -> Result<SceneFeatures, Diagnostics> {
+        let staging = self.staging(recipe)?;
+        if staging == Staging::default() {
+            return Ok(SceneFeatures::NONE);
+        }
+        Ok(staging.open(&mut Vec::new())?.scene_to_draw().features())
+    }
 }
 
 /// Loads a technique for any WebGPU device, and prints its warnings. The scene is read only for what it uses.
 pub fn load(recipe: &Recipe, scene: &SceneFlags) -> Result<Loaded, Failure> {
     let mut loader = Loader::new(Capabilities::default());
-    loader.scene = SceneFeatures::NONE;
-    let mut loaded = loader.load(recipe);
-    if loaded.as_ref().is_ok_and(|loaded| loaded.answers().iter().any(Answer::is_of_scene)) {
-        let staging = scene.staging(recipe)?;
-        if staging != Staging::default() {
-            loader.set_scene(staging.open(&mut Vec::new())?.scene_to_draw());
-            loader.forget();
-            loader.take_printed();
-            loaded = loader.load(recipe);
-        }
-    }
+    let features = scene.features(recipe);
+    loader.scene = features.as_ref().copied().unwrap_or_default();
+    let loaded = loader.load(recipe);
     loader.take_printed().iter().for_each(print::note);
+    // A scene that cannot be read is no fault of a technique that asks nothing about it.
+    if loaded.as_ref().is_ok_and(|loaded| loaded.answers().iter().any(Answer::is_of_scene)) {
+        features?;
+    }
     Ok(loaded.inspect(|loaded| print::diagnostics(loaded.warnings()))?)
 }
 

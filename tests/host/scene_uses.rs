@@ -108,6 +108,16 @@ fn a_question_that_changes_nothing_adds_no_plan() {
 }
 
 #[test]
+fn a_dump_runs_the_script_only_for_the_scene_that_it_is_given() {
+    let project = Project::new();
+    project.write("scene.gltf", triangle("BLEND"));
+    project.write("t.jsl", technique("assert(render.sceneUses('blend'))", "1"));
+    for command in ["graph", "wgsl"] {
+        project.jess(&[command, "t.jsl", "--scene", "scene.gltf"]).succeeds();
+    }
+}
+
+#[test]
 fn a_section_warns_of_a_scene_that_it_was_not_made_for() {
     let Some(gpu) = gpu() else { return };
     let project = Project::new();
