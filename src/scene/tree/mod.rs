@@ -6,14 +6,15 @@
 mod meshes;
 
 use std::ops::Range;
-use std::time::Duration;
 
 use glam::Vec3A;
 pub(crate) use meshes::{MeshTree, corners};
 use obvhs::BvhBuildParams;
 pub(crate) use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::builder::build_bvh2;
+use obvhs::bvh2::leaf_collapser::collapse;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::ploc::PlocBuilder;
 
 /// A binary tree over numbered items.
 pub(crate) struct Tree {
@@ -46,12 +47,7 @@ impl Tree {
         let count = items.len() as u32;
         let mut tree = Self { root: Child::Leaf(0..count), nodes: Vec::new(), order: (0..count).collect() };
         if count > 1 {
-            let options = BvhBuildParams {
-                max_prims_per_leaf: leaf_size,
-                collapse_traversal_cost: 1.0,
-                ..BvhBuildParams::fast_build()
-            };
-            let built = build_bvh2(&conditioned(items), options, &mut Duration::default());
+            let built = cluster(&conditioned(items), leaf_size);
             let stretches;
             (tree.order, stretches) = stretches_of(&built);
             tree.root = tree.copy(&built, &stretches, Some(0), 0..count, depth);
@@ -123,6 +119,19 @@ fn conditioned(items: &[Aabb]) -> Vec<Aabb> {
         Aabb::new(low - margin(most), high + margin(most))
     });
     enlarged.collect()
+}
+
+/// Joins neighbouring boxes from the bottom up, moves the worst-placed nodes, and merges small subtrees into leaves.
+/// obvhs's own function for these steps reads a clock, which a browser does not have.
+fn cluster(boxes: &[Aabb], leaf_size: u32) -> Bvh2 {
+    let fast = BvhBuildParams::fast_build();
+    let (mut builder, items) = (PlocBuilder::with_capacity(boxes.len()), (0..boxes.len() as u32).collect());
+    let mut tree =
+        builder.build(fast.ploc_search_distance, boxes, items, fast.sort_precision, fast.search_depth_threshold);
+    ReinsertionOptimizer::default().run(&mut tree, fast.reinsertion_batch_ratio, None);
+    let node_cost = 1.0;
+    collapse(&mut tree, leaf_size, node_cost);
+    tree
 }
 
 /// The items in the order of the leaves, and for each of the builder's nodes the stretch of them that it holds.
