@@ -71,6 +71,18 @@ impl Gpu {
         adapter::open(instance, surface).map(Self::new)
     }
 
+    /// Opens a device without waiting, which a browser does not allow.
+    #[cfg(all(feature = "player", target_family = "wasm"))]
+    pub(crate) async fn request(adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
+        adapter::request_device(adapter).await.map(Self::new)
+    }
+
+    /// Reports the loss of the device or, once, an error that the browser has found in earlier work.
+    #[cfg(all(feature = "player", target_family = "wasm"))]
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
+        self.lost().map_or_else(|| self.0.device.check_stray(), Err)
+    }
+
     /// Opens a second device on this one's adapter, whose work never holds up this one's queue.
     #[cfg(feature = "viewer")]
     pub(crate) fn open_twin(&self) -> Result<Self, Diagnostic> {

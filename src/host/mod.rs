@@ -9,6 +9,8 @@
 // Some of the crate's own methods here serve only the viewer or the commands.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+#[cfg(any(feature = "viewer", all(feature = "player", target_family = "wasm")))]
+pub(crate) mod playback;
 mod reload;
 mod running;
 mod scene_view;

@@ -6,11 +6,9 @@
 
 mod app;
 mod blend;
-mod clock;
 mod display;
 mod gui;
 mod kept;
-mod pace;
 mod panels;
 mod screen;
 mod session;

@@ -51,13 +51,17 @@ pub(crate) fn foresee(adapter: &wgpu::Adapter) -> crate::plan::Capabilities {
 }
 
 pub(crate) fn open_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
+    pollster::block_on(request_device(adapter))
+}
+
+pub(crate) async fn request_device(adapter: wgpu::Adapter) -> Result<Device, Diagnostic> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("jess"),
         required_features: adapter.features() & USEFUL,
         required_limits: adapter.limits(),
         ..Default::default()
     };
-    let (raw, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+    let (raw, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
         Diagnostic::error(Code::NoAdapter, format!("cannot open the adapter \"{}\": {error}", adapter.get_info().name))
     })?;
     let device = Device::new(adapter, raw, queue);

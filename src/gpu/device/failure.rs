@@ -1,5 +1,8 @@
 //! Turns wgpu's errors into diagnostics, so that none of them panics.
 
+#[cfg(target_family = "wasm")]
+mod browser;
+
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -15,6 +18,13 @@ const USE_LESS: &str = "use a smaller size, or close other programs that use the
 pub(crate) struct Failures {
     lost: OnceLock<Diagnostic>,
     stray: Mutex<Option<Diagnostic>>,
+}
+
+impl Failures {
+    /// Only the first is kept, since later errors tend to follow from it.
+    fn note_stray(&self, error: Diagnostic) {
+        lock(&self.stray).get_or_insert(error);
+    }
 }
 
 impl Device {
@@ -48,9 +58,7 @@ impl Device {
             failures.lost.get_or_init(|| lost(if message.is_empty() { SILENT } else { &message }));
         });
         let failures = Arc::clone(&self.failures);
-        self.raw.on_uncaptured_error(Arc::new(move |error| {
-            lock(&failures.stray).get_or_insert_with(|| describe(&error, "a command"));
-        }));
+        self.raw.on_uncaptured_error(Arc::new(move |error| failures.note_stray(describe(&error, "a command"))));
     }
 
     /// Reports, once, an error that arose outside [`Device::guard`].
@@ -63,6 +71,7 @@ impl Device {
     }
 
     /// Runs `work`, and reports the first error that it raises on this thread as one of `subject`.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn guard<T>(&self, subject: impl fmt::Display, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
         self.check_alive()?;
         let validation = self.raw.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -131,11 +140,13 @@ fn lost(reason: &str) -> Diagnostic {
         .with_help("a driver resets the device when memory runs out, or when one pass runs for seconds")
 }
 
+fn out_of_memory(subject: impl fmt::Display) -> Diagnostic {
+    Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}")).with_help(USE_LESS)
+}
+
 fn describe(error: &wgpu::Error, subject: impl fmt::Display) -> Diagnostic {
     match error {
-        wgpu::Error::OutOfMemory { .. } => {
-            Diagnostic::error(Code::OutOfMemory, format!("the GPU ran out of memory for {subject}")).with_help(USE_LESS)
-        }
+        wgpu::Error::OutOfMemory { .. } => out_of_memory(subject),
         wgpu::Error::Validation { description, .. } | wgpu::Error::Internal { description, .. } => {
             let cause = description.split_once("Caused by:").map_or(description.as_str(), |(_, cause)| cause);
             let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wgpu::{BufferUsages, TextureUsages};
 
@@ -81,6 +81,20 @@ pub(crate) struct Memory {
     /// Identifies its contents. A copy that takes over from it after a reload has the same id.
     pub id: u64,
     pub object: Object,
+    pub(super) _release: Option<Arc<Release>>,
+}
+
+/// Frees an object when it is dropped. A browser would otherwise keep it until its garbage collector next runs, and
+/// that collector does not know how much of the GPU's memory an object holds.
+pub(super) struct Release(Object);
+
+impl Drop for Release {
+    fn drop(&mut self) {
+        match &self.0 {
+            Object::Texture(target) => target.texture.destroy(),
+            Object::Buffer(buffer) => buffer.destroy(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -104,7 +118,7 @@ pub(crate) struct Target {
 
 impl Memory {
     pub fn new(device: &Device, label: &str, request: &MemoryRequest) -> Self {
-        match request {
+        let object = match request {
             MemoryRequest::Texture(descriptor) => {
                 let &wgpu::TextureDescriptor { size, dimension, format, mip_level_count: mips, .. } = descriptor;
                 let create = |size, mip_level_count| {
@@ -113,18 +127,20 @@ impl Memory {
                 };
                 let fitting = mips.min(size.max_mips(dimension));
                 let tail = (fitting..mips).map(|mip| create(size.mip_level_size(mip, dimension), 1)).collect();
-                Self { id: unique(), object: Object::Texture(Target { tail, ..create(size, fitting) }) }
+                Object::Texture(Target { tail, ..create(size, fitting) })
             }
-            MemoryRequest::Buffer { size, usage } => Self::of_buffer(device.create_buffer(label, *size, *usage)),
-        }
+            MemoryRequest::Buffer { size, usage } => Object::Buffer(device.create_buffer(label, *size, *usage)),
+        };
+        let release = cfg!(target_family = "wasm").then(|| Arc::new(Release(object.clone())));
+        Self { id: unique(), object, _release: release }
     }
 
     pub fn of_texture(texture: wgpu::Texture, format: wgpu::TextureFormat) -> Self {
-        Self { id: unique(), object: Object::Texture(Target::new(texture, format)) }
+        Self { id: unique(), object: Object::Texture(Target::new(texture, format)), _release: None }
     }
 
     pub fn of_buffer(buffer: wgpu::Buffer) -> Self {
-        Self { id: unique(), object: Object::Buffer(buffer) }
+        Self { id: unique(), object: Object::Buffer(buffer), _release: None }
     }
 
     pub fn target(&self) -> Option<&Target> {

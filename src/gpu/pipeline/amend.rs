@@ -85,7 +85,13 @@ impl Amendments {
         !self.tests_first && stores_from_fragments(module) && can_test_first(pass, module)
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn apply(self, module: &WgslModule) -> Result<wgpu::ShaderSource<'_>, Diagnostic> {
+        Ok(wgpu::ShaderSource::Wgsl(module.source.as_str().into()))
+    }
+
     /// The module as this device should compile it.
+    #[cfg(not(target_family = "wasm"))]
     pub fn apply(self, module: &WgslModule) -> Result<wgpu::ShaderSource<'_>, Diagnostic> {
         if self == Self::default() {
             return Ok(wgpu::ShaderSource::Wgsl(module.naga_source()));

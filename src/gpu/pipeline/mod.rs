@@ -1,5 +1,7 @@
 //! Pipelines and their layouts, cached by what they contain so that a reload builds only those that changed.
 
+// A browser compiles the WGSL as it is, so there most of this goes unused, and naga is left out of the player.
+#[cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 mod amend;
 pub(super) mod few_materials;
 mod groups;

@@ -10,9 +10,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Mat4;
+use web_time::Instant;
 
 use self::hold::Held;
 use super::bind::Placeholders;

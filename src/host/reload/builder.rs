@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender};
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
+
+use web_time::Instant;
 
 use super::head_start::HeadStart;
 use super::inbox::Inbox;
@@ -111,9 +113,14 @@ impl Builder {
         }
     }
 
-    pub fn serve(mut self, requests: &Receiver<BuildRequest>) {
+    /// Answers requests until one says to stop, or until `wait` gives no more.
+    pub fn serve(
+        &mut self,
+        requests: &Receiver<BuildRequest>,
+        wait: fn(&Receiver<BuildRequest>) -> Option<BuildRequest>,
+    ) {
         let mut batch = Batch::default();
-        while let Ok(first) = requests.recv() {
+        while let Some(first) = wait(requests) {
             for request in std::iter::once(first).chain(requests.try_iter()) {
                 self.add_request(request, &mut batch);
             }
@@ -219,7 +226,10 @@ impl Builder {
     }
 
     fn start_reading(&mut self) {
-        self.unwatched_since.get_or_insert_with(SystemTime::now);
+        // A browser has neither files nor this clock.
+        if cfg!(not(target_family = "wasm")) {
+            self.unwatched_since.get_or_insert_with(SystemTime::now);
+        }
         if let Some(folder) = &self.working_folder {
             // A process stays in the old folder when another takes its name, and relative paths would go on
             // leading there. While no folder has the name, the old one is the best that there is.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::watch::Save;
 use crate::gpu::Prepared;

@@ -1,4 +1,4 @@
-//! The host's handle on the thread that builds.
+//! The host's handle on the thread that builds. A browser has no threads, so there the host builds when it waits.
 
 use std::sync::mpsc::{self, Receiver};
 
@@ -15,18 +15,28 @@ pub(in crate::host) struct Worker {
     inbox: Inbox,
     results: Receiver<BuildResult>,
     device: SharedDevice,
+    #[cfg(target_family = "wasm")]
+    builder: (Builder, Receiver<BuildRequest>),
 }
 
 impl Worker {
     pub fn spawn(gpu: &Gpu, recipe: Recipe, start: HeadStart) -> Self {
         let (inbox, requests) = Inbox::new();
         let (result_sender, results) = mpsc::channel();
-        let worker = Self { inbox: inbox.clone(), results, device: SharedDevice::new(gpu) };
-        let device = worker.device.clone();
-        std::thread::spawn(move || {
-            Builder::new(start, recipe, device, inbox, result_sender).serve(&requests);
-        });
-        worker
+        let device = SharedDevice::new(gpu);
+        let make_builder = {
+            let (device, inbox) = (device.clone(), inbox.clone());
+            move || Builder::new(start, recipe, device, inbox, result_sender)
+        };
+        #[cfg(not(target_family = "wasm"))]
+        std::thread::spawn(move || make_builder().serve(&requests, |requests| requests.recv().ok()));
+        Self {
+            inbox,
+            results,
+            device,
+            #[cfg(target_family = "wasm")]
+            builder: (make_builder(), requests),
+        }
     }
 
     pub fn send(&self, request: BuildRequest) {
@@ -34,9 +44,11 @@ impl Worker {
     }
 
     /// Blocks until every request so far has its result.
-    pub fn finish(&self) {
+    pub fn finish(&mut self) {
         let (token, dropped) = mpsc::channel();
         self.send(BuildRequest::Finish(token));
+        #[cfg(target_family = "wasm")]
+        self.builder.0.serve(&self.builder.1, |requests| requests.try_recv().ok());
         dropped.recv().ok();
     }
 

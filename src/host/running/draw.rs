@@ -1,6 +1,6 @@
 //! Frames, and reading them back.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::Host;
 use super::state::{LastBuild, SceneUpload};

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::state::{LastBuild, Mode, SceneSource, SceneUpload, SettingsCheck};
 use super::{Current, Host};

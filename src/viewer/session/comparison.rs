@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::Session;
-use super::draw::{fitting_picture, follow};
+use super::draw::fitting_picture;
 use crate::gpu::{Frame, Renderer, median};
+use crate::host::playback::Tick;
 use crate::host::{Host, Pinned};
 use crate::source::Diagnostics;
-use crate::viewer::clock::Tick;
 
 /// Times are medians of this many frames, which are drawn even if the picture is at rest.
 const TIMED_FRAMES: usize = 9;
@@ -61,7 +61,7 @@ impl Comparison {
         let live_time = gpu_time(host.renderer_mut());
         let picture = fitting_picture(host.gpu(), self.picture.as_ref(), frame.size);
         self.pinned.renderer.set_timing(true);
-        follow(&mut self.pinned.renderer, tick, frame.size)?;
+        tick.ready(&mut self.pinned.renderer, frame.size)?;
         // A picture that accumulates has to start again on both sides, or its noise would differ.
         self.pinned.renderer.restart_with(host.renderer());
         host.render_pinned(&mut self.pinned, &Frame { output: Some(&picture), ..*frame }, full)?;

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::sizing::Leeway;
 use super::{PICTURE_FORMAT, Session};
-use crate::gpu::{Frame, Gpu, Renderer, texture_format};
+use crate::gpu::{Frame, Gpu, texture_format};
+use crate::host::playback::Tick;
 use crate::source::Diagnostics;
-use crate::viewer::clock::Tick;
 
 impl Session {
     pub fn is_due(&self) -> bool {
@@ -95,7 +95,7 @@ impl Session {
     fn render(&mut self, full: [u32; 2], tick: Tick) -> Result<(), Diagnostics> {
         let frame = self.last_frame;
         let picture = fitting_picture(self.host.gpu(), self.picture.as_ref(), frame.size);
-        follow(self.host.renderer_mut(), tick, frame.size)?;
+        tick.ready(self.host.renderer_mut(), frame.size)?;
         self.host.render_reduced(&Frame { output: Some(&picture), ..frame }, full)?;
         self.picture = Some(picture);
         self.frames += 1;
@@ -109,14 +109,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-/// Makes a renderer's next frame a new one or the held one, as the clock says.
-pub(super) fn follow(renderer: &mut Renderer, tick: Tick, size: [u32; 2]) -> Result<(), Diagnostics> {
-    if tick.advances || !tick.is_held {
-        renderer.release();
-    }
-    if tick.is_held { renderer.hold(size) } else { Ok(()) }
 }
 
 /// The last picture if it has this size, and otherwise a new one.

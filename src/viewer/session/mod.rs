@@ -2,7 +2,6 @@
 
 mod captures;
 mod comparison;
-mod controls;
 mod draw;
 mod recording;
 mod recovery;
@@ -12,15 +11,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use self::comparison::Comparison;
-pub(super) use self::controls::Action;
-use self::controls::Controls;
 use self::recording::Recording;
 use self::recovery::Recovery;
 use self::sizing::Sizing;
-use super::clock::Clock;
-use super::pace::Pace;
 use super::{Event, Options};
 use crate::gpu::{Gpu, Input};
+pub(super) use crate::host::playback::Action;
+use crate::host::playback::{Clock, Controls, Pace};
 use crate::host::{Frame, Host, Reload, Staging};
 use crate::plan::Plan;
 use crate::render::TargetFormat;

@@ -2,7 +2,7 @@
 //!
 //! A held renderer keeps a copy of all that its frame starts from, and goes back to that before each drawing.
 
-// Only the viewer pauses.
+// Only the viewer and the player pause.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code))]
 
 use std::collections::{BTreeMap, HashMap, HashSet};

@@ -19,7 +19,7 @@ const CONVERGING_FRAMES: u32 = 48;
 const ADAPTING_SECONDS: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Pace {
+pub(crate) struct Pace {
     /// The picture depends on the clock.
     pub follows_time: bool,
     /// Each frame carries the last one further, with no end.

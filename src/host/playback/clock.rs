@@ -1,8 +1,10 @@
 //! The technique's time, and whether it is due another frame.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::pace::Pace;
+use crate::gpu::Renderer;
+use crate::source::Diagnostics;
 
 /// The `deltaTime` of a single step, and of the first frame after a rest.
 const STEP: f32 = 1.0 / 60.0;
@@ -10,7 +12,7 @@ const STEP: f32 = 1.0 / 60.0;
 const LONGEST_STEP: f32 = 0.1;
 
 #[derive(Debug, Default)]
-pub(super) struct Clock {
+pub(crate) struct Clock {
     pub pace: Pace,
     /// Whether the scene plays an animation.
     pub animates: bool,
@@ -34,7 +36,7 @@ pub(super) struct Clock {
 
 /// What the clock says of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Tick {
+pub(crate) struct Tick {
     pub delta_time: f32,
     /// Whether it follows the frame before. Otherwise it shows the same moment again.
     pub advances: bool,
@@ -42,6 +44,16 @@ pub(super) struct Tick {
     pub is_held: bool,
     /// Whether it is the first to show a change.
     pub shows_change: bool,
+}
+
+impl Tick {
+    /// Makes a renderer's next frame a new one or the held one, as this says.
+    pub fn ready(self, renderer: &mut Renderer, size: [u32; 2]) -> Result<(), Diagnostics> {
+        if self.advances || !self.is_held {
+            renderer.release();
+        }
+        if self.is_held { renderer.hold(size) } else { Ok(()) }
+    }
 }
 
 impl Clock {
@@ -80,6 +92,13 @@ impl Clock {
 
     pub fn step(&mut self) {
         (self.is_paused, self.steps) = (true, true);
+    }
+
+    /// [`Clock::step`] to a frame at this time.
+    #[cfg(target_family = "wasm")]
+    pub fn step_to(&mut self, seconds: f64) {
+        self.step();
+        self.seconds = seconds - f64::from(STEP);
     }
 
     pub fn seek(&mut self, seconds: f64) {

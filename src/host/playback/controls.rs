@@ -13,7 +13,7 @@ use crate::shader::Button;
 const MOST_WAITING: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub(crate) enum Action {
     /// The cursor is now at a pixel of the picture, and has moved by `delta` pixels to get there.
     Move {
         to: [f32; 2],
@@ -25,9 +25,9 @@ pub enum Action {
 }
 
 #[derive(Default)]
-pub struct Controls {
+pub(crate) struct Controls {
     /// What each of the plans that are drawn reads.
-    pub(super) uses: Vec<InputUse>,
+    pub uses: Vec<InputUse>,
     waiting: VecDeque<Action>,
     /// What the last frame was given.
     mouse: [f32; 2],
@@ -60,7 +60,7 @@ impl Controls {
     }
 
     /// Whether the next frame would see something that the last did not.
-    pub(super) fn has_news(&self) -> bool {
+    pub fn has_news(&self) -> bool {
         let reads_delta = self.uses.iter().any(|used| used.mouse_delta);
         let follows_cursor = reads_delta || self.uses.iter().any(|used| used.mouse);
         // What lasts for one frame has to be seen to end.
@@ -71,7 +71,7 @@ impl Controls {
     }
 
     /// The cursor and the input of the next frame.
-    pub(super) fn next_frame(&mut self) -> ([f32; 2], Input) {
+    pub fn next_frame(&mut self) -> ([f32; 2], Input) {
         self.input.next_frame();
         let mut released = Vec::new();
         while let Some(&action) = self.waiting.front() {
@@ -96,7 +96,7 @@ impl Controls {
 
     /// Takes every event without showing it to a frame, as while paused. What is held stays held, and a drag that
     /// is under way keeps its length for the next step.
-    pub(super) fn skip(&mut self) {
+    pub fn skip(&mut self) {
         self.input.next_frame();
         while let Some(action) = self.waiting.pop_front() {
             self.apply(action);
