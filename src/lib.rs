@@ -31,6 +31,9 @@ mod load;
 #[cfg(feature = "gpu")]
 pub mod scene;
 
+#[cfg(all(feature = "player", target_family = "wasm"))]
+mod player;
+
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub mod inspect;

@@ -15,6 +15,7 @@ const LAYERS: &[(&str, &str, &str)] = &[
     ("gpu", "source render shader plan scene", "wgpu naga"),
     ("load", "source render shader plan technique lua scene", ""),
     ("host", "source render shader plan technique lua scene gpu load", "wgpu"),
+    ("player", "source render shader plan scene gpu load host", "wgpu"),
     ("inspect", "source render shader plan technique lua scene gpu load host", "wgpu image exr"),
     ("preset", "source render shader plan technique lua scene gpu load host inspect", "toml_edit"),
     ("record", "source render shader plan technique lua scene gpu load host inspect", "gif image"),
@@ -41,7 +42,7 @@ const PARTS: &[(&str, &str)] = &[
     ("lua", "limits request question observer syntax runtime binding shader require render watch vm run"),
     ("gpu", "device memory pipeline scene handle run"),
     ("lsp", "settings uri text documents job places check ask transport server"),
-    ("host", "scene_view reload running"),
+    ("host", "scene_view reload running playback"),
 ];
 
 /// Code without its comments, and with each `a::{b, c::d}` spelled out as `a::b a::c::d`.
