@@ -19,6 +19,43 @@ pub fn cases(count: u64) -> u64 {
     count * std::env::var("JESS_RANDOM_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 
+/// A built file with its blocks opened as the manual says, which gives the layout of version 3. A test can then search
+/// it or edit it in place.
+#[cfg(feature = "cli")]
+pub fn inflated(file: &[u8]) -> Vec<u8> {
+    let number = |bytes: &[u8]| u64::from_le_bytes(bytes[..8].try_into().unwrap());
+    let mut rest = &file[24..];
+    let mut block = |length: u64, texels: u64| {
+        let (stored, after) = rest[8..].split_at(number(rest) as usize);
+        rest = after;
+        if stored.len() as u64 == length {
+            return stored.to_vec();
+        }
+        let mut planes = miniz_oxide::inflate::decompress_to_vec(stored).unwrap();
+        let (texels, stride) = (texels as usize, (length / texels) as usize);
+        for at in (0..planes.len()).filter(|at| stride > 1 && at % texels > 0) {
+            planes[at] = planes[at].wrapping_add(planes[at - 1]);
+        }
+        (0..planes.len()).map(|at| planes[at % stride * texels + at / stride]).collect()
+    };
+    let text = block(number(&file[16..]), number(&file[16..]));
+    let manifest: serde_json::Value = serde_json::from_slice(&text).unwrap();
+    let mut contents = [&file[16..24], &text].concat();
+    for image in manifest["images"].as_array().unwrap() {
+        let texels = image["size"][0].as_u64().unwrap() * image["size"][1].as_u64().unwrap();
+        let stride = match image["format"].as_str().unwrap() {
+            "Rgba32Float" => 16,
+            "Rgba16Float" => 8,
+            _ => 4,
+        };
+        contents.extend(block(texels * stride, texels));
+    }
+    for length in manifest["buffers"].as_array().unwrap().iter().map(|length| length.as_u64().unwrap()) {
+        contents.extend(block(length, length));
+    }
+    [&file[..8], &3_u32.to_le_bytes(), &crc32fast::hash(&contents).to_le_bytes(), &contents].concat()
+}
+
 #[cfg(feature = "cli")]
 pub use commands::*;
 

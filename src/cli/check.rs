@@ -9,11 +9,10 @@ use serde_json::json;
 use super::shared::{SceneFlags, TechniqueFlags};
 use super::watch::{self, Job, Results};
 use super::{Failure, Outcome, print, search};
-use crate::host::Staging;
 use crate::load::{Loader, Recipe, Source};
 use crate::lua::Scripts;
 use crate::plan::{Capabilities, SceneFeatures};
-use crate::scene::Model;
+use crate::scene::{Model, Scene};
 use crate::source::{Diagnostics, Report};
 
 #[derive(Args)]
@@ -132,9 +131,12 @@ impl<'a> Checker<'a> {
         let Arguments { technique, scene, .. } = self.arguments;
         let mut files = Vec::from_iter(technique.preset.clone());
         self.model = None;
-        let found = match technique.recipe(first).and_then(|recipe| scene.staging(&recipe)) {
-            Ok(staging) if staging == Staging::default() => Diagnostics::default(),
-            Ok(staging) => match staging.open(&mut files) {
+        let carries = |recipe: &Recipe| matches!(Loader::new(Capabilities::default()).carried(recipe), Ok(Some(_)));
+        let found = match technique.recipe(first).and_then(|recipe| Ok((scene.staging(&recipe)?, recipe))) {
+            Ok((staging, _)) if staging.is_blank() => Diagnostics::default(),
+            // A built file's own scene is checked with that file.
+            Ok((staging, recipe)) if staging.follows_technique() && carries(&recipe) => Diagnostics::default(),
+            Ok((staging, _)) => match staging.open(None, &mut files) {
                 Ok(model) => self.model.insert(model).warnings().iter().cloned().collect(),
                 Err(error) => error.into(),
             },
@@ -146,14 +148,26 @@ impl<'a> Checker<'a> {
     fn check_file(&mut self, file: &Path, loader: &mut Loader) {
         let technique = &self.arguments.technique;
         let source = Source::file(file).with_scripts(self.scripts.clone());
-        loader.scene = self.model.as_ref().map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features());
-        let found = match technique.recipe(file) {
-            Ok(recipe) => loader.check_for(&Recipe { source, ..recipe }, self.model.as_ref().map(Model::scene_to_draw)),
-            Err(errors) => errors,
-        };
+        let checked = technique.recipe(file).and_then(|recipe| self.check(&Recipe { source, ..recipe }, loader));
+        let found = checked.unwrap_or_else(|errors| errors);
         loader.take_printed().iter().for_each(print::note);
         let files = loader.paths().into_iter().map(Path::to_owned).chain(technique.preset.clone());
         self.checked.insert(file, files.collect(), found);
+    }
+
+    /// Checks a technique over the scene that it carries, or else over the one that the flags name.
+    fn check(&self, recipe: &Recipe, loader: &mut Loader) -> Result<Diagnostics, Diagnostics> {
+        let mut own = None;
+        if let Some(carried) = loader.carried(recipe)?
+            && let Ok(staging) = self.arguments.scene.staging(recipe)
+            && staging.follows_technique()
+        {
+            own = Some(staging.open(Some(carried), &mut Vec::new())?);
+        }
+        let scene = own.as_ref().or(self.model.as_ref()).map(Model::scene_to_draw);
+        loader.scene = scene.map_or(SceneFeatures::NONE, Scene::features);
+        let of_model = own.iter().flat_map(Model::warnings).cloned();
+        Ok(of_model.chain(loader.check_for(recipe, scene)).collect())
     }
 
     /// Every diagnostic that holds now. One that several files lead to comes once.

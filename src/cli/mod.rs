@@ -51,7 +51,7 @@ enum Command {
     Probe(probe::Arguments),
     /// Measure CPU and GPU time for each pass, and memory
     Profile(profile::Arguments),
-    /// Compile a technique into one file that runs with no Luau
+    /// Compile a technique and its scene into one file, or a web page, that runs with no Luau
     Build(build::Arguments),
     /// Start a project: a technique, a test, and types for the editor
     New(new::Arguments),

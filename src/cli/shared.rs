@@ -106,7 +106,7 @@ impl TechniqueFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Scene")]
 pub struct SceneFlags {
-    /// A .gltf or .glb file, instead of the built-in scene
+    /// A .gltf or .glb file, instead of the built-in scene or a built file's own
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     scene: Option<PathBuf>,
     /// Select a node and its descendants, by name or index
@@ -147,7 +147,7 @@ impl SceneFlags {
             camera: self.camera.clone(),
             fov_degrees: self.fov,
             allow_read: recipe.allow_read.clone(),
-            ..Staging::default()
+            ..Staging::carried()
         };
         let flags = flags.aimed(self.eye, self.look_at);
         match &recipe.preset {
@@ -157,19 +157,19 @@ impl SceneFlags {
     }
 
     /// What the scene uses.
-    fn features(&self, recipe: &Recipe) -> Result<SceneFeatures, Diagnostics> {
-        let staging = self.staging(recipe)?;
-        if staging == Staging::default() {
+    fn features(&self, recipe: &Recipe, loader: &mut Loader) -> Result<SceneFeatures, Diagnostics> {
+        let (staging, carried) = (self.staging(recipe)?, loader.carried(recipe)?);
+        if staging.is_blank() && carried.is_none() {
             return Ok(SceneFeatures::NONE);
         }
-        Ok(staging.open(&mut Vec::new())?.scene_to_draw().features())
+        Ok(staging.open(carried, &mut Vec::new())?.scene_to_draw().features())
     }
 }
 
 /// Loads a technique for any WebGPU device, and prints its warnings. The scene is read only for what it uses.
 pub fn load(recipe: &Recipe, scene: &SceneFlags) -> Result<Loaded, Failure> {
     let mut loader = Loader::new(Capabilities::default());
-    let features = scene.features(recipe);
+    let features = scene.features(recipe, &mut loader);
     loader.scene = features.as_ref().copied().unwrap_or_default();
     let loaded = loader.load(recipe);
     loader.take_printed().iter().for_each(print::note);
@@ -204,12 +204,11 @@ pub fn open_host(recipe: Recipe, scene: &SceneFlags, outputs: &mut OutputGuard) 
 
 /// Loads the scene and the technique. The activity goes on while the pipelines are built.
 fn start(capabilities: Capabilities, recipe: &Recipe, staging: Staging) -> Result<(HeadStart, Activity), Diagnostics> {
-    let mut start = if staging == Staging::default() {
-        HeadStart::new(capabilities)
-    } else {
+    let mut start = HeadStart::new(capabilities);
+    if start.needs(&staging, recipe)? {
         let activity = Activity::start("loading the scene");
-        HeadStart::open(capabilities, staging, &activity.reporter())?
-    };
+        start.open(staging, recipe, &activity.reporter())?;
+    }
     let activity = Activity::start("compiling the technique");
     if let Err(errors) = start.load_technique(recipe) {
         drop(activity);

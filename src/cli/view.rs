@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         shared::load(&recipe, &scene)?;
     }
     if staging.path.as_ref().is_some_and(|path| !path.exists()) {
-        return Err(staging.check().into());
+        staging.open(None, &mut Vec::new())?;
     }
     let state_folder = viewer::user_state_folder().filter(|_| !fresh);
     let options =

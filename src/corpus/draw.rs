@@ -74,7 +74,7 @@ impl Shot {
     pub fn file_features(&self, session: &Session, path: &Path) -> SceneFeatures {
         *session.scene_features.borrow_mut().entry(path.to_owned()).or_insert_with(|| {
             let staging = Staging { allow_read: self.recipe.allow_read.clone(), ..Staging::file(path) };
-            staging.open(&mut Vec::new()).map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features())
+            staging.open(None, &mut Vec::new()).map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features())
         })
     }
 

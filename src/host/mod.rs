@@ -20,6 +20,8 @@ pub(crate) use reload::{HeadStart, Watcher};
 pub use running::{Host, Reload};
 #[cfg(feature = "viewer")]
 pub(crate) use running::{Moment, Pinned, Tuning};
+#[cfg(feature = "viewer")]
+pub(crate) use scene_view::Inherits;
 pub use scene_view::Staging;
 
 pub use crate::gpu::{Frame, Input};

@@ -3,15 +3,16 @@
 //! A script's questions form a tree, since one answer can lead to further questions. Each run follows one path
 //! through it, and names the turns that it did not take. Later runs take those.
 //!
-//! The scene has too many features for that. A script that asks about it is built for a scene that has none of them,
-//! and for one that has all, whose plans are right for any scene.
+//! The scene has too many features for that. A script that asks about it is built for the scene that the file
+//! carries, or else for one that has no feature. It is built again for one that has all, whose plans are right for any.
 
 use std::collections::VecDeque;
 
 use super::built::stored_plan;
 use super::settings::{SettingNames, Settings};
 use super::{Loaded, Loader, Recipe};
-use crate::plan::{Answer, Capabilities, Circumstances, SceneFeatures, file};
+use crate::plan::file::{self, BuiltScene, Packing};
+use crate::plan::{Answer, Capabilities, Circumstances, SceneFeatures};
 use crate::source::{Code, Diagnostic, Diagnostics};
 
 /// The most plans for one kind of scene. Six questions that do not depend on each other reach it.
@@ -23,9 +24,10 @@ pub(crate) struct Build {
 }
 
 impl Build {
-    /// The loader is left with the lines that were printed, and the paths that were read.
-    pub fn new(loader: &mut Loader, recipe: &Recipe) -> Result<Self, Diagnostics> {
-        loader.scene = SceneFeatures::NONE;
+    /// `expected` is what the likeliest scene uses. The loader is left with the lines that were printed, and the paths
+    /// that were read.
+    pub fn new(loader: &mut Loader, recipe: &Recipe, expected: SceneFeatures) -> Result<Self, Diagnostics> {
+        loader.scene = expected;
         let mut plans = Self::explore(loader, recipe)?;
         if plans.iter().flat_map(Loaded::answers).any(Answer::is_of_scene) {
             loader.scene = SceneFeatures::ALL;
@@ -71,10 +73,10 @@ impl Build {
 
     /// The file. The parameters among the settings replace the defaults, and each setting has to name something
     /// in at least one plan. A warning for each setting that was skipped comes with it.
-    pub fn encode(&self, recipe: &Recipe) -> Result<(Vec<u8>, Diagnostics), Diagnostics> {
+    pub fn encode(&self, recipe: &Recipe, scene: Option<BuiltScene>) -> Result<(Vec<u8>, Diagnostics), Diagnostics> {
         let Settings { parameters, warnings, .. } = SettingNames::of_all(&self.plans).resolve(recipe)?;
         let plans = self.plans.iter().map(|loaded| stored_plan(loaded, &parameters));
-        Ok((file::encode(plans.collect()), warnings))
+        Ok((file::encode(plans.collect(), scene, Packing::Small)?, warnings))
     }
 }
 

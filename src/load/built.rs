@@ -5,12 +5,23 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Loaded;
+use super::carried::Carried;
 use super::models::OwnModel;
-use crate::plan::file::{self, BuiltPlan, Texels};
+use crate::plan::file::{self, BuiltPlan, BuiltScene, Contents, Packing, Texels};
 use crate::plan::{Answer, Circumstances, Plan};
-use crate::scene::Image;
+use crate::scene::{Image, without_paths};
 use crate::shader::Constant;
 use crate::source::{Code, Diagnostic};
+
+/// All that a built file holds.
+pub(crate) struct BuiltFile {
+    /// What messages call it.
+    name: String,
+    /// The images of these are positions in `images`.
+    plans: Vec<BuiltPlan<usize>>,
+    images: Vec<Arc<Image>>,
+    pub carried: Option<Arc<Carried>>,
+}
 
 /// The plan that a built file has for a device, a viewport and a scene, with its images in order.
 pub(crate) struct Built {
@@ -36,52 +47,69 @@ pub(crate) fn is_built_file(path: &Path) -> bool {
     was_read && file::MAGIC.starts_with(&start)
 }
 
-impl Built {
-    pub fn read(path: &Path, circumstances: Circumstances) -> Result<Self, Diagnostic> {
+impl BuiltFile {
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let bytes = std::fs::read(path)
             .map_err(|error| Diagnostic::error(Code::CannotRead, format!("cannot read {name}: {error}")))?;
-        Self::decode(&name, &bytes, circumstances)
+        Self::decode(&name, &bytes)
     }
 
-    pub fn decode(name: &str, bytes: &[u8], circumstances: Circumstances) -> Result<Self, Diagnostic> {
-        let mut plans = file::decode(name, bytes)?;
+    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let Contents { plans, images, scene } = file::decode(name, bytes)?;
+        let names: BTreeMap<_, _> =
+            plans.iter().flat_map(|built| built.images.iter().zip(&built.plan.images)).collect();
+        let images = images.into_iter().enumerate().map(|(position, Texels { size, format, bytes })| {
+            let name = names.get(&position).map(|source| source.name.clone()).unwrap_or_default();
+            Arc::new(Image { name, size, format, bytes })
+        });
+        let carried = scene.map(|scene| Arc::new(Carried::new(name, scene)));
+        Ok(Self { name: name.to_owned(), images: images.collect(), plans, carried })
+    }
+
+    /// The first plan that draws the right picture in these circumstances.
+    pub fn choose(&self, circumstances: Circumstances) -> Result<Built, Diagnostic> {
+        let Self { name, plans, .. } = self;
         let holds = |answer: &Answer| answer.allows(circumstances);
         // Another scene may suit another plan, whose questions need not be those of this one.
         let of_scene = plans.iter().flat_map(|built| &built.answers).filter(|answer| answer.is_of_scene());
-        let of_scene: Vec<_> = of_scene.cloned().collect();
-        let position = plans.iter().position(|built| built.answers.iter().all(holds)).unwrap_or(0);
-        let BuiltPlan { answers, plan, images, models } = plans.swap_remove(position);
+        let chosen = plans.iter().find(|built| built.answers.iter().all(holds)).unwrap_or(&plans[0]);
+        let BuiltPlan { answers, plan, images, models } = chosen.clone();
         let mismatch = answers.iter().find(|answer| !holds(answer)).map(|answer| {
             let message = format!("{name} was made where {answer}, so it may not draw what its script would draw here");
             Diagnostic::warning(Code::NeedsScript, message)
                 .with_help("`jess build` makes a file that is right for every answer")
         });
-        let images = plan.images.iter().zip(images).map(|(source, Texels { size, format, bytes })| {
-            Arc::new(Image { name: source.name.clone(), size, format, bytes: bytes.to_vec() })
-        });
-        let answers = answers.iter().filter(|answer| !answer.is_of_scene()).chain(&of_scene);
+        let images = images.into_iter().map(|position| self.images[position].clone()).collect();
+        let answers = answers.iter().filter(|answer| !answer.is_of_scene()).chain(of_scene);
         let answers = answers.map(|answer| answer.asked_in(circumstances)).collect();
         let unpack = |(source, pack)| OwnModel::unpack(source, pack, circumstances.capabilities.texture_size);
         let models = plan.models.iter().zip(models).map(unpack).collect::<Result<_, _>>()?;
-        Ok(Self { images: images.collect(), models, plan, answers, mismatch })
+        Ok(Built { images, models, plan, answers, mismatch })
     }
 }
 
 /// A plan as a file holds it. `parameters` replace the defaults.
-pub(super) fn stored_plan<'a>(loaded: &'a Loaded, parameters: &BTreeMap<String, Constant>) -> BuiltPlan<'a> {
+pub(super) fn stored_plan<'a>(
+    loaded: &'a Loaded,
+    parameters: &BTreeMap<String, Constant>,
+) -> BuiltPlan<Texels<&'a [u8]>> {
     let mut plan = Plan::clone(loaded.plan());
     for parameter in &mut plan.parameters {
         let value = parameters.get(&parameter.name).filter(|value| value.ty() == parameter.default.ty());
         parameter.default = value.copied().unwrap_or(parameter.default);
     }
     let images =
-        loaded.images().iter().map(|image| Texels { size: image.size, format: image.format, bytes: &image.bytes });
-    let models = loaded.models.iter().map(|model| model.pack.clone()).collect();
+        loaded.images().iter().map(|image| Texels { size: image.size, format: image.format, bytes: &image.bytes[..] });
+    let models = loaded.models.iter().map(|model| without_paths(&model.pack)).collect();
     BuiltPlan { answers: loaded.answers().to_vec(), plan, images: images.collect(), models }
 }
 
 /// A file with one plan. `parameters` replace the defaults.
-pub(crate) fn encode(loaded: &Loaded, parameters: &BTreeMap<String, Constant>) -> Vec<u8> {
-    file::encode(vec![stored_plan(loaded, parameters)])
+pub(crate) fn encode(
+    loaded: &Loaded,
+    parameters: &BTreeMap<String, Constant>,
+    scene: Option<BuiltScene>,
+) -> Result<Vec<u8>, Diagnostic> {
+    file::encode(vec![stored_plan(loaded, parameters)], scene, Packing::Quick)
 }

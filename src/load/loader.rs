@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::cache::Recent;
+use super::carried::Carried;
 use super::images::Images;
 use super::loaded::Planned;
 use super::models::{Models, OwnModel};
@@ -143,6 +144,12 @@ impl Loader {
         std::mem::take(&mut self.trace.printed)
     }
 
+    /// The scene that a recipe's source carries, if it is a built file. It runs no script.
+    pub(crate) fn carried(&mut self, recipe: &Recipe) -> Result<Option<Arc<Carried>>, Diagnostic> {
+        self.turn_to(recipe);
+        Ok(recipe.source.built_file(&mut self.trace)?.and_then(|file| file.carried.clone()))
+    }
+
     /// Fills the caches for the next load, which may differ in [`Recipe::compute`]. The two count as one.
     pub(crate) fn load_ahead(&mut self, recipe: &Recipe) -> Result<(), Diagnostics> {
         self.load(recipe)?;
@@ -206,9 +213,11 @@ impl Loader {
         self.runs.clear();
         self.plans.clear();
         self.trace.paths.clear();
+        self.trace.built = None;
     }
 
-    fn declare(&mut self, recipe: &Recipe, scene: SceneFeatures) -> Result<Arc<Declared>, Diagnostics> {
+    /// Empties the caches if they were filled from something else.
+    fn turn_to(&mut self, recipe: &Recipe) {
         let subject = Some(Subject {
             source: recipe.source.clone(),
             extensions: recipe.extensions.clone(),
@@ -219,6 +228,10 @@ impl Loader {
             self.subject = subject;
             self.forget_runs();
         }
+    }
+
+    fn declare(&mut self, recipe: &Recipe, scene: SceneFeatures) -> Result<Arc<Declared>, Diagnostics> {
+        self.turn_to(recipe);
         let circumstances = Circumstances { capabilities: &self.capabilities, viewport_height: recipe.size[1], scene };
         if let Some(declared) = self.runs.find(|declared| declared.serves(recipe, circumstances)) {
             return Ok(declared.clone());

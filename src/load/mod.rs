@@ -6,6 +6,7 @@
 pub(crate) mod build;
 pub(crate) mod built;
 mod cache;
+pub(crate) mod carried;
 mod images;
 mod lights;
 mod loaded;

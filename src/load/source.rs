@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::Recipe;
-use super::built::Built;
+use super::built::{Built, BuiltFile};
 #[cfg(feature = "lua")]
 use crate::lua::{Question, Request, Returned, Scripts};
 use crate::plan::{Answer, Circumstances};
@@ -56,6 +56,8 @@ pub(crate) struct Trace {
     pub paths: BTreeSet<PathBuf>,
     /// The lines that scripts printed.
     pub printed: Vec<String>,
+    /// The source, if it is a built file that could be read. Every plan that is taken from it shares it.
+    pub built: Option<Arc<BuiltFile>>,
 }
 
 impl Source {
@@ -97,6 +99,26 @@ impl Source {
         }
     }
 
+    /// Its contents if it is a built file, which is read only if `trace` does not have it.
+    pub(super) fn built_file(&self, trace: &mut Trace) -> Result<Option<Arc<BuiltFile>>, Diagnostic> {
+        let file = match &*self.entry {
+            _ if trace.built.is_some() => return Ok(trace.built.clone()),
+            Entry::File(path) if is_scene(path) => {
+                let error = Diagnostic::error(Code::Usage, format!("{} is a scene, not a technique", path.display()));
+                return Err(error.with_help("name it with --scene"));
+            }
+            #[cfg(feature = "lua")]
+            Entry::File(path) if !super::built::is_built_file(path) => return Ok(None),
+            Entry::File(path) => {
+                trace.paths.insert(path.clone());
+                BuiltFile::read(path)?
+            }
+            Entry::Built(bytes) => BuiltFile::decode("the data", bytes)?,
+            _ => return Ok(None),
+        };
+        Ok(Some(trace.built.insert(Arc::new(file)).clone()))
+    }
+
     fn new(entry: Entry) -> Self {
         Self {
             entry: Arc::new(entry),
@@ -104,6 +126,10 @@ impl Source {
             scripts: Arc::default(),
         }
     }
+}
+
+fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["gltf", "glb"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 impl PartialEq for Source {
@@ -153,30 +179,18 @@ impl Declared {
         let mut scripts = Scripts::clone(&recipe.source.scripts);
         #[cfg(feature = "lua")]
         scripts.waiting_saves.clone_from(waiting_saves);
-        let content = match &*recipe.source.entry {
-            Entry::File(path)
-                if path.extension().is_some_and(|extension| {
-                    extension.eq_ignore_ascii_case("gltf") || extension.eq_ignore_ascii_case("glb")
-                }) =>
-            {
-                let error = Diagnostic::error(Code::Usage, format!("{} is a scene, not a technique", path.display()));
-                return Err(error.with_help("name it with --scene").into());
-            }
+        let content = match (recipe.source.built_file(trace)?, &*recipe.source.entry) {
+            (Some(file), _) => Content::Built(file.choose(circumstances)?.into()),
+            (None, Entry::Technique(technique)) => Content::Technique(technique.clone()),
             #[cfg(feature = "lua")]
-            Entry::Script(path, text) => {
-                scripts.insert(path, text);
+            (None, entry) => {
+                if let Entry::Script(path, text) = entry {
+                    scripts.insert(path, text);
+                }
                 return Self::run(&scripts, recipe, circumstances, trace);
             }
-            #[cfg(feature = "lua")]
-            Entry::File(path) if !super::built::is_built_file(path) => {
-                return Self::run(&scripts, recipe, circumstances, trace);
-            }
-            Entry::File(path) => {
-                trace.paths.insert(path.clone());
-                Content::Built(Built::read(path, circumstances)?.into())
-            }
-            Entry::Built(bytes) => Content::Built(Built::decode("the data", bytes, circumstances)?.into()),
-            Entry::Technique(technique) => Content::Technique(technique.clone()),
+            #[cfg(not(feature = "lua"))]
+            (None, _) => return Err(Diagnostic::bug("a built file was not read").into()),
         };
         if let Some(extension) = recipe.extensions.first() {
             let message = format!("cannot include {}: only a script takes extensions", extension.display());

@@ -1,7 +1,7 @@
 //! Combines a preset with flags, or with what a host shows.
 
-use super::Preset;
-use crate::host::{Host, Staging};
+use super::{Preset, Unsaid};
+use crate::host::{Host, Inherits, Staging};
 use crate::load::Recipe;
 use crate::load::note::Note;
 use crate::source::{Code, Diagnostic, Diagnostics};
@@ -22,26 +22,13 @@ impl Preset {
             self.check_scene()?;
         } else if !self.unsaid.file && !own.shows(flags.path.as_deref()) {
             // Its names are those of another model.
-            own = Staging { camera: None, ..with_camera_of(Staging::default(), &own) };
+            own = Staging { camera: None, ..Staging::default().with_camera_of(&own) };
         }
-        if flags.camera.is_some() {
-            own = with_camera_of(own, &Staging::default());
-        }
-        let either = |flags: Vec<String>, own| if flags.is_empty() { own } else { flags };
-        let ([eye, look_at], [own_eye, own_look_at]) = (flags.aim(), own.aim());
-        let staging = Staging {
-            path: flags.path.or(own.path),
-            animation: flags.animation.or(own.animation),
-            variant: flags.variant.or(own.variant),
-            select: either(flags.select, own.select),
-            hide: either(flags.hide, own.hide),
-            camera: flags.camera.or(own.camera),
-            fov_degrees: flags.fov_degrees.or(own.fov_degrees),
-            allow_read: flags.allow_read,
-            origins: [flags.origins, own.origins].concat(),
-            ..Staging::default()
-        };
-        Ok(staging.aimed(eye.or(own_eye), look_at.or(own_look_at)))
+        // Of a built file's own scene, only what the preset leaves out remains.
+        let Inherits { model, names, camera } = flags.inherits;
+        let Unsaid { file, scene, camera: lacks_camera } = self.unsaid;
+        let inherits = Inherits { model: model && file, names: names && scene, camera: camera && lacks_camera };
+        Ok(Staging { inherits, ..flags }.over(own))
     }
 
     /// Makes a host show the preset. Whatever it does not set gets its default, and a name that the technique lacks
@@ -51,20 +38,22 @@ impl Preset {
     pub fn apply(&self, host: &mut Host) -> Result<(), Diagnostics> {
         if let Some(own) = &self.staging {
             let present = host.staging();
-            let is_same_scene = self.unsaid.file || own.shows(present.path.as_deref());
+            let is_same_scene =
+                self.unsaid.file || (own.shows(present.path.as_deref()) && !present.follows_technique());
             if !is_same_scene {
                 self.check_scene()?;
             }
             let mut staging = own.clone();
             staging.allow_read.clone_from(&host.recipe().allow_read);
             if self.unsaid.scene {
-                staging = with_camera_of(Staging { origins: staging.origins, ..present.clone() }, own);
+                staging = Staging { origins: staging.origins, ..present.clone() }.with_camera_of(own);
             }
             if is_same_scene {
                 staging.path.clone_from(&present.path);
+                staging.inherits = present.inherits;
             }
             if self.unsaid.camera && is_same_scene {
-                staging = with_camera_of(staging, &present);
+                staging = staging.with_camera_of(&present);
             }
             host.restage(staging)?;
         }
@@ -93,9 +82,4 @@ impl Preset {
             _ => Ok(()),
         }
     }
-}
-
-fn with_camera_of(scene: Staging, other: &Staging) -> Staging {
-    let &Staging { eye, look_at, exact, fov_degrees, .. } = other;
-    Staging { camera: other.camera.clone(), eye, look_at, exact, fov_degrees, ..scene }
 }

@@ -70,7 +70,10 @@ impl Preset {
     pub fn of(host: &Host) -> Self {
         let mut settings = host.settings();
         settings.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut preset = Self { staging: Some(host.staging()), ..Self::default() };
+        let staging = host.staging();
+        // A built file's own scene has no path to name it by.
+        let unsaid = Unsaid { file: staging.follows_technique(), ..Unsaid::default() };
+        let mut preset = Self { staging: Some(staging), unsaid, ..Self::default() };
         for (name, kind) in settings.iter().filter_map(|(name, _)| host.find_setting(name)) {
             preset.textures.extend((kind == Kind::Texture).then(|| name.to_owned()));
             let tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]);

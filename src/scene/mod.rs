@@ -43,8 +43,8 @@ pub(crate) mod tree;
 
 pub use glam;
 
-pub(crate) use self::gltf::Pack;
 pub use self::gltf::{ModelLoader, Progress};
+pub(crate) use self::gltf::{Pack, without_paths};
 pub use crate::plan::{MaterialExtension, MaterialFactor, MaterialMap};
 pub use camera::{Camera, View};
 pub use data::*;

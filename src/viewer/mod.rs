@@ -44,11 +44,11 @@ pub struct Options {
 }
 
 impl Options {
-    /// A technique over the built-in scene, with the panels.
+    /// A technique over the scene that it carries, or else the built-in one, with the panels.
     pub fn new(recipe: impl Into<Recipe>) -> Self {
         Self {
             recipe: recipe.into(),
-            staging: Staging::default(),
+            staging: Staging::carried(),
             size: None,
             panels: true,
             screenshot_alpha: false,

@@ -1,5 +1,6 @@
 //! Tests of the `jess` command, run as a user would run it.
 
+mod carried;
 mod check;
 mod examples;
 mod input;
@@ -12,6 +13,7 @@ mod render;
 mod settle;
 mod usage;
 pub mod watch;
+mod web;
 
 use crate::support::Project;
 

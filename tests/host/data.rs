@@ -94,7 +94,8 @@ fn a_built_file_carries_data_and_shared_constants_and_needs_no_other_file() {
     let built = project.jess(&["build", "main.jsl", "-o", "main.jess"]);
     assert!((built.stdout + &built.stderr).contains("embeds the data of target \"grid\": 1048576 bytes"));
     let file = std::fs::read(project.path("main.jess")).unwrap();
-    assert!(file.len() < bytes.len() + 32_000, "equal data is stored once, as it is: {} bytes", file.len());
+    let length = crate::support::inflated(&file).len();
+    assert!(length < bytes.len() + 32_000, "equal data is stored once, as it is: {length} bytes");
 
     std::fs::remove_file(project.path("grid.bin")).unwrap();
     let mut host = Host::load(&gpu, recipe(Source::built(file))).unwrap();
@@ -107,7 +108,7 @@ fn a_built_file_whose_data_does_not_fit_is_refused() {
     project.write("level.bin", [0; 4]);
     project.write("main.jsl", from_file());
     project.jess(&["build", "main.jsl", "-o", "main.jess"]).succeeds();
-    let file = std::fs::read(project.path("main.jess")).unwrap();
+    let file = crate::support::inflated(&std::fs::read(project.path("main.jess")).unwrap());
     let refusal = |old: &str, new: &str| {
         let mut file = file.clone();
         let start = file.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();

@@ -2,6 +2,7 @@
 
 mod built;
 mod caching;
+mod carried;
 mod data;
 mod depth;
 pub mod embedding;

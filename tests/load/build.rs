@@ -1,10 +1,11 @@
 //! A built file draws what its script draws, on any device and at any size.
 
 use jess::gpu::{Gpu, wgpu};
-use jess::host::{Frame, Host, Source};
+use jess::host::{Frame, Host, Loader, Recipe, Source};
+use jess::technique::Capabilities;
 
 use crate::gpu::device::gpu;
-use crate::support::Project;
+use crate::support::{Project, inflated};
 
 fn technique(body: &str, color: &str) -> String {
     format!(
@@ -104,7 +105,7 @@ fn what_is_embedded_is_listed_and_stored_once() {
         "{said}"
     );
     assert_eq!((lines[1], lines.len()), ("embeds the data of buffer \"table\": 8 bytes", 3));
-    assert!(std::fs::metadata(project.path("t.jess")).unwrap().len() < 2 * 64 * 64 * 4);
+    assert!(inflated(&std::fs::read(project.path("t.jess")).unwrap()).len() < 2 * 64 * 64 * 4);
 }
 
 #[test]
@@ -128,4 +129,48 @@ fn it_keeps_full_mips_tiles_blend_equations_and_passes_with_no_attachment() {
         require("@jess/mips").fill(graph, chain, { reduce = "min" })"#;
     let color = "chain:sample(pixel.uv, { level = 1 }) * shader.vec4(1, 1, shader.float(count:load(0)) / 81, 1)";
     assert_built_equals_scripted(&technique(body, color), &[1, 20]);
+}
+
+#[test]
+fn images_are_compressed_without_loss() {
+    let project = Project::new();
+    let bytes = image::RgbaImage::from_fn(61, 47, |x, y| [x as u8 * 4, y as u8 * 5, (x * y) as u8, 255].into());
+    bytes.save(project.path("bytes.png")).unwrap();
+    for (name, step) in [("halves.exr", 0.25), ("floats.exr", 0.1)] {
+        let floats = image::Rgb32FImage::from_fn(61, 47, |x, y| [x as f32 * step, y as f32, 2.0].into());
+        floats.save(project.path(name)).unwrap();
+    }
+    let body = r#"local images = { graph:image("a", "./bytes.png"), graph:image("b", "./halves.exr"), graph:image("c", "./floats.exr") }"#;
+    let color = "images[1]:sample(pixel.uv) + images[2]:sample(pixel.uv) + images[3]:sample(pixel.uv)";
+    let script = project.write("t.jsl", technique(body, color));
+    project.jess(&["build", "t.jsl", "-o", "t.jess"]).succeeds();
+    let file = std::fs::read(project.path("t.jess")).unwrap();
+    assert!(file.len() < 61 * 47 * (4 + 8 + 16) / 4, "{} bytes", file.len());
+
+    let images = |source: Source| {
+        let loaded = Loader::new(Capabilities::default()).load(&Recipe::new(source)).unwrap();
+        loaded.images().iter().map(|image| (image.format, image.bytes.clone())).collect::<Vec<_>>()
+    };
+    let expected = images(script.into());
+    assert_eq!(expected.iter().map(|(format, _)| format.bytes()).collect::<Vec<_>>(), [4, 8, 16]);
+    assert!(images(Source::built(inflated(&file))) == expected && images(Source::built(file)) == expected);
+}
+
+#[test]
+fn a_block_that_does_not_hold_what_it_claims_is_refused() {
+    let project = Project::new();
+    project.write("t.jsl", technique("", "shader.vec4(1)"));
+    project.jess(&["build", "t.jsl", "-o", "t.jess"]).succeeds();
+    let file = std::fs::read(project.path("t.jess")).unwrap();
+    let length = u64::from_le_bytes(file[16..24].try_into().unwrap());
+    for (claim, cause) in [
+        (length + 1, "a part of it does not inflate"),
+        (length - 1, "a part of it does not inflate"),
+        (0, "a part of it does not inflate"),
+        (u64::MAX, "it claims to hold more than the limit of 8 GiB"),
+    ] {
+        let contents = [&claim.to_le_bytes(), &file[24..]].concat();
+        project.write("bad.jess", [&file[..12], &crc32fast::hash(&contents).to_le_bytes(), &contents].concat());
+        project.jess(&["check", "bad.jess"]).fails(1, &format!("bad.jess is damaged: {cause}"));
+    }
 }

@@ -176,7 +176,7 @@ fn a_built_file_that_misuses_a_table_is_refused() {
     let project = Project::new();
     project.write("t.jsl", script("", &TRACE.replace("1 end", "scene.lights:load(0).range end")));
     project.jess(&["build", "t.jsl", "-o", "t.jess"]).succeeds();
-    let built = std::fs::read(project.path("t.jess")).unwrap();
+    let built = crate::support::inflated(&std::fs::read(project.path("t.jess")).unwrap());
     // Each edit keeps the manifest's length, and gets a checksum that hides it.
     let refusal = |old: &str, new: &str| {
         let mut bytes = built.clone();

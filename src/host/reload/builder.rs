@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::SystemTime;
 
@@ -16,6 +17,7 @@ use super::shared_device::SharedDevice;
 use super::watch::{Save, Watcher};
 use crate::gpu::Gpu;
 use crate::host::scene_view::{SceneView, Staging};
+use crate::load::carried::Carried;
 use crate::load::{Loaded, Loader, Recipe};
 use crate::plan::{Capabilities, SceneFeatures};
 use crate::scene::{ModelLoader, Progress, Scene};
@@ -59,6 +61,10 @@ struct SceneFile {
     paths: Vec<PathBuf>,
     /// Whether the host has shown this file, and so has a camera and a selection to keep.
     was_opened: bool,
+    /// What the technique carried when the staging was last laid over that, whether or not it then opened.
+    carried: Option<Arc<Carried>>,
+    /// The scene that a change of technique brought. Any other reaches the host as a result of its own.
+    followed: Option<Arc<SceneView>>,
 }
 
 /// What the requests that arrived together ask for.
@@ -88,8 +94,10 @@ impl Builder {
         results: Sender<BuildResult>,
     ) -> Self {
         let HeadStart { capabilities, loader, scene, opened } = start;
+        let (was_opened, carried) = (opened.is_some(), scene.carried.clone());
+        let (staging, paths) = opened.unwrap_or((Staging::carried(), Vec::new()));
+        let scene_file = SceneFile { staging, paths, was_opened, carried, followed: None };
         let scene = scene.model.scene_to_draw().clone();
-        let scene_file = opened.map(|(staging, paths)| SceneFile { staging, paths, was_opened: true });
         Self {
             device,
             inbox,
@@ -102,7 +110,7 @@ impl Builder {
             features: scene.features(),
             scene,
             has_failed: false,
-            scene_file: scene_file.unwrap_or_default(),
+            scene_file,
             failed_scene_paths: Vec::new(),
             unwatched_since: None,
             watcher: None,
@@ -136,6 +144,10 @@ impl Builder {
         batch.counted += usize::from(request.may_build());
         match request {
             BuildRequest::Technique { recipe, checks_settings } => {
+                // What was laid over one file's scene means nothing for another's.
+                if recipe.source != self.recipe.source && self.scene_file.staging.follows_technique() {
+                    self.scene_file.staging = Staging::carried();
+                }
                 self.recipe = recipe;
                 self.checks_settings = checks_settings;
                 batch.technique.get_or_insert_with(Instant::now);
@@ -250,25 +262,49 @@ impl Builder {
             self.capabilities = gpu.capabilities().clone();
             self.loader = Loader::new(self.capabilities.clone());
         }
+        self.follow_technique()?;
         self.loader.scene = self.features;
         self.loader.waiting_saves.clone_from(&self.inbox.waiting_saves);
         if self.checks_settings { self.loader.load(&self.recipe) } else { self.loader.load_leniently(&self.recipe) }
+    }
+
+    /// Takes the scene that the technique carries, if that has changed and the host has not chosen a scene of its own.
+    fn follow_technique(&mut self) -> Result<(), Diagnostic> {
+        if !self.scene_file.staging.follows_technique() {
+            return Ok(());
+        }
+        let carried = self.loader.carried(&self.recipe)?;
+        if carried != self.scene_file.carried {
+            let view =
+                SceneView::load(&self.scene_file.staging, carried.clone(), self.model_loader(), &mut Vec::new())?;
+            self.scene = view.model.scene_to_draw().clone();
+            self.features = self.scene.features();
+            (self.scene_file.carried, self.scene_file.followed) = (carried, Some(Arc::new(view)));
+        }
+        Ok(())
+    }
+
+    fn model_loader(&self) -> ModelLoader<'_> {
+        ModelLoader::new().max_image_size(self.capabilities.texture_size).on_progress(&*self.progress)
     }
 
     /// Opens a new scene, or with `None` reads the present one again.
     fn load_scene(&mut self, new: Option<Staging>) -> Result<NewScene, Diagnostics> {
         let is_reload = self.scene_file.was_opened && new.is_none();
         let staging = new.unwrap_or_else(|| self.scene_file.staging.clone());
-        let loader = ModelLoader::new().max_image_size(self.capabilities.texture_size).on_progress(&*self.progress);
+        // A technique that cannot be read is reported by its own build.
+        let carried = staging.follows_technique().then(|| self.loader.carried(&self.recipe).ok()?).flatten();
+        let loader = self.model_loader();
         let mut paths = Vec::new();
         let scene = if is_reload {
             staging.load_model(loader, &mut paths).map(NewScene::Reloaded)
         } else {
-            SceneView::load(&staging, loader, &mut paths).map(NewScene::Opened)
+            SceneView::load(&staging, carried.clone(), loader, &mut paths).map(NewScene::Opened)
         };
         // A file that fails to open is remembered only while watching, when a save could mend it.
         if scene.is_ok() || self.wake.is_some() {
-            self.scene_file = SceneFile { staging, paths, was_opened: is_reload || scene.is_ok() };
+            let was_opened = is_reload || scene.is_ok();
+            self.scene_file = SceneFile { staging, paths, was_opened, carried, followed: None };
             self.failed_scene_paths.clear();
         } else {
             self.failed_scene_paths = paths;
@@ -303,7 +339,8 @@ impl Builder {
             let accepted_settings = self.checks_settings.then(|| self.recipe.settings.clone());
             self.checks_settings = false;
             self.loaded = Some(loaded.clone());
-            Ok(Box::new(ReadyTechnique { loaded, prepared, accepted_settings }))
+            let scene = self.scene_file.followed.clone();
+            Ok(Box::new(ReadyTechnique { loaded, prepared, accepted_settings, scene }))
         });
         self.has_failed = ready.is_err();
         ready

@@ -21,23 +21,27 @@ pub(crate) struct HeadStart {
 impl HeadStart {
     /// With the built-in scene.
     pub fn new(capabilities: Capabilities) -> Self {
-        Self::with_scene(capabilities, SceneView::new(Model::builtin()), None)
+        let (loader, scene) = (Loader::new(capabilities.clone()), SceneView::new(Model::builtin()));
+        Self { capabilities, loader, scene, opened: None }
     }
 
-    fn with_scene(capabilities: Capabilities, scene: SceneView, opened: Option<(Staging, Vec<PathBuf>)>) -> Self {
-        Self { loader: Loader::new(capabilities.clone()), capabilities, scene, opened }
+    /// Whether [`HeadStart::open`] would give another scene than the built-in one.
+    pub fn needs(&mut self, staging: &Staging, recipe: &Recipe) -> Result<bool, Diagnostics> {
+        Ok(!staging.is_blank() || catch_panic(|| Ok(self.loader.carried(recipe)?.is_some()))?)
     }
 
-    /// With the scene that [`Host::open_scene`](crate::host::Host::open_scene) would open.
+    /// Takes the scene that [`Host::open_scene`](crate::host::Host::open_scene) would open.
     pub fn open(
-        capabilities: Capabilities,
+        &mut self,
         staging: Staging,
+        recipe: &Recipe,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Self, Diagnostics> {
-        let loader = ModelLoader::new().max_image_size(capabilities.texture_size).on_progress(progress);
+    ) -> Result<(), Diagnostics> {
+        let loader = ModelLoader::new().max_image_size(self.capabilities.texture_size).on_progress(progress);
         let mut paths = Vec::new();
-        let scene = catch_panic(|| Ok(SceneView::load(&staging, loader, &mut paths)?))?;
-        Ok(Self::with_scene(capabilities, scene, Some((staging, paths))))
+        self.scene = catch_panic(|| Ok(SceneView::load(&staging, self.loader.carried(recipe)?, loader, &mut paths)?))?;
+        self.opened = Some((staging, paths));
+        Ok(())
     }
 
     /// Loads the recipe, so that the host's first build finds it cached. If the adapter turns out to prefer compute, that

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use web_time::Instant;
@@ -82,6 +83,9 @@ pub(in crate::host) struct ReadyTechnique {
     pub prepared: Prepared,
     /// The settings that this build checked and accepted. It is `None` if the build checked none.
     pub accepted_settings: Option<Vec<(String, String)>>,
+    /// The scene that goes with it, if the host's scene follows its technique. A host may drop a result, so this comes
+    /// with every build, and the host takes it only if it shows another.
+    pub scene: Option<Arc<SceneView>>,
 }
 
 pub(in crate::host) enum NewScene {

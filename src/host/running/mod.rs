@@ -85,18 +85,19 @@ struct Current {
     /// later frames are counted here.
     is_drawn: bool,
     /// The result of [`Host::section`], once that has been asked for.
-    section: OnceLock<Arc<[u8]>>,
+    section: OnceLock<Result<Arc<[u8]>, Diagnostic>>,
 }
 
 impl Host {
-    /// A host with the built-in scene, whose technique is built and ready to draw.
+    /// A host whose technique is built and ready to draw. It has the built-in scene, unless the technique is a built
+    /// file that carries another.
     pub fn load(gpu: &Gpu, recipe: impl Into<Recipe>) -> Result<Self, Diagnostics> {
         let mut host = Self::new(gpu, recipe);
         host.reload()?;
         Ok(host)
     }
 
-    /// A host with the built-in scene, which builds nothing until it draws, watches or reloads.
+    /// A host that builds nothing until it draws, watches or reloads. Until then it has the built-in scene.
     pub fn new(gpu: &Gpu, recipe: impl Into<Recipe>) -> Self {
         Self::starting_from(gpu, recipe.into(), HeadStart::new(gpu.capabilities().clone()))
     }
@@ -125,8 +126,8 @@ impl Host {
         }
     }
 
-    /// Loads a glTF file, or the built-in scene, and aims the camera. While watching, a save of any
-    /// of its files loads it again, and keeps the camera, the animation and the selection.
+    /// Loads a glTF file, the built-in scene or a built file's own, and aims the camera. While watching, a save of
+    /// any of a glTF's files loads it again, and keeps the camera, the animation and the selection.
     pub fn open_scene(&mut self, staging: Staging) -> Result<(), Diagnostics> {
         if self.state.is_watching() && self.current.is_none() {
             // The technique may be ready before the scene. Until then it draws an empty one, not the built-in one.
@@ -148,7 +149,8 @@ impl Host {
     /// [`Host::open_scene`], except that a scene which is open already is not read again.
     pub(crate) fn restage(&mut self, staging: Staging) -> Result<(), Diagnostics> {
         let is_settled = !self.has_scene_errors() && !matches!(self.state.scene_source, SceneSource::Given);
-        if !(is_settled && staging.shows(self.scene.path()) && staging.shows(self.wanted_scene.as_deref())) {
+        let is_same_file = staging.shows(self.scene.path()) && staging.shows(self.wanted_scene.as_deref());
+        if !(is_settled && is_same_file && staging.follows_technique() == self.scene.carried.is_some()) {
             return self.open_scene(staging);
         }
         self.scene = self.scene.restaged(&staging)?;
@@ -170,6 +172,7 @@ impl Host {
     /// Draws the program's own meshes, and frames them with the host's camera.
     pub fn set_scene(&mut self, scene: impl Into<Model>) {
         self.scene = SceneView::new(scene.into());
+        self.forget_section();
         self.state.scene_source = SceneSource::Given;
         self.state.scene_upload = SceneUpload::Needed;
         self.worker.send(BuildRequest::UseScene(self.scene.model.scene_to_draw().clone()));
@@ -234,10 +237,12 @@ impl Host {
     }
 
     /// The running technique as a built file, with the parameters' present values as their defaults.
-    /// It is encoded once, until the revision or a parameter changes.
+    /// It is encoded once, until the revision or a parameter changes. It carries a scene only if the host is showing
+    /// one that a built file carried, and then as that file had it.
     pub fn section(&self) -> Result<Arc<[u8]>, Diagnostic> {
         let Current { loaded, section, .. } = self.current()?;
-        Ok(section.get_or_init(|| built::encode(loaded, &self.parameters).into()).clone())
+        let scene = || self.scene.carried.as_ref().map(|carried| carried.scene.clone());
+        section.get_or_init(|| built::encode(loaded, &self.parameters, scene()).map(Arc::from)).clone()
     }
 
     /// What is wrong now: the errors of the latest builds, or else the warnings of what is running.

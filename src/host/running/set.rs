@@ -222,7 +222,7 @@ impl Host {
         })
     }
 
-    fn forget_section(&mut self) {
+    pub(super) fn forget_section(&mut self) {
         if let Some(current) = &mut self.current {
             current.section.take();
         }

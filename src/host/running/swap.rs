@@ -88,7 +88,7 @@ impl Host {
         if let Some(Current { loaded, .. }) = self.current.take()
             && let Ok(prepared) = prepare(gpu, &loaded, self.model().scene_to_draw())
         {
-            self.install(ReadyTechnique { loaded, prepared, accepted_settings: None }).ok();
+            self.install(ReadyTechnique { loaded, prepared, accepted_settings: None, scene: None }).ok();
         }
         self.rebuild()
     }
@@ -158,7 +158,7 @@ impl Host {
         built: Result<Box<ReadyTechnique>, Diagnostics>,
     ) -> Result<Diagnostics, Diagnostics> {
         let ready = built.inspect_err(|errors| self.state.last_build = LastBuild::Failed(errors.clone()))?;
-        let installed = self.install(*ready);
+        let installed = self.install_with_scene(*ready);
         self.state.last_build = match &installed {
             Ok(_) => LastBuild::Good,
             Err(errors) => LastBuild::TooLarge(errors.clone()),
@@ -173,9 +173,30 @@ impl Host {
         installed
     }
 
+    /// [`Host::install`], with the scene that the technique brings, if the host is not showing that already.
+    fn install_with_scene(&mut self, ready: ReadyTechnique) -> Result<Diagnostics, Diagnostics> {
+        let is_given = matches!(self.state.scene_source, SceneSource::Given);
+        let Some(view) = ready.scene.as_deref().filter(|view| !is_given && view.carried != self.scene.carried) else {
+            return self.install(ready);
+        };
+        let before = std::mem::replace(&mut self.scene, view.clone());
+        // A program may have aimed the camera before the first build.
+        if self.current.is_none() && !self.state.is_watching() && before.carried.is_none() && before.has_moved() {
+            *self.scene.camera_mut() = before.standing_camera();
+        }
+        self.state.scene_upload = SceneUpload::Needed;
+        let mut warnings = self.install(ready).inspect_err(|_| {
+            self.scene = before;
+            self.state.scene_upload = SceneUpload::Needed;
+        })?;
+        self.state.scene_source = SceneSource::default();
+        warnings.extend(self.model().warnings().iter().cloned());
+        Ok(warnings)
+    }
+
     /// Makes a technique the one that frames draw, and returns its warnings.
     fn install(&mut self, ready: ReadyTechnique) -> Result<Diagnostics, Diagnostics> {
-        let ReadyTechnique { loaded, prepared, accepted_settings } = ready;
+        let ReadyTechnique { loaded, prepared, accepted_settings, .. } = ready;
         self.note_features();
         self.upload_scene()?;
         if self.loaded().is_some_and(|running| running.differs_only_in_captures(&loaded)) {
@@ -207,6 +228,7 @@ impl Host {
         }
         self.state.scene_upload = SceneUpload::Needed;
         self.upload_scene().inspect_err(|_| self.scene = before)?;
+        self.forget_section();
         // If the technique does not suit the scene, the builder's next result is one that does. It is told the features
         // again, since those of an edit to the old scene may have reached it after it read this one.
         self.features = self.model().scene_to_draw().features();

@@ -1,18 +1,24 @@
 //! The built file: a compiled technique that runs with no Luau. `docs/embedding.md` gives its layout.
 //!
 //! From version 2, a manifest lists plans, each with the answers that it was made for, and the blobs that they share.
-//! A version 1 manifest has one plan, which uses every blob in order. The version rises when an older release
-//! would misread a file.
+//! A version 1 manifest has one plan, which uses every blob in order. From version 4, a file may carry a scene, and its
+//! parts may be compressed. The version rises when an older release would misread a file.
 
+mod blocks;
 mod check;
+mod scene;
 mod schema;
 mod stored;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
+pub(crate) use self::blocks::Packing;
+use self::blocks::{MOST_BYTES, Reader, take_array};
+pub(crate) use self::scene::{BuiltScene, Shot};
 use self::stored::{Opened, Stored, field, record};
 use super::{Answer, Plan, ResourceKind};
 use crate::render::TargetFormat;
@@ -20,27 +26,39 @@ use crate::source::{Code, Diagnostic};
 
 /// Like PNG's, it is no text, and shows when line endings have been converted.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89JESS\r\n\x1a";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 /// The checksum lies here, and covers all that follows it.
 const CHECKSUM: std::ops::Range<usize> = 12..16;
 
+/// A model's files by the URIs that name them. The glTF or GLB itself has the empty one.
+type Files = BTreeMap<String, Arc<[u8]>>;
+
+/// What a file holds.
+pub(crate) struct Contents {
+    /// There is at least one. Its images are positions in `images`.
+    pub plans: Vec<BuiltPlan<usize>>,
+    pub images: Vec<Texels<Vec<u8>>>,
+    pub scene: Option<BuiltScene>,
+}
+
 /// One plan of a file.
-pub(crate) struct BuiltPlan<'a> {
+#[derive(Clone)]
+pub(crate) struct BuiltPlan<Image> {
     /// What the script was told when it made this plan.
     pub answers: Vec<Answer>,
     pub plan: Plan,
     /// One for each of [`Plan::images`].
-    pub images: Vec<Texels<'a>>,
-    /// For each of [`Plan::models`], its files by the URIs that name them. The glTF or GLB itself has the empty one.
-    pub models: Vec<BTreeMap<String, Arc<[u8]>>>,
+    pub images: Vec<Image>,
+    /// One for each of [`Plan::models`].
+    pub models: Vec<Files>,
 }
 
 /// A decoded image.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Texels<'a> {
+pub(crate) struct Texels<Bytes> {
     pub size: [u32; 2],
     pub format: TargetFormat,
-    pub bytes: &'a [u8],
+    pub bytes: Bytes,
 }
 
 struct Manifest {
@@ -48,6 +66,7 @@ struct Manifest {
     images: Vec<ImageHeader>,
     /// The length of the data of each buffer or target.
     buffers: Vec<u64>,
+    scene: Option<BuiltScene<Vec<(String, usize)>>>,
 }
 
 /// A plan, with the positions in the manifest of its images and of its buffers' data.
@@ -67,7 +86,7 @@ struct ImageHeader {
     format: TargetFormat,
 }
 
-record! { Manifest { "plans" => plans, "images" => images, "buffers" => buffers } }
+record! { Manifest { "plans" => plans, "images" => images, "buffers" => buffers, "scene" => scene = None } }
 record! { Entry {
     "answers" => answers, "plan" => plan, "images" => images, "buffers" => buffers, "targets" => targets = Vec::new(),
     "models" => models = Vec::new()
@@ -75,7 +94,11 @@ record! { Entry {
 record! { ImageHeader { "size" => size, "format" => format } }
 
 /// The bytes of a file. An image or a resource's data that several plans use is stored once.
-pub(crate) fn encode(plans: Vec<BuiltPlan<'_>>) -> Vec<u8> {
+pub(crate) fn encode(
+    plans: Vec<BuiltPlan<Texels<&[u8]>>>,
+    scene: Option<BuiltScene>,
+    packing: Packing,
+) -> Result<Vec<u8>, Diagnostic> {
     let (mut images, mut buffers) = (Distinct::default(), Distinct::default());
     let entries = plans.into_iter().map(|BuiltPlan { answers, mut plan, images: texels, models }| Entry {
         answers,
@@ -87,22 +110,34 @@ pub(crate) fn encode(plans: Vec<BuiltPlan<'_>>) -> Vec<u8> {
     });
     let manifest = Manifest {
         plans: entries.collect(),
+        scene: scene
+            .map(|BuiltScene { model, shot }| BuiltScene { model: model.map(|it| buffers.positions(it)), shot }),
         images: images.items.iter().map(|image| ImageHeader { size: image.size, format: image.format }).collect(),
         buffers: buffers.items.iter().map(|data| data.len() as u64).collect(),
     };
     let manifest = manifest.store().to_string().into_bytes();
 
-    let mut bytes =
-        [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 4], &(manifest.len() as u64).to_le_bytes(), &manifest].concat();
-    images.items.iter().for_each(|image| bytes.extend_from_slice(image.bytes));
-    buffers.items.iter().for_each(|data| bytes.extend_from_slice(data));
+    let images = images.items.iter().map(|image| (image.bytes, image.format.bytes() as usize));
+    let buffers = buffers.items.iter().map(|data| (&data[..], 1));
+    let parts: Vec<_> = [(&manifest[..], 1)].into_iter().chain(images).chain(buffers).collect();
+    if parts.iter().map(|(part, _)| part.len() as u64).sum::<u64>() > MOST_BYTES {
+        let message = format!("the built file would hold more than the limit of {} GiB", MOST_BYTES >> 30);
+        return Err(Diagnostic::error(Code::SizeLimit, message));
+    }
+    let blocks: Vec<_> = parts.into_par_iter().map(|(part, stride)| blocks::pack(part, stride, packing)).collect();
+
+    let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 4], &(manifest.len() as u64).to_le_bytes()].concat();
+    for block in blocks {
+        bytes.extend((block.len() as u64).to_le_bytes());
+        bytes.extend_from_slice(&block);
+    }
     let checksum = crc32fast::hash(&bytes[CHECKSUM.end..]);
     bytes[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
-    bytes
+    Ok(bytes)
 }
 
-/// The plans of a file, of which there is at least one. Messages call the file `name`.
-pub(crate) fn decode<'a>(name: &str, mut bytes: &'a [u8]) -> Result<Vec<BuiltPlan<'a>>, Diagnostic> {
+/// Messages call the file `name`.
+pub(crate) fn decode(name: &str, mut bytes: &[u8]) -> Result<Contents, Diagnostic> {
     let damaged = |cause: String| {
         Diagnostic::error(Code::BuiltFile, format!("{name} is damaged: {cause}")).with_help("build it again")
     };
@@ -121,23 +156,30 @@ pub(crate) fn decode<'a>(name: &str, mut bytes: &'a [u8]) -> Result<Vec<BuiltPla
     }
 }
 
-fn decode_contents(version: u32, mut bytes: &[u8]) -> Opened<Vec<BuiltPlan<'_>>> {
+fn decode_contents(version: u32, mut bytes: &[u8]) -> Opened<Contents> {
     if u32::from_le_bytes(take_array(&mut bytes)?) != crc32fast::hash(bytes) {
         return Err("its checksum does not match".into());
     }
-    let length = u64::from_le_bytes(take_array(&mut bytes)?);
-    let manifest = serde_json::from_slice(take(&mut bytes, length)?).map_err(|error| error.to_string())?;
+    let mut reader = Reader::new(version, bytes);
+    let length = reader.length()?;
+    let manifest = serde_json::from_slice(&reader.part(length, 1)?).map_err(|error| error.to_string())?;
     let manifest = if version == 1 { open_version_1(&manifest)? } else { Manifest::open(&manifest)? };
-    let images = manifest.images.iter().map(|header| take_image(&mut bytes, header)).collect::<Opened<Vec<_>>>()?;
-    let buffers = manifest.buffers.iter().map(|&length| take(&mut bytes, length).map(Arc::from));
+    let images = manifest.images.iter().map(|header| read_image(&mut reader, header)).collect::<Opened<Vec<_>>>()?;
+    let buffers = manifest.buffers.iter().map(|&length| reader.part(length, 1).map(Arc::from));
     let buffers = buffers.collect::<Opened<Vec<_>>>()?;
-    if !bytes.is_empty() {
+    if !reader.rest.is_empty() {
         return Err("it goes on past its end".into());
     }
     if manifest.plans.is_empty() {
         return Err("it has no plan".into());
     }
-    manifest.plans.into_iter().map(|entry| entry.with_blobs(&images, &buffers)).collect()
+    let positions: Vec<_> = (0..images.len()).collect();
+    let plans = manifest.plans.into_iter().map(|entry| entry.with_blobs(&positions, &buffers));
+    let scene = manifest.scene.map(|BuiltScene { model, shot }| {
+        let model = model.map(|files| pick_files(&buffers, files).ok_or("it lacks a file of its scene"));
+        model.transpose().map(|model| BuiltScene { model, shot })
+    });
+    Ok(Contents { plans: plans.collect::<Opened<_>>()?, images, scene: scene.transpose()? })
 }
 
 fn open_version_1(manifest: &Value) -> Opened<Manifest> {
@@ -150,11 +192,11 @@ fn open_version_1(manifest: &Value) -> Opened<Manifest> {
         buffers: (0..buffers.len()).collect(),
         targets: Vec::new(),
     };
-    Ok(Manifest { plans: vec![only], images, buffers })
+    Ok(Manifest { plans: vec![only], images, buffers, scene: None })
 }
 
 impl Entry {
-    fn with_blobs<'a>(self, images: &[Texels<'a>], buffers: &[Arc<[u8]>]) -> Opened<BuiltPlan<'a>> {
+    fn with_blobs(self, images: &[usize], buffers: &[Arc<[u8]>]) -> Opened<BuiltPlan<usize>> {
         let mut plan = self.plan;
         let images = pick(images, &self.images, plan.images.len())?;
         for (target, blob) in self.targets {
@@ -163,9 +205,7 @@ impl Entry {
                 _ => return Err("its targets' data is not that of its plan".into()),
             }
         }
-        let file = |(uri, blob): (String, usize)| Some((uri, buffers.get(blob)?.clone()));
-        let models: Option<Vec<_>> =
-            self.models.into_iter().map(|files| files.into_iter().map(file).collect()).collect();
+        let models: Option<Vec<_>> = self.models.into_iter().map(|files| pick_files(buffers, files)).collect();
         let models = models.filter(|models| models.len() == plan.models.len());
         let models = models.ok_or("its models are not those of its plan")?;
         let buffers = pick(buffers, &self.buffers, buffer_data(&mut plan).count())?;
@@ -183,22 +223,17 @@ fn pick<T: Clone>(blobs: &[T], positions: &[usize], count: usize) -> Opened<Vec<
         .ok_or_else(|| "its images and buffers are not those of its plan".into())
 }
 
-fn take_image<'a>(bytes: &mut &'a [u8], &ImageHeader { size, format }: &ImageHeader) -> Opened<Texels<'a>> {
+fn pick_files(blobs: &[Arc<[u8]>], files: Vec<(String, usize)>) -> Option<Files> {
+    files.into_iter().map(|(uri, blob)| Some((uri, blobs.get(blob)?.clone()))).collect()
+}
+
+fn read_image(reader: &mut Reader, &ImageHeader { size, format }: &ImageHeader) -> Opened<Texels<Vec<u8>>> {
     use TargetFormat::{Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float, Rgba32Float};
     if size.contains(&0) || !matches!(format, Rgba8Unorm | Rgba8UnormSrgb | Rgba16Float | Rgba32Float) {
         return Err("an image has an impossible size or format".into());
     }
     let length = size.into_iter().map(u64::from).fold(format.bytes().into(), u64::saturating_mul);
-    Ok(Texels { size, format, bytes: take(bytes, length)? })
-}
-
-fn take<'a>(bytes: &mut &'a [u8], length: u64) -> Opened<&'a [u8]> {
-    let taken = usize::try_from(length).ok().and_then(|length| bytes.split_off(..length));
-    taken.ok_or_else(|| "it ends too soon".into())
-}
-
-fn take_array<const N: usize>(bytes: &mut &[u8]) -> Opened<[u8; N]> {
-    take(bytes, N as u64).map(|taken| std::array::from_fn(|index| taken[index]))
+    Ok(Texels { size, format, bytes: reader.part(length, format.bytes() as usize)?.into_owned() })
 }
 
 fn buffer_data(plan: &mut Plan) -> impl Iterator<Item = &mut Arc<[u8]>> {

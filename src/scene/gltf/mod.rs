@@ -8,6 +8,7 @@
 
 mod accessor;
 mod animations;
+mod anonymous;
 mod cameras;
 mod container;
 mod document;
@@ -34,6 +35,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+pub(crate) use self::anonymous::without_paths;
 use self::document::Document;
 use self::faults::{Result, Warnings, inside};
 use self::file::File;

@@ -8,6 +8,8 @@ use crate::viewer::session::Session;
 
 /// How many scenes are remembered for one technique.
 const MOST_SCENES: usize = 32;
+/// Stands for the path of the scene that a built file carries.
+const CARRIED_SCENE: &str = "@jess/carried";
 
 pub(super) struct Stages {
     /// The latest comes first.
@@ -91,8 +93,9 @@ impl Stages {
 fn stage(staging: &Staging) -> Stage {
     let [eye, look_at] = staging.aim();
     let aimed = eye.zip(look_at).zip(staging.fov_degrees);
+    let file = staging.path.as_ref().map(|path| resolve(path).to_string_lossy().into_owned());
     Stage {
-        file: staging.path.as_ref().map(|path| resolve(path).to_string_lossy().into_owned()),
+        file: file.or_else(|| staging.follows_technique().then(|| CARRIED_SCENE.to_owned())),
         camera: aimed.map(|((eye, look_at), fov)| Camera { eye: eye.into(), look_at: look_at.into(), fov }),
         hidden: staging.hide.clone(),
         variant: staging.variant.clone(),

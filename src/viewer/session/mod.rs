@@ -122,7 +122,7 @@ impl Session {
             notice: None,
             events: Vec::new(),
         };
-        if options.staging != Staging::default() {
+        if options.staging != Staging::carried() {
             session.change(|host| host.open_scene(options.staging.clone()));
         }
         session

@@ -101,8 +101,8 @@ fn a_built_file_is_watched_and_its_images_can_be_replaced() {
 #[test]
 fn a_newer_or_foreign_file_is_refused_by_name() {
     let mut newer = VERSION_1.to_vec();
-    newer[8] = 4;
-    assert_eq!(refusal(&newer).unwrap(), "the data is a version 4 file, and this jess reads up to version 3");
+    newer[8] = 5;
+    assert_eq!(refusal(&newer).unwrap(), "the data is a version 5 file, and this jess reads up to version 4");
     assert_eq!(refusal(&png(0)).unwrap(), "the data is not a built technique");
 }
 
