@@ -30,11 +30,14 @@ import { make } from "./elements.js";
  */
 
 /**
+ * Replaces the controls. A group that was open stays open.
+ *
+ * @param {HTMLElement} container
  * @param {Description} description
  * @param {Use} use
- * @returns {HTMLElement[]}
  */
-export function makeControls({ parameters, animations, animation, variants, variant }, use) {
+export function fillControls(container, { parameters, animations, animation, variants, variant }, use) {
+	const opened = Array.from(container.querySelectorAll("[open] > summary"), (summary) => summary.textContent);
 	const rows = [
 		...menu("animation", animations, animation, (name) => use((player) => player.play(name))),
 		...menu("variant", variants, variant, (name) => use((player) => player.setVariant(name))),
@@ -49,11 +52,11 @@ export function makeControls({ parameters, animations, animation, variants, vari
 			continue;
 		}
 		const name = parameter.name.slice(0, slash);
-		const group = groups.get(name) ?? make("details", {}, make("summary", {}, name));
+		const group = groups.get(name) ?? make("details", { open: opened.includes(name) }, make("summary", {}, name));
 		groups.set(name, group);
 		group.append(element);
 	}
-	return [...rows, ...groups.values()];
+	container.replaceChildren(...rows, ...groups.values());
 }
 
 /**

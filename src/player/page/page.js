@@ -3,7 +3,7 @@
 // `data-state` on the body says where the page stands: loading, drawing, resting, empty or failed.
 
 import { hideCard, painted, showMessage, showProgress } from "./card.js";
-import { makeControls } from "./controls.js";
+import { fillControls } from "./controls.js";
 import { checkSize, download } from "./download.js";
 import { find } from "./elements.js";
 import { followKeys } from "./keys.js";
@@ -31,9 +31,9 @@ const address = new URLSearchParams(location.search);
  * @property {number} steps How many of the first frames are fixed steps.
  * @property {boolean} isShown Whether the GPU has finished the first frame.
  * @property {Set<string>} warnings Those that have been shown.
- *
- * @type {Running | undefined}
  */
+
+/** @type {Running | undefined} */
 let running;
 /** Files are opened one after another. The first in line is the player itself. */
 let opening = Promise.resolve();
@@ -139,7 +139,7 @@ function showControls(shown) {
 	shown.revision = shown.player.revision;
 	document.title = description.name;
 	find("name", HTMLElement).textContent = description.name;
-	find("controls", HTMLElement).replaceChildren(...makeControls(description, use));
+	fillControls(find("controls", HTMLElement), description, use);
 	panel.hidden = address.has("no-ui");
 	const warnings = description.warnings.filter((warning) => !shown.warnings.has(warning));
 	for (const warning of warnings) shown.warnings.add(warning);
@@ -167,7 +167,7 @@ function drawFrame(shown, milliseconds) {
 	if (player.draw(...size.settled(milliseconds))) shown.frames += 1;
 	if (!shown.isShown || document.body.dataset.state === "loading") return;
 	if (shown.revision !== player.revision) showControls(shown);
-	pauseButton.hidden = !player.runs;
+	pauseButton.hidden = !(player.runs || shown.isPaused);
 	setState(player.isBusy || player.isDue || shown.frames < shown.steps ? "drawing" : "resting");
 }
 
