@@ -14,7 +14,7 @@ use wgpu::web_sys::HtmlCanvasElement;
 use self::canvas::Canvas;
 use crate::gpu::Input;
 use crate::host::playback::{Clock, Controls, Pace};
-use crate::host::{Frame, Host, Recipe, Source, Staging};
+use crate::host::{Frame, Host, Recipe, Source};
 use crate::source::{Diagnostic, Diagnostics};
 
 #[wasm_bindgen]
@@ -61,8 +61,6 @@ pub struct Player {
     controls: Controls,
     /// The cursor and the input of the last frame.
     pointed: ([f32; 2], Input),
-    /// The scene and the camera as the file gives them.
-    first_staging: Staging,
     /// The host's revision when the plan was last looked at.
     followed_revision: u64,
 }
@@ -77,10 +75,8 @@ impl Player {
         recipe.output = Some(canvas.format());
         // A built file's passes are fixed, and measuring the adapter would wait for it.
         recipe.compute = Some(false);
-        let host = Host::load(canvas.gpu(), recipe)?;
         let mut player = Self {
-            first_staging: host.staging(),
-            host,
+            host: Host::load(canvas.gpu(), recipe)?,
             canvas,
             clock: Clock::default(),
             controls: Controls::default(),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::{Failure, Player, text};
+use crate::host::Staging;
 use crate::plan::Parameter;
 use crate::shader::{Constant, Scalar};
 use crate::source::{Code, Diagnostic};
@@ -60,7 +61,7 @@ impl Player {
     /// Puts the parameters, the scene and the camera back as the file has them, and restarts.
     pub fn reset(&mut self) -> Result<(), Failure> {
         self.host.unset_values()?;
-        self.host.restage(self.first_staging.clone())?;
+        self.host.restage(Staging::carried())?;
         self.restart();
         Ok(())
     }

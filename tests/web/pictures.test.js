@@ -9,9 +9,15 @@ import { difference, exportAs, jess, output, picture, readPicture, visit } from 
 const MOST = { mean: 1.5, worst: 6 };
 
 const assets = process.env.JESS_ASSETS;
+const noAssets = !assets && "JESS_ASSETS is not set";
 const model = ["--scene", "examples/materials.gltf"];
 
-/** `changed` draws a slightly wrong picture, which the comparison has to notice. */
+/** A model that needs a decoder, or tangents made for it. Some of that code is C++, with a library of our own. */
+function decoding(name, scene, skip) {
+	return { name, flags: ["tests/web/surface.jsl", "--scene", scene], frames: 1, changed: ["--eye", "0,50,500"], skip };
+}
+
+/** `changed` draws a wrong picture, which the comparison has to notice. */
 const CASES = [
 	{
 		name: "pbr",
@@ -24,7 +30,7 @@ const CASES = [
 		flags: ["@jess/techniques/standard", "--scene", `${assets}/Fox/Fox.glb`, "--animation", "Run"],
 		frames: 10,
 		changed: ["--fps", "50"],
-		skip: !assets && "JESS_ASSETS is not set",
+		skip: noAssets,
 	},
 	{ name: "particles", flags: ["examples/particles.jsl"], frames: 3, changed: ["--set", "arms=2"] },
 	{ name: "fluid", flags: ["examples/fluid.jsl"], frames: 30, changed: ["--fps", "50"] },
@@ -34,6 +40,9 @@ const CASES = [
 		frames: 8,
 		changed: ["--set", "bounces=1"],
 	},
+	decoding("draco", "tests/scene/compressed/edgebreaker.glb"),
+	decoding("meshopt", `${assets}/Meshopt/Meshopt.glb`, noAssets),
+	decoding("tangents", `${assets}/Box With Spaces/glTF/Box With Spaces.gltf`, noAssets),
 ];
 
 function isAlike({ mean, worst }) {
