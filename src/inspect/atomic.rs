@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
+use crate::source::windows_paths::canonicalize;
 use crate::source::{Code, Diagnostic};
 
 /// Replaces a file whole or not at all, so that a failure loses nothing and a watcher never reads
@@ -34,7 +35,7 @@ pub(crate) fn is_pipe_or_device(path: &Path) -> bool {
 /// whole path too. Missing folders are made.
 pub(crate) fn draft_beside(path: &Path, builder: &Builder) -> io::Result<(NamedTempFile, PathBuf)> {
     // Links are resolved first. Renaming over a link would replace the link, and leave its file as it was.
-    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let destination = canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = destination.parent().unwrap_or(&destination);
     fs::create_dir_all(folder)?;
     // `tempfile` would make the file private. `File::create_new` gives it the permissions of any new file.
@@ -43,10 +44,12 @@ pub(crate) fn draft_beside(path: &Path, builder: &Builder) -> io::Result<(NamedT
 }
 
 /// Renames a draft over its destination, and keeps the permissions of any file that was there.
-pub(crate) fn put_in_place(draft: NamedTempFile, destination: &Path) -> io::Result<()> {
+pub(crate) fn put_in_place(mut draft: NamedTempFile, destination: &Path) -> io::Result<()> {
     if let Ok(existing) = fs::metadata(destination) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.persist(destination)?;
+    // On Windows, `persist` fails while any program has the destination open, and `rename` only if that one forbids it.
+    fs::rename(draft.path(), destination)?;
+    draft.disable_cleanup(true);
     Ok(())
 }

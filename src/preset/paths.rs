@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Preset;
 use crate::load::Recipe;
 use crate::source::scope::resolve;
+use crate::source::windows_paths::share;
 use crate::source::{Diagnostic, Diagnostics, ReadScope, SourceOrigin};
 
 /// The extension of the folder that holds a technique's named presets, as in `glow.presets`.
@@ -50,6 +51,10 @@ fn project(folder: &Path) -> ReadScope {
 /// Where a path that a preset in `folder` gives leads, from the working folder if it lies below that.
 pub(super) fn follow(folder: &Path, written: &str) -> PathBuf {
     let mut path = folder.join(written);
+    // Nothing may be asked of another machine before the path has been checked against the scope.
+    if share(&path).is_some_and(|other| Some(other) != share(folder)) {
+        return path;
+    }
     if written.contains('\\') && !path.exists() {
         path = folder.join(written.replace('\\', "/"));
     }

@@ -10,6 +10,8 @@ mod report;
 pub(crate) mod scope;
 mod suggest;
 mod token;
+#[cfg(any(feature = "gpu", feature = "lua"))]
+pub(crate) mod windows_paths;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Related, Severity};

@@ -123,7 +123,7 @@ fn a_configuration_above_the_project_is_used_but_never_quoted() {
 fn no_alias_opens_the_home_folder_or_a_hidden_one() {
     let disk = Project::new();
     let home = disk.path("home/me");
-    for folder in ["", ".ssh/", ".config/keys/", "libraries/"] {
+    for folder in ["", ".ssh/", ".config/keys/", "libraries/", "AppData/", "Library/"] {
         disk.write(&format!("home/me/{folder}key.luau"), "return 1");
     }
     let root = home.ancestors().last().unwrap();
@@ -135,6 +135,8 @@ fn no_alias_opens_the_home_folder_or_a_hidden_one() {
         ("../../.ssh", "key", false),
         ("../../.config/keys", "key", false),
         ("../../libraries", "key", true),
+        ("../../AppData", "key", !cfg!(windows)),
+        ("../../Library", "key", !cfg!(target_os = "macos")),
     ] {
         disk.write("home/me/downloads/app/.luaurc", alias("a", target));
         disk.write("home/me/downloads/app/main.jsl", format!("require([[@a/{module}]])"));

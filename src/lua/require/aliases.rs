@@ -34,7 +34,9 @@ impl Aliases {
                 return Err(Diagnostic::error(Code::Require, message));
             }
             let (defined_in, target) = self.look_up(lua, files, &folder, &alias)?;
-            let Some((next, below)) = split_alias(&target) else { return Ok(defined_in.join(target).join(rest)) };
+            let Some((next, below)) = split_alias(&target) else {
+                return refuse_other_share(files, &alias, defined_in.join(target).join(rest));
+            };
             (folder, alias, rest) = (defined_in, next.to_lowercase(), Path::new(below).join(rest));
         }
         Ok(Path::new(BUILTIN).join(rest))
@@ -92,8 +94,19 @@ fn folders_upward(folder: &Path) -> impl Iterator<Item = PathBuf> {
     (0..absolute(folder).ancestors().count()).map(move |steps| normalize(&folder.join("../".repeat(steps))))
 }
 
+fn refuse_other_share(files: &Files, alias: &str, target: PathBuf) -> Result<PathBuf, Diagnostic> {
+    if !files.scope.borrow().is_on_other_share(&target) {
+        return Ok(target);
+    }
+    let message = format!("the alias \"@{alias}\" leads to a network share outside the project");
+    Err(Diagnostic::error(Code::OutsideProject, message).with_help("name its folder with --allow-read DIR"))
+}
+
 /// Adds what an alias names to the scope: a folder, or a module's file without its extension.
 fn allow_target(files: &Files, defined_in: &Path, target: &Path) {
+    if files.scope.borrow().is_on_other_share(target) {
+        return;
+    }
     let defined_in = scope::resolve(defined_in);
     let module_files = EXTENSIONS.map(|extension| target.with_added_extension(extension));
     for path in module_files.iter().map(PathBuf::as_path).chain([target]).map(scope::resolve) {
@@ -110,5 +123,6 @@ fn allow_target(files: &Files, defined_in: &Path, target: &Path) {
 fn is_private(path: &Path, defined_in: &Path) -> bool {
     let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
     let shared = path.iter().zip(defined_in).take_while(|(part, other)| part == other).count();
-    scope::holds_home(path) || path.iter().skip(shared).chain(path.file_name()).any(is_hidden)
+    let enters_settings = scope::is_in_settings(path) && !scope::is_in_settings(defined_in);
+    scope::holds_home(path) || enters_settings || path.iter().skip(shared).chain(path.file_name()).any(is_hidden)
 }

@@ -12,6 +12,7 @@ use super::slots::{Filling, Slot};
 use super::thumbnail::Thumbnails;
 use crate::load::settings::COLOR_SPACE;
 use crate::scene::Image;
+use crate::source::windows_paths::canonicalize;
 use crate::viewer::session::Session;
 
 /// How often an open file chooser is asked for its answer.
@@ -148,7 +149,7 @@ fn choose(slot: &Slot) -> Receiver<Option<PathBuf>> {
         .set_title(format!("Choose an image for {}", slot.name.escape_debug()))
         .add_filter("Images", &extensions.collect::<Vec<_>>());
     let beside = if let Filling::Image(source, _) = slot.filling { source.path.parent() } else { None };
-    if let Ok(folder) = Path::new(".").join(beside.unwrap_or(Path::new(""))).canonicalize() {
+    if let Ok(folder) = canonicalize(&Path::new(".").join(beside.unwrap_or(Path::new("")))) {
         dialog = dialog.set_directory(folder);
     }
     // macOS needs the chooser to be opened from the main thread.
