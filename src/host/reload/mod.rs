@@ -10,6 +10,7 @@ mod messages;
 mod prepare;
 mod route;
 mod shared_device;
+mod subscription;
 mod watch;
 mod worker;
 

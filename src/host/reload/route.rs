@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
+use crate::source::windows_paths::{canonicalize, plain};
+
 /// Links may form a loop, so no more than this many are followed.
 const MOST_LINKS: usize = 40;
 
-/// How many entries of a resolved path are watched, counting up from the file. A watch on macOS is on a name,
-/// so it outlives a replaced parent, and one on the root would hear of every file on the disk.
-const WATCHED_LEVELS: usize = if cfg!(target_os = "macos") { 2 } else { usize::MAX };
-
-/// The entries on the way to a file: each link, each folder, and the file itself. The route of a file that
-/// does not exist ends at the first entry that is missing.
+/// The entries on the way to a file: each link, and the file itself. The route of a file that does not exist ends at
+/// the first entry that is missing. The folders above these entries decide where the path leads too.
 ///
 /// The entries on the way to `working_folder` count too. The file may have been named by a relative path,
 /// which leads elsewhere once another folder has that name.
@@ -31,19 +29,30 @@ fn follow(mut rest: PathBuf) -> Vec<PathBuf> {
         } else {
             reached.push(component);
         }
+        // A drive alone names its working folder, and not its root.
+        if matches!(component, Component::Prefix(_)) {
+            rest = after;
+            continue;
+        }
         if let Ok(target) = reached.read_link() {
-            entries.push(reached.clone());
+            entries.push(with_real_folder(&reached));
             if entries.len() == MOST_LINKS {
                 return entries;
             }
             reached.pop();
-            after = target.join(after);
-        } else if !matches!(component, Component::Prefix(_)) && !reached.exists() {
+            after = plain(target).join(after);
+        } else if !reached.exists() {
             break;
         }
         rest = after;
     }
     // Events spell a name as the disk does, which may be in another letter case than the script's.
-    entries.push(reached.canonicalize().unwrap_or(reached));
-    entries.iter().flat_map(|entry| entry.ancestors().take(WATCHED_LEVELS)).map(Path::to_owned).collect()
+    entries.push(canonicalize(&reached).unwrap_or_else(|_| with_real_folder(&reached)));
+    entries
+}
+
+/// A link or a missing entry, with its folder spelled as the disk does.
+fn with_real_folder(entry: &Path) -> PathBuf {
+    let folder = entry.parent().and_then(|folder| canonicalize(folder).ok());
+    folder.zip(entry.file_name()).map_or_else(|| entry.to_owned(), |(folder, name)| folder.join(name))
 }

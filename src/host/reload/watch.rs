@@ -14,13 +14,15 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 use web_time::Instant;
 
 use super::route::route;
+use super::subscription::Reach;
+use crate::source::windows_paths::canonicalize;
 use crate::source::{Code, Diagnostic};
 
 /// A save ends after this long with no event, if its file was closed or renamed into place.
 const AFTER_FINISHED: Duration = Duration::from_millis(2);
 /// A save that seems half done ends after this long with no event. Only Linux says when a file is closed,
-/// so elsewhere every save ends this way.
-const AFTER_UNFINISHED: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 100 } else { 10 });
+/// so elsewhere most saves end this way.
+const AFTER_UNFINISHED: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 100 } else { 30 });
 /// A file that is written without pause is reported this often.
 const LONGEST_SAVE: Duration = Duration::from_millis(500);
 
@@ -39,12 +41,21 @@ struct Touch {
     finished: bool,
 }
 
-/// For each folder entry, the files whose paths would lead elsewhere if it changed.
+/// For each folder entry, by its [`key`], the files whose paths would lead elsewhere if it changed.
 type Routes = BTreeMap<PathBuf, Vec<PathBuf>>;
+
+/// The usual file systems of Windows and macOS ignore letter case, so a missing file may turn up in another.
+fn key(entry: &Path) -> PathBuf {
+    let ignores_case = cfg!(any(windows, target_os = "macos"));
+    if ignores_case { entry.to_string_lossy().to_lowercase().into() } else { entry.to_owned() }
+}
 
 /// What the system's events are matched against.
 #[derive(Default)]
 struct Wanted {
+    /// The files, the links on the way to them, and the first missing entry of each path that leads nowhere.
+    entries: BTreeSet<PathBuf>,
+    /// Those, and the folders above them.
     routes: Routes,
     /// The folders whose listings are watched, with their links resolved.
     listings: BTreeSet<PathBuf>,
@@ -62,12 +73,7 @@ impl Wanted {
                 || entry.is_dir()
         };
         let listing = entry.parent().and_then(|folder| self.listings.get(folder)).filter(|_| counts());
-        self.routes.get(entry).into_iter().flatten().chain(listing).cloned().collect()
-    }
-
-    fn folders(&self) -> BTreeSet<PathBuf> {
-        let parents = self.routes.keys().filter_map(|entry| entry.parent()).map(Path::to_owned);
-        parents.chain(self.listings.iter().cloned()).collect()
+        self.routes.get(&key(entry)).into_iter().flatten().chain(listing).cloned().collect()
     }
 }
 
@@ -102,14 +108,17 @@ impl Watcher {
         working_folder: Option<&Path>,
         read_at: SystemTime,
     ) -> Result<(), Diagnostic> {
+        // A tree's watch already hears when a folder above it is renamed, and the working folder may be the whole home.
+        let working_folder = working_folder.filter(|_| Reach::NATIVE == Reach::Entries);
         let entries_by_file: Vec<_> = files.iter().map(|file| (file, route(file, working_folder))).collect();
         let mut routes = Routes::new();
         for (file, entries) in &entries_by_file {
-            for entry in entries {
-                routes.entry(entry.clone()).or_default().push(file.to_path_buf());
+            for entry in entries.iter().flat_map(|entry| entry.ancestors()) {
+                routes.entry(key(entry)).or_default().push(file.to_path_buf());
             }
         }
-        let watched = self.want(|wanted| wanted.routes = routes);
+        let entries = entries_by_file.iter().flat_map(|(_, entries)| entries).cloned().collect();
+        let watched = self.want(|wanted| (wanted.entries, wanted.routes) = (entries, routes));
 
         let unseen = read_at..SystemTime::now();
         let mut missed = BTreeSet::new();
@@ -131,7 +140,7 @@ impl Watcher {
         folders: &BTreeSet<PathBuf>,
         extensions: &'static [&'static str],
     ) -> Result<(), Diagnostic> {
-        let listings = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let listings = folders.iter().filter_map(|folder| canonicalize(folder).ok()).collect();
         self.want(|wanted| (wanted.listings, wanted.extensions) = (listings, extensions))
     }
 
@@ -141,17 +150,18 @@ impl Watcher {
         let folders = {
             let mut wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
             change(&mut wanted);
-            wanted.folders()
+            Reach::NATIVE.folders(&wanted.entries, &wanted.listings)
         };
         for folder in self.folders.difference(&folders) {
             // A deleted folder has lost its watch already.
             self.backend.unwatch(folder).ok();
         }
         self.folders = folders;
+        let mode = if Reach::NATIVE == Reach::Tree { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
         // A folder that was replaced needs a new watch, so every watch is asked for again. A folder that is
         // unreadable or gone is no error here: whatever reads a file in it reports that.
         for folder in &self.folders {
-            match self.backend.watch(folder, RecursiveMode::NonRecursive) {
+            match self.backend.watch(folder, mode) {
                 Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => return Err(refusal(error)),
                 _ => {}
             }
@@ -180,12 +190,18 @@ fn filter(wanted: Arc<Mutex<Wanted>>, touches: Sender<Touch>) -> impl FnMut(noti
             // The last path of a rename is the new name. The old name gets an event of its own.
             event.paths.last().map(|path| wanted.changed_by(path)).unwrap_or_default()
         };
-        let finished = matches!(
-            event.kind,
-            EventKind::Access(AccessKind::Close(_))
-                | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Both) | ModifyKind::Metadata(_))
-        );
-        report(&touches, files, finished);
+        report(&touches, files, ends_a_save(event.kind));
+    }
+}
+
+fn ends_a_save(kind: EventKind) -> bool {
+    match kind {
+        EventKind::Access(AccessKind::Close(_)) => true,
+        EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Both)) => true,
+        // On Linux this is a `touch`, or the last step of a copy. macOS also reports it when a file is emptied to be
+        // written again, which is the first step of a save.
+        EventKind::Modify(ModifyKind::Metadata(_)) => cfg!(target_os = "linux"),
+        _ => false,
     }
 }
 
