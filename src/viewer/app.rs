@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
 use super::panels::{SLOW_BUILD, Workbench};
+use super::refresh::Refresh;
 use super::screen::Screen;
 use super::session::Session;
 use super::title::Title;
@@ -41,8 +42,7 @@ struct Open {
     next_redraw: Option<Instant>,
     /// How long the last redraw took, from its layout on.
     busy: Duration,
-    /// The least time from frame to frame, for displays whose presenting does not wait.
-    interval: Duration,
+    refresh: Refresh,
 }
 
 impl<'a> App<'a> {
@@ -71,7 +71,7 @@ impl<'a> App<'a> {
             is_occluded: false,
             next_redraw: Some(Instant::now()),
             busy: Duration::ZERO,
-            interval: frame_interval(&window),
+            refresh: Refresh::default(),
             window,
         })
     }
@@ -137,10 +137,8 @@ impl ApplicationHandler for App<'_> {
 
 impl Open {
     fn take_input(&mut self, event: &WindowEvent) {
-        match event {
-            WindowEvent::Occluded(occluded) => self.is_occluded = *occluded,
-            WindowEvent::Moved(_) => self.interval = frame_interval(&self.window),
-            _ => {}
+        if let WindowEvent::Occluded(occluded) = event {
+            self.is_occluded = *occluded;
         }
         if self.screen.as_mut().is_some_and(|screen| screen.gui.take_input(&self.window, event)) {
             self.window.request_redraw();
@@ -202,7 +200,8 @@ impl Open {
         }
         self.busy = started.elapsed() - acquiring;
         self.session.presented();
-        Ok(wait.max(self.interval))
+        let millihertz = || self.window.current_monitor()?.refresh_rate_millihertz();
+        Ok(wait.max(self.refresh.frame_interval(started, millihertz)))
     }
 
     /// Replaces a lost device, and all that lived on it.
@@ -224,10 +223,4 @@ impl Open {
             Err(error) => Err(error),
         }
     }
-}
-
-/// Nine tenths of the display's period. Where presenting waits for the display, that wait then sets the pace.
-fn frame_interval(window: &Window) -> Duration {
-    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-    Duration::from_secs(900) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
 }

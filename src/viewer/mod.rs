@@ -10,6 +10,7 @@ mod display;
 mod gui;
 mod kept;
 mod panels;
+mod refresh;
 mod screen;
 mod session;
 mod title;

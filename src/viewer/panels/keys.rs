@@ -1,5 +1,6 @@
 //! What the keys do, and the list that says so.
 
+use egui::os::OperatingSystem;
 use egui::{Context, Event, Key, Modifiers, RichText, Ui};
 
 use super::{Tab, theme};
@@ -98,7 +99,7 @@ fn command(key: Key, modifiers: Modifiers) -> Option<Command> {
         Key::Q | Key::W if modifiers.command => Command::Quit,
         // Many desktops keep Alt+Space, so Control too gets Space back from a technique that reads it.
         Key::Space => Command::Pause,
-        _ if modifiers.command => return None,
+        _ if modifiers.command || modifiers.ctrl => return None,
         Key::F => Command::Frame,
         Key::Escape => Command::Cancel,
         Key::Period => Command::Step,
@@ -144,7 +145,7 @@ pub(super) fn window(context: &Context, is_open: &mut bool, session: &Session) {
                     theme::heading(ui, title);
                     for (input, meaning) in rows {
                         ui.horizontal(|ui| {
-                            theme::cell(ui, 170.0, RichText::new(*input).monospace().color(theme::VALUE));
+                            theme::cell(ui, 170.0, RichText::new(native(input)).monospace().color(theme::VALUE));
                             ui.label(*meaning);
                         });
                     }
@@ -157,5 +158,35 @@ pub(super) fn window(context: &Context, is_open: &mut bool, session: &Session) {
 pub(super) fn taken(session: &Session) -> Option<String> {
     let buttons = Button::ALL.iter().filter(|&&button| session.controls.takes(button)).map(|button| button.name());
     let names: Vec<_> = buttons.chain(session.controls.takes_wheel().then_some("the wheel")).collect();
-    (!names.is_empty()).then(|| format!("This technique reads {}. Hold Alt for the viewer's own.", names.join(", ")))
+    let way_out = native("Hold Alt for the viewer's own.");
+    (!names.is_empty()).then(|| format!("This technique reads {}. {way_out}", names.join(", ")))
+}
+
+/// A text that mentions Ctrl or Alt, with the names that those keys have on this system.
+pub(super) fn native(text: &str) -> String {
+    named_for(OperatingSystem::from_target_os(), text)
+}
+
+/// The shortcuts ask for egui's `command`, which is Cmd on macOS.
+fn named_for(system: OperatingSystem, text: &str) -> String {
+    if system.is_mac() { text.replace("Ctrl", "Cmd").replace("Alt", "Option") } else { text.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn macos_has_its_own_names_for_the_modifiers() {
+        let text = "Ctrl+Z, Ctrl+Shift+Z, Alt";
+        assert_eq!(named_for(OperatingSystem::Mac, text), "Cmd+Z, Cmd+Shift+Z, Option");
+        assert_eq!(named_for(OperatingSystem::Windows, text), text);
+    }
+
+    #[test]
+    fn on_macos_cmd_quits_and_control_with_a_letter_does_nothing() {
+        assert!(command(Key::Q, Modifiers::MAC_CMD | Modifiers::COMMAND) == Some(Command::Quit));
+        assert!(command(Key::Q, Modifiers::CTRL).is_none() && command(Key::S, Modifiers::CTRL).is_none());
+        assert!(command(Key::Space, Modifiers::CTRL) == Some(Command::Pause));
+    }
 }

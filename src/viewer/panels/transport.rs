@@ -100,5 +100,5 @@ fn status(session: &Session) -> String {
     };
     let [width, height] = session.last_frame().size;
     let reads_input = if keys::taken(session).is_some() { "Alt for the viewer's own controls, " } else { "" };
-    format!("{reads_input}{width}x{height}, {state}")
+    format!("{}{width}x{height}, {state}", keys::native(reads_input))
 }

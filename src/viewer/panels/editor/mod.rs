@@ -18,6 +18,9 @@ use known::Place;
 const WATCHED_FOR: Duration = Duration::from_secs(3);
 const WATCHED_EVERY: Duration = Duration::from_millis(250);
 
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
 /// What the user has yet to be told. It lives in egui's memory, so a link needs only its `Ui`.
 #[derive(Default)]
 struct News {
@@ -74,6 +77,8 @@ fn start(mut command: Command, news: Arc<Mutex<News>>) -> Result<String, String>
     // Ctrl+C in the viewer's terminal must not end an editor that has unsaved work.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
     let mut child = command.spawn().map_err(|error| format!("Cannot start the editor {program}: {error}"))?;
     let name = program.clone();
     std::thread::spawn(move || {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ComboBox, Rect, Response, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use super::super::editor;
+use super::super::{editor, keys};
 use super::theme;
 use crate::plan::Plan;
 use crate::render::PassKind;
@@ -57,7 +57,7 @@ pub(super) fn show_legend(ui: &mut Ui, code: Option<&Code>) {
         );
     }
     theme::hint(ui, "Point at a line on either side to light up its match, and click to scroll the other side to it.");
-    theme::hint(ui, "Double-click a line to open it in your editor. Ctrl+C copies the WGSL.");
+    theme::hint(ui, keys::native("Double-click a line to open it in your editor. Ctrl+C copies the WGSL."));
 }
 
 impl Code {

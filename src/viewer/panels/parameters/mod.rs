@@ -19,7 +19,7 @@ use self::presets::PresetRow;
 use self::row::{Click, Row, split};
 use self::slots::{Slot, slots};
 use self::textures::Textures;
-use super::theme;
+use super::{keys, theme};
 use crate::load::settings::Kind;
 use crate::load::{Loaded, Source};
 use crate::lua::{OptionValue, ScriptOption};
@@ -113,9 +113,9 @@ impl Parameters {
         let kind = |name: &str| session.host.find_setting(name).map(|(_, kind)| kind);
         let can_reset = settings.iter().any(|(name, _)| matches!(kind(name), Some(Kind::Parameter(_) | Kind::Option)));
         ui.horizontal(|ui| {
-            for (way, label, keys) in [(Way::Undo, "Undo", "Ctrl+Z"), (Way::Redo, "Redo", "Ctrl+Shift+Z")] {
+            for (way, label, shortcut) in [(Way::Undo, "Undo", "Ctrl+Z"), (Way::Redo, "Redo", "Ctrl+Shift+Z")] {
                 let button = ui.add_enabled(self.changes.can_go(&session.host, way), Button::new(label));
-                if button.on_hover_text(keys).clicked() {
+                if button.on_hover_text(keys::native(shortcut)).clicked() {
                     self.changes.go(session, way);
                 }
             }

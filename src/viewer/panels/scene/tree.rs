@@ -6,7 +6,7 @@ use egui::{Button, Checkbox, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use crate::scene::OutlineNode;
 use crate::viewer::panels::camera::frame_selection;
-use crate::viewer::panels::theme;
+use crate::viewer::panels::{keys, theme};
 use crate::viewer::session::Session;
 
 const ROW_HEIGHT: f32 = 20.0;
@@ -50,7 +50,7 @@ impl Tree {
                 session.invalidate();
             }
         });
-        theme::hint(ui, "Click to select, Ctrl+click to add, double-click to frame.");
+        theme::hint(ui, keys::native("Click to select, Ctrl+click to add, double-click to frame."));
         let rows = self.rows.take().unwrap_or_else(|| self.list_rows());
         let (selected, hidden) = (session.host.model().selected_nodes(), session.host.model().hidden_nodes().clone());
         let (unseen, folded_before) = (self.unseen(&hidden), self.folded.len());
