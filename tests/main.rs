@@ -23,7 +23,8 @@ mod lsp;
 #[cfg(feature = "cli")]
 #[path = "script/mod.rs"]
 mod lua;
-#[cfg(feature = "cli")]
+// Its samples are for a Unix shell.
+#[cfg(all(feature = "cli", unix))]
 mod manual;
 #[cfg(feature = "cli")]
 mod rays;
@@ -31,5 +32,6 @@ mod rays;
 mod scene;
 #[cfg(feature = "cli")]
 mod stored;
-#[cfg(feature = "cli")]
+// It drives the window through X11, and reads `/proc`.
+#[cfg(all(feature = "cli", target_os = "linux"))]
 mod viewer;

@@ -80,7 +80,10 @@ mod commands {
 
     impl Project {
         pub fn new() -> Self {
-            Self(tempfile::Builder::new().prefix("jess café ").tempdir().unwrap())
+            // On macOS, the temporary folder is reached through a link, and a command would report another path.
+            let parent = std::env::temp_dir();
+            let parent = if cfg!(unix) { parent.canonicalize().unwrap() } else { parent };
+            Self(tempfile::Builder::new().prefix("jess café ").tempdir_in(parent).unwrap())
         }
 
         pub fn path(&self, name: &str) -> PathBuf {
@@ -126,8 +129,10 @@ mod commands {
         #[track_caller]
         pub fn fails(self, status: i32, text: &str) {
             let Self { status: actual, stderr, .. } = self;
+            // Tests write paths with slashes, and messages on Windows have backslashes.
+            let slashed = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
             assert!(
-                actual == status && stderr.contains(text),
+                actual == status && slashed(&stderr).contains(&slashed(text)),
                 "expected {status} and {text:?}, got {actual}:\n{stderr}"
             );
         }

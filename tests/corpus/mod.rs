@@ -61,7 +61,7 @@ fn snapshot(project: &Project) -> BTreeMap<String, Vec<u8>> {
             Err(_) if path.is_dir() => Vec::new(),
             Err(_) => std::fs::read(&path).unwrap(),
         };
-        (path.strip_prefix(&root).unwrap().display().to_string(), contents)
+        (path.strip_prefix(&root).unwrap().display().to_string().replace(std::path::MAIN_SEPARATOR, "/"), contents)
     });
     entries.collect()
 }

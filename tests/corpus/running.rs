@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{RED, units, without_adapters, without_gpu};
+use super::{RED, units, without_gpu};
 use crate::support::{Project, Ran, jess};
 
 /// A file that is one passing test.
@@ -101,7 +101,7 @@ fn with_no_adapter_gpu_work_is_a_visible_skip_and_fails_under_ci() {
     assert_eq!((ran.status, ran.summary()), (0, "2 passed, 0 failed, 4 skipped"));
     assert!(ran.stdout.contains("skipped red.jsl: picture (") && ran.stdout.contains("skipped units.jsl: gpu ("));
 
-    let ran = Ran::of(without_adapters(&mut jess(&project.path(""))).arg("test").env("CI", "true"));
+    let ran = Ran::of(super::without_adapters(&mut jess(&project.path(""))).arg("test").env("CI", "true"));
     assert_eq!(ran.summary(), "1 passed, 4 failed");
     ran.fails(1, "adapter");
 }

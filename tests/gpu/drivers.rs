@@ -9,6 +9,7 @@ use jess::scene::{AlphaMode, Image, Material, Mesh, Texture};
 use jess::source::Code;
 
 use super::rig::{Rig, ok};
+#[cfg(target_os = "linux")]
 use crate::support::{Project, Ran, jess};
 
 const SHOW: &str =

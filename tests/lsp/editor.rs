@@ -30,9 +30,15 @@ pub struct Editor {
     pub received: Vec<Value>,
 }
 
+/// The path of a file's URI, before it is escaped. On Windows, a slash comes before the drive.
+fn uri_path(path: &Path) -> String {
+    let path = path.to_str().unwrap();
+    if cfg!(windows) { format!("/{}", path.replace('\\', "/")) } else { path.to_owned() }
+}
+
 pub fn like_vs_code(path: &Path) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    format!("file://{}", utf8_percent_encode(path.to_str().unwrap(), ESCAPED))
+    format!("file://{}", utf8_percent_encode(&uri_path(path), ESCAPED))
 }
 
 /// With hexadecimal digits in lower case, and brackets and signs as they are.
@@ -41,7 +47,7 @@ pub fn like_neovim(path: &Path) -> String {
         b'!'..=b'~' if !b"%#?".contains(&byte) => char::from(byte).to_string(),
         _ => format!("%{byte:02x}"),
     };
-    format!("file://{}", path.to_str().unwrap().bytes().map(spell).collect::<String>())
+    format!("file://{}", uri_path(path).bytes().map(spell).collect::<String>())
 }
 
 pub fn position(text: &str, byte: usize) -> Value {

@@ -2,12 +2,14 @@
 
 use std::fs::read_to_string;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use regex_lite::Regex;
 
 use crate::gpu::device::gpu;
-use crate::support::{Project, Ran, jess};
+use crate::support::{Project, jess};
+#[cfg(unix)]
+use {crate::support::Ran, std::process::Command};
 
 const WORKFLOW: &str = ".github/workflows/test.yml";
 
@@ -115,6 +117,7 @@ fn the_tasks_problem_matcher_reads_what_its_command_prints() {
 }
 
 /// Runs the script of one of the workflow's steps as GitHub does, with `temp` as the runner's folder.
+#[cfg(unix)]
 fn run_step(project: &Project, name: &str, source: &str) -> Ran {
     let workflow = read_to_string(project.path(WORKFLOW)).unwrap();
     let step = workflow.split_once(&format!("- name: {name}\n")).unwrap().1;

@@ -1,7 +1,5 @@
 //! The card of errors, and the links that open an editor.
 
-#![cfg(unix)]
-
 use std::os::unix::fs::PermissionsExt;
 
 use super::desktop::{Picture, eventually};
