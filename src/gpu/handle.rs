@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use super::device::{Counters, Device, adapter, measure};
+use super::device::{Counters, Device, Platform, adapter, measure};
 use super::memory::images::ImageCache;
 use super::memory::{Pixels, readback};
 use super::pipeline::ProgramCache;
@@ -94,6 +94,15 @@ impl Gpu {
     /// Uses a program's own device. Its error and device-lost handlers are left as they are.
     pub fn wrap(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self::new(Device::new(adapter, device, queue))
+    }
+
+    /// The same device with caches of its own, and with the workarounds of another platform, so that any adapter can
+    /// test those.
+    #[doc(hidden)]
+    pub fn imitating(&self, platform: Platform) -> Self {
+        let mut device = Device::new(self.adapter().clone(), self.device().clone(), self.queue().clone());
+        device.platform = platform;
+        Self::new(device)
     }
 
     fn new(device: Device) -> Self {

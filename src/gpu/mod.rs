@@ -20,11 +20,15 @@ mod scene;
 
 pub use device::Counters;
 #[doc(hidden)]
+pub use device::Platform;
+#[doc(hidden)]
 pub use device::convert::{target_format, texture_format};
 pub use handle::Gpu;
 pub use memory::Pixels;
 #[doc(hidden)]
 pub use memory::allocation::MemoryUse;
+#[doc(hidden)]
+pub use pipeline::amended_for;
 pub use run::frame::Frame;
 pub use run::input::Input;
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! Tests of the backend.
 
 pub mod device;
+pub mod platforms;
 
 mod batching;
 mod caching;

@@ -130,11 +130,13 @@ fn a_fullscreen_pass_gives_the_same_pixels_as_compute() {
 }
 
 #[test]
-fn the_adapter_is_measured_at_most_once_and_a_software_one_never() {
+fn the_adapter_is_measured_at_most_once_and_never_in_software_or_on_metal() {
     let Some(gpu) = super::device::gpu() else { return };
     let (answer, counters) = (gpu.prefers_compute(), gpu.counters());
     assert_eq!((gpu.prefers_compute(), gpu.counters()), (answer, counters));
-    assert_eq!(counters.textures_created == 0, gpu.adapter().get_info().device_type == wgpu::DeviceType::Cpu);
+    let info = gpu.adapter().get_info();
+    let is_exempt = info.device_type == wgpu::DeviceType::Cpu || info.backend == wgpu::Backend::Metal;
+    assert_eq!(counters.textures_created == 0, is_exempt);
 }
 
 #[test]

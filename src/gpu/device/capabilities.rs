@@ -6,6 +6,20 @@ use super::convert::texture_format;
 use crate::plan::{Capabilities, FormatSupport};
 use crate::render::TargetFormat;
 
+/// The uniform blocks that a stage can have: the semantics, the parameters and the material.
+const UNIFORM_BLOCKS: u32 = 3;
+/// Metal allows larger buffers, but wgpu tells a shader each one's size in 32 bits.
+const MOST_BUFFER_BYTES: u64 = u32::MAX as u64 / 4 * 4;
+
+/// How many uniform, storage and vertex buffers a stage may have together. On Metal they share one table.
+pub(crate) fn shared_buffer_slots(limits: &wgpu::Limits) -> u32 {
+    match limits.max_buffers_and_acceleration_structures_per_shader_stage {
+        // WebGPU has no such limit. Held to that standard, wgpu lowers the other limits instead.
+        0 => u32::MAX,
+        slots => slots,
+    }
+}
+
 pub(crate) fn describe(adapter: &wgpu::Adapter, features: Features, limits: &wgpu::Limits) -> Capabilities {
     let name = |(name, feature): (&str, Features)| match feature {
         Features::SUBGROUP => "subgroups".to_owned(),
@@ -17,14 +31,16 @@ pub(crate) fn describe(adapter: &wgpu::Adapter, features: Features, limits: &wgp
         texture_size: limits.max_texture_dimension_2d,
         volume_size: limits.max_texture_dimension_3d,
         layers: limits.max_texture_array_layers,
-        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        buffer_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(MOST_BUFFER_BYTES),
         uniform_bytes: limits.max_uniform_buffer_binding_size,
         color_attachments: limits.max_color_attachments,
         color_attachment_bytes: limits.max_color_attachment_bytes_per_sample,
         sampled_textures: limits.max_sampled_textures_per_shader_stage,
         samplers: limits.max_samplers_per_shader_stage,
         storage_textures: limits.max_storage_textures_per_shader_stage,
-        storage_buffers: limits.max_storage_buffers_per_shader_stage,
+        storage_buffers: limits
+            .max_storage_buffers_per_shader_stage
+            .min(shared_buffer_slots(limits).saturating_sub(UNIFORM_BLOCKS)),
         vertex_inputs: limits.max_vertex_buffers.min(limits.max_vertex_attributes),
         varyings: limits.max_inter_stage_shader_variables,
         workgroup_size: [

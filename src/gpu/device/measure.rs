@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use wgpu::TextureUsages;
 
-use super::{Device, utility};
+use super::{Device, Platform, utility};
 use crate::source::Diagnostic;
 
 const SUBJECT: &str = "the adapter measurement";
@@ -18,7 +18,9 @@ const CLEAR_GAIN: u32 = 2;
 /// Whether fullscreen passes are clearly faster as compute. It submits a short measurement, and waits for it.
 pub(crate) fn prefers_compute(device: &Device) -> bool {
     // A software adapter runs both stages on the same cores, and is slow to compile the test.
-    !device.is_software && measure(device).is_ok_and(|[raster, compute]| raster > compute * CLEAR_GAIN)
+    // Metal starts on each pass while the next is still being submitted, so the wait would time only part of the work.
+    let can_measure = !device.is_software && device.platform != Platform::Metal;
+    can_measure && measure(device).is_ok_and(|[raster, compute]| raster > compute * CLEAR_GAIN)
 }
 
 fn measure(device: &Device) -> Result<[Duration; 2], Diagnostic> {

@@ -1,10 +1,12 @@
 //! The device, with what all that uses it shares: counters, samplers, errors and a few small pipelines.
 
 pub(super) mod adapter;
+mod batches;
 mod capabilities;
 pub(super) mod convert;
 mod failure;
 pub(super) mod measure;
+mod platform;
 pub(super) mod utility;
 
 use std::collections::HashMap;
@@ -12,8 +14,11 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use self::batches::Batches;
+pub(crate) use self::capabilities::shared_buffer_slots;
 use self::convert::SamplerState;
 use self::failure::Failures;
+pub use self::platform::Platform;
 use self::utility::Utilities;
 use crate::plan::Capabilities;
 
@@ -25,6 +30,7 @@ pub(crate) struct Device {
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
     pub capabilities: Capabilities,
+    pub platform: Platform,
     pub is_software: bool,
     /// Whether it is Mesa's software driver, whose faults are worked round.
     pub is_lavapipe: bool,
@@ -60,6 +66,7 @@ impl Device {
     pub fn new(adapter: wgpu::Adapter, raw: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self {
             capabilities: capabilities::describe(&adapter, raw.features(), &raw.limits()),
+            platform: Platform::of(&adapter),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             is_lavapipe: is_lavapipe(&adapter),
             uniform_alignment: raw.limits().min_uniform_buffer_offset_alignment as usize,

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Memory, MemoryRequest, transfer};
-use crate::gpu::device::Device;
+use crate::gpu::device::{Batches, Device};
 use crate::plan::{Plan, PlanResource, ResourceKind, Transfer};
 use crate::render::{Part, Residency, Usages};
 use crate::source::Diagnostic;
@@ -247,7 +247,15 @@ impl Piece {
         match (&resource.kind, memory.target(), memory.buffer()) {
             (ResourceKind::Target { description, clear, data }, Some(target), _) => {
                 if starts_cleared(resource) {
-                    device.run(&self.label, |encoder| transfer::clear(encoder, target, Part::default(), *clear))?;
+                    device.run(&self.label, |encoder| {
+                        transfer::clear(
+                            &mut Batches::new(device, encoder),
+                            &self.label,
+                            target,
+                            Part::default(),
+                            *clear,
+                        )
+                    })?;
                 }
                 if !data.is_empty() {
                     device.guard(&self.label, || transfer::write_texels(device, target, description, data))?;

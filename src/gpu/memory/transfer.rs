@@ -1,7 +1,7 @@
 //! Clears, fills and copies.
 
 use super::{Memory, Object, Target};
-use crate::gpu::device::{Device, convert};
+use crate::gpu::device::{Batches, Device, convert};
 use crate::plan::target_data;
 use crate::render::{ClearValue, LoadOp, Part, StoreOp, TargetDescription};
 
@@ -40,12 +40,22 @@ pub(crate) fn is_zero(value: ClearValue) -> bool {
     convert::clear_color(value) == wgpu::Color::TRANSPARENT
 }
 
-pub(crate) fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
-    target.holders(part).for_each(|(holder, part)| clear_texture(encoder, holder, part, value));
+pub(crate) fn clear(batches: &mut Batches<'_>, label: &str, target: &Target, part: Part, value: ClearValue) {
+    target.holders(part).for_each(|(holder, part)| clear_texture(batches, label, holder, part, value));
 }
 
-fn clear_texture(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part, value: ClearValue) {
-    if !target.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+/// How many passes [`clear`] takes.
+pub(crate) fn passes_to_clear(target: &Target, part: Part) -> usize {
+    let drawn = target.holders(part).filter(|(holder, _)| is_cleared_by_passes(holder));
+    drawn.flat_map(|(holder, part)| holder.mips(part).map(move |mip| holder.layers(part, mip).len())).sum()
+}
+
+fn is_cleared_by_passes(target: &Target) -> bool {
+    target.texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+}
+
+fn clear_texture(batches: &mut Batches<'_>, label: &str, target: &Target, part: Part, value: ClearValue) {
+    if !is_cleared_by_passes(target) {
         let layer = part.layer.filter(|_| !target.is_volume());
         let range = wgpu::ImageSubresourceRange {
             aspect: wgpu::TextureAspect::All,
@@ -54,7 +64,7 @@ fn clear_texture(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part
             base_array_layer: layer.unwrap_or(0),
             array_layer_count: layer.map(|_| 1),
         };
-        return encoder.clear_texture(&target.texture, &range);
+        return batches.for_copies().clear_texture(&target.texture, &range);
     }
     let (load, store) = (LoadOp::Clear(value), StoreOp::Store);
     for mip in target.mips(part) {
@@ -62,8 +72,8 @@ fn clear_texture(encoder: &mut wgpu::CommandEncoder, target: &Target, part: Part
             let part = Part { mip: Some(mip), layer: Some(layer) };
             let is_depth = target.format.has_depth_aspect();
             let color = (!is_depth).then(|| Some(target.color_attachment(part, load, store)));
-            encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                label: Some("clear"),
+            batches.for_pass().begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some(label),
                 color_attachments: color.as_slice(),
                 depth_stencil_attachment: is_depth.then(|| target.depth_attachment(part, Some((load, store)))),
                 ..Default::default()

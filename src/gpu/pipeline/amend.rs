@@ -1,10 +1,14 @@
 //! Changes to a module that suit one device, made in naga's IR so that the WGSL is the same everywhere.
 
+mod indexed_stores;
+mod own_stores;
+
 use std::borrow::Cow;
 
 use naga::{Block, Expression, Handle, Span, Statement};
 
-use crate::gpu::device::Device;
+pub(crate) use self::own_stores::REMEMBERED_STORES;
+use crate::gpu::device::{Device, Platform};
 use crate::plan::{PlanPass, Shader};
 use crate::shader::Type;
 use crate::shader::wgsl::{BindGroup, BindingKind, FRAGMENT_MATERIAL, Stages, WgslModule};
@@ -51,6 +55,10 @@ pub(crate) struct Amendments {
     pub watched: Stages,
     /// A fragment stage that stores runs even for hidden fragments, unless it asks to be tested first.
     tests_first: bool,
+    /// See [`own_stores`].
+    remembers_stores: bool,
+    /// See [`indexed_stores`].
+    spells_out_stores: bool,
 }
 
 impl Amendments {
@@ -72,6 +80,16 @@ impl Amendments {
             tests_first: stores
                 && can_test_first(pass, module)
                 && features.contains(wgpu::Features::SHADER_EARLY_DEPTH_TEST),
+            ..Self::of_platform(device.platform, &module.source)
+        }
+    }
+
+    /// Those that every device of a platform needs.
+    fn of_platform(platform: Platform, text: &str) -> Self {
+        Self {
+            remembers_stores: platform == Platform::Metal && text.contains(", read_write>;"),
+            spells_out_stores: platform.may_use_fxc(),
+            ..Self::default()
         }
     }
 
@@ -85,6 +103,16 @@ impl Amendments {
         !self.tests_first && stores_from_fragments(module) && can_test_first(pass, module)
     }
 
+    /// Whether a thread may store to a texture more often than it remembers, and then load, with no barrier to help.
+    pub fn forgets_stores(self, module: &WgslModule) -> bool {
+        let is_too_many = |hazard: &own_stores::Hazard| hazard.stores > REMEMBERED_STORES;
+        // The first test keeps naga out of the web player.
+        !cfg!(target_family = "wasm")
+            && self.remembers_stores
+            && !module.source.contains(own_stores::BARRIER)
+            && parse(&module.naga_source()).is_ok_and(|parsed| own_stores::hazards(&parsed).iter().any(is_too_many))
+    }
+
     #[cfg(target_family = "wasm")]
     pub fn apply(self, module: &WgslModule) -> Result<wgpu::ShaderSource<'_>, Diagnostic> {
         Ok(wgpu::ShaderSource::Wgsl(module.source.as_str().into()))
@@ -96,7 +124,10 @@ impl Amendments {
         if self == Self::default() {
             return Ok(wgpu::ShaderSource::Wgsl(module.naga_source()));
         }
-        let mut text = module.naga_source().into_owned() + LOOPS_TURN;
+        let mut text = module.naga_source().into_owned();
+        if self.hides_uniforms || self.is_watched() {
+            text += LOOPS_TURN;
+        }
         if self.shares_material {
             text = share_material(&text, module);
         }
@@ -105,8 +136,7 @@ impl Amendments {
             text += &format!("@group({group}) @binding({binding}) var<storage, read_write> jess_cut_short: u32;\n");
             text += "fn jess_watch_loops() { if !jess_loops_turn() { jess_cut_short = 1u; } }\n";
         }
-        let rejected = |cause: &str| Diagnostic::bug(format_args!("naga rejected the WGSL ({cause})"));
-        let mut parsed = naga::front::wgsl::parse_str(&text).map_err(|error| rejected(error.message()))?;
+        let mut parsed = self.parse_for_platform(&text)?;
         let function = |wanted| {
             parsed.functions.iter().find(|(_, it)| it.name.as_deref() == Some(wanted)).map(|(handle, _)| handle)
         };
@@ -124,6 +154,28 @@ impl Amendments {
         }
         Ok(wgpu::ShaderSource::Naga(Cow::Owned(parsed)))
     }
+
+    fn parse_for_platform(self, text: &str) -> Result<naga::Module, Diagnostic> {
+        let mut parsed = parse(text)?;
+        let hazards = if self.remembers_stores { own_stores::hazards(&parsed) } else { Vec::new() };
+        if !hazards.is_empty() {
+            parsed = parse(&hazards.iter().fold(text.to_owned(), |text, hazard| hazard.remember(&text)))?;
+        }
+        if self.spells_out_stores {
+            indexed_stores::spell_out(&mut parsed);
+        }
+        Ok(parsed)
+    }
+}
+
+/// The module that a device of some platform is given for a text such as [`WgslModule::naga_source`].
+pub fn amended_for(platform: Platform, text: &str) -> Result<naga::Module, Diagnostic> {
+    Amendments::of_platform(platform, text).parse_for_platform(text)
+}
+
+fn parse(text: &str) -> Result<naga::Module, Diagnostic> {
+    naga::front::wgsl::parse_str(text)
+        .map_err(|error| Diagnostic::bug(format_args!("naga rejected the WGSL ({})", error.message())))
 }
 
 /// Has the fragment stage fill in each member of its material from the neighbouring pixels.

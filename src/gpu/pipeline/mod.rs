@@ -13,7 +13,8 @@ mod trusted;
 mod variant;
 mod vertex;
 
-pub(crate) use amend::{LAVAPIPE_TURNS, WATCH_BINDING};
+pub use amend::amended_for;
+pub(crate) use amend::{LAVAPIPE_TURNS, REMEMBERED_STORES, WATCH_BINDING};
 pub(crate) use groups::{BoundResource, Groups, numbered};
 pub(crate) use program::{Pipeline, Program, ProgramCache};
 pub(crate) use state::RasterKey;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::amend::Amendments;
 use super::nameless::nameless;
 use super::{RasterKey, StreamKey, layout, trusted};
-use crate::gpu::device::{Device, lock, unique};
+use crate::gpu::device::{Device, lock, shared_buffer_slots, unique};
 use crate::plan::{Plan, PlanPass, Shader};
 use crate::shader::Feature;
 use crate::shader::wgsl::{Attribute, COMPUTE_ENTRY, FRAGMENT_ENTRY, Proven, VERTEX_ENTRY, WgslModule};
@@ -67,6 +67,7 @@ impl ProgramCache {
         let amendments = Amendments::new(device, pass, shader);
         let entries = layout::entries(plan, shader, amendments)?;
         let module = &shader.module;
+        check_vertex_buffers(device, pass, module, &entries)?;
         let key = ProgramKey {
             nameless_source: nameless(&module.source),
             proven: module.proven(),
@@ -105,6 +106,28 @@ fn check_features(device: &Device, pass: &PlanPass, module: &WgslModule) -> Resu
     let message = format!("pass \"{}\" needs the feature \"{missing}\", which this device does not have", pass.name);
     let help = "ask graph:supports in the script: `jess build` then makes a file that is right for either answer";
     Err(Diagnostic::error(Code::DeviceLimit, message).at(pass.origin.clone()).with_help(help))
+}
+
+/// The capabilities leave room for a stage's uniforms, but not for its vertex inputs too.
+fn check_vertex_buffers(
+    device: &Device,
+    pass: &PlanPass,
+    module: &WgslModule,
+    entries: &layout::Entries,
+) -> Result<(), Diagnostic> {
+    let in_vertex_stage =
+        entries.iter().flatten().filter(|entry| entry.visibility.contains(wgpu::ShaderStages::VERTEX));
+    let bound = in_vertex_stage.filter(|entry| matches!(entry.ty, wgpu::BindingType::Buffer { .. })).count();
+    let needed = bound + module.attributes.len() + module.object_location.iter().len();
+    let most = shared_buffer_slots(&device.raw.limits());
+    if needed <= most as usize {
+        return Ok(());
+    }
+    let message = format!(
+        "pass \"{}\" needs {needed} buffers in its vertex stage, counting inputs and uniforms, but this device's limit is {most}",
+        pass.name
+    );
+    Err(Diagnostic::error(Code::DeviceLimit, message).at(pass.origin.clone()))
 }
 
 impl Program {
@@ -163,8 +186,7 @@ impl Program {
         }
         let source = self.amendments.apply(&self.module).map_err(|error| error.at(pass.origin.clone()))?;
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&pass.name), source };
-        let module =
-            device.guard_pass(pass, || trusted::create_module(&device.raw, descriptor, self.module.proven()))?;
+        let module = device.guard_pass(pass, || trusted::create_module(device, descriptor, self.module.proven()))?;
         Ok(self.compiled.get_or_init(|| module))
     }
 

@@ -9,7 +9,7 @@ use super::loop_watch::LoopWatch;
 use super::prepare::PreparedPlan;
 use super::uniforms::UniformBuffer;
 use crate::gpu::device::convert::texture_format;
-use crate::gpu::device::{Device, convert, utility};
+use crate::gpu::device::{Batches, Device, convert, utility};
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::images::{Alpha, CHECKER, GpuImage, ImageCache};
 use crate::gpu::memory::{Memory, Object, Target, transfer};
@@ -161,6 +161,12 @@ fn solid(device: &Device, encoder: &mut wgpu::CommandEncoder, color: [f32; 4], t
         ..utility::flat_texture("default", [1, 1], format, usage)
     });
     let target = Target::new(texture, format);
-    transfer::clear(encoder, &target, Part::default(), ClearValue::Color(color));
+    transfer::clear(
+        &mut Batches::new(device, encoder),
+        "a default texture",
+        &target,
+        Part::default(),
+        ClearValue::Color(color),
+    );
     target.binding(Part::default(), convert::dimension(ty.dimension), TextureUsages::TEXTURE_BINDING)
 }

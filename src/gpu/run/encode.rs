@@ -3,6 +3,7 @@
 use super::command::{Action, Command, Numbered};
 use super::running::Running;
 use super::timing::{Queries, TimedFrame};
+use crate::gpu::device::Batches;
 use crate::gpu::pipeline::{Pipeline, numbered};
 use crate::gpu::scene::{Drawn, GpuScene, MeshPass};
 
@@ -10,31 +11,26 @@ use crate::gpu::scene::{Drawn, GpuScene, MeshPass};
 const MOST_COLORS: usize = 8;
 
 impl Running {
-    pub fn encode(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &GpuScene,
-        mut timed: Option<&mut TimedFrame>,
-    ) -> Drawn {
+    pub fn encode(&self, batches: &mut Batches<'_>, scene: &GpuScene, mut timed: Option<&mut TimedFrame>) -> Drawn {
         let (plan, mut drawn) = (self.prepared.plan(), Drawn::default());
-        self.transfers.encode(encoder, "start", &plan.start, &self.allocation);
+        self.transfers.encode(batches, "start", &plan.start, &self.allocation);
         let has_work =
             |&(index, command): &Numbered| self.runs[index] && !(command.only_draws && self.lists.is_empty(index));
         let mut commands = self.commands().filter(has_work).peekable();
         while let Some((index, command)) = commands.next() {
             drawn += match &mut timed {
                 // Timestamps belong to wgpu's passes, so a timed frame gives each pass its own.
-                Some(timed) => timed.pass(index, |queries| self.encode_pass(encoder, (index, command), scene, queries)),
+                Some(timed) => timed.pass(index, |queries| self.encode_pass(batches, (index, command), scene, queries)),
                 None if commands.peek().is_some_and(|next| can_join(command, next.1)) => {
-                    self.encode_joined(encoder, (index, command), |last| {
+                    self.encode_joined(batches, (index, command), |last| {
                         commands.next_if(|next| can_join(last, next.1))
                     });
                     Drawn::default()
                 }
-                None => self.encode_pass(encoder, (index, command), scene, None),
+                None => self.encode_pass(batches, (index, command), scene, None),
             };
         }
-        self.transfers.encode(encoder, "finish", &plan.finish, &self.allocation);
+        self.transfers.encode(batches, "finish", &plan.finish, &self.allocation);
         drawn
     }
 
@@ -42,12 +38,12 @@ impl Running {
     /// dispatch.
     fn encode_joined<'a>(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        batches: &mut Batches<'_>,
         first: Numbered<'a>,
         mut after: impl FnMut(&Command) -> Option<Numbered<'a>>,
     ) {
-        self.transfer_before(encoder, first);
-        let (mut pass, mut last) = (encoder.begin_compute_pass(&Default::default()), first);
+        self.transfer_before(batches, first);
+        let (mut pass, mut last) = (batches.for_pass().begin_compute_pass(&Default::default()), first);
         for next in std::iter::successors(Some(first), |last| after(last.1)) {
             pass.push_debug_group(&next.1.label);
             dispatch(&mut pass, next.1);
@@ -55,34 +51,34 @@ impl Running {
             last = next;
         }
         drop(pass);
-        self.transfer_after(encoder, last);
+        self.transfer_after(batches, last);
     }
 
     pub fn encode_pass(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        batches: &mut Batches<'_>,
         numbered @ (_, command): Numbered<'_>,
         scene: &GpuScene,
         queries: Option<Queries<'_>>,
     ) -> Drawn {
-        self.transfer_before(encoder, numbered);
+        self.transfer_before(batches, numbered);
         let drawn = if command.is_compute() {
             let timestamp_writes = queries.map(Queries::for_compute);
             let descriptor = wgpu::ComputePassDescriptor { label: Some(&command.label), timestamp_writes };
-            dispatch(&mut encoder.begin_compute_pass(&descriptor), command);
+            dispatch(&mut batches.for_pass().begin_compute_pass(&descriptor), command);
             Drawn::default()
         } else {
-            self.lists.encode_visibility(encoder, numbered.0);
-            self.draw(&mut begin(encoder, command, queries), numbered, scene)
+            self.lists.encode_visibility(batches, numbered.0);
+            self.draw(&mut begin(batches.for_pass(), command, queries), numbered, scene)
         };
-        self.transfer_after(encoder, numbered);
+        self.transfer_after(batches, numbered);
         drawn
     }
 
-    fn transfer_before(&self, encoder: &mut wgpu::CommandEncoder, (index, command): Numbered<'_>) {
+    fn transfer_before(&self, batches: &mut Batches<'_>, (index, command): Numbered<'_>) {
         if command.transfers[0] {
             self.transfers.encode(
-                encoder,
+                batches,
                 &command.label,
                 &self.prepared.plan().passes[index].before,
                 &self.allocation,
@@ -90,9 +86,9 @@ impl Running {
         }
     }
 
-    fn transfer_after(&self, encoder: &mut wgpu::CommandEncoder, (index, command): Numbered<'_>) {
+    fn transfer_after(&self, batches: &mut Batches<'_>, (index, command): Numbered<'_>) {
         if command.transfers[1] {
-            self.transfers.encode(encoder, &command.label, &self.prepared.plan().passes[index].after, &self.allocation);
+            self.transfers.encode(batches, &command.label, &self.prepared.plan().passes[index].after, &self.allocation);
         }
     }
 
@@ -162,6 +158,6 @@ fn dispatch(pass: &mut wgpu::ComputePass<'_>, command: &Command) {
     }
 }
 
-fn can_join(first: &Command, second: &Command) -> bool {
+pub(super) fn can_join(first: &Command, second: &Command) -> bool {
     first.is_compute() && second.is_compute() && !first.transfers[1] && !second.transfers[0]
 }

@@ -10,7 +10,7 @@ use super::once::OncePasses;
 use crate::gpu::device::Device;
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::images::{Alpha, GpuImage, check_image_memory, needs_halving};
-use crate::gpu::pipeline::{Pipeline, Program, RasterKey, Variant, few_materials};
+use crate::gpu::pipeline::{Pipeline, Program, REMEMBERED_STORES, RasterKey, Variant, few_materials};
 use crate::gpu::scene::{SceneNeeds, ShaderNeeds, tables};
 use crate::plan::{Plan, PlanPass, filtering};
 use crate::render::TargetFormat;
@@ -79,9 +79,10 @@ impl Gpu {
         });
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         warnings.extend(self.warning());
-        warnings.extend(
-            plan.passes.iter().zip(&passes).filter_map(|(pass, prepared)| hidden_stores_warning(pass, prepared)),
-        );
+        for (pass, prepared) in plan.passes.iter().zip(&passes) {
+            warnings.extend(hidden_stores_warning(pass, prepared));
+            warnings.extend(forgotten_stores_warning(pass, prepared));
+        }
         let halved = images.iter().chain(needs.images(&scene.materials)).filter(|image| needs_halving(device, image));
         warnings.extend(halved.map(|image| halving_warning(image)));
         let images = self.upload_plan_images(&plan, images)?;
@@ -154,6 +155,18 @@ fn hidden_stores_warning(pass: &PlanPass, prepared: &PreparedPass) -> Option<Dia
         Diagnostic::warning(Code::DeviceLimit, message)
             .at(pass.origin.clone())
             .with_help("load the depth in the shader, and store only where the fragment is in front")
+    })
+}
+
+fn forgotten_stores_warning(pass: &PlanPass, prepared: &PreparedPass) -> Option<Diagnostic> {
+    prepared.programs[0].amendments.forgets_stores(&pass.shader.module).then(|| {
+        let message = format!(
+            "on Metal, a load in pass \"{}\" is sure to see only the last {REMEMBERED_STORES} texels that its thread stored",
+            pass.name
+        );
+        Diagnostic::warning(Code::DeviceLimit, message)
+            .at(pass.origin.clone())
+            .with_help("if it loads an older one, use a buffer, or call shader.barrier() between the store and the load")
     })
 }
 

@@ -25,6 +25,7 @@ use super::running;
 use super::running::Running;
 use super::semantics::Semantics;
 use super::timing::{Queries, Timer, Timings};
+use crate::gpu::device::Batches;
 use crate::gpu::handle::Gpu;
 use crate::gpu::memory::Pixels;
 use crate::gpu::memory::allocation::{Inherit, MemoryUse, Spare};
@@ -57,6 +58,13 @@ pub struct Renderer {
     held: Option<Held>,
     timer: Timer,
     drawn: Drawn,
+}
+
+/// Whose encoder a frame is recorded into.
+#[derive(Clone, Copy)]
+enum Owner {
+    Caller,
+    Renderer,
 }
 
 impl Renderer {
@@ -184,6 +192,15 @@ impl Renderer {
     /// Records a frame, reallocating first if its size is new. Uniforms are written through the
     /// queue, so submit each frame before recording the next. On an error nothing is recorded.
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame<'_>) -> Result<(), Diagnostics> {
+        self.record_for(Owner::Caller, encoder, frame)
+    }
+
+    fn record_for(
+        &mut self,
+        owner: Owner,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame<'_>,
+    ) -> Result<(), Diagnostics> {
         let started = Instant::now();
         self.gpu.0.device.check_stray()?;
         self.check_loops()?;
@@ -191,8 +208,15 @@ impl Renderer {
         let (gpu, mut running) = (self.gpu.clone(), self.running.take().ok_or_else(nothing_installed)?);
         let outcome = gpu.0.device.guard("a frame", || {
             running.get_ready(&gpu.0.device, &gpu.0.images, frame, &mut self.scene, &mut self.placeholders)?;
+            let mut batches = match owner {
+                Owner::Caller => {
+                    running.check_fits_one_encoder(&gpu.0.device)?;
+                    Batches::single(&gpu.0.device, encoder)
+                }
+                Owner::Renderer => Batches::new(&gpu.0.device, encoder),
+            };
             self.update(&mut running, frame)?;
-            self.encode(&mut running, encoder, started);
+            self.encode(&mut running, &mut batches, started);
             Ok(())
         });
         self.running = Some(running);
@@ -229,20 +253,20 @@ impl Renderer {
         Ok(())
     }
 
-    fn encode(&mut self, running: &mut Running, encoder: &mut wgpu::CommandEncoder, started: Instant) {
+    fn encode(&mut self, running: &mut Running, batches: &mut Batches<'_>, started: Instant) {
         let mut timed = self.timer.begin(&self.gpu.0.device, running.prepared.plan());
-        self.scene.encode_motion(&self.gpu.0.device, encoder);
+        self.scene.encode_motion(&self.gpu.0.device, batches.for_pass());
         let queries = timed.as_mut().filter(|_| self.scene.deforms()).and_then(|timed| timed.queries(None));
-        self.scene.encode_poses(&self.gpu.0.device, encoder, queries.map(Queries::for_compute));
+        self.scene.encode_poses(&self.gpu.0.device, batches.for_pass(), queries.map(Queries::for_compute));
         for model in &mut running.models {
-            model.scene.encode_motion(&self.gpu.0.device, encoder);
-            model.scene.encode_poses(&self.gpu.0.device, encoder, None);
+            model.scene.encode_motion(&self.gpu.0.device, batches.for_pass());
+            model.scene.encode_poses(&self.gpu.0.device, batches.for_pass(), None);
         }
-        running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(encoder, &running.runs));
-        self.drawn = running.encode(encoder, &self.scene, timed.as_mut());
-        running.imports.present(&self.gpu.0.device, encoder, &running.allocation);
+        running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(batches.for_copies(), &running.runs));
+        self.drawn = running.encode(batches, &self.scene, timed.as_mut());
+        running.imports.present(&self.gpu.0.device, batches.for_pass(), &running.allocation);
         if let Some(timed) = timed {
-            self.timer.end(timed, encoder, started);
+            self.timer.end(&self.gpu.0.device, timed, batches.for_copies(), started);
         }
     }
 
@@ -274,7 +298,8 @@ impl Renderer {
             let pass = &running.prepared.plan().passes[index];
             let mut encoder = self.gpu.0.device.encoder(&pass.name);
             let finish = || {
-                running.encode_pass(&mut encoder, (index, command), &self.scene, None);
+                let mut batches = Batches::single(&self.gpu.0.device, &mut encoder);
+                running.encode_pass(&mut batches, (index, command), &self.scene, None);
                 encoder.finish()
             };
             self.gpu.0.device.guard_pass(pass, finish).err()
@@ -284,7 +309,7 @@ impl Renderer {
     /// Records a frame into an encoder of its own, and submits it.
     pub fn render(&mut self, frame: &Frame<'_>) -> Result<(), Diagnostics> {
         let mut encoder = self.gpu.0.device.encoder("frame");
-        self.record(&mut encoder, frame)?;
+        self.record_for(Owner::Renderer, &mut encoder, frame)?;
         self.submit(encoder)
     }
 

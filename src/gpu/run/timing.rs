@@ -8,11 +8,12 @@ use web_time::Instant;
 
 use wgpu::BufferUsages;
 
-use crate::gpu::device::Device;
+use super::spans::{self, Span};
+use crate::gpu::device::{Device, Platform};
 use crate::plan::Plan;
 
 /// How many frames may wait for their queries. A frame beyond that drops the oldest.
-const IN_FLIGHT: usize = 4;
+const IN_FLIGHT: usize = 8;
 
 /// The times of one frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,7 +42,7 @@ pub struct PassTiming {
     pub ran: bool,
     /// Milliseconds to record it. wgpu does most of its own work later, for the frame as a whole.
     pub cpu_ms: f64,
-    /// Milliseconds on the GPU, on a device that has timestamp queries.
+    /// Milliseconds on the GPU, on a device that has timestamp queries. Where passes overlap, each moment counts once.
     pub gpu_ms: Option<f64>,
 }
 
@@ -60,6 +61,8 @@ pub(crate) struct TimedFrame {
     buffers: Option<QueryBuffers>,
     /// The passes that were given queries, in the order of the queries. `None` is the backend's own work.
     queried: Vec<Option<usize>>,
+    /// While its queries wait to be resolved, it is set once the GPU has finished the frame.
+    unresolved: Option<Arc<OnceLock<()>>>,
     /// Whether the results could be mapped, once that is known.
     mapped: Arc<OnceLock<bool>>,
 }
@@ -70,6 +73,8 @@ struct QueryBuffers {
     passes: usize,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
+    /// What each pair of queries held when it was last read.
+    earlier: Vec<Span>,
 }
 
 /// Where one pass writes its two timestamps.
@@ -93,6 +98,7 @@ impl Timer {
         if !self.enabled {
             return None;
         }
+        self.resolve_finished(device);
         self.collect(device);
         let has_queries = device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let passes = (plan.passes.len() + 1).min(wgpu::QUERY_SET_MAX_QUERIES as usize / 2);
@@ -104,20 +110,22 @@ impl Timer {
             ..Default::default()
         };
         let timings = Timings { passes: plan.passes.iter().map(at_rest).collect(), ..Default::default() };
-        Some(TimedFrame { timings, buffers, queried: Vec::new(), mapped: Arc::default() })
+        Some(TimedFrame { timings, buffers, queried: Vec::new(), unresolved: None, mapped: Arc::default() })
     }
 
-    pub fn end(&mut self, mut frame: TimedFrame, encoder: &mut wgpu::CommandEncoder, started: Instant) {
-        let mapped = Arc::clone(&frame.mapped);
-        match frame.buffers.as_ref().filter(|_| !frame.queried.is_empty()) {
-            Some(QueryBuffers { set, resolved, readable, .. }) => {
-                encoder.resolve_query_set(set, 0..2 * frame.queried.len() as u32, resolved, 0);
-                encoder.copy_buffer_to_buffer(resolved, 0, readable, 0, resolved.size());
-                encoder.map_buffer_on_submit(readable, wgpu::MapMode::Read, .., move |outcome| {
-                    mapped.get_or_init(|| outcome.is_ok());
-                });
-            }
-            None => _ = mapped.set(false),
+    pub fn end(
+        &mut self,
+        device: &Device,
+        mut frame: TimedFrame,
+        encoder: &mut wgpu::CommandEncoder,
+        started: Instant,
+    ) {
+        // wgpu puts no barrier ahead of a resolve on Metal, so it could run before the passes that it reads.
+        if device.platform == Platform::Metal && !frame.queried.is_empty() {
+            let is_done = Arc::clone(frame.unresolved.insert(Arc::default()));
+            encoder.on_submitted_work_done(move || _ = is_done.set(()));
+        } else {
+            frame.resolve(encoder);
         }
         frame.timings.posing_ms = milliseconds(std::mem::take(&mut self.posing));
         frame.timings.cpu_ms = frame.timings.posing_ms + milliseconds(started.elapsed());
@@ -135,9 +143,24 @@ impl Timer {
     }
 
     pub fn latest(&mut self, device: &Device, poll: wgpu::PollType) -> Option<&Timings> {
-        device.poll(poll).ok()?;
+        device.poll(poll.clone()).ok()?;
+        if self.resolve_finished(device) {
+            device.poll(poll).ok()?;
+        }
         self.collect(device);
         self.latest.as_ref()
+    }
+
+    /// Submits the resolves that were waiting for their frames to finish, and says whether there were any.
+    fn resolve_finished(&mut self, device: &Device) -> bool {
+        let mut encoder = None;
+        for frame in &mut self.pending {
+            if frame.unresolved.take_if(|is_done| is_done.get().is_some()).is_some() {
+                frame.resolve(encoder.get_or_insert_with(|| device.encoder("timestamps")));
+            }
+        }
+        let Some(encoder) = encoder else { return false };
+        device.guard("the timestamps", || device.queue.submit([encoder.finish()])).is_ok()
     }
 
     fn collect(&mut self, device: &Device) {
@@ -169,24 +192,40 @@ impl TimedFrame {
         value
     }
 
+    /// Records what brings the queries to the CPU.
+    fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
+        let mapped = Arc::clone(&self.mapped);
+        match self.buffers.as_ref().filter(|_| !self.queried.is_empty()) {
+            Some(QueryBuffers { set, resolved, readable, .. }) => {
+                encoder.resolve_query_set(set, 0..2 * self.queried.len() as u32, resolved, 0);
+                encoder.copy_buffer_to_buffer(resolved, 0, readable, 0, resolved.size());
+                encoder.map_buffer_on_submit(readable, wgpu::MapMode::Read, .., move |outcome| {
+                    mapped.get_or_init(|| outcome.is_ok());
+                });
+            }
+            None => _ = mapped.set(false),
+        }
+    }
+
     fn read(&mut self, device: &Device) {
-        let Some(buffers) = &self.buffers else { return };
+        let Some(buffers) = &mut self.buffers else { return };
         self.timings.gpu_ms = Some(0.0);
         self.timings.passes.iter_mut().filter(|pass| !pass.ran).for_each(|pass| pass.gpu_ms = Some(0.0));
         if self.mapped.get() != Some(&true) {
             return;
         }
-        let read =
-            buffers.readable.get_mapped_range(..).map(|bytes| bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&bytes));
+        let read = buffers.readable.get_mapped_range(..).map(|bytes| bytemuck::pod_collect_to_vec::<u8, Span>(&bytes));
         buffers.readable.unmap();
-        let mut spans = read.unwrap_or_default();
-        spans.truncate(self.queried.len());
+        let read = read.unwrap_or_default().into_iter().take(self.queried.len()).zip(&mut buffers.earlier);
+        let spans = Vec::from_iter(read.map(|(span, earlier)| spans::written(span, std::mem::replace(earlier, span))));
         let period = f64::from(device.queue.get_timestamp_period());
-        let between = |start: u64, end: u64| end.saturating_sub(start) as f64 * period / 1e6;
-        for (pass, [start, end]) in self.queried.iter().zip(&spans).filter_map(|(pass, span)| pass.zip(Some(*span))) {
-            self.timings.passes[pass].gpu_ms = Some(between(start, end));
+        let in_milliseconds = |ticks: u64| ticks as f64 * period / 1e6;
+        for (&pass, share) in self.queried.iter().zip(spans::shares(&spans)) {
+            if let Some(pass) = pass {
+                self.timings.passes[pass].gpu_ms = share.map(in_milliseconds);
+            }
         }
-        self.timings.gpu_ms = spans.first().zip(spans.last()).map(|(first, last)| between(first[0], last[1]));
+        self.timings.gpu_ms = spans::whole(&spans).map(in_milliseconds);
     }
 }
 
@@ -198,6 +237,7 @@ impl QueryBuffers {
         Self {
             set: device.raw.create_query_set(&descriptor),
             passes,
+            earlier: vec![Span::default(); passes],
             resolved: device.create_buffer(label, size, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
             readable: device.create_buffer(label, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::gpu::device::Device;
+use crate::gpu::device::{Batches, Device};
 use crate::gpu::memory::allocation::Allocation;
 use crate::gpu::memory::{Memory, transfer};
 use crate::plan::{Plan, ResourceKind, Transfer};
@@ -28,29 +28,49 @@ impl TransferBuffers {
         Self(buffers)
     }
 
-    /// Records transfers under one debug label.
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, label: &str, transfers: &[Transfer], memory: &Allocation) {
-        if transfers.is_empty() {
-            return;
-        }
-        encoder.push_debug_group(label);
+    /// Records transfers under a debug label.
+    pub fn encode(&self, batches: &mut Batches<'_>, label: &str, transfers: &[Transfer], memory: &Allocation) {
         for transfer in transfers {
-            self.encode_one(encoder, transfer, memory);
+            self.encode_one(batches, label, transfer, memory);
         }
-        encoder.pop_debug_group();
     }
 
-    fn encode_one(&self, encoder: &mut wgpu::CommandEncoder, transfer: &Transfer, all: &Allocation) -> Option<()> {
+    fn encode_one(&self, batches: &mut Batches<'_>, label: &str, transfer: &Transfer, all: &Allocation) -> Option<()> {
         match *transfer {
             Transfer::Clear { target, value } => {
-                transfer::clear(encoder, all.memory(target.resource)?.target()?, target.part, value)
+                transfer::clear(batches, label, all.memory(target.resource)?.target()?, target.part, value)
             }
-            Transfer::Copy { from, to, part } => transfer::copy(encoder, all.memory(from)?, all.memory(to)?, part),
-            Transfer::Fill { buffer: target } if let Some(first) = all.first_contents(target) => {
-                transfer::copy(encoder, first, all.memory(target)?, Part::default())
+            Transfer::Copy { from, to, part } => {
+                let (from, to) = (all.memory(from)?, all.memory(to)?);
+                labelled(batches, label, |encoder| transfer::copy(encoder, from, to, part))
             }
-            Transfer::Fill { buffer } => transfer::fill(encoder, all.memory(buffer)?.buffer()?, self.0.get(&buffer)),
+            Transfer::Fill { buffer: index } => {
+                let filled = all.memory(index)?;
+                labelled(batches, label, |encoder| match (all.first_contents(index), filled.buffer()) {
+                    (Some(first), _) => transfer::copy(encoder, first, filled, Part::default()),
+                    (None, Some(buffer)) => transfer::fill(encoder, buffer, self.0.get(&index)),
+                    (None, None) => {}
+                })
+            }
         }
         Some(())
     }
+}
+
+fn labelled(batches: &mut Batches<'_>, label: &str, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    let encoder = batches.for_copies();
+    encoder.push_debug_group(label);
+    record(encoder);
+    encoder.pop_debug_group();
+}
+
+/// How many passes some transfers take.
+pub(super) fn passes(transfers: &[Transfer], memory: &Allocation) -> usize {
+    let passes = transfers.iter().filter_map(|transfer| match *transfer {
+        Transfer::Clear { target, .. } => {
+            Some(transfer::passes_to_clear(memory.memory(target.resource)?.target()?, target.part))
+        }
+        _ => None,
+    });
+    passes.sum()
 }

@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, Features};
 
 use super::GpuScene;
 use super::growing::fit;
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, Platform};
 
 /// Up to this many commands cost less to draw one by one than to upload.
 const FEW: usize = 16;
@@ -33,7 +33,7 @@ pub(super) struct Span {
 }
 
 /// How a device draws from a buffer of commands.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Method {
     /// Many in a call, with their number in a buffer too. wgpu then does no work for each.
     Counted,
@@ -45,10 +45,13 @@ enum Method {
 }
 
 impl Method {
-    fn of(features: Features) -> Self {
+    fn of(features: Features, platform: Platform) -> Self {
+        // DX12 starts `vertex_index` and `instance_index` at 0 in every draw. wgpu corrects them as it checks a command,
+        // and it checks none that is counted.
+        let can_count = !matches!(platform, Platform::Dx12 { .. });
         if !features.contains(Features::INDIRECT_FIRST_INSTANCE) {
             Self::Single
-        } else if features.contains(Features::MULTI_DRAW_INDIRECT_COUNT) {
+        } else if can_count && features.contains(Features::MULTI_DRAW_INDIRECT_COUNT) {
             Self::Counted
         } else {
             Self::Many
@@ -99,7 +102,7 @@ impl Commands {
             let objects = span.iter().map(|draw| draw.instances.len() as u64).sum();
             self.spans.push(Span { batch: span[0].batch, commands: start..self.list.len(), objects });
         }
-        self.method = Method::of(device.raw.features());
+        self.method = Method::of(device.raw.features(), device.platform);
         self.is_uploaded = sifted.is_some() || (self.method != Method::Single && self.list.len() > FEW);
         if self.is_uploaded {
             // With room for any view of the scene, no move of the camera makes a new buffer.
@@ -174,4 +177,15 @@ impl Commands {
 
 fn offset(command: usize) -> u64 {
     (HEADER + command * size_of::<Command>()) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Features, Method, Platform};
+
+    #[test]
+    fn dx12_draws_only_commands_that_wgpu_corrects() {
+        let platforms = [Platform::Plain, Platform::Dx12 { may_use_fxc: false }];
+        assert_eq!(platforms.map(|platform| Method::of(Features::all(), platform)), [Method::Counted, Method::Many]);
+    }
 }

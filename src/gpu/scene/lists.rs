@@ -12,7 +12,7 @@ use super::growing::fit;
 use super::order::Order;
 use super::visibility::Visibility;
 use super::{Camera, GpuScene, materials, runs};
-use crate::gpu::device::Device;
+use crate::gpu::device::{Batches, Device};
 use crate::plan::{DrawSet, Plan, PlanPass};
 use crate::source::Diagnostic;
 
@@ -133,9 +133,9 @@ impl DrawLists {
     }
 
     /// Records what has to come just before a pass: the choice of its objects by its buffer of visibility.
-    pub fn encode_visibility(&self, encoder: &mut wgpu::CommandEncoder, pass: usize) {
+    pub fn encode_visibility(&self, batches: &mut Batches<'_>, pass: usize) {
         if let Some(DrawList { commands, visibility: Some(visibility), .. }) = self.of_pass(pass) {
-            visibility.encode(encoder, commands.list.len());
+            visibility.encode(batches, commands.list.len());
         }
     }
 }

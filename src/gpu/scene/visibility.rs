@@ -4,7 +4,7 @@
 use wgpu::BufferUsages;
 
 use super::growing::fit;
-use crate::gpu::device::{Device, utility};
+use crate::gpu::device::{Batches, Device, utility};
 
 const LABEL: &str = "visibility";
 const WORKGROUP: u32 = 256;
@@ -46,10 +46,11 @@ impl Visibility {
         self.bound = Some(Bound { pipeline, group, inputs: inputs.map(Clone::clone) });
     }
 
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, commands: usize) {
+    pub fn encode(&self, batches: &mut Batches<'_>, commands: usize) {
         let (Some(Bound { pipeline, group, .. }), 1..) = (&self.bound, commands) else { return };
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(LABEL), timestamp_writes: None });
+        let mut pass = batches
+            .for_pass()
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(LABEL), timestamp_writes: None });
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, group, &[]);
         pass.dispatch_workgroups((commands as u32).div_ceil(WORKGROUP), 1, 1);

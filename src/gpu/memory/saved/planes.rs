@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use wgpu::{TextureAspect, TextureFormat, TextureUsages};
 
 use super::{Band, Route, SUBJECT, restore_bands, save_bands};
-use crate::gpu::device::{Device, utility};
+use crate::gpu::device::{Batches, Device, utility};
 use crate::gpu::memory::Target;
 use crate::render::{LoadOp, Part, StoreOp};
 use crate::source::Diagnostic;
@@ -22,6 +22,7 @@ pub(super) fn save(device: &Device, encoder: &mut wgpu::CommandEncoder, target: 
     let first = if target.format.has_depth_aspect() { TextureAspect::DepthOnly } else { TextureAspect::All };
     let stencil = target.format.has_stencil_aspect().then_some(TextureAspect::StencilOnly);
     let (samples, mut planes) = (target.texture.sample_count(), Vec::new());
+    let mut batches = Batches::new(device, encoder);
     for aspect in std::iter::once(first).chain(stencil) {
         let format = plain_format(target, aspect);
         let pipeline = utility::covering_pipeline(device, &module(device, format, samples > 1), "save", format);
@@ -31,7 +32,7 @@ pub(super) fn save(device: &Device, encoder: &mut wgpu::CommandEncoder, target: 
             let view = wgpu::TextureViewDescriptor { aspect, usage, ..utility::flat_view(mip, layer) };
             let source = bind(device, &pipeline, &target.texture.create_view(&view));
             for sample in 0..samples {
-                let plain = plain_texture(device, target, aspect, mip);
+                let (plain, encoder) = (plain_texture(device, target, aspect, mip), batches.for_pass());
                 let mut pass = utility::begin_pass(encoder, SUBJECT, &plain.create_view(&Default::default()));
                 pass.set_pipeline(&pipeline);
                 pass.set_bind_group(0, &source, &[]);

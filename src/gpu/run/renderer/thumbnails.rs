@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wgpu::{TextureFormat, TextureUsages, TextureViewDimension};
 
 use super::{Renderer, nothing_installed};
-use crate::gpu::device::{Device, utility};
+use crate::gpu::device::{Batches, Device, utility};
 use crate::gpu::memory::{Pixels, Target};
 use crate::gpu::run::frame::Frame;
 use crate::gpu::run::running::Running;
@@ -37,7 +37,7 @@ impl Renderer {
             running.get_ready(device, &gpu.0.images, frame, &mut self.scene, &mut self.placeholders)?;
             self.update(&mut running, frame)?;
             self.scene.encode_motion(device, encoder);
-            Ok::<_, Diagnostics>(self.encode_with_thumbnails(&running, encoder))
+            Ok::<_, Diagnostics>(self.encode_with_thumbnails(&running, &mut Batches::new(device, encoder)))
         })??;
         let plan = self.running.insert(running).prepared.plan();
         let read = |(pass, resource, texture): (usize, usize, wgpu::Texture)| {
@@ -56,20 +56,21 @@ impl Renderer {
     fn encode_with_thumbnails(
         &self,
         running: &Running,
-        encoder: &mut wgpu::CommandEncoder,
+        batches: &mut Batches<'_>,
     ) -> Vec<(usize, usize, wgpu::Texture)> {
         let (plan, mut pipelines, mut taken) = (running.prepared.plan(), HashMap::new(), Vec::new());
-        running.transfers.encode(encoder, "start", &plan.start, &running.allocation);
+        running.transfers.encode(batches, "start", &plan.start, &running.allocation);
         for (index, command) in running.commands() {
             if running.runs[index] {
-                running.encode_pass(encoder, (index, command), &self.scene, None);
+                running.encode_pass(batches, (index, command), &self.scene, None);
             }
             for ResourcePart { resource, part } in written(&plan.passes[index]) {
                 // What a resting `once` pass wrote is still there only if no later pass writes over it.
                 let overlaps = |later: ResourcePart| later.resource == resource && later.part.overlaps(part);
                 let is_gone = !running.runs[index] && plan.passes[index + 1..].iter().flat_map(written).any(overlaps);
                 if let Some(target) = running.target(resource).filter(|_| !is_gone && taken.len() < MOST_THUMBNAILS) {
-                    taken.push((index, resource, shrink(&self.gpu.0.device, encoder, &mut pipelines, target, part)));
+                    let small = shrink(&self.gpu.0.device, batches.for_pass(), &mut pipelines, target, part);
+                    taken.push((index, resource, small));
                 }
             }
         }
