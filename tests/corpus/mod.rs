@@ -15,6 +15,7 @@ mod pictures;
 mod project;
 mod report;
 mod running;
+mod strict;
 mod unused;
 mod watch;
 

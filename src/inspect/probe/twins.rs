@@ -8,6 +8,7 @@ use crate::host::Host;
 use crate::load::Loaded;
 use crate::plan::Capabilities;
 use crate::shader::instrument::{ReachWatch, Report};
+use crate::shader::wgsl::Stages;
 use crate::shader::{Declaration, ExpressionKind, Program, Twin};
 use crate::source::{Code, Diagnostic, Diagnostics};
 use crate::technique::{Capture, Handle, Pass, Technique};
@@ -50,15 +51,18 @@ impl<W: Watch> Twinned<W> {
             Self { technique: Technique::clone(original), passes: Vec::new(), warnings: Diagnostics::default() };
         let watches_vertices = device.features.contains(VERTEX_STORES);
         for pass in running {
+            if !watches_vertices && has_checks(&pass.spec.program, |stages| stages.vertex) {
+                let message = format!("in the vertex stage of pass \"{}\", {}", pass.name, W::LOST);
+                let warning = Diagnostic::warning(Code::DeviceLimit, message).at(pass.spec.origin.clone());
+                this.warnings.push(warning.with_help("this device lets no vertex stage store to a buffer"));
+                if !has_checks(&pass.spec.program, |stages| stages.fragment) {
+                    continue;
+                }
+            }
             let watch = W::of(&pass.spec.program);
             let report = add_report(&mut this.technique, &format!("checks {}", this.passes.len()), watch.size())?;
             let program = watch.reporting(&pass, &this.technique.declaration(report), watches_vertices);
             this.technique.set_program(pass.name.as_str().into(), Arc::new(program));
-            if !watches_vertices && checks_vertices(&pass.spec.program) {
-                let message = format!("in the vertex stage of pass \"{}\", {}", pass.name, W::LOST);
-                let warning = Diagnostic::warning(Code::DeviceLimit, message).at(pass.spec.origin.clone());
-                this.warnings.push(warning.with_help("this device lets no vertex stage store to a buffer"));
-            }
             this.passes.push(WatchedPass { pass, watch, report });
         }
         Ok(Some(this))
@@ -103,9 +107,9 @@ pub(super) fn read_reports(host: &Host) -> Result<Vec<Vec<u8>>, Diagnostic> {
     captures.iter().map(|capture| read(capture.resource)).collect()
 }
 
-fn checks_vertices(twin: &Program) -> bool {
+fn has_checks(twin: &Program, in_stages: fn(Stages) -> bool) -> bool {
     let usage = twin.usage();
-    let mut nodes = usage.units.iter().filter(|unit| unit.stages.vertex).flat_map(|unit| &unit.nodes);
+    let mut nodes = usage.units.iter().filter(|unit| in_stages(unit.stages)).flat_map(|unit| &unit.nodes);
     nodes.any(|&id| matches!(twin[id].kind, ExpressionKind::Check(_)))
 }
 
