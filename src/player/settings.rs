@@ -5,7 +5,8 @@ use wasm_bindgen::prelude::*;
 
 use super::{Failure, Player, text};
 use crate::host::Staging;
-use crate::plan::Parameter;
+use crate::plan::{Parameter, Plan};
+use crate::render::Residency;
 use crate::shader::{Constant, Scalar};
 use crate::source::{Code, Diagnostic};
 
@@ -21,12 +22,14 @@ impl Player {
     pub fn describe(&self) -> String {
         let (plan, model) = (self.host.loaded().map(|loaded| loaded.plan()), self.host.model());
         let parameters = plan.iter().flat_map(|plan| &plan.parameters);
+        // A technique that draws no scene still has the built-in one, whose menus would do nothing.
+        let has_scene = plan.is_some_and(|plan| reads_scene(plan));
         let description = json!({
             "name": plan.map(|plan| &plan.name),
             "parameters": Vec::from_iter(parameters.filter_map(|parameter| self.describe_parameter(parameter))),
-            "animations": Vec::from_iter(model.animations().map(|(name, _)| name)),
+            "animations": Vec::from_iter(model.animations().map(|(name, _)| name).filter(|_| has_scene)),
             "animation": model.playing(),
-            "variants": Vec::from_iter(model.variants()),
+            "variants": Vec::from_iter(model.variants().filter(|_| has_scene)),
             "variant": model.variant(),
             "warnings": Vec::from_iter(self.host.diagnostics().iter().map(text)),
         });
@@ -82,4 +85,9 @@ impl Player {
             "max": parameter.max,
         }))
     }
+}
+
+fn reads_scene(plan: &Plan) -> bool {
+    plan.passes.iter().any(|pass| pass.work.draw_set().is_some() && pass.model.is_none())
+        || plan.resources.iter().any(|resource| resource.residency == Residency::Scene)
 }

@@ -44,6 +44,18 @@ test("controls set parameters, and Reset takes them back", async (t) => {
 	assert.deepEqual(await shown(), [255, 0, 0, 0, 0, 255]);
 });
 
+test("a menu plays the scene's animation, where the technique draws the scene", async (t) => {
+	const [page, sceneless] = [await visit(t, "scene/", WIDE), await visit(t, "panel/", WIDE)];
+	const rest = await picture(page);
+	await page.getByLabel("animation").selectOption({ index: 1 });
+	await page.waitForSelector("#pause");
+	while (difference(await snapshot(page), rest).worst < 20);
+	await page.click("#reset");
+	assert.equal(difference(await picture(page), rest).worst, 0);
+	await settle(sceneless);
+	assert.equal(await sceneless.getByLabel("animation").count(), 0);
+});
+
 test("names from the file stay text", async (t) => {
 	const page = await visit(t, "panel/", WIDE);
 	await settle(page);

@@ -30,7 +30,7 @@ import { make } from "./elements.js";
  */
 
 /**
- * Replaces the controls. A group that was open stays open.
+ * Replaces the controls. A group starts closed, unless it was open or is the only one.
  *
  * @param {HTMLElement} container
  * @param {Description} description
@@ -42,7 +42,7 @@ export function fillControls(container, { parameters, animations, animation, var
 		...menu("animation", animations, animation, (name) => use((player) => player.play(name))),
 		...menu("variant", variants, variant, (name) => use((player) => player.setVariant(name))),
 	];
-	/** @type {Map<string, HTMLElement>} */
+	/** @type {Map<string, HTMLDetailsElement>} */
 	const groups = new Map();
 	for (const parameter of parameters) {
 		const slash = parameter.name.indexOf("/");
@@ -56,6 +56,7 @@ export function fillControls(container, { parameters, animations, animation, var
 		groups.set(name, group);
 		group.append(element);
 	}
+	if (groups.size === 1) for (const only of groups.values()) only.open = true;
 	container.replaceChildren(...rows, ...groups.values());
 }
 
