@@ -17,6 +17,7 @@ for tool in $tools; do hash -p "$tool" "${tool##*/}"; done
 cargo() { :; }
 sudo() { :; }
 examples/run() { :; }
+examples/web/run() { :; }
 tests/run() { :; }
 # Graphviz may not be installed.
 dot() { cat; }
