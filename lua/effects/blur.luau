@@ -91,6 +91,15 @@ local function blurRun(read: (distance: Value) -> Value, deviation: Value): { Va
 	return sums
 end
 
+--- Whether any of some Vec4fs may be NaN or infinite.
+local function mayNotBeFinite(values: { Value }): Value
+	local sum = shader.vec4(0)
+	for _, value in values do
+		sum += value
+	end
+	return shader.bitcast(shader.uvec4, color.finite(sum)) ~= shader.bitcast(shader.uvec4, sum)
+end
+
 --- Blurs a target across and then down, with a thread for each run of pixels.
 local function blurInRuns(graph: render.Graph, input: Target, deviation: Value): Target
 	local size = if input.width and input.height then { input.width, input.height } else nil
@@ -104,17 +113,26 @@ local function blurInRuns(graph: render.Graph, input: Target, deviation: Value):
 		local result = graph:target(name, { size = size, scale = input.scale, tile = input.tile, clear = false })
 		graph:compute(name, {
 			over = runs,
-			workgroup = { 256 },
+			workgroup = { 64 },
 			run = function(id)
 				local tile, columns = id.x // RUN, shader.uint(tiles:size().x)
 				local corner = shader.vec2(shader.uvec2(tile % columns, tile // columns) * RUN)
 				local first = corner + axis.yx * shader.float(id.x % RUN)
 				local uv, step = (first + 0.5) / result:size(), axis / result:size()
 				local function read(distance: Value): Value
-					local value = source:sample(uv + step * distance, { sampler = effect.nearest, level = 0 })
-					return if source == input then color.finite(value) else value
+					return source:sample(uv + step * distance, { sampler = effect.nearest, level = 0 })
 				end
-				for pixel, blurred in blurRun(read, deviation) do
+				local function readFinite(distance: Value): Value
+					return color.finite(read(distance))
+				end
+				-- Making each texel finite would add a third to the work. A half float needs it only if it is NaN or
+				-- infinite, and that shows in the results. A 32-bit float can also be just too large, which may not.
+				local isWide = string.find(source.format or "", "32") ~= nil
+				local run = blurRun(if isWide then readFinite else read, deviation)
+				if source == input and not isWide and mayNotBeFinite(run) then
+					run = blurRun(readFinite, deviation)
+				end
+				for pixel, blurred in run do
 					result:store(first + axis * (pixel - 1), blurred)
 				end
 			end,
