@@ -88,7 +88,7 @@ end
 --- `depth` is that of what `picture` shows. Only the passes that are declared here read the two.
 return function(graph: render.Graph, picture: render.Target, depth: render.Target): Behind
 	local chain = graph:scope("transmission", function()
-		local target = graph:target("behind", { mips = "full" })
+		local target = graph:target("behind", { mips = "full", clear = false })
 		graph:fullscreen("copy", {
 			color = target:mip(0),
 			fragment = function()
@@ -98,7 +98,7 @@ return function(graph: render.Graph, picture: render.Target, depth: render.Targe
 				return shader.vec4(color.finite(picture:load(texel).rgb), near)
 			end,
 		})
-		return mips.fill(graph, target)
+		return mips.fill(graph, target, { tiled = true })
 	end)
 
 	return function(surface, view, roughness, beyond)

@@ -8,8 +8,10 @@
 -- the mip above and not two, so a mean loses no row, and a minimum or maximum is true at any uv.
 
 local effect = require("@jess/effect")
+local reduced = require("@self/reduced")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
+local tiled = require("@self/tiled")
 
 type Target = render.Target
 type Value = shader.Value
@@ -22,11 +24,17 @@ export type Options = {
 	reduce: ("mean" | "min" | "max" | Reducer)?,
 	--- A target or image of any size to fill mip 0 from. Without it, mip 0 is yours to write.
 	from: Target?,
+	--- Fills the small mips four at a time, in compute passes. The target needs a format that can be stored to, and should
+	--- have `clear = false`.
+	tiled: boolean?,
 }
 
 local mips = {}
 
 local REDUCERS: { [string]: Reducer } = { min = shader.min, max = shader.max }
+
+-- So many mips after the first are never tiled. Their time goes on their texels, and not on starting a pass.
+local LARGE_MIPS = 2
 
 --- The kind of texture that a shader sees one mip of a flat target as.
 local function textureType(target: Target): "2d" | "depth" | "uint"
@@ -40,52 +48,6 @@ end
 
 local function layerCount(target: Target): number?
 	return if target.cube then 6 else target.layers
-end
-
---- A Vec2 or Vec3 as a Vec3i, with `depth` where it has none.
-local function inThreeAxes(value: Value, hasDepth: boolean, depth: number): Value
-	return if hasDepth then shader.ivec3(value) else shader.ivec3(shader.ivec2(value), depth)
-end
-
---- One texel of a grid of `size`, from all that it covers of `source`. `span` is the most texels that this can be
---- along a side. If it is nil, the GPU counts them.
-local function reduced(source: shader.Texture, texel: Value, size: Value, span: number?, reducer: Reducer?): Value
-	local hasDepth = size.type == "Vec3f"
-	local function load(at: Value): Value
-		return source:load(if hasDepth then at else at.xy)
-	end
-	if span == 1 then
-		return load(inThreeAxes(texel, hasDepth, 0))
-	end
-
-	-- Lengths are in a unit that makes the texels of both grids whole: ours are `ours` long, and the source's `theirs`.
-	local ours, theirs = inThreeAxes(source:size(), hasDepth, 1), inThreeAxes(size, hasDepth, 1)
-	local low = inThreeAxes(texel, hasDepth, 0) * ours
-	local high = low + ours
-	local first = low // theirs
-	local last: any = if span then { x = span - 1, y = span - 1, z = span - 1 } else (high - 1) // theirs - first
-
-	local result = if reducer then load(first) else nil
-	local sum = shader.vec4(0)
-	for z = 0, if hasDepth then last.z else 0 do
-		for y = 0, last.y do
-			for x = 0, last.x do
-				local at = first + shader.ivec3(x, y, z)
-				local overlap = shader.min(high, (at + 1) * theirs) - shader.max(low, at * theirs)
-				if shader.min(overlap.x, overlap.y, overlap.z) > 0 then
-					if reducer and result then
-						if x + y + z > 0 then
-							result = reducer(result, load(at))
-						end
-					else
-						local share = shader.vec3(overlap) / shader.vec3(ours)
-						sum += load(at) * (share.x * share.y * share.z)
-					end
-				end
-			end
-		end
-	end
-	return result or sum
 end
 
 --- The program that draws to a mip of `target` from the slot `name`, which is given something like `like`.
@@ -103,14 +65,29 @@ local function program(target: Target, name: string, like: Target, span: number?
 	})
 end
 
-local function fillLayers(graph: render.Graph, target: Target, from: Target?, reducer: Reducer?)
-	local halve = program(target, "above", target, 3, reducer)
+type Halving = { drawn: shader.Program, tiled: shader.Program? }
+
+-- The programs for each graph's chains of colour means, since a technique may have several such chains.
+local means: { [render.Graph]: Halving } = setmetatable({}, { __mode = "k" }) :: any
+
+local function fillLayers(graph: render.Graph, target: Target, from: Target?, reducer: Reducer?, isTiled: boolean?)
+	local passes = if isTiled then math.max(target.mips - 1 - LARGE_MIPS, 0) // tiled.MIPS else 0
+	local lastDrawn = target.mips - 1 - passes * tiled.MIPS
+	local isMean = not reducer and textureType(target) == "2d"
+	local halve: Halving = isMean and means[graph] or { drawn = program(target, "above", target, 3, reducer) }
+	if passes > 0 and not halve.tiled then
+		halve.tiled = tiled.program(textureType(target) == "uint", reducer)
+	end
+	if isMean then
+		means[graph] = halve
+	end
 	local start = from and program(target, "from", from, if effect.isSameSize(from, target) then 1 else nil, reducer)
 	local layers = layerCount(target)
 	for layer = 0, (layers or 1) - 1 do
 		local image = if layers then target:layer(layer) else target
-		for mip = if from then 0 else 1, target.mips - 1 do
-			local spec: render.FullscreenSpec = { program = halve, color = image:mip(mip) }
+		local prefix = if layers then `layer{layer}/` else ""
+		for mip = if from then 0 else 1, lastDrawn do
+			local spec: render.FullscreenSpec = { program = halve.drawn, color = image:mip(mip) }
 			if from and mip == 0 then
 				spec.program, spec.bind = start, { from = if layerCount(from) then from:layer(layer) else from }
 			else
@@ -119,7 +96,14 @@ local function fillLayers(graph: render.Graph, target: Target, from: Target?, re
 			if textureType(target) == "depth" then
 				spec.color, spec.depth, spec.depthCompare = {}, image:mip(mip), "always"
 			end
-			graph:fullscreen(if layers then `layer{layer}/mip{mip}` else `mip{mip}`, spec)
+			graph:fullscreen(`{prefix}mip{mip}`, spec)
+		end
+		for above = lastDrawn, target.mips - 2, tiled.MIPS do
+			local bind: { [string]: any } = { above = image:mip(above) }
+			for mip = 1, tiled.MIPS do
+				bind[`mip{mip}`] = image:mip(above + mip)
+			end
+			graph:compute(`{prefix}mip{above + 1}`, { program = halve.tiled, bind = bind, over = image:mip(above + 1) })
 		end
 	end
 end
@@ -145,7 +129,7 @@ local function isTexture(value: any): boolean
 	return is(value, "resource") and value.kind ~= "buffer"
 end
 
-local function fault(graph: any, target: any, from: any, reduce: any): string?
+local function fault(graph: any, target: any, from: any, reduce: any, isTiled: any): string?
 	if not is(graph, "graph") then
 		return "argument 1 of mips.fill must be the graph"
 	elseif not isTexture(target) or target.kind ~= "target" then
@@ -160,15 +144,19 @@ local function fault(graph: any, target: any, from: any, reduce: any): string?
 		return `"from" of mips.fill is {from}, which does not have the layers or depth of {target}`
 	elseif reduce == "mean" and (textureType(target) == "uint" or textureType(from or target) == "uint") then
 		return `integers have no mean: give mips.fill reduce = "min", "max" or a function`
+	elseif isTiled ~= nil and type(isTiled) ~= "boolean" then
+		return `"tiled" of mips.fill must be true or false, not {isTiled}`
+	elseif isTiled and (isVolume(target) or textureType(target) == "depth") then
+		return `"tiled" of mips.fill is only for flat colour targets, which {target} is not`
 	end
 	return nil
 end
 
---- Declares a pass for each mip after the first, and for each layer, in the scope `mips`. It returns `target`.
+--- Declares the passes that fill each mip after the first, of each layer, in the scope `mips`. It returns `target`.
 function mips.fill(graph: render.Graph, target: Target, options: Options?): Target
-	local given = render.checkOptions("mips.fill", options, { "from", "reduce" })
+	local given = render.checkOptions("mips.fill", options, { "from", "reduce", "tiled" })
 	local reduce = given.reduce or "mean"
-	local message = fault(graph, target, given.from, reduce)
+	local message = fault(graph, target, given.from, reduce, given.tiled)
 	if message then
 		error(message, 2)
 	end
@@ -177,7 +165,7 @@ function mips.fill(graph: render.Graph, target: Target, options: Options?): Targ
 		if isVolume(target) then
 			fillVolume(graph, target, given.from, reducer)
 		else
-			fillLayers(graph, target, given.from, reducer)
+			fillLayers(graph, target, given.from, reducer, given.tiled)
 		end
 	end)
 	return target
