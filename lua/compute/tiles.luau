@@ -64,12 +64,12 @@ end
 
 --- Calls `visit` in a GPU loop, for each tile of this workgroup's span. It gets the index of the tile's first element,
 --- and the count. The last tile of all may reach past that.
-function tiles.each(spans: Spans, visit: (first: Value, count: Value) -> ())
+function tiles.each(spans: Spans, visit: (first: Value, count: Value) -> (), isBackwards: boolean?)
 	local size, count, group = spans.items * tiles.THREADS, spans.input.count(), shader.workgroupId.x
 	local all = (count + (size - 1)) / size
 	local from, to = group * all / tiles.groupCount(), (group + 1) * all / tiles.groupCount()
 	shader.loop(to - from, function(turn)
-		visit(size * (from + shader.uint(turn)), count)
+		visit(size * (if isBackwards then to - 1 - shader.uint(turn) else from + shader.uint(turn)), count)
 	end)
 end
 
@@ -98,7 +98,8 @@ function tiles.load(buffer: render.Buffer, indices: { Value }): { Value }
 	return elements
 end
 
---- Calls `visit` with each element of this workgroup's span, and its index.
+--- Calls `visit` with each element of this workgroup's span, and its index. It goes from the last tile to the first, so
+--- the GPU's cache is left with the tiles that a following pass reads first.
 function tiles.eachElement(spans: Spans, visit: (element: Value, index: Value) -> ())
 	tiles.each(spans, function(first, count)
 		local indices = tiles.stripes(first, spans.items)
@@ -107,7 +108,7 @@ function tiles.eachElement(spans: Spans, visit: (element: Value, index: Value) -
 				visit(element, indices[item])
 			end
 		end
-	end)
+	end, true)
 end
 
 return table.freeze(tiles)
