@@ -26,37 +26,46 @@ export type Cascade = {
 	radius: Value,
 }
 
--- The distances that are seen. `mean` and `deviation` are those of their logarithms.
-type Seen = { nearest: Value, farthest: Value, mean: Value, deviation: Value }
+-- Sums up the distances to some points. `mean` is that of their logarithms, and `squares` totals the squares of the
+-- logarithms' differences from it.
+type Tally = { nearest: Value, farthest: Value, count: Value, mean: Value, squares: Value }
+local TALLY = { nearest = "Float", farthest = "Float", count = "Float", mean = "Float", squares = "Float" }
 
 -- The picture is sampled on a grid of this many points each way, which is one workgroup.
 local GRID = 16
 -- A map that is not needed is moved here, so that nothing is drawn to it or read from it.
 local NOWHERE = 1e20
 
--- Sums up the distances that are not zero, by Welford's method.
-local function summarize(distances: shader.Storage, length: number): Seen
-	local nearest, farthest = shader.far, shader.near
-	local count, mean, squares = shader.float(0), shader.float(0), shader.float(0)
-	shader.loop(length, function(index)
-		local distance = distances:load(index)
-		if distance == 0 then
-			shader.continueLoop()
-		end
-		local logarithm = shader.log(distance)
-		local change = logarithm - mean
-		nearest, farthest, count = shader.min(nearest, distance), shader.max(farthest, distance), count + 1
-		mean += change / count
-		squares += change * (logarithm - mean)
-	end)
-	local deviation = shader.sqrt(shader.max(squares, 0) / shader.max(count, 1))
-	return { nearest = nearest, farthest = farthest, mean = mean, deviation = deviation }
+-- The tally of one point of the picture. The sky does not count.
+local function tallyOf(depth: Value): Tally
+	local distance = shader.select(depth < 1, space.viewDepth(depth), 1)
+	return {
+		nearest = shader.select(depth < 1, distance, shader.far),
+		farthest = shader.select(depth < 1, distance, shader.near),
+		count = shader.float(depth < 1),
+		mean = shader.log(distance),
+		squares = shader.float(0),
+	}
+end
+
+-- The tally of two sets of points together, by Chan's formula.
+local function joined(a: Tally, b: Tally): Tally
+	local count, change = a.count + b.count, b.mean - a.mean
+	local share = b.count / shader.max(count, 1)
+	return {
+		nearest = shader.min(a.nearest, b.nearest),
+		farthest = shader.max(a.farthest, b.farthest),
+		count = count,
+		mean = a.mean + change * share,
+		squares = a.squares + b.squares + change ^ 2 * a.count * share,
+	}
 end
 
 -- The sphere around a slice of the view. As `share` goes from 0 to 1, the slice takes in more and more of the picture.
 -- Its end follows the bulk of the pixels, so that a far horizon or one near leaf does not spoil it.
-local function slice(seen: Seen, share: Value): (Value, Value)
-	local reach = shader.min(shader.exp(seen.mean + seen.deviation * (share * 4 - 1)), seen.farthest)
+local function slice(seen: Tally, share: Value): (Value, Value)
+	local deviation = shader.sqrt(seen.squares / shader.max(seen.count, 1))
+	local reach = shader.min(shader.exp(seen.mean + deviation * (share * 4 - 1)), seen.farthest)
 	local w = (shader.projection * shader.vec4(0, 0, -reach, 1)).w
 	local corner = shader.vec3(w / shader.projection[0].x, w / shader.projection[1].y, (reach - seen.nearest) / 2)
 	return (shader.inverseView * shader.vec4(0, 0, corner.z - reach, 1)).xyz, shader.length(corner)
@@ -85,7 +94,7 @@ return function(
 ): render.Buffer
 	local element = { axes = shader.mat3, center = shader.vec3, radius = shader.float }
 	local cascades = graph:buffer("cascades", { element = element, count = count * #suns, persistent = true })
-	local distances = shader.shared(shader.float, GRID ^ 2 * #depths)
+	local tallies = shader.shared(TALLY, GRID ^ 2)
 
 	local function store(index: Value, center: Value, radius: Value, helps: Value)
 		for number, readSun in suns do
@@ -96,7 +105,7 @@ return function(
 		end
 	end
 
-	local function place(seen: Seen)
+	local function place(seen: Tally)
 		-- An animated model can stray a little outside its bounds.
 		local wholeScene = shader.sceneRadius * 1.05
 		store(count - 1, shader.sceneCenter, wholeScene, true)
@@ -115,15 +124,24 @@ return function(
 		over = { GRID, GRID },
 		workgroup = { GRID, GRID },
 		run = function(id)
-			-- Every thread measures one point of the picture, and then the first places the maps.
+			-- Every thread measures one point. Each step then halves the tallies, and the first thread places the maps.
 			local thread = id.y * GRID + id.x
-			for number, target in depths do
-				local depth = target:load(space.texel(target, shader.vec2(id.xy) / (GRID - 1)))
-				distances:store((number - 1) * GRID ^ 2 + thread, shader.select(depth < 1, space.viewDepth(depth), 0))
+			local own: Tally? = nil
+			for _, target in depths do
+				local tally = tallyOf(target:load(space.texel(target, shader.vec2(id.xy) / (GRID - 1))))
+				own = if own then joined(own, tally) else tally
 			end
-			shader.barrier()
+			tallies:store(thread, own)
+			shader.workgroupBarrier()
+			shader.loop(math.log(GRID ^ 2, 2), function(step)
+				local half = shader.shiftRight(shader.uint(GRID ^ 2 / 2), shader.uint(step))
+				if thread < half then
+					tallies:store(thread, joined(tallies:load(thread), tallies:load(thread + half)))
+				end
+				shader.workgroupBarrier()
+			end)
 			if thread == 0 then
-				place(summarize(distances, GRID ^ 2 * #depths))
+				place(tallies:load(0))
 			end
 		end,
 	})
