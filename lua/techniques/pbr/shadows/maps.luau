@@ -44,7 +44,8 @@ return function(
 	blendsAll: boolean?
 ): Maps
 	local layers = cascades.count :: number
-	local depth = graph:depthTarget("maps", { size = { size, size }, layers = layers })
+	-- The sun's depth is linear, so it gains nothing from floats. Some GPUs clear and write this format faster.
+	local depth = graph:depthTarget("maps", { format = "Depth24Plus", size = { size, size }, layers = layers })
 	local layer = shader.parameter("layer", shader.int(0))
 
 	local function drawEach(name: string, fragment: shader.FragmentStage?, attach: (layer: number) -> render.MeshSpec)
