@@ -24,8 +24,9 @@ local function rows(...: number): Value
 	return shader.transpose(shader.mat3(...))
 end
 
-local function peak(rgb: Value): Value
-	return shader.max(rgb.r, rgb.g, rgb.b)
+-- A compiler may assume that no float is NaN, so the tests for one are on the bits.
+local function magnitudeBits(value: Value): Value
+	return shader.bitAnd(shader.bitcast(BITS[value.type], value), 0x7fffffff)
 end
 
 --- How bright a colour looks. White is 1.
@@ -33,16 +34,24 @@ function color.luminance(rgb: Value): Value
 	return shader.dot(rgb, shader.vec3(0.2126, 0.7152, 0.0722))
 end
 
+--- A colour's largest channel.
+function color.peak(rgb: Value): Value
+	return shader.max(rgb.r, rgb.g, rgb.b)
+end
+
 --- Moves a colour from its grey (0), through itself (1), and beyond.
 function color.saturation(rgb: Value, amount: Value): Value
 	return shader.max(shader.mix(color.luminance(rgb), rgb, amount), 0)
 end
 
+--- One Bool: whether a Float or vector is free of NaN and infinity.
+function color.isFinite(value: Value): Value
+	return shader.all(magnitudeBits(value):lt(INFINITY_BITS))
+end
+
 --- Makes a Float or vector safe to filter and to store: NaN becomes 0, and the rest is held to the half-float range.
 function color.finite(value: Value): Value
-	-- A compiler may assume that no float is NaN, so the test is on the bits.
-	local magnitude = shader.bitAnd(shader.bitcast(BITS[value.type], value), 0x7fffffff)
-	return shader.select(magnitude:gt(INFINITY_BITS), 0, shader.clamp(value, -color.LARGEST, color.LARGEST))
+	return shader.select(magnitudeBits(value):gt(INFINITY_BITS), 0, shader.clamp(value, -color.LARGEST, color.LARGEST))
 end
 
 --- Encodes with the sRGB curve. `graph.output` does this by itself.
@@ -69,7 +78,7 @@ end
 
 --- Hue (in turns, from red), saturation and value.
 function color.toHsv(rgb: Value): Value
-	local value = peak(rgb)
+	local value = color.peak(rgb)
 	local chroma = value - shader.min(rgb.r, rgb.g, rgb.b)
 	local sixths = (rgb.gbr - rgb.brg) / shader.max(chroma, 1e-20) + shader.vec3(0, 2, 4)
 	local hue = if rgb.r == value then sixths.x elseif rgb.g == value then sixths.y else sixths.z
@@ -139,7 +148,7 @@ function color.neutral(rgb: Value): Value
 	local darkest = shader.min(light.r, light.g, light.b, 2 * fresnel)
 	local lowered = light - (darkest - darkest ^ 2 / (4 * fresnel))
 	-- At the knee the rest is the identity, so nothing below it needs a branch.
-	local before = shader.max(peak(lowered), knee)
+	local before = shader.max(color.peak(lowered), knee)
 	local after = 1 - (1 - knee) ^ 2 / (before + 1 - 2 * knee)
 	return shader.mix(after, lowered * after / before, 1 / (desaturation * (before - after) + 1))
 end

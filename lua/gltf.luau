@@ -14,6 +14,7 @@
 
 local render = require("@jess/render")
 local shader = require("@jess/shader")
+local space = require("@jess/space")
 
 type Value = shader.Value
 type Values = { [string]: Value }
@@ -85,20 +86,16 @@ export type HitSurface = Surface & {
 
 local gltf = {}
 
--- A mesh that lacks normals or tangents reads them as zero, which `normalize` would turn into NaN.
-local function normalizeOrZero(direction: Value): Value
-	return direction * shader.inverseSqrt(shader.max(shader.dot(direction, direction), 1e-30))
-end
-
--- A vertex in world space: its position as a Vec4f, and all that is interpolated.
+-- A vertex in world space: its position as a Vec4f, and all that is interpolated. A mesh that lacks normals or
+-- tangents reads them as zero.
 local function place(vertex: Values, model: Value, normalMatrix: Value): (Value, Values)
 	local position = model * shader.vec4(vertex.position, 1)
 	local tangent = model * shader.vec4(vertex.tangent.xyz, 0)
 	local handedness = if shader.determinant(model) < 0 then -vertex.tangent.w else vertex.tangent.w
 	local varyings = {
 		position = position.xyz,
-		normal = normalizeOrZero(normalMatrix * vertex.normal),
-		tangent = shader.vec4(normalizeOrZero(tangent.xyz), handedness),
+		normal = space.unit(normalMatrix * vertex.normal),
+		tangent = shader.vec4(space.unit(tangent.xyz), handedness),
 		uv = vertex.uv,
 		uv1 = vertex.uv1,
 		color = vertex.color,
@@ -175,15 +172,15 @@ local function surfaceOf(pixel: Values, material: Material, frontFacing: Value):
 	local factor, sample = material.factor, material.sample
 	local color = sample(pixel, "baseColor") * factor("baseColorFactor") * pixel.color
 	local metallicRoughness = sample(pixel, "metallicRoughness")
-	local normal = normalizeOrZero(pixel.normal)
+	local normal = space.unit(pixel.normal)
 	local side = if frontFacing then 1 else -1
 	local bump = sample(pixel, "normal").xyz * 2 - 1
-	local tangent = normalizeOrZero(pixel.tangent.xyz)
+	local tangent = space.unit(pixel.tangent.xyz)
 	local bitangent = shader.cross(normal, tangent) * pixel.tangent.w
 	local tilt = (tangent * bump.x + bitangent * bump.y) * factor("normalScale")
 	local surface: any = {
 		baseColor = shader.vec4(color.rgb, shader.mix(1, color.a, factor("blended"))),
-		normal = normalizeOrZero(tilt + normal * bump.z) * side,
+		normal = space.unit(tilt + normal * bump.z) * side,
 		vertexNormal = normal * side,
 		metallic = metallicRoughness.b * factor("metallicFactor"),
 		roughness = metallicRoughness.g * factor("roughnessFactor"),
@@ -242,9 +239,9 @@ function gltf.surfaceAt(hit: any, level: Value?): HitSurface
 	}
 	local surface: any = surfaceOf(point, material, hit.frontFacing)
 	local first, second = corners[2].position - corners[1].position, corners[3].position - corners[1].position
-	local face = shader.cross(normalizeOrZero(first), normalizeOrZero(second)) * (if hit.frontFacing then 1 else -1)
+	local face = shader.cross(space.unit(first), space.unit(second)) * (if hit.frontFacing then 1 else -1)
 	surface.position, surface.uv = point.position, point.uv
-	surface.faceNormal = normalizeOrZero(object.normalMatrix * face)
+	surface.faceNormal = space.unit(object.normalMatrix * face)
 	return surface
 end
 

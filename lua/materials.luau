@@ -3,6 +3,7 @@
 
 local render = require("@jess/render")
 local shader = require("@jess/shader")
+local space = require("@jess/space")
 
 type Value = shader.Value
 type Values = shader.Values
@@ -79,8 +80,7 @@ end
 
 -- The unit vector along `direction`, or along `fallback` if that has next to no length.
 local function unitOr(direction: Value, fallback: Value): Value
-	local chosen = shader.select(shader.dot(direction, direction) > 1e-12, direction, fallback)
-	return chosen * shader.inverseSqrt(shader.max(shader.dot(chosen, chosen), 1e-30))
+	return space.unit(shader.select(shader.dot(direction, direction) > 1e-12, direction, fallback))
 end
 
 local function addSpecular(surface: Values, source: Source)

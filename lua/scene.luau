@@ -12,6 +12,7 @@
 --
 -- The renderer fills only the tables that some pass reads, and fills them again when the scene changes.
 
+local color = require("@jess/color")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 
@@ -336,11 +337,6 @@ local function hasArea(first: Value, second: Value, normal: Value): Value
 	return dot(normal, normal) > size * size
 end
 
--- A compiler may assume that no float is NaN, so the test is on the bits.
-local function isFinite(vector: Value): Value
-	return shader.all(shader.bitAnd(shader.bitcast(shader.uvec3, vector), 0x7fffffff):lt(0x7f800000))
-end
-
 -- Each turn of the loop visits up to one object, two nodes and one triangle. An inner loop for each kind is slower, since
 -- every thread then waits for the one with the longest run.
 local function descend(origin: Value, direction: Value, options: RayOptions, stopsAtFirst: boolean): Hit
@@ -368,7 +364,8 @@ local function descend(origin: Value, direction: Value, options: RayOptions, sto
 	local stack, waiting = shader.var(shader.array(uint, DEPTH)), uint(0)
 
 	-- A NaN would pass the test of every box, and visit the whole tree.
-	local link = shader.select(shader.all(isFinite(origin), isFinite(direction)), recordAt(uint(0)).aWord, NOTHING)
+	local link =
+		shader.select(shader.all(color.isFinite(origin), color.isFinite(direction)), recordAt(uint(0)).aWord, NOTHING)
 	while true do
 		if kindOf(link) == OBJECT then
 			local record = recordAt(link)

@@ -138,6 +138,11 @@ function space.fromOctahedral(packed: Value): Value
 	return shader.normalize(shader.vec3(unfold(packed, height < 0), height))
 end
 
+--- A direction with a length of 1. It leaves zero as zero, which `shader.normalize` would turn into NaN.
+function space.unit(direction: Value): Value
+	return direction * shader.inverseSqrt(shader.max(shader.dot(direction, direction), 1e-30))
+end
+
 --- A Mat3f rotation that takes +Z to a unit normal (Duff et al., 2017).
 function space.basis(normal: Value): Value
 	local sign = side(normal.z)

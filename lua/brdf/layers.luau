@@ -6,6 +6,7 @@
 --
 -- A layer's module is loaded only if the surface has its field. Where that field is zero, the GPU skips the layer.
 
+local color = require("@jess/color")
 local microfacet = require("./microfacet")
 local shader = require("@jess/shader")
 
@@ -40,10 +41,6 @@ export type Material = {
 
 local layers = {}
 
-local function peak(rgb: Value): Value
-	return shader.max(rgb.r, rgb.g, rgb.b)
-end
-
 -- The reflectance of the base's dielectric, head on and at a grazing angle (KHR_materials_ior and _specular).
 local function dielectricFresnel(surface: Surface): (Value, Value)
 	local ior, strength = surface.ior or 1.5, shader.vec3(surface.specular or 1)
@@ -67,7 +64,7 @@ local function addReflection(material: Material, surface: Surface, view: Value, 
 	material.specular = shader.mix(dielectric, microfacet.reflected(metal0, fit, metal90), metallic) * arriving
 	material.boost = material.specular / shader.max(microfacet.reflectedOnce(material.f0, fit, material.f90), 1e-9)
 	-- Taking the same from each channel keeps a coloured reflection from giving the body the opposite colour.
-	return arriving * (1 - peak(dielectric)) * (1 - metallic)
+	return arriving * (1 - color.peak(dielectric)) * (1 - metallic)
 end
 
 -- Divides what enters the body between transmission, diffuse transmission and diffuse reflection, in that order.
@@ -78,8 +75,8 @@ local function addBody(material: Material, surface: Surface, view: Value, lookUp
 		left *= 1 - surface.transmission
 	end
 	if surface.diffuseTransmission then
-		local color = shader.saturate(shader.vec3(surface.diffuseTransmissionColor or 1))
-		material.diffuseTransmission = color * left * surface.diffuseTransmission
+		local tint = shader.saturate(shader.vec3(surface.diffuseTransmissionColor or 1))
+		material.diffuseTransmission = tint * left * surface.diffuseTransmission
 		left *= 1 - surface.diffuseTransmission
 	end
 	material.diffuse = shader.saturate(surface.baseColor.rgb) * left
@@ -95,7 +92,7 @@ function layers.material(surface: Surface, view: Value, lookUp: microfacet.LookU
 	end
 	if surface.sheenColor then
 		material.sheen = require("./sheen").layer(surface, view, left)
-		left -= peak(material.sheen.share)
+		left -= color.peak(material.sheen.share)
 	end
 	local fit = lookUp(shader.dot(surface.normal, view), surface.roughness)
 	if surface.anisotropy then
@@ -118,10 +115,10 @@ function layers.direct(material: Material, view: Value, light: Value): Value
 	if material.diffuseTransmission then
 		sum += material.diffuseTransmission / math.pi * shader.saturate(-cosLight)
 	end
-	if material.transmission and cosLight < 0 and peak(material.transmission.boost) > 0 then
+	if material.transmission and cosLight < 0 and color.peak(material.transmission.boost) > 0 then
 		sum += require("./transmission").direct(material.transmission, view, light, material.minRoughness)
 	end
-	if material.sheen and cosLight > 0 and peak(material.sheen.share) > 0 then
+	if material.sheen and cosLight > 0 and color.peak(material.sheen.share) > 0 then
 		sum += require("./sheen").direct(material.sheen, view, light)
 	end
 	if material.clearcoat and material.clearcoat.specular.r > 0 then

@@ -22,11 +22,6 @@ export type Options = {
 	hooks: any,
 }
 
--- A compiler may assume that no float is NaN, so the test is on the bits.
-local function isFinite(rgb: Value): Value
-	return shader.all(shader.bitAnd(shader.bitcast(shader.uvec3, rgb), 0x7fffffff):lt(0x7f800000))
-end
-
 return function(graph: render.Graph, options: Options): render.Target
 	local world = prepareWorld(graph, options.hooks)
 
@@ -53,7 +48,7 @@ return function(graph: render.Graph, options: Options): render.Target
 			local light = followPath(world, origin, direction, random, noise.hash(shader.uvec2(seed, count)))
 
 			-- One NaN, as from a hook or a damaged mesh, would spoil the pixel for good.
-			local sample = shader.vec4(shader.select(isFinite(light), light, 0), 1)
+			local sample = shader.vec4(shader.select(color.isFinite(light), light, 0), 1)
 			local before = mean:previous():load(texel)
 			return if count == 0 then sample else before + (sample - before) / shader.float(count + 1)
 		end,

@@ -4,6 +4,7 @@
 -- At each surface the path does three things. It takes the light that the surface gives off. It aims a ray at a light
 -- of each kind. Then it bounces, in a direction that the material picks.
 
+local color = require("@jess/color")
 local lights = require("./lights")
 local media = require("./media")
 local noise = require("@jess/noise")
@@ -21,15 +22,11 @@ type World = worlds.World
 -- A path bounces this many times before chance may end it.
 local SURE_BOUNCES = 3
 
-local function peak(rgb: Value): Value
-	return shader.max(rgb.r, rgb.g, rgb.b)
-end
-
 -- Where a ray starts from a surface, and whether that is on the far side. Where the normal is smoothed or mapped, a
 -- reflection may head into its own triangle. It starts on this side, hits the triangle again, and so is not lost.
 local function leave(surface: Surface, material: any, direction: Value): (Value, Value)
 	local passed = (material.transmission and material.transmission.share or 0) + (material.diffuseTransmission or 0)
-	local goesThrough = peak(shader.vec3(passed)) > 0
+	local goesThrough = color.peak(shader.vec3(passed)) > 0
 		and shader.dot(direction, material.normal) < 0
 		and shader.dot(direction, surface.faceNormal) < 0
 	return scene.offset(surface.position, if goesThrough then -surface.faceNormal else surface.faceNormal), goesThrough
@@ -77,8 +74,8 @@ return function(world: World, origin: Value, direction: Value, random: sampler.R
 
 	local function take(light: Value, bounces: Value)
 		local brought = carried * light
-		local isClamped = world.clamp > 0 and bounces >= 2 and peak(brought) > world.clamp
-		radiance += if isClamped then brought * (world.clamp / peak(brought)) else brought
+		local isClamped = world.clamp > 0 and bounces >= 2 and color.peak(brought) > world.clamp
+		radiance += if isClamped then brought * (world.clamp / color.peak(brought)) else brought
 	end
 
 	while true do
@@ -116,7 +113,9 @@ return function(world: World, origin: Value, direction: Value, random: sampler.R
 		local onward = scatterer.pick(random(bounce, "lobe"), random(bounce, "direction"))
 		carried *= onward.weight
 		-- Russian roulette: a dim path is likely to end, and one that goes on makes up for those that did.
-		local survival = if bounce < SURE_BOUNCES then shader.sign(peak(carried)) else shader.min(peak(carried), 1)
+		local survival = if bounce < SURE_BOUNCES
+			then shader.sign(color.peak(carried))
+			else shader.min(color.peak(carried), 1)
 		if not (random(bounce, "survival").x < survival) then
 			break
 		end

@@ -4,16 +4,13 @@
 -- Light refracts at a microfacet (Walter et al., 2007). A ray that then heads to the wrong side would meet more facets.
 -- It is mirrored back to the right side instead, so a rough wall loses no light.
 
+local color = require("@jess/color")
 local lobes = require("./lobes")
 local shader = require("@jess/shader")
 
 type Value = shader.Value
 
 local dot = shader.dot
-
-local function peak(rgb: Value): Value
-	return shader.max(rgb.r, rgb.g, rgb.b)
-end
 
 -- Schlick's approximation takes the angle on the side of the air, but the material's own reflection took the one on
 -- this side. This is the share of the rest that is reflected too. Past the critical angle, it is all of it.
@@ -42,8 +39,8 @@ return function(surface: { [string]: Value }, normal: Value, view: Value, share:
 	end
 
 	-- Each of the two walls that light crosses takes the root of the base colour, so a solid is tinted as a thin wall is.
-	local color = shader.saturate(surface.baseColor.rgb)
-	local untinted = peak(share) / shader.max(peak(color), 1e-9)
+	local base = shader.saturate(surface.baseColor.rgb)
+	local untinted = color.peak(share) / shader.max(color.peak(base), 1e-9)
 
 	return {
 		share = shader.vec3(untinted),
@@ -63,7 +60,7 @@ return function(surface: { [string]: Value }, normal: Value, view: Value, share:
 			return refractedDensity(light) + refractedDensity(folded)
 		end,
 		tint = function(light)
-			return untinted * shader.select(dot(light, normal) > 0, 1, shader.sqrt(color))
+			return untinted * shader.select(dot(light, normal) > 0, 1, shader.sqrt(base))
 		end,
 	}
 end

@@ -4,6 +4,7 @@
 local punctual = require("../punctual")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
+local space = require("@jess/space")
 local values = require("./values")
 
 type Value = shader.Value
@@ -33,7 +34,7 @@ end
 
 local function arrival(light: Fields, point: Value): punctual.Arrival
 	local strength = (light.color or shader.vec3(1)) * (light.intensity or 1)
-	local direction = light.direction and values.unit(light.direction)
+	local direction = light.direction and space.unit(light.direction)
 	if not light.position then
 		return punctual.distant(direction, strength)
 	end
@@ -54,7 +55,7 @@ return function(point: Value, visit: Visit): (...any) -> ()
 	return function(first, illuminance)
 		local light: punctual.Arrival
 		if illuminance ~= nil then
-			local toLight = values.unit(argument("the direction to a light", first, "Vec3f"))
+			local toLight = space.unit(argument("the direction to a light", first, "Vec3f"))
 			light = punctual.distant(-toLight, argument("a light's illuminance", illuminance, "Vec3f"))
 		elseif type(first) == "table" then
 			local given: Fields = {}

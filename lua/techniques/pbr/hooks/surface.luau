@@ -40,9 +40,7 @@ local ENDLESS = 1e30
 local function layersOf(surface: Fields, pixel: shader.Values): { Fields }
 	local float, vec3 = shader.float, shader.vec3
 	local anyTangent = space.basis(surface.normal)[0]
-	local tangent = if pixel.tangent and pixel.tangent.xyz ~= vec3(0)
-		then values.unit(pixel.tangent.xyz)
-		else anyTangent
+	local tangent = if pixel.tangent and pixel.tangent.xyz ~= vec3(0) then space.unit(pixel.tangent.xyz) else anyTangent
 	return {
 		{ ior = float(1.5) },
 		{ specular = float(1), specularColor = vec3(1) },
@@ -81,7 +79,7 @@ return function(functions: { any }, surface: Fields, pixel: shader.Values): (Fie
 		if not isSame(value, before[name]) then
 			changes[name] = true
 			changed[name] = if table.find(DIRECTIONS, name)
-				then values.unit(value)
+				then space.unit(value)
 				elseif table.find(SHARES, name) then shader.saturate(value)
 				else value
 		end

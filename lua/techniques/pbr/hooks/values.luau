@@ -12,11 +12,6 @@ function values.is(value: any, kind: string): boolean
 	return typeof(value) == kind
 end
 
---- A direction with a length of 1. Unlike `normalize`, it leaves zero as zero.
-function values.unit(direction: Value): Value
-	return direction * shader.inverseSqrt(shader.max(shader.dot(direction, direction), 1e-30))
-end
-
 --- What an error calls a value, such as "a Vec2f".
 function values.describe(value: any): string
 	if value == nil then
