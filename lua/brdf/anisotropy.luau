@@ -14,27 +14,44 @@ export type Anisotropy = { tangent: Value, bitangent: Value, roughness: Value }
 
 type Material = microfacet.Lobe & { anisotropy: Anisotropy, minRoughness: Value? }
 
+-- These are Fibonacci numbers, so that the samples of a spiral with this many turns are evenly spread.
+local SAMPLES, TURNS = 34, 21
+local MIN_COSINE = 0.01
+
 local anisotropy = {}
 
--- The split sum of a stretched lobe, from the table of round ones. A round lobe of about the mean slope loses as much
--- light, when it is seen from the angle at which as many microfacets are hidden. The two small factors are fitted to
--- the integral, so that the total errs on the high side and a surface does not gain light.
-local function stretchedFit(view: Value, along: Value, across: Value, lookUp: microfacet.LookUp): Value
-	local alpha = shader.sqrt((along ^ 2 + across ^ 2) / 2) * (1 - 0.06 * (along - across))
-	local slanted = shader.vec3(along, across, alpha) * view
-	local matched = lookUp(slanted.z / shader.max(shader.length(slanted), 1e-9), shader.sqrt(alpha))
-	local total = shader.min((matched.x + matched.y) * (1 + 0.025 * shader.sqrt(along - across)), 1)
-	local fit = lookUp(view.z, shader.sqrt(alpha))
-	return fit * (total / (fit.x + fit.y))
+-- `microfacet.splitSum` for a stretched lobe, which has too many variables for a table. `view` is in the lobe's frame.
+--
+-- Dividing the microfacets' slopes by `alpha` makes them those of a hemisphere. The sum is over only the part of it that
+-- mirrors the view above the horizon. The integrand has no edge there, so few samples are enough.
+local function stretchedFit(view: Value, alpha: Value): Value
+	local stretch = shader.vec3(alpha, 1)
+	local hiddenFromView = shader.length(view * stretch)
+	local sum = shader.var(shader.vec2(0))
+	shader.loop(SAMPLES, function(index)
+		local share = (shader.float(index) + 0.5) / SAMPLES
+		local slope = space.rotation(2 * math.pi * TURNS * share)[0] * alpha
+		-- A microfacet that tilts this far along the slope mirrors the view into the horizon.
+		local towards, steepness = shader.dot(slope, view.xy), shader.dot(slope, slope) * view.z
+		local farthest = shader.atan2(towards + shader.sqrt(towards ^ 2 + steepness * view.z), steepness)
+		-- The samples crowd towards that tilt, where masking changes fastest.
+		local tilt, step = farthest * shader.sin(share * math.pi / 2), farthest * shader.cos(share * math.pi / 2)
+
+		local facet = shader.vec3(slope * shader.sin(tilt), shader.cos(tilt))
+		local half = shader.normalize(facet)
+		local light = shader.reflect(-view, half)
+		local rising = shader.saturate(light.z)
+		local unmasked = 2 * rising / (rising * hiddenFromView + view.z * shader.length(light * stretch))
+		local weight = unmasked * shader.saturate(shader.dot(view, facet)) * shader.sin(tilt) * step
+		local grazing = microfacet.fresnel(shader.float(0), shader.dot(view, half))
+		sum:set(sum + shader.vec2(1 - grazing, grazing) * weight)
+	end)
+	local fit = sum * (math.pi / SAMPLES)
+	return fit / shader.max(fit.x + fit.y, 1)
 end
 
 --- A surface's anisotropy, and the split sum that takes the place of `roundFit`.
-function anisotropy.layer(
-	surface: { [string]: Value },
-	view: Value,
-	lookUp: microfacet.LookUp,
-	roundFit: Value
-): (Anisotropy, Value)
+function anisotropy.layer(surface: { [string]: Value }, view: Value, roundFit: Value): (Anisotropy, Value)
 	local normal, fit = surface.normal, roundFit
 	-- With no direction, or with one that lies along the normal, any will do.
 	local side = shader.cross(normal, surface.anisotropyDirection or shader.vec3(0))
@@ -44,7 +61,10 @@ function anisotropy.layer(
 		local across = shader.saturate(roughness) ^ 2
 		local along = across + (1 - across) * shader.saturate(surface.anisotropy) ^ 2
 		roughness = shader.sqrt(along)
-		fit = stretchedFit(view * shader.mat3(tangent, bitangent, normal), along, across, lookUp)
+		local toView = view * shader.mat3(tangent, bitangent, normal)
+		toView.z = shader.max(toView.z, MIN_COSINE)
+		fit =
+			stretchedFit(shader.normalize(toView), shader.max(shader.vec2(along, across), microfacet.MIN_ROUGHNESS ^ 2))
 	end
 	return { tangent = tangent, bitangent = bitangent, roughness = roughness }, fit
 end

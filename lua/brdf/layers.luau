@@ -96,7 +96,7 @@ function layers.material(surface: Surface, view: Value, lookUp: microfacet.LookU
 	end
 	local fit = lookUp(shader.dot(surface.normal, view), surface.roughness)
 	if surface.anisotropy then
-		material.anisotropy, fit = require("./anisotropy").layer(surface, view, lookUp, fit)
+		material.anisotropy, fit = require("./anisotropy").layer(surface, view, fit)
 	end
 	addBody(material, surface, view, lookUp, addReflection(material, surface, view, fit, left))
 	return material
