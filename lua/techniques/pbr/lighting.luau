@@ -17,8 +17,8 @@ export type Situation = {
 	--- How much of the sun, and of the rest of the environment, is in sight.
 	sunlight: Value,
 	occlusion: Value,
-	--- Calls `visit` for each other light that reaches the surface.
-	lights: ((visit: (toLight: Value, illuminance: Value) -> ()) -> ())?,
+	--- Calls `visit` for each other light that reaches the surface. It may skip those that lie behind `front`.
+	lights: ((visit: (toLight: Value, illuminance: Value) -> (), front: Value?) -> ())?,
 	--- What `./transmission` gives. Without it, glass shows only the environment.
 	behind: ((surface: any, view: Value, roughness: Value, beyond: Value) -> Value)?,
 }
@@ -95,9 +95,11 @@ return function(graph: render.Graph, environment: environments.Environment): Lig
 
 		sum += brdf.direct(underSun, view, sun.direction) * sun.color * situation.sunlight
 		if situation.lights then
+			-- A clear coat has a normal of its own, so it may face a light that the base does not.
+			local isLitFromBehind = material.transmission or material.diffuseTransmission or material.clearcoat
 			situation.lights(function(toLight, illuminance)
 				sum += brdf.direct(material, view, toLight) * illuminance
-			end)
+			end, if isLitFromBehind then nil else material.normal)
 		end
 		return sum + (if material.emission then surface.emissive * material.emission else surface.emissive)
 	end

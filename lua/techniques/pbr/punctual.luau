@@ -23,6 +23,7 @@ export type Arrival = {
 }
 
 local lightIntensity = shader.parameter("lightIntensity", 1, { min = 0, max = 4 })
+local lightCutoff = shader.parameter("lightCutoff", 0, { min = 0, max = 1 })
 
 local punctual = {}
 
@@ -46,13 +47,24 @@ function punctual.lamp(lamp: shader.Values, candela: Value, position: Value): Ar
 	return { direction = direction, distance = distance, illuminance = illuminance }
 end
 
+--- How far a row of `scene.lights` reaches, or 0 for no end. A light with no `range` ends where it would give `lightCutoff`
+--- lux. Fading out by there takes at most that many lux from any point.
+function punctual.range(light: shader.Values): Value
+	if light.range == 0 and lightCutoff > 0 then
+		return shader.sqrt(color.peak(light.color) * light.intensity * lightIntensity / lightCutoff)
+	end
+	return light.range
+end
+
 --- The light of a row of `scene.lights` at a point.
 function punctual.arrival(light: shader.Values, position: Value): Arrival
 	local strength = light.color * light.intensity * lightIntensity
 	if light.kind == scene.DIRECTIONAL then
 		return punctual.distant(light.direction, strength)
 	end
-	return punctual.lamp(light, strength, position)
+	local lamp = table.clone(light)
+	lamp.range = punctual.range(light)
+	return punctual.lamp(lamp, strength, position)
 end
 
 --- The file's sun, which is its brightest directional light: whether it has one that shines, and then its row.

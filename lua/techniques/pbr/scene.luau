@@ -104,9 +104,9 @@ return function(graph: render.Graph, options: Options): Drawn
 		surface.position = pixel.position
 		situation.view = toEye()
 		situation.occlusion = shader.min(surface.occlusion, situation.occlusion or 1)
-		situation.lights = function(visit)
+		situation.lights = function(visit, front)
 			if lights then
-				lights.each(pixel.position, surface.vertexNormal, shadows, visit)
+				lights.each(pixel.position, surface.vertexNormal, shadows, visit, front)
 			end
 			if addLights then
 				addLights(surface, visit)

@@ -5,6 +5,7 @@
 -- (Olsson, Billeter and Assarsson, 2012). A list has a fixed length. If it fills up, the cluster's pixels also try every
 -- light that was left untested. So a crowded cluster is slower, but loses no light.
 
+local punctual = require("../punctual")
 local render = require("@jess/render")
 local scene = require("@jess/scene")
 local shader = require("@jess/shader")
@@ -48,7 +49,8 @@ end
 local function reaches(light: shader.Values, low: Value, high: Value): Value
 	local position = (shader.view * shader.vec4(light.position, 1)).xyz
 	local gap = shader.distance(position, shader.clamp(position, low, high))
-	local isInRange = light.kind == scene.DIRECTIONAL or light.range == 0 or gap < light.range
+	local range = punctual.range(light)
+	local isInRange = light.kind == scene.DIRECTIONAL or range == 0 or gap < range
 
 	local axis, toBox = (shader.view * shader.vec4(light.direction, 0)).xyz, (low + high) / 2 - position
 	local outerSin = shader.sqrt(shader.saturate(1 - light.outerCos ^ 2))

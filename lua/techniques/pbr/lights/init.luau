@@ -21,8 +21,9 @@ export type Visit = (toLight: Value, illuminance: Value) -> ()
 export type Lights = {
 	--- Reads the file's sun, which must be the second that `castShadows` gets. It is nil if the scene has none.
 	sun: (() -> { direction: Value, color: Value })?,
-	--- Calls `visit`, in a GPU loop, with each light that reaches a point.
-	each: (position: Value, normal: Value, shadows: castShadows.Shadows?, visit: Visit) -> (),
+	--- Calls `visit`, in a GPU loop, with each light that reaches a point. If `front` is given, it leaves out those that
+	--- lie behind that direction, and saves finding their shadows.
+	each: (position: Value, normal: Value, shadows: castShadows.Shadows?, visit: Visit, front: Value?) -> (),
 }
 
 -- No light has this row.
@@ -56,11 +57,11 @@ local function prepareLights(graph: render.Graph, quality: castShadows.Quality?)
 		return { direction = -light.direction, color = light.color * light.intensity }
 	end
 
-	local function each(position: Value, normal: Value, shadows: castShadows.Shadows?, visit: Visit)
+	local function each(position: Value, normal: Value, shadows: castShadows.Shadows?, visit: Visit, front: Value?)
 		local function shine(row: Value)
 			local arrival = punctual.arrival(scene.lights:load(row), position)
 			local illuminance = arrival.illuminance
-			if illuminance == shader.vec3(0) then
+			if illuminance == shader.vec3(0) or (front and shader.dot(front, arrival.direction) <= 0) then
 				return
 			elseif shadows and sunRow and row == sunRow() then
 				illuminance *= shadows.at(position, normal, 2)
