@@ -29,8 +29,12 @@ export type Baked = {
 
 local SIZE = 256
 local ROUGHEST_MIP = 5
--- Matte light is summed over this many patches of the panorama, into a cube of this size.
-local COLUMNS, ROWS, MATTE_SIZE = 64, 32, 32
+-- Matte light is summed over this many patches of the panorama, for a block of this many texels across at a time.
+local COLUMNS, ROWS, BLOCK = 64, 32, 16
+-- A patch is bright if it could add this share to a block's light. A block lists at most this many bright patches.
+local BRIGHT, MOST_BRIGHT = 0.01, 200
+-- The sine of the angle from a block's middle to its corner, plus the same for a patch.
+local NEAR_HORIZON = math.sqrt(2) * (BLOCK / SIZE + math.pi / COLUMNS)
 
 -- The cube that a program reads, and the mip that it fills.
 local source = shader.texture("source", { type = "cube" })
@@ -57,13 +61,13 @@ local function convolve(normal: Value, mip: Value): Value
 	local roughness = 1 - shader.sqrt(shader.saturate(1 - mip / ROUGHEST_MIP))
 	local count = shader.int(shader.round(12 * 2 ^ mip))
 	local basis = space.basis(normal)
-	local sum = shader.vec4(0)
+	local sum = shader.var(shader.vec4(0))
 	shader.loop(count, function(index)
 		local half = brdf.microfacet(index, count, roughness)
 		local light = shader.reflect(shader.vec3(0, 0, -1), half)
 		local solidAngle = 4 / (shader.float(count) * brdf.distribution(half.z, roughness))
 		local level = 0.5 * shader.log2(solidAngle * 6 * SIZE ^ 2 / (4 * math.pi)) + 0.5
-		sum += source:sample(basis * light, { level = level }) * shader.saturate(light.z)
+		sum:set(sum + source:sample(basis * light, { level = level }) * shader.saturate(light.z))
 	end)
 	return sum.rgb / sum.a
 end
@@ -98,9 +102,11 @@ end
 
 -- Splits the light of each patch of the sphere into the sun's and the rest. The rest is summed as a vector for each
 -- channel. Its dot product with a normal is exactly the patch's illuminance, however small and bright a lamp in it is,
--- unless the surface's horizon cuts the patch.
+-- unless the surface's horizon cuts the patch. `flow` is the three vectors' sum. `spread` is how far the dot product can be
+-- from 0 while the horizon still cuts the light. It follows from how much shorter the sum is than its parts.
 local function gather(graph: render.Graph, panorama: panoramas.Panorama, cone: render.Buffer, painted: render.Target)
-	local element = { rest = shader.mat3, sun = shader.vec3, toSun = shader.vec3 }
+	local element =
+		{ rest = shader.mat3, flow = shader.vec3, spread = shader.vec3, sun = shader.vec3, toSun = shader.vec3 }
 	local patches = graph:buffer("patches", { element = element, count = COLUMNS * ROWS })
 	graph:compute("gather", {
 		once = true,
@@ -108,40 +114,71 @@ local function gather(graph: render.Graph, panorama: panoramas.Panorama, cone: r
 		run = function(id)
 			local corner, grid = shader.vec2(id.xy), shader.vec2(COLUMNS, ROWS)
 			local found, hasImage = cone:load(0), panorama.exists()
-			local rest, sunlight, toSun = shader.mat3(), shader.vec3(0), shader.vec3(0)
+			-- A loop that changes only a `var` is traced once, where a local would take two passes.
+			local rest, parts = shader.var(shader.mat3()), shader.var(shader.vec3(0))
+			local sunlight, toSun = shader.var(shader.vec3(0)), shader.var(shader.vec3(0))
 			panorama.each(2048, corner / grid, (corner + 1) / grid, function(direction, radiance, area)
 				local kept, flow = sun.remove(found, direction, radiance), direction * area
-				sunlight += (radiance - kept) * area
-				toSun += flow * color.luminance(radiance - kept)
+				sunlight:set(sunlight + (radiance - kept) * area)
+				toSun:set(toSun + flow * color.luminance(radiance - kept))
 				kept = shader.select(hasImage, kept, painted:sample(direction, { level = 2 }).rgb)
-				rest += shader.mat3(flow * kept.r, flow * kept.g, flow * kept.b)
+				rest:set(rest + shader.mat3(flow * kept.r, flow * kept.g, flow * kept.b))
+				parts:set(parts + kept * area)
 			end)
-			patches:store(id.y * COLUMNS + id.x, { rest = rest, sun = sunlight, toSun = toSun })
+			local whole = shader.vec3(shader.length(rest[0]), shader.length(rest[1]), shader.length(rest[2]))
+			patches:store(id.y * COLUMNS + id.x, {
+				rest = rest,
+				flow = rest * shader.vec3(1),
+				spread = shader.sqrt(3 * shader.max(parts - whole, 0) * whole),
+				sun = sunlight,
+				toSun = toSun,
+			})
 		end,
 	})
 	return patches
 end
 
--- Reading the patches takes most of the time, so each thread fills a texel of all six faces.
+-- Each thread fills a block of texels. Nearly every patch is above the horizon for all of them or for none, so one sum
+-- serves the whole block. Only the bright patches near the horizon are added for each texel.
 local function integrate(graph: render.Graph, patches: render.Buffer): render.Target
-	local matte = graph:target("matte", { size = { MATTE_SIZE, MATTE_SIZE }, cube = true })
+	local matte = graph:target("matte", { size = { SIZE, SIZE }, cube = true })
+	local across = SIZE / BLOCK
+	local bright = graph:buffer("bright", { element = shader.int, count = 6 * across ^ 2 * MOST_BRIGHT })
 	graph:compute("integrate", {
 		once = true,
-		over = { MATTE_SIZE, MATTE_SIZE },
+		over = { across, across, 6 },
 		run = function(id)
-			local normals, sums = {}, table.create(6, shader.vec3(0))
-			for face = 1, 6 do
-				normals[face] = texelDirection(shader.uvec3(id.xy, face - 1), MATTE_SIZE)
-			end
+			local middle, total = texelDirection(id, across), shader.var(0)
 			shader.loop(COLUMNS * ROWS, function(index)
-				local rest = patches:load(index).rest
-				for face, normal in normals do
-					sums[face] += shader.max(normal * rest, 0)
+				total:set(total + shader.max(shader.dot(middle, patches:load(index).flow), 0))
+			end)
+
+			local list = shader.int((id.z * across + id.y) * across + id.x) * MOST_BRIGHT
+			local above, count = shader.var(shader.mat3()), shader.var(shader.int(0))
+			shader.loop(COLUMNS * ROWS, function(index)
+				local flow = patches:load(index).flow
+				local height, light = shader.dot(middle, flow), shader.length(flow)
+				if light > BRIGHT * total and shader.abs(height) < NEAR_HORIZON * light and count < MOST_BRIGHT then
+					bright:store(list + count, index)
+					count:set(count + 1)
+				elseif height > 0 then
+					above:set(above + patches:load(index).rest)
 				end
 			end)
-			for face, sum in sums do
-				matte:store(id.xy, shader.vec4(shader.min(sum / math.pi, color.LARGEST), 1), { layer = face - 1 })
-			end
+
+			shader.loop(BLOCK * BLOCK, function(step)
+				local texel = id.xy * BLOCK + shader.uvec2(shader.uint(step) % BLOCK, shader.uint(step) // BLOCK)
+				local normal = texelDirection(shader.uvec3(texel, id.z), SIZE)
+				-- The division makes up for the dim patches that rise and set within the block, exactly so in even light.
+				local sum = shader.var(normal * above / shader.dot(normal, middle))
+				shader.loop(count, function(place)
+					local patch = patches:load(bright:load(list + place))
+					local height = normal * patch.rest
+					local cut = shader.max(patch.spread - shader.abs(height), 0)
+					sum:set(sum + shader.max(height, 0) + cut ^ 2 / (4 * patch.spread + 1e-20))
+				end)
+				matte:store(texel, shader.vec4(shader.clamp(sum / math.pi, 0, color.LARGEST), 1), { layer = id.z })
+			end)
 		end,
 	})
 	return matte
