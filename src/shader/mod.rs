@@ -82,7 +82,6 @@ pub use formula::Formula;
 pub(crate) use formula::FormulaStep;
 #[doc(hidden)]
 pub use formula::Uniforms;
-#[cfg(feature = "lua")]
 pub(crate) use hash::QuickMap;
 pub(crate) use import::Importer;
 pub use input::InputSemantic;

@@ -4,7 +4,6 @@
 //! changed, and a body that no WGSL function could stand for is run inline.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use mlua::{Function as LuaFunction, Lua, MultiValue, Result, Value};
 
@@ -14,7 +13,7 @@ use super::flow;
 use super::node::Node;
 use crate::lua::binding::{Read, argument, call, charge, fail_as, origin, raise};
 use crate::lua::runtime::{Progress, state};
-use crate::shader::{ExpressionId, Function, Scalar, Trait, Type, ValidationErrorKind};
+use crate::shader::{ExpressionId, Function, QuickMap, Scalar, Trait, Type, ValidationErrorKind};
 use crate::source::{Code, Diagnostic, SourceOrigin};
 
 /// How deep tables may nest in arguments and results, which also stops at a table that holds itself.
@@ -44,9 +43,9 @@ struct FuncDefinition {
     body: LuaFunction,
     origin: SourceOrigin,
     /// `None` where the body must run inline.
-    instances: RefCell<HashMap<String, Option<Instance>>>,
+    instances: RefCell<QuickMap<String, Option<Instance>>>,
     /// The functions of instances that have been traced again, for when a later trace turns out the same.
-    earlier: RefCell<HashMap<Vec<Trait>, Function>>,
+    earlier: RefCell<QuickMap<Vec<Trait>, Function>>,
     is_building: std::cell::Cell<bool>,
 }
 

@@ -25,8 +25,8 @@ use crate::source::{Diagnostic, Diagnostics};
 /// The fewest expressions that are worth starting a thread for.
 const THREAD_SHARE: usize = 1024;
 
-/// Finishes every pass that has a program and is not finished yet. This is most of a reload's
-/// compile time, and the passes do not depend on each other, so threads share them.
+/// Finishes every pass that has a program and is not finished yet. Lowering is most of the work, and the passes do not
+/// depend on each other, so threads share those that `earlier` lacks.
 pub(super) fn finish_all(
     resolved: &mut ResolvedTechnique,
     jitter: bool,
@@ -34,16 +34,18 @@ pub(super) fn finish_all(
     earlier: &Earlier,
     errors: &mut Diagnostics,
 ) {
+    let finisher = Finisher { resources: &resolved.resources, jitter, capabilities, earlier };
     let passes = resolved.passes.iter_mut().filter(|pass| pass.lowered.is_none() && !pass.is_copy());
-    let mut jobs: Vec<_> = passes.map(|pass| (pass, Vec::new())).collect();
-    let shares = jobs.len().min(jobs.iter().map(|(pass, _)| pass.program.len()).sum::<usize>() / THREAD_SHARE);
-    let threads = if shares > 1 { thread::available_parallelism().map_or(1, usize::from).min(shares) } else { 1 };
+    let mut jobs: Vec<_> = passes.map(|pass| (finisher.look_up(pass), pass)).collect();
 
-    let queue = Mutex::new(jobs.iter_mut());
+    let left: Vec<_> = jobs.iter_mut().filter(|(result, pass)| result.is_ok() && pass.lowered.is_none()).collect();
+    let shares = left.len().min(left.iter().map(|(_, pass)| pass.program.len()).sum::<usize>() / THREAD_SHARE);
+    let threads = if shares > 1 { thread::available_parallelism().map_or(1, usize::from).min(shares) } else { 1 };
+    let queue = Mutex::new(left.into_iter());
     let next = || queue.lock().ok()?.next();
     let work = || {
-        while let Some((pass, faults)) = next() {
-            *faults = finish(pass, &resolved.resources, jitter, capabilities, earlier).err().unwrap_or_default();
+        while let Some((result, pass)) = next() {
+            *result = finisher.lower(pass);
         }
     };
     thread::scope(|scope| {
@@ -51,8 +53,8 @@ pub(super) fn finish_all(
         (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });
-    for (pass, faults) in jobs {
-        errors.extend(faults.into_iter().map(|fault| fault.at(pass.origin.clone())));
+    for (result, pass) in jobs {
+        errors.extend(result.err().into_iter().flatten().map(|fault| fault.at(pass.origin.clone())));
     }
 }
 
@@ -64,35 +66,59 @@ pub(super) fn finish(
     capabilities: &Capabilities,
     earlier: &Earlier,
 ) -> Result<(), Vec<Diagnostic>> {
-    describe_textures(Arc::make_mut(&mut pass.program), &pass.slots, resources);
-    if let Some(measured) = measure::inline_sizes(&pass.program, &pass.slots, resources).map_err(diagnostics)? {
-        pass.program = Arc::new(measured);
-    }
-    if std::mem::take(&mut pass.must_number_copies) {
-        pass.program = Arc::new(instances::number_copies(&pass.program, pass.instances).map_err(diagnostics)?);
-    }
-    let variant = Variant::of(pass, resources, jitter);
-    let faults_of = |lowered: &Lowered| {
-        let mut faults = interface::check(pass, &lowered.module, resources, capabilities);
-        faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), capabilities));
-        faults
-    };
-    // A mesh pass has a second form, which may fit where the earlier one no longer does.
-    let kept = earlier.find(pass, variant).filter(|lowered| faults_of(lowered).is_empty());
-    let is_kept = kept.is_some();
-    let lowered = match (kept, variant) {
-        (Some(lowered), _) => lowered,
-        (None, Variant::Mesh { jitter }) => lower_mesh(pass, jitter, capabilities)?,
-        (None, Variant::Other { fold_workgroups, threads_fit_stores }) => {
-            let options = wgsl::Options { fold_workgroups, threads_fit_stores, ..Default::default() };
-            let module = lower((*pass.program).clone(), options)?;
-            Lowered { module, masked: None, frustum_cull: false }
+    let finisher = Finisher { resources, jitter, capabilities, earlier };
+    finisher.look_up(pass)?;
+    if pass.lowered.is_some() { Ok(()) } else { finisher.lower(pass) }
+}
+
+struct Finisher<'a> {
+    resources: &'a [ResolvedResource],
+    jitter: bool,
+    capabilities: &'a Capabilities,
+    earlier: &'a Earlier,
+}
+
+impl Finisher<'_> {
+    /// Fills in what a pass's program could not know, and sets `pass.lowered` if the last compilation had that program.
+    fn look_up(&self, pass: &mut ResolvedPass) -> Result<(), Vec<Diagnostic>> {
+        let resources = self.resources;
+        describe_textures(Arc::make_mut(&mut pass.program), &pass.slots, resources);
+        if let Some(measured) = measure::inline_sizes(&pass.program, &pass.slots, resources).map_err(diagnostics)? {
+            pass.program = Arc::new(measured);
         }
-    };
-    let faults = if is_kept { Vec::new() } else { faults_of(&lowered) };
-    earlier.keep(pass, variant, &lowered);
-    pass.lowered = faults.is_empty().then_some(lowered);
-    if faults.is_empty() { Ok(()) } else { Err(faults) }
+        if std::mem::take(&mut pass.must_number_copies) {
+            pass.program = Arc::new(instances::number_copies(&pass.program, pass.instances).map_err(diagnostics)?);
+        }
+        let variant = Variant::of(pass, resources, self.jitter);
+        // A mesh pass has a second form, which may fit where the earlier one no longer does.
+        pass.lowered = self.earlier.find(pass, variant).filter(|lowered| self.faults(pass, lowered).is_empty());
+        if let Some(lowered) = &pass.lowered {
+            self.earlier.keep(pass, variant, lowered);
+        }
+        Ok(())
+    }
+
+    fn lower(&self, pass: &mut ResolvedPass) -> Result<(), Vec<Diagnostic>> {
+        let variant = Variant::of(pass, self.resources, self.jitter);
+        let lowered = match variant {
+            Variant::Mesh { jitter } => lower_mesh(pass, jitter, self.capabilities)?,
+            Variant::Other { fold_workgroups, threads_fit_stores } => {
+                let options = wgsl::Options { fold_workgroups, threads_fit_stores, ..Default::default() };
+                let module = lower((*pass.program).clone(), options)?;
+                Lowered { module, masked: None, frustum_cull: false }
+            }
+        };
+        let faults = self.faults(pass, &lowered);
+        self.earlier.keep(pass, variant, &lowered);
+        pass.lowered = faults.is_empty().then_some(lowered);
+        if faults.is_empty() { Ok(()) } else { Err(faults) }
+    }
+
+    fn faults(&self, pass: &ResolvedPass, lowered: &Lowered) -> Vec<Diagnostic> {
+        let mut faults = interface::check(pass, &lowered.module, self.resources, self.capabilities);
+        faults.extend(limits::check(pass, lowered.masked.as_ref().unwrap_or(&lowered.module), self.capabilities));
+        faults
+    }
 }
 
 /// A material table takes a buffer and a varying. A program that leaves no room for them has its material bound for

@@ -10,7 +10,7 @@ use super::earlier::Variant;
 use super::{Earlier, finish};
 use crate::plan::Capabilities;
 use crate::shader::wgsl::{BindingKind, WgslModule};
-use crate::shader::{Constant, Declaration, Fixed, Particulars, as_uniform};
+use crate::shader::{Constant, Declaration, Fixed, Particulars, QuickMap, as_uniform};
 use crate::technique::resolved::{ResolvedPass, ResolvedTechnique};
 
 /// Programs that differ in more constants than this have little in common, and stay apart.
@@ -39,7 +39,7 @@ pub(in crate::technique) fn share(
     earlier: &Earlier,
     fixed: impl Fn(&ResolvedPass) -> Fixed,
 ) {
-    let mut groups = HashMap::<_, Vec<Member>>::new();
+    let mut groups = QuickMap::<_, Vec<Member>>::default();
     for position in candidates(&resolved.passes) {
         let pass = &resolved.passes[position];
         let (outline, particulars) = pass.program.outline(fixed(pass));
