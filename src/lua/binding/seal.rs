@@ -22,7 +22,8 @@ pub(crate) fn seal_with(
     let name = name.to_owned();
     let computed: Vec<String> = computed.iter().map(|&name| name.into()).collect();
     let index = lua.create_function(move |lua, (exports, key): (Table, Value)| {
-        if let Some(name) = computed.iter().find(|&name| key.as_string().is_some_and(|key| key == name)) {
+        let bytes = key.as_string().map(|key| key.as_bytes());
+        if let Some(name) = computed.iter().find(|name| bytes.as_deref() == Some(name.as_bytes())) {
             return compute(lua, name);
         }
         let stored = exports.pairs::<String, Value>().flatten().map(|(key, _)| key);

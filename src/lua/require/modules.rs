@@ -34,6 +34,7 @@ pub(crate) struct Modules {
     pub files: Files,
     aliases: Aliases,
     data: DataFiles,
+    found: RefCell<HashMap<PathBuf, PathBuf>>,
     /// What each module returned, by its absolute path.
     results: RefCell<HashMap<PathBuf, Value>>,
     running: RefCell<Vec<Running>>,
@@ -41,8 +42,8 @@ pub(crate) struct Modules {
 
 impl Modules {
     pub fn new(scripts: &Scripts, allow_read: &[PathBuf]) -> Self {
-        let (aliases, data, results, running) = Default::default();
-        Self { files: Files::new(scripts, allow_read), aliases, data, results, running }
+        let (aliases, data, found, results, running) = Default::default();
+        Self { files: Files::new(scripts, allow_read), aliases, data, found, results, running }
     }
 
     /// Whether the top level of some module is running.
@@ -89,7 +90,7 @@ impl Modules {
     }
 
     fn resolver<'a>(&'a self, lua: &'a Lua, from: &'a Path) -> Resolver<'a> {
-        Resolver { lua, files: &self.files, aliases: &self.aliases, from }
+        Resolver { lua, files: &self.files, aliases: &self.aliases, found: &self.found, from }
     }
 
     fn require(&self, lua: &Lua, from: &Module, request: &str) -> Result<Value> {

@@ -1,5 +1,7 @@
 //! Finds the file that a script or a command names.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use mlua::Lua;
@@ -21,6 +23,8 @@ pub(super) struct Resolver<'a> {
     pub lua: &'a Lua,
     pub files: &'a Files,
     pub aliases: &'a Aliases,
+    /// The file of each module that the run has found. Finding one asks the disk a dozen times.
+    pub found: &'a RefCell<HashMap<PathBuf, PathBuf>>,
     pub from: &'a Path,
 }
 
@@ -41,7 +45,13 @@ impl Resolver<'_> {
                 return Err(Diagnostic::error(Code::Require, message));
             }
         };
-        Ok(Resolved { path: self.module_file(&normalize(&path), &request)?, owner })
+        let module = normalize(&path);
+        if let Some(file) = self.found.borrow().get(&module) {
+            return Ok(Resolved { path: file.clone(), owner });
+        }
+        let file = self.module_file(&module, &request)?;
+        self.found.borrow_mut().insert(module, file.clone());
+        Ok(Resolved { path: file, owner })
     }
 
     /// The path of a data file, such as an image. It starts from the folder of the file that names it.

@@ -1,14 +1,15 @@
 //! Compiles a module's text, and keeps the result for the next run.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::check::{self, SyntaxError};
 use super::rewrite::{Extras, Rewritten, rewrite};
 use super::site::{Region, Site, Variables};
 use crate::lua::observer::Spot;
+use crate::shader::QuickMap;
 
-/// How much source text one generation of the cache holds. Without a bound, the cache would grow at every save.
+/// How much new source text ends a generation of the cache. Without a bound, the cache would grow at every save.
 const GENERATION_BYTES: usize = 256 << 10;
 
 /// About how much memory compiling takes for each byte of rewritten text. Luau's compiler cannot be given a limit, so
@@ -72,9 +73,10 @@ pub(crate) struct ChunkCache([Mutex<Generations>; 2]);
 
 #[derive(Default)]
 struct Generations {
-    young: HashMap<String, Arc<Chunk>>,
+    young: QuickMap<String, Arc<Chunk>>,
+    /// The length of the texts that were compiled in this generation.
     young_bytes: usize,
-    old: HashMap<String, Arc<Chunk>>,
+    old: QuickMap<String, Arc<Chunk>>,
 }
 
 impl ChunkCache {
@@ -87,19 +89,26 @@ impl ChunkCache {
         counts_lines: bool,
     ) -> Result<Arc<Chunk>, CompileError> {
         let lock = || self.0[usize::from(counts_lines)].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(chunk) = lock().young.get(text) {
-            return Ok(chunk.clone());
+        if let Some(chunk) = lock().find(text) {
+            return Ok(chunk);
         }
-        let old = lock().old.remove(text);
         let extras = Extras { lines: counts_lines, ..Extras::default() };
-        let compile = || Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new(), extras);
-        let chunk = old.map_or_else(|| compile().map(Arc::new), Ok)?;
+        let chunk = Arc::new(Chunk::compile(text, syntax, memory_bytes, &BTreeSet::new(), extras)?);
         lock().insert(text, chunk.clone());
         Ok(chunk)
     }
 }
 
 impl Generations {
+    fn find(&mut self, text: &str) -> Option<Arc<Chunk>> {
+        if let Some(chunk) = self.young.get(text) {
+            return Some(chunk.clone());
+        }
+        let (text, chunk) = self.old.remove_entry(text)?;
+        self.young.insert(text, chunk.clone());
+        Some(chunk)
+    }
+
     fn insert(&mut self, text: &str, chunk: Arc<Chunk>) {
         if self.young_bytes > GENERATION_BYTES {
             self.old = std::mem::take(&mut self.young);
