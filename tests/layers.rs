@@ -39,7 +39,7 @@ const PARTS: &[(&str, &str)] = &[
         "technique",
         "options declare resolved schedule layout parameters check_device programs resolve optimize lower compile",
     ),
-    ("lua", "limits request question observer syntax runtime binding shader require render watch vm run"),
+    ("lua", "limits request question observer syntax runtime binding shader require render watch vm standby run"),
     ("gpu", "device memory pipeline scene handle run"),
     ("lsp", "settings uri text documents job places check ask transport server"),
     ("host", "scene_view reload running playback"),

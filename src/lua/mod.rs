@@ -13,7 +13,8 @@
 //! | `require` | Finds, reads and runs modules |
 //! | `render` | The native module `@jess/render` |
 //! | `watch` | Notes the values in the module that an editor asks about |
-//! | `vm`, `run` | Put a VM together, and build the technique that a script returns |
+//! | `vm`, `standby` | Put a VM together, and keep one ready |
+//! | `run` | Builds the technique that a script returns |
 
 pub(crate) mod binding;
 mod limits;
@@ -26,6 +27,7 @@ mod require;
 mod run;
 mod runtime;
 pub(crate) mod shader;
+mod standby;
 mod syntax;
 mod vm;
 mod watch;

@@ -11,11 +11,10 @@ use super::question::Question;
 use super::render::{Build, SceneQuestions, TechniqueDefinition, include};
 use super::request::Request;
 use super::require::{Modules, Scripts, stem};
-use super::runtime::{
-    Printed, QuickPlan, raise, state, take_faults, take_printed, take_reports, with_stack, without_caller,
-};
+use super::runtime::{Printed, QuickPlan, raise, state, take_faults, take_printed, take_reports, without_caller};
 use super::shader;
-use super::vm::Vm;
+use super::standby::with_blank_vm;
+use super::vm::{BlankVm, Vm};
 use crate::source::{Code, Diagnostic, Diagnostics, ReadScope, find_by_tail};
 use crate::technique::Technique;
 
@@ -69,29 +68,34 @@ impl Scripts {
     /// Runs the entry file in a fresh VM, and builds what it returns. It blocks until that ends or reaches a limit.
     #[doc(hidden)]
     pub fn run(&self, request: &Request) -> Run {
-        with_stack(|| {
-            let (mut plan, mut earlier) = (QuickPlan::default(), None);
-            loop {
-                let vm = match Vm::new(self, &request.entry, &request.allow_read) {
-                    Ok(vm) => vm,
-                    Err(error) => return Run { diagnostics: error.into(), ..Run::default() },
-                };
-                plan.apply(vm.lua());
-                let run = run_in(&vm, request);
-                let failure = run.diagnostics.iter().rfind(|fault| fault.is_error());
-                let code = failure.map(|failure| failure.code);
-                // With its markers, a script may run out of time before it gets to the error that it had without them.
-                if code == Some(Code::TimeLimit) {
-                    return earlier.unwrap_or(run);
-                }
-                let is_stopped = code == Some(Code::Superseded);
-                let origin = failure.filter(|_| !is_stopped).and_then(|failure| failure.origin.as_ref());
-                if !plan.revise(vm.lua(), origin) {
-                    return run;
-                }
-                earlier = earlier.or(Some(run).filter(|_| !is_stopped));
+        let (scripts, request) = (self.clone(), request.clone());
+        with_blank_vm(move |blank| scripts.run_until_settled(blank, &request))
+    }
+
+    /// Runs the script as often as its quick regions call for. Gives the last VM too, so that closing it can wait.
+    fn run_until_settled(&self, mut blank: BlankVm, request: &Request) -> (Run, Option<Vm>) {
+        let (mut plan, mut earlier) = (QuickPlan::default(), None);
+        loop {
+            let vm = match blank.start(self, &request.entry, &request.allow_read) {
+                Ok(vm) => vm,
+                Err(error) => return (Run { diagnostics: error.into(), ..Run::default() }, None),
+            };
+            plan.apply(vm.lua());
+            let run = run_in(&vm, request);
+            let failure = run.diagnostics.iter().rfind(|fault| fault.is_error());
+            let code = failure.map(|failure| failure.code);
+            // With its markers, a script may run out of time before it gets to the error that it had without them.
+            if code == Some(Code::TimeLimit) {
+                return (earlier.unwrap_or(run), Some(vm));
             }
-        })
+            let is_stopped = code == Some(Code::Superseded);
+            let origin = failure.filter(|_| !is_stopped).and_then(|failure| failure.origin.as_ref());
+            if !plan.revise(vm.lua(), origin) {
+                return (run, Some(vm));
+            }
+            earlier = earlier.or(Some(run).filter(|_| !is_stopped));
+            blank = BlankVm::open();
+        }
     }
 }
 

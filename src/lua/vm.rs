@@ -13,42 +13,60 @@ use super::runtime::{Budget, Faults, Markers, Printed, Quick, Sites, install_san
 use super::{render, shader, watch};
 use crate::source::{Code, Diagnostic};
 
-/// A fresh state with the native modules. It must be made and dropped within `with_stack`.
+/// A fresh state with the native modules. It must be made and dropped on a `script_thread`.
 pub(crate) struct Vm(Lua);
 
-impl Vm {
-    /// Scripts may read in `allow_read`, as well as in their projects. If this fails, the message names `entry`.
-    pub fn new(scripts: &Scripts, entry: &Path, allow_read: &[PathBuf]) -> std::result::Result<Self, Diagnostic> {
-        let vm = Self(Lua::new());
-        vm.install(scripts, allow_read).map_err(|error| setup_failure(scripts, entry, &error))?;
-        Ok(vm)
+/// A state that belongs to no run yet. It has all its functions, which are the same for every run.
+pub(super) struct BlankVm(Result<Lua>);
+
+impl BlankVm {
+    pub fn open() -> Self {
+        let lua = Lua::new();
+        Self(define_globals(&lua).map(|()| lua))
     }
 
-    fn install(&self, scripts: &Scripts, allow_read: &[PathBuf]) -> Result<()> {
+    /// Scripts may read in `allow_read`, as well as in their projects. If this fails, the message names `entry`.
+    pub fn start(self, scripts: &Scripts, entry: &Path, allow_read: &[PathBuf]) -> std::result::Result<Vm, Diagnostic> {
+        let started = self.0.map(Vm).and_then(|vm| vm.start(scripts, allow_read).map(|()| vm));
+        started.map_err(|error| setup_failure(scripts, entry, &error))
+    }
+}
+
+fn define_globals(lua: &Lua) -> Result<()> {
+    // Nothing made here is garbage, so collecting would only take time.
+    lua.gc_stop();
+    Sites::install(lua)?;
+    Markers::install(lua)?;
+    let raw_pcall = lua.globals().get("pcall")?;
+    install_sandbox(lua)?;
+    let natives = [
+        ("shader", shader::module(lua, raw_pcall)?),
+        ("render", render::module(lua)?),
+        ("input", shader::input_module(lua)?),
+    ];
+    lua.globals().raw_set("jess", seal(lua, "jess", lua.create_table_from(natives)?)?)
+}
+
+impl Vm {
+    /// Opens a state and starts it, as [`BlankVm::start`] describes.
+    #[cfg(any(feature = "cli", test))]
+    pub fn new(scripts: &Scripts, entry: &Path, allow_read: &[PathBuf]) -> std::result::Result<Self, Diagnostic> {
+        BlankVm::open().start(scripts, entry, allow_read)
+    }
+
+    fn start(&self, scripts: &Scripts, allow_read: &[PathBuf]) -> Result<()> {
         let lua = self.lua();
-        // Nothing made here is garbage, so collecting would only take time.
-        lua.gc_stop();
         lua.set_app_data(Rc::new(Modules::new(scripts, allow_read)));
         lua.set_app_data(Rc::<Printed>::default());
         lua.set_app_data(Rc::<Prefix>::default());
         Quick::install(lua);
-        Sites::install(lua)?;
-        Markers::install(lua)?;
         Budget::install(lua, scripts.limits, scripts.waiting_saves.clone(), scripts.observer.clone())?;
         Faults::install(lua, render::reword_unknown_method, scripts.observer.clone());
-        let raw_pcall = lua.globals().get("pcall")?;
-        install_sandbox(lua)?;
-
-        let natives = [
-            ("shader", shader::module(lua, raw_pcall)?),
-            ("render", render::module(lua)?),
-            ("input", shader::input_module(lua)?),
-        ];
-        for (name, exports) in &natives {
-            self.register(&format!("@jess/{name}"), exports.clone());
+        shader::install_arena(lua);
+        for native in lua.globals().raw_get::<Table>("jess")?.pairs::<String, Table>() {
+            let (name, exports) = native?;
+            self.register(&format!("@jess/{name}"), exports);
         }
-        let jess = seal(lua, "jess", lua.create_table_from(natives)?)?;
-        lua.globals().raw_set("jess", jess)?;
         if let Some(observer) = scripts.observer.as_ref().filter(|observer| observer.watched.is_some()) {
             watch::install(lua, observer.clone())?;
         }

@@ -220,3 +220,24 @@ fn the_largest_source_file_loads_within_the_memory_limit() {
     let peak_bytes = peak.trim().parse::<usize>().unwrap() << 10;
     assert!(peak_bytes < limits.memory_bytes, "it peaked at {} MiB", peak_bytes >> 20);
 }
+
+#[test]
+fn a_memory_limit_too_small_for_the_vm_is_an_error() {
+    let mut limits = patient();
+    limits.memory_bytes = 64 << 10;
+    let error = only_error(&scripts(limits, &[("main.jsl", "return 1")]).run(&Request::new("main.jsl")));
+    assert_eq!(error.message, "cannot run main.jsl: its memory limit of 65,536 bytes is too small");
+}
+
+/// A run's VM is opened before the run is known, on a thread that earlier runs have used.
+#[test]
+fn a_run_takes_nothing_from_those_before_it() {
+    let mut strict = patient();
+    little_memory(&mut strict);
+    let text = "count = (count or 0) + 1 print(count, #buffer.tostring(buffer.create(2 ^ 23)))";
+    for _ in 0..3 {
+        let error = only_error(&scripts(strict, &[("main.jsl", text)]).run(&Request::new("main.jsl")));
+        assert_eq!(error.message, "the script ran past its memory limit of 4 MiB");
+        assert_eq!(scripts(patient(), &[("main.jsl", text)]).run(&Request::new("main.jsl")).printed, ["1\t8388608"]);
+    }
+}

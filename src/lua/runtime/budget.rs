@@ -52,8 +52,12 @@ impl Budget {
         waiting_saves: Arc<AtomicUsize>,
         observer: Option<Arc<Observer>>,
     ) -> Result<()> {
-        let started = Instant::now().into();
-        let (excused, checked_at, held_bytes, expressions, plain_interrupts, refusal) = Default::default();
+        if lua.used_memory() > limits.memory_bytes {
+            return Err(mlua::Error::MemoryError("the VM itself is larger than the limit".into()));
+        }
+        // The thread may have served earlier runs, whose time is not this script's.
+        let (started, excused) = (Instant::now().into(), thread_time().into());
+        let (checked_at, held_bytes, expressions, plain_interrupts, refusal) = Default::default();
         let budget = Rc::new(Self {
             limits,
             waiting_saves,

@@ -29,5 +29,7 @@ pub(crate) use sandbox::reseed;
 pub(crate) use sandbox::{Printed, install_sandbox, take_printed};
 pub(crate) use sites::{Sites, call, origin, without_caller};
 pub(crate) use state::state;
+#[cfg(any(feature = "cli", test))]
 pub(crate) use thread::with_stack;
+pub(crate) use thread::{script_thread, wait_for};
 pub(crate) use undefined::explain_nil;

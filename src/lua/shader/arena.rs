@@ -32,8 +32,6 @@ pub(super) struct Arena {
     pub is_refused: Cell<bool>,
     /// How many bodies were open when the running module began. Its top level is in no stage of its own.
     pub outer_depth: Cell<usize>,
-    /// The type that each constructor stands for, by the function's address.
-    pub constructors: RefCell<HashMap<usize, Type>>,
     /// What coverage has counted.
     pub lines: RefCell<Lines>,
     /// Within `shader.withoutPixel`, the function that stands for `discard`.
@@ -48,8 +46,7 @@ pub(super) struct Arena {
 
 impl Arena {
     pub fn install(lua: &Lua) {
-        let (draft, progress, undecided, promoted, kinds, is_refused, outer_depth, constructors, leaves) =
-            Default::default();
+        let (draft, progress, undecided, promoted, kinds, is_refused, outer_depth, leaves) = Default::default();
         lua.set_app_data(Rc::new(Self {
             program: Program::arena().into(),
             draft,
@@ -59,7 +56,6 @@ impl Arena {
             kinds,
             is_refused,
             outer_depth,
-            constructors,
             lines: RefCell::default(),
             on_discard: RefCell::default(),
             leaves,

@@ -2,12 +2,12 @@
 
 use mlua::{FromLua, Lua, Result, Value};
 
-use super::arena::{self, Arena};
+use super::arena;
 use super::node::Node;
 use crate::lua::binding::{Read, charge, describe, describe_for_list, fail, fail_as, mismatch, raise, wrong_value};
 use crate::lua::runtime::state;
 use crate::shader::{
-    Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, Scalar, Type,
+    Constant, Element, Expression, ExpressionId, ExpressionKind, Few, Formula, Program, QuickMap, Scalar, Type,
     ValidationErrorKind,
 };
 use crate::source::{Code, SourceOrigin, did_you_mean};
@@ -212,6 +212,10 @@ pub(crate) fn formula(lua: &Lua, value: &Value, hint: Option<Type>) -> Result<Fo
     Ok(formula)
 }
 
+/// The type that each constructor stands for, by the function's address.
+#[derive(Default)]
+pub(super) struct Constructors(pub QuickMap<usize, Type>);
+
 /// Every type that has a constructor.
 pub(super) fn types() -> impl Iterator<Item = Type> {
     let lanes = [Scalar::Float, Scalar::Int, Scalar::UInt, Scalar::Bool, Scalar::Half]
@@ -224,14 +228,11 @@ pub(super) fn types() -> impl Iterator<Item = Type> {
 pub(super) fn ty(lua: &Lua, value: &Value, what: &str) -> Result<Type> {
     let name = String::read(value);
     let named = name.as_ref().and_then(|name| types().find(|ty| ty.to_string() == *name || ty.constructor() == *name));
-    named.or_else(|| state::<Arena>(lua).constructors.borrow().get(&value.to_pointer().addr()).copied()).ok_or_else(
-        || {
-            let suggestion =
-                name.map_or_else(String::new, |name| did_you_mean(&name, types().map(|ty| ty.to_string())));
-            let message = format!("{what} must be a type such as shader.vec3, not {}{suggestion}", describe(value));
-            raise(mismatch(lua, message, value))
-        },
-    )
+    named.or_else(|| state::<Constructors>(lua).0.get(&value.to_pointer().addr()).copied()).ok_or_else(|| {
+        let suggestion = name.map_or_else(String::new, |name| did_you_mean(&name, types().map(|ty| ty.to_string())));
+        let message = format!("{what} must be a type such as shader.vec3, not {}{suggestion}", describe(value));
+        raise(mismatch(lua, message, value))
+    })
 }
 
 /// A type, or a table of named types.

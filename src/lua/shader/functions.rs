@@ -1,9 +1,11 @@
 //! Constructors and built-in functions.
 
+use std::rc::Rc;
+
 use mlua::{Lua, Result, Value, Variadic};
 
 use super::arena::{self, Arena};
-use super::convert::{self, Operand};
+use super::convert::{self, Constructors, Operand};
 use super::node::Node;
 use super::{compare, flow};
 use crate::lua::binding::{Exports, argument, fail_as};
@@ -22,14 +24,16 @@ const KEEP_WHOLE: [Operation; 10] = {
 };
 
 pub(super) fn export(exports: &Exports) -> Result<()> {
+    let mut constructors = Constructors::default();
     for ty in convert::types() {
         let name = ty.constructor();
         exports.add_unchecked(&name.clone(), move |lua, parts: Variadic<Value>| {
             construct(lua, ty, &Operand::read_all(lua, &parts, &name)?)
         })?;
         let address = exports.table.raw_get::<Value>(ty.constructor())?.to_pointer().addr();
-        state::<Arena>(exports.lua).constructors.borrow_mut().insert(address, ty);
+        constructors.0.insert(address, ty);
     }
+    exports.lua.set_app_data(Rc::new(constructors));
     // An operation whose name is one character is an operator, such as `+`.
     let is_function = |operation: &&Operation| operation.name().len() > 1 && !COMPARISONS.contains(operation);
     for &operation in Operation::ALL.iter().filter(is_function) {

@@ -43,9 +43,13 @@ pub(crate) use stages::{program, program_from_stages, program_origin, program_va
 use super::binding::{Exports, seal_with};
 use crate::shader::Semantic;
 
+/// Gives a VM the arena for its shader values. The VM must have its budget by then.
+pub(crate) fn install_arena(lua: &Lua) {
+    arena::Arena::install(lua);
+}
+
 /// Makes the module, and lets Luau's control flow take its values. `raw_pcall` is `pcall` as it was before the sandbox.
 pub(crate) fn module(lua: &Lua, raw_pcall: Function) -> Result<Table> {
-    arena::Arena::install(lua);
     value::install(lua)?;
     lines::install(lua)?;
     let exports = Exports::new(lua)?;
