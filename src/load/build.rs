@@ -3,12 +3,12 @@
 //! A script's questions form a tree, since one answer can lead to further questions. Each run follows one path
 //! through it, and names the turns that it did not take. Later runs take those.
 //!
-//! The scene has too many features for that. A script that asks about it is built for the scene that the file
-//! carries, or else for one that has no feature. It is built again for one that has all, whose plans are right for any.
+//! The scene has too many features for that. A script that asks about it is built for the scene that is expected, and
+//! again for the most that any scene may use. Those second plans are right for every scene that uses less.
 
 use std::collections::VecDeque;
 
-use super::built::stored_plan;
+use super::built::{misfit, stored_plan};
 use super::settings::{SettingNames, Settings};
 use super::{Loaded, Loader, Recipe};
 use crate::plan::file::{self, BuiltScene, Packing};
@@ -21,25 +21,40 @@ const MOST_PLANS: usize = 64;
 /// A technique, compiled for every set of answers that its script reaches.
 pub(crate) struct Build {
     pub plans: Vec<Loaded>,
+    /// The warnings of all its plans.
+    pub warnings: Diagnostics,
 }
 
 impl Build {
-    /// `expected` is what the likeliest scene uses. The loader is left with the lines that were printed, and the paths
-    /// that were read.
-    pub fn new(loader: &mut Loader, recipe: &Recipe, expected: SceneFeatures) -> Result<Self, Diagnostics> {
+    /// `expected` is what the likeliest scene uses, and `most` is all that any may use. The loader is left with the
+    /// lines that were printed, and the paths that were read.
+    pub fn new(
+        loader: &mut Loader,
+        recipe: &Recipe,
+        expected: SceneFeatures,
+        most: SceneFeatures,
+    ) -> Result<Self, Diagnostics> {
         loader.scene = expected;
         let mut plans = Self::explore(loader, recipe)?;
-        if plans.iter().flat_map(Loaded::answers).any(Answer::is_of_scene) {
-            loader.scene = SceneFeatures::ALL;
-            let note = "this happens where render.sceneUses is true of every feature";
-            let general = Self::explore(loader, recipe).map_err(|errors| with_note(errors, note))?;
-            // A script may ask and then use nothing of the answer, as most that call `gltf.surface` do.
-            if plans.iter().map(|loaded| loaded.plan().id).eq(general.iter().map(|loaded| loaded.plan().id)) {
-                plans.clear();
-            }
-            plans.extend(general);
+        let warnings_of = |loaded: &Loaded| loaded.warnings().clone();
+        let mut warnings: Diagnostics = plans.iter().flat_map(warnings_of).collect();
+        if plans.iter().all(|loaded| loaded.fits_scene(most)) {
+            return Ok(Self { plans, warnings });
         }
-        Ok(Self { plans })
+        loader.scene = most;
+        let note = match most {
+            SceneFeatures::ALL => "this happens where render.sceneUses is true of every feature",
+            _ => "this happens where the scene plays an animation",
+        };
+        let general = Self::explore(loader, recipe).map_err(|errors| with_note(errors, note))?;
+        // The source may be a built file that has no such plans. Its nearest ones are kept, which is no news.
+        warnings.extend(general.iter().filter(|loaded| misfit(loaded).is_none()).flat_map(warnings_of));
+        // A script may ask and then use nothing of the answer, as most that call `gltf.surface` do.
+        if plans.iter().map(|loaded| loaded.plan().id).eq(general.iter().map(|loaded| loaded.plan().id)) {
+            plans.clear();
+        }
+        plans.extend(general);
+        Ok(Self { plans, warnings })
     }
 
     /// The plans for the loader's scene.
@@ -64,11 +79,6 @@ impl Build {
             plans.push(loaded);
         }
         Ok(plans)
-    }
-
-    /// The warnings of all its plans.
-    pub fn warnings(&self) -> Diagnostics {
-        self.plans.iter().flat_map(|loaded| loaded.warnings().iter().cloned()).collect()
     }
 
     /// The file. The parameters among the settings replace the defaults, and each setting has to name something

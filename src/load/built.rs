@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Loaded;
 use super::carried::Carried;
 use super::models::OwnModel;
+use super::source::Content;
 use crate::plan::file::{self, BuiltPlan, BuiltScene, Contents, Packing, Texels};
 use crate::plan::{Answer, Circumstances, Plan};
 use crate::scene::{Image, without_paths};
@@ -30,7 +31,9 @@ pub(crate) struct Built {
     pub models: Arc<[Arc<OwnModel>]>,
     /// The questions that chose the plan, as they are answered here.
     pub answers: Vec<Answer>,
-    /// Set if the file has no plan for those answers, so that this is its first.
+    /// The answers that the plan was made for.
+    made_for: Vec<Answer>,
+    /// Set if the file has no plan for the answers here, so that this is only its nearest.
     pub mismatch: Option<Diagnostic>,
 }
 
@@ -73,19 +76,30 @@ impl BuiltFile {
         let holds = |answer: &Answer| answer.allows(circumstances);
         // Another scene may suit another plan, whose questions need not be those of this one.
         let of_scene = plans.iter().flat_map(|built| &built.answers).filter(|answer| answer.is_of_scene());
-        let chosen = plans.iter().find(|built| built.answers.iter().all(holds)).unwrap_or(&plans[0]);
+        let right = plans.iter().find(|built| built.answers.iter().all(holds));
+        // Later plans expect more of the scene, so they leave less of it out.
+        let nearest = || plans.iter().rfind(|built| built.answers.iter().all(|it| it.is_of_scene() || holds(it)));
+        let chosen = right.or_else(nearest).unwrap_or(&plans[0]);
         let BuiltPlan { answers, plan, images, models } = chosen.clone();
         let mismatch = answers.iter().find(|answer| !holds(answer)).map(|answer| {
             let message = format!("{name} was made where {answer}, so it may not draw what its script would draw here");
             Diagnostic::warning(Code::NeedsScript, message)
-                .with_help("`jess build` makes a file that is right for every answer")
+                .with_help("`jess build SCRIPT -o OUT` makes a file that is right for every answer")
         });
         let images = images.into_iter().map(|position| self.images[position].clone()).collect();
-        let answers = answers.iter().filter(|answer| !answer.is_of_scene()).chain(of_scene);
-        let answers = answers.map(|answer| answer.asked_in(circumstances)).collect();
+        let questions = answers.iter().filter(|answer| !answer.is_of_scene()).chain(of_scene);
+        let asked = questions.map(|answer| answer.asked_in(circumstances)).collect();
         let unpack = |(source, pack)| OwnModel::unpack(source, pack, circumstances.capabilities.texture_size);
         let models = plan.models.iter().zip(models).map(unpack).collect::<Result<_, _>>()?;
-        Ok(Built { images, models, plan, answers, mismatch })
+        Ok(Built { images, models, plan, answers: asked, made_for: answers, mismatch })
+    }
+}
+
+/// What was loaded, if it came from a built file that had no plan for the circumstances.
+pub(super) fn misfit(loaded: &Loaded) -> Option<&Built> {
+    match &loaded.planned.declared.content {
+        Content::Built(built) if built.mismatch.is_some() => Some(built),
+        _ => None,
     }
 }
 
@@ -102,7 +116,9 @@ pub(super) fn stored_plan<'a>(
     let images =
         loaded.images().iter().map(|image| Texels { size: image.size, format: image.format, bytes: &image.bytes[..] });
     let models = loaded.models.iter().map(|model| without_paths(&model.pack)).collect();
-    BuiltPlan { answers: loaded.answers().to_vec(), plan, images: images.collect(), models }
+    // A plan that did not suit its answers keeps those that it was made for, so that the new file warns too.
+    let answers = misfit(loaded).map_or(loaded.answers(), |built| &built.made_for);
+    BuiltPlan { answers: answers.to_vec(), plan, images: images.collect(), models }
 }
 
 /// A file with one plan. `parameters` replace the defaults.

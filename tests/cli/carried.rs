@@ -111,7 +111,7 @@ fn it_needs_no_other_file_and_can_be_built_again() {
     let said = run(&project, &format!("build flat.jsl {flags} -o t.jess")).stderr;
     let size = ["row.gltf", "data/row.bin"].map(|name| project.path(name).metadata().unwrap().len());
     let expected = format!(
-        "embeds the scene from row.gltf, data/row.bin: {} bytes\nshows the scene with --variant Navy --eye 1,2,6\n",
+        "embeds the scene from row.gltf: {} bytes\n  with data/row.bin\nshows the scene with --variant Navy --eye 1,2,6\n",
         size[0] + size[1]
     );
     assert_eq!(said, expected);

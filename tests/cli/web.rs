@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use serde_json::json;
+
 use super::run;
+use crate::gpu::device::gpu;
+use crate::scene::builder::Gltf;
 use crate::support::{Project, Ran, jess};
 
 fn add_player(project: &Project, folder: &str, script: &str) {
@@ -41,6 +45,39 @@ fn it_writes_the_player_and_the_built_file() {
 
     run(&project, "build t.jess --web again --player my~site/demo").succeeds();
     assert!(files(&project, "again") == site);
+}
+
+#[test]
+fn the_page_gets_plans_only_for_its_own_scene_at_rest_and_in_motion() {
+    let project = project();
+    let uses = |feature: &str| format!("(if jess.render.sceneUses('{feature}') then 1 else 0)");
+    let color = format!("jess.shader.vec4({}, {}, {}, 1)", uses("motion"), uses("sheen"), uses("blend"));
+    project.write("t.jsl", format!("return jess.shader.program({{ fragment = function() return {color} end }})"));
+    let mut gltf = Gltf::triangle();
+    gltf.material(json!({}));
+    gltf.animate(json!({ "node": 0, "path": "scale" }), "LINEAR", &[0.0, 1.0], &[[1.0; 3], [2.0; 3]]);
+    project.write("own.glb", gltf.glb());
+    gltf.json["materials"][0]["alphaMode"] = json!("BLEND");
+    project.write("blended.glb", gltf.glb());
+    run(&project, "build t.jsl --scene own.glb --web site --player old -o t.jess").succeeds();
+    let again = run(&project, "build site/technique.jess -o again.jess");
+    assert!(again.status == 0 && !again.stderr.contains("warning"), "{}", again.stderr);
+    run(&project, "build site/technique.jess --scene blended.glb -o misfit.jess").fails(0, "was made where");
+
+    let Some(_) = gpu() else { return };
+    for (line, pixel, warns) in [
+        ("site/technique.jess", "0 0 0 1", false),
+        ("site/technique.jess --animation 0", "1 0 0 1", false),
+        ("site/technique.jess --scene blended.glb", "1 0 0 1", true),
+        ("again.jess --animation 0", "1 0 0 1", false),
+        ("again.jess --scene blended.glb", "1 0 0 1", true),
+        ("misfit.jess", "1 0 0 1", true),
+        ("t.jess --scene blended.glb", "1 1 1 1", false),
+    ] {
+        let ran = run(&project, &format!("render {line} --size 1x1 --pixel 0,0"));
+        let has_warned = ran.stderr.contains(r#"render.sceneUses("blend") is false"#);
+        assert_eq!((ran.stdout.trim(), has_warned), (pixel, warns), "{line}: {}", ran.stderr);
+    }
 }
 
 #[test]

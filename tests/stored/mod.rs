@@ -11,6 +11,9 @@
 //! The scene is a file of their own, so that the built-in scene and its framing are free to change.
 //!
 //! The file in `version-3/` reads what that version adds: the scene's tables, its tree and the extensions' maps.
+//!
+//! The files in `version-4/` carry their scenes and have compressed images, so they were drawn with no flag of the scene.
+//! Both come from `carried.jsl.txt`, which gives the flags that they were built with.
 
 use std::path::{Path, PathBuf};
 
@@ -42,7 +45,9 @@ fn assert_draws_its_picture(version: u32, name: &str) {
     staging.animation = Some("0".into());
     staging.select = vec!["masked".into()];
     let mut host = Host::new(&gpu, Source::built(bytes));
-    host.open_scene(staging).unwrap();
+    if version < 4 {
+        host.open_scene(staging).unwrap();
+    }
     for frame in [0.0, 1.0, 2.0] {
         host.render(&Frame::new([SIDE, SIDE]).at(frame / 60.0)).unwrap();
     }
@@ -76,6 +81,12 @@ stored_files!(buffers, device, formats, formulas, frames, lone, meshes, raster, 
 #[test]
 fn tables() {
     assert_draws_its_picture(3, "tables");
+}
+
+#[test]
+fn carried_scenes() {
+    assert_draws_its_picture(4, "aimed");
+    assert_draws_its_picture(4, "mounted");
 }
 
 /// `preset.toml` stands for the presets that users keep, so never edit it.

@@ -92,3 +92,23 @@ fn the_fly_camera_moves_with_keys_and_turns_about_the_eye() {
     viewer.press("alt+s");
     viewer.prints("saved screenshot-001.png");
 }
+
+#[test]
+fn a_built_file_opens_on_its_own_scene_under_the_flags() {
+    let project = Project::new();
+    project.write("model.glb", crate::scene::variants::in_three_colors().glb());
+    let stages = "vertex = gltf.vertex, fragment = function(pixel) return gltf.surface(pixel).baseColor end";
+    project.write("main.jsl", format!("local gltf = require('@jess/gltf') return jess.shader.program({{ {stages} }})"));
+    let build = |project: &Project, eye: &str| {
+        let flags = ["--scene", "model.glb", "--variant", "Navy", "--look-at", "0,0,0", "--eye", eye];
+        project.jess(&[&["build", "main.jsl", "-o", "t.jess"][..], &flags].concat()).succeeds();
+    };
+    // From this near, the triangle fills the window.
+    build(&project, "0,0,0.2");
+    let Some(viewer) = Viewer::start(project, "t.jess --no-ui --size 200x200 --variant Moss", 1) else { return };
+    viewer.shows(GREEN);
+    build(&viewer.project, "0,0,500");
+    viewer.shows(BLACK);
+    build(&viewer.project, "0,0,0.3");
+    viewer.shows(GREEN);
+}

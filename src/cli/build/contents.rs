@@ -1,7 +1,7 @@
 //! Says what a built file holds, so that its author sees what they ship.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::load::build::Build;
 use crate::plan::file::{BuiltScene, Shot};
@@ -60,9 +60,12 @@ pub fn of_scene(BuiltScene { model, shot }: &BuiltScene, paths: &[PathBuf]) -> V
     embeds.chain((!flags.is_empty()).then(|| format!("shows {scene} with{flags}"))).collect()
 }
 
-/// Where a model came from, and its size. One from another built file has no paths.
+/// Where a model came from and its size, then a line for each other file of it. One from another built file has no paths.
 fn files(pack: &Pack, paths: &[PathBuf]) -> String {
-    let files: Vec<_> = paths.iter().filter(|path| path.is_file()).map(|path| path.to_string_lossy()).collect();
-    let from = if files.is_empty() { String::new() } else { format!(" from {}", files.join(", ")) };
-    format!("{from}: {} bytes", pack.values().map(|file| file.len()).sum::<usize>())
+    let size: usize = pack.values().map(|file| file.len()).sum();
+    let Some((model, others)) = paths.split_first() else { return format!(": {size} bytes") };
+    let folder = model.parent().unwrap_or(Path::new(""));
+    let others = others.iter().filter(|path| path.is_file()).map(|path| path.strip_prefix(folder).unwrap_or(path));
+    let heading = format!(" from {}: {size} bytes", model.display());
+    others.fold(heading, |lines, path| format!("{lines}\n  with {}", path.display()))
 }

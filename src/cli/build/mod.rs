@@ -52,26 +52,34 @@ pub fn run(Arguments { file, output, web, player, technique, scene }: Arguments)
     let (model, scene) = pack_scene(&scene, &recipe, &mut loader, &mut scene_paths)?.unzip();
 
     let activity = Activity::start("compiling the technique");
-    let features = model.as_ref().map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features());
-    let build = Build::new(&mut loader, &recipe, features);
+    let expected = model.as_ref().map_or(SceneFeatures::NONE, |model| model.scene_to_draw().features());
+    let mut build = |most| Build::new(&mut loader, &recipe, expected, most);
+    let for_file = output.as_ref().map(|_| build(SceneFeatures::ALL)).transpose();
+    // The page plays animations but opens no other model, and plans for any model can be most of the download.
+    let can_move = model.as_ref().is_none_or(|model| model.animations().next().is_some());
+    let most_on_page = if can_move { expected | SceneFeatures::named("motion") } else { expected };
+    let builds = for_file.and_then(|file| Ok([file, site.as_ref().map(|_| build(most_on_page)).transpose()?]));
     drop(activity);
     loader.take_printed().iter().for_each(print::note);
-    let build = build?;
-    print::diagnostics(&warnings(&build, model.as_ref()));
+    let builds = builds?;
+    let made = || builds.iter().flatten();
+    print::diagnostics(&made().flat_map(|build| warnings(build, model.as_ref())).collect::<Diagnostics>());
     outputs.protect(loader.paths().into_iter().chain(recipe.preset.as_deref()))?;
-    outputs.protect(inputs(&build))?;
+    outputs.protect(made().flat_map(inputs))?;
     outputs.protect(&scene_paths)?;
 
-    let of_scene = scene.as_ref().map(|scene| contents::of_scene(scene, &scene_paths)).unwrap_or_default();
     let activity = Activity::start("compressing the file");
-    let (bytes, skipped) = build.encode(&recipe, scene)?;
+    let encode = |build: &Option<Build>| build.as_ref().map(|build| build.encode(&recipe, scene.clone())).transpose();
+    let (for_file, for_site) = (encode(&builds[0])?, encode(&builds[1])?);
     drop(activity);
-    print::diagnostics(&skipped);
-    if let Some(path) = &output {
-        write_atomically(path, &bytes)?;
+    let skipped = for_file.iter().chain(&for_site).flat_map(|(_, skipped)| skipped.iter().cloned());
+    print::diagnostics(&skipped.collect::<Diagnostics>());
+    if let Some((path, (bytes, _))) = output.zip(for_file) {
+        write_atomically(&path, &bytes)?;
     }
-    let exported = site.map(|site| site.write(&bytes)).transpose()?;
-    of_scene.iter().chain(&contents::of_technique(&build)).chain(&exported).for_each(print::note);
+    let exported = site.zip(for_site).map(|(site, (bytes, _))| site.write(&bytes)).transpose()?;
+    scene.iter().flat_map(|scene| contents::of_scene(scene, &scene_paths)).for_each(print::note);
+    made().take(1).flat_map(contents::of_technique).chain(exported).for_each(print::note);
     Ok(())
 }
 
@@ -90,7 +98,7 @@ fn pack_scene(
 
 /// What `jess render` would warn of. The first plan is the one that is made for the scene.
 fn warnings(build: &Build, model: Option<&Model>) -> Diagnostics {
-    let mut warnings = build.warnings();
+    let mut warnings = build.warnings.clone();
     if let Some(model) = model {
         warnings.extend(model.warnings().iter().cloned());
         warnings.extend(build.plans[0].scene_warnings(model.scene_to_draw()));
