@@ -91,13 +91,13 @@ local function blurRun(read: (distance: Value) -> Value, deviation: Value): { Va
 	return sums
 end
 
---- Whether any of some Vec4fs may be NaN or infinite.
-local function mayNotBeFinite(values: { Value }): Value
+--- Whether some Vec4fs are all free of NaN and infinity.
+local function areFinite(values: { Value }): Value
 	local sum = shader.vec4(0)
 	for _, value in values do
 		sum += value
 	end
-	return shader.bitcast(shader.uvec4, color.finite(sum)) ~= shader.bitcast(shader.uvec4, sum)
+	return color.isFinite(sum)
 end
 
 --- Blurs a target across and then down, with a thread for each run of pixels.
@@ -129,7 +129,7 @@ local function blurInRuns(graph: render.Graph, input: Target, deviation: Value):
 				-- infinite, and that shows in the results. A 32-bit float can also be just too large, which may not.
 				local isWide = string.find(source.format or "", "32") ~= nil
 				local run = blurRun(if isWide then readFinite else read, deviation)
-				if source == input and not isWide and mayNotBeFinite(run) then
+				if source == input and not isWide and not areFinite(run) then
 					run = blurRun(readFinite, deviation)
 				end
 				for pixel, blurred in run do
