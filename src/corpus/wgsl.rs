@@ -34,7 +34,8 @@ fn modules(loaded: &Loaded) -> BTreeMap<String, (&str, Arc<WgslModule>)> {
         let live = compiled.passes.iter().filter(|pass| !pass.culled);
         live.filter_map(|pass| Some((&*pass.name, compiled.module(&pass.name)?)))
     });
-    let running = loaded.plan().passes.iter().map(|pass| (&*pass.name, pass.shader.module.clone()));
+    let passes = loaded.plan().passes.iter();
+    let running = passes.flat_map(|pass| pass.shaders().map(|shader| (&*pass.name, shader.module.clone())));
     declared.chain(running).map(|(pass, module)| (module.source.clone(), (pass, module))).collect()
 }
 

@@ -5,12 +5,14 @@ use jess::scene::glam::Vec2;
 use jess::technique::Capture;
 
 use super::repository;
+use super::strict::strictly;
+use super::translation::run_and_translate;
 use crate::gpu::device::gpu;
-use crate::support::{Ran, jess};
+use crate::support::jess;
 
 #[test]
-fn every_example_passes_as_a_case() {
-    Ran::of(jess(repository()).args(["test", "examples"])).is_clean();
+fn every_example_passes_as_a_case_on_standard_webgpu() {
+    run_and_translate(strictly(&mut jess(repository())).args(["test", "examples"]));
 }
 
 #[test]

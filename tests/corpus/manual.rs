@@ -10,7 +10,9 @@ use std::path::Path;
 use image::{DynamicImage, Rgb, RgbImage};
 
 use super::repository;
-use crate::support::Project;
+use super::strict::strictly;
+use super::translation::run_and_translate;
+use crate::support::{Project, jess};
 
 /// Many samples declare no test, and only have to run. This unit test passes if the top level reaches its end.
 /// It shares a sample's first line, so that the line numbers stay as they are.
@@ -88,7 +90,5 @@ fn every_luau_sample_runs() {
     });
     let cases: Vec<_> = cases.collect();
     assert!(cases.len() > 10, "the samples were not found");
-    project
-        .jess(&["test", "--bless"].into_iter().chain(cases.iter().map(String::as_str)).collect::<Vec<_>>())
-        .is_clean();
+    run_and_translate(strictly(&mut jess(&project.path(""))).args(["test", "--bless"]).args(cases));
 }

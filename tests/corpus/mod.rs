@@ -16,6 +16,7 @@ mod project;
 mod report;
 mod running;
 mod strict;
+mod translation;
 mod unused;
 mod watch;
 

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use super::repository;
-use crate::support::{Project, Ran, jess};
+use super::translation::run_and_translate;
+use crate::support::{Project, jess};
 
 fn run(paths: &[String]) {
     let mut command = jess(repository());
     command.arg("test").args(paths).envs(std::env::var_os("JESS_BLESS").map(|value| ("JESS_BLESS", value)));
-    Ran::of(&mut command).is_clean();
+    run_and_translate(&mut command);
 }
 
 macro_rules! folders {
