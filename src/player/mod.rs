@@ -95,11 +95,7 @@ impl Player {
             self.note_resize();
         }
         self.clock.animates = self.host.model().playing().is_some();
-        if !self.clock.advances() {
-            self.controls.skip();
-        } else if self.controls.has_news() && !self.clock.runs() {
-            self.clock.invalidate();
-        }
+        self.controls.keep_up_with(&mut self.clock);
         if !self.clock.is_due() || self.canvas.is_behind() {
             return Ok(false);
         }

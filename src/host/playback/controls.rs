@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use super::clock::Clock;
 use crate::gpu::Input;
 use crate::plan::InputUse;
 use crate::shader::Button;
@@ -70,6 +71,15 @@ impl Controls {
         has_passing || self.waiting.iter().any(|action| follows_cursor || !matches!(action, Action::Move { .. }))
     }
 
+    /// Skips the waiting events while the clock stands. Otherwise it makes a frame due for them, if none would come.
+    pub fn keep_up_with(&mut self, clock: &mut Clock) {
+        if !clock.advances() {
+            self.skip();
+        } else if self.has_news() && !clock.runs() {
+            clock.invalidate();
+        }
+    }
+
     /// The cursor and the input of the next frame.
     pub fn next_frame(&mut self) -> ([f32; 2], Input) {
         self.input.next_frame();
@@ -96,7 +106,7 @@ impl Controls {
 
     /// Takes every event without showing it to a frame, as while paused. What is held stays held, and a drag that
     /// is under way keeps its length for the next step.
-    pub fn skip(&mut self) {
+    fn skip(&mut self) {
         self.input.next_frame();
         while let Some(action) = self.waiting.pop_front() {
             self.apply(action);

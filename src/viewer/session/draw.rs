@@ -27,11 +27,7 @@ impl Session {
             self.invalidate();
         }
         self.clock.animates = self.host.model().playing().is_some();
-        if !self.clock.advances() {
-            self.controls.skip();
-        } else if self.controls.has_news() && !self.clock.runs() {
-            self.clock.invalidate();
-        }
+        self.controls.keep_up_with(&mut self.clock);
         if !self.is_due() || !self.recording.is_ready() {
             return false;
         }
