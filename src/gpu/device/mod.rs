@@ -34,6 +34,8 @@ pub(crate) struct Device {
     pub is_software: bool,
     /// Whether it is Mesa's software driver, whose faults are worked round.
     pub is_lavapipe: bool,
+    /// Whether it is a lavapipe that compiles the values of uniforms into its shaders.
+    pub inlines_uniforms: bool,
     pub uniform_alignment: usize,
     pub utilities: Utilities,
     /// The most bytes that one plan and scene may take.
@@ -69,6 +71,7 @@ impl Device {
             platform: Platform::of(&adapter),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
             is_lavapipe: is_lavapipe(&adapter),
+            inlines_uniforms: is_lavapipe(&adapter) && inlines_uniforms(&adapter.get_info().driver_info),
             uniform_alignment: raw.limits().min_uniform_buffer_offset_alignment as usize,
             adapter,
             raw,
@@ -151,6 +154,12 @@ fn is_lavapipe(adapter: &wgpu::Adapter) -> bool {
     info.backend == wgpu::Backend::Vulkan && info.name.starts_with("llvmpipe")
 }
 
+/// From Mesa 25, lavapipe leaves uniform buffers alone. `driver` starts like `Mesa 22.3.6`.
+fn inlines_uniforms(driver: &str) -> bool {
+    let major = driver.strip_prefix("Mesa ").and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+    major.is_none_or(|major| major < 25)
+}
+
 /// Every lock here guards a cache or a count, which a panic elsewhere leaves usable.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -160,4 +169,13 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) fn unique() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Relaxed)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_lavapipe_that_is_known_to_be_new_gets_its_uniforms_as_they_are() {
+        let drivers = ["Mesa 22.3.6 (LLVM 15.0.6)", "unknown", "Mesa 25.0.7-2 (LLVM 19.1.7)", "Mesa 26.2.3"];
+        assert_eq!(drivers.map(super::inlines_uniforms), [true, true, false, false]);
+    }
 }

@@ -45,8 +45,8 @@ fn jess_from_neighbors(own: TYPE, toward: vec2f) -> TYPE {
 /// What a device needs changed in one module.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Amendments {
-    /// lavapipe compiles a shader again at every draw, and never frees it, if it sees a uniform decide a branch or a
-    /// loop. So the uniforms are read through a copy that it cannot trace.
+    /// Older lavapipes compile a shader again at every draw, and never free it, if they see a uniform decide a branch or a
+    /// loop. So the uniforms are read through a copy that they cannot trace.
     hides_uniforms: bool,
     /// Older lavapipes read a storage buffer as 0 in the pixels that run only to give their neighbours derivatives. Such
     /// a pixel would then place its textures wrongly, and spoil the choice of mips. So it takes a neighbour's material.
@@ -73,7 +73,7 @@ impl Amendments {
         };
         let stores = stores_from_fragments(module) || watches;
         Self {
-            hides_uniforms: device.is_lavapipe
+            hides_uniforms: device.inlines_uniforms
                 && module.bindings.iter().any(|binding| matches!(binding.kind, BindingKind::Uniforms(_))),
             shares_material: device.is_lavapipe && module.source.contains(FRAGMENT_MATERIAL),
             watched: if watches { watched } else { Stages::default() },
@@ -233,6 +233,8 @@ fn hide_uniforms(parsed: &mut naga::Module, module: &WgslModule, always: Handle<
         blocks.push((binding.stages, parsed.global_variables.append(uniform, Span::UNDEFINED), copy));
     }
     for entry in &mut parsed.entry_points {
+        let is_safe =
+            entry.stage == naga::ShaderStage::Fragment && !module.writes_depth && is_straight(&entry.function);
         let naga::Function { expressions, body, .. } = &mut entry.function;
         let mut add = |expression| expressions.append(expression, Span::UNDEFINED);
         let mut copying = Vec::new();
@@ -244,13 +246,24 @@ fn hide_uniforms(parsed: &mut naga::Module, module: &WgslModule, always: Handle<
                 Statement::Store { pointer: to, value },
             ]);
         }
-        if !copying.is_empty() {
+        if is_safe {
+            // The driver sees through this copy, so it costs nothing.
+            body.splice(0..0, Block::from_vec(copying));
+        } else if !copying.is_empty() {
             let condition = add(Expression::CallResult(always));
             let call = Statement::Call { function: always, arguments: Vec::new(), result: Some(condition) };
             let copy = Statement::If { condition, accept: Block::from_vec(copying), reject: Block::new() };
             body.splice(0..0, Block::from_vec(vec![call, copy]));
         }
     }
+}
+
+/// Whether a stage has no branch, loop or call, and no variable but its output. lavapipe looks for uniforms only in
+/// conditions and in stores of scalars, and a colour is never a scalar.
+fn is_straight(stage: &naga::Function) -> bool {
+    let is_plain =
+        |it: &Statement| matches!(it, Statement::Emit(_) | Statement::Store { .. } | Statement::Return { .. });
+    stage.local_variables.len() <= 1 && stage.body.iter().all(is_plain)
 }
 
 /// Calls a function wherever a stage ends.
