@@ -19,6 +19,14 @@ impl Program {
         far.filter_map(|id| self.declared(self[id].operands[0])?.tag?.slot()).collect()
     }
 
+    /// The slot of the texture whose texel is all that a valid fullscreen program gives, if that is the one under its pixel.
+    pub(crate) fn copied_slot(&self) -> Option<usize> {
+        let (&[color], []) = self.finished(self.stages.finish(Stage::Fragment)?) else { return None };
+        let is_read =
+            matches!(self[color].kind, ExpressionKind::Texture(TextureOperation::Sample | TextureOperation::Load, _));
+        (is_read && self.stays_at_own_pixel(color)).then(|| self.declared(self[color].operands[0])?.tag?.slot())?
+    }
+
     fn stays_at_own_pixel(&self, id: ExpressionId) -> bool {
         let Expression { kind: ExpressionKind::Texture(operation, arguments), operands } = &self[id] else {
             return false;

@@ -7,6 +7,7 @@ mod fuse;
 mod locality;
 mod outline;
 mod splice;
+mod stores;
 
 pub(crate) use code::Emitter;
 pub(crate) use compute::Raster;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{blend, texel};
-use crate::plan::{Attachment, Capabilities, RasterState, ResourceKind, Threads, Work};
+use crate::plan::{Attachment, Capabilities, RasterState, Threads, Work};
 use crate::render::{ClearValue, LoadOp, Residency, StoreOp, TargetDescription, TargetFormat, TargetShape};
 use crate::shader::{
     Compare, Constant, Declaration, Emitter, Expression, ExpressionId, Operation, Raster, Tag, TextureOperation, Type,
@@ -11,8 +11,7 @@ use crate::shader::{
 use crate::technique::declare::OUTPUT;
 use crate::technique::declare::view::texture_type;
 use crate::technique::programs::{self, Earlier};
-use crate::technique::resolve;
-use crate::technique::resolved::{Location, ResolvedPass, ResolvedResource, ResolvedTechnique, Slot, SlotAccess};
+use crate::technique::resolved::{Location, ResolvedPass, ResolvedTechnique, Slot, SlotAccess};
 
 /// Converts each pass whose program, attachments and formats allow it.
 pub(super) fn convert(
@@ -34,9 +33,6 @@ pub(super) fn convert(
             resolved.passes[position] = converted;
         }
     }
-    if storage_output {
-        encode_output(resolved, capabilities, earlier);
-    }
 }
 
 /// Whether it blends into a target that the next frame builds on. The blending hardware rounds in its own way, and that
@@ -51,26 +47,6 @@ fn accumulates(resolved: &ResolvedTechnique, color: &Attachment<Location>) -> bo
 
 pub(super) fn can_store(target: &TargetDescription, capabilities: &Capabilities) -> bool {
     target.samples == 1 && !matches!(target.shape, TargetShape::Volume(_)) && capabilities.format(target.format).store
-}
-
-/// No device stores to an sRGB texture, so the output's only writer applies the curve itself, and
-/// stores to a linear twin whose bytes are then copied.
-fn encode_output(resolved: &mut ResolvedTechnique, capabilities: &Capabilities, earlier: &Earlier) -> Option<()> {
-    let output = *resolved.resources[OUTPUT].target().filter(|output| output.format.is_srgb())?;
-    let (&[position], []) = (&resolved.writers()[OUTPUT][..], &resolved.readers()[OUTPUT][..]) else { return None };
-    let replaces =
-        |pass: &&ResolvedPass| pass.covers_every_pixel() && matches!(&pass.colors[..], [it] if it.overwrites());
-    let mut pass = Some(&resolved.passes[position]).filter(replaces)?.clone();
-
-    let description = Some(output.without_srgb()).filter(|twin| can_store(twin, capabilities))?;
-    let kind = ResourceKind::blank_target(description);
-    let twin = ResolvedResource::generated("output:encoded".into(), kind, None);
-    // With memory of its own, a renderer can make it the output's, and leave out the copy.
-    let twin = resolved.add_resource(ResolvedResource { alias_class: Some(twin.name.clone()), ..twin });
-    (pass.colors[0].target, pass.colors[0].load) = (Location::whole(twin), Some(LoadOp::DontCare));
-    resolved.passes[position] = converted(resolved, &pass, texel::srgb_encoded, capabilities, earlier)?;
-    resolved.passes.insert(position + 1, resolve::copy_pass("output:copy".into(), Location::whole(twin), OUTPUT, None));
-    Some(())
 }
 
 /// Makes a colour exact in a format, since a store and a draw may round differently.

@@ -197,7 +197,7 @@ fn has_pixels_of(resolved: &ResolvedTechnique, pass: &ResolvedPass, resource: us
 }
 
 /// Whether a slot holds one image, with a texel under each of the pass's pixels. An import may have any size.
-fn is_aligned(resolved: &ResolvedTechnique, pass: &ResolvedPass, slot: usize) -> bool {
+pub(super) fn is_aligned(resolved: &ResolvedTechnique, pass: &ResolvedPass, slot: usize) -> bool {
     pass.slots[slot].location().is_some_and(|at| {
         let resource = &resolved.resources[at.resource];
         matches!(resource.residency, Residency::Transient | Residency::Persistent)

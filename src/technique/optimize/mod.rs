@@ -5,17 +5,17 @@ mod capture;
 mod clears;
 mod compute;
 mod fusion;
+mod output;
 mod texel;
 
 use std::collections::HashSet;
 
-use super::declare::{Bound, OUTPUT, Reference, Technique};
+use super::declare::{Bound, Reference, Technique};
 use super::programs::Earlier;
 use super::resolved::{Location, ResolvedPass, ResolvedTechnique};
 use super::schedule::Schedule;
 use super::{CompileOptions, programs, schedule};
 use crate::plan::Capabilities;
-use crate::render::Residency;
 use crate::shader::Fixed;
 use crate::source::Diagnostics;
 
@@ -38,11 +38,17 @@ pub(super) fn optimize(
     let captures = capture::add(technique, &mut resolved, &options.captures, capabilities)?;
     drop_culled(&mut resolved, captures.is_empty().then(|| declared.survivors()))?;
     if !options.plain {
-        present_in_place(&mut resolved);
+        output::draw_in_place(&mut resolved);
         fusion::fuse(&mut resolved, capabilities, earlier);
     }
     if options.compute && !options.plain {
+        if options.storage_output {
+            output::store_in_place(&mut resolved, capabilities, earlier);
+        }
         compute::convert(&mut resolved, capabilities, earlier, options.storage_output);
+        if options.storage_output {
+            output::encode(&mut resolved, capabilities, earlier);
+        }
         clears::split(&mut resolved, capabilities, earlier);
     }
     let fixed = |pass: &ResolvedPass| fixed_constants(technique, pass, options.plain);
@@ -91,25 +97,4 @@ fn drop_culled(resolved: &mut ResolvedTechnique, mut live: Option<Vec<bool>>) ->
         color.resolve.take_if(|at| readers[at.resource].is_empty());
     }
     Ok(())
-}
-
-/// Lets passes draw straight to the output, if the target that is presented is described as the output is and nothing
-/// else reads it.
-fn present_in_place(resolved: &mut ResolvedTechnique) {
-    let presents =
-        |pass: &ResolvedPass| pass.generated && pass.colors.iter().any(|color| color.target.resource == OUTPUT);
-    let Some(position) = resolved.passes.iter().rposition(presents) else { return };
-    let Some(shown) = resolved.passes[position].slots[0].location().filter(|at| **at == Location::whole(at.resource))
-    else {
-        return;
-    };
-    let (shown, resource) = (shown.resource, &resolved.resources[shown.resource]);
-    let draws = |&writer: &usize| resolved.passes[writer].colors.iter().any(|color| color.target.resource == shown);
-    let is_alike =
-        resource.residency == Residency::Transient && resource.target() == resolved.resources[OUTPUT].target();
-    if is_alike && resolved.readers()[shown] == [position] && resolved.writers()[shown].iter().all(draws) {
-        resolved.passes.remove(position);
-        let colors = resolved.passes.iter_mut().flat_map(|pass| &mut pass.colors);
-        colors.filter(|color| color.target.resource == shown).for_each(|color| color.target.resource = OUTPUT);
-    }
 }

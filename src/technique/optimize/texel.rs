@@ -49,6 +49,19 @@ pub(super) fn for_store(code: &mut Emitter, output: ExpressionId, format: Target
     }
 }
 
+/// What to store for a target of format `to` to hold a colour that has first been through one of format `via`. An sRGB
+/// target is stored to through its linear twin.
+pub(super) fn passed_on(code: &mut Emitter, color: ExpressionId, via: TargetFormat, to: TargetFormat) -> ExpressionId {
+    let color = if via == TargetFormat::Rgba16Float && is_normalized(to) {
+        // The least and the greatest half floats cannot be told apart there, so dropping the low bits is enough.
+        let clamped = code.apply(Saturate, [color]);
+        without_low_bits(code, clamped, &[10; 4])
+    } else {
+        stored(code, color, via)
+    };
+    if to.is_srgb() { srgb_encoded(code, color) } else { for_store(code, color, to) }
+}
+
 /// A value with 0, 0, 1 for the channels that it lacks.
 pub(super) fn widened(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
     let (scalar, width) = lanes(code, value);
@@ -65,9 +78,9 @@ fn lanes(code: &Emitter, value: ExpressionId) -> (Scalar, u8) {
     code.program.ty(value).and_then(Type::lanes).unwrap_or((Scalar::Float, 4))
 }
 
-/// What to store in a linear `format` for it to hold a Vec4f's sRGB bytes. They follow the exact
+/// What to store in a linear target of bytes for it to hold a Vec4f's sRGB bytes. They follow the exact
 /// curve, so they can be one step from a device's own.
-pub(super) fn srgb_encoded(code: &mut Emitter, color: ExpressionId, format: TargetFormat) -> ExpressionId {
+pub(super) fn srgb_encoded(code: &mut Emitter, color: ExpressionId) -> ExpressionId {
     let clamped = code.apply(Saturate, [color]);
     let linear = code.swizzle(clamped, "xyz");
     let curved = code.with(Pow, linear, 1.0 / 2.4);
@@ -75,8 +88,7 @@ pub(super) fn srgb_encoded(code: &mut Emitter, color: ExpressionId, format: Targ
     let (curved, straight) = (code.with(Subtract, curved, 0.055), code.with(Multiply, linear, 12.92));
     let is_dark = code.with(Less, linear, 0.003_130_8);
     let (encoded, alpha) = (code.apply(Select, [is_dark, straight, curved]), code.swizzle(clamped, "w"));
-    let texel = code.construct(Type::VEC4F, [encoded, alpha]);
-    stored(code, texel, format)
+    code.construct(Type::VEC4F, [encoded, alpha])
 }
 
 fn byte(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
@@ -96,8 +108,7 @@ fn byte(code: &mut Emitter, value: ExpressionId) -> ExpressionId {
 /// A float with five exponent bits, and for each channel these mantissa bits. Render targets round
 /// toward zero, so what is too large becomes the largest finite value; infinity and NaN stay.
 fn small_float(code: &mut Emitter, value: ExpressionId, mantissas: &[i32]) -> ExpressionId {
-    let (floats, uints) =
-        (Type::of(Scalar::Float, mantissas.len() as u8), Type::of(Scalar::UInt, mantissas.len() as u8));
+    let floats = Type::of(Scalar::Float, mantissas.len() as u8);
     let each =
         |number: fn(i32) -> f32| Constant::from_bits(floats, mantissas.iter().map(|&bits| number(bits).to_bits()));
 
@@ -113,8 +124,13 @@ fn small_float(code: &mut Emitter, value: ExpressionId, mantissas: &[i32]) -> Ex
     let steps = code.with(Multiply, bounded, each(|bits| 2f32.powi(14 + bits)));
     let steps = code.apply(Trunc, [steps]);
     let stepped = code.with(Multiply, steps, each(|bits| 2f32.powi(-14 - bits)));
+    without_low_bits(code, stepped, mantissas)
+}
 
-    let bits = code.bitcast(uints, stepped);
+/// Keeps so many bits of each channel's mantissa.
+fn without_low_bits(code: &mut Emitter, value: ExpressionId, mantissas: &[i32]) -> ExpressionId {
+    let [floats, uints] = [Scalar::Float, Scalar::UInt].map(|scalar| Type::of(scalar, mantissas.len() as u8));
+    let bits = code.bitcast(uints, value);
     let masked =
         code.with(BitAnd, bits, Constant::from_bits(uints, mantissas.iter().map(|bits| u32::MAX << (23 - bits))));
     code.bitcast(floats, masked)

@@ -197,6 +197,58 @@ fn an_srgb_output_is_encoded_in_compute() {
     }
 }
 
+/// A compute pass `fill` that stores a ramp to the target `t`, which has these options.
+fn ramp_by_compute(options: &str) -> String {
+    format!(
+        "local t = graph:target('t', {{ {options} }})
+        graph:compute('fill', {{ over = t, run = function(id)
+            local uv = shader.vec2(id.xy) / t:size()
+            if id.x % 2 == 0 then t:store(id.xy, vec4(uv.x ^ 8, uv.y * 2 - 0.5, uv.x * 1e5, uv.x)) else t:store(id.xy, vec4(uv, 0.5, 1)) end
+        end }})"
+    )
+}
+
+#[test]
+fn a_compute_pass_whose_target_is_only_shown_stores_to_the_output() {
+    use TargetFormat::{Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float, Rgba32Float};
+    let Some(gpu) = gpu() else { return };
+    for output in [Bgra8UnormSrgb, Rgba8UnormSrgb, Rgba8Unorm, Rgba16Float] {
+        for format in [Rgba16Float, Rgba32Float, Rgba8Unorm] {
+            let body = ramp_by_compute(&format!("clear = false, format = '{format}'"))
+                + " pass('show', { color = graph.output }, function() return t:load(shader.fragCoord.xy) end)";
+            let technique = declare_for(output, &body, gpu.capabilities()).unwrap();
+            let [shown, stored] = [(Mode::Plain, "fill show"), (Mode::Compute, "show+fill")].map(|(mode, passes)| {
+                let plan = technique.compile(gpu.capabilities(), &mode.options([])).unwrap().plan;
+                assert_eq!(running(&plan), passes);
+                Running::of(&gpu, plan, &Scene::default()).draw([67, 9])
+            });
+            if output.is_srgb() {
+                let [shown, stored] = [shown, stored].map(|picture| picture.to_rgba8());
+                assert!(shown.iter().zip(&stored).all(|(a, b)| a.abs_diff(*b) <= 1), "{format} to {output}");
+            } else {
+                assert!(shown == stored, "{format} to {output}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_last_pass_stays_unless_it_only_shows_what_one_compute_pass_stored() {
+    let passes = |options: &str, rest: &str| {
+        running(&compile_with(&format!("{} {rest}", ramp_by_compute(options)), &Mode::Compute.options([])).plan)
+    };
+    let last = |color: &str| format!("pass('show', {{ color = graph.output }}, function(p) return {color} end)");
+    assert_eq!(passes("clear = false", "show(t)"), "show+fill");
+    for color in ["t:sample(p.uv.yx)", "t:sample(p.uv) * 2", "t:previous():sample(p.uv)"] {
+        assert_eq!(passes("clear = false", &last(color)), "fill show", "{color}");
+    }
+    for options in ["", "clear = false, scale = 0.5", "clear = false, size = { 8, 8 }", "persistent = true"] {
+        assert_eq!(passes(options, "show(t)"), "fill show", "{options}");
+    }
+    assert_eq!(passes("clear = false", "show(t) copy('other', t, { keep = true })"), "fill show other");
+    assert_eq!(passes("clear = false", "copy('show', t, { color = graph.output, blend = 'add' })"), "fill show");
+}
+
 /// The texels of `t` after the pass `last`, as fragments and as compute.
 #[track_caller]
 fn drawn_and_stored(gpu: &Gpu, body: &str) -> [Vec<[f64; 4]>; 2] {
