@@ -122,6 +122,8 @@ export type Buffer = {
 	after: (self: any, pass: string | Pass) -> Buffer,
 	--- Last frame's contents, which are zero at first.
 	previous: (self: any) -> Buffer,
+	--- Its Floats, Ints or UInts as vectors of four, which a GPU loads and stores faster. Its count must be a number.
+	vectors: (self: any) -> Buffer,
 
 	--- An element: a value, or a table of its fields. Out of range, it is zero.
 	--- With a field's name and an index after `index`, it gives one item of an array field.

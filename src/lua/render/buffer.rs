@@ -13,7 +13,7 @@ use crate::lua::binding::{
 use crate::lua::shader;
 use crate::render::BufferCount;
 use crate::shader::{Constant, Element, Field, Type};
-use crate::technique::{BufferSpec, Declared};
+use crate::technique::BufferSpec;
 
 pub(super) fn declare(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) -> Result<Value> {
     let name = build.full_name(lua, "a buffer", &name)?;
@@ -51,14 +51,11 @@ pub(super) fn import(lua: &Lua, build: &Rc<Build>, [name, spec, _]: [Value; 3]) 
 
 fn read_like(lua: &Lua, build: &Build, what: &str, value: &Value) -> Result<BufferSpec> {
     let like = build.handle(lua, what, "a buffer", value)?;
-    let declared = build.technique.borrow().resource(like).kind.clone();
-    match declared {
-        Declared::Buffer(spec) => Ok(spec),
-        _ => {
-            let error = wrong_value(lua, what, "a buffer", value);
-            Err(raise(error.with_help("for an element for each texel, write count = { per = target }")))
-        }
-    }
+    let spec = build.technique.borrow().buffer(like);
+    spec.ok_or_else(|| {
+        let error = wrong_value(lua, what, "a buffer", value);
+        raise(error.with_help("for an element for each texel, write count = { per = target }"))
+    })
 }
 
 fn read_count(lua: &Lua, build: &Build, buffer: &Spec) -> Result<BufferCount> {

@@ -115,7 +115,7 @@ pub(crate) fn resource_name(value: &Value) -> Option<String> {
 /// itself, and our `__index` is never asked.
 pub(crate) fn reword_unknown_method(message: &str) -> Option<Diagnostic> {
     let name = message.strip_prefix("attempt to call an unknown method '")?.strip_suffix('\'')?;
-    let known = shader::resource_methods().chain(["after", "previous", "mip", "layer"].map(String::from));
+    let known = shader::resource_methods().chain(["after", "previous", "mip", "layer", "vectors"].map(String::from));
     let message = format!("a resource has no method \"{}\"{}", one_line(name), did_you_mean(name, known));
     Some(Diagnostic::error(Code::UnknownName, message))
 }
@@ -140,6 +140,10 @@ fn add_views(methods: &mut impl UserDataMethods<ResourceHandle>) {
         let layer = argument(lua, "a layer", &layer)?;
         this.build.declare(lua, |technique| technique.layer(this.handle, layer))
     });
+    methods.add_method("vectors", |lua, this, given| {
+        let [] = arguments(lua, "vectors", given)?;
+        this.build.declare(lua, |technique| technique.vectors(this.handle))
+    });
 }
 
 impl ResourceHandle {
@@ -163,8 +167,8 @@ impl ResourceHandle {
             (kind, _, "kind") => noun(kind).into_lua(lua),
             (Declared::Target(spec), Some(view), name) if fields.contains(&name) => target_field(lua, spec, view, name),
             (Declared::Buffer(spec), _, "persistent") => spec.persistent.into_lua(lua),
-            (Declared::Buffer(spec), _, "element") => element_field(lua, &spec.element),
-            (Declared::Buffer(spec), _, "count") => match spec.count {
+            (_, _, "element") if let Some(spec) = technique.buffer(self.handle) => element_field(lua, &spec.element),
+            (_, _, "count") if let Some(spec) = technique.buffer(self.handle) => match spec.count {
                 BufferCount::Fixed(count) => count.into_lua(lua),
                 _ => Ok(Value::Nil),
             },

@@ -100,7 +100,7 @@ impl Iteration<'_> {
         let (name, origin) = (build.full_name(lua, "a resource", &lua.pack(name)?)?, Some(self.origin.clone()));
         let mut technique = build.technique.borrow_mut();
         let declared = match (technique.resource(like).kind.clone(), technique.description(like)) {
-            (Declared::Buffer(like), _) => {
+            _ if let Some(like) = technique.buffer(like) => {
                 let spec = BufferSpec { alias_class: like.alias_class, ..BufferSpec::new(like.element, like.count) };
                 technique.add_buffer(&name, spec, origin)
             }

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Emitter;
 use crate::shader::{
-    Declaration, DeclarationId, DeclarationKind, Expression, ExpressionId, ExpressionKind, Importer, Leaf, Program,
-    Sampler, Semantic, Tag, TextureOperation,
+    Declaration, DeclarationId, DeclarationKind, Element, Expression, ExpressionId, ExpressionKind, Importer, Leaf,
+    Program, Sampler, Semantic, Tag, TextureOperation,
 };
 
 /// What one of a program's tagged textures or buffers becomes in the fused program.
@@ -20,7 +20,8 @@ pub(crate) enum Joined {
 /// Builds one fragment stage from several.
 pub(crate) struct Fuser {
     program: Program,
-    resources: HashMap<usize, DeclarationId>,
+    /// By slot and, for a buffer, the element that it is seen with.
+    resources: HashMap<(usize, Option<Element>), DeclarationId>,
     /// By state, and the slots of the textures sampled.
     samplers: HashMap<(Option<Sampler>, BTreeSet<usize>), DeclarationId>,
 }
@@ -60,7 +61,9 @@ impl Fuser {
                         *samplers.entry((state, slots.collect())).or_insert_with(|| declare(tag))
                     }
                     DeclarationKind::Texture { .. } | DeclarationKind::Buffer(_) => match join(old)? {
-                        Joined::Slot(slot) => *resources.entry(slot).or_insert_with(|| declare(Tag::Slot(slot))),
+                        Joined::Slot(slot) => *resources
+                            .entry((slot, source[old].element().cloned()))
+                            .or_insert_with(|| declare(Tag::Slot(slot))),
                         Joined::Value(value) => return Some(value),
                     },
                     _ => return None,

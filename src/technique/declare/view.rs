@@ -1,8 +1,8 @@
-//! Handles: a resource, narrowed to a version, a mip and a layer.
+//! Handles: a resource, narrowed to a version, a mip and a layer, or seen as vectors.
 
-use super::{Declared, DeclaredResource, Reference, Technique};
-use crate::render::{Part, TargetDescription, TargetShape, TargetSize};
-use crate::shader::{Declaration, DeclarationKind, Dimension, SampleKind, Tag, TextureType};
+use super::{BufferSpec, Declared, DeclaredResource, Reference, Technique};
+use crate::render::{BufferCount, Part, TargetDescription, TargetShape, TargetSize};
+use crate::shader::{Declaration, DeclarationKind, Dimension, Element, SampleKind, Tag, TextureType, Type};
 use crate::source::{Code, Diagnostic};
 
 /// A resource of one technique, or a view of one. Equal views are equal handles. The technique's
@@ -25,11 +25,13 @@ pub(in crate::technique) struct View {
     pub resource: usize,
     pub version: Version,
     pub part: Part,
+    /// Whether a buffer's scalars are seen four at a time.
+    pub as_vectors: bool,
 }
 
 impl View {
     pub fn whole(resource: usize) -> Self {
-        Self { resource, version: Version::Final, part: Part::default() }
+        Self { resource, version: Version::Final, part: Part::default(), as_vectors: false }
     }
 }
 
@@ -54,6 +56,31 @@ impl Technique {
     pub fn layer(&mut self, handle: Handle, layer: u32) -> Result<Handle, Diagnostic> {
         let part = self.part(handle);
         self.with_part(handle, "layer", part.layer, Part { layer: Some(layer), ..part })
+    }
+
+    /// A buffer of Floats, Ints or UInts as one of vectors of four. The last scalars are left out if they fill none.
+    pub fn vectors(&mut self, handle: Handle) -> Result<Handle, Diagnostic> {
+        let fault = match self.buffer(handle) {
+            None => "it is not a buffer",
+            Some(spec) if vector_of(&spec.element).is_none() => "its element is not a Float, Int or UInt",
+            Some(BufferSpec { count: BufferCount::Fixed(4..), .. }) => {
+                return Ok(self.intern(View { as_vectors: true, ..self.view(handle).clone() }));
+            }
+            Some(_) => "its count is not a number of at least 4",
+        };
+        let message = format!("\"{}\" cannot be seen as vectors: {fault}", self.view_name(handle));
+        Err(Diagnostic::error(Code::Access, message))
+    }
+
+    /// What a buffer would be declared with to hold just what the handle sees.
+    pub fn buffer(&self, handle: Handle) -> Option<BufferSpec> {
+        let Declared::Buffer(spec) = &self.resource(handle).kind else { return None };
+        Some(match spec.count {
+            BufferCount::Fixed(count) if self.view(handle).as_vectors => {
+                BufferSpec { element: vector_of(&spec.element)?, count: BufferCount::Fixed(count / 4), ..spec.clone() }
+            }
+            _ => spec.clone(),
+        })
     }
 
     /// The resource that a handle is a view of.
@@ -92,13 +119,13 @@ impl Technique {
     /// The resource's name with its narrowings, such as `bloom:mip(2)`.
     #[doc(hidden)]
     pub fn view_name(&self, handle: Handle) -> String {
-        let View { version, part, .. } = self.view(handle);
+        let View { version, part, as_vectors, .. } = self.view(handle);
         let version = match version {
             Version::Final => String::new(),
             Version::After(pass) => format!(":after({})", pass.name),
             Version::Previous => ":previous()".to_owned(),
         };
-        format!("{}{version}{part}", self.resource(handle).name)
+        format!("{}{version}{part}{}", self.resource(handle).name, if *as_vectors { ":vectors()" } else { "" })
     }
 
     /// What a program declares in order to use a handle. A multisampled target is declared as its
@@ -118,7 +145,10 @@ impl Technique {
                 texture(texture_type(description, part), description.mips > 1 && part.mip.is_none())
             }
             Declared::Image { .. } => texture(TextureType::new(Dimension::D2, SampleKind::Float), true),
-            Declared::Buffer(spec) => DeclarationKind::Buffer(spec.element.clone()),
+            Declared::Buffer(spec) => {
+                let vector = vector_of(&spec.element).filter(|_| self.view(handle).as_vectors);
+                DeclarationKind::Buffer(vector.unwrap_or_else(|| spec.element.clone()))
+            }
         };
         let mut declaration = Declaration::new(self.view_name(handle), kind).at(resource.origin.clone());
         declaration.tag = Some(Tag::Resource(handle.0));
@@ -169,6 +199,14 @@ impl Technique {
         }
         check_part(&resource.name, description, part)?;
         Ok(self.intern(View { part, ..self.view(handle).clone() }))
+    }
+}
+
+/// The element that holds four of a 32-bit scalar.
+fn vector_of(element: &Element) -> Option<Element> {
+    match element.fields()[0].ty {
+        ty @ Type::Scalar(scalar) if element.is_plain() && !ty.has_halves() => Element::plain(Type::Vector(scalar, 4)),
+        _ => None,
     }
 }
 

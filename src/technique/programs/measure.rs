@@ -30,7 +30,12 @@ pub(super) fn inline_sizes(
             .filter(|_| matches!(kind, ExpressionKind::Texture(..) | ExpressionKind::Count));
         let at = measured(resource?.tag?)?;
         Some(match (&resources[at.resource].kind, kind) {
-            (ResourceKind::Buffer { description, .. }, _) => count(code, description.count),
+            (ResourceKind::Buffer { description, .. }, _) => {
+                // A view's element may cover several of the buffer's own.
+                let (count, covered) =
+                    (count(code, description.count), resource?.element()?.stride() / description.stride);
+                if covered > 1 { code.with(Divide, count, covered) } else { count }
+            }
             (ResourceKind::Target { description, .. }, ExpressionKind::Texture(TextureOperation::Layers, _)) => {
                 code.literal(description.shape.depth())
             }

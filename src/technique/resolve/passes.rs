@@ -187,15 +187,13 @@ impl Binder<'_> {
         let (resource, Part { mip, layer }) =
             (self.locations.technique.resource(handle), self.locations.technique.part(handle));
         match &resource.kind {
-            Declared::Buffer(spec) => Ok(Threads::Elements(spec.description())),
+            _ if let Some(spec) = self.locations.technique.buffer(handle) => Ok(Threads::Elements(spec.description())),
             Declared::Target(spec) => {
                 let mut description = spec.description;
                 description.shape = layer.map_or(description.shape, |_| TargetShape::Flat);
                 Ok(Threads::Texels(description, mip.unwrap_or(0)))
             }
-            Declared::Image { .. } => {
-                Err(self.error(format!("runs over {}: expected a target or buffer", resource.label())))
-            }
+            _ => Err(self.error(format!("runs over {}: expected a target or buffer", resource.label()))),
         }
     }
 
@@ -205,12 +203,12 @@ impl Binder<'_> {
             return Err(self.error("has a buffer of visibility, but only a mesh pass draws objects"));
         }
         let resource = self.locations.technique.resource(buffer);
-        let fault = match &resource.kind {
-            Declared::Buffer(spec) if matches!(spec.element.fields(), [only] if only.ty == Type::UINT) => {
+        let fault = match self.locations.technique.buffer(buffer) {
+            Some(spec) if matches!(spec.element.fields(), [only] if only.ty == Type::UINT) => {
                 return Ok(Slot { source: self.locations.source(buffer)?, access: SlotAccess::Indirect, origin: None });
             }
-            Declared::Buffer(_) => "does not hold one UInt for each object",
-            _ => "is not a buffer",
+            Some(_) => "does not hold one UInt for each object",
+            None => "is not a buffer",
         };
         let error = self.error(format!("takes its visibility from {}, which {fault}", resource.label()));
         Err(error.with_related(resource.origin.clone(), "declared here"))
@@ -219,19 +217,19 @@ impl Binder<'_> {
     /// The slot of a buffer that starts with `needed` uints.
     fn counts(&self, buffer: Handle, needed: u64) -> Result<Slot, Diagnostic> {
         let resource = self.locations.technique.resource(buffer);
-        let fault = match &resource.kind {
-            Declared::Buffer(spec)
+        let fault = match self.locations.technique.buffer(buffer) {
+            Some(spec)
                 if spec.element.fields().iter().any(|field| field.item_type().scalar() != Some(Scalar::UInt)) =>
             {
                 "does not hold uints".to_owned()
             }
-            Declared::Buffer(spec) if spec.description().bytes([1, 1]) < 4 * needed => {
+            Some(spec) if spec.description().bytes([1, 1]) < 4 * needed => {
                 format!("holds fewer than {needed} uints")
             }
-            Declared::Buffer(_) => {
+            Some(_) => {
                 return Ok(Slot { source: self.locations.source(buffer)?, access: SlotAccess::Indirect, origin: None });
             }
-            _ => "is not a buffer".to_owned(),
+            None => "is not a buffer".to_owned(),
         };
         let error = self.error(format!("takes its counts from {}, which {fault}", resource.label()));
         Err(error.with_related(resource.origin.clone(), "declared here"))

@@ -64,7 +64,9 @@ pub(super) fn cover_least_sizes(ResolvedTechnique { resources, passes, .. }: &mu
             (Some(Work::Compute(Threads::Texels(extent, _))), Some(ResourceKind::Target { description, .. })) => {
                 extent.neighbor_mips = description.neighbor_mips;
             }
-            (Some(Work::Compute(Threads::Elements(count))), Some(ResourceKind::Buffer { description, .. })) => {
+            (Some(Work::Compute(Threads::Elements(count))), Some(ResourceKind::Buffer { description, .. }))
+                if matches!(count.count, BufferCount::PerTexel { .. }) =>
+            {
                 *count = *description;
             }
             _ => {}
