@@ -8,11 +8,13 @@
 
 local arguments = require("@self/arguments")
 local countBins = require("@self/histogram")
+local onePass = require("@self/onePass")
 local payload = require("@self/payload")
 local radixSort = require("@self/sort")
 local render = require("@jess/render")
 local shader = require("@jess/shader")
 local sums = require("@self/sums")
+local workgroup = require("@self/workgroup")
 
 type Buffer = render.Buffer
 type Graph = render.Graph
@@ -66,6 +68,9 @@ local compute = {}
 
 local MOST_BINS = 2 ^ 24
 
+--- A shorter scan takes little more than starting its passes, and the plain way is quicker to compile.
+local LEAST_FOR_ONE_PASS = 2 ^ 16
+
 --- Gives a buffer of one element: the total.
 function compute.reduce(graph: Graph, buffer: Buffer, options: SumOptions?): Buffer
 	local call = arguments.read("compute.reduce", graph, buffer, options, { "operation", "identity" })
@@ -79,8 +84,11 @@ end
 function compute.scan(graph: Graph, buffer: Buffer, options: SumOptions?): (Buffer, Buffer)
 	local call = arguments.read("compute.scan", graph, buffer, options, { "operation", "identity" })
 	local operation = arguments.operation(call)
+	local input, element = call.input, buffer.element
+	local isSum = operation.join == workgroup.COUNTING.join and (element == "UInt" or element == "Int")
+	local isLong = input.isWhole and (input.capacity or 0) >= LEAST_FOR_ONE_PASS
 	return graph:scope("scan", function()
-		return sums.scan(call.input, operation)
+		return (if isSum and isLong and not input.once then onePass.scan else sums.scan)(input, operation)
 	end)
 end
 
