@@ -40,6 +40,9 @@ local MOST_PAIRS = 256
 -- How many pixels in a line one thread blurs.
 local RUN = 8
 
+-- The texels on each side that the default radius takes in. A blur of about that width is written out with no loop.
+local SHORT_REACH = 12
+
 --- How many pairs of texels count on each side, and what gives the logarithm of a weight from a squared distance.
 local function bell(deviation: Value): (Value, Value)
 	return shader.clamp(shader.ceil(deviation * 1.5), 0, MOST_PAIRS), -0.5 / shader.max(deviation ^ 2, 1e-4)
@@ -91,13 +94,27 @@ local function blurRun(read: (distance: Value) -> Value, deviation: Value): { Va
 	return sums
 end
 
---- Whether some Vec4fs are all free of NaN and infinity.
-local function areFinite(values: { Value }): Value
-	local sum = shader.vec4(0)
-	for _, value in values do
-		sum += value
+--- The same as `blurRun`, for a blur that reaches further than `RUN`, up to `SHORT_REACH`. All its reads are under way at once, and it
+--- leaves out the products of texels that are too far from a pixel.
+local function blurShortRun(read: (distance: number) -> Value, deviation: Value): { Value }
+	local count, falloff = bell(deviation)
+	local weights, total = { [0] = shader.float(1) }, 1
+	for distance = 1, SHORT_REACH do
+		local weight = shader.exp(distance ^ 2 * falloff)
+		weights[distance] = if distance <= RUN then weight else shader.select(distance <= count * 2, weight, 0)
+		total += 2 * weights[distance]
 	end
-	return color.isFinite(sum)
+	for distance = 0, SHORT_REACH do
+		weights[distance] *= 1 / total
+	end
+	local sums = table.create(RUN, shader.vec4(0))
+	for distance = -SHORT_REACH, RUN - 1 + SHORT_REACH do
+		local value = read(distance)
+		for pixel = math.max(distance - SHORT_REACH, 0), math.min(distance + SHORT_REACH, RUN - 1) do
+			sums[pixel + 1] += value * weights[math.abs(distance - pixel)]
+		end
+	end
+	return sums
 end
 
 --- Blurs a target across and then down, with a thread for each run of pixels.
@@ -115,31 +132,41 @@ local function blurInRuns(graph: render.Graph, input: Target, deviation: Value):
 			over = runs,
 			workgroup = { 64 },
 			run = function(id)
-				local tile, columns = id.x // RUN, shader.uint(tiles:size().x)
-				local corner = shader.vec2(shader.uvec2(tile % columns, tile // columns) * RUN)
-				local first = corner + axis.yx * shader.float(id.x % RUN)
-				local uv, step = (first + 0.5) / result:size(), axis / result:size()
+				-- The second sweep goes backwards, to start with the texels that are still in the GPU's cache.
+				local tile = (if source == input then id.x else runs:size() - 1 - id.x) // RUN
+				local columns = shader.uint(tiles:size().x)
+				local first = shader.ivec2(shader.uvec2(tile % columns, tile // columns) * RUN)
+					+ axis.yx * shader.int(id.x % RUN)
+				local uv, step = (shader.vec2(first) + 0.5) / result:size(), shader.vec2(axis) / result:size()
 				local function read(distance: Value): Value
 					return source:sample(uv + step * distance, { sampler = effect.nearest, level = 0 })
 				end
 				local function readFinite(distance: Value): Value
 					return color.finite(read(distance))
 				end
+				-- Each way to blur has stores of its own, so that they overlap its arithmetic. This gives whether every texel
+				-- that was read was finite, since the first and last pixels take in all of them.
+				local function store(run: { Value }): Value
+					for pixel, blurred in run do
+						result:store(first + axis * (pixel - 1), blurred)
+					end
+					return color.isFinite(run[1] + run[RUN])
+				end
 				-- Making each texel finite would add a third to the work. A half float needs it only if it is NaN or
 				-- infinite, and that shows in the results. A 32-bit float can also be just too large, which may not.
 				local isWide = string.find(source.format or "", "32") ~= nil
-				local run = blurRun(if isWide then readFinite else read, deviation)
-				if source == input and not isWide and not areFinite(run) then
-					run = blurRun(readFinite, deviation)
-				end
-				for pixel, blurred in run do
-					result:store(first + axis * (pixel - 1), blurred)
+				local readFirst, count = if isWide then readFinite else read, bell(deviation)
+				local isFinite = if count * 2 > RUN and count * 2 <= SHORT_REACH
+					then store(blurShortRun(readFirst, deviation))
+					else store(blurRun(readFirst, deviation))
+				if source == input and not isWide and not isFinite then
+					store(blurRun(readFinite, deviation))
 				end
 			end,
 		})
 		return result
 	end
-	return sweep("down", sweep("across", input, shader.vec2(1, 0)), shader.vec2(0, 1))
+	return sweep("down", sweep("across", input, shader.ivec2(1, 0)), shader.ivec2(0, 1))
 end
 
 return effect.define("blur", SETTINGS, function(graph, input, settings)
