@@ -158,6 +158,30 @@ fn transforms_changed_in_place_draw_as_they_do_through_the_scene() {
 }
 
 #[test]
+fn changes_show_in_a_crowd_that_several_threads_go_through() {
+    let Some(mut rig) = Rig::new() else { return };
+    add(&mut rig.scene, square(), painted([1.0, 0.0, 0.0, 1.0], AlphaMode::Opaque), at(0.0, 50.0, 0.0));
+    let green = rig.scene.add_material(painted([0.0, 1.0, 0.0, 1.0], AlphaMode::Opaque));
+    rig.scene.objects = vec![rig.scene.objects[0]; 40_000];
+    load(&mut rig, BASE_COLOR);
+    let shown = |rig: &mut Rig| along_x(rig, [-3.0, 0.0, 3.0]).map(|[red, green, ..]| [red, green]);
+    assert_eq!(shown(&mut rig), [[0.0; 2]; 3]);
+
+    for (object, x) in [(16_383, -3.0), (16_384, 0.0), (39_999, 3.0)] {
+        rig.scene.objects[object].transform = at(x, 0.0, 0.0);
+    }
+    assert_eq!(shown(&mut rig), [[1.0, 0.0]; 3]);
+
+    // A mirrored square would be culled as a back face, if that went unnoticed.
+    let mirror = Mat4::from_scale(vec3(-1.0, 1.0, 1.0));
+    rig.scene.objects.iter_mut().for_each(|object| object.transform *= mirror);
+    assert_eq!(shown(&mut rig), [[1.0, 0.0]; 3]);
+
+    (rig.scene.objects[39_999].material, rig.scene.objects[16_384].hidden) = (green, true);
+    assert_eq!(shown(&mut rig), [[1.0, 0.0], [0.0; 2], [0.0, 1.0]]);
+}
+
+#[test]
 fn a_scene_may_be_empty_grow_and_shrink() {
     let Some(mut rig) = Rig::new() else { return };
     load(&mut rig, BASE_COLOR);

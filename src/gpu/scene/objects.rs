@@ -7,6 +7,7 @@ pub(super) mod snapshot;
 use std::ops::Range;
 
 use glam::Mat4;
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::growing::GrowingBuffer;
@@ -14,7 +15,7 @@ use super::runs;
 use super::runs::Runs;
 use crate::gpu::device::{Device, utility};
 use crate::gpu::pipeline::is_mirrored;
-use crate::scene::Scene;
+use crate::scene::{Object, Scene};
 use crate::shader::wgsl::OBJECT_STRIDE;
 use crate::source::{Code, Diagnostic};
 
@@ -26,8 +27,8 @@ const WORD: usize = 8;
 const MOVE_BYTES: usize = WORD + size_of::<Mat4>();
 /// Marks a run whose transforms are also its objects' previous ones.
 const NEW: u32 = 1 << 31;
-/// Few enough transforms to be still in the nearest cache when they are read a second time.
-const BLOCK: usize = 128;
+/// Enough objects to be worth waking another thread for. One core alone cannot use all of the memory's speed.
+const THREAD_SHARE: usize = 1 << 14;
 
 /// All of an object but its transform.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +37,6 @@ pub(super) struct Placed {
     pub material: u32,
     pub selected: bool,
     pub hidden: bool,
-    /// As of the last [`Objects::stage`].
-    pub mirrored: bool,
 }
 
 /// How a scene's objects differ from the last one's.
@@ -52,6 +51,8 @@ pub(super) struct Change {
 pub(super) struct Objects {
     pub placed: Vec<Placed>,
     pub transforms: Vec<Mat4>,
+    /// Whether each was mirrored at the last [`Objects::stage`].
+    pub mirrored: Vec<bool>,
     /// The scene's numbers of objects, meshes and materials.
     counts: [usize; 3],
     /// The objects that have moved since the last frame.
@@ -88,7 +89,15 @@ impl Objects {
     pub fn without_buffers(&self) -> Self {
         let (placed, transforms) = (self.placed.clone(), self.transforms.clone());
         let (moved, settling) = (self.moved.clone(), self.settling.clone());
-        Self { placed, transforms, moved, settling, counts: self.counts, ..Self::default() }
+        Self {
+            placed,
+            transforms,
+            mirrored: self.mirrored.clone(),
+            moved,
+            settling,
+            counts: self.counts,
+            ..Self::default()
+        }
     }
 
     /// The array is copied too, since only it holds the previous matrices.
@@ -118,25 +127,28 @@ impl Objects {
             check(scene)?;
             self.resize(counts);
         }
-        for (index, ((placed, transform), object)) in
-            (0..).zip(self.placed.iter_mut().zip(&mut self.transforms).zip(&scene.objects))
-        {
-            if (object.mesh, object.material, object.selected, object.hidden)
-                != (placed.mesh as usize, placed.material as usize, placed.selected, placed.hidden)
-            {
-                if !std::mem::replace(&mut change.restructured, true) {
-                    check(scene)?;
-                }
+        let given = scene.objects.par_chunks(THREAD_SHARE).zip(self.placed.par_chunks(THREAD_SHARE));
+        let shares = given.zip(self.transforms.par_chunks_mut(THREAD_SHARE)).enumerate();
+        let found: Vec<_> = shares
+            .map(|(share, ((objects, placed), transforms))| {
+                take_transforms(share * THREAD_SHARE, objects, placed, transforms)
+            })
+            .collect();
+        let is_placed_alike = found.iter().all(|(_, is_placed_alike)| *is_placed_alike);
+        for moved in found.into_iter().flat_map(|(moved, _)| moved) {
+            runs::extend(&mut self.moved, moved);
+            change.moved = true;
+        }
+        runs::tidy(&mut self.moved, counts[0] as u32);
+        if !is_placed_alike {
+            check(scene)?;
+            change.restructured = true;
+            for (placed, object) in self.placed.iter_mut().zip(&scene.objects) {
                 self.has_materials &= placed.material as usize == object.material;
                 (placed.mesh, placed.material, placed.selected, placed.hidden) =
                     (object.mesh as u32, object.material as u32, object.selected, object.hidden);
             }
-            if *transform != object.transform {
-                (*transform, change.moved) = (object.transform, true);
-                runs::extend(&mut self.moved, index..index + 1);
-            }
         }
-        runs::tidy(&mut self.moved, counts[0] as u32);
         Ok(change)
     }
 
@@ -156,6 +168,7 @@ impl Objects {
         self.counts = counts;
         self.placed.resize(count, Placed::default());
         self.transforms.resize(count, Mat4::ZERO);
+        self.mirrored.resize(count, false);
         self.uploaded = self.uploaded.min(self.count());
     }
 
@@ -194,20 +207,20 @@ impl Objects {
             Some([std::mem::replace(listed, *listed + run.end - run.start), first])
         }));
         let mut turned = false;
-        device.write_buffer_with(buffer, words.len() * WORD + self.staged as usize * size_of::<Mat4>(), |mut bytes| {
-            let mut append = |more: &[u8]| bytes.split_off(..more.len()).map(|mut next| next.copy_from_slice(more));
-            append(bytemuck::cast_slice(&words));
+        device.write_buffer_with(buffer, words.len() * WORD + self.staged as usize * size_of::<Mat4>(), |bytes| {
+            let (mut header, rest) = bytes.split_at(words.len() * WORD);
+            header.copy_from_slice(bytemuck::cast_slice(&words));
+            let (mut matrices, _) = rest.into_chunks::<{ size_of::<Mat4>() }>();
             for run in list.iter().map(|run| run.start as usize..run.end as usize) {
-                for (transforms, placed) in
-                    self.transforms[run.clone()].chunks(BLOCK).zip(self.placed[run].chunks_mut(BLOCK))
-                {
-                    append(bytemuck::cast_slice(transforms));
-                    for (transform, placed) in transforms.iter().zip(placed) {
-                        if is_mirrored(transform) != placed.mirrored {
-                            (placed.mirrored, turned) = (!placed.mirrored, true);
-                        }
+                let Some(places) = matrices.split_off(..run.len()) else { return };
+                // Each is tested as it is copied, since the copy mostly waits for memory.
+                let objects = self.transforms[run.clone()].iter().zip(&mut self.mirrored[run]);
+                places.write_iter(objects.map(|(transform, mirrored)| {
+                    if is_mirrored(transform) != *mirrored {
+                        (*mirrored, turned) = (!*mirrored, true);
                     }
-                }
+                    bytemuck::cast(*transform)
+                }));
             }
         });
         turned
@@ -235,6 +248,21 @@ impl Objects {
         pass.set_bind_group(0, &*group, &[]);
         pass.dispatch_workgroups(count.div_ceil(WORKGROUP), 1, 1);
     }
+}
+
+/// Copies the transforms of some objects, which are numbered from `first`. Gives those that have moved, and whether all
+/// are placed as they were.
+fn take_transforms(first: usize, objects: &[Object], placed: &[Placed], transforms: &mut [Mat4]) -> (Runs, bool) {
+    let (mut moved, mut is_placed_alike) = (Runs::new(), true);
+    for (index, ((object, placed), transform)) in (first as u32..).zip(objects.iter().zip(placed).zip(transforms)) {
+        is_placed_alike &= (object.mesh, object.material, object.selected, object.hidden)
+            == (placed.mesh as usize, placed.material as usize, placed.selected, placed.hidden);
+        if *transform != object.transform {
+            *transform = object.transform;
+            runs::extend(&mut moved, index..index + 1);
+        }
+    }
+    (moved, is_placed_alike)
 }
 
 fn check(scene: &Scene) -> Result<(), Diagnostic> {

@@ -43,14 +43,14 @@ pub(super) struct Order {
 impl Order {
     /// `leaders` is as [`super::materials::leaders`] gives it.
     pub fn new(objects: &Objects, meshes: &[Arc<Mesh>], materials: &[Material], leaders: &[u32]) -> Self {
-        let Objects { placed, transforms, .. } = objects;
+        let Objects { placed, transforms, mirrored, .. } = objects;
         let curve = Curve::through(transforms);
         let key = |(index, object): (u32, &Placed)| {
             let (material, mesh) = (object.material as usize, object.mesh as usize);
             (
                 (
                     object.hidden,
-                    Variant::new(&meshes[mesh], &materials[material], object.mirrored),
+                    Variant::new(&meshes[mesh], &materials[material], mirrored[index as usize]),
                     leaders[material],
                     object.material,
                     object.mesh,
