@@ -56,21 +56,57 @@ pub fn cpu_time(gpu: &Gpu, subject: &mut dyn Subject, frame: usize) -> Outcome<f
     Ok(time)
 }
 
-/// The time from submitting a recorded frame until the GPU has finished it. Real GPUs get many
-/// equal frames at once, so that the cost of waiting is lost among them.
+/// The time that the GPU takes for a frame. Real GPUs get many equal frames at once.
 pub fn gpu_time(gpu: &Gpu, subject: &mut dyn Subject) -> Outcome<f64> {
     gpu_time_over(gpu, subject, if is_software(gpu) { 1 } else { 32 })
 }
 
 /// The same with this many frames at once. One is enough where a frame takes milliseconds.
+///
+/// It takes the GPU's own timestamps, since submitting and waiting can take as long as ten short frames. A software
+/// adapter, or one with no timestamps, is timed from the submission until it has finished.
 pub fn gpu_time_over(gpu: &Gpu, subject: &mut dyn Subject, frames: u32) -> Outcome<f64> {
+    let stamps = Stamps::new(gpu);
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    stamps.iter().for_each(|stamps| stamps.write(&mut encoder, 0));
     (0..frames).try_for_each(|_| subject.record(&mut encoder, 0))?;
+    stamps.iter().for_each(|stamps| stamps.write(&mut encoder, 1));
     let commands = encoder.finish();
     let started = Instant::now();
     gpu.queue().submit([commands]);
     gpu.wait()?;
-    Ok(elapsed(started) / f64::from(frames))
+    let waited = elapsed(started);
+    Ok(stamps.map_or(Ok(waited), |stamps| stamps.time_between(gpu))? / f64::from(frames))
+}
+
+/// Two of the GPU's timestamps.
+struct Stamps(wgpu::QuerySet);
+
+impl Stamps {
+    fn new(gpu: &Gpu) -> Option<Self> {
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        let has_them = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) && !is_software(gpu);
+        has_them.then(|| Self(gpu.device().create_query_set(&descriptor)))
+    }
+
+    fn write(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
+        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+            query_set: &self.0,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(index),
+        });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+    }
+
+    fn time_between(&self, gpu: &Gpu) -> Outcome<f64> {
+        let buffer =
+            crate::peers::buffer(gpu, &[0; 16], wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        encoder.resolve_query_set(&self.0, 0..2, &buffer, 0);
+        gpu.queue().submit([encoder.finish()]);
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&gpu.read_buffer(&buffer, ..)?);
+        Ok(end.wrapping_sub(start) as f64 * f64::from(gpu.queue().get_timestamp_period()) / 1e6)
+    }
 }
 
 pub fn is_software(gpu: &Gpu) -> bool {

@@ -36,7 +36,7 @@ fn texture_for(
     gpu.device().create_texture(&descriptor).create_view(&Default::default())
 }
 
-fn buffer(gpu: &Gpu, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+pub fn buffer(gpu: &Gpu, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
     let descriptor =
         wgpu::util::BufferInitDescriptor { label: None, contents, usage: usage | wgpu::BufferUsages::COPY_DST };
     wgpu::util::DeviceExt::create_buffer_init(gpu.device(), &descriptor)
