@@ -17,12 +17,17 @@ impl Program {
         let mut replacements = vec![None; self.len()];
         let mut known = QuickMap::with_capacity_and_hasher(live.len(), Default::default());
         for id in live {
-            let node = &mut Arc::make_mut(&mut self.nodes)[id.index()];
-            if let Some(value) = node.value.take() {
-                node.expression = Expression::literal(*value);
-            }
-            for operand in node.expression.operands.iter_mut() {
-                *operand = replacements[operand.index()].unwrap_or(*operand);
+            // The nodes are shared with the program that this is a clone of, until one has to change.
+            let node = &self.nodes[id.index()];
+            if node.value.is_some() || node.expression.operands.iter().any(|read| replacements[read.index()].is_some())
+            {
+                let node = &mut Arc::make_mut(&mut self.nodes)[id.index()];
+                if let Some(value) = node.value.take() {
+                    node.expression = Expression::literal(*value);
+                }
+                for operand in node.expression.operands.iter_mut() {
+                    *operand = replacements[operand.index()].unwrap_or(*operand);
+                }
             }
             self.load_only_item(id, &usage);
             replacements[id.index()] = self.identity_of(id).or_else(|| self.earlier_twin(id, &usage, &mut known));
@@ -59,7 +64,7 @@ impl Program {
             let is_neutral = |constant: &super::Constant| {
                 constant.ty().lanes().is_some() && constant.numbers().all(|number| number == neutral)
             };
-            (self.ty(kept) == self.ty(id) && self.known(other).is_some_and(is_neutral)).then_some(kept)
+            (self.known(other).is_some_and(is_neutral) && self.ty(kept) == self.ty(id)).then_some(kept)
         };
         keeps(operands[0], operands[1]).or_else(|| keeps(operands[1], operands[0]).filter(|_| commutes))
     }

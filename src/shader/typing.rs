@@ -14,7 +14,7 @@ pub(super) fn infer(
     Expression { kind, operands }: &Expression,
     scope: Option<ExpressionId>,
 ) -> Result<Option<(Type, Option<Constant>)>, ValidationErrorKind> {
-    let types = match kind {
+    let types: Few<_> = match kind {
         ExpressionKind::Poison => return Ok(None),
         ExpressionKind::Literal(constant) => {
             let is_sound =
@@ -23,9 +23,11 @@ pub(super) fn infer(
         }
         // A mistake inside a body is reported there, and hides neither its results nor its counter.
         ExpressionKind::Finish { .. } => return Ok(Some((Type::Void, None))),
-        _ => operands.iter().map(|&operand| program.ty(operand)).collect::<Option<Few<_>>>(),
+        _ => operands.iter().filter_map(|&operand| program.ty(operand)).collect(),
     };
-    let Some(types) = types else { return Ok(None) };
+    if types.len() < operands.len() {
+        return Ok(None);
+    }
     let invalid =
         |expected| ValidationErrorKind::InvalidOperands { operation: kind.name(), operands: types.to_vec(), expected };
     let ty = match (kind, &types[..]) {

@@ -63,8 +63,8 @@ impl SourceOrigin {
 
     /// The same place, as one whose value goes to a variable.
     #[cfg(feature = "lua")]
-    pub(crate) fn naming(self, variable: Option<&str>) -> Self {
-        Self { variable: variable.map(Arc::from), ..self }
+    pub(crate) fn naming(self, variable: Option<Arc<str>>) -> Self {
+        Self { variable, ..self }
     }
 
     /// The calls that led here, innermost first.

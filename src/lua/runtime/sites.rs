@@ -145,7 +145,7 @@ impl Sites {
         }
         let frame = self.frame(mark)?;
         let site = frame.site(mark)?;
-        let mut origin = frame.module.origin(site.position).naming(site.variable.as_deref());
+        let mut origin = frame.module.origin(site.position).naming(site.variable.clone());
         if !frame.module.is_entry {
             origin.caller = frame.called_from.get_or_init(|| self.origin_of(frame.caller).map(Arc::new)).clone();
         }

@@ -64,11 +64,11 @@ impl Operand {
     }
 
     pub fn read_all(lua: &Lua, values: &[Value], callee: &str) -> Result<Few<Self>> {
-        values
-            .iter()
-            .zip(1..)
-            .map(|(value, position)| Self::read(lua, value, || format!("argument {position} of {callee}")))
-            .collect()
+        let operands: Few<_> = values.iter().map_while(Self::of).collect();
+        if let Some(wrong) = values.get(operands.len()) {
+            Self::read(lua, wrong, || format!("argument {} of {callee}", operands.len() + 1))?;
+        }
+        Ok(operands)
     }
 
     /// The type of its value. A bare number has none, and nor has a value that is wrong.

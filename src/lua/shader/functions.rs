@@ -66,6 +66,17 @@ pub(super) fn apply(
     operands: &[Operand],
     origin: &Option<SourceOrigin>,
 ) -> ExpressionId {
+    // Most operands have a type of their own, and need none of the work below.
+    let typed = operands.iter().map_while(|operand| match *operand {
+        Operand::Node(node) if !program.is_whole(node) && !matches!(program[node].kind, ExpressionKind::Variable) => {
+            Some(node)
+        }
+        _ => None,
+    });
+    let typed: Few<_> = typed.collect();
+    if typed.len() == operands.len() {
+        return program.push_at(Expression { kind: ExpressionKind::Apply(operation), operands: typed }, origin.clone());
+    }
     // A whole Float has no more of a type than a bare number has.
     let type_of = |operand: &Operand| operand.ty(program).filter(|_| !operand.is_whole(program));
     let types: Few<_> = operands.iter().map(type_of).collect();
@@ -78,7 +89,7 @@ pub(super) fn apply(
                 .node(program, scalar, origin)
         };
         let nodes: Few<_> = operands.iter().enumerate().map(node).collect();
-        program.push_at(Expression::apply(operation, nodes), origin.clone())
+        program.push_at(Expression { kind: ExpressionKind::Apply(operation), operands: nodes }, origin.clone())
     };
     if !KEEP_WHOLE.contains(&operation) || operands.len() != operation.arity() || !are_whole(program, operands) {
         return push(program, None);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use super::position::Position;
 
@@ -14,7 +15,7 @@ pub(crate) struct Site {
     /// The lines on which Luau may report a failure of this operation.
     pub lines: RangeInclusive<u32>,
     /// The variable or field that takes its result.
-    pub variable: Option<Box<str>>,
+    pub variable: Option<Arc<str>>,
     /// The index of the innermost region that holds it.
     pub region: Option<usize>,
 }

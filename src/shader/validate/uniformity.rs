@@ -35,7 +35,7 @@ pub fn check(report: &mut Report, usage: &Usage) -> HashSet<ExpressionId> {
     if usage.has_subgroup_operation {
         check_subgroups(report, usage);
     }
-    let needs_uniform = |id: &&ExpressionId| program.ty(**id).is_some() && needs_uniform_control(&program[**id].kind);
+    let needs_uniform = |id: &&ExpressionId| needs_uniform_control(&program[**id].kind) && program.ty(**id).is_some();
     let nested = |&(_, body): &(ExpressionId, ExpressionId)| program[body].kind != ExpressionKind::Stage;
     let in_unit = |unit: &Unit| {
         unit.nodes.iter().filter(needs_uniform).map(|&id| (id, body_of(program, unit, id))).collect::<Vec<_>>()
@@ -111,7 +111,8 @@ fn body_of(program: &Program, unit: &Unit, id: ExpressionId) -> ExpressionId {
 
 #[derive(Default)]
 struct Dependencies {
-    dependents: QuickMap<ExpressionId, Vec<ExpressionId>>,
+    /// Each cause, with one of the nodes that depend on it.
+    edges: Vec<(ExpressionId, ExpressionId)>,
     sources: Vec<ExpressionId>,
     /// By function and position.
     arguments: QuickMap<(ExpressionId, usize), ExpressionId>,
@@ -136,17 +137,17 @@ impl Dependencies {
     }
 
     fn depend(&mut self, dependent: ExpressionId, on: impl IntoIterator<Item = ExpressionId>) {
-        on.into_iter().for_each(|cause| self.dependents.entry(cause).or_default().push(dependent));
+        self.edges.extend(on.into_iter().map(|cause| (cause, dependent)));
     }
 
     fn add(&mut self, program: &Program, id: ExpressionId, body: ExpressionId) {
         let operands = &program[id].operands;
-        let with_body = |operands: &[ExpressionId]| [operands, &[body]].concat();
+        let with_body = |first: usize| operands[first..].iter().copied().chain([body]);
         match program[id].kind {
             ExpressionKind::When | ExpressionKind::Otherwise | ExpressionKind::Loop | ExpressionKind::Variable => {
-                self.depend(id, with_body(operands))
+                self.depend(id, with_body(0))
             }
-            ExpressionKind::Set => self.depend(operands[0], with_body(&operands[1..])),
+            ExpressionKind::Set => self.depend(operands[0], with_body(1)),
             ExpressionKind::Break | ExpressionKind::Continue => {
                 if let Some(innermost) = program.scopes(id).find(|&scope| program[scope].kind == ExpressionKind::Loop) {
                     self.depend(innermost, [body]);
@@ -172,9 +173,12 @@ impl Dependencies {
     }
 
     fn spread(mut self) -> Causes {
-        let mut causes: QuickMap<_, _> = self.sources.iter().map(|&source| (source, None)).collect();
+        self.edges.sort_by_key(|(cause, _)| cause.index());
+        let mut causes = Causes::with_capacity_and_hasher(self.edges.len() / 2, Default::default());
+        causes.extend(self.sources.iter().map(|&source| (source, None)));
         while let Some(cause) = self.sources.pop() {
-            for dependent in self.dependents.remove(&cause).unwrap_or_default() {
+            let first = self.edges.partition_point(|edge| edge.0.index() < cause.index());
+            for &(_, dependent) in self.edges[first..].iter().take_while(|edge| edge.0 == cause) {
                 causes.entry(dependent).or_insert_with(|| {
                     self.sources.push(dependent);
                     Some(cause)

@@ -128,7 +128,7 @@ fn variable(lua: &Lua, (point, kind, first, name): (usize, Kind, Option<Operand>
                 None if kind.ty.shape().is_some() => program.push(Constant::zero(kind.ty)),
                 None => program.push(Expression::construct(kind.ty, [])),
             };
-            let origin = origin.map(|origin| origin.naming(name.as_deref()));
+            let origin = origin.map(|origin| origin.naming(name.as_deref().map(Into::into)));
             Node(program.push_at(Expression::new(ExpressionKind::Variable, [first]), origin))
         })
     })
