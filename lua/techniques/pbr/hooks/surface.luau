@@ -4,7 +4,6 @@
 local guarded = require("./guard")
 local shader = require("@jess/shader")
 local space = require("@jess/space")
-local values = require("./values")
 
 type Fields = { [string]: any }
 
