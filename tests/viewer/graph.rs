@@ -1,8 +1,11 @@
 //! The Graph panel: its scopes, its thumbnails and its code.
 
+use serde_json::json;
+
 use super::desktop::Picture;
 use super::driver::{SPOT, Viewer, WITH_PANELS};
 use super::*;
+use crate::scene::builder::Gltf;
 use crate::support::Project;
 
 const WIDE: &str = "--size 1280x720";
@@ -73,6 +76,30 @@ fn thumbnails_follow_a_simulation_and_never_move_or_restart_it() {
     viewer.press("1");
     viewer.rests();
     assert_eq!(viewer.picture().at(SPOT), BLUE);
+}
+
+#[test]
+fn thumbnails_show_posed_meshes_and_a_techniques_own_model() {
+    // Only its morph target makes the triangle large enough to see.
+    let mut gltf = Gltf::new(&[[0.0, 0.0, 0.5], [0.01, 0.0, 0.5], [0.0, 0.01, 0.5]]);
+    let offsets = gltf.floats(&[[-1.0, -1.0, 0.0], [3.0, -1.0, 0.0], [-1.0, 3.0, 0.0]]);
+    gltf.primitive()["targets"] = json!([{ "POSITION": offsets }]);
+    gltf.json["meshes"][0]["weights"] = json!([1.0]);
+    let script = technique(
+        "local function draw(name, color, model)
+            local function place(vertex) return shader.model * shader.vec4(vertex.position, 1) end
+            return graph:mesh(name, { color = graph:target(name), model = model, vertex = place, fragment = function() return color end })
+        end
+        local red, green = draw('scene', shader.vec4(1, 0, 0, 1)), draw('own', shader.vec4(0, 1, 0, 1), graph:model('grown', './grown.glb'))
+        fill('show', { color = graph.output }, function(pixel) return (red:sample(pixel.uv) + green:sample(pixel.uv)) * 0 end)",
+    );
+    let project = Project::new();
+    project.write("grown.glb", gltf.glb());
+    project.write("main.jsl", script);
+    let Some(viewer) = Viewer::start(project, &format!("main.jsl --scene grown.glb {WIDE}"), 1) else { return };
+    viewer.expect("loaded");
+    viewer.press("2");
+    viewer.until("thumbnails", |picture| has_thumbnail(picture, RED) && has_thumbnail(picture, GREEN));
 }
 
 #[test]

@@ -255,18 +255,24 @@ impl Renderer {
 
     fn encode(&mut self, running: &mut Running, batches: &mut Batches<'_>, started: Instant) {
         let mut timed = self.timer.begin(&self.gpu.0.device, running.prepared.plan());
-        self.scene.encode_motion(&self.gpu.0.device, batches.for_pass());
         let queries = timed.as_mut().filter(|_| self.scene.deforms()).and_then(|timed| timed.queries(None));
-        self.scene.encode_poses(&self.gpu.0.device, batches.for_pass(), queries.map(Queries::for_compute));
-        for model in &mut running.models {
-            model.scene.encode_motion(&self.gpu.0.device, batches.for_pass());
-            model.scene.encode_poses(&self.gpu.0.device, batches.for_pass(), None);
-        }
+        self.encode_scenes(running, batches, queries);
         running.loop_watch.iter_mut().for_each(|watch| watch.begin_frame(batches.for_copies(), &running.runs));
         self.drawn = running.encode(batches, &self.scene, timed.as_mut());
         running.imports.present(&self.gpu.0.device, batches.for_pass(), &running.allocation);
         if let Some(timed) = timed {
             self.timer.end(&self.gpu.0.device, timed, batches.for_copies(), started);
+        }
+    }
+
+    /// Moves and poses the objects of the scene and of the technique's own models. `queries` time the scene's posing.
+    fn encode_scenes(&mut self, running: &mut Running, batches: &mut Batches<'_>, queries: Option<Queries<'_>>) {
+        let device = &self.gpu.0.device;
+        self.scene.encode_motion(device, batches.for_pass());
+        self.scene.encode_poses(device, batches.for_pass(), queries.map(Queries::for_compute));
+        for model in &mut running.models {
+            model.scene.encode_motion(device, batches.for_pass());
+            model.scene.encode_poses(device, batches.for_pass(), None);
         }
     }
 

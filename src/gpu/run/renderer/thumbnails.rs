@@ -36,8 +36,9 @@ impl Renderer {
         let taken = device.run(SUBJECT, |encoder| {
             running.get_ready(device, &gpu.0.images, frame, &mut self.scene, &mut self.placeholders)?;
             self.update(&mut running, frame)?;
-            self.scene.encode_motion(device, encoder);
-            Ok::<_, Diagnostics>(self.encode_with_thumbnails(&running, &mut Batches::new(device, encoder)))
+            let mut batches = Batches::new(device, encoder);
+            self.encode_scenes(&mut running, &mut batches, None);
+            Ok::<_, Diagnostics>(self.encode_with_thumbnails(&running, &mut batches))
         })??;
         let plan = self.running.insert(running).prepared.plan();
         let read = |(pass, resource, texture): (usize, usize, wgpu::Texture)| {
