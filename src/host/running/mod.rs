@@ -190,6 +190,9 @@ impl Host {
     }
 
     /// The scene, to move or select things in. The next frame uploads what differs.
+    ///
+    /// A scene that a built file carries arrives with the technique, and replaces this one. To change that scene, make the
+    /// host with [`Host::load`].
     pub fn model_mut(&mut self) -> &mut Model {
         self.state.scene_upload = SceneUpload::Needed;
         &mut self.scene.model
