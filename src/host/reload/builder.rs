@@ -13,6 +13,7 @@ use super::head_start::HeadStart;
 use super::inbox::Inbox;
 use super::messages::{BuildOutput, BuildRequest, BuildResult, NewScene, ReadyTechnique};
 use super::prepare::prepare;
+use super::renewal::Renewal;
 use super::shared_device::SharedDevice;
 use super::watch::{Save, Watcher};
 use crate::gpu::Gpu;
@@ -202,14 +203,13 @@ impl Builder {
         // The errors of a script that has been saved again since are out of date.
         let superseded = technique.take_if(|(_, loaded)| loaded.is_err() && self.inbox.has_waiting_save());
         // The files are watched before any result is sent, so that whoever sees a result may save at once.
-        if builds || batch.rewatches {
-            self.renew_watches();
-        }
+        let renewal = (self.wake.is_some() && (builds || batch.rewatches)).then(|| self.start_renewal());
         let device = self.device.clone();
         if builds && let Some(gpu) = &*device.lock() {
             let has_new_technique = matches!(technique, Some((_, Ok(_))));
             // Both are ready before either is sent, since the old technique may draw the new scene wrongly.
             let technique = technique.map(|(started, loaded)| (started, self.prepare_technique(gpu, loaded)));
+            self.finish_renewal(renewal);
             if let Some((started, scene)) = scene {
                 self.deliver_scene(gpu, started, scene, has_new_technique);
             }
@@ -217,6 +217,8 @@ impl Builder {
                 let pipelines_built = ready.as_ref().map_or(0, |ready| ready.prepared.pipelines_built());
                 self.send(started, pipelines_built, BuildOutput::Technique(ready));
             }
+        } else {
+            self.finish_renewal(renewal);
         }
         if superseded.is_some() {
             let Batch { technique, counted, waiting, .. } = batch;
@@ -356,28 +358,24 @@ impl Builder {
         technique.chain(self.scene_file.paths.iter().chain(&self.failed_scene_paths).cloned()).collect()
     }
 
-    fn renew_watches(&mut self) {
-        if self.wake.is_none() {
-            return;
-        }
-        let warning = self.watch_files().err();
+    /// Starts to watch the files that the builds have read.
+    fn start_renewal(&mut self) -> Result<Renewal, Diagnostic> {
+        let inbox = self.inbox.clone();
+        let watcher = match self.watcher.take() {
+            Some(watcher) => watcher,
+            None => Watcher::new(move |save| inbox.send(BuildRequest::Saved(save)))?,
+        };
+        let read_at = self.unwatched_since.take().unwrap_or_else(SystemTime::now);
+        Renewal::start(watcher, self.files(), self.working_folder.clone(), read_at)
+    }
+
+    fn finish_renewal(&mut self, renewal: Option<Result<Renewal, Diagnostic>>) {
+        let Some(renewal) = renewal else { return };
+        let warning = renewal.and_then(|renewal| renewal.finish(&mut self.watcher)).err();
         if warning != self.watch_warning {
             self.watch_warning.clone_from(&warning);
             self.send(Instant::now(), 0, BuildOutput::WatchWarning(warning));
         }
-    }
-
-    fn watch_files(&mut self) -> Result<(), Diagnostic> {
-        let files = self.files();
-        let watcher = match &mut self.watcher {
-            Some(watcher) => watcher,
-            None => {
-                let inbox = self.inbox.clone();
-                self.watcher.insert(Watcher::new(move |save| inbox.send(BuildRequest::Saved(save)))?)
-            }
-        };
-        let read_at = self.unwatched_since.take().unwrap_or_else(SystemTime::now);
-        watcher.watch(&files, self.working_folder.as_deref(), read_at)
     }
 }
 

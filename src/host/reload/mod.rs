@@ -8,6 +8,7 @@ mod head_start;
 mod inbox;
 mod messages;
 mod prepare;
+mod renewal;
 mod route;
 mod shared_device;
 mod subscription;

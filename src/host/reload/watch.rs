@@ -170,7 +170,7 @@ impl Watcher {
     }
 }
 
-fn refusal(error: impl std::fmt::Display) -> Diagnostic {
+pub(super) fn refusal(error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::warning(Code::CannotWatch, format!("cannot watch for saves: {error}"))
 }
 
