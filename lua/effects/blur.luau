@@ -171,9 +171,9 @@ end
 
 return effect.define("blur", SETTINGS, function(graph, input, settings)
 	local deviation = settings.radius.value * settings.scale
-	local function resize(name: string, source: Target, target: Target): Target
-		return graph:fullscreen(name, {
-			color = target,
+	local function halve(source: Target, level: number): Target
+		return graph:fullscreen(`halve{level}`, {
+			color = effect.scaled(graph, `halve{level}`, input, 0.5 ^ level),
 			fragment = function(pixel)
 				return color.finite(source:sample(pixel.uv))
 			end,
@@ -191,7 +191,7 @@ return effect.define("blur", SETTINGS, function(graph, input, settings)
 
 	local small = input
 	for level = 1, math.round(-math.log(settings.scale, 2)) do
-		small = resize(`halve{level}`, small, effect.scaled(graph, `halve{level}`, input, 0.5 ^ level))
+		small = halve(small, level)
 	end
 	local blurred
 	if settings.radius.mayVary or small.kind == "image" then
@@ -203,5 +203,11 @@ return effect.define("blur", SETTINGS, function(graph, input, settings)
 	if settings.scale == 1 and (settings.into or blurred) == blurred then
 		return blurred
 	end
-	return resize("enlarge", blurred, settings.into or effect.scaled(graph, "enlarge", input, 1))
+	return graph:fullscreen("enlarge", {
+		color = settings.into or effect.scaled(graph, "enlarge", input, 1),
+		-- The sweeps' results are finite. As a plain copy, this pass lets the last sweep store straight to the output.
+		fragment = function(pixel)
+			return blurred:sample(pixel.uv)
+		end,
+	})
 end) :: effect.Effect<Options>

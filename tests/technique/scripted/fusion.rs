@@ -249,6 +249,13 @@ fn the_last_pass_stays_unless_it_only_shows_what_one_compute_pass_stored() {
     assert_eq!(passes("clear = false", "copy('show', t, { color = graph.output, blend = 'add' })"), "fill show");
 }
 
+#[test]
+fn a_blur_into_the_output_stores_straight_to_it() {
+    let body = ramp_by_compute("") + " require('@jess/effects/blur')(graph, t, { into = graph.output })";
+    let passes = running(&compile_with(&body, &Mode::Compute.options([])).plan);
+    assert_eq!(passes, "fill blur/across blur/enlarge+blur/down");
+}
+
 /// The texels of `t` after the pass `last`, as fragments and as compute.
 #[track_caller]
 fn drawn_and_stored(gpu: &Gpu, body: &str) -> [Vec<[f64; 4]>; 2] {
