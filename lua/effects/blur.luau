@@ -193,7 +193,7 @@ return effect.define("blur", SETTINGS, function(graph, input, settings)
 	for level = 1, math.round(-math.log(settings.scale, 2)) do
 		small = halve(small, level)
 	end
-	local blurred
+	local blurred: Target
 	if settings.radius.mayVary or small.kind == "image" then
 		local into = if settings.scale == 1 then settings.into else nil
 		blurred = sweep("down", sweep("across", small, shader.vec2(1, 0)), shader.vec2(0, 1), into)
